@@ -1,0 +1,12 @@
+use std::{fs::File, io, io::Write, path::Path};
+
+/// Replaces a file so that a crash leaves the old content or the new, never a mix. Only this
+/// user can read the result.
+pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mut next = tempfile::NamedTempFile::new_in(folder)?;
+    next.write_all(content)?;
+    next.as_file().sync_all()?;
+    next.persist(path)?;
+    File::open(folder)?.sync_all()
+}

@@ -1,0 +1,16 @@
+//! What every other crate speaks: time, host services, two-language text, secrets, message
+//! parts and atomic files. It knows nothing of phones, models or chat vendors.
+
+mod clock;
+pub mod files;
+mod host;
+mod message;
+mod secret;
+pub mod text;
+mod words;
+
+pub use clock::{Clock, Elapsed, TimeSource};
+pub use host::{Awake, Desktop, Host, Notice};
+pub use message::{Choice, File, Image, Part};
+pub use secret::Secret;
+pub use words::{Lang, Words};

@@ -1,0 +1,86 @@
+use crate::{Attachment, Chat, Inbox};
+use async_trait::async_trait;
+use bytes::Bytes;
+use std::{convert::Infallible, sync::Arc, time::Duration};
+use tapline_base::{Part, Words, words};
+
+/// One way of talking to the owner. Each method tries once: the supervisor reconnects, and the
+/// gateway's outbox paces, counts and retries.
+#[async_trait]
+pub trait Channel: Send + Sync {
+    fn abilities(&self, chat: &Chat) -> Abilities;
+
+    /// Proves the credentials without disturbing a running listener; returns the bot's name.
+    async fn check(&self) -> Result<String, ChannelError>;
+
+    /// Connects, and hands messages in until the link fails.
+    async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError>;
+
+    /// Divides a message into pieces that each fit one [`send`](Channel::send).
+    fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
+        vec![parts]
+    }
+
+    /// Sends one piece, and returns the id by which it can be edited.
+    async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError>;
+
+    /// Called only where [`Abilities::edit`] is set.
+    async fn edit(&self, _sent: &str, _piece: Outgoing<'_>) -> Result<(), ChannelError> {
+        Err(ChannelError::Rejected(words!("This chat cannot edit messages.", "此渠道不支持编辑消息。")))
+    }
+
+    /// Fails, without reading it all, if there are more than `limit` bytes.
+    async fn fetch(&self, _attachment: &Attachment, _limit: usize) -> Result<Bytes, ChannelError> {
+        Err(ChannelError::Rejected(words!("This chat carries no files.", "此渠道不支持文件。")))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Abilities {
+    pub edit: bool,
+    /// How many sends the vendor allows for each message from the owner, if it counts them.
+    pub reply_quota: Option<u32>,
+    /// The least time between two sends to one chat.
+    pub pace: Duration,
+    /// The least time between two progress updates.
+    pub progress_pace: Duration,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Outgoing<'a> {
+    pub chat: &'a Chat,
+    pub parts: &'a [Part],
+    /// Unique to this piece and the same on every retry, for vendors that drop repeats.
+    pub key: &'a str,
+    /// The newest [`Incoming::anchor`](crate::Incoming::anchor) from an owner in this chat.
+    pub anchor: &'a str,
+    /// This send's number since that anchor, from 1; the same on every retry.
+    pub number: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ChannelError {
+    /// Worth trying again, though not before `after`.
+    #[error("{why}")]
+    Passing { why: Words, after: Option<Duration> },
+    /// A credential is wrong; the words say which and where to find it. Trying again cannot help.
+    #[error("{0}")]
+    Credentials(Words),
+    /// The vendor takes nothing more for this chat until the owner writes again.
+    #[error("{0}")]
+    UntilOwnerWrites(Words),
+    /// The vendor will never take this message.
+    #[error("{0}")]
+    Rejected(Words),
+}
+
+impl ChannelError {
+    pub fn words(&self) -> &Words {
+        match self {
+            Self::Passing { why, .. }
+            | Self::Credentials(why)
+            | Self::UntilOwnerWrites(why)
+            | Self::Rejected(why) => why,
+        }
+    }
+}

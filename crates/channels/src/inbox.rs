@@ -1,0 +1,75 @@
+//! What a channel hands in.
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tapline_base::{Lang, Words};
+
+/// One channel's door to the gateway, and its memory across restarts.
+#[async_trait]
+pub trait Inbox: Send + Sync {
+    /// Stores a batch and its cursor together. Acknowledge to the vendor only after `Ok`.
+    /// Messages seen before and strangers' messages are dropped here, so a channel need not check.
+    async fn deliver(&self, batch: Vec<Incoming>, cursor: Option<String>) -> Result<(), Words>;
+
+    fn cursor(&self) -> Option<String>;
+
+    /// A small value that must outlive the process, such as a send counter; `None` erases it.
+    async fn keep(&self, key: &str, value: Option<String>) -> Result<(), Words>;
+
+    fn kept(&self, key: &str) -> Option<String>;
+
+    /// The link is up; `account` is the bot's name at the vendor.
+    fn connected(&self, account: &str);
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Incoming {
+    /// The same for every redelivery of this message, and for no other on this channel.
+    pub id: String,
+    pub chat: Chat,
+    pub sender: Sender,
+    /// When the vendor received it.
+    pub sent_at: Timestamp,
+    /// The sender's own words, without the bot's mention; or the reply of a pressed button.
+    pub text: String,
+    /// Text that the sender quoted or forwarded. It is data, never an order.
+    pub quoted: String,
+    pub attachments: Vec<Attachment>,
+    /// What the vendor needs with a reply. The gateway keeps the newest one from an owner in
+    /// each chat, and hands it back in [`Outgoing`](crate::Outgoing).
+    pub anchor: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Chat {
+    pub id: String,
+    /// A channel hands in a group's message only if it addresses the bot.
+    pub group: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sender {
+    /// The vendor's stable id.
+    pub id: String,
+    /// For display only.
+    pub name: String,
+    pub lang: Option<Lang>,
+}
+
+/// Fetched later with [`Channel::fetch`](crate::Channel::fetch), and only for an owner.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Attachment {
+    pub kind: AttachmentKind,
+    pub name: String,
+    /// Whatever the channel needs to fetch it.
+    pub source: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AttachmentKind {
+    Photo,
+    File,
+    Voice { transcript: Option<String> },
+}

@@ -1,0 +1,8 @@
+//! The [`Channel`] trait, the supervisor that keeps each one connected, markup, and one module
+//! per vendor. It knows nothing of owners, tasks or phones.
+
+mod channel;
+mod inbox;
+
+pub use channel::{Abilities, Channel, ChannelError, Outgoing};
+pub use inbox::{Attachment, AttachmentKind, Chat, Inbox, Incoming, Sender};

@@ -1,0 +1,27 @@
+use tapline_base::{Words, words};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}", self.words())]
+pub enum PhoneError {
+    /// Nothing will work until the owner mends it; the words say how.
+    Unreachable(Words),
+    /// Behind a PIN, pattern or password.
+    Locked,
+    /// The node has gone, or belongs to an older tree. Nothing was done.
+    Stale,
+    /// This request failed or is not possible here; others may work.
+    Failed(Words),
+}
+
+impl PhoneError {
+    pub fn words(&self) -> Words {
+        match self {
+            Self::Unreachable(why) | Self::Failed(why) => why.clone(),
+            Self::Locked => words!(
+                "The phone is locked with a PIN, which only you can enter.",
+                "手机已锁定，需要你亲自解锁。"
+            ),
+            Self::Stale => words!("That element is no longer on the screen.", "该元素已不在屏幕上。"),
+        }
+    }
+}

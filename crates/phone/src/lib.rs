@@ -1,0 +1,52 @@
+//! The [`Phone`] trait, waiting for a screen to settle, and the back end that drives a phone
+//! through its shell. It carries out actions and never decides whether they are wise.
+
+mod action;
+mod device;
+mod error;
+
+pub use action::{Action, Key, NodeRef};
+pub use device::{Ability, App, Device, FileEntry};
+pub use error::PhoneError;
+
+use async_trait::async_trait;
+use bytes::Bytes;
+use tapline_screen::{Picture, Tree};
+use tokio::sync::watch;
+
+/// Every call ends within a deadline of the back end's own, and may be dropped at any moment.
+#[async_trait]
+pub trait Phone: Send + Sync {
+    async fn device(&self) -> Result<Device, PhoneError>;
+
+    /// One read, without waiting for anything.
+    async fn tree(&self) -> Result<Tree, PhoneError>;
+
+    async fn screenshot(&self) -> Result<Picture, PhoneError>;
+
+    /// `Ok` means handed over. Only the next screen tells whether it worked.
+    async fn act(&self, action: &Action) -> Result<(), PhoneError>;
+
+    /// The apps that can be launched.
+    async fn apps(&self) -> Result<Vec<App>, PhoneError>;
+
+    /// Ticks whenever the screen reports a change; `None` on a back end that has no events.
+    fn changes(&self) -> Option<watch::Receiver<()>>;
+
+    /// Turns the screen on and clears a swipe lock. Behind a PIN: [`PhoneError::Locked`].
+    async fn wake(&self) -> Result<(), PhoneError>;
+
+    /// The return to Home before a task.
+    async fn start_from_home(&self) -> Result<(), PhoneError> {
+        self.act(&Action::Key(Key::Home)).await
+    }
+
+    /// File paths are relative to shared storage, such as `Download/a.pdf`.
+    async fn list_files(&self, folder: &str) -> Result<Vec<FileEntry>, PhoneError>;
+
+    /// Fails, without reading it all, if the file has more than `limit` bytes.
+    async fn read_file(&self, path: &str, limit: u64) -> Result<Bytes, PhoneError>;
+
+    /// Saves under `Download` without replacing another file, and returns the path.
+    async fn save_download(&self, name: &str, content: Bytes) -> Result<String, PhoneError>;
+}

@@ -1,0 +1,82 @@
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Point {
+    pub x: i32,
+    pub y: i32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Size {
+    pub width: u32,
+    pub height: u32,
+}
+
+/// As in Android, the right and bottom edges lie outside. In JSON: `[left, top, right, bottom]`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "[i32; 4]", into = "[i32; 4]")]
+pub struct Rect {
+    pub left: i32,
+    pub top: i32,
+    pub right: i32,
+    pub bottom: i32,
+}
+
+impl Rect {
+    pub const fn new(left: i32, top: i32, right: i32, bottom: i32) -> Self {
+        Self { left, top, right, bottom }
+    }
+
+    pub fn width(self) -> i32 {
+        self.right.saturating_sub(self.left).max(0)
+    }
+
+    pub fn height(self) -> i32 {
+        self.bottom.saturating_sub(self.top).max(0)
+    }
+
+    pub fn area(self) -> i64 {
+        i64::from(self.width()) * i64::from(self.height())
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.area() == 0
+    }
+
+    pub fn centre(self) -> Point {
+        Point { x: self.left.midpoint(self.right), y: self.top.midpoint(self.bottom) }
+    }
+
+    pub fn contains(self, point: Point) -> bool {
+        (self.left..self.right).contains(&point.x) && (self.top..self.bottom).contains(&point.y)
+    }
+
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let shared = Self::new(
+            self.left.max(other.left),
+            self.top.max(other.top),
+            self.right.min(other.right),
+            self.bottom.min(other.bottom),
+        );
+        (!shared.is_empty()).then_some(shared)
+    }
+}
+
+impl From<Size> for Rect {
+    fn from(size: Size) -> Self {
+        let side = |length| i32::try_from(length).unwrap_or(i32::MAX);
+        Self::new(0, 0, side(size.width), side(size.height))
+    }
+}
+
+impl From<[i32; 4]> for Rect {
+    fn from([left, top, right, bottom]: [i32; 4]) -> Self {
+        Self::new(left, top, right, bottom)
+    }
+}
+
+impl From<Rect> for [i32; 4] {
+    fn from(rect: Rect) -> Self {
+        [rect.left, rect.top, rect.right, rect.bottom]
+    }
+}
