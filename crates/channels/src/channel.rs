@@ -16,6 +16,11 @@ pub trait Channel: Send + Sync {
     /// Connects, and hands messages in until the link fails.
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError>;
 
+    /// A link that sends `/pair CODE` from the owner's app; `account` is the bot's name.
+    fn pairing_link(&self, _account: &str, _code: &str) -> Option<String> {
+        None
+    }
+
     /// Divides a message into pieces that each fit one [`send`](Channel::send).
     fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
         vec![parts]
@@ -75,6 +80,10 @@ pub enum ChannelError {
 }
 
 impl ChannelError {
+    pub fn passing(why: Words) -> Self {
+        Self::Passing { why, after: None }
+    }
+
     pub fn words(&self) -> &Words {
         match self {
             Self::Passing { why, .. }

@@ -43,6 +43,7 @@ pub struct Incoming {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Chat {
+    /// A direct chat has the id of its [`Sender`], so an owner can be written to by id alone.
     pub id: String,
     /// A channel hands in a group's message only if it addresses the bot.
     pub group: bool,

@@ -1,7 +1,9 @@
 //! How Tapline reaches the network: TLS, proxies, WebSockets and backoff. It knows no vendor.
 
 mod backoff;
+mod body;
 mod route;
 
 pub use backoff::Backoff;
+pub use body::{BodyError, cause, read_capped};
 pub use route::{NetSettings, Route};

@@ -1,1 +1,4 @@
+//! Fake vendor and model servers on loopback, as strict as the real ones. It depends on no
+//! product crate, so that a fake cannot share a client's mistakes.
 
+pub mod chat;

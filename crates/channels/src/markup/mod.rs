@@ -1,0 +1,128 @@
+//! From message parts to a vendor's markup. Parts become styled letters, from which each vendor
+//! writes its own markup; nothing that a model or a screen wrote is passed through as it came.
+
+mod read;
+mod split;
+
+use crate::ChannelError;
+pub use split::split;
+use tapline_base::{Choice, File, Image, Part, words};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Style {
+    pub face: Face,
+    pub bold: bool,
+    pub italic: bool,
+    pub struck: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Face {
+    #[default]
+    Prose,
+    /// Our own words, in which commands may become links.
+    Ours,
+    Code,
+    /// Whole lines of code.
+    Block,
+}
+
+impl From<Face> for Style {
+    fn from(face: Face) -> Self {
+        Self { face, ..Self::default() }
+    }
+}
+
+/// The text of a piece; each part starts a line.
+#[derive(Default)]
+pub struct Styled(Vec<(char, Style)>);
+
+impl Styled {
+    pub fn of(parts: &[Part]) -> Self {
+        let mut text = Self::default();
+        for part in parts {
+            text.end_lines(1);
+            match part {
+                Part::Text(ours) => text.push(ours, Face::Ours.into()),
+                Part::Untrusted(lines) if lines.contains('\n') => text.push(lines, Face::Block.into()),
+                Part::Untrusted(line) => text.push(line, Face::Code.into()),
+                Part::Markdown(source) => read::markdown(source, &mut text),
+                Part::Image(_) | Part::File(_) | Part::Choices(_) => {}
+            }
+        }
+        while text.0.pop_if(|(letter, _)| letter.is_whitespace()).is_some() {}
+        text.disarm();
+        text
+    }
+
+    pub fn plain(&self) -> String {
+        self.0.iter().map(|(letter, _)| letter).collect()
+    }
+
+    /// Stretches of one style.
+    pub fn runs(&self) -> impl Iterator<Item = (String, Style)> {
+        self.0
+            .chunk_by(|a, b| a.1 == b.1)
+            .map(|run| (run.iter().map(|(letter, _)| letter).collect(), run[0].1))
+    }
+
+    fn push(&mut self, text: &str, style: Style) {
+        self.0.extend(text.chars().filter(|letter| *letter != '\r').map(|letter| (letter, style)));
+    }
+
+    /// Makes the text end in `count` line breaks, unless it is empty.
+    fn end_lines(&mut self, count: usize) {
+        if !self.0.is_empty() {
+            let there = self.0.iter().rev().take(count).take_while(|(letter, _)| *letter == '\n').count();
+            self.push(&"\n".repeat(count - there), Style::default());
+        }
+    }
+
+    /// Chat apps turn some words into mentions and commands by themselves, but never inside code.
+    /// Words are judged whole, since markup may cut through one: `**/**stop`.
+    fn disarm(&mut self) {
+        let in_word =
+            |(letter, style): &(char, Style)| letter.is_ascii_graphic() && style.face == Face::Prose;
+        for word in self.0.split_mut(|letter| !in_word(letter)) {
+            if is_live(&word.iter().map(|(letter, _)| letter.to_ascii_lowercase()).collect::<String>()) {
+                word.iter_mut().for_each(|(_, style)| *style = Face::Code.into());
+            }
+        }
+    }
+}
+
+fn is_live(word: &str) -> bool {
+    const OPEN_A_BOT: [&str; 4] = ["t.me", "telegram.me", "telegram.dog", "applink."];
+    let mut hosts = word.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.');
+    let opens_a_bot = hosts.any(|host| OPEN_A_BOT.iter().any(|bot| host.contains(bot) && word.contains('/')));
+    let word = word.replace("https://", "").replace("http://", "");
+    let starts_command = |(at, _): (usize, &str)| {
+        !word[..at].ends_with(|before: char| before.is_ascii_alphanumeric()) && at + 1 < word.len()
+    };
+    opens_a_bot || word.contains('@') || word.contains("tg:") || word.match_indices('/').any(starts_command)
+}
+
+/// What one piece from [`split`] holds.
+pub enum Content<'a> {
+    Text(Styled, &'a [Choice]),
+    Image(&'a Image),
+    File(&'a File),
+}
+
+impl<'a> Content<'a> {
+    pub fn of(piece: &'a [Part]) -> Self {
+        match piece.last() {
+            Some(Part::Image(image)) => Self::Image(image),
+            Some(Part::File(file)) => Self::File(file),
+            Some(Part::Choices(choices)) => Self::Text(Styled::of(piece), choices),
+            _ => Self::Text(Styled::of(piece), &[]),
+        }
+    }
+
+    pub fn editable(self) -> Result<(Styled, &'a [Choice]), ChannelError> {
+        match self {
+            Self::Text(text, choices) => Ok((text, choices)),
+            _ => Err(ChannelError::Rejected(words!("Only text can be edited.", "只能编辑文字消息。"))),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The only place that lists the vendors.
+
+use crate::{Channel, telegram};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::{fmt, sync::Arc};
+use tapline_base::{Clock, Words};
+use tapline_net::NetSettings;
+
+/// One field for each section of the config file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ChannelSettings {
+    telegram: telegram::Settings,
+}
+
+impl ChannelSettings {
+    /// The channels that have been given credentials.
+    pub fn enabled(&self, net: &NetSettings) -> Vec<ChannelPlan> {
+        [plan(&self.telegram, net)].into_iter().flatten().collect()
+    }
+}
+
+/// A vendor's section.
+pub trait Section: Clone + Serialize + Send + Sync + 'static {
+    const NAME: &'static str;
+
+    /// True once any credential is filled in, so that a missing one is reported, not passed over.
+    fn wanted(&self) -> bool;
+    fn owners(&self) -> Vec<String>;
+    fn groups(&self) -> Vec<String>;
+    fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words>;
+}
+
+type Build = dyn Fn(Clock) -> Result<Arc<dyn Channel>, Words> + Send + Sync;
+
+/// A channel that is to run. Two plans are equal if their settings are.
+#[derive(Clone)]
+pub struct ChannelPlan {
+    /// The name of its section.
+    pub name: &'static str,
+    pub owners: Vec<String>,
+    pub groups: Vec<String>,
+    settings: Value,
+    build: Arc<Build>,
+}
+
+impl ChannelPlan {
+    pub fn build(&self, clock: Clock) -> Result<Arc<dyn Channel>, Words> {
+        (self.build)(clock)
+    }
+}
+
+fn plan<S: Section>(section: &S, net: &NetSettings) -> Option<ChannelPlan> {
+    let (section, net) = (section.clone(), net.clone());
+    section.wanted().then(|| ChannelPlan {
+        name: S::NAME,
+        owners: section.owners(),
+        groups: section.groups(),
+        settings: json!([section, net]),
+        build: Arc::new(move |clock| section.build(&net, clock)),
+    })
+}
+
+impl PartialEq for ChannelPlan {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.settings == other.settings
+    }
+}
+
+impl fmt::Debug for ChannelPlan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ChannelPlan").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn plans(settings: Value) -> Vec<ChannelPlan> {
+        serde_json::from_value::<ChannelSettings>(settings).unwrap().enabled(&NetSettings::default())
+    }
+
+    #[test]
+    fn a_plan_changes_only_with_its_settings() {
+        let first = plans(json!({"telegram": {"token": "1:a", "owners": [7, " 8"], "groups": "-1， -2"}}));
+        assert_eq!((first[0].name, &first[0].owners), ("telegram", &vec!["7".to_owned(), "8".to_owned()]));
+        assert_eq!(first, plans(json!({"telegram": {"token": "1:a ", "owners": "7,8", "groups": [-1, -2]}})));
+        assert_ne!(first, plans(json!({"telegram": {"token": "1:b", "owners": "7,8", "groups": [-1, -2]}})));
+        assert_eq!(plans(json!({})), []);
+    }
+}

@@ -1,0 +1,105 @@
+//! From Telegram's updates to ours.
+
+use crate::{Attachment, AttachmentKind, Chat, Incoming, Sender};
+use jiff::Timestamp;
+use tapline_base::Lang;
+use teloxide::types::{self, CallbackQuery, FileId, Me, Message, Update, UpdateKind, User};
+
+pub fn read(updates: &[Update], me: &Me, now: Timestamp) -> Vec<Incoming> {
+    let mut batch: Vec<Incoming> = Vec::new();
+    let mut last_album = None;
+    for update in updates {
+        let (incoming, album) = match &update.kind {
+            UpdateKind::Message(sent) => (message(sent, me), sent.media_group_id()),
+            UpdateKind::CallbackQuery(query) => (press(query, now), None),
+            _ => continue,
+        };
+        let Some(incoming) = incoming else { continue };
+        match batch.last_mut() {
+            // An album comes as one update for each picture.
+            Some(first) if album.is_some() && album == last_album => {
+                first.text += &incoming.text;
+                first.attachments.extend(incoming.attachments);
+            }
+            _ => batch.push(incoming),
+        }
+        last_album = album;
+    }
+    batch
+}
+
+fn message(sent: &Message, me: &Me) -> Option<Incoming> {
+    let from = sent.from.as_ref().filter(|from| !from.is_bot)?;
+    let (chat, answered) = (chat(&sent.chat), sent.reply_to_message());
+    let (text, mentioned) = without_mention(words_of(sent), me.username());
+    if chat.group && !mentioned && answered.and_then(|it| it.from.as_ref()).is_none_or(|it| it.id != me.id) {
+        return None;
+    }
+    let (text, quoted) = match (sent.forward_origin(), text.strip_prefix("/start")) {
+        (Some(_), _) => (String::new(), text),
+        (None, Some("")) => ("/help".into(), String::new()),
+        (None, Some(code)) if code.starts_with(' ') => (format!("/pair{code}"), String::new()),
+        (None, _) => (text, answered.map(words_of).unwrap_or_default().to_owned()),
+    };
+    Some(Incoming {
+        id: format!("{}:{}:{}", me.id, chat.id, sent.id.0),
+        chat,
+        sender: sender(from),
+        sent_at: Timestamp::from_second(sent.date.timestamp()).ok()?,
+        text,
+        quoted,
+        attachments: attachment(sent).into_iter().collect(),
+        anchor: String::new(),
+    })
+}
+
+fn press(query: &CallbackQuery, now: Timestamp) -> Option<Incoming> {
+    Some(Incoming {
+        id: format!("press:{}", query.id),
+        chat: chat(query.message.as_ref()?.chat()),
+        sender: sender(&query.from),
+        sent_at: now,
+        text: query.data.clone()?,
+        quoted: String::new(),
+        attachments: Vec::new(),
+        anchor: String::new(),
+    })
+}
+
+fn words_of(sent: &Message) -> &str {
+    sent.text().or(sent.caption()).unwrap_or_default()
+}
+
+fn chat(chat: &types::Chat) -> Chat {
+    Chat { id: chat.id.to_string(), group: !chat.is_private() }
+}
+
+fn sender(user: &User) -> Sender {
+    Sender {
+        id: user.id.to_string(),
+        name: user.full_name(),
+        lang: user.language_code.as_deref().map(Lang::of_locale),
+    }
+}
+
+fn without_mention(text: &str, bot: &str) -> (String, bool) {
+    let mention = format!("@{bot}").to_ascii_lowercase();
+    let whole =
+        |at: &usize| !text[at + mention.len()..].starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    match text.to_ascii_lowercase().match_indices(&mention).map(|(at, _)| at).find(whole) {
+        Some(at) => (format!("{}{}", &text[..at], &text[at + mention.len()..]).trim().to_owned(), true),
+        None => (text.trim().to_owned(), false),
+    }
+}
+
+fn attachment(sent: &Message) -> Option<Attachment> {
+    let make = |kind, name: &str, id: &FileId| Attachment { kind, name: name.into(), source: id.0.clone() };
+    let file = |name: &Option<String>, or, id| make(AttachmentKind::File, name.as_deref().unwrap_or(or), id);
+    let photo = sent.photo().and_then(|sizes| sizes.iter().max_by_key(|size| size.width));
+    let voice = AttachmentKind::Voice { transcript: None };
+    (photo.map(|photo| make(AttachmentKind::Photo, "photo.jpg", &photo.file.id)))
+        .or_else(|| sent.voice().map(|note| make(voice, "voice.ogg", &note.file.id)))
+        .or_else(|| sent.document().map(|it| file(&it.file_name, "file", &it.file.id)))
+        .or_else(|| sent.video().map(|it| file(&it.file_name, "video.mp4", &it.file.id)))
+        .or_else(|| sent.audio().map(|it| file(&it.file_name, "audio.mp3", &it.file.id)))
+}

@@ -1,0 +1,42 @@
+use crate::rig::{Rig, piece};
+use tapline_base::{Choice, Image, Part};
+use tapline_channels::LinkState;
+use tapline_testkit::chat::{FakeTelegram, Media, Said};
+
+#[tokio::test]
+async fn a_conversation_with_links_groups_buttons_edits_and_photos() {
+    let fake = FakeTelegram::start().await;
+    let mut rig = Rig::start(&fake.config());
+    fake.say(7, "/start 1234");
+    let first = rig.hear().await;
+    assert_eq!((first.text.as_str(), first.chat.id.as_str()), ("/pair 1234", "7"));
+    fake.say(7, Said { group: Some(("-5".into(), false)), ..Said::from("chatter") });
+    fake.say(7, Said::from("back").in_group(-5));
+    assert_eq!(rig.hear().await.text, "back");
+
+    let choices = Part::Choices(vec![Choice { label: "Yes".into(), reply: "yes 1".into() }]);
+    let parts = vec![Part::Text("Or /stop".into()), Part::Untrusted("<b>/pay @ann".into()), choices];
+    let id = rig.reply(&first, parts).await.unwrap();
+    let asked = fake.wait_text(7, "<b>/pay @ann").await;
+    assert_eq!(asked.live, ["/stop"]);
+    fake.press(7, &asked, "Yes");
+    assert_eq!(rig.hear().await.text, "yes 1");
+    for _ in 0..2 {
+        rig.channel.edit(&id, piece(&first.chat, &[Part::Text("Done".into())])).await.unwrap();
+    }
+    assert_eq!(fake.sent(7)[0].text, "Done");
+
+    fake.say(7, Media::Photo(vec![1; 9]));
+    let photo = &rig.hear().await.attachments[0];
+    assert!(rig.channel.fetch(photo, 8).await.is_err());
+    let jpeg = rig.channel.fetch(photo, 9).await.unwrap();
+    rig.reply(&first, vec![Part::Image(Image { jpeg, width: 1, height: 1 })]).await.unwrap();
+    assert_eq!(fake.sent(7)[1].media, Some(Media::Photo(vec![1; 9])));
+}
+
+#[tokio::test]
+async fn a_wrong_token_stops_the_channel() {
+    let fake = FakeTelegram::start().await;
+    let mut rig = Rig::start(&fake.config().replace("AAH", "BBH"));
+    rig.state(|state| matches!(state, LinkState::Stopped { why } if why.en.contains("@BotFather"))).await;
+}

@@ -1,0 +1,31 @@
+use std::error::Error;
+
+#[derive(Debug)]
+pub enum BodyError {
+    TooLarge,
+    Broken(reqwest::Error),
+}
+
+/// Reads a body, and gives up as soon as it is known to exceed `limit` bytes.
+pub async fn read_capped(mut response: reqwest::Response, limit: usize) -> Result<Vec<u8>, BodyError> {
+    if response.content_length().is_some_and(|length| length > limit as u64) {
+        return Err(BodyError::TooLarge);
+    }
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(BodyError::Broken)? {
+        if body.len() + chunk.len() > limit {
+            return Err(BodyError::TooLarge);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}
+
+/// The innermost reason, such as "Connection refused". The outer ones say little, and name the
+/// address, which may hold a key.
+pub fn cause(error: &reqwest::Error) -> String {
+    match std::iter::successors(error.source(), |error| (*error).source()).last() {
+        Some(innermost) => innermost.to_string(),
+        None => "the request failed".to_owned(),
+    }
+}

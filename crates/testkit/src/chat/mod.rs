@@ -1,0 +1,49 @@
+//! Fake chat vendors. Each is a server on loopback that speaks the vendor's protocol and enforces
+//! its limits, and each keeps what the bot sent in a [`Transcript`].
+
+mod server;
+mod telegram;
+mod transcript;
+
+pub use telegram::FakeTelegram;
+pub use transcript::{Button, Media, Sent, Transcript};
+
+/// What a person sends. A plain `&str` converts into one.
+#[derive(Clone, Debug, Default)]
+pub struct Said {
+    pub text: String,
+    /// The group that it is said in, and whether it mentions the bot.
+    pub group: Option<(String, bool)>,
+    pub media: Option<Media>,
+    pub seconds_ago: u64,
+}
+
+impl From<&str> for Said {
+    fn from(text: &str) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+impl From<String> for Said {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl From<Media> for Said {
+    fn from(media: Media) -> Self {
+        Self { media: Some(media), ..Self::default() }
+    }
+}
+
+impl Said {
+    /// Said in a group, mentioning the bot.
+    pub fn in_group(self, group: impl ToString) -> Self {
+        Self { group: Some((group.to_string(), true)), ..self }
+    }
+
+    /// When it was said, in Unix milliseconds.
+    fn at(&self) -> u64 {
+        server::now() - self.seconds_ago * 1000
+    }
+}
