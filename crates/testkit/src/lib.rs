@@ -2,3 +2,4 @@
 //! product crate, so that a fake cannot share a client's mistakes.
 
 pub mod chat;
+pub mod model;
