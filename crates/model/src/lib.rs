@@ -1,8 +1,25 @@
 //! The [`Model`] trait and one module per wire dialect. It knows nothing of phones or tasks.
 
+mod client;
 mod conversation;
+mod dialect;
+mod endpoint;
+mod explain;
+mod fault;
+mod line;
+mod listing;
+mod presets;
+mod probe;
+mod reply;
+mod settings;
+mod sse;
 
+pub use client::connect;
 pub use conversation::{Call, CallResult, Content, Reply, Request, ToolSpec, Turn, Usage};
+pub use listing::list_models;
+pub use presets::{PRESETS, Preset};
+pub use probe::{Probe, Sight, probe};
+pub use settings::{ModelSettings, Provider, Vision};
 
 use async_trait::async_trait;
 use tapline_base::Words;

@@ -1,0 +1,104 @@
+//! The wire formats. Each writes a request from a [`Prompt`], and reads an answer with a
+//! [`Reader`]. None does I/O.
+//!
+//! `Reply::raw` is `{dialect: turn}`. A turn that has none in the dialect at hand is written from
+//! its text and calls.
+
+mod anthropic;
+mod chat;
+mod gemini;
+mod prompt;
+mod responses;
+
+pub use prompt::{Message, Prompt};
+
+use crate::{Reply, fault::Fault};
+use serde_json::{Map, Value};
+use url::Url;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Chat,
+    Responses,
+    Anthropic,
+    Gemini,
+}
+
+pub trait Reader: Send {
+    /// Takes an event of a stream, or a whole answer. True once nothing more is to come.
+    fn feed(&mut self, event: Value) -> bool;
+
+    /// `complete` says that the body was whole, or the stream marked its end.
+    fn finish(self: Box<Self>, complete: bool, prompt: &Prompt) -> Result<Reply, Fault>;
+}
+
+/// A request field that helps where it is known, and the words with which other servers refuse it.
+pub struct Extra {
+    pub field: &'static str,
+    pub clues: &'static [&'static str],
+}
+
+impl Dialect {
+    pub fn request(self, prompt: &Prompt) -> (Url, Map<String, Value>) {
+        let (url, body) = match self {
+            Self::Chat => chat::request(prompt),
+            Self::Responses => responses::request(prompt),
+            Self::Anthropic => anthropic::request(prompt),
+            Self::Gemini => gemini::request(prompt),
+        };
+        (url, given(body))
+    }
+
+    pub fn reader(self) -> Box<dyn Reader> {
+        match self {
+            Self::Chat => Box::<chat::Answer>::default(),
+            Self::Responses => Box::<responses::Answer>::default(),
+            Self::Anthropic => Box::<anthropic::Answer>::default(),
+            Self::Gemini => Box::<gemini::Answer>::default(),
+        }
+    }
+
+    pub fn extras(self) -> &'static [Extra] {
+        match self {
+            Self::Chat => chat::EXTRAS,
+            Self::Responses => responses::EXTRAS,
+            Self::Anthropic | Self::Gemini => &[],
+        }
+    }
+}
+
+/// The fields of an object that are neither null nor an empty list or table, which strict servers
+/// refuse.
+fn given(object: Value) -> Map<String, Value> {
+    let Value::Object(mut fields) = object else { return Map::new() };
+    fields.retain(|_, value| match value {
+        Value::Array(items) => !items.is_empty(),
+        Value::Object(inner) => !inner.is_empty(),
+        other => !other.is_null(),
+    });
+    fields
+}
+
+/// Indexing would panic if a server sent something other than an object.
+fn set(object: &mut Value, key: &str, value: impl Into<Value>) {
+    if let Value::Object(fields) = object {
+        fields.insert(key.into(), value.into());
+    }
+}
+
+fn take(object: &mut Value, pointer: &str) -> Value {
+    object.pointer_mut(pointer).map(Value::take).unwrap_or_default()
+}
+
+fn items(list: Value) -> Vec<Value> {
+    if let Value::Array(items) = list { items } else { Vec::new() }
+}
+
+/// The `text` of those of `parts` that are of this `type`.
+fn text_of<'a>(parts: impl IntoIterator<Item = &'a Value>, kind: &str) -> String {
+    parts.into_iter().filter(|part| part["type"] == kind).filter_map(|part| part["text"].as_str()).collect()
+}
+
+fn count(value: &Value) -> u64 {
+    value.as_u64().unwrap_or(0)
+}

@@ -1,0 +1,198 @@
+//! What went wrong in one exchange, and whether another try can help.
+
+use jiff::{Timestamp, fmt::rfc2822};
+use reqwest::header::HeaderMap;
+use serde_json::Value;
+use std::time::Duration;
+
+/// Texts in here come from the server and may repeat the key.
+#[derive(Debug)]
+pub enum Fault {
+    Unreachable(String),
+    /// The answer ended before its end.
+    Interrupted,
+    Silent,
+    /// Past the limit on time or size.
+    Endless,
+    /// Not an answer in this dialect.
+    Unreadable(String),
+    /// A content filter or the model itself said no.
+    Declined(String),
+    Refused(Refusal),
+}
+
+#[derive(Debug)]
+pub struct Refusal {
+    pub status: u16,
+    pub cause: Cause,
+    pub message: String,
+    pub wait: Option<Duration>,
+    /// The whole body in lower case, since codes and field names sit in many places.
+    clues: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    Key,
+    Forbidden,
+    Money,
+    RateLimit,
+    /// A passing trouble on the server's side.
+    Outage,
+    Context,
+    /// Reasoning that was sent back no longer fits the conversation.
+    Signature,
+    Images,
+    Tools,
+    NoSuchModel,
+    Address,
+    Other,
+}
+
+impl Fault {
+    /// A refusal that came as a stop reason, not as an error.
+    pub fn context_full(reason: &str) -> Self {
+        let (message, clues) = (reason.into(), String::new());
+        Self::Refused(Refusal { status: 200, cause: Cause::Context, message, wait: None, clues })
+    }
+
+    pub fn refusal(&self) -> Option<&Refusal> {
+        if let Self::Refused(refusal) = self { Some(refusal) } else { None }
+    }
+
+    pub fn may_pass(&self) -> bool {
+        match self {
+            Self::Unreachable(cause) => !cause.contains("certificate"),
+            Self::Interrupted => true,
+            Self::Refused(refusal) => matches!(refusal.cause, Cause::RateLimit | Cause::Outage),
+            Self::Silent | Self::Endless | Self::Unreadable(_) | Self::Declined(_) => false,
+        }
+    }
+}
+
+/// What tells one refusal from another, beside the refusal itself.
+#[derive(Clone, Copy, Default)]
+pub struct Asked<'a> {
+    pub model: &'a str,
+    pub with_images: bool,
+    pub with_history: bool,
+}
+
+impl Refusal {
+    pub fn of_response(status: u16, headers: &HeaderMap, body: &[u8], asked: Asked, now: Timestamp) -> Self {
+        let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
+        let body = serde_json::from_slice(body).unwrap_or_else(|_| String::from_utf8_lossy(body).into());
+        let mut refusal = Self::new(status, &body, asked);
+        let wait = header("retry-after-ms").and_then(seconds).map(|wait| wait / 1000).or_else(|| {
+            let after = header("retry-after")?;
+            let date = || rfc2822::parse(after).ok()?.timestamp().duration_since(now).try_into().ok();
+            seconds(after).or_else(date)
+        });
+        refusal.wait = wait.or(refusal.wait);
+        if refusal.cause == Cause::Outage && header("x-should-retry") == Some("false") {
+            refusal.cause = Cause::Other;
+        }
+        if let (300..400, Some(location)) = (status, header("location")) {
+            refusal.message = format!("→ {location}");
+        }
+        refusal
+    }
+
+    /// An error that came with status 200, in a stream or as the whole body.
+    pub fn inside(event: &Value, asked: Asked) -> Option<Self> {
+        let error = [&event["error"], &event["response"]["error"], &event["choices"][0]["error"]]
+            .into_iter()
+            .find(|error| error.is_object() || error.as_str().is_some_and(|text| !text.is_empty()))
+            .or((event["type"] == "error" || event["message"].is_string()).then_some(event))
+            .or(event.get("base_resp").filter(|minimax| minimax["status_code"].as_u64() > Some(0)))?;
+        let code = error["code"].as_u64().filter(|code| (400..600).contains(code));
+        let status = match code.and_then(|code| u16::try_from(code).ok()) {
+            Some(status) => status,
+            None if error.to_string().contains("rate_limit") => 429,
+            None if error.to_string().contains("invalid") => 400,
+            None => 500,
+        };
+        Some(Self::new(status, error, asked))
+    }
+
+    fn new(status: u16, body: &Value, asked: Asked) -> Self {
+        let body = body.get(0).unwrap_or(body);
+        let error = body.get("error").unwrap_or(body);
+        let said = [&error["message"], &error["detail"], &error["msg"], &error["status_msg"], error];
+        let message =
+            said.into_iter().find_map(Value::as_str).map_or_else(|| error.to_string(), String::from);
+        let mut clues = body.to_string().to_lowercase();
+        // A name such as `x-vision` says nothing about the fault.
+        if asked.model.contains(['-', '/', ':']) {
+            clues = clues.replace(&asked.model.to_lowercase(), "");
+        }
+        let mut details = error["details"].as_array().into_iter().flatten();
+        let wait = details.find_map(|gemini| seconds(gemini["retryDelay"].as_str()?.strip_suffix('s')?));
+        let mut refusal = Self { status, cause: Cause::Other, message, wait, clues };
+        refusal.cause = refusal.diagnose(asked);
+        refusal
+    }
+
+    pub fn mentions(&self, any: &[&str]) -> bool {
+        any.iter().any(|clue| self.clues.contains(clue))
+    }
+
+    fn diagnose(&self, asked: Asked) -> Cause {
+        let says = |any| self.mentions(any);
+        match self.status {
+            300..400 => Cause::Address,
+            status if status == 402 || says(MONEY) => Cause::Money,
+            status if status == 401 || says(KEY) => Cause::Key,
+            403 => Cause::Forbidden,
+            429 => Cause::RateLimit,
+            // A gateway's page can hold any word.
+            408 | 409 | 502..=504 => Cause::Outage,
+            404 | 405 if says(&["<html"]) => Cause::Address,
+            status if status == 413 || says(CONTEXT) => Cause::Context,
+            _ if asked.with_history && says(SIGNATURE) => Cause::Signature,
+            _ if says(TOOLS) => Cause::Tools,
+            _ if asked.with_images && says(IMAGES) && !says(&["<html"]) => Cause::Images,
+            400 | 404 if says(&["model", "模型"]) && says(MISSING) => Cause::NoSuchModel,
+            404 | 405 => Cause::Address,
+            500.. if self.status != 501 => Cause::Outage,
+            _ => Cause::Other,
+        }
+    }
+}
+
+const MONEY: &[&str] = &[
+    "insufficient_quota",
+    "enforced_spend_limit_reached",
+    "credit balance",
+    "insufficient balance",
+    "arrearage",
+    "余额不足",
+];
+const KEY: &[&str] =
+    &["api key not valid", "api_key_invalid", "invalid api key", "authentication_error", "login fail"];
+const CONTEXT: &[&str] = &[
+    "context_length",
+    "context length",
+    "context size",
+    "context window",
+    "prompt is too long",
+    "exceeds the maximum number of tokens",
+    "range of input length",
+    "prompt exceeds max length",
+];
+const SIGNATURE: &[&str] = &[
+    "signature",
+    "different conversation",
+    "reasoning_content",
+    "encrypted content",
+    "`thinking`",
+    "'reasoning' item",
+];
+const TOOLS: &[&str] =
+    &["not support tool", "support tool use", "not support function", "--jinja", "--enable-auto-tool-choice"];
+const IMAGES: &[&str] = &["image", "vision", "multimodal", "multi-modal", "content must be a string", "图片"];
+const MISSING: &[&str] = &["not exist", "not found", "not_found", "unknown model", "invalid model", "不存在"];
+
+fn seconds(text: &str) -> Option<Duration> {
+    Duration::try_from_secs_f64(text.trim().parse().ok()?).ok()
+}
