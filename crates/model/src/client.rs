@@ -128,14 +128,12 @@ impl Client {
         deadline: Duration,
     ) -> Result<Reply, Fault> {
         let dialect = self.line.endpoint.dialect;
-        let body = {
-            let (url, mut body) = dialect.request(prompt);
-            body.retain(|field, _| !self.learnt().unwanted.contains(&field.as_str()));
-            patch(&mut body, &self.settings.extra_body);
-            (url, Value::Object(body).to_string())
-        };
+        let (url, mut body) = dialect.request(prompt);
+        body.retain(|field, _| !self.learnt().unwanted.contains(&field.as_str()));
+        patch(&mut body, &self.settings.extra_body);
+        let body = Value::Object(body).to_string().into();
         let mut reader = dialect.reader();
-        let complete = self.line.post(body.0, body.1.into(), asked, deadline, reader.as_mut()).await?;
+        let complete = self.line.post(url, body, asked, deadline, reader.as_mut()).await?;
         reader.finish(complete, prompt)
     }
 

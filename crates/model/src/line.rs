@@ -22,7 +22,7 @@ use url::Url;
 
 /// A stream spends about 250 bytes on a token, so this is some 60,000 of them.
 const SIZE_LIMIT: usize = 16 << 20;
-/// Enough to hold any real error, or to show what came in place of an answer.
+/// Enough to hold any real error.
 const ERROR_LIMIT: usize = 64 << 10;
 
 pub struct Line {
@@ -66,7 +66,7 @@ impl Line {
         checked(&body, Asked::default())
     }
 
-    /// Feeds the answer to `reader`, and tells whether it was marked as complete. Its first byte
+    /// Feeds the answer to `reader`, and tells whether it was marked as complete. Its content
     /// says if it is a stream, as servers ignore what was asked for and mislabel what they send.
     pub async fn post(
         &self,
@@ -79,30 +79,24 @@ impl Line {
         let request = self.http.post(url).header(CONTENT_TYPE, "application/json").body(body);
         let mut answer = self.send(request, asked, deadline).await?;
         let (mut events, mut kept, mut streamed) = (Events::default(), Vec::new(), false);
-        loop {
-            let chunk = answer.next().await?;
-            let bytes = chunk.as_deref().unwrap_or(b"\n\n");
-            if kept.is_empty() {
-                kept.extend_from_slice(bytes.trim_ascii_start());
-            } else if kept.starts_with(b"{") || kept.len() < ERROR_LIMIT {
-                kept.extend_from_slice(bytes);
+        let mut take = |data: &[u8]| Ok(data == b"[DONE]" || reader.feed(checked(data, asked)?));
+        while let Some(chunk) = answer.next().await? {
+            if !streamed {
+                kept.extend_from_slice(&chunk);
             }
-            for data in events.feed(bytes) {
+            for data in events.feed(&chunk) {
                 streamed = true;
-                if data == b"[DONE]" || reader.feed(checked(&data, asked)?) {
+                if take(&data)? {
                     answer.finish().await;
                     return Ok(true);
                 }
             }
-            match chunk {
-                Some(_) => {}
-                None if streamed => return Ok(false),
-                None if kept.starts_with(b":") => return Err(Fault::Interrupted),
-                None => {
-                    reader.feed(checked(&kept, asked)?);
-                    return Ok(true);
-                }
-            }
+        }
+        // The last event may lack its blank line.
+        match events.feed(b"\n\n").pop() {
+            Some(data) => take(&data),
+            None if streamed || kept.starts_with(b":") || kept.starts_with(b"event:") => Ok(false),
+            None => take(&kept).map(|_| true),
         }
     }
 

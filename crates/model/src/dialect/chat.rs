@@ -168,7 +168,9 @@ impl Answer {
         let another = if named(&piece["id"]) && named(&begun["id"]) {
             piece["id"] != begun["id"] && named(&piece["function"]["name"])
         } else {
-            piece["index"].is_null() && named(&piece["function"]["name"])
+            let opens = piece["function"]["arguments"].as_str().is_some_and(|text| text.starts_with('{'));
+            let closed = begun["function"]["arguments"].as_str().is_some_and(|text| text.ends_with('}'));
+            named(&piece["function"]["name"]) && (piece["index"].is_null() || (closed && opens))
         };
         (!another).then_some(begun)
     }

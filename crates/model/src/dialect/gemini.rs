@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use url::Url;
 
 const TAG: &str = "gemini";
+const FILTERS: &[&str] = &["SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "IMAGE_SAFETY"];
 
 pub fn request(prompt: &Prompt) -> (Url, Value) {
     let settings = prompt.settings;
@@ -83,6 +84,7 @@ pub struct Answer {
     parts: Vec<Value>,
     reason: Option<String>,
     complaint: String,
+    blocked: bool,
     usage: Value,
     stray: Value,
 }
@@ -99,6 +101,7 @@ impl Reader for Answer {
             self.reason = Some(reason.into());
             self.complaint = candidate["finishMessage"].as_str().unwrap_or_default().into();
         }
+        self.blocked |= event["promptFeedback"]["blockReason"].is_string();
         let parts = items(take(&mut candidate, "/content/parts"));
         // A stream ends with an empty text, which only matters if it carries the signature.
         self.parts.extend(
@@ -109,7 +112,7 @@ impl Reader for Answer {
     }
 
     fn finish(self: Box<Self>, complete: bool, prompt: &Prompt) -> Result<Reply, Fault> {
-        let Self { mut parts, reason, complaint, usage, stray } = *self;
+        let Self { mut parts, reason, complaint, blocked, usage, stray } = *self;
         let mut reply = Reply {
             usage: Usage {
                 input: count(&usage["promptTokenCount"]),
@@ -131,10 +134,7 @@ impl Reader for Answer {
                 calls.add(&Value::Null, &json!(meant.map(|(_, name)| name)), &json!([]));
                 return Ok(Reply { calls: calls.read, ..reply });
             }
-            Some(
-                reason @ ("SAFETY" | "RECITATION" | "BLOCKLIST" | "PROHIBITED_CONTENT" | "SPII"
-                | "IMAGE_SAFETY"),
-            ) => {
+            Some(reason) if blocked || FILTERS.contains(&reason) => {
                 return Err(Fault::Declined(reason.into()));
             }
             _ => {}

@@ -23,6 +23,7 @@ pub(super) enum Delivery {
     Whole,
     Interrupted,
     Endless,
+    Trickle,
     Error(u16, String),
     Verbatim(u16, String),
 }
@@ -75,6 +76,11 @@ impl Answer {
     /// A body that grows for as long as it is read.
     pub fn endless() -> Self {
         Self { delivery: Delivery::Endless, ..Self::default() }
+    }
+
+    /// A stream that stays alive for ever, and says nothing.
+    pub fn trickle() -> Self {
+        Self { delivery: Delivery::Trickle, ..Self::default() }
     }
 
     /// The token limit ended this answer.

@@ -20,6 +20,7 @@ use std::{
     convert::Infallible,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{Arc, Mutex},
+    time::Duration,
 };
 use tokio::sync::{oneshot, watch};
 
@@ -136,6 +137,13 @@ impl Server {
             Delivery::Endless => {
                 let filler = Bytes::from(format!(": {}\n\n", "still thinking ".repeat(4000)));
                 respond(200, kind, Body::from_stream(stream::repeat(Ok::<_, Infallible>(filler))))
+            }
+            Delivery::Trickle => {
+                let pings = stream::repeat(": ping\n\n").then(async |ping| {
+                    tokio::time::sleep(Duration::from_millis(50)).await;
+                    Ok::<_, Infallible>(ping)
+                });
+                respond(200, kind, Body::from_stream(pings))
             }
             Delivery::Whole | Delivery::Interrupted => {
                 let mut body = write(&answer, &seen, earlier.unwrap_or(0)).into_bytes();

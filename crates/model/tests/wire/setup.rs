@@ -1,0 +1,111 @@
+use super::*;
+use tapline_model::{Sight, list_models, probe};
+use tapline_testkit::model::{Answer, Quirks};
+
+#[tokio::test]
+async fn every_form_of_base_url_reaches_the_right_path() {
+    let usual = ["", "/", "/v1", "/v1/", "/v1 ", "/v1/chat/completions", "/v1/responses", "/v1/messages/"];
+    let glm = ["/api/paas/v4", "/api/paas/v4/chat/completions"];
+    for (path, ends) in [(None, &usual[..]), (Some("/api/paas/v4"), &glm)] {
+        let fake = FakeModel::start_with(Quirks { path, ..Quirks::default() }, |_| Answer::say("ok"));
+        for end in ends {
+            for start in [fake.url(), fake.url().replace("http://", " "), fake.url().to_uppercase()] {
+                Task::new(&fake, &json!({"base_url": start + end})).ask().await.unwrap();
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn keys_and_names_work_as_pasted() {
+    let fake = FakeModel::start(|_| Answer::say("ok"));
+    let pasted = json!({"api_key": format!("\u{feff}Bearer {}\r\n", FakeModel::KEY), "name": " fake-model "});
+    Task::new(&fake, &pasted).ask().await.unwrap();
+    Task::new(&fake, &json!({"provider": "gemini", "name": "models/fake-model"})).ask().await.unwrap();
+    let open = FakeModel::start_with(Quirks { keyless: true, ..Quirks::default() }, |_| Answer::say("ok"));
+    Task::new(&open, &json!({"api_key": ""})).ask().await.unwrap();
+}
+
+/// `connect` only checks settings, so none of these addresses is contacted.
+#[test]
+fn settings_that_would_leak_the_key_or_cannot_work_are_refused() {
+    let why = |base_url: &str, key: &str, name: &str| {
+        let settings = ModelSettings {
+            base_url: base_url.into(),
+            api_key: key.into(),
+            name: name.into(),
+            ..Default::default()
+        };
+        connect(&settings, &NetSettings::default(), Clock::system()).err().map(|why| why.en)
+    };
+    assert!(why("http://models.example/v1", "k", "m").unwrap().contains("plain http"));
+    assert!(why("", "sk-ant-1", "m").unwrap().contains("points to OpenAI"));
+    assert!(why("", "你的密钥", "m").unwrap().contains("api_key"));
+    assert!(why("", "a\nb", "m").unwrap().contains("api_key"));
+    assert!(why("", "k", " ").unwrap().contains("No model is set"));
+    assert_eq!(why("http://192.168.1.5:8080", "k", "m"), None);
+    assert_eq!(why("http://models.example/v1", "", "m"), None);
+}
+
+#[tokio::test]
+async fn a_local_server_uses_only_a_proxy_of_its_own() {
+    // A proxy for plain http gets the same request, so a second fake can stand in for one.
+    let [fake, proxy] = ["direct", "proxied"].map(|way| FakeModel::start(move |_| Answer::say(way)));
+    let net = NetSettings { proxy: proxy.url().into() };
+    for (own, way) in [(String::new(), "direct"), (proxy.url(), "proxied")] {
+        let mut task = Task::new(&fake, &json!({}));
+        task.model = connect(&settings(&fake, &json!({"proxy": own})), &net, Clock::system()).unwrap();
+        assert_eq!(task.ask().await.unwrap().text, way);
+    }
+}
+
+#[tokio::test]
+async fn models_are_listed_before_one_is_named() {
+    let fake = FakeModel::scripted([]);
+    let list = async |changes| {
+        list_models(&settings(&fake, &changes), &NetSettings::default(), Clock::system()).await
+    };
+    for dialect in Dialect::ALL {
+        assert_eq!(
+            list(json!({"provider": dialect.provider(), "name": ""})).await.unwrap(),
+            [FakeModel::NAME]
+        );
+    }
+    assert!(list(json!({"api_key": "wrong"})).await.unwrap_err().en.contains("api_key"));
+    assert!(
+        list(json!({"base_url": fake.url() + "/v9"})).await.unwrap_err().en.contains("type the model's name")
+    );
+}
+
+#[tokio::test]
+async fn the_probe_finds_out_what_a_model_does_with_images() {
+    for (_, mut way) in ways() {
+        for (text_only, colour, vision, sight) in [
+            (false, "Green", "auto", Sight::Sees),
+            (false, "none", "auto", Sight::Blind),
+            (true, "", "auto", Sight::Refuses),
+            (true, "", "never", Sight::Off),
+        ] {
+            let fake = FakeModel::start_with(Quirks { text_only, ..Quirks::default() }, move |seen| {
+                Answer::call("report", json!({"word": if seen.images == 1 { colour } else { "ready" }}))
+            });
+            way["vision"] = vision.into();
+            assert_eq!(probe(&*Task::new(&fake, &way).model).await.unwrap().images, sight, "{way}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_probe_says_why_no_tool_was_called() {
+    for (drops_tools, answer, advice) in [
+        (true, Answer::say("ready"), "--chat-template-file"),
+        (false, Answer::say("ready"), "answered in words"),
+        (false, Answer::say("").cut_off(), "max_tokens"),
+        (false, Answer::broken_call("report", "{"), "cannot be read"),
+    ] {
+        let fake =
+            FakeModel::start_with(Quirks { drops_tools, ..Quirks::default() }, move |_| answer.clone());
+        let why = probe(&*Task::new(&fake, &json!({})).model).await.unwrap_err();
+        assert!(why.en.contains(advice), "{why}");
+    }
+}
