@@ -60,6 +60,30 @@ impl Rect {
         );
         (!shared.is_empty()).then_some(shared)
     }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.intersection(other).is_some()
+    }
+
+    pub fn encloses(self, other: Self) -> bool {
+        self.intersection(other) == Some(other)
+    }
+
+    /// The smallest rectangle around both.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        Self::new(
+            self.left.min(other.left),
+            self.top.min(other.top),
+            self.right.max(other.right),
+            self.bottom.max(other.bottom),
+        )
+    }
+
+    /// Whether the two are side by side, or at least at one height.
+    pub(crate) fn is_level_with(self, other: Self) -> bool {
+        self.top < other.bottom && other.top < self.bottom
+    }
 }
 
 impl From<Size> for Rect {

@@ -1,10 +1,30 @@
 //! Turns a UI tree into what a model sees: text, selectors, hit tests and marked pictures.
 //! It does no I/O and knows no phone.
 
+mod canvas;
+mod captions;
+mod dump;
+mod element;
+mod find;
+mod frame;
+mod gather;
 mod geometry;
+mod identity;
+mod layout;
+mod line;
+mod photograph;
 mod picture;
+mod screen;
+mod touch;
 mod tree;
 
+pub use dump::read_dump;
+pub use element::Element;
+pub use find::{Miss, Selector};
+pub use frame::Frame;
 pub use geometry::{Point, Rect, Size};
+pub use line::LEGEND;
+pub use photograph::{Marks, photograph};
 pub use picture::Picture;
+pub use screen::Screen;
 pub use tree::{Node, Tree, Window, WindowKind};

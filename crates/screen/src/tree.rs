@@ -2,6 +2,7 @@
 
 use crate::{Rect, Size};
 use serde::{Deserialize, Serialize};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
@@ -77,6 +78,58 @@ impl Tree {
     pub fn foreground(&self) -> Option<&Window> {
         self.windows.iter().rfind(|window| window.kind == WindowKind::App)
     }
+
+    /// Equal for two reads of a screen that did not change. The status bar does not count, since
+    /// its clock and icons change by themselves. Not for storing: it differs between builds.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.size.hash(&mut hasher);
+        for window in self.windows.iter().filter(|window| !window.is_status_bar()) {
+            (&window.package, window.kind, window.display, &window.title, window.bounds).hash(&mut hasher);
+            for n in window.root.iter().flat_map(Node::walk) {
+                (&n.class, &n.id, &n.text, &n.description, &n.hint, &n.state, n.bounds).hash(&mut hasher);
+                let uses = [n.clickable, n.long_clickable, n.editable, n.scrollable, n.focusable];
+                let states = [n.selected, n.focused, n.disabled, n.password];
+                (uses, states, n.checked, n.children.len()).hash(&mut hasher);
+            }
+        }
+        hasher.finish()
+    }
+
+    /// The window in front cannot be read, or has nothing in it.
+    pub fn is_blank(&self) -> bool {
+        let root = self.front().and_then(|window| window.root.as_ref());
+        !root.into_iter().flat_map(Node::walk).any(|node| {
+            !node.bounds.is_empty()
+                && (node.is_control() || !node.text.is_empty() || !node.description.is_empty())
+        })
+    }
+
+    pub fn shows_spinner(&self) -> bool {
+        self.nodes().any(|node| node.is_spinner() && node.bounds.overlaps(self.area()))
+    }
+
+    /// What the person is looking at: the topmost app, unless the notification shade or the lock
+    /// screen has taken its place.
+    pub(crate) fn front(&self) -> Option<&Window> {
+        let fills_screen = |window: &Window| window.bounds.area() > self.area().area() / 2;
+        let system = || self.windows.iter().rfind(|w| w.kind == WindowKind::System && fills_screen(w));
+        self.foreground().or_else(system)
+    }
+
+    pub(crate) fn area(&self) -> Rect {
+        match Rect::from(self.size) {
+            unknown if unknown.is_empty() => self.windows.iter().map(|w| w.bounds).fold(unknown, Rect::union),
+            area => area,
+        }
+    }
+}
+
+impl Window {
+    pub(crate) fn is_status_bar(&self) -> bool {
+        let strip = self.bounds.top == 0 && self.bounds.height() < self.bounds.width() / 6;
+        self.kind == WindowKind::System && strip
+    }
 }
 
 impl Node {
@@ -88,5 +141,49 @@ impl Node {
             pending.extend(node.children.iter().rev());
             Some(node)
         })
+    }
+
+    pub(crate) fn takes_touches(&self) -> bool {
+        self.clickable || self.long_clickable || self.editable || self.password || self.is_slider()
+    }
+
+    pub(crate) fn is_control(&self) -> bool {
+        self.takes_touches() || self.checked.is_some()
+    }
+
+    pub(crate) fn is_slider(&self) -> bool {
+        ["SeekBar", "Slider", "RatingBar"].iter().any(|kind| self.class.ends_with(kind))
+    }
+
+    pub(crate) fn is_progress(&self) -> bool {
+        self.class.ends_with("ProgressBar") || self.class.ends_with("ProgressIndicator")
+    }
+
+    /// Since Android 11 a bar states its percentage, or else "in progress". Dumps and older phones
+    /// state nothing, so there only a round one counts.
+    pub(crate) fn is_spinner(&self) -> bool {
+        let counts = |text: &String| text.contains(char::is_numeric);
+        self.is_progress()
+            && ![&self.state, &self.text, &self.description].into_iter().any(counts)
+            && (!self.state.is_empty() || self.bounds.width() / 2 < self.bounds.height())
+    }
+
+    /// Leaves of each password only the fact that something was typed.
+    pub(crate) fn forget_passwords(&mut self) {
+        let mut pending = vec![(self, String::new())];
+        while let Some((node, mut secret)) = pending.pop() {
+            let filled = node.password && !node.text.is_empty();
+            if filled {
+                secret.clone_from(&node.text);
+            }
+            if !secret.is_empty() {
+                let texts = [&mut node.text, &mut node.description, &mut node.hint, &mut node.state];
+                texts.into_iter().filter(|text| text.contains(&secret)).for_each(String::clear);
+            }
+            if filled {
+                node.text.push('•');
+            }
+            pending.extend(node.children.iter_mut().map(|child| (child, secret.clone())));
+        }
     }
 }

@@ -1,0 +1,153 @@
+//! Reads what `uiautomator dump` and Appium write.
+
+use crate::{Node, Rect, Size, Tree, Window, WindowKind};
+use roxmltree::Node as Tag;
+use tapline_base::{Words, words};
+
+const MAX_MEGABYTES: usize = 16;
+const MAX_DEPTH: usize = 200;
+const MAX_NODES: usize = 20_000;
+
+/// A dump does not state the display's size, so the tree gets the extent of its windows.
+pub fn read_dump(bytes: &[u8]) -> Result<Tree, Words> {
+    if bytes.len() > MAX_MEGABYTES << 20 {
+        return Err(refusal(&words!("it is larger than {MAX_MEGABYTES} MB", "大小超过 {MAX_MEGABYTES} MB")));
+    }
+    let (xml, ..) = encoding_rs::UTF_8.decode(bytes);
+    check_extent(&xml)?;
+    let document = roxmltree::Document::parse(xml.trim())
+        .map_err(|error| refusal(&words!("it is not whole XML ({error})", "不是完整的 XML（{error}）")))?;
+    let top = document.root_element();
+    let roots: Vec<Tag> = match top.tag_name().name() {
+        "hierarchy" => top.children().filter(Tag::is_element).collect(),
+        _ if top.has_attribute("bounds") => vec![top],
+        _ => return Err(refusal(&words!("it has no <hierarchy>", "其中没有 <hierarchy>"))),
+    };
+
+    let mut handles = 0;
+    let mut windows: Vec<Window> =
+        roots.iter().map(|root| window(*root, roots.len(), &mut handles)).collect();
+    // Dumps list the status bar first, though it lies on top.
+    windows.sort_by_key(|window| window.kind != WindowKind::App);
+    let extent = windows.iter().map(|window| window.bounds).fold(Rect::default(), Rect::union);
+    let side = |name, seen: i32| {
+        top.attribute(name).and_then(|n| n.parse().ok()).unwrap_or(0).max(seen.unsigned_abs())
+    };
+    let size = Size { width: side("width", extent.right), height: side("height", extent.bottom) };
+    Ok(Tree { size, windows, ..Tree::default() })
+}
+
+fn refusal(why: &Words) -> Words {
+    words!(
+        "This screen dump cannot be read: {why}. Make a new one with `uiautomator dump`.",
+        "无法读取这份界面转储：{why}。请用 `uiautomator dump` 重新导出。";
+        why
+    )
+}
+
+/// The parser recurses, so depth has to be checked before it runs.
+fn check_extent(mut xml: &str) -> Result<(), Words> {
+    let (mut depth, mut nodes) = (0_usize, 0);
+    while let Some((_, tag)) = xml.split_once('<') {
+        let not_tags = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")];
+        if let Some((body, end)) =
+            not_tags.iter().find_map(|(start, end)| Some((tag.strip_prefix(start)?, end)))
+        {
+            xml = body.split_once(end).map_or("", |(_, rest)| rest);
+            continue;
+        }
+        let mut quote = None;
+        let closes = |byte| {
+            match quote {
+                None if matches!(byte, b'"' | b'\'') => quote = Some(byte),
+                Some(open) if open == byte => quote = None,
+                _ => {}
+            }
+            quote.is_none() && byte == b'>'
+        };
+        let (tag, rest) = tag.split_at(tag.bytes().position(closes).unwrap_or(tag.len()));
+        xml = rest;
+        if tag.starts_with('/') {
+            depth = depth.saturating_sub(1);
+        } else {
+            nodes += 1;
+            depth += usize::from(!tag.ends_with('/'));
+        }
+        if depth > MAX_DEPTH {
+            return Err(refusal(&words!("it is over {MAX_DEPTH} levels deep", "嵌套超过 {MAX_DEPTH} 层")));
+        }
+        if nodes > MAX_NODES {
+            return Err(refusal(&words!("it has over {MAX_NODES} nodes", "节点超过 {MAX_NODES} 个")));
+        }
+    }
+    Ok(())
+}
+
+fn window(tag: Tag, windows: usize, handles: &mut u32) -> Window {
+    let package = tag.attribute("package").unwrap_or_default();
+    let kind = match package {
+        _ if windows == 1 => WindowKind::App,
+        "com.android.systemui" => WindowKind::System,
+        _ if package.contains("inputmethod") || package.contains("keyboard") => WindowKind::Keyboard,
+        _ => WindowKind::App,
+    };
+    let mut root = node(tag, handles);
+    root.forget_passwords();
+    let bounds = root.walk().map(|node| node.bounds).find(|bounds| !bounds.is_empty()).unwrap_or_default();
+    Window { package: package.to_owned(), kind, bounds, root: Some(root), ..Window::default() }
+}
+
+fn node(tag: Tag, handles: &mut u32) -> Node {
+    let mut node = attributes(tag);
+    *handles += 1;
+    node.handle = *handles;
+    for child in tag.children().filter(Tag::is_element) {
+        node.children.push(self::node(child, handles));
+    }
+    node
+}
+
+fn attributes(tag: Tag) -> Node {
+    let mut node = Node { class: tag.tag_name().name().to_owned(), ..Node::default() };
+    let (mut checkable, mut checked, mut showing_hint) = (false, false, false);
+    for attribute in tag.attributes() {
+        let value = attribute.value();
+        let yes = value == "true";
+        match attribute.name() {
+            "class" => value.clone_into(&mut node.class),
+            "resource-id" => node.id = value.to_owned(),
+            "text" => node.text = value.to_owned(),
+            "content-desc" => node.description = value.to_owned(),
+            "hint" => node.hint = value.to_owned(),
+            "state-description" => node.state = value.to_owned(),
+            "bounds" => node.bounds = bounds(value).unwrap_or_default(),
+            "clickable" => node.clickable = yes,
+            "long-clickable" => node.long_clickable = yes,
+            "editable" => node.editable = yes,
+            "scrollable" => node.scrollable = yes,
+            "selected" => node.selected = yes,
+            "focusable" => node.focusable = yes,
+            "focused" => node.focused = yes,
+            "enabled" => node.disabled = value == "false",
+            "password" => node.password = yes,
+            "checkable" => checkable = yes,
+            "checked" => checked = yes,
+            "showing-hint" => showing_hint = yes,
+            _ => {}
+        }
+    }
+    node.checked = checkable.then_some(checked);
+    node.editable |= node.class.contains("EditText") || node.class.contains("AutoComplete");
+    // An empty field reports its hint as its text.
+    if node.editable && (showing_hint || node.text == node.hint) && !node.text.is_empty() {
+        node.hint = std::mem::take(&mut node.text);
+    }
+    node
+}
+
+/// From `[left,top][right,bottom]`.
+fn bounds(text: &str) -> Option<Rect> {
+    let mut numbers = text.split(['[', ']', ',', ' ']).filter(|part| !part.is_empty());
+    let mut next = || numbers.next()?.parse().ok();
+    Some(Rect::new(next()?, next()?, next()?, next()?))
+}

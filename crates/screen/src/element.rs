@@ -1,0 +1,68 @@
+use crate::Rect;
+use serde::Serialize;
+
+/// One thing that a person would see or touch: a line of the screen's text.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Element {
+    pub n: u32,
+    pub bounds: Rect,
+    /// The node to act on.
+    pub handle: u32,
+    pub package: String,
+    pub id: String,
+    pub class: String,
+    /// Whole and uncut; the first is the label. Never a password, nor a field's content.
+    pub texts: Vec<String>,
+    /// As shown, without the number.
+    pub line: String,
+    /// A field's content. Never a password.
+    pub value: Option<String>,
+    pub checked: Option<bool>,
+    pub clickable: bool,
+    pub editable: bool,
+    pub password: bool,
+    pub scrollable: bool,
+    pub disabled: bool,
+    pub focused: bool,
+    pub selected: bool,
+    #[serde(skip)]
+    pub(crate) place: usize,
+    /// The part to tap if it is free, such as a row's switch.
+    #[serde(skip)]
+    pub(crate) aim: Rect,
+    /// The place of the element whose label it borrowed.
+    #[serde(skip)]
+    pub(crate) caption: Option<usize>,
+    #[serde(skip)]
+    pub(crate) role: Role,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// It claims to do nothing, though a tap may well work.
+    #[default]
+    Text,
+    Control,
+    /// It scrolls what is in it.
+    List,
+}
+
+impl Element {
+    /// Empty if nothing names it.
+    pub fn label(&self) -> &str {
+        self.texts.first().map_or("", String::as_str)
+    }
+
+    /// The id without its package.
+    pub(crate) fn short_id(&self) -> &str {
+        self.id.split_once(":id/").map_or(&self.id, |(_, name)| name)
+    }
+
+    pub(crate) fn add_texts(&mut self, texts: impl IntoIterator<Item = String>) {
+        for text in texts {
+            if !self.texts.contains(&text) {
+                self.texts.push(text);
+            }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Finds an element by what a model or a person calls it.
+
+use crate::{
+    Element, Screen,
+    element::Role,
+    line::{inert, says},
+};
+use tapline_base::text::fold;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Selector {
+    Text(String),
+    /// With or without its package.
+    Id(String),
+    /// A field, by its label, its hint or the caption beside it.
+    Field(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Miss {
+    Nothing,
+    /// The numbers of those that match equally well.
+    Several(Vec<u32>),
+}
+
+/// From the best to the worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Match {
+    Label,
+    FoldedLabel,
+    Line,
+    OtherText,
+    Words,
+}
+
+impl Screen {
+    pub fn find(&self, selector: &Selector) -> Result<&Element, Miss> {
+        let all = self.elements().iter();
+        let mut found = match selector {
+            Selector::Text(text) => {
+                let wanted = Wanted::new(text);
+                best(all.map(|element| (wanted.matches(element), element)))
+            }
+            Selector::Field(text) => {
+                let wanted = Wanted::new(text);
+                best(all.filter(|element| element.editable).map(|field| {
+                    let by_caption = self.caption_of(field).and_then(|caption| wanted.matches(caption));
+                    let by_caption = by_caption.map(|how| how.max(Match::OtherText));
+                    (wanted.matches(field).into_iter().chain(by_caption).min(), field)
+                }))
+            }
+            Selector::Id(id) => {
+                let id = id.trim().trim_start_matches('#');
+                all.filter(|element| !id.is_empty() && (element.id == id || element.short_id() == id))
+                    .collect()
+            }
+        };
+        // A control and its caption are one thing. If the caption is a control too, it is a row
+        // that may open a page, and whoever taps its words means that.
+        if let [a, b] = found[..] {
+            for (control, caption) in [(a, b), (b, a)] {
+                if control.caption == Some(caption.place) {
+                    found = vec![if caption.role == Role::Control && !control.editable {
+                        caption
+                    } else {
+                        control
+                    }];
+                }
+            }
+        }
+        match found[..] {
+            [] => Err(Miss::Nothing),
+            [only] => Ok(only),
+            _ => Err(Miss::Several(found.iter().map(|element| element.n).collect())),
+        }
+    }
+
+    /// The element itself if it is a switch, or else the one switch that it labels.
+    pub fn switch_of<'a>(&'a self, element: &'a Element) -> Option<&'a Element> {
+        if element.checked.is_some() {
+            return Some(element);
+        }
+        let labelled = |other: &&Element| other.checked.is_some() && other.caption == Some(element.place);
+        let mut switches = self.elements().iter().filter(labelled);
+        switches.next().filter(|_| switches.next().is_none())
+    }
+
+    /// Whether any element says this in whole words. A state counts too, as in `Wi-Fi [on]`.
+    pub fn shows(&self, text: &str) -> bool {
+        let wanted = Wanted::new(text);
+        self.elements().iter().any(|element| wanted.matches(element).is_some())
+    }
+
+    fn caption_of(&self, element: &Element) -> Option<&Element> {
+        let index = self.elements().binary_search_by_key(&element.caption?, |other| other.place).ok()?;
+        self.elements().get(index)
+    }
+}
+
+fn best<'a>(rated: impl Iterator<Item = (Option<Match>, &'a Element)>) -> Vec<&'a Element> {
+    let rated: Vec<_> = rated.filter(|(how, _)| how.is_some()).collect();
+    let best = rated.iter().filter_map(|(how, _)| *how).min();
+    rated.into_iter().filter(|(how, _)| *how == best).map(|(_, element)| element).collect()
+}
+
+struct Wanted<'a> {
+    exact: &'a str,
+    /// To compare with lines, in which brackets mean states.
+    line: String,
+    /// To compare with texts.
+    text: String,
+    /// What it asks of the state, as `on` in `Wi-Fi [on]`, and the text before that.
+    state: Option<(String, String)>,
+}
+
+impl<'a> Wanted<'a> {
+    fn new(text: &'a str) -> Self {
+        let line = fold(text);
+        let state = line.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
+        let state = state.map(|(text, state)| (comparable(text), state.trim().to_owned()));
+        Self { exact: text.trim(), text: comparable(text), state, line }
+    }
+
+    fn matches(&self, element: &Element) -> Option<Match> {
+        if self.text.is_empty() {
+            return None;
+        }
+        let line = fold(&element.line);
+        let texts: Vec<String> =
+            element.texts.iter().chain(&element.value).map(|text| comparable(text)).collect();
+        let is_line = self.line == line || self.line == format!("{} {line}", element.n);
+        if let Some((text, state)) = self.state.as_ref().filter(|(_, state)| is_state(state)) {
+            let marks = line.split(['[', ']']).nth(1).unwrap_or_default();
+            let how = if texts.contains(text) { Match::OtherText } else { Match::Words };
+            let named = texts.iter().any(|own| says(own, text)) || says(&line, text) || text.is_empty();
+            return if is_line { Some(Match::Line) } else { (named && says(marks, state)).then_some(how) };
+        }
+        let beginning = self.text.strip_suffix("...").map(str::trim_end).filter(|start| !start.is_empty());
+        let is_cut_from = |text: &String| beginning.is_some_and(|start| text.starts_with(start));
+        let spans_texts = self.line.contains(['|', '[']) && says(&line, &self.line);
+        Some(match () {
+            () if element.label() == self.exact => Match::Label,
+            () if !element.texts.is_empty() && texts[0] == self.text => Match::FoldedLabel,
+            () if self.line == line => Match::Line,
+            () if texts.contains(&self.text) => Match::OtherText,
+            () if is_line || spans_texts => Match::Words,
+            () if texts.iter().any(|text| says(text, &self.text) || is_cut_from(text)) => Match::Words,
+            () => return None,
+        })
+    }
+}
+
+fn is_state(marks: &str) -> bool {
+    marks.split(' ').any(|word| ["on", "off", "selected", "focused", "disabled"].contains(&word))
+}
+
+fn comparable(text: &str) -> String {
+    fold(&inert(text, usize::MAX))
+}

@@ -1,0 +1,105 @@
+use crate::{
+    Element, Tree, WindowKind, captions::lend_captions, element::Role, gather::gather, layout::Layout,
+    line::line,
+};
+use serde::Serialize;
+use std::fmt::Write;
+
+const MAX_LINES: usize = 500;
+const MAX_BYTES: usize = 40_000;
+
+/// A tree as a model sees it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Screen {
+    text: String,
+    elements: Vec<Element>,
+    #[serde(skip)]
+    tree: Tree,
+    #[serde(skip)]
+    pub(crate) layout: Layout,
+}
+
+impl Screen {
+    pub fn new(mut tree: Tree) -> Self {
+        tree.windows.iter_mut().flat_map(|window| &mut window.root).for_each(crate::Node::forget_passwords);
+        let (layout, nodes) = Layout::of(&tree);
+        let mut elements = gather(&tree, &layout, &nodes);
+        lend_captions(&mut elements, &layout, &nodes);
+        let area = tree.area();
+        for (element, n) in elements.iter_mut().zip(1..) {
+            element.n = n;
+            element.line = line(element, nodes[element.place], area);
+        }
+        Self { text: text(&tree, &elements), elements, tree, layout }
+    }
+
+    /// One numbered line for each element, then any notes in brackets.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The tree that it was made from, less the passwords.
+    pub fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    /// All of them, even those past the text's limit.
+    pub fn elements(&self) -> &[Element] {
+        &self.elements
+    }
+
+    /// The app in front. Empty if there is none.
+    pub fn package(&self) -> &str {
+        self.tree.front().map_or("", |window| &window.package)
+    }
+
+    pub fn element(&self, n: u32) -> Option<&Element> {
+        self.elements.get(usize::try_from(n.checked_sub(1)?).ok()?)
+    }
+
+    pub fn focused_field(&self) -> Option<&Element> {
+        self.elements.iter().rfind(|element| element.editable && element.focused)
+    }
+
+    /// Whether a screenshot should go along: the app names nothing, most of its controls have no
+    /// name, or much of it is a canvas with nothing readable on it.
+    pub fn says_too_little(&self) -> bool {
+        let in_app = |element: &&Element| {
+            let window = &self.tree.windows[self.layout[element.place].window];
+            window.kind != WindowKind::Keyboard && window.bounds.height() > window.bounds.width() / 6
+        };
+        let (named, unnamed): (Vec<&Element>, Vec<_>) = (self.elements.iter().filter(in_app))
+            .filter(|element| element.role != Role::List && !self.layout[element.place].large)
+            .partition(|element| !element.texts.is_empty() || element.editable);
+        let is_bare_canvas = |node: &crate::Node| {
+            let canvas =
+                ["WebView", "SurfaceView", "TextureView"].iter().any(|kind| node.class.ends_with(kind));
+            canvas
+                && node.bounds.area() > self.tree.area().area() / 2
+                && named.iter().filter(|element| node.bounds.encloses(element.bounds)).take(3).count() < 3
+        };
+        let reads_as_page = || self.elements.iter().any(|element| element.label().len() > 40);
+        (named.len() <= unnamed.len() && !(unnamed.is_empty() && reads_as_page()))
+            || self.tree.nodes().any(is_bare_canvas)
+    }
+}
+
+fn text(tree: &Tree, elements: &[Element]) -> String {
+    let mut text = String::new();
+    for (index, element) in elements.iter().enumerate() {
+        // Writing to a string cannot fail.
+        if index == MAX_LINES || text.len() > MAX_BYTES {
+            let _ = writeln!(text, "[too long: lines left out: {}]", elements.len() - index);
+            break;
+        }
+        let _ = writeln!(text, "{} {}", element.n, element.line);
+    }
+    let notes = [
+        (elements.is_empty(), "[nothing readable]\n"),
+        (tree.truncated, "[only part of the screen was read]\n"),
+        (tree.windows.iter().any(|window| window.kind == WindowKind::Keyboard), "[keyboard open]\n"),
+    ];
+    text.extend(notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)));
+    text.pop();
+    text
+}
