@@ -1,4 +1,4 @@
-//! Finds out, with two small requests, whether a model can do what a task needs.
+//! Finds out, with two or three small requests, whether a model can do what a task needs.
 
 use crate::{CallResult, Content, Failure, Model, Reply, Request, ToolSpec, Turn, Usage};
 use bytes::Bytes;
@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 use tapline_base::{Words, words};
 
-/// The model called a tool.
+/// The model called a tool, and the server took its result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Probe {
     pub images: Sight,
@@ -69,31 +69,36 @@ pub async fn probe(model: &dyn Model) -> Result<Probe, Words> {
     if !reply.calls.iter().any(|call| call.name == "report" && call.arguments.is_ok()) {
         return Err(no_call(model.name(), &reply));
     }
-    let mut usage = reply.usage;
-    if !model.takes_images() {
-        return Ok(Probe { images: Sight::Off, usage });
-    }
-
-    let content = vec![
+    let (mut usage, shown) = (reply.usage, model.takes_images());
+    let with_results = |content: &[Content]| {
+        let results = reply.calls.iter().map(|call| CallResult {
+            id: call.id.clone(),
+            name: call.name.clone(),
+            content: content.into(),
+            failed: false,
+        });
+        [first.clone(), Turn::Assistant(reply.clone()), Turn::Results(results.collect())]
+    };
+    let content = [
         Content::Text("Now report the colour of the picture.".into()),
         Content::Image { mime: "image/png", data: Bytes::from_static(include_bytes!("green.png")) },
     ];
-    let results = Vec::from_iter(reply.calls.iter().map(|call| CallResult {
-        id: call.id.clone(),
-        name: call.name.clone(),
-        content: content.clone(),
-        failed: false,
-    }));
-    let images = match ask(&[first, Turn::Assistant(reply), Turn::Results(results)]).await {
-        Ok(reply) => {
-            usage += reply.usage;
-            let said = reply.calls.iter().fold(reply.text, |said, call| said + &call.replayed().to_string());
-            if said.to_lowercase().contains("green") { Sight::Sees } else { Sight::Blind }
+    if shown {
+        match ask(&with_results(&content)).await {
+            Ok(reply) => {
+                usage += reply.usage;
+                let said =
+                    reply.calls.iter().fold(reply.text, |said, call| said + &call.replayed().to_string());
+                let images = if said.to_lowercase().contains("green") { Sight::Sees } else { Sight::Blind };
+                return Ok(Probe { images, usage });
+            }
+            Err(error) if error.kind == Failure::Images => {}
+            Err(error) => return Err(error.why),
         }
-        Err(error) if error.kind == Failure::Images => Sight::Refuses,
-        Err(error) => return Err(error.why),
-    };
-    Ok(Probe { images, usage })
+    }
+    // A server that takes no result at all must not pass for one that only takes no images.
+    usage += ask(&with_results(&content[..1])).await.map_err(|error| error.why)?.usage;
+    Ok(Probe { images: if shown { Sight::Refuses } else { Sight::Off }, usage })
 }
 
 fn no_call(name: &str, reply: &Reply) -> Words {

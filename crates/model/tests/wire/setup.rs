@@ -109,3 +109,12 @@ async fn the_probe_says_why_no_tool_was_called() {
         assert!(why.en.contains(advice), "{why}");
     }
 }
+
+#[tokio::test]
+async fn the_probe_fails_a_server_that_takes_no_results() {
+    let fake = FakeModel::start(|seen| match seen.turn {
+        0 => Answer::call("report", json!({"word": "ready"})),
+        _ => Answer::error(400, "Unknown role: tool"),
+    });
+    assert!(probe(&*Task::new(&fake, &json!({})).model).await.unwrap_err().en.contains("Unknown role"));
+}
