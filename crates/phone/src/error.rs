@@ -14,6 +14,18 @@ pub enum PhoneError {
 }
 
 impl PhoneError {
+    pub fn not_installed(package: &str) -> Self {
+        Self::Failed(words!("No app {package} is installed.", "没有安装应用 {package}。"))
+    }
+
+    pub fn nothing_opens(url: &str) -> Self {
+        Self::Failed(words!("No app on the phone opens {url}.", "手机上没有能打开 {url} 的应用。"))
+    }
+
+    pub fn no_field() -> Self {
+        Self::Failed(words!("There is no text field to type into.", "没有可输入文字的输入框。"))
+    }
+
     pub fn words(&self) -> Words {
         match self {
             Self::Unreachable(why) | Self::Failed(why) => why.clone(),

@@ -4,10 +4,13 @@
 mod action;
 mod device;
 mod error;
+mod settle;
+pub mod storage;
 
 pub use action::{Action, Key, NodeRef};
 pub use device::{Ability, App, Device, FileEntry};
 pub use error::PhoneError;
+pub use settle::{act_and_settle, home_and_settle, settled};
 
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -32,6 +35,11 @@ pub trait Phone: Send + Sync {
 
     /// Ticks whenever the screen reports a change; `None` on a back end that has no events.
     fn changes(&self) -> Option<watch::Receiver<()>>;
+
+    /// False if an action's result is there as soon as it returns, as in a recording.
+    fn animates(&self) -> bool {
+        true
+    }
 
     /// Turns the screen on and clears a swipe lock. Behind a PIN: [`PhoneError::Locked`].
     async fn wake(&self) -> Result<(), PhoneError>;

@@ -1,1 +1,7 @@
+//! Phones that need no hardware: a simulated one whose apps are data, and one that plays real
+//! recordings. They know nothing of tools or models, and are never part of the APK.
 
+mod saved;
+mod simulated;
+
+pub use simulated::{Fault, SimPhone};
