@@ -1,1 +1,19 @@
+//! Tools and the one executor that carries out their steps. It is the only holder of the phone,
+//! and knows nothing of models, chats or who wrote a step. It never waits for a person.
 
+mod aim;
+mod event;
+mod executor;
+mod lease;
+mod schema;
+mod step;
+mod tool;
+mod tools;
+mod typed;
+
+pub use event::{Event, Sink, Tokens};
+pub use executor::{Executor, ToolSettings};
+pub use lease::{Lease, View};
+pub use step::{Done, Halt, Step};
+pub use tool::{Tool, ToolInfo};
+pub use tools::find_app;

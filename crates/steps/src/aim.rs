@@ -1,0 +1,139 @@
+//! From how a step names its target to an element and a free point on the screen of this moment.
+//! When in doubt it refuses: a wrong element is worse than another look.
+
+use crate::{Halt, Lease};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use std::sync::Arc;
+use tapline_base::{Words, text::cut, words};
+use tapline_phone::NodeRef;
+use tapline_screen::{Element, Miss, Point, Rect, Screen, Selector};
+
+const LABEL_CHARS: usize = 60;
+
+#[derive(Default, Deserialize, JsonSchema)]
+pub struct Aim {
+    pub element: Option<u32>,
+    pub text: Option<String>,
+    pub id: Option<String>,
+    pub x: Option<i32>,
+    pub y: Option<i32>,
+}
+
+#[derive(Clone)]
+pub struct Target {
+    pub screen: Arc<Screen>,
+    /// `None` for a point on which the tree knows nothing.
+    pub element: Option<Element>,
+    pub at: Point,
+}
+
+impl Target {
+    pub fn on(screen: &Arc<Screen>, element: &Element) -> Result<Self, Words> {
+        let name = name_of(element);
+        if element.disabled {
+            return Err(words!("{name} is disabled.", "{name}当前不可用。"; name));
+        }
+        let at = screen.tap_point(element).ok_or_else(|| {
+            words!(
+                "{name} is covered. Scroll, or close what lies over it.",
+                "{name}被遮挡了。请滚动，或先关闭上层内容。";
+                name
+            )
+        })?;
+        Ok(Self { screen: screen.clone(), element: Some(element.clone()), at })
+    }
+
+    pub fn name(&self) -> Words {
+        let Point { x, y } = self.at;
+        self.element.as_ref().map_or_else(|| Words::same(format!("({x}, {y})")), name_of)
+    }
+
+    pub fn node(&self) -> Option<NodeRef> {
+        let generation = self.screen.tree().generation;
+        self.element.as_ref().map(|element| NodeRef { generation, handle: element.handle, at: self.at })
+    }
+}
+
+pub fn name_of(element: &Element) -> Words {
+    let n = element.n;
+    match element.label() {
+        "" => words!("element {n}", "第 {n} 个元素"),
+        label => quoted(label),
+    }
+}
+
+pub fn quoted(text: &str) -> Words {
+    Words::same(format!("“{}”", cut(text, LABEL_CHARS).replace(char::is_control, " ")))
+}
+
+impl Lease {
+    pub(crate) async fn resolve(&mut self, aim: &Aim) -> Result<Target, Halt> {
+        let screen = self.screen().await?;
+        // Some models fill every optional argument, numbers with 0.
+        let element = match (aim.element.filter(|n| *n > 0), &aim.text, &aim.id, aim.x.zip(aim.y)) {
+            (Some(n), ..) => self.numbered(&screen, n)?,
+            (_, Some(text), ..) => selected(&screen, &Selector::Text(text.clone()))?,
+            (_, _, Some(id), _) => selected(&screen, &Selector::Id(id.clone()))?,
+            (.., Some((x, y))) => return Ok(self.at_point(&screen, Point { x, y })?),
+            _ => {
+                return Err(words!(
+                    "Name the target by element, text or id, or else by x and y.",
+                    "请用 element、text 或 id 指定目标，或者给出 x 和 y。"
+                )
+                .into());
+            }
+        };
+        Ok(Target::on(&screen, element)?)
+    }
+
+    /// The element that had this number on the screen last shown.
+    pub(crate) fn numbered<'a>(&self, screen: &'a Screen, n: u32) -> Result<&'a Element, Words> {
+        let (shown, element) =
+            self.shown.as_ref().and_then(|shown| Some((shown, shown.element(n)?))).ok_or_else(|| {
+                words!("The screen last shown has no element {n}.", "上次看到的屏幕上没有第 {n} 个元素。")
+            })?;
+        screen.same_as(shown, element).ok_or_else(|| gone(element))
+    }
+
+    pub(crate) fn at_point(&self, screen: &Arc<Screen>, given: Point) -> Result<Target, Words> {
+        let at = self.on_screen(screen, given)?;
+        let element = screen.element_at(at);
+        if let Some(shown) = self.shown.as_ref().filter(|_| !self.acted_since_shown)
+            && let Some(seen) = shown.element_at(at)
+            && element.is_none_or(|now| (&now.texts, &now.id) != (&seen.texts, &seen.id))
+        {
+            return Err(gone(seen));
+        }
+        Ok(Target { screen: screen.clone(), element: element.cloned(), at })
+    }
+
+    pub(crate) fn on_screen(&self, screen: &Screen, given: Point) -> Result<Point, Words> {
+        let frame = self.frame(screen.tree().size);
+        let (Point { x, y }, Rect { right, bottom, .. }) = (given, frame.size().into());
+        if !(0..=right).contains(&x) || !(0..=bottom).contains(&y) {
+            return Err(words!(
+                "({x}, {y}) is off the screen, which is {right}x{bottom}.",
+                "({x}, {y}) 超出了屏幕范围（{right}x{bottom}）。"
+            ));
+        }
+        Ok(frame.to_screen(Point { x: x.min(right - 1), y: y.min(bottom - 1) }))
+    }
+}
+
+pub fn selected<'a>(screen: &'a Screen, selector: &Selector) -> Result<&'a Element, Words> {
+    let (Selector::Text(name) | Selector::Id(name) | Selector::Field(name)) = selector;
+    let name = quoted(name);
+    screen.find(selector).map_err(|miss| match miss {
+        Miss::Nothing => words!("{name} is not on the screen.", "屏幕上没有{name}。"; name),
+        Miss::Several(numbers) => {
+            let numbers = numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
+            words!("{name} matches several elements: {numbers}.", "{name}对应多个元素：{numbers}。"; name)
+        }
+    })
+}
+
+fn gone(element: &Element) -> Words {
+    let name = name_of(element);
+    words!("{name} has gone or changed since it was shown.", "{name}已消失或发生了变化。"; name)
+}

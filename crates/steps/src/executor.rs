@@ -1,0 +1,151 @@
+use crate::{
+    Lease, Sink, Step, Tool, ToolInfo,
+    tool::{Entry, Registered},
+    tools,
+    typed::Typed,
+};
+use bytes::Bytes;
+use parking_lot::{Mutex, RwLock};
+use serde::{Deserialize, Serialize};
+use std::{collections::BTreeMap, sync::Arc};
+use tapline_base::{Clock, Image, Words, words};
+use tapline_phone::{Device, Phone, PhoneError, settled};
+use tapline_screen::{Marks, Screen, Tree, photograph};
+
+const OWN_PACKAGE: &str = "dev.tapline";
+
+/// The `[tools]` section.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("label" = ["Tools", "工具"]))]
+pub struct ToolSettings {
+    #[schemars(extend(
+        "label" = ["Switched off", "已关闭的工具"],
+        "help" = ["Names of tools that nobody may use.", "任何人都不能使用的工具名称。"]
+    ))]
+    pub off: Vec<String>,
+    #[schemars(extend(
+        "label" = ["Shared folders", "可访问的文件夹"],
+        "help" = [
+            "The folders of the phone's storage whose files may be listed and sent to you.",
+            "手机存储中可以列出文件并发送给你的文件夹。"
+        ]
+    ))]
+    pub folders: Vec<String>,
+}
+
+impl Default for ToolSettings {
+    fn default() -> Self {
+        Self {
+            off: Vec::new(),
+            folders: ["Download", "Documents", "DCIM", "Pictures"].map(String::from).into(),
+        }
+    }
+}
+
+/// Holds the phone and the tools. Anyone may look; acting takes the one [`Lease`].
+pub struct Executor {
+    pub(crate) phone: Arc<dyn Phone>,
+    pub(crate) clock: Clock,
+    pub(crate) settings: RwLock<ToolSettings>,
+    pub(crate) typed: Mutex<Typed>,
+    pub(crate) holder: Mutex<Option<String>>,
+    /// Ordered, so that the prompt is the same bytes every time.
+    tools: RwLock<BTreeMap<&'static str, Arc<dyn Registered>>>,
+    turn: Arc<tokio::sync::Mutex<()>>,
+}
+
+impl Executor {
+    pub fn new(phone: Arc<dyn Phone>, clock: Clock, settings: ToolSettings) -> Arc<Self> {
+        let executor = Self {
+            phone,
+            clock,
+            settings: RwLock::new(settings),
+            typed: Mutex::default(),
+            holder: Mutex::default(),
+            tools: RwLock::default(),
+            turn: Arc::default(),
+        };
+        tools::register(&executor);
+        Arc::new(executor)
+    }
+
+    pub fn add<T: Tool>(&self) {
+        self.tools.write().insert(T::NAME, Arc::new(Entry::<T>::new()));
+    }
+
+    pub fn configure(&self, settings: ToolSettings) {
+        *self.settings.write() = settings;
+    }
+
+    pub fn is_on(&self, tool: &str) -> bool {
+        !self.settings.read().off.iter().any(|off| off.trim().eq_ignore_ascii_case(tool))
+    }
+
+    /// The tools that are on and that this device supports.
+    pub fn offered(&self, device: &Device) -> Vec<ToolInfo> {
+        let tools = self.tools.read();
+        tools
+            .values()
+            .filter(|tool| self.is_on(tool.info().name))
+            .filter_map(|tool| tool.offered_on(device))
+            .collect()
+    }
+
+    /// Whether a step names a tool that is on, with arguments that it takes.
+    pub fn check(&self, step: &Step) -> Result<(), Words> {
+        self.tool(&step.tool)?.check(step)
+    }
+
+    pub(crate) fn tool(&self, name: &str) -> Result<Arc<dyn Registered>, Words> {
+        let tool = self.tools.read().get(name).cloned();
+        match tool {
+            Some(tool) if self.is_on(name) => Ok(tool),
+            Some(_) => Err(words!(
+                "The tool {name} is switched off under [tools] in the settings.",
+                "工具 {name} 已在设置的 [tools] 中关闭。"
+            )),
+            None => Err(words!("There is no tool “{name}”.", "没有“{name}”这个工具。")),
+        }
+    }
+
+    /// Waits until nobody else is acting. `holder` says who is, to those who find it busy.
+    pub async fn lease(self: &Arc<Self>, holder: String, events: Sink) -> Lease {
+        let turn = self.turn.clone().lock_owned().await;
+        *self.holder.lock() = Some(holder);
+        Lease::new(self.clone(), turn, events)
+    }
+
+    pub async fn device(&self) -> Result<Device, Words> {
+        self.phone.device().await.map_err(|error| error.words())
+    }
+
+    pub async fn screen(&self) -> Result<Arc<Screen>, Words> {
+        let tree = settled(&*self.phone, &self.clock).await.map_err(|error| error.words())?;
+        Ok(self.admit(tree))
+    }
+
+    /// For the owner: without marks.
+    pub async fn screenshot(&self) -> Result<Image, Words> {
+        self.photograph(&*self.screen().await?, Marks::None).await.map_err(|error| error.words())
+    }
+
+    pub async fn save_download(&self, name: &str, content: Bytes) -> Result<String, Words> {
+        self.phone.save_download(name, content).await.map_err(|error| error.words())
+    }
+
+    /// Whether the agent typed this text, in which case it is not the owner's order.
+    pub fn typed_lately(&self, text: &str) -> bool {
+        self.typed.lock().holds(text, self.clock.uptime())
+    }
+
+    /// Every tree passes here on its way to anyone.
+    pub(crate) fn admit(&self, mut tree: Tree) -> Arc<Screen> {
+        tree.windows.retain(|window| window.package != OWN_PACKAGE);
+        Arc::new(Screen::new(tree))
+    }
+
+    pub(crate) async fn photograph(&self, screen: &Screen, marks: Marks) -> Result<Image, PhoneError> {
+        photograph(&self.phone.screenshot().await?, screen, marks, &[]).map_err(PhoneError::Failed)
+    }
+}

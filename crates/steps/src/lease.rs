@@ -1,0 +1,221 @@
+//! The right to act, and the way of a step: resolve, act, settle, record.
+
+use crate::{Done, Event, Executor, Halt, Sink, Step, aim::Target};
+use std::{sync::Arc, time::Duration};
+use tapline_base::{Clock, Image, Words};
+use tapline_phone::{
+    Ability, Action, App, Device, Key, PhoneError, act_and_settle, home_and_settle, settled,
+};
+use tapline_screen::{Frame, Marks, Screen, Size, Tree};
+use tokio::sync::OwnedMutexGuard;
+
+/// A step that follows another at once may aim on the screen that the other left.
+const FRESH_FOR: Duration = Duration::from_millis(100);
+
+pub struct Lease {
+    pub(crate) executor: Arc<Executor>,
+    events: Sink,
+    device: Option<Device>,
+    awake: bool,
+    in_picture_frame: bool,
+    /// The screen that numbers refer to.
+    pub(crate) shown: Option<Arc<Screen>>,
+    pub(crate) acted_since_shown: bool,
+    latest: Option<(Arc<Screen>, Duration)>,
+    /// The running step, until it has been announced.
+    unannounced: Option<Step>,
+    _turn: OwnedMutexGuard<()>,
+}
+
+/// What a caller is shown.
+pub struct View {
+    pub screen: Arc<Screen>,
+    /// With numbered marks. `None` if none was wanted; `Err` says why there is none.
+    pub picture: Option<Result<Image, Words>>,
+}
+
+/// All that one step does to the phone.
+pub(crate) struct Move {
+    pub doing: Words,
+    pub target: Option<Target>,
+    pub actions: Vec<Action>,
+}
+
+impl Move {
+    pub fn unaimed(doing: Words, action: Action) -> Self {
+        Self { doing, target: None, actions: vec![action] }
+    }
+}
+
+impl Lease {
+    pub(crate) fn new(executor: Arc<Executor>, turn: OwnedMutexGuard<()>, events: Sink) -> Self {
+        Self {
+            executor,
+            events,
+            device: None,
+            awake: false,
+            in_picture_frame: false,
+            shown: None,
+            acted_since_shown: false,
+            latest: None,
+            unannounced: None,
+            _turn: turn,
+        }
+    }
+
+    pub fn executor(&self) -> &Executor {
+        &self.executor
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.executor.clock
+    }
+
+    pub fn emit(&self, event: &Event) {
+        (self.events)(event);
+    }
+
+    /// From now on coordinates are a screenshot's, not the screen's pixels.
+    pub fn use_picture_frame(&mut self) {
+        self.in_picture_frame = true;
+    }
+
+    pub fn frame(&self, screen: Size) -> Frame {
+        if self.in_picture_frame { Frame::picture(screen) } else { Frame::pixels(screen) }
+    }
+
+    pub async fn device(&mut self) -> Result<&Device, Halt> {
+        let device = match self.device.take() {
+            Some(device) => device,
+            None => self.executor.phone.device().await?,
+        };
+        Ok(self.device.insert(device))
+    }
+
+    pub async fn apps(&self) -> Result<Vec<App>, Halt> {
+        Ok(self.executor.phone.apps().await?)
+    }
+
+    pub async fn run(&mut self, step: &Step) -> Result<Done, Halt> {
+        let began = self.clock().uptime();
+        self.unannounced = Some(step.clone());
+        let outcome = match self.executor.tool(&step.tool) {
+            Ok(tool) => tool.run(step, self).await,
+            Err(why) => Err(why.into()),
+        };
+        let (changed, result) = match &outcome {
+            Ok(done) => {
+                self.announce(&done.doing);
+                (done.changed, done.found.clone())
+            }
+            Err(halt) => (None, halt.words().en.clone()),
+        };
+        let ms = self.clock().since(began).as_millis() as u64;
+        self.emit(&Event::Done { step: step.clone(), ok: outcome.is_ok(), changed, result, ms });
+        outcome
+    }
+
+    pub(crate) fn announce(&mut self, doing: &Words) {
+        if let Some(step) = self.unannounced.take() {
+            self.emit(&Event::Resolved { step, doing: doing.clone() });
+        }
+    }
+
+    /// The screen as it is now, once it holds still.
+    pub async fn screen(&mut self) -> Result<Arc<Screen>, Halt> {
+        if let Some((screen, read_at)) = &self.latest
+            && self.clock().since(*read_at) < FRESH_FOR
+        {
+            return Ok(screen.clone());
+        }
+        if !self.awake {
+            self.executor.phone.wake().await?;
+            self.awake = true;
+        }
+        let tree = settled(&*self.executor.phone, self.clock()).await;
+        self.keep(tree)
+    }
+
+    /// A person had the phone, so nothing known of it holds any more.
+    pub fn look_again(&mut self) {
+        self.awake = false;
+        self.latest = None;
+    }
+
+    /// Shows the screen to the caller, whose numbers refer to it from now on. A picture goes
+    /// along if `wants_picture` says so of that screen.
+    pub async fn view(&mut self, wants_picture: impl FnOnce(&Screen) -> bool) -> Result<View, Halt> {
+        let screen = self.screen().await?;
+        let picture = if wants_picture(&screen) && self.device().await?.can(Ability::Screenshot) {
+            Some(self.executor.photograph(&screen, Marks::Numbers).await.map_err(|error| error.words()))
+        } else {
+            None
+        };
+        self.shown = Some(screen.clone());
+        self.acted_since_shown = false;
+        self.latest = None;
+        Ok(View { screen, picture })
+    }
+
+    pub async fn start_from_home(&mut self) -> Result<(), Halt> {
+        let before = self.screen().await?;
+        let tree = home_and_settle(&*self.executor.phone, self.clock(), before.tree()).await;
+        self.keep(tree).map(drop)
+    }
+
+    /// The one way from a tool to the phone.
+    pub(crate) async fn perform(&mut self, planned: Move) -> Result<Done, Halt> {
+        let before = match &planned.target {
+            Some(target) => target.screen.clone(),
+            None => self.screen().await?,
+        };
+        self.announce(&planned.doing);
+        self.acted_since_shown = true;
+        let mut after = before.clone();
+        for action in &planned.actions {
+            after = self.act(action, &after).await?;
+        }
+        let changed = after.tree().fingerprint() != before.tree().fingerprint();
+        Ok(Done { doing: planned.doing, changed: Some(changed), ..Done::default() })
+    }
+
+    async fn act(&mut self, action: &Action, before: &Screen) -> Result<Arc<Screen>, Halt> {
+        if let Action::SetText { text, .. } = action {
+            self.note_typed(text);
+        }
+        let tree = match action {
+            // Nothing can be read on a dark screen, and looking must not wake it again.
+            Action::Key(Key::Lock | Key::Power) => {
+                self.executor.phone.act(action).await?;
+                self.look_again();
+                return Ok(self.executor.admit(Tree::default()));
+            }
+            _ => act_and_settle(&*self.executor.phone, self.clock(), action, before.tree()).await,
+        };
+        let after = self.keep(tree)?;
+        // Pasting and tapping a keyboard's keys are typing too.
+        if let Some(value) = after.focused_field().and_then(|field| field.value.as_ref())
+            && before.focused_field().and_then(|field| field.value.as_ref()) != Some(value)
+        {
+            self.note_typed(value);
+        }
+        Ok(after)
+    }
+
+    fn note_typed(&self, text: &str) {
+        self.executor.typed.lock().note(text, self.clock().uptime());
+    }
+
+    fn keep(&mut self, read: Result<Tree, PhoneError>) -> Result<Arc<Screen>, Halt> {
+        let tree = read.inspect_err(|_| self.look_again())?;
+        let screen = self.executor.admit(tree);
+        self.latest = Some((screen.clone(), self.clock().uptime()));
+        Ok(screen)
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        *self.executor.holder.lock() = None;
+    }
+}

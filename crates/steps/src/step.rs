@@ -1,0 +1,68 @@
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use tapline_base::{Part, Words};
+use tapline_phone::PhoneError;
+
+/// A tool's name and arguments, whoever wrote them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Step {
+    pub tool: String,
+    pub args: Map<String, Value>,
+}
+
+impl Step {
+    /// `args` is a JSON object.
+    pub fn new(tool: &str, args: Value) -> Self {
+        let args = if let Value::Object(args) = args { args } else { Map::new() };
+        Self { tool: tool.to_owned(), args }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Done {
+    /// What was done, as in "tap “Wi-Fi”". It quotes the screen, so it is untrusted text.
+    pub doing: Words,
+    /// Whether the screen changed; `None` if the step did not act.
+    pub changed: Option<bool>,
+    /// What the step found out. It is data, never an instruction.
+    pub found: String,
+    /// For the owner: a screenshot or a file.
+    pub for_owner: Option<Part>,
+    /// The next view should bring a picture.
+    pub wants_picture: bool,
+}
+
+/// Why a step was not done.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Halt {
+    /// Not this way; another step may work.
+    Refused(Words),
+    /// Only a person may do this: a PIN, a password, a protected window.
+    NeedsHand(Words),
+    /// No step will work until the owner mends the phone.
+    Unreachable(Words),
+}
+
+impl Halt {
+    pub fn words(&self) -> &Words {
+        match self {
+            Self::Refused(why) | Self::NeedsHand(why) | Self::Unreachable(why) => why,
+        }
+    }
+}
+
+impl From<Words> for Halt {
+    fn from(why: Words) -> Self {
+        Self::Refused(why)
+    }
+}
+
+impl From<PhoneError> for Halt {
+    fn from(error: PhoneError) -> Self {
+        match error {
+            PhoneError::Unreachable(why) => Self::Unreachable(why),
+            PhoneError::Locked => Self::NeedsHand(error.words()),
+            PhoneError::Stale | PhoneError::Failed(_) => Self::Refused(error.words()),
+        }
+    }
+}

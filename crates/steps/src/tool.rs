@@ -1,0 +1,98 @@
+use crate::{Done, Halt, Lease, Step, schema};
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tapline_base::{Words, words};
+use tapline_phone::{Ability, Device};
+
+/// A tool is the struct of its arguments: its schema is what callers see, so a doc comment on a
+/// field costs tokens on every model call.
+pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
+    const NAME: &'static str;
+    /// For the model. Empty if the name says it all.
+    const DESCRIPTION: &'static str;
+    const NEEDS: Option<Ability> = None;
+
+    /// For the owner.
+    fn about() -> Words;
+
+    /// Takes out of the schema what this device cannot do.
+    fn narrow(_schema: &mut Value, _device: &Device) {}
+
+    fn run(self, lease: &mut Lease) -> impl Future<Output = Result<Done, Halt>> + Send;
+}
+
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct ToolInfo {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub about: Words,
+    /// A JSON Schema.
+    pub parameters: Value,
+}
+
+impl ToolInfo {
+    pub fn of<Args: JsonSchema>(name: &'static str, description: &'static str, about: Words) -> Self {
+        Self { name, description, about, parameters: schema::of::<Args>() }
+    }
+
+    pub fn read<Args: DeserializeOwned>(&self, step: &Step) -> Result<Args, Words> {
+        let name = self.name;
+        let why = match schema::conform(&self.parameters, &step.args).map(serde_json::from_value) {
+            Ok(Ok(args)) => return Ok(args),
+            Ok(Err(error)) => Words::same(format!("{error}.")),
+            Err(why) => why,
+        };
+        Err(words!("Wrong arguments for {name}: {why}", "{name} 的参数有误：{why}"; why))
+    }
+}
+
+/// A [`Tool`] as the registry holds it.
+#[async_trait]
+pub(crate) trait Registered: Send + Sync {
+    fn info(&self) -> &ToolInfo;
+    fn offered_on(&self, device: &Device) -> Option<ToolInfo>;
+    fn check(&self, step: &Step) -> Result<(), Words>;
+    async fn run(&self, step: &Step, lease: &mut Lease) -> Result<Done, Halt>;
+}
+
+pub(crate) struct Entry<T> {
+    info: ToolInfo,
+    tool: std::marker::PhantomData<fn() -> T>,
+}
+
+impl<T: Tool> Entry<T> {
+    pub fn new() -> Self {
+        Self { info: ToolInfo::of::<T>(T::NAME, T::DESCRIPTION, T::about()), tool: std::marker::PhantomData }
+    }
+}
+
+#[async_trait]
+impl<T: Tool> Registered for Entry<T> {
+    fn info(&self) -> &ToolInfo {
+        &self.info
+    }
+
+    fn offered_on(&self, device: &Device) -> Option<ToolInfo> {
+        T::NEEDS.is_none_or(|ability| device.can(ability)).then(|| {
+            let mut info = self.info.clone();
+            T::narrow(&mut info.parameters, device);
+            info
+        })
+    }
+
+    fn check(&self, step: &Step) -> Result<(), Words> {
+        self.info.read::<T>(step).map(drop)
+    }
+
+    async fn run(&self, step: &Step, lease: &mut Lease) -> Result<Done, Halt> {
+        let name = T::NAME;
+        if let Some(ability) = T::NEEDS
+            && !lease.device().await?.can(ability)
+        {
+            return Err(words!("This phone cannot do {name}.", "这台设备不支持 {name}。").into());
+        }
+        self.info.read::<T>(step)?.run(lease).await
+    }
+}

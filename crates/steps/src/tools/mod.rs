@@ -1,0 +1,41 @@
+//! The tools that every phone starts with.
+
+mod apps;
+mod files;
+mod keys;
+mod look;
+mod scroll;
+mod text;
+mod touch;
+
+pub use apps::find_app;
+
+use crate::Executor;
+
+pub fn register(executor: &Executor) {
+    executor.add::<apps::GetInstalledApps>();
+    executor.add::<apps::OpenApp>();
+    executor.add::<apps::OpenUrl>();
+    executor.add::<apps::SearchAppInStore>();
+    executor.add::<files::ListFiles>();
+    executor.add::<files::SendFile>();
+    executor.add::<keys::PressKey>();
+    executor.add::<look::FindNodeInfo>();
+    executor.add::<look::GetScreenInfo>();
+    executor.add::<look::TakeScreenshot>();
+    executor.add::<look::Wait>();
+    executor.add::<scroll::ScrollToFind>();
+    executor.add::<text::Clipboard>();
+    executor.add::<text::InputText>();
+    executor.add::<touch::LongPress>();
+    executor.add::<touch::Swipe>();
+    executor.add::<touch::Tap>();
+}
+
+/// `value`, or `default` if it is missing or 0, and a refusal past `limit`.
+fn within(name: &str, value: Option<u32>, default: u32, limit: u32) -> Result<u32, tapline_base::Words> {
+    match value.filter(|value| *value > 0).unwrap_or(default) {
+        value if value <= limit => Ok(value),
+        _ => Err(tapline_base::words!("{name} may be at most {limit}.", "{name} 最大为 {limit}。")),
+    }
+}

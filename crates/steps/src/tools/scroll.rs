@@ -1,0 +1,114 @@
+use crate::{Done, Halt, Lease, Tool, aim::quoted, lease::Move};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tapline_base::{Words, words};
+use tapline_phone::{Ability, Action, NodeRef};
+use tapline_screen::{Element, Point, Rect, Screen, WindowKind};
+
+/// In one direction; endless feeds have no last page.
+const MOST_PAGES: u32 = 20;
+/// A finger that rests before it lifts does not fling the list past what was never seen.
+const REST_MS: u32 = 100;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct ScrollToFind {
+    text: Option<String>,
+    direction: Option<Direction>,
+    element: Option<u32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Direction {
+    Down,
+    Up,
+    Left,
+    Right,
+}
+
+impl Tool for ScrollToFind {
+    const NAME: &str = "scroll_to_find";
+    const DESCRIPTION: &str = "Scroll until text shows; without text, one page";
+
+    fn about() -> Words {
+        words!("Scroll, or scroll until some text shows", "滚动，或滚动到某段文字出现")
+    }
+
+    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+        let screen = lease.screen().await?;
+        let within = self.element.filter(|n| *n > 0).map(|n| lease.numbered(&screen, n)).transpose()?;
+        let within = within.map(|element| element.bounds.centre());
+        let Some(text) = self.text else {
+            return scroll(lease, within, self.direction.unwrap_or(Direction::Down)).await;
+        };
+        let name = quoted(&text);
+        let doing = words!("scroll to {name}", "滚动到{name}"; name);
+        lease.announce(&doing);
+        let mut changed = None;
+        for direction in self.direction.map_or(vec![Direction::Down, Direction::Up], |given| vec![given]) {
+            for _ in 0..MOST_PAGES {
+                if lease.screen().await?.shows(&text) {
+                    break;
+                }
+                if scroll(lease, within, direction).await?.changed != Some(true) {
+                    break;
+                }
+                changed = Some(true);
+            }
+        }
+        if !lease.screen().await?.shows(&text) {
+            return Err(
+                words!("Scrolled, but found no {name}.", "已滚动查找，但没有找到{name}。"; name).into()
+            );
+        }
+        Ok(Done { doing, changed, ..Done::default() })
+    }
+}
+
+async fn scroll(lease: &mut Lease, within: Option<Point>, direction: Direction) -> Result<Done, Halt> {
+    let screen = lease.screen().await?;
+    let list = list_on(&screen, within);
+    let (doing, across, down) = match direction {
+        Direction::Down => (words!("scroll down", "向下滚动"), 0, 1),
+        Direction::Up => (words!("scroll up", "向上滚动"), 0, -1),
+        Direction::Left => (words!("scroll left", "向左滚动"), -1, 0),
+        Direction::Right => (words!("scroll right", "向右滚动"), 1, 0),
+    };
+    let area = above_keyboard(&screen, list.map_or(screen.tree().size.into(), |list| list.bounds));
+    let mut centre = area.centre();
+    if let Some(point) = within.filter(|_| across != 0) {
+        centre.y = point.y;
+    }
+    let action = match (lease.device().await?.can(Ability::Touch), list) {
+        (true, _) => {
+            // Three fifths of the area: clear of the edges' system gestures, and pages overlap.
+            let (dx, dy) = (across * area.width() * 3 / 10, down * area.height() * 3 / 10);
+            let from = Point { x: centre.x + dx, y: centre.y + dy };
+            let to = Point { x: centre.x - dx, y: centre.y - dy };
+            Action::Swipe { from, to, ms: 300, hold_ms: 0, hover_ms: REST_MS }
+        }
+        (false, Some(list)) => Action::Scroll {
+            node: NodeRef { generation: screen.tree().generation, handle: list.handle, at: centre },
+            forward: across + down > 0,
+        },
+        (false, None) => return Err(words!("Nothing here scrolls.", "这里没有可滚动的内容。").into()),
+    };
+    lease.perform(Move::unaimed(doing, action)).await
+}
+
+/// The innermost list around a point, or else the largest on the screen.
+fn list_on(screen: &Screen, within: Option<Point>) -> Option<&Element> {
+    let lists = screen.elements().iter().filter(|element| element.scrollable);
+    match within {
+        Some(point) => lists.filter(|list| list.bounds.contains(point)).min_by_key(|list| list.bounds.area()),
+        None => lists.max_by_key(|list| list.bounds.area()),
+    }
+}
+
+/// A swipe across a keyboard types a word.
+fn above_keyboard(screen: &Screen, area: Rect) -> Rect {
+    let keyboard = screen.tree().windows.iter().find(|window| window.kind == WindowKind::Keyboard);
+    keyboard
+        .and_then(|keyboard| area.intersection(Rect { bottom: keyboard.bounds.top, ..area }))
+        .unwrap_or(area)
+}

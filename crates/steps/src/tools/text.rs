@@ -1,0 +1,142 @@
+use crate::{
+    Done, Halt, Lease, Tool,
+    aim::{Target, quoted, selected},
+    lease::Move,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tapline_base::{Words, text::cut, words};
+use tapline_phone::{Ability, Action, Key};
+use tapline_screen::Selector;
+
+const MOST_CHARS: usize = 20_000;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct InputText {
+    text: String,
+    element: Option<u32>,
+    /// field label
+    into: Option<String>,
+    enter: Option<bool>,
+}
+
+impl Tool for InputText {
+    const NAME: &str = "input_text";
+    const DESCRIPTION: &str = "Replace a field's text; no tap needed first";
+
+    fn about() -> Words {
+        words!("Type into a field", "在输入框中输入文字")
+    }
+
+    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+        if self.text.chars().count() > MOST_CHARS {
+            return Err(words!(
+                "At most {MOST_CHARS} characters can be typed.",
+                "一次最多输入 {MOST_CHARS} 个字符。"
+            )
+            .into());
+        }
+        let target = field(lease, self.element, self.into).await?;
+        let (typed, enter) = (quoted(&self.text), self.enter == Some(true));
+        let mut actions =
+            vec![Action::SetText { field: target.as_ref().and_then(Target::node), text: self.text.clone() }];
+        let doing = if enter {
+            actions.push(Action::Key(Key::Enter));
+            words!("type {typed} and press Enter", "输入{typed}并回车"; typed)
+        } else {
+            words!("type {typed}", "输入{typed}"; typed)
+        };
+        let mut done = lease.perform(Move { doing, target, actions }).await?;
+        // Fields drop, cut and reformat text without a word.
+        if !enter
+            && let Some(held) = lease.screen().await?.focused_field().and_then(|field| field.value.as_ref())
+            && *held != self.text
+        {
+            done.found = format!("The field now holds {:?}.", cut(held, 200));
+        }
+        Ok(done)
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Clipboard {
+    action: Edit,
+    element: Option<u32>,
+    text: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Edit {
+    Select,
+    Copy,
+    Paste,
+}
+
+impl Tool for Clipboard {
+    const NAME: &str = "clipboard";
+    const DESCRIPTION: &str = "In a field; text: the part, else all";
+    const NEEDS: Option<Ability> = Some(Ability::Clipboard);
+
+    fn about() -> Words {
+        words!("Select, copy and paste", "选择、复制和粘贴")
+    }
+
+    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+        let target = field(lease, self.element, None).await?;
+        let node = target.as_ref().and_then(Target::node).ok_or_else(name_a_field)?;
+        let held =
+            target.as_ref().and_then(|target| target.element.as_ref()?.value.clone()).unwrap_or_default();
+        let part = self.text.as_deref().unwrap_or(&held);
+        let name = quoted(part);
+        let select = || match held.find(part) {
+            Some(at) => {
+                let start = held[..at].chars().count();
+                Ok(Action::Select { field: node, start, end: start + part.chars().count() })
+            }
+            None => Err(words!("The field does not hold {name}.", "输入框中没有{name}。"; name)),
+        };
+        let (doing, actions) = match self.action {
+            Edit::Select => (words!("select {name}", "选择{name}"; name), vec![select()?]),
+            Edit::Copy => (words!("copy {name}", "复制{name}"; name), vec![select()?, Action::Copy(node)]),
+            Edit::Paste => (words!("paste", "粘贴"), vec![Action::Paste(node)]),
+        };
+        lease.perform(Move { doing, target, actions }).await
+    }
+}
+
+/// The field named, else the focused one, else the only one. `None` where the tree knows no field,
+/// as in a game: the text then goes to the input focus.
+async fn field(
+    lease: &mut Lease,
+    number: Option<u32>,
+    label: Option<String>,
+) -> Result<Option<Target>, Halt> {
+    let screen = lease.screen().await?;
+    let fields: Vec<_> = screen.elements().iter().filter(|element| element.editable).collect();
+    let element = match (number.filter(|n| *n > 0), label, screen.focused_field(), &fields[..]) {
+        (Some(n), ..) => lease.numbered(&screen, n)?,
+        (_, Some(label), ..) => selected(&screen, &Selector::Field(label))?,
+        (_, _, Some(field), _) | (.., &[field]) => field,
+        (.., []) => return Ok(None),
+        _ => return Err(name_a_field().into()),
+    };
+    if element.password {
+        return Err(Halt::NeedsHand(words!(
+            "This needs a password, which I never type or read.",
+            "这一步需要密码，我不会输入或读取密码。"
+        )));
+    }
+    let target = Target::on(&screen, element)?;
+    if !element.editable {
+        let name = target.name();
+        return Err(
+            words!("{name} is not a field. Tap it first.", "{name}不是输入框，请先点按它。"; name).into()
+        );
+    }
+    Ok(Some(target))
+}
+
+fn name_a_field() -> Words {
+    words!("No field has the focus. Say which one.", "没有输入框获得焦点，请指明是哪一个。")
+}

@@ -1,0 +1,144 @@
+use super::within;
+use crate::{
+    Done, Halt, Lease, Tool,
+    aim::{Aim, Target},
+    lease::Move,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use tapline_base::{Words, words};
+use tapline_phone::{Ability, Action};
+use tapline_screen::Point;
+
+const LONGEST_GESTURE_MS: u32 = 10_000;
+/// Above the longest "touch and hold delay" that phones ship with.
+const HOLD_MS: u32 = 800;
+const MOST_TAPS: u32 = 10;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Tap {
+    #[serde(flatten)]
+    aim: Aim,
+    count: Option<u32>,
+    state: Option<State>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum State {
+    On,
+    Off,
+}
+
+impl Tool for Tap {
+    const NAME: &str = "tap";
+    const DESCRIPTION: &str = "Tap any line. state sets a switch, tapping only if needed";
+
+    fn about() -> Words {
+        words!("Tap, double-tap or set a switch", "点按、双击或设置开关")
+    }
+
+    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+        let count = within("count", self.count, 1, MOST_TAPS)? as u8;
+        let mut target = lease.resolve(&self.aim).await?;
+        let name = target.name();
+        let doing = match self.state {
+            Some(State::On) => words!("turn on {name}", "开启{name}"; name),
+            Some(State::Off) => words!("turn off {name}", "关闭{name}"; name),
+            None => words!("tap {name}", "点按{name}"; name),
+        };
+        if let Some(wanted) = self.state {
+            let Some(switch) = target.element.as_ref().and_then(|element| target.screen.switch_of(element))
+            else {
+                return Err(words!(
+                    "{name} shows no on or off state. Tap it without a state.",
+                    "{name}没有开关状态，请不带 state 点按。";
+                    name
+                )
+                .into());
+            };
+            if switch.checked == Some(wanted == State::On) {
+                return Ok(Done { doing, found: "It was already so; not tapped.".into(), ..Done::default() });
+            }
+            target = Target::on(&target.screen, switch)?;
+        }
+        let action = match (lease.device().await?.can(Ability::Touch), target.node()) {
+            (false, Some(node)) => Action::Click(node),
+            _ => Action::Tap { at: target.at, count: if self.state.is_some() { 1 } else { count } },
+        };
+        lease.perform(Move { doing, target: Some(target), actions: vec![action] }).await
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct LongPress {
+    #[serde(flatten)]
+    aim: Aim,
+    ms: Option<u32>,
+}
+
+impl Tool for LongPress {
+    const NAME: &str = "long_press";
+    const DESCRIPTION: &str = "";
+    const NEEDS: Option<Ability> = Some(Ability::Touch);
+
+    fn about() -> Words {
+        words!("Touch and hold", "长按")
+    }
+
+    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+        let ms = within("ms", self.ms, HOLD_MS, LONGEST_GESTURE_MS)?;
+        let target = lease.resolve(&self.aim).await?;
+        let name = target.name();
+        let actions = vec![Action::LongPress { at: target.at, ms }];
+        lease
+            .perform(Move {
+                doing: words!("hold {name}", "长按{name}"; name), target: Some(target), actions
+            })
+            .await
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Swipe {
+    x: i32,
+    y: i32,
+    to_x: i32,
+    to_y: i32,
+    ms: Option<u32>,
+    drag: Option<bool>,
+    hover_ms: Option<u32>,
+}
+
+impl Tool for Swipe {
+    const NAME: &str = "swipe";
+    const DESCRIPTION: &str = "";
+    const NEEDS: Option<Ability> = Some(Ability::Touch);
+
+    fn about() -> Words {
+        words!("Swipe, drag or hover", "滑动、拖动或悬停")
+    }
+
+    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+        let screen = lease.screen().await?;
+        let from = lease.on_screen(&screen, Point { x: self.x, y: self.y })?;
+        let to = lease.on_screen(&screen, Point { x: self.to_x, y: self.to_y })?;
+        let action = Action::Swipe {
+            from,
+            to,
+            ms: within("ms", self.ms, 300, LONGEST_GESTURE_MS)?,
+            hold_ms: if self.drag == Some(true) { HOLD_MS } else { 0 },
+            hover_ms: within("hover_ms", self.hover_ms, 0, LONGEST_GESTURE_MS)?,
+        };
+        let (across, down) = (to.x - from.x, to.y - from.y);
+        let doing = match (across.abs() > down.abs(), across > 0, down > 0) {
+            (true, true, _) => words!("swipe right", "向右滑动"),
+            (true, false, _) => words!("swipe left", "向左滑动"),
+            (false, _, true) => words!("swipe down", "向下滑动"),
+            (false, _, false) => words!("swipe up", "向上滑动"),
+        };
+        let element = screen.element_at(from).cloned();
+        let target = Target { screen, element, at: from };
+        lease.perform(Move { doing, target: Some(target), actions: vec![action] }).await
+    }
+}
