@@ -1,1 +1,54 @@
+//! The solvers, cheapest first: the router, then a model. They write steps and read what the
+//! executor shows them; they cannot reach the phone, and know nothing of chats.
 
+mod driver;
+mod phrase;
+mod pilot;
+mod router;
+mod settings;
+mod task;
+
+pub use settings::AgentSettings;
+pub use task::{Exchange, Owner, Report, Task};
+
+use driver::{Driver, Stop};
+use std::sync::Arc;
+use tapline_base::{Clock, words};
+use tapline_model::Model;
+use tapline_steps::Lease;
+
+pub struct Agent {
+    model: Option<Arc<dyn Model>>,
+    settings: AgentSettings,
+    clock: Clock,
+}
+
+impl Agent {
+    pub fn new(model: Option<Arc<dyn Model>>, settings: AgentSettings, clock: Clock) -> Self {
+        Self { model, settings, clock }
+    }
+
+    /// Dropping the future stops the task.
+    pub async fn run(&self, task: &Task, lease: &mut Lease, owner: &dyn Owner) -> Report {
+        let mut driver =
+            Driver::new(lease, owner, task.lang, self.clock.clone(), self.settings.time_budget());
+        let solved = self.solve(task, &mut driver).await;
+        solved.unwrap_or_else(|stop| Report::plain(false, stop.words(), task.lang))
+    }
+
+    async fn solve(&self, task: &Task, driver: &mut Driver<'_>) -> Result<Report, Stop> {
+        if let Some(report) = router::solve(task, driver).await? {
+            return Ok(report);
+        }
+        let Some(model) = &self.model else {
+            return Err(Stop::End(words!(
+                "That needs a model, and none is set. Give base_url, api_key and name under [model] in channels.toml. \
+                 Without one I can do simple orders: open Settings, back, home, screenshot, what is on screen, \
+                 tap Wi-Fi, type \"hello\", scroll down, lock.",
+                "这个任务需要模型，但还没有设置。请在 channels.toml 的 [model] 中填写 base_url、api_key 和 name。\
+                 没有模型时我可以执行简单指令：打开设置、返回、回到桌面、截图、屏幕上有什么、点击 Wi-Fi、输入“你好”、向下滚动、锁屏。"
+            )));
+        };
+        pilot::solve(task, driver, &**model, &self.settings).await
+    }
+}

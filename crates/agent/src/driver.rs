@@ -1,0 +1,176 @@
+//! Runs a solver's steps with the owner in the loop: pauses, hand-overs and the time budget.
+
+use crate::{Owner, phrase};
+use serde_json::json;
+use std::time::Duration;
+use tapline_base::{Choice, Clock, Lang, Part, Words, words};
+use tapline_steps::{Done, Halt, Lease, Step};
+
+/// Why a step was not done.
+pub enum Stop {
+    /// Another step may work.
+    Refused(Words),
+    /// The owner took over and has given the phone back, so the screen is a new one.
+    HandedBack,
+    /// The task cannot go on.
+    End(Words),
+}
+
+impl Stop {
+    pub fn words(&self) -> &Words {
+        static HANDED_BACK: std::sync::LazyLock<Words> = std::sync::LazyLock::new(|| {
+            words!(
+                "The owner was asked to do this by hand, and says to continue.",
+                "这一步已交给你手动完成。"
+            )
+        });
+        match self {
+            Self::Refused(why) | Self::End(why) => why,
+            Self::HandedBack => &HANDED_BACK,
+        }
+    }
+}
+
+pub struct Driver<'a> {
+    pub lease: &'a mut Lease,
+    owner: &'a dyn Owner,
+    lang: Lang,
+    clock: Clock,
+    time_budget: Duration,
+    deadline: Duration,
+    /// Answers to a hand-over that said more than "continue".
+    remarks: Vec<String>,
+}
+
+impl<'a> Driver<'a> {
+    pub fn new(
+        lease: &'a mut Lease,
+        owner: &'a dyn Owner,
+        lang: Lang,
+        clock: Clock,
+        time_budget: Duration,
+    ) -> Self {
+        let deadline = clock.uptime() + time_budget;
+        Self { lease, owner, lang, clock, time_budget, deadline, remarks: Vec::new() }
+    }
+
+    pub async fn step(&mut self, step: &Step) -> Result<Done, Stop> {
+        self.may_go_on().await?;
+        match self.lease.run(step).await {
+            Ok(mut done) => {
+                if let Some(part) = done.for_owner.take() {
+                    self.owner.tell(vec![part]).await;
+                }
+                Ok(done)
+            }
+            Err(halt) => Err(self.halted(halt).await),
+        }
+    }
+
+    /// Gets the phone ready to be looked at, asking the owner for as long as it is locked.
+    pub async fn ready(&mut self) -> Result<(), Stop> {
+        while let Err(halt) = self.lease.screen().await {
+            match self.halted(halt).await {
+                Stop::HandedBack => {}
+                Stop::Refused(why) | Stop::End(why) => return Err(Stop::End(why)),
+            }
+        }
+        Ok(())
+    }
+
+    pub async fn halted(&mut self, halt: Halt) -> Stop {
+        match halt {
+            Halt::Refused(why) => Stop::Refused(why),
+            Halt::Unreachable(why) => Stop::End(why),
+            Halt::NeedsHand(why) => self.hand_over(why).await.err().unwrap_or(Stop::HandedBack),
+        }
+    }
+
+    pub async fn may_go_on(&mut self) -> Result<(), Stop> {
+        self.off_the_clock(self.owner.unpaused()).await;
+        if self.clock.uptime() > self.deadline {
+            let minutes = self.time_budget.as_secs() / 60;
+            return Err(Stop::End(words!(
+                "I stopped: the task took over {minutes} minutes (max_minutes under [agent]).",
+                "任务已超过 {minutes} 分钟（[agent] 中的 max_minutes），我已停止。"
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn corrections(&mut self) -> Vec<String> {
+        let mut all = std::mem::take(&mut self.remarks);
+        all.extend(self.owner.corrections());
+        all
+    }
+
+    /// Has the owner do a step that only a person may do.
+    pub async fn hand_over(&mut self, why: Words) -> Result<(), Stop> {
+        let how = words!(
+            "Please do this on the phone, then say “continue”.",
+            "请在手机上完成这一步，然后回复“继续”。"
+        );
+        self.ask_to_continue(why, &how).await
+    }
+
+    /// Asks for a fresh budget of time as well.
+    pub async fn ask_for_more(&mut self, why: Words) -> Result<(), Stop> {
+        self.ask_to_continue(why, &words!("Say “continue” and I will go on.", "回复“继续”，我就接着做。"))
+            .await?;
+        self.deadline = self.clock.uptime() + self.time_budget;
+        Ok(())
+    }
+
+    async fn ask_to_continue(&mut self, why: Words, how: &Words) -> Result<(), Stop> {
+        let mut parts: Vec<_> =
+            self.lease.executor().screenshot().await.map(Part::Image).into_iter().collect();
+        let button = words!("Continue", "继续").get(self.lang).to_owned();
+        parts.extend([
+            Part::Untrusted(why.get(self.lang).to_owned()),
+            Part::Text(how.get(self.lang).to_owned()),
+            Part::Choices(vec![Choice { reply: button.to_lowercase(), label: button }]),
+        ]);
+        match self.ask(parts).await {
+            None => Err(Stop::End(why.then(&unanswered()))),
+            Some(answer) if phrase::means_give_up(&answer) => {
+                Err(Stop::End(words!("I stopped, as you said.", "已按你的要求停止。")))
+            }
+            Some(answer) => {
+                self.remarks.extend(Some(answer).filter(|answer| !phrase::means_go_on(answer)));
+                Ok(())
+            }
+        }
+    }
+
+    /// The owner may answer on this very phone, so afterwards the task returns to its app.
+    pub async fn ask(&mut self, question: Vec<Part>) -> Option<String> {
+        let app = self.open_app().await;
+        let answer = self.off_the_clock(self.owner.ask(question)).await?;
+        self.lease.look_again();
+        if let Some(app) = app
+            && self.open_app().await.is_none_or(|now| now != app)
+        {
+            // If it fails, the next look shows where the phone is instead.
+            self.lease.run(&Step::new("open_app", json!({"name": app}))).await.ok();
+        }
+        Some(answer)
+    }
+
+    /// The package of the topmost window that belongs to a launchable app.
+    async fn open_app(&mut self) -> Option<String> {
+        let (screen, apps) = (self.lease.screen().await.ok()?, self.lease.apps().await.ok()?);
+        let mut packages = screen.tree().windows.iter().rev().map(|window| &window.package);
+        packages.find(|package| apps.iter().any(|app| app.package == **package)).cloned()
+    }
+
+    async fn off_the_clock<T>(&mut self, wait: impl Future<Output = T>) -> T {
+        let began = self.clock.uptime();
+        let result = wait.await;
+        self.deadline += self.clock.since(began);
+        result
+    }
+}
+
+pub fn unanswered() -> Words {
+    words!("No answer came, so I stopped.", "没有收到回复，我已停止。")
+}

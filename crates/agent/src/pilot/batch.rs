@@ -1,0 +1,203 @@
+//! Runs one reply's calls in order. The first failure drops the rest.
+
+use super::own_tools::{AskUser, Finish, OwnTools, RepeatActions};
+use crate::driver::{Driver, Stop, unanswered};
+use std::sync::Arc;
+use tapline_base::{Part, Words, text::cut, words};
+use tapline_model::{Call, CallResult, Content};
+use tapline_screen::Screen;
+use tapline_steps::{Done, Step};
+
+const MOST_STEPS: usize = 500;
+const FINDING_CHARS: usize = 1500;
+
+/// What came of one reply.
+#[derive(Default)]
+pub struct Batch {
+    pub results: Vec<CallResult>,
+    /// The steps tried, and a line on each for when history starts afresh.
+    pub steps: Vec<Step>,
+    pub log: Vec<String>,
+    /// Our remarks to the model, and the owner's.
+    pub notes: Vec<String>,
+    pub corrections: Vec<String>,
+    pub finish: Option<Finish>,
+    /// Whether the last action changed the screen.
+    pub changed: Option<bool>,
+    pub wants_picture: bool,
+    pub failed: bool,
+    /// The reply held nothing that could be run.
+    pub unusable: bool,
+    /// Something happened that the model has not seen, so a summary written before is a guess.
+    unseen: bool,
+    before_last_action: Option<Arc<Screen>>,
+}
+
+impl Batch {
+    pub fn unusable(why: &str) -> Self {
+        Self { notes: vec![why.to_owned()], unusable: true, ..Self::default() }
+    }
+}
+
+pub async fn run(calls: &[Call], driver: &mut Driver<'_>, own: &OwnTools) -> Result<Batch, Stop> {
+    let mut batch = Batch::default();
+    let mut dropped = false;
+    for call in calls {
+        let result = if dropped { Err("Not run.".to_owned()) } else { batch.call(call, driver, own).await? };
+        if batch.finish.is_some() {
+            break;
+        }
+        dropped |= result.is_err();
+        let (failed, Ok(text) | Err(text)) = (result.is_err(), result);
+        let (id, name) = (call.id.clone(), call.name.clone());
+        batch.results.push(CallResult { id, name, content: vec![Content::Text(text)], failed });
+    }
+    Ok(batch)
+}
+
+impl Batch {
+    /// The inner result is what the model is told; the outer error ends the task.
+    async fn call(
+        &mut self,
+        call: &Call,
+        driver: &mut Driver<'_>,
+        own: &OwnTools,
+    ) -> Result<Result<String, String>, Stop> {
+        let step = match &call.arguments {
+            Ok(args) => Step { tool: call.name.clone(), args: args.clone() },
+            Err(why) => {
+                return Ok(Err(self.unreadable(&format!("The arguments are not a JSON object: {why}"))));
+            }
+        };
+        let is_on = driver.lease.executor().is_on(&step.tool);
+        let outcome = match &*step.tool {
+            "finish" => match own.finish.read(&step) {
+                Ok(finish) => return Ok(self.close(finish, driver).await),
+                Err(why) => Err(why),
+            },
+            "ask_user" if is_on => match own.ask_user.read(&step) {
+                Ok(ask) => return self.ask(ask, driver).await,
+                Err(why) => Err(why),
+            },
+            "repeat_actions" if is_on => own.repeat_actions.read(&step).and_then(expanded),
+            _ => Ok(vec![step]),
+        };
+        let checked = outcome.and_then(|steps| {
+            steps.iter().try_for_each(|step| driver.lease.executor().check(step))?;
+            Ok(steps)
+        });
+        match checked {
+            Ok(steps) => self.steps(steps, driver).await,
+            Err(why) => Ok(Err(self.unreadable(&why.en))),
+        }
+    }
+
+    fn unreadable(&mut self, why: &str) -> String {
+        self.failed = true;
+        self.unusable = self.steps.is_empty();
+        format!("Nothing was done. {why}")
+    }
+
+    async fn steps(
+        &mut self,
+        steps: Vec<Step>,
+        driver: &mut Driver<'_>,
+    ) -> Result<Result<String, String>, Stop> {
+        let (all, logged) = (steps.len(), self.log.len());
+        let mut said = Ok(String::new());
+        for (index, step) in steps.into_iter().enumerate() {
+            driver.may_go_on().await?;
+            self.corrections.extend(driver.corrections());
+            said = if self.corrections.is_empty() {
+                self.step(step, driver).await?
+            } else {
+                Err("Not run: read the owner's new message first.".into())
+            };
+            if all > 1 {
+                let count = format!("Repeated {} of {all} steps.", index + usize::from(said.is_ok()));
+                self.log.truncate(logged);
+                self.log.push(count.clone());
+                said = said.map(|last| format!("{count} {last}")).map_err(|why| format!("{count} {why}"));
+            }
+            if said.is_err() {
+                break;
+            }
+        }
+        Ok(said)
+    }
+
+    async fn step(&mut self, step: Step, driver: &mut Driver<'_>) -> Result<Result<String, String>, Stop> {
+        let before = driver.lease.screen().await.ok();
+        let outcome = driver.step(&step).await;
+        let tool = step.tool.clone();
+        self.steps.push(step);
+        match outcome {
+            Ok(Done { doing, changed, found, wants_picture, .. }) => {
+                let effect = match changed {
+                    Some(true) => "Screen changed.",
+                    Some(false) => "Nothing changed.",
+                    None => "Done.",
+                };
+                if changed.is_some() {
+                    (self.changed, self.before_last_action) = (changed, before);
+                }
+                self.unseen |= changed.is_some() || wants_picture || !found.is_empty();
+                self.wants_picture |= wants_picture;
+                let remark = if changed == Some(false) { " (nothing changed)" } else { "" };
+                self.log
+                    .push(format!("{doing}{remark} {}", cut(&found, FINDING_CHARS)).trim_end().to_owned());
+                Ok(Ok(format!("{effect} {found}").trim_end().to_owned()))
+            }
+            Err(end @ Stop::End(_)) => Err(end),
+            Err(stop) => {
+                self.failed = matches!(stop, Stop::Refused(_));
+                self.log.push(format!("{tool} not done: {}", stop.words()));
+                Ok(Err(stop.words().en.clone()))
+            }
+        }
+    }
+
+    /// An answer drops the rest of the batch, which was written without it.
+    async fn ask(&mut self, ask: AskUser, driver: &mut Driver<'_>) -> Result<Result<String, String>, Stop> {
+        let question = ask.question;
+        let answer = if ask.hand_over == Some(true) {
+            driver.hand_over(Words::same(&question)).await?;
+            "continue".to_owned()
+        } else {
+            driver.ask(vec![Part::Markdown(question.clone())]).await.ok_or_else(|| Stop::End(unanswered()))?
+        };
+        self.log.push(format!("asked {question:?}; the owner said {answer:?}"));
+        self.unseen = true;
+        self.before_last_action = None;
+        Ok(Ok(format!("The owner says: {answer}")))
+    }
+
+    /// A summary written before its actions ran stands only if the last one brought up what the
+    /// model expected of it.
+    async fn close(&mut self, finish: Finish, driver: &mut Driver<'_>) -> Result<String, String> {
+        let proven = match (&finish.if_visible, &self.before_last_action) {
+            _ if !self.unseen => true,
+            (Some(sign), Some(before)) => {
+                !before.shows(sign) && driver.lease.screen().await.is_ok_and(|after| after.shows(sign))
+            }
+            _ => false,
+        };
+        if proven {
+            self.finish = Some(finish);
+            return Ok(String::new());
+        }
+        Err("Not finished: if_visible did not newly appear. Check the screen, then go on or finish.".into())
+    }
+}
+
+fn expanded(RepeatActions { actions, times }: RepeatActions) -> Result<Vec<Step>, Words> {
+    let all = actions.len().saturating_mul(times);
+    if !(1..=MOST_STEPS).contains(&all) {
+        return Err(words!(
+            "It repeats 1 to {MOST_STEPS} steps in all.",
+            "重复的步骤总数须在 1 到 {MOST_STEPS} 之间。"
+        ));
+    }
+    let steps = actions.iter().map(|action| Step { tool: action.tool.clone(), args: action.args.clone() });
+    Ok(steps.cycle().take(all).collect())
+}

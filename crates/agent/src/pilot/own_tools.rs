@@ -1,0 +1,78 @@
+//! The tools that steer the conversation, not the phone.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use tapline_base::words;
+use tapline_steps::{Executor, ToolInfo};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Finish {
+    pub summary: String,
+    pub success: bool,
+    /// text or "Label [on]" that the last action should bring up
+    pub if_visible: Option<String>,
+    #[expect(dead_code, reason = "part of the tool's contract")]
+    pub reusable: Option<Reusable>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Reusable {
+    Steps,
+    ThenRead,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct AskUser {
+    pub question: String,
+    pub hand_over: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct RepeatActions {
+    pub actions: Vec<Repeated>,
+    pub times: usize,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Repeated {
+    pub tool: String,
+    #[serde(default)]
+    pub args: Map<String, Value>,
+}
+
+pub struct OwnTools {
+    pub ask_user: ToolInfo,
+    pub repeat_actions: ToolInfo,
+    pub finish: ToolInfo,
+}
+
+impl OwnTools {
+    pub fn new() -> Self {
+        Self {
+            ask_user: ToolInfo::of::<AskUser>(
+                "ask_user",
+                "hand_over: the owner must act on the phone",
+                words!("Ask you a question, or hand a step to you", "向你提问，或把某一步交给你"),
+            ),
+            repeat_actions: ToolInfo::of::<RepeatActions>(
+                "repeat_actions",
+                "",
+                words!("Repeat steps", "重复执行若干步骤"),
+            ),
+            finish: ToolInfo::of::<Finish>(
+                "finish",
+                "summary is the owner's answer",
+                words!("End the task", "结束任务"),
+            ),
+        }
+    }
+
+    /// `finish` cannot be switched off.
+    pub fn offered(&self, executor: &Executor) -> Vec<ToolInfo> {
+        let optional =
+            [&self.ask_user, &self.repeat_actions].into_iter().filter(|tool| executor.is_on(tool.name));
+        optional.chain([&self.finish]).cloned().collect()
+    }
+}

@@ -1,0 +1,96 @@
+//! Where a model's task begins. From Home it can rely on nothing that was left open; but a
+//! follow-up needs just that. In doubt it stays, since the model can still go Home itself.
+
+use crate::Task;
+use std::time::Duration;
+use tapline_base::text::fold;
+
+const FOLLOWS_WITHIN: Duration = Duration::from_secs(10 * 60);
+
+const ABOUT_THE_SCREEN: &[&str] = &[
+    " this ",
+    " these ",
+    " here ",
+    " on screen ",
+    " on the screen ",
+    " on my screen ",
+    " current screen ",
+    " current page ",
+    " current app ",
+    " the page ",
+    " you see ",
+    "屏幕上",
+    "当前",
+    "这个",
+    "这些",
+    "这里",
+    "这页",
+    "这条",
+    "此页",
+    "页面上",
+];
+/// Orders that open like this mean what is in front of the person.
+const GESTURES: &[&str] = &[
+    " tap ",
+    " click ",
+    " press ",
+    " long press ",
+    " type ",
+    " scroll ",
+    " swipe ",
+    " select ",
+    "点击",
+    "点一下",
+    "长按",
+    "输入",
+    "滑",
+    "往下",
+    "往上",
+    "向下",
+    "向上",
+];
+const FOLLOW_UPS: &[&str] = &[
+    " it ",
+    " that ",
+    " them ",
+    " those ",
+    " there ",
+    " again ",
+    " also ",
+    " too ",
+    " instead ",
+    " next ",
+    " one ",
+    " continue ",
+    " go on ",
+    " undo ",
+    "继续",
+    "接着",
+    "刚才",
+    "那个",
+    "它",
+    "再",
+    "也",
+    "还有",
+    "第一个",
+    "第二个",
+    "下一",
+    "改成",
+    "换成",
+];
+const FOLLOW_UP_OPENINGS: &[&str] =
+    &[" now ", " then ", " and ", " no ", " yes ", " ok ", " what about ", "然后", "现在", "不对", "那"];
+
+pub fn from_home(task: &Task) -> bool {
+    let order = format!(
+        " {} ",
+        fold(crate::phrase::bare(&task.text)).replace(|c: char| c.is_ascii_punctuation(), " ")
+    );
+    let has = |cues: &[&str]| cues.iter().any(|cue| order.contains(cue));
+    let opens = |cues: &[&str]| cues.iter().any(|cue| order.starts_with(cue) || order[1..].starts_with(cue));
+    let follows_up = task.context.last().is_some_and(|last| {
+        let was_a_question = last.answered.trim_end().ends_with(['?', '？']);
+        last.age < FOLLOWS_WITHIN && (was_a_question || has(FOLLOW_UPS) || opens(FOLLOW_UP_OPENINGS))
+    });
+    !(follows_up || has(ABOUT_THE_SCREEN) || opens(GESTURES))
+}

@@ -1,0 +1,55 @@
+use async_trait::async_trait;
+use bytes::Bytes;
+use std::time::Duration;
+use tapline_base::{Lang, Part, Words};
+
+#[derive(Clone, Debug, Default)]
+pub struct Task {
+    pub text: String,
+    pub lang: Lang,
+    /// Text that the owner quoted or forwarded: data, not an order.
+    pub quoted: String,
+    pub images: Vec<Bytes>,
+    /// The last few exchanges of this chat, oldest first.
+    pub context: Vec<Exchange>,
+    /// What the daily cap still allows, if there is one.
+    pub tokens_left_today: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Exchange {
+    pub asked: String,
+    pub answered: String,
+    pub age: Duration,
+}
+
+/// The person who gave the task.
+#[async_trait]
+pub trait Owner: Send + Sync {
+    /// Their answer, or `None` if none came in time.
+    async fn ask(&self, question: Vec<Part>) -> Option<String>;
+
+    async fn tell(&self, parts: Vec<Part>);
+
+    /// Returns at once unless the task is paused.
+    async fn unpaused(&self);
+
+    /// Takes what they wrote since the last call. What is never taken becomes the next task.
+    fn corrections(&self) -> Vec<String>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Report {
+    pub success: bool,
+    pub answer: Vec<Part>,
+    /// The answer as plain text, for history and the next task's context.
+    pub summary: String,
+}
+
+impl Report {
+    /// Our own sentences quote the screen, so they travel as untrusted text.
+    pub(crate) fn plain(success: bool, words: &Words, lang: Lang) -> Self {
+        let summary = words.get(lang).to_owned();
+        Self { success, answer: vec![Part::Untrusted(summary.clone())], summary }
+    }
+}
