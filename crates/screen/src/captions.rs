@@ -1,34 +1,54 @@
 //! Names a switch, field or slider after the text beside it.
 
-use crate::{Element, Node, element::Role, gather::nearby, layout::Layout};
+use crate::{
+    Element, Node,
+    element::Role,
+    gather::{nearby, remove},
+    layout::Layout,
+    tree::state_word,
+};
 
-pub fn lend_captions(elements: &mut [Element], layout: &Layout, nodes: &[&Node]) {
+/// A longer text beside a field is an explanation, not its name.
+const MAX_FIELD_CAPTION: usize = 40;
+
+/// A switch that takes touches keeps a line of its own, because its row may open a page instead
+/// of flipping it. One that does not is joined with its caption.
+pub fn lend_captions(elements: &mut Vec<Element>, layout: &Layout, nodes: &[&Node]) {
+    let mut joined = vec![false; elements.len()];
     for index in 0..elements.len() {
-        let control = &elements[index];
-        let is_switch = control.checked.is_some();
-        if !(is_switch || control.editable || nodes[control.place].is_slider()) {
+        let (control, node) = (&elements[index], nodes[elements[index].place]);
+        let is_switch = node.is_on().is_some();
+        if !(is_switch || control.editable || node.is_slider()) {
             continue;
         }
-        let candidates = elements[nearby(index, elements.len())].iter().filter(|other| {
-            let is_row = layout.holds(other.place, control.place) && other.role == Role::Control;
-            let is_text = other.role == Role::Text || (is_switch && other.role == Role::Control);
-            (is_row || is_text)
+        let near = nearby(index, elements.len());
+        let candidates = near.filter(|other| !joined[*other]).map(|other| &elements[other]).filter(|other| {
+            let is_row = layout.holds(other.place, control.place);
+            (other.role == Role::Text || (other.role == Role::Control && (is_row || is_switch)))
                 && other.checked.is_none()
                 && !other.editable
-                && !other.texts.is_empty()
+                && other.label().contains(char::is_alphanumeric)
                 && !layout[other.place].large
                 && layout[other.place].window == layout[control.place].window
         });
-        let Some(caption) = caption(control, candidates, layout) else { continue };
-        let (label, place) = (caption.label().to_owned(), caption.place);
+        let Some(caption) = caption(control, candidates, layout).cloned() else { continue };
         let control = &mut elements[index];
-        if control.texts.iter().all(|text| is_state_word(text)) {
-            control.texts.insert(0, label);
-            control.caption = Some(place);
-        } else if control.editable || control.texts.contains(&label) {
-            control.caption = Some(place);
+        let unnamed = control.texts.iter().all(|text| is_switch && state_word(text).is_some());
+        if unnamed || control.editable || control.texts.contains(&caption.texts[0]) {
+            control.caption = Some(caption.place);
+        }
+        if !unnamed || (control.editable && caption.label().chars().count() > MAX_FIELD_CAPTION) {
+            continue;
+        }
+        let own = std::mem::take(&mut control.texts);
+        let joins = is_switch && !node.takes_touches() && caption.role == Role::Text;
+        control.add_texts(caption.texts.into_iter().take(if joins { usize::MAX } else { 1 }).chain(own));
+        if joins {
+            control.bounds = control.bounds.union(caption.bounds);
+            joined[elements.partition_point(|other| other.place < caption.place)] = true;
         }
     }
+    remove(elements, &joined);
 }
 
 /// The first text of the control's row, or else the nearest one beside it or just above.
@@ -72,9 +92,4 @@ fn beside(text: &Element, control: &Element) -> bool {
     let (text, at) = (text.bounds, control.bounds);
     (text.right <= at.centre().x || text.left >= at.centre().x)
         && text.bottom > at.top.saturating_sub(at.height() / 2)
-}
-
-/// What older switches give as their text.
-fn is_state_word(text: &str) -> bool {
-    ["on", "off", "开", "关", "开启", "关闭"].iter().any(|word| text.eq_ignore_ascii_case(word))
 }

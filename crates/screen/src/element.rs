@@ -30,6 +30,9 @@ pub struct Element {
     /// The part to tap if it is free, such as a row's switch.
     #[serde(skip)]
     pub(crate) aim: Rect,
+    /// Around the texts that were folded into it.
+    #[serde(skip)]
+    pub(crate) print: Option<Rect>,
     /// The place of the element whose label it borrowed.
     #[serde(skip)]
     pub(crate) caption: Option<usize>,

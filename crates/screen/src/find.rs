@@ -68,6 +68,16 @@ impl Screen {
                 }
             }
         }
+        // So are controls within one another that have one label.
+        if let [outer, inner @ ..] = &found[..]
+            && outer.role == Role::Control
+            && !outer.texts.is_empty()
+            && let [inner] = inner
+            && self.layout.holds(outer.place, inner.place)
+            && inner.texts == outer.texts
+        {
+            found.truncate(1);
+        }
         match found[..] {
             [] => Err(Miss::Nothing),
             [only] => Ok(only),

@@ -1,16 +1,11 @@
 //! Decides which nodes make one element.
 
-use crate::{
-    Element, Node, Tree,
-    element::Role,
-    layout::Layout,
-    line::{is_legible, says},
-};
+use crate::{Element, Node, Tree, element::Role, layout::Layout, line::is_legible};
 
 /// A control with more texts than this is a panel, and its texts get lines of their own.
 const MAX_TEXTS: usize = 10;
 /// How many elements to either side count as neighbours. It keeps the work linear.
-pub const NEARBY: usize = 8;
+const NEARBY: usize = 8;
 
 /// The elements in reading order, still without numbers and lines.
 pub fn gather(tree: &Tree, layout: &Layout, nodes: &[&Node]) -> Vec<Element> {
@@ -25,16 +20,20 @@ fn own_texts(node: &Node) -> impl Iterator<Item = &String> {
     let field = node.editable || node.password;
     let first = if field || node.text.is_empty() { &node.hint } else { &node.text };
     // A switch's state only repeats "on" or "off".
-    let state = node.checked.is_none().then_some(&node.state);
+    let state = node.is_on().is_none().then_some(&node.state);
     [first, &node.description].into_iter().chain(state).filter(|text| is_legible(text))
 }
 
 fn role(node: &Node, large: bool) -> Role {
     match () {
-        () if node.editable || node.password || node.checked.is_some() => Role::Control,
+        () if node.editable || node.password || node.is_on().is_some() => Role::Control,
         () if node.scrollable && !node.is_slider() && !node.class.ends_with("Spinner") => Role::List,
         // On a TV, the focus is all that marks a tile as a control.
-        () if node.takes_touches() || (node.focused && !large) => Role::Control,
+        () if node.takes_touches()
+            || (node.focused && !large && node.bounds.width().min(node.bounds.height()) > 2) =>
+        {
+            Role::Control
+        }
         () => Role::Text,
     }
 }
@@ -48,7 +47,7 @@ fn element(tree: &Tree, layout: &Layout, node: &Node, place: usize) -> Element {
         id: node.id.clone(),
         class: node.class.clone(),
         value: (node.editable && !node.password).then(|| node.text.clone()),
-        checked: node.checked,
+        checked: node.is_on(),
         clickable: node.clickable,
         editable: node.editable || node.password,
         password: node.password,
@@ -77,8 +76,8 @@ fn fold_into_controls(tree: &Tree, layout: &Layout, nodes: &[&Node]) -> Vec<Elem
     let visible = |place: usize| !layout[place].rect.is_empty();
     let roles: Vec<Role> =
         nodes.iter().zip(&layout.spots).map(|(node, spot)| role(node, spot.large)).collect();
-    let stands_alone = |place: usize| match nodes[place].checked {
-        Some(_) => layout[place].takes_touches,
+    let stands_alone = |place: usize| match nodes[place].is_on() {
+        Some(_) => nodes[place].takes_touches(),
         None => roles[place] != Role::Text,
     };
     let mut hosts: Vec<Option<usize>> = Vec::with_capacity(nodes.len());
@@ -91,7 +90,7 @@ fn fold_into_controls(tree: &Tree, layout: &Layout, nodes: &[&Node]) -> Vec<Elem
         hosts.push(host);
         if let Some(host) = host.filter(|_| visible(place) && !stands_alone(place)) {
             contents[host].texts += usize::from(own_texts(node).next().is_some());
-            contents[host].switches += usize::from(node.checked.is_some());
+            contents[host].switches += usize::from(node.is_on().is_some());
         }
     }
 
@@ -104,8 +103,8 @@ fn fold_into_controls(tree: &Tree, layout: &Layout, nodes: &[&Node]) -> Vec<Elem
         let takes_it = |host: &usize| {
             let Contents { texts, switches } = contents[*host];
             let is_row = roles[*host] == Role::Control && !layout[*host].large && texts <= MAX_TEXTS;
-            let one_state = nodes[*host].checked.is_none_or(|on| node.checked == Some(on)) && switches == 1;
-            is_row && layout[*host].rect.overlaps(layout[place].rect) && (node.checked.is_none() || one_state)
+            let one_state = nodes[*host].is_on().is_none_or(|on| node.is_on() == Some(on)) && switches == 1;
+            is_row && layout[*host].rect.overlaps(layout[place].rect) && (node.is_on().is_none() || one_state)
         };
         let host = hosts[place].filter(|_| !stands_alone(place) && !node.is_progress()).filter(takes_it);
         let owner = host.and_then(|host| owners[host]);
@@ -113,8 +112,10 @@ fn fold_into_controls(tree: &Tree, layout: &Layout, nodes: &[&Node]) -> Vec<Elem
             Some(row) => {
                 row.add_texts(own_texts(node).map(|text| text.trim().to_owned()));
                 row.selected |= node.selected;
-                if node.checked.is_some() {
-                    (row.checked, row.aim) = (node.checked, layout[place].rect);
+                row.print =
+                    Some(row.print.map_or(layout[place].rect, |print| print.union(layout[place].rect)));
+                if node.is_on().is_some() {
+                    (row.checked, row.aim) = (node.is_on(), layout[place].rect);
                     row.disabled |= node.disabled;
                 }
                 owners[place] = owner;
@@ -168,11 +169,15 @@ fn join_texts(elements: &mut Vec<Element>, tree: &Tree, layout: &Layout) {
             && (a.parent, a.rect.left) == (b.parent, b.rect.left)
             && a.parent.is_some_and(|parent| Some(parent) != a.list && layout[parent].end == parent + 3)
             && (0..a.rect.height() / 2).contains(&gap);
+        let setting = (first.short_id(), next.short_id()) == ("title", "summary")
+            && gap < a.rect.height()
+            && b.rect.bottom > a.rect.top
+            && next.place - first.place <= 2;
         let repeats = layout.holds(first.place, next.place)
             && !a.large
             && a.rect.encloses(b.rect)
             && first.texts == next.texts;
-        let joins = summary || repeats || tree.windows[a.window].is_status_bar();
+        let joins = summary || setting || repeats || tree.windows[a.window].is_status_bar();
         if joins {
             first.bounds = first.bounds.union(next.bounds);
             first.add_texts(std::mem::take(&mut next.texts));
@@ -199,24 +204,28 @@ fn drop_wrappers(elements: &mut Vec<Element>, layout: &Layout) {
             let is_panel = layout[outer.place].large || inner().any(|inner| inner.role == Role::Text);
             filled > 0 && !outer.focused && (is_panel || filled >= outer.bounds.area() / 2)
         } else {
-            inner().any(|inner| stands_for(inner, outer))
+            !outer.focused && inner().any(|inner| stands_for(inner, outer))
         };
     }
     remove(elements, &dropped);
 }
 
 fn stands_for(inner: &Element, outer: &Element) -> bool {
+    // A switch, or an icon such as a search bar's microphone, may share its row's label and yet
+    // do something else.
+    let same_job = inner.bounds.area() >= outer.bounds.area() / 8
+        && (inner.checked.is_none() || outer.role == Role::Text);
     inner.role == Role::Control
-        && inner.checked.is_none()
-        && outer.texts.iter().all(|text| inner.texts.iter().any(|own| says(own, text) && says(text, own)))
-        && inner.bounds.area() >= outer.bounds.area() / 8
+        && same_job
+        && outer.texts.iter().all(|text| inner.texts.contains(text))
+        && outer.print.is_none_or(|print| inner.bounds.encloses(print))
 }
 
 pub fn nearby(index: usize, count: usize) -> std::ops::Range<usize> {
     index.saturating_sub(NEARBY)..count.min(index + NEARBY + 1)
 }
 
-fn remove(elements: &mut Vec<Element>, marked: &[bool]) {
+pub fn remove(elements: &mut Vec<Element>, marked: &[bool]) {
     let mut marked = marked.iter();
     elements.retain(|_| marked.next() != Some(&true));
 }

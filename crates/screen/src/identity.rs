@@ -11,46 +11,55 @@ impl Screen {
     pub fn same_as(&self, earlier: &Screen, element: &Element) -> Option<&Element> {
         let element = earlier.element(element.n).filter(|own| own.place == element.place)?;
         let (before, now) = (earlier.lookalikes(element), self.lookalikes(element));
-        if let ([_], [only]) = (&before[..], &now[..]) {
-            let steady = |screen: &'_ Screen, element| -> BTreeSet<String> {
-                let texts = screen.context(element, &[], false).into_iter();
-                texts.filter(|text| !ticks(text)).map(str::to_owned).collect()
-            };
-            let (was, is) = (steady(earlier, element), steady(self, only));
-            // Things may come and go around it, but none may take another's place.
-            return (was.is_subset(&is) || is.is_subset(&was)).then_some(*only);
-        }
-        let context = earlier.context(element, &before, true);
-        let (before, now) = (earlier.in_context(&before, &context), self.in_context(&now, &context));
-        let unmoved = before.iter().map(|e| e.bounds).eq(now.iter().map(|e| e.bounds));
-        let index = before.iter().position(|other| other.n == element.n)?;
-        let told_apart = before.len() == 1 && now.len() == 1 && !context.is_empty();
-        (told_apart || unmoved).then(|| now[index])
+        let same = match (&before[..], &now[..]) {
+            ([_], [only]) => {
+                let (was, is) = (earlier.context(element, &[]), self.context(only, &[]));
+                let (moved, listed) = (only.bounds != element.bounds, self.layout[only.place].list.is_some());
+                // Things may come and go around it, but none may take another's place. In a list
+                // that moved, what is missing may be all that told two items apart.
+                let agrees = match moved {
+                    true if listed || was.is_empty() != is.is_empty() => was == is,
+                    true => one_holds_the_other(&was, &is),
+                    false => one_holds_the_other(&steady(was), &steady(is)),
+                };
+                agrees.then_some(*only)
+            }
+            _ => {
+                let context = earlier.context(element, &before);
+                let (before, now) = (earlier.in_context(&before, &context), self.in_context(&now, &context));
+                let unmoved = before.iter().map(|e| e.bounds).eq(now.iter().map(|e| e.bounds));
+                let told_apart = before.len() == 1 && now.len() == 1 && !context.is_empty();
+                let index = before.iter().position(|other| other.n == element.n)?;
+                (told_apart || unmoved).then(|| now[index])
+            }
+        };
+        same.filter(|same| same.checked == element.checked)
     }
 
     /// A field stays itself whatever is typed into it.
     fn lookalikes(&self, of: &Element) -> Vec<&Element> {
         let alike = |e: &&Element| {
             (&e.texts, &e.id, &e.class, &e.package) == (&of.texts, &of.id, &of.class, &of.package)
-                && (e.checked, e.editable, e.password) == (of.checked, of.editable, of.password)
+                && (e.editable, e.password) == (of.editable, of.password)
         };
         self.elements().iter().filter(alike).collect()
     }
 
     fn in_context<'a>(&self, twins: &[&'a Element], context: &Context) -> Vec<&'a Element> {
-        twins.iter().copied().filter(|twin| self.context(twin, twins, true) == *context).collect()
+        twins.iter().copied().filter(|twin| self.context(twin, twins) == *context).collect()
     }
 
     /// The texts that say what the element is about: those of its row, card or dialog, or in a
     /// flat layout those level with it.
-    fn context(&self, element: &Element, twins: &[&Element], with_controls: bool) -> Context<'_> {
+    fn context(&self, element: &Element, twins: &[&Element]) -> Context<'_> {
         let (layout, spot) = (&self.layout, self.layout[element.place]);
         if element.role == Role::List {
             return Context::new();
         }
         let is_row = |above: &usize| {
             let holds_twin = twins.iter().any(|twin| twin.n != element.n && layout.holds(*above, twin.place));
-            Some(*above) != spot.list && !layout[*above].large && !holds_twin
+            let in_item = spot.list.is_some_and(|list| layout[list].has_items);
+            Some(*above) != spot.list && (in_item || !layout[*above].large) && !holds_twin
         };
         let row = layout.ancestors(element.place).take_while(is_row).last().unwrap_or(element.place);
         let texts_of = |belongs: &dyn Fn(&Element) -> bool| -> Context {
@@ -66,13 +75,23 @@ impl Screen {
             let there = layout[other.place];
             (there.window, there.list, there.large) == (spot.window, spot.list, false)
                 && other.bounds.is_level_with(element.bounds)
-                && (with_controls || other.role == Role::Text)
+                && (!twins.is_empty() || other.role == Role::Text)
         })
     }
 }
 
-/// A clock, a counter or a percentage, which changes without making its neighbours other things.
-fn ticks(text: &str) -> bool {
-    let bare = text.chars().all(|c| c.is_ascii_digit() || ":./% ".contains(c));
-    bare || (text.contains(|c: char| c.is_ascii_digit()) && (text.contains("second") || text.contains('秒')))
+fn one_holds_the_other(a: &Context, b: &Context) -> bool {
+    a.is_subset(b) || b.is_subset(a)
+}
+
+/// Without clocks, small counters and percentages, which change while their neighbours stay what
+/// they are.
+fn steady(mut context: Context) -> Context {
+    context.retain(|text| {
+        let longest_number = text.split(|c: char| !c.is_ascii_digit()).map(str::len).max().unwrap_or(0);
+        let bare = text.chars().all(|c| c.is_ascii_digit() || ":./% ".contains(c));
+        let ticks = bare || text.contains("second") || text.contains('秒');
+        !(ticks && (1..=3).contains(&longest_number))
+    });
+    context
 }

@@ -2,6 +2,9 @@
 
 use crate::{Node, Rect, Tree, WindowKind};
 
+/// A number pad has this many.
+const FEWEST_KEYS: usize = 10;
+
 /// Where a node is. Its index in the list is its *place*.
 #[derive(Clone, Copy, Debug)]
 pub struct Spot {
@@ -15,7 +18,8 @@ pub struct Spot {
     pub rect: Rect,
     /// More of a page or a backdrop than a row, card or button.
     pub large: bool,
-    pub takes_touches: bool,
+    /// A list whose children are its items, unlike a view that scrolls one long page.
+    pub has_items: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -30,18 +34,21 @@ impl Layout {
         let area = tree.area();
         let (mut spots, mut nodes) = (Vec::<Spot>::new(), Vec::new());
         for (index, window) in tree.windows.iter().enumerate() {
+            let controls = window.root.iter().flat_map(Node::walk).filter(|node| node.is_control());
+            let has_keys = window.kind == WindowKind::Keyboard && controls.count() >= FEWEST_KEYS;
             let mut pending: Vec<_> = window.root.iter().map(|root| (root, None, None, area)).collect();
             while let Some((node, parent, list, clip)) = pending.pop() {
-                if window.kind == WindowKind::Keyboard && node.is_control() {
+                if has_keys && node.is_control() {
                     continue;
                 }
                 let place = spots.len();
                 let rect = node.bounds.intersection(clip).unwrap_or_default();
                 let large = rect.area() > area.area() / 5 * 2;
-                let takes_touches = node.takes_touches();
-                spots.push(Spot { window: index, parent, end: place + 1, list, rect, large, takes_touches });
+
+                let has_items = recycles(node) || (node.scrollable && node.children.len() > 1);
+                spots.push(Spot { window: index, parent, end: place + 1, list, rect, large, has_items });
                 nodes.push(node);
-                let list = if is_list(node) { Some(place) } else { list };
+                let list = if node.scrollable || recycles(node) { Some(place) } else { list };
                 let clip = if node.scrollable && !rect.is_empty() { rect } else { clip };
                 pending.extend(node.children.iter().rev().map(|child| (child, Some(place), list, clip)));
             }
@@ -74,6 +81,6 @@ impl std::ops::Index<usize> for Layout {
 }
 
 /// A list that is short enough to fit does not claim to scroll.
-fn is_list(node: &Node) -> bool {
-    node.scrollable || ["RecyclerView", "ListView", "GridView"].iter().any(|kind| node.class.ends_with(kind))
+fn recycles(node: &Node) -> bool {
+    ["RecyclerView", "ListView", "GridView"].iter().any(|kind| node.class.ends_with(kind))
 }

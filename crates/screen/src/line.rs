@@ -8,65 +8,82 @@ use tapline_base::text::{cut, is_invisible};
 pub const LEGEND: &str = "Each screen line is an element: its number, its texts split by |, then its [kind or state]; \
                           a [field] is followed by its content, and … marks cut text.";
 
-const MAX_CHARACTERS: usize = 100;
+const MAX_CHARACTERS: usize = 110;
 
-pub fn line(element: &Element, node: &Node, area: Rect) -> String {
+/// `covered` says that a window above, such as the keyboard, hides all of it.
+pub fn line(element: &Element, node: &Node, area: Rect, covered: bool) -> String {
     let mut line = texts(element);
-    let marks = marks(element, node, line.is_empty(), area);
+    let value = element.value.as_deref().map(shown).unwrap_or_default();
+    let name = match element.role {
+        Role::Control if line.is_empty() => {
+            id(element).or_else(|| value.is_empty().then(|| whereabouts(element.bounds, area).to_owned()))
+        }
+        _ => None,
+    };
+    let states = [
+        (element.checked == Some(true), "on"),
+        (element.checked == Some(false), "off"),
+        (element.selected && element.checked.is_none(), "selected"),
+        (element.focused && element.role != Role::List, "focused"),
+        (element.disabled, "disabled"),
+        (covered, "covered"),
+    ];
+    let states = states.into_iter().filter_map(|(holds, word)| holds.then_some(word));
+    let marks: Vec<&str> =
+        kind(element, node, line.is_empty()).into_iter().chain(name.as_deref()).chain(states).collect();
     if !marks.is_empty() {
-        line += if line.is_empty() { "[" } else { " [" };
-        line += &marks;
-        line.push(']');
+        line.extend([if line.is_empty() { "[" } else { " [" }, &marks.join(" "), "]"]);
     }
-    if let Some(value) = element.value.as_deref().map(shown).filter(|value| !value.is_empty()) {
-        line.push(' ');
-        line += &value;
+    if !value.is_empty() {
+        line.extend([" ", &value]);
     }
     line
 }
 
 /// Without those that another already says.
 fn texts(element: &Element) -> String {
-    if let [only] = &element.texts[..] {
-        return shown(only);
-    }
-    let mut kept: Vec<String> = Vec::new();
+    let mut kept: Vec<(String, String)> = Vec::new();
     for text in element.texts.iter().map(|text| shown(text)) {
-        if kept.iter().any(|other| says(other, &text)) {
+        let lower = if element.texts.len() > 1 { text.to_ascii_lowercase() } else { String::new() };
+        if kept.iter().any(|(_, other)| says(other, &lower)) {
             continue;
         }
-        let at = kept.iter().position(|other| says(&text, other)).unwrap_or(kept.len());
-        kept.retain(|other| !says(&text, other));
-        kept.insert(at, text);
+        let at = kept.iter().position(|(_, other)| says(&lower, other)).unwrap_or(kept.len());
+        kept.retain(|(_, other)| !says(&lower, other));
+        kept.insert(at, (text, lower));
     }
-    kept.join(" | ")
+    let mut texts = kept.into_iter().map(|(text, _)| text);
+    // On a keypad or a calendar, `4 1` would leave in doubt which is the element's number.
+    let first = texts.next().map(|text| {
+        if text.bytes().all(|byte| byte.is_ascii_digit()) { format!("\"{text}\"") } else { text }
+    });
+    texts.fold(first.unwrap_or_default(), |line, text| line + " | " + &text)
 }
 
-fn marks(element: &Element, node: &Node, unnamed: bool, area: Rect) -> String {
-    let kind = match () {
+fn kind(element: &Element, node: &Node, unnamed: bool) -> Option<&'static str> {
+    Some(match () {
         () if element.password && !node.text.is_empty() => "password filled",
         () if element.password => "password",
         () if element.editable => "field",
-        () if element.checked == Some(true) => "on",
-        () if element.checked == Some(false) => "off",
         () if node.is_slider() => "slider",
         () if node.is_spinner() => "loading",
         () if node.is_progress() => "progress",
+        () if element.role == Role::List && scrolls_sideways(node) => "scroll sideways",
         () if element.role == Role::List => "scroll",
+        () if unnamed && element.checked.is_some() => "switch",
         () if unnamed => "button",
-        () => "",
+        () => return None,
+    })
+}
+
+fn scrolls_sideways(node: &Node) -> bool {
+    let in_a_row = |pair: &[Node]| {
+        pair[0].bounds.top == pair[1].bounds.top && pair[0].bounds.left != pair[1].bounds.left
     };
-    let name = match () {
-        () if !unnamed || element.role != Role::Control => String::new(),
-        () => id(element).unwrap_or_else(|| whereabouts(element.bounds, area).to_owned()),
-    };
-    let states = [
-        (element.selected && element.checked.is_none(), "selected"),
-        (element.focused && element.role != Role::List, "focused"),
-        (element.disabled, "disabled"),
-    ];
-    let states = states.into_iter().filter_map(|(holds, word)| holds.then_some(word));
-    [kind, &name].into_iter().chain(states).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    let is_strip = node.bounds.height() < node.bounds.width() / 2;
+    node.class.ends_with("HorizontalScrollView")
+        || node.class.ends_with(".ViewPager")
+        || (is_strip && node.children.len() > 1 && node.children.windows(2).all(in_a_row))
 }
 
 /// Only an id that a person could have written: not one that a compiler or a web page made up.
@@ -78,8 +95,11 @@ fn id(element: &Element) -> Option<String> {
 }
 
 fn whereabouts(bounds: Rect, area: Rect) -> &'static str {
-    const NAMES: [[&str; 3]; 3] =
-        [["top left", "top", "top right"], ["left", "", "right"], ["bottom left", "bottom", "bottom right"]];
+    const NAMES: [[&str; 3]; 3] = [
+        ["top left", "top", "top right"],
+        ["left", "middle", "right"],
+        ["bottom left", "bottom", "bottom right"],
+    ];
     let part = |at: i32, whole: i32| usize::from(at > whole / 4) + usize::from(at > whole - whole / 4);
     NAMES[part(bounds.centre().y, area.bottom)][part(bounds.centre().x, area.right)]
 }
@@ -92,17 +112,20 @@ fn shown(text: &str) -> String {
 /// The text's first `limit` characters or so, on one line and without our own signs.
 pub fn inert(text: &str, limit: usize) -> String {
     let mut plain = String::with_capacity(text.len().min(limit));
-    let (mut count, mut gap) = (0, false);
-    for c in text.chars().filter(|c| !is_invisible(*c)) {
-        if is_gap(c) {
-            gap = count > 0;
-            continue;
-        }
+    let (mut count, mut gap) = (0, None);
+    for c in text.chars() {
         if count >= limit {
             break;
         }
-        if std::mem::take(&mut gap) {
-            plain.push(' ');
+        if is_gap(c) || is_invisible(c) {
+            gap = if is_gap(c) { Some(' ') } else { gap.or(Some('\u{ad}')) };
+            continue;
+        }
+        // An invisible mark within a word may be all that parts two words, so a harmless one stays.
+        let in_word =
+            || c.is_ascii_alphanumeric() && plain.ends_with(|last: char| last.is_ascii_alphanumeric());
+        if let Some(gap) = gap.take().filter(|gap| count > 0 && (*gap == ' ' || in_word())) {
+            plain.push(gap);
             count += 1;
         }
         plain.push(match c {

@@ -83,7 +83,11 @@ fn number(canvas: &mut Canvas, screen: &Screen, frame: Frame) {
     let mut tags: Vec<Rect> = Vec::new();
     for element in &elements {
         let width = (element.n.ilog10() as i32 + 1) * 6 * DOT + DOT;
-        tags.push(place_tag(canvas, in_frame(element.bounds, frame), width, &tags));
+        let misleads = |tag: Rect| {
+            let under = screen.element_at(frame.to_screen(tag.centre()));
+            under.is_some_and(|other| other.role == Role::Control && other.n != element.n)
+        };
+        tags.push(place_tag(canvas, in_frame(element.bounds, frame), width, &tags, misleads));
     }
     for element in &elements {
         canvas.outline(in_frame(element.bounds, frame), 1, colour(element));
@@ -102,8 +106,9 @@ fn number(canvas: &mut Canvas, screen: &Screen, frame: Frame) {
     }
 }
 
-/// At the corner or side of the box where the picture is emptiest, and clear of other tags.
-fn place_tag(canvas: &Canvas, of: Rect, width: i32, taken: &[Rect]) -> Rect {
+/// At the corner or side of the box where the picture is emptiest, clear of other tags and, if
+/// it can be, not on another control.
+fn place_tag(canvas: &Canvas, of: Rect, width: i32, taken: &[Rect], misleads: impl Fn(Rect) -> bool) -> Rect {
     let (height, page) = (9 * DOT, canvas.area());
     let (right, low) = (of.right - width, of.bottom - height);
     let inside = [(of.left, of.top), (right, of.top), (of.left, low), (right, low)];
@@ -115,7 +120,7 @@ fn place_tag(canvas: &Canvas, of: Rect, width: i32, taken: &[Rect]) -> Rect {
     });
     let cost = |(rank, tag): &(usize, Rect)| {
         let clash: i64 = taken.iter().filter_map(|other| other.intersection(*tag)).map(Rect::area).sum();
-        let strays = if *rank < inside.len() { 0 } else { 12 };
+        let strays = if *rank < inside.len() { 0 } else { 12 } + 20 * i64::from(misleads(*tag));
         clash * 10 + canvas.detail(*tag) + strays + *rank as i64
     };
     tags.enumerate().min_by_key(cost).map_or(of, |(_, tag)| tag)

@@ -28,7 +28,9 @@ impl Screen {
         let area = tree.area();
         for (element, n) in elements.iter_mut().zip(1..) {
             element.n = n;
-            element.line = line(element, nodes[element.place], area);
+            let above = &tree.windows[layout[element.place].window + 1..];
+            let covered = above.iter().any(|window| window.bounds.encloses(element.bounds));
+            element.line = line(element, nodes[element.place], area, covered);
         }
         Self { text: text(&tree, &elements), elements, tree, layout }
     }

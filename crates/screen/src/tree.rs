@@ -4,6 +4,9 @@ use crate::{Rect, Size};
 use serde::{Deserialize, Serialize};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+/// Stands for any password.
+const TYPED: &str = "•";
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tree {
@@ -87,7 +90,8 @@ impl Tree {
         for window in self.windows.iter().filter(|window| !window.is_status_bar()) {
             (&window.package, window.kind, window.display, &window.title, window.bounds).hash(&mut hasher);
             for n in window.root.iter().flat_map(Node::walk) {
-                (&n.class, &n.id, &n.text, &n.description, &n.hint, &n.state, n.bounds).hash(&mut hasher);
+                let text = if n.password && !n.text.is_empty() { TYPED } else { &n.text };
+                (&n.class, &n.id, text, &n.description, &n.hint, &n.state, n.bounds).hash(&mut hasher);
                 let uses = [n.clickable, n.long_clickable, n.editable, n.scrollable, n.focusable];
                 let states = [n.selected, n.focused, n.disabled, n.password];
                 (uses, states, n.checked, n.children.len()).hash(&mut hasher);
@@ -151,6 +155,15 @@ impl Node {
         self.takes_touches() || self.checked.is_some()
     }
 
+    /// Some makers' switches do not claim to be checkable, and give their state as a word.
+    pub(crate) fn is_on(&self) -> Option<bool> {
+        let is_switch =
+            || ["Switch", "CheckBox", "ToggleButton"].iter().any(|kind| self.class.ends_with(kind));
+        let said =
+            || [&self.state, &self.description, &self.text].into_iter().find_map(|text| state_word(text));
+        self.checked.or_else(|| is_switch().then(said)?)
+    }
+
     pub(crate) fn is_slider(&self) -> bool {
         ["SeekBar", "Slider", "RatingBar"].iter().any(|kind| self.class.ends_with(kind))
     }
@@ -181,9 +194,16 @@ impl Node {
                 texts.into_iter().filter(|text| text.contains(&secret)).for_each(String::clear);
             }
             if filled {
-                node.text.push('•');
+                node.text.push_str(TYPED);
             }
             pending.extend(node.children.iter_mut().map(|child| (child, secret.clone())));
         }
     }
+}
+
+/// The state that a switch's text stands for, if it is no more than that.
+pub(crate) fn state_word(text: &str) -> Option<bool> {
+    let among = |words: [&str; 4]| words.iter().any(|word| text.eq_ignore_ascii_case(word));
+    let (on, off) = (among(["on", "开", "开启", "已开启"]), among(["off", "关", "关闭", "已关闭"]));
+    (on || off).then_some(on)
 }

@@ -1,0 +1,63 @@
+use super::*;
+use tapline_screen::{Frame, Marks, Picture, Point, photograph};
+
+const SECRET: [i32; 4] = [101, 503, 707, 611];
+
+/// White, with `ink` all over [`SECRET`], at `1 / shrink` of the screen's size.
+fn picture(ink: u8, shrink: u32) -> Picture {
+    let size = Size { width: SIZE.width / shrink, height: SIZE.height / shrink };
+    let mut rgba = vec![255; (size.width * size.height * 4) as usize];
+    let [left, top, right, bottom] = SECRET.map(|at| at as usize / shrink as usize);
+    for start in (top..bottom).map(|y| y * size.width as usize) {
+        rgba[(start + left) * 4..(start + right) * 4].fill(ink);
+    }
+    Picture { size, rgba: rgba.into() }
+}
+
+#[test]
+fn a_point_on_the_picture_is_that_spot_on_the_screen() {
+    for (screen, picture) in [
+        ((1080, 2400), (576, 1280)),
+        ((2400, 1080), (720, 324)),
+        ((1080, 1920), (720, 1280)),
+        ((480, 800), (480, 800)),
+    ] {
+        let frame = Frame::picture(Size { width: screen.0, height: screen.1 });
+        assert_eq!(frame.size(), Size { width: picture.0, height: picture.1 });
+        let spot = frame.to_screen(Point { x: picture.0 as i32 / 4, y: picture.1 as i32 / 2 });
+        assert!(spot.x.abs_diff(screen.0 as i32 / 4) <= 2 && spot.y.abs_diff(screen.1 as i32 / 2) <= 2);
+    }
+    assert_eq!(Frame::pixels(SIZE).to_screen(Point { x: 7, y: 9 }), Point { x: 7, y: 9 });
+}
+
+#[test]
+fn no_pixel_of_a_secret_reaches_the_jpeg() {
+    let plain = screen(vec![field("Name", "", SECRET)]);
+    let login = screen(vec![Node { password: true, ..field("Password", "", SECRET) }]);
+    for (shrink, marks) in [(1, Marks::None), (1, Marks::Numbers), (2, Marks::Target(SECRET.into()))] {
+        let leaks = |screen: &Screen, hidden: &[Rect]| {
+            let [a, b] =
+                [0, 200].map(|ink| photograph(&picture(ink, shrink), screen, marks, hidden).unwrap());
+            assert_eq!((a.width, a.height, &a.jpeg[..2]), (576, 1280, &[0xff, 0xd8][..]));
+            a != b
+        };
+        assert!(leaks(&plain, &[]) && !leaks(&login, &[]) && !leaks(&plain, &[SECRET.into()]));
+    }
+}
+
+#[test]
+fn each_kind_of_mark_shows() {
+    let screen = screen(vec![button("OK", SECRET)]);
+    let [none, numbers, target] = [Marks::None, Marks::Numbers, Marks::Target(SECRET.into())]
+        .map(|marks| photograph(&picture(0, 2), &screen, marks, &[]).unwrap());
+    assert!(none != numbers && none != target && numbers != target);
+}
+
+#[test]
+fn a_picture_that_does_not_fit_is_refused() {
+    let (screen, whole) = (screen(vec![]), picture(0, 4));
+    let short = Picture { rgba: whole.rgba.slice(4..), ..whole.clone() };
+    assert!(photograph(&short, &screen, Marks::None, &[]).unwrap_err().en.contains("broken"));
+    let turned = Picture { size: Size { width: 600, height: 270 }, ..whole };
+    assert!(photograph(&turned, &screen, Marks::None, &[SECRET.into()]).unwrap_err().en.contains("turned"));
+}
