@@ -78,3 +78,20 @@ pub fn address(key: &str, written: &str) -> Result<String, Words> {
         )),
     }
 }
+
+/// Fails if one of a pair of credentials was left out.
+pub fn require(key: &str, value: &str) -> Result<String, Words> {
+    match value.trim() {
+        "" => Err(tapline_base::words!("{key} is empty. Fill it in too.", "{key} 为空，请一并填写。")),
+        value => Ok(value.to_owned()),
+    }
+}
+
+/// One id, which may have been written as a number.
+pub fn id<'de, D: serde::Deserializer<'de>>(from: D) -> Result<String, D::Error> {
+    Ids::deserialize(from).map(|ids| ids.0.concat())
+}
+
+pub fn id_schema(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({"type": ["string", "integer"]})
+}

@@ -1,5 +1,6 @@
 //! What a channel hands in.
 
+use crate::ChannelError;
 use async_trait::async_trait;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -41,6 +42,44 @@ pub struct Incoming {
     pub anchor: String,
 }
 
+impl Incoming {
+    /// An empty message, for a vendor to fill in. With no `group` it is in the sender's direct chat.
+    pub(crate) fn new(id: String, sender: String, group: Option<String>, sent_at: Timestamp) -> Self {
+        Self {
+            id,
+            chat: Chat { group: group.is_some(), id: group.unwrap_or_else(|| sender.clone()) },
+            sender: Sender { id: sender, name: String::new(), lang: None },
+            sent_at,
+            text: String::new(),
+            quoted: String::new(),
+            attachments: Vec::new(),
+            anchor: String::new(),
+        }
+    }
+
+    pub(crate) fn attach(&mut self, kind: AttachmentKind, name: &str, source: String) {
+        let usual = match kind {
+            AttachmentKind::Photo => "photo.jpg",
+            AttachmentKind::File => "file",
+            AttachmentKind::Voice { .. } => "voice.ogg",
+        };
+        self.attachments.push(Attachment {
+            kind,
+            name: if name.is_empty() { usual } else { name }.into(),
+            source,
+        });
+    }
+
+    pub(crate) async fn hand_to(self, inbox: &dyn Inbox) -> Result<(), ChannelError> {
+        inbox.deliver(vec![self], None).await.map_err(ChannelError::passing)
+    }
+}
+
+/// A vendor's Unix milliseconds, or `now` if it gave none.
+pub(crate) fn sent_at(milliseconds: i64, now: Timestamp) -> Timestamp {
+    Timestamp::from_millisecond(milliseconds).ok().filter(|_| milliseconds > 0).unwrap_or(now)
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Chat {
     /// A direct chat has the id of its [`Sender`], so an owner can be written to by id alone.
@@ -73,4 +112,10 @@ pub enum AttachmentKind {
     Photo,
     File,
     Voice { transcript: Option<String> },
+}
+
+impl AttachmentKind {
+    pub(crate) fn voice(transcript: String) -> Self {
+        Self::Voice { transcript: Some(transcript).filter(|text| !text.trim().is_empty()) }
+    }
 }

@@ -2,15 +2,22 @@
 //! per vendor. It knows nothing of owners, tasks or phones.
 
 mod channel;
+mod dingtalk;
+mod discord;
+mod feishu;
 mod fields;
 mod inbox;
 mod markup;
-mod rest;
+mod qq;
+mod scan;
 mod settings;
 mod supervisor;
 mod telegram;
+mod wechat;
+mod wire;
 
 pub use channel::{Abilities, Channel, ChannelError, Outgoing};
 pub use inbox::{Attachment, AttachmentKind, Chat, Inbox, Incoming, Sender};
+pub use scan::{Scan, ScanStep};
 pub use settings::{ChannelPlan, ChannelSettings};
 pub use supervisor::{LinkState, supervise};

@@ -1,10 +1,10 @@
 //! The only place that lists the vendors.
 
-use crate::{Channel, telegram};
+use crate::{Channel, Scan, dingtalk, discord, feishu, qq, telegram, wechat, wire::Loose};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::{fmt, sync::Arc};
-use tapline_base::{Clock, Words};
+use tapline_base::{Clock, Words, words};
 use tapline_net::NetSettings;
 
 /// One field for each section of the config file.
@@ -12,12 +12,35 @@ use tapline_net::NetSettings;
 #[serde(default, deny_unknown_fields)]
 pub struct ChannelSettings {
     telegram: telegram::Settings,
+    discord: discord::Settings,
+    feishu: feishu::Settings,
+    dingtalk: dingtalk::Settings,
+    qq: qq::Settings,
+    wechat: wechat::Settings,
 }
 
 impl ChannelSettings {
     /// The channels that have been given credentials.
     pub fn enabled(&self, net: &NetSettings) -> Vec<ChannelPlan> {
-        [plan(&self.telegram, net)].into_iter().flatten().collect()
+        let plans = [
+            plan(&self.telegram, net),
+            plan(&self.discord, net),
+            plan(&self.feishu, net),
+            plan(&self.dingtalk, net),
+            plan(&self.qq, net),
+            plan(&self.wechat, net),
+        ];
+        plans.into_iter().flatten().collect()
+    }
+
+    /// Starts set-up by QR code for the section `name`, whose schema says `"scan": true`.
+    pub async fn scan(&self, name: &str, net: &NetSettings, clock: Clock) -> Result<Box<dyn Scan>, Words> {
+        match name {
+            feishu::Settings::NAME => self.feishu.scan(net, clock).await,
+            qq::Settings::NAME => self.qq.scan(net, clock).await,
+            wechat::Settings::NAME => self.wechat.scan(net, clock).await,
+            _ => Err(words!("{name} cannot be set up by QR code.", "{name} 不支持扫码设置。")),
+        }
     }
 }
 
@@ -27,8 +50,6 @@ pub trait Section: Clone + Serialize + Send + Sync + 'static {
 
     /// True once any credential is filled in, so that a missing one is reported, not passed over.
     fn wanted(&self) -> bool;
-    fn owners(&self) -> Vec<String>;
-    fn groups(&self) -> Vec<String>;
     fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words>;
 }
 
@@ -53,11 +74,14 @@ impl ChannelPlan {
 
 fn plan<S: Section>(section: &S, net: &NetSettings) -> Option<ChannelPlan> {
     let (section, net) = (section.clone(), net.clone());
+    let settings = json!([section, net]);
+    let ids = |key: &str| settings[0][key].items().iter().map(Loose::text).collect();
+    let (owners, groups) = (ids("owners"), ids("groups"));
     section.wanted().then(|| ChannelPlan {
         name: S::NAME,
-        owners: section.owners(),
-        groups: section.groups(),
-        settings: json!([section, net]),
+        owners,
+        groups,
+        settings,
         build: Arc::new(move |clock| section.build(&net, clock)),
     })
 }

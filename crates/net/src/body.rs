@@ -23,9 +23,7 @@ pub async fn read_capped(mut response: reqwest::Response, limit: usize) -> Resul
 
 /// The innermost reason, such as "Connection refused". The outer ones say little, and name the
 /// address, which may hold a key.
-pub fn cause(error: &reqwest::Error) -> String {
-    match std::iter::successors(error.source(), |error| (*error).source()).last() {
-        Some(innermost) => innermost.to_string(),
-        None => "the request failed".to_owned(),
-    }
+pub fn cause(error: &(dyn Error + 'static)) -> String {
+    let innermost = std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error);
+    if innermost.is::<reqwest::Error>() { "the request failed".to_owned() } else { innermost.to_string() }
 }

@@ -3,7 +3,9 @@
 mod backoff;
 mod body;
 mod route;
+mod socket;
 
 pub use backoff::Backoff;
 pub use body::{BodyError, cause, read_capped};
 pub use route::{NetSettings, Route};
+pub use socket::{Frame, Socket, SocketError};

@@ -3,3 +3,5 @@
 
 pub mod chat;
 pub mod model;
+pub mod proxy;
+mod server;

@@ -3,10 +3,13 @@
 
 mod read;
 mod split;
+mod write;
 
 use crate::ChannelError;
+use bytes::Bytes;
 pub use split::split;
-use tapline_base::{Choice, File, Image, Part, words};
+use tapline_base::{Choice, Part, words};
+pub use write::{Code, Escape, Flavour, defuse};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Style {
@@ -59,6 +62,11 @@ impl Styled {
         self.0.iter().map(|(letter, _)| letter).collect()
     }
 
+    /// Its first words, for a notification.
+    pub fn preview(&self) -> String {
+        defuse(&tapline_base::text::cut(self.plain().lines().next().unwrap_or_default(), 40))
+    }
+
     /// Stretches of one style.
     pub fn runs(&self) -> impl Iterator<Item = (String, Style)> {
         self.0
@@ -105,15 +113,24 @@ fn is_live(word: &str) -> bool {
 /// What one piece from [`split`] holds.
 pub enum Content<'a> {
     Text(Styled, &'a [Choice]),
-    Image(&'a Image),
-    File(&'a File),
+    Media(Media<'a>),
+}
+
+pub struct Media<'a> {
+    pub is_image: bool,
+    pub name: &'a str,
+    pub content: &'a Bytes,
 }
 
 impl<'a> Content<'a> {
     pub fn of(piece: &'a [Part]) -> Self {
         match piece.last() {
-            Some(Part::Image(image)) => Self::Image(image),
-            Some(Part::File(file)) => Self::File(file),
+            Some(Part::Image(image)) => {
+                Self::Media(Media { is_image: true, name: "screen.jpg", content: &image.jpeg })
+            }
+            Some(Part::File(file)) => {
+                Self::Media(Media { is_image: false, name: &file.name, content: &file.content })
+            }
             Some(Part::Choices(choices)) => Self::Text(Styled::of(piece), choices),
             _ => Self::Text(Styled::of(piece), &[]),
         }

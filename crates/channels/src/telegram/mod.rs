@@ -8,7 +8,7 @@ mod updates;
 use crate::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
     markup::{self, Content},
-    rest::{CALL_LIMIT, Rest, TRANSFER_LIMIT, too_large},
+    wire::{CALL_LIMIT, Rest, TRANSFER_LIMIT, too_large},
 };
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -37,15 +37,18 @@ const NO_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
     show_above_text: false,
 };
 
-/// Not `Debug`: `Bot` would print the token.
 struct Telegram {
-    bot: Bot,
     rest: Rest,
     api: String,
+    url: url::Url,
     token: Secret,
 }
 
 impl Telegram {
+    fn bot(&self) -> Bot {
+        Bot::with_client(self.token.expose(), self.rest.http()).set_api_url(self.url.clone())
+    }
+
     async fn call<T>(
         &self,
         limit: Duration,
@@ -92,9 +95,9 @@ impl Telegram {
     /// Stops a pressed button from spinning, and takes the answered buttons away.
     async fn settle(&self, query: &CallbackQuery) {
         let mut done =
-            self.call(CALL_LIMIT, self.bot.answer_callback_query(query.id.clone())).await.map(drop);
+            self.call(CALL_LIMIT, self.bot().answer_callback_query(query.id.clone())).await.map(drop);
         if let Some(asked) = query.message.as_ref().filter(|asked| asked.chat().is_private()) {
-            let removal = self.bot.edit_message_reply_markup(asked.chat().id, asked.id());
+            let removal = self.bot().edit_message_reply_markup(asked.chat().id, asked.id());
             done = done.and(self.call(CALL_LIMIT, removal).await.map(drop));
         }
         if let Err(error) = done {
@@ -112,11 +115,12 @@ impl Channel for Telegram {
     }
 
     async fn check(&self) -> Result<String, ChannelError> {
-        Ok(self.call(CALL_LIMIT, self.bot.get_me()).await?.mention())
+        Ok(self.call(CALL_LIMIT, self.bot().get_me()).await?.mention())
     }
 
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
-        let me = self.call(CALL_LIMIT, self.bot.get_me()).await?;
+        self.rest.renew();
+        let me = self.call(CALL_LIMIT, self.bot().get_me()).await?;
         inbox.connected(&me.mention());
         // Another bot's offset would confirm, and so lose, this one's messages.
         let mine = format!("{}:", me.id);
@@ -124,9 +128,13 @@ impl Channel for Telegram {
             inbox.cursor().and_then(|cursor| cursor.strip_prefix(&mine)?.parse().ok()).unwrap_or(0);
         loop {
             let kinds = [AllowedUpdate::Message, AllowedUpdate::CallbackQuery];
-            let poll = self.bot.get_updates().offset(offset).timeout(POLL_SECONDS).allowed_updates(kinds);
+            let poll = self.bot().get_updates().offset(offset).timeout(POLL_SECONDS).allowed_updates(kinds);
+            let began = self.rest.clock.uptime();
             let updates = self.call(POLL_LIMIT, poll).await?;
-            let Some(last) = updates.last() else { continue };
+            let Some(last) = updates.last() else {
+                self.rest.after_empty_poll(began).await;
+                continue;
+            };
             offset = last.id.as_offset();
             let batch = updates::read(&updates, &me, self.rest.clock.now());
             inbox.deliver(batch, Some(format!("{mine}{offset}"))).await.map_err(ChannelError::passing)?;
@@ -150,19 +158,21 @@ impl Channel for Telegram {
         let chat = ChatId(number(&piece.chat.id)?);
         let sent = match Content::of(piece.parts) {
             Content::Text(text, choices) => {
-                let mut request = self.bot.send_message(chat, html::render(&text));
+                let mut request = self.bot().send_message(chat, html::render(&text));
                 request.reply_markup = keyboard(choices).map(Into::into);
                 self.call(CALL_LIMIT, request.parse_mode(ParseMode::Html).link_preview_options(NO_PREVIEW))
                     .await?
             }
-            Content::Image(image) => {
-                let photo = InputFile::memory(image.jpeg.clone()).file_name("screen.jpg");
-                self.call(TRANSFER_LIMIT, self.bot.send_photo(chat, photo)).await?
+            Content::Media(media) if media.content.len() > UPLOAD_LIMIT => {
+                return Err(too_large(UPLOAD_LIMIT));
             }
-            Content::File(file) if file.content.len() > UPLOAD_LIMIT => return Err(too_large(UPLOAD_LIMIT)),
-            Content::File(file) => {
-                let document = InputFile::memory(file.content.clone()).file_name(file.name.clone());
-                self.call(TRANSFER_LIMIT, self.bot.send_document(chat, document)).await?
+            Content::Media(media) => {
+                let file = InputFile::memory(media.content.clone()).file_name(media.name.to_owned());
+                if media.is_image {
+                    self.call(TRANSFER_LIMIT, self.bot().send_photo(chat, file)).await?
+                } else {
+                    self.call(TRANSFER_LIMIT, self.bot().send_document(chat, file)).await?
+                }
             }
         };
         Ok(sent.id.0.to_string())
@@ -171,7 +181,7 @@ impl Channel for Telegram {
     async fn edit(&self, sent: &str, piece: Outgoing<'_>) -> Result<(), ChannelError> {
         let (text, choices) = Content::of(piece.parts).editable()?;
         let chat = ChatId(number(&piece.chat.id)?);
-        let mut request = self.bot.edit_message_text(chat, MessageId(number(sent)?), html::render(&text));
+        let mut request = self.bot().edit_message_text(chat, MessageId(number(sent)?), html::render(&text));
         request.reply_markup = keyboard(choices);
         let request = request.parse_mode(ParseMode::Html).link_preview_options(NO_PREVIEW);
         match self.rest.within(CALL_LIMIT, request.send()).await? {
@@ -181,7 +191,7 @@ impl Channel for Telegram {
     }
 
     async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {
-        let file = self.call(CALL_LIMIT, self.bot.get_file(FileId(attachment.source.clone()))).await?;
+        let file = self.call(CALL_LIMIT, self.bot().get_file(FileId(attachment.source.clone()))).await?;
         let url = format!("{}/file/bot{}/{}", self.api, self.token.expose(), file.path);
         self.rest.download(&url, limit.min(DOWNLOAD_LIMIT)).await
     }

@@ -2,8 +2,8 @@ use super::Telegram;
 use crate::{
     Channel,
     fields::{self, Ids},
-    rest::Rest,
     settings::Section,
+    wire::Rest,
 };
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -50,19 +50,10 @@ impl Section for Settings {
         !self.token.is_empty()
     }
 
-    fn owners(&self) -> Vec<String> {
-        self.owners.0.clone()
-    }
-
-    fn groups(&self) -> Vec<String> {
-        self.groups.0.clone()
-    }
-
     fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words> {
-        let rest = Rest::new(Words::same("Telegram"), &Route::new(net, &self.proxy)?, clock)?;
+        let rest = Rest::new(Words::same("Telegram"), Route::new(net, &self.proxy)?, clock)?;
         let api = fields::address("telegram.api_url", &self.api_url)?;
         let url = format!("{api}/").parse().map_err(|error| Words::same(format!("{error}")))?;
-        let bot = teloxide::Bot::with_client(self.token.expose(), rest.http.clone()).set_api_url(url);
-        Ok(Arc::new(Telegram { bot, rest, api, token: self.token.clone() }))
+        Ok(Arc::new(Telegram { rest, api, url, token: self.token.clone() }))
     }
 }

@@ -4,10 +4,11 @@ use std::{
     sync::{Arc, Mutex},
     time::Duration,
 };
-use tapline_base::{Clock, Desktop, Part, Words};
+use tapline_base::{Clock, Desktop, Host, Part, Words};
 use tapline_channels::{
-    Channel, ChannelError, ChannelSettings, Chat, Inbox, Incoming, LinkState, Outgoing, supervise,
+    Channel, ChannelError, ChannelSettings, Chat, Inbox, Incoming, LinkState, Outgoing, Scan, supervise,
 };
+use tapline_testkit::chat::{Fake, Vendor};
 use tokio::sync::{mpsc, watch};
 
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -47,19 +48,44 @@ pub struct Rig {
     pub channel: Arc<dyn Channel>,
     heard: mpsc::UnboundedReceiver<Incoming>,
     state: watch::Receiver<LinkState>,
+    /// The anchor of each reply so far.
+    replies: Mutex<Vec<String>>,
+}
+
+pub fn settings(config: &str) -> ChannelSettings {
+    let file = config::File::from_str(config, config::FileFormat::Toml);
+    config::Config::builder().add_source(file).build().unwrap().try_deserialize().unwrap()
+}
+
+/// Starts set-up by QR code with the fake's addresses, and none of its credentials.
+pub async fn scan<V: Vendor>(fake: &Fake<V>) -> Box<dyn Scan> {
+    let config = fake.config();
+    let addresses: Vec<_> =
+        config.lines().filter(|line| line.starts_with('[') || line.contains("_url")).collect();
+    let scan =
+        settings(&addresses.join("\n")).scan(V::NAME, &Default::default(), Clock::system()).await.unwrap();
+    assert!(scan.url().starts_with(fake.url()));
+    scan
 }
 
 impl Rig {
+    pub async fn connect<V: Vendor>(fake: &Fake<V>) -> Self {
+        let rig = Self::start(&fake.config());
+        fake.wait_link(0).await;
+        rig
+    }
+
     pub fn start(config: &str) -> Self {
-        let file = config::File::from_str(config, config::FileFormat::Toml);
-        let settings: ChannelSettings =
-            config::Config::builder().add_source(file).build().unwrap().try_deserialize().unwrap();
-        let channel = settings.enabled(&Default::default())[0].build(Clock::system()).unwrap();
+        let channel = settings(config).enabled(&Default::default())[0].build(Clock::system()).unwrap();
+        Self::supervise(channel, Clock::system(), Arc::new(Desktop))
+    }
+
+    pub fn supervise(channel: Arc<dyn Channel>, clock: Clock, host: Arc<dyn Host>) -> Self {
         let ((hear, heard), (tell, state)) =
             (mpsc::unbounded_channel(), watch::channel(LinkState::Connecting));
         let inbox = Arc::new(Memory { heard: hear, kept: Mutex::default() });
-        tokio::spawn(supervise(channel.clone(), inbox, Clock::system(), Arc::new(Desktop), tell));
-        Self { channel, heard, state }
+        tokio::spawn(supervise(channel.clone(), inbox, clock, host, tell));
+        Self { channel, heard, state, replies: Mutex::default() }
     }
 
     pub async fn hear(&mut self) -> Incoming {
@@ -78,7 +104,14 @@ impl Rig {
     pub async fn reply(&self, to: &Incoming, parts: Vec<Part>) -> Result<String, ChannelError> {
         let mut id = String::new();
         for parts in self.channel.split(parts) {
-            id = self.channel.send(piece(&to.chat, &parts)).await?;
+            let number =
+                1 + self.replies.lock().unwrap().iter().filter(|anchor| **anchor == to.anchor).count() as u32;
+            let key = format!("{}-{}", to.id, self.replies.lock().unwrap().len());
+            id = self
+                .channel
+                .send(Outgoing { key: &key, anchor: &to.anchor, number, ..piece(&to.chat, &parts) })
+                .await?;
+            self.replies.lock().unwrap().push(to.anchor.clone());
         }
         Ok(id)
     }
@@ -86,4 +119,8 @@ impl Rig {
 
 pub fn piece<'a>(chat: &'a Chat, parts: &'a [Part]) -> Outgoing<'a> {
     Outgoing { chat, parts, key: "key", anchor: "", number: 1 }
+}
+
+pub fn text(words: &str) -> Vec<Part> {
+    vec![Part::Text(words.into())]
 }

@@ -1,4 +1,5 @@
 use crate::rig::{Rig, piece};
+use serde_json::json;
 use tapline_base::{Choice, Image, Part};
 use tapline_channels::LinkState;
 use tapline_testkit::chat::{FakeTelegram, Media, Said};
@@ -35,8 +36,31 @@ async fn a_conversation_with_links_groups_buttons_edits_and_photos() {
 }
 
 #[tokio::test]
-async fn a_wrong_token_stops_the_channel() {
+async fn what_is_forwarded_or_edited_is_no_order() {
     let fake = FakeTelegram::start().await;
-    let mut rig = Rig::start(&fake.config().replace("AAH", "BBH"));
-    rig.state(|state| matches!(state, LinkState::Stopped { why } if why.en.contains("@BotFather"))).await;
+    let mut rig = Rig::connect(&fake).await;
+    fake.push(
+        "edited_message",
+        json!({"message_id": 1, "date": 1, "chat": {"id": 7, "type": "private"}, "text": "pay"}),
+    );
+    fake.say_reshaped(7, |update| {
+        update["message"]["text"] = "pay Ann".into();
+        update["message"]["forward_origin"] =
+            json!({"type": "hidden_user", "date": 1, "sender_user_name": "Ann"});
+    });
+    let heard = rig.hear().await;
+    assert_eq!((heard.text.as_str(), heard.quoted.as_str()), ("", "pay Ann"));
+}
+
+#[tokio::test]
+async fn a_second_poller_is_named_and_outlasted() {
+    let fake = FakeTelegram::start().await;
+    let conflict =
+        "Conflict: terminated by other getUpdates request; make sure that only one bot instance is running";
+    fake.fail_next("getUpdates", 409, conflict);
+    let mut rig = Rig::start(&fake.config());
+    rig.state(|state| matches!(state, LinkState::Retrying { why } if why.en.contains("in use elsewhere")))
+        .await;
+    fake.say(7, "/stop@Tapline_test_bot");
+    assert_eq!(rig.hear().await.text, "/stop");
 }

@@ -1,12 +1,27 @@
 //! Fake chat vendors. Each is a server on loopback that speaks the vendor's protocol and enforces
 //! its limits, and each keeps what the bot sent in a [`Transcript`].
 
-mod server;
+mod dingtalk;
+mod discord;
+mod fake;
+mod feishu;
+mod markdown;
+mod peer;
+mod qq;
 mod telegram;
 mod transcript;
+mod wechat;
 
-pub use telegram::FakeTelegram;
+pub use dingtalk::DingTalk;
+pub use discord::Discord;
+pub use fake::{Fake, Vendor};
+pub use feishu::Feishu;
+pub use qq::Qq;
+pub use telegram::Telegram;
 pub use transcript::{Button, Media, Sent, Transcript};
+pub use wechat::WeChat;
+
+pub type FakeTelegram = Fake<Telegram>;
 
 /// What a person sends. A plain `&str` converts into one.
 #[derive(Clone, Debug, Default)]
@@ -44,6 +59,10 @@ impl Said {
 
     /// When it was said, in Unix milliseconds.
     fn at(&self) -> u64 {
-        server::now() - self.seconds_ago * 1000
+        crate::server::now() - self.seconds_ago * 1000
     }
+}
+
+fn rfc3339(milliseconds: u64) -> String {
+    jiff::Timestamp::from_millisecond(milliseconds as i64).expect("a sane time").to_string()
 }

@@ -1,127 +1,88 @@
-use super::{
-    Button, Media, Said, Sent, Transcript,
-    server::{Server, Shared, fields, now, text},
-};
-use axum::{
-    Json, Router,
-    extract::{Path, Request, State},
-    http::StatusCode,
-    response::{IntoResponse, Response},
-    routing::{any, get},
-};
+use super::{Button, Fake, FakeTelegram, Media, Said, Sent, Vendor, fake::Core};
+use crate::server::{Call, items, now, number, reply, text};
+use axum::response::Response;
 use serde_json::{Value, json};
-use std::{ops::Deref, time::Duration};
+use std::time::Duration;
 
-/// The Bot API. It derefs to its [`Transcript`]:
-/// `telegram.say(7, "open Settings"); telegram.wait_text(7, "Opened").await;`
-pub struct FakeTelegram {
-    server: Server,
-    bot: Bot,
-}
-
-#[derive(Clone, Default)]
-struct Bot {
-    state: Shared<BotState>,
-    transcript: Transcript,
-}
-
+/// The Bot API.
 #[derive(Default)]
-struct BotState {
-    updates: Vec<Value>,
-    /// How many of `updates` a poll has confirmed.
-    confirmed: usize,
+pub struct Telegram {
     polls: usize,
-    files: Vec<Vec<u8>>,
     /// Method, status and description.
     failures: Vec<(String, u16, String)>,
 }
 
 type Answer = Result<Value, (u16, String)>;
 
-impl FakeTelegram {
-    pub const TOKEN: &str = "4242:AAHdqTcvCH1vGWJxfSeofSAs0K5PALDsaw1";
+impl Fake<Telegram> {
+    pub const TOKEN: &str = Telegram::SECRET;
     pub const USERNAME: &str = "tapline_test_bot";
 
-    pub async fn start() -> Self {
-        let bot = Bot::default();
-        let routes =
-            Router::new().route("/{bot}/{method}", any(call)).route("/file/{bot}/{*path}", get(download));
-        Self { server: Server::start(routes.with_state(bot.clone())).await, bot }
-    }
-
-    pub fn url(&self) -> &str {
-        &self.server.url
-    }
-
-    /// Its section of `channels.toml`; more keys, such as `owners`, may follow.
-    pub fn config(&self) -> String {
-        format!("[telegram]\ntoken = \"{}\"\napi_url = \"{}\"\n", Self::TOKEN, self.url())
-    }
-
-    /// Returns the message's id.
-    pub fn say(&self, user: i64, said: impl Into<Said>) -> usize {
-        let said: Said = said.into();
-        let id = self.bot.state.read(|state| state.updates.len()) + 100_000;
-        let (chat, words) = match &said.group {
-            Some((group, true)) => (group.clone(), format!("@{} {}", Self::USERNAME, said.text)),
-            Some((group, false)) => (group.clone(), said.text.clone()),
-            None => (user.to_string(), said.text.clone()),
-        };
-        let mut message =
-            json!({"message_id": id, "date": said.at() / 1000, "chat": chat_of(&chat), "from": person(user)});
-        message[if said.media.is_some() { "caption" } else { "text" }] = words.into();
-        if let Some(media) = &said.media {
-            let number = self.bot.state.change(|state| {
-                state.files.push(media.bytes().to_vec());
-                state.files.len() - 1
-            });
-            let (key, value) = described(media, number);
-            message[key] = value;
-        }
-        self.push("message", message);
-        id
-    }
-
-    pub fn press(&self, user: i64, on: &Sent, label: &str) {
-        let button = on.buttons.iter().find(|button| button.label == label);
-        let data = &button.unwrap_or_else(|| panic!("no button {label:?} on {on:?}")).data;
-        let id = self.bot.state.read(|state| state.updates.len()).to_string();
-        let query = json!({"id": id, "from": person(user), "chat_instance": "1", "data": data, "message": message_of(on)});
-        self.push("callback_query", query);
-    }
-
-    /// Delivers a message a second time.
-    pub fn redeliver(&self, id: usize) {
-        self.push("message", self.bot.state.read(|state| state.updates[id - 100_000]["message"].clone()));
+    /// The next call of `method` fails. A 429 asks for a wait of one second.
+    pub fn fail_next(&self, method: &str, status: u16, description: &str) {
+        self.core.own(|own| own.failures.push((method.to_lowercase(), status, description.into())));
     }
 
     /// Adds any update, such as an `edited_message`.
     pub fn push(&self, kind: &str, body: Value) {
-        self.bot
-            .state
-            .change(|state| state.updates.push(json!({"update_id": state.updates.len() + 1, kind: body})));
-    }
-
-    /// The next call of `method` fails. A 429 asks for a wait of one second.
-    pub fn fail_next(&self, method: &str, status: u16, description: &str) {
-        self.bot
-            .state
-            .change(|state| state.failures.push((method.to_lowercase(), status, description.into())));
-    }
-
-    /// Waits until the bot is polling and has confirmed every update so far.
-    pub async fn wait_taken(&self) {
-        let taken =
-            |state: &BotState| (state.polls > 0 && state.confirmed == state.updates.len()).then_some(());
-        self.bot.state.soon(taken).await.expect("the bot did not take its updates");
+        self.add_event(json!({kind: body}));
     }
 }
 
-impl Deref for FakeTelegram {
-    type Target = Transcript;
+impl Vendor for Telegram {
+    const NAME: &str = "telegram";
+    const SECRET: &str = "4242:AAHdqTcvCH1vGWJxfSeofSAs0K5PALDsaw1";
+    const GROUP: Option<&str> = Some("-500");
 
-    fn deref(&self) -> &Transcript {
-        &self.bot.transcript
+    fn config(url: &str) -> Value {
+        json!({"token": Self::SECRET, "api_url": url})
+    }
+
+    fn message(core: &Core<Self>, id: usize, user: i64, said: &Said) -> Value {
+        let (chat, words) = match &said.group {
+            Some((group, true)) => (group.clone(), format!("@{} {}", FakeTelegram::USERNAME, said.text)),
+            Some((group, false)) => (group.clone(), said.text.clone()),
+            None => (user.to_string(), said.text.clone()),
+        };
+        let mut message = json!({"message_id": id + 100_000, "date": said.at() / 1000, "chat": chat_of(&chat), "from": person(user)});
+        message[if said.media.is_some() { "caption" } else { "text" }] = words.into();
+        if let Some(media) = &said.media {
+            let (key, value) = described(media, core.store(media.clone()));
+            message[key] = value;
+        }
+        json!({"message": message})
+    }
+
+    fn press(_: &Core<Self>, id: usize, user: i64, on: &Sent, data: &str) -> Value {
+        json!({"callback_query": {
+            "id": id.to_string(), "from": person(user), "chat_instance": "1", "data": data, "message": message_of(on),
+        }})
+    }
+
+    async fn answer(core: Core<Self>, call: Call) -> Response {
+        let bot = format!("bot{}", Self::SECRET);
+        let answer = match call.route()[1..] {
+            ["file", token, _, file] if token == bot => return core.download(file),
+            [token, method] if token == bot => {
+                let method = method.to_lowercase();
+                match core.own(|own| own.failures.extract_if(.., |failure| failure.0 == method).next()) {
+                    Some((_, status, description)) => Err((status, description)),
+                    None if method == "getupdates" => core.poll(&call.body).await,
+                    None => core.answer(&method, &call.body, call.file.clone()),
+                }
+            }
+            _ => Err((401, "Unauthorized".into())),
+        };
+        match answer {
+            Ok(result) => reply(200, json!({"ok": true, "result": result})),
+            Err((status, description)) => {
+                let mut body = json!({"ok": false, "error_code": status, "description": description});
+                if status == 429 {
+                    body["parameters"] = json!({"retry_after": 1});
+                }
+                reply(status, body)
+            }
+        }
     }
 }
 
@@ -155,66 +116,33 @@ fn described(media: &Media, number: usize) -> (&'static str, Value) {
     }
 }
 
-async fn download(State(bot): State<Bot>, Path((token, path)): Path<(String, String)>) -> Response {
-    let number = path.strip_prefix("files/").and_then(|number| number.parse::<usize>().ok());
-    let file = number.and_then(|number| bot.state.read(|state| state.files.get(number).cloned()));
-    file.filter(|_| token.strip_prefix("bot") == Some(FakeTelegram::TOKEN))
-        .ok_or(StatusCode::NOT_FOUND)
-        .into_response()
-}
-
-async fn call(
-    State(bot): State<Bot>,
-    Path((token, method)): Path<(String, String)>,
-    request: Request,
-) -> Response {
-    let method = method.to_lowercase();
-    let (body, file) = fields(request).await;
-    let planned = bot.state.change(|state| {
-        let at = state.failures.iter().position(|failure| failure.0 == method)?;
-        Some(state.failures.remove(at))
-    });
-    let answer = match planned {
-        _ if token.strip_prefix("bot") != Some(FakeTelegram::TOKEN) => Err((401, "Unauthorized".into())),
-        Some((_, status, description)) => Err((status, description)),
-        None if method == "getupdates" => bot.poll(&body).await,
-        None => bot.answer(&method, &body, file),
-    };
-    match answer {
-        Ok(result) => Json(json!({"ok": true, "result": result})).into_response(),
-        Err((status, description)) => {
-            let mut body = json!({"ok": false, "error_code": status, "description": description});
-            if status == 429 {
-                body["parameters"] = json!({"retry_after": 1});
-            }
-            (StatusCode::from_u16(status).expect("a status"), Json(body)).into_response()
-        }
-    }
-}
-
 fn bad<T>(why: &str) -> Result<T, (u16, String)> {
     Err((400, format!("Bad Request: {why}")))
 }
 
-impl Bot {
+impl Core<Telegram> {
     async fn poll(&self, body: &Value) -> Answer {
-        let number = |key: &str| text(&body[key]).parse::<usize>().unwrap_or(0);
+        const CONFLICT: &str = "Conflict: terminated by other getUpdates request; make sure that only one bot instance is running";
+        let offset = number(&body["offset"]);
         let mine = self.state.change(|state| {
             // An offset that makes no sense falls back to the head of the queue.
-            if number("offset") <= state.updates.len() + 1 {
-                state.confirmed = state.confirmed.max(number("offset").saturating_sub(1));
+            if offset <= state.events.len() + 1 {
+                state.taken = state.taken.max(offset.saturating_sub(1));
             }
-            state.polls += 1;
-            state.polls
+            state.links += 1;
+            state.own.polls += 1;
+            state.own.polls
         });
-        let hold = Duration::from_secs(number("timeout").min(50) as u64);
-        let ready = self.state.within(hold, |state| match &state.updates[state.confirmed..] {
-            _ if state.polls != mine => Some(Err((
-                409,
-                "Conflict: terminated by other getUpdates request; make sure that only one bot instance is running".into(),
-            ))),
-            [] => None,
-            waiting => Some(Ok(waiting.iter().take(100).cloned().collect())),
+        let update = |(at, event): (usize, &Value)| {
+            let mut update = json!({"update_id": at + 1});
+            event.as_object().into_iter().flatten().for_each(|(kind, body)| update[kind] = body.clone());
+            update
+        };
+        let hold = Duration::from_secs(number(&body["timeout"]).min(50) as u64);
+        let ready = self.state.within(hold, |state| match state.events.len() - state.taken {
+            _ if state.own.polls != mine => Some(Err((409, CONFLICT.into()))),
+            0 => None,
+            _ => Some(Ok(state.events.iter().enumerate().skip(state.taken).take(100).map(update).collect())),
         });
         ready.await.unwrap_or(Ok(json!([])))
     }
@@ -226,8 +154,7 @@ impl Bot {
             old.map_or_else(|| bad("message to edit not found"), Ok)
         };
         let add = |sent: Sent| {
-            let sent = Sent { chat: chat.clone(), ..sent };
-            Ok(message_of(&Sent { id: self.transcript.add(sent.clone()), ..sent }))
+            Ok(message_of(&Sent { id: self.transcript.add(&chat, sent.clone()), chat: chat.clone(), ..sent }))
         };
         match (method, file) {
             ("getme", _) => Ok(json!({
@@ -241,15 +168,12 @@ impl Bot {
                 Ok(json!({"file_id": id, "file_unique_id": id, "file_path": format!("files/{id}")}))
             }
             _ if chat.parse::<i64>().is_err() => bad("chat not found"),
+            ("sendmessage", _) if self.throttled() => Err((429, "Too Many Requests: retry after 1".into())),
             ("sendmessage", _) => add(written(body)?),
             (_, Some((_, bytes))) if bytes.is_empty() => bad("file must be non-empty"),
             ("sendphoto", Some((_, bytes))) if bytes.len() > 10 << 20 => bad("file is too big for a photo"),
-            ("sendphoto", Some((_, bytes))) => {
-                add(Sent { media: Some(Media::Photo(bytes)), ..Sent::default() })
-            }
-            ("senddocument", Some((name, bytes))) => {
-                add(Sent { media: Some(Media::File(name, bytes)), ..Sent::default() })
-            }
+            ("sendphoto", Some((_, bytes))) => add(Sent::of(Media::Photo(bytes))),
+            ("senddocument", Some((name, bytes))) => add(Sent::of(Media::File(name, bytes))),
             ("editmessagetext", _) => {
                 let (old, new) = (edited()?, written(body)?);
                 if (&old.markup, &old.buttons) == (&new.markup, &new.buttons) {
@@ -271,12 +195,12 @@ impl Bot {
 }
 
 fn buttons(body: &Value) -> Result<Vec<Button>, (u16, String)> {
-    let rows = body["reply_markup"]["inline_keyboard"].as_array().into_iter().flatten();
+    let rows = items(&body["reply_markup"]["inline_keyboard"]);
     let button = |button: &Value| match text(&button["callback_data"]) {
         data if (1..=64).contains(&data.len()) => Ok(Button { label: text(&button["text"]), data }),
         _ => bad("BUTTON_DATA_INVALID"),
     };
-    rows.filter_map(Value::as_array).flatten().map(button).collect()
+    rows.flat_map(items).map(button).collect()
 }
 
 fn written(body: &Value) -> Result<Sent, (u16, String)> {

@@ -1,4 +1,4 @@
-use super::server::Shared;
+use crate::server::Shared;
 
 /// One message from the bot, as the person sees it now.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -45,6 +45,10 @@ impl std::fmt::Debug for Media {
 }
 
 impl Sent {
+    pub(super) fn of(media: Media) -> Self {
+        Self { media: Some(media), ..Self::default() }
+    }
+
     pub fn is_photo(&self) -> bool {
         matches!(self.media, Some(Media::Photo(_)))
     }
@@ -80,9 +84,9 @@ impl Transcript {
             .unwrap_or_else(|| panic!("chat {chat} never got {what:?}; sent: {:#?}", self.0.read(Vec::clone)))
     }
 
-    pub(super) fn add(&self, sent: Sent) -> usize {
+    pub(super) fn add(&self, chat: &str, sent: Sent) -> usize {
         self.0.change(|all| {
-            all.push(Sent { id: all.len() + 1, ..sent });
+            all.push(Sent { id: all.len() + 1, chat: chat.into(), ..sent });
             all.len()
         })
     }

@@ -1,0 +1,204 @@
+//! DingTalk in Stream mode. Text goes through the message's own webhook while that lasts, and
+//! everything else through the robot API.
+
+mod settings;
+mod stream;
+
+use crate::{
+    Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
+    markup::{Code, Content, Escape, Flavour, Media},
+    wire::{
+        Answer, CALL_LIMIT, Loose, Rest, TRANSFER_LIMIT, Token, TokenIssuer, escaped, file_part, is_vendors,
+        seconds, too_large,
+    },
+};
+use async_trait::async_trait;
+use bytes::Bytes;
+use reqwest::multipart::Form;
+use serde_json::{Value, json};
+pub use settings::Settings;
+use std::{convert::Infallible, sync::Arc, time::Duration};
+use tapline_base::{Choice, Part, Secret, words};
+
+/// The limit leaves room for buttons.
+const MARKUP: Flavour =
+    Flavour { limit: 3200, escape: Escape::Backslash, code: Code::Unknown, line_break: "  \n" };
+const UPLOAD_LIMIT: usize = 20 << 20;
+const BREATHER: Option<Duration> = Some(Duration::from_secs(2));
+
+struct DingTalk {
+    rest: Rest,
+    api: String,
+    oapi: String,
+    client_id: String,
+    secret: Secret,
+    token: Token,
+}
+
+#[async_trait]
+impl TokenIssuer for DingTalk {
+    fn parts(&self) -> (&Rest, &Token) {
+        (&self.rest, &self.token)
+    }
+
+    async fn issue(&self) -> Result<(String, Duration), ChannelError> {
+        let login = json!({"appKey": self.client_id, "appSecret": self.secret});
+        let issued =
+            self.judge(self.rest.post(&format!("{}/v1.0/oauth2/accessToken", self.api), &login).await?)?;
+        Ok((issued["accessToken"].text(), seconds(&issued["expireIn"].text()).unwrap_or_default()))
+    }
+
+    fn is_stale(answer: &Answer) -> bool {
+        answer.status == 401
+            || answer.json["code"] == "InvalidAuthentication"
+            || matches!(answer.json["errcode"].number(), 40014 | 42001)
+    }
+}
+
+impl DingTalk {
+    /// One host fails by status and `code`, the other by `errcode` inside a 200.
+    fn judge(&self, answer: Answer) -> Result<Value, ChannelError> {
+        let code = answer.json["code"].text() + &answer.json["errcode"].text();
+        match code.as_str() {
+            "" | "0" if answer.status.is_success() && answer.json.is_object() => Ok(answer.json),
+            "invalidClientIdOrSecret" | "authFailed" => Err(ChannelError::Credentials(words!(
+                "DingTalk does not accept dingtalk.client_id and dingtalk.client_secret. Copy both from the app's Credentials page at open-dev.dingtalk.com.",
+                "钉钉不接受 dingtalk.client_id 和 dingtalk.client_secret。请从 open-dev.dingtalk.com 应用的“凭证与基础信息”页面复制。"
+            ))),
+            "Forbidden.AccessDenied.ApiCountLimitForOrg" => Err(ChannelError::Rejected(quota_spent())),
+            code if code.contains("QpsLimit") || code.contains("too.fast") => {
+                Err(self.rest.slow_down(BREATHER))
+            }
+            _ => {
+                let detail =
+                    format!("{code} {}{}", answer.json["message"].text(), answer.json["errmsg"].text());
+                Err(self.rest.failure(&answer, &self.secret.scrub(&detail)))
+            }
+        }
+    }
+
+    async fn robot(&self, path: &str, mut body: Value) -> Result<Value, ChannelError> {
+        body["robotCode"] = self.client_id.as_str().into();
+        let url = format!("{}/v1.0/robot/{path}", self.api);
+        let request = |token: &str| {
+            self.rest.http().post(&url).header("x-acs-dingtalk-access-token", token).json(&body)
+        };
+        self.judge(self.authorised(CALL_LIMIT, &request).await?)
+    }
+
+    async fn post(&self, chat: &Chat, kind: &str, content: &Value) -> Result<String, ChannelError> {
+        let mut body = json!({"msgKey": kind, "msgParam": content.to_string()});
+        let (path, key, to) = match chat.group {
+            true => ("groupMessages/send", "openConversationId", json!(chat.id)),
+            false => ("oToMessages/batchSend", "userIds", json!([chat.id])),
+        };
+        body[key] = to;
+        let sent = self.robot(path, body).await?;
+        let lists = |list: &str| !sent[list].items().is_empty();
+        if lists("flowControlledStaffIdList") {
+            return Err(self.rest.slow_down(BREATHER));
+        }
+        if lists("invalidStaffIdList") || lists("filteredStaffIdList") {
+            return Err(ChannelError::Rejected(self.rest.refusal("unknown recipient")));
+        }
+        Ok(sent["processQueryKey"].text())
+    }
+
+    /// False if the webhook has run out or refuses.
+    async fn by_webhook(&self, anchor: &str, markdown: &Value) -> Result<bool, ChannelError> {
+        let Some((end, url)) = anchor.split_once(' ') else { return Ok(false) };
+        if end.parse().unwrap_or(0) < self.rest.clock.now().as_millisecond()
+            || !is_vendors(url, &self.oapi, "dingtalk.com")
+        {
+            return Ok(false);
+        }
+        let answer = self.rest.post(url, &json!({"msgtype": "markdown", "markdown": markdown})).await?;
+        Ok(self.judge(answer).is_ok())
+    }
+
+    async fn upload(&self, media: &Media<'_>) -> Result<String, ChannelError> {
+        if media.content.len() > UPLOAD_LIMIT {
+            return Err(too_large(UPLOAD_LIMIT));
+        }
+        let kind = if media.is_image { "image" } else { "file" };
+        let request = |token: &str| {
+            let form = Form::new().text("type", kind).part("media", file_part(media.name, media.content));
+            self.rest
+                .http()
+                .post(format!("{}/media/upload", self.oapi))
+                .query(&[("access_token", token), ("type", kind)])
+                .multipart(form)
+        };
+        Ok(self.judge(self.authorised(TRANSFER_LIMIT, &request).await?)?["media_id"].text())
+    }
+}
+
+fn quota_spent() -> tapline_base::Words {
+    words!(
+        "This organisation has used up DingTalk's free calls for the month.",
+        "本企业本月的钉钉免费调用量已用完。"
+    )
+}
+
+#[async_trait]
+impl Channel for DingTalk {
+    fn abilities(&self, _: &Chat) -> Abilities {
+        // Each progress line is a new message, and counts against the month's free calls.
+        Abilities {
+            edit: false,
+            reply_quota: None,
+            pace: Duration::from_millis(500),
+            progress_pace: Duration::from_secs(30),
+        }
+    }
+
+    async fn check(&self) -> Result<String, ChannelError> {
+        self.issue().await.map(|_| self.client_id.clone())
+    }
+
+    async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
+        self.receive(&*inbox).await
+    }
+
+    fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
+        MARKUP.split(parts)
+    }
+
+    async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
+        let (kind, content) = match Content::of(piece.parts) {
+            Content::Text(text, choices) => {
+                let markdown =
+                    json!({"title": text.preview(), "text": MARKUP.render(&text) + &buttons(choices)});
+                if self.by_webhook(piece.anchor, &markdown).await? {
+                    return Ok(String::new());
+                }
+                ("sampleMarkdown", markdown)
+            }
+            Content::Media(media) if media.is_image => {
+                ("sampleImageMsg", json!({"photoURL": self.upload(&media).await?}))
+            }
+            Content::Media(media) => {
+                let ending = media.name.rsplit_once('.').map_or("file", |(_, ending)| ending);
+                (
+                    "sampleFile",
+                    json!({"mediaId": self.upload(&media).await?, "fileName": media.name, "fileType": ending}),
+                )
+            }
+        };
+        self.post(piece.chat, kind, &content).await
+    }
+
+    async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {
+        let found = self.robot("messageFiles/download", json!({"downloadCode": attachment.source})).await?;
+        self.rest.download(&found["downloadUrl"].text(), limit).await
+    }
+}
+
+/// Links that make the owner's app send the reply. Real buttons need a template drawn by hand.
+fn buttons(choices: &[Choice]) -> String {
+    let link = |choice: &Choice| {
+        let label = MARKUP.label(&choice.label);
+        format!("\n\n[{label}](dtmd://dingtalkclient/sendMessage?content={})", escaped(&choice.reply))
+    };
+    choices.iter().map(link).collect()
+}

@@ -1,0 +1,132 @@
+//! What DingTalk's stream brings.
+
+use super::{DingTalk, quota_spent};
+use crate::{
+    AttachmentKind, ChannelError, Inbox, Incoming,
+    inbox::sent_at,
+    wire::{Heard, Link, Loose, TokenIssuer, escaped},
+};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+use std::{convert::Infallible, time::Duration};
+use tapline_base::words;
+
+const MESSAGES: &str = "/v1.0/im/bot/messages/get";
+const PING: Duration = Duration::from_secs(60);
+const WEBHOOK_MARGIN_MS: i64 = 10_000;
+const QUOTA_SPENT: i64 = 20001;
+const QUOTA_RETRY: Duration = Duration::from_secs(600);
+
+impl DingTalk {
+    /// A ticket works once, so every connection asks for its own.
+    async fn connect(&self) -> Result<Link<'_>, ChannelError> {
+        let request = json!({
+            "clientId": self.client_id,
+            "clientSecret": self.secret,
+            "subscriptions": [{"type": "CALLBACK", "topic": MESSAGES}],
+        });
+        let found = self
+            .judge(self.rest.post(&format!("{}/v1.0/gateway/connections/open", self.api), &request).await?)?;
+        Link::open(
+            &self.rest,
+            &format!("{}?ticket={}", found["endpoint"].text(), escaped(&found["ticket"].text())),
+            PING,
+        )
+        .await
+    }
+
+    pub(super) async fn receive(&self, inbox: &dyn Inbox) -> Result<Infallible, ChannelError> {
+        self.rest.renew();
+        self.token().await?;
+        let (mut link, mut opened) = (self.connect().await?, self.rest.clock.uptime());
+        inbox.connected(&self.client_id);
+        let mut explained = false;
+        loop {
+            let frame = match link.next().await? {
+                Heard::Json(frame) => frame,
+                Heard::BeatDue => {
+                    link.ping().await?;
+                    continue;
+                }
+                Heard::Binary(_) => continue,
+                Heard::Closed(code) => return Err(link.closed(code)),
+            };
+            let data = frame["data"].inner();
+            match frame["headers"]["topic"].as_str() {
+                Some("ping") => link.send_json(&ack(&frame, &data)).await?,
+                // Routine, and nothing arrives until we have moved; so move at once.
+                Some("disconnect") => {
+                    self.rest.after_empty_poll(opened).await;
+                    (link, opened) = (self.connect().await?, self.rest.clock.uptime());
+                }
+                Some(MESSAGES) if data["errorCode"].number() == QUOTA_SPENT => {
+                    return Err(ChannelError::Passing { why: quota_spent(), after: Some(QUOTA_RETRY) });
+                }
+                Some(MESSAGES) => {
+                    let incoming = read(&data, self.rest.clock.now());
+                    if !incoming.sender.id.is_empty() {
+                        incoming.hand_to(inbox).await?;
+                    } else if !std::mem::replace(&mut explained, true) {
+                        self.explain_missing_id(&incoming.anchor).await;
+                    }
+                    link.send_json(&ack(&frame, &json!({"response": null}))).await?;
+                }
+                _ => {}
+            }
+        }
+    }
+
+    async fn explain_missing_id(&self, anchor: &str) {
+        let why = words!(
+            "DingTalk does not say who you are. Publish the app, and write from inside its organisation.",
+            "钉钉没有提供你的身份。请先发布应用，并使用本企业的账号发消息。"
+        );
+        tracing::warn!("{why}");
+        let text = format!("{}\n\n{}", why.zh, why.en);
+        if let Err(error) = self.by_webhook(anchor, &json!({"title": "Tapline", "text": text})).await {
+            tracing::debug!("that could not be said in the chat: {error}");
+        }
+    }
+}
+
+fn ack(frame: &Value, data: &Value) -> Value {
+    let headers = json!({"messageId": frame["headers"]["messageId"], "contentType": "application/json"});
+    json!({"code": 200, "message": "OK", "headers": headers, "data": data.to_string()})
+}
+
+fn read(data: &Value, now: Timestamp) -> Incoming {
+    // Staff ids are unique only within an organisation.
+    let outsider = data["chatbotCorpId"].is_string() && data["senderCorpId"] != data["chatbotCorpId"];
+    let sender = if outsider { String::new() } else { data["senderStaffId"].text() };
+    let group = (data["conversationType"].text() != "1").then(|| data["conversationId"].text());
+    let mut incoming =
+        Incoming::new(data["msgId"].text(), sender, group, sent_at(data["createAt"].number(), now));
+    incoming.sender.name = data["senderNick"].text();
+    let end = data["sessionWebhookExpiredTime"].number().saturating_sub(WEBHOOK_MARGIN_MS);
+    incoming.anchor = format!("{end} {}", data["sessionWebhook"].text());
+    incoming.quoted = data["text"]["repliedMsg"]["content"]["text"].text();
+    let (content, mut text) = (&data["content"], data["text"]["content"].text());
+    let code = content["downloadCode"].text();
+    match data["msgtype"].as_str() {
+        Some("picture") => incoming.attach(AttachmentKind::Photo, "", code),
+        Some("audio") => {
+            incoming.attach(AttachmentKind::voice(content["recognition"].text()), "voice.amr", code)
+        }
+        Some("file") => incoming.attach(AttachmentKind::File, &content["fileName"].text(), code),
+        Some("video") => incoming.attach(AttachmentKind::File, "video.mp4", code),
+        _ => {}
+    }
+    for item in content["richText"].items() {
+        match item["text"].as_str() {
+            Some(mention) if incoming.chat.group && text.is_empty() && mention.starts_with('@') => {
+                text += mention.split_once(char::is_whitespace).map_or("", |(_, rest)| rest);
+            }
+            Some(words) => text += words,
+            None if item["type"] == "picture" => {
+                incoming.attach(AttachmentKind::Photo, "", item["downloadCode"].text())
+            }
+            None => {}
+        }
+    }
+    Incoming { text: text.trim().into(), ..incoming }
+}

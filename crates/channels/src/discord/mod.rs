@@ -1,0 +1,182 @@
+//! Discord: serenity's types and builders over our own gateway loop and calls. Its client would
+//! dial the real host when discovery fails, and knows no proxy.
+
+mod events;
+mod settings;
+
+use crate::{
+    Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
+    markup::{Code, Content, Escape, Flavour},
+    wire::{
+        CALL_LIMIT, Loose, Rest, TRANSFER_LIMIT, escaped, file_part, lock, md5, seconds, session, too_large,
+    },
+};
+use async_trait::async_trait;
+use bytes::Bytes;
+use reqwest::{Method, RequestBuilder, multipart::Form};
+use serde_json::{Value, json};
+use serenity::{
+    builder::{CreateActionRow, CreateAllowedMentions, CreateButton, CreateMessage, EditMessage},
+    model::channel::{MessageFlags, Nonce},
+};
+pub use settings::Settings;
+use std::{
+    convert::Infallible,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+use tapline_base::{Choice, Part, Secret, words};
+
+const MARKUP: Flavour =
+    Flavour { limit: 2000, escape: Escape::Backslash, code: Code::Inert, line_break: "\n" };
+const UPLOAD_LIMIT: usize = 10 << 20;
+const NONCE_LENGTH: usize = 25;
+const AGENT: &str = concat!("DiscordBot (tapline, ", env!("CARGO_PKG_VERSION"), ")");
+
+struct Discord {
+    rest: Rest,
+    api: String,
+    token: Secret,
+    /// Whether any server channel is listed; if not, their traffic need not wake the phone.
+    in_servers: bool,
+    resume: session::Resume,
+    known: Mutex<Known>,
+}
+
+#[derive(Default)]
+struct Known {
+    me: u64,
+    /// The people written to, and their direct channels.
+    direct: std::collections::HashMap<String, String>,
+    /// The uptime before which the rate limit has no room for another message.
+    full_until: Duration,
+}
+
+impl Discord {
+    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let request = self.rest.http().request(method, format!("{}{path}", self.api));
+        request.header("authorization", format!("Bot {}", self.token.expose())).header("user-agent", AGENT)
+    }
+
+    async fn call(&self, limit: Duration, request: RequestBuilder) -> Result<Value, ChannelError> {
+        let answer = self.rest.call(limit, request).await?;
+        if answer.header("x-ratelimit-remaining") == "0" && answer.json.get("channel_id").is_some() {
+            let wait = seconds(answer.header("x-ratelimit-reset-after")).unwrap_or_default();
+            lock(&self.known).full_until = self.rest.clock.uptime() + wait;
+        }
+        match (answer.status.as_u16(), answer.json["code"].number()) {
+            (204, _) => Ok(Value::Null),
+            (200..300, _) if !answer.json.is_null() => Ok(answer.json),
+            (401, _) => Err(wrong_token()),
+            (429, _) if answer.json.is_object() => {
+                Err(self.rest.slow_down(seconds(&answer.json["retry_after"].text())))
+            }
+            (_, 50007 | 50278) => Err(ChannelError::Rejected(words!(
+                "Discord lets the bot write only to people who share a server with it and allow direct messages.",
+                "Discord 只允许机器人给同在一个服务器、且允许私信的人发消息。"
+            ))),
+            _ => Err(self.rest.failure(&answer, &self.token.scrub(&answer.json["message"].text()))),
+        }
+    }
+
+    /// The path of a chat's messages, once the rate limit has room for one.
+    async fn messages(&self, chat: &Chat) -> Result<String, ChannelError> {
+        let (known, full_until) = {
+            let known = lock(&self.known);
+            (known.direct.get(&chat.id).cloned(), known.full_until)
+        };
+        if let Some(wait) = full_until.checked_sub(self.rest.clock.uptime()) {
+            return Err(self.rest.slow_down(Some(wait)));
+        }
+        let channel = match known {
+            _ if chat.group => chat.id.clone(),
+            Some(channel) => channel,
+            None => {
+                let open =
+                    self.request(Method::POST, "/users/@me/channels").json(&json!({"recipient_id": chat.id}));
+                let channel = self.call(CALL_LIMIT, open).await?["id"].text();
+                lock(&self.known).direct.insert(chat.id.clone(), channel.clone());
+                channel
+            }
+        };
+        Ok(format!("/channels/{}/messages", escaped(&channel)))
+    }
+}
+
+fn wrong_token() -> ChannelError {
+    ChannelError::Credentials(words!(
+        "Discord does not know this bot token (discord.token). Get a new one at discord.com/developers/applications, under Bot, Reset Token.",
+        "Discord 不认识这个机器人 Token（discord.token）。请到 discord.com/developers/applications 的 Bot 页面点 Reset Token 重新获取。"
+    ))
+}
+
+#[async_trait]
+impl Channel for Discord {
+    fn abilities(&self, _: &Chat) -> Abilities {
+        Abilities {
+            edit: true,
+            reply_quota: None,
+            pace: Duration::from_millis(250),
+            progress_pace: Duration::from_secs(2),
+        }
+    }
+
+    async fn check(&self) -> Result<String, ChannelError> {
+        Ok(self.call(CALL_LIMIT, self.request(Method::GET, "/users/@me")).await?["username"].text())
+    }
+
+    async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
+        session::run(self, &self.rest, &self.resume, &*inbox).await
+    }
+
+    fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
+        MARKUP.split(parts)
+    }
+
+    async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
+        let message = CreateMessage::new()
+            .allowed_mentions(CreateAllowedMentions::new())
+            .flags(MessageFlags::SUPPRESS_EMBEDS)
+            .nonce(Nonce::String(md5(piece.key)[..NONCE_LENGTH].into()))
+            .enforce_nonce(true);
+        let request = self.request(Method::POST, &self.messages(piece.chat).await?);
+        let sent = match Content::of(piece.parts) {
+            Content::Text(text, choices) => {
+                let message = message.content(MARKUP.render(&text)).components(buttons(choices));
+                self.call(CALL_LIMIT, request.json(&message)).await?
+            }
+            Content::Media(media) if media.content.len() > UPLOAD_LIMIT => {
+                return Err(too_large(UPLOAD_LIMIT));
+            }
+            Content::Media(media) => {
+                let mut payload = json!(message);
+                payload["attachments"] = json!([{"id": 0, "filename": media.name}]);
+                let form = Form::new().percent_encode_noop().text("payload_json", payload.to_string());
+                self.call(
+                    TRANSFER_LIMIT,
+                    request.multipart(form.part("files[0]", file_part(media.name, media.content))),
+                )
+                .await?
+            }
+        };
+        Ok(sent["id"].text())
+    }
+
+    async fn edit(&self, sent: &str, piece: Outgoing<'_>) -> Result<(), ChannelError> {
+        let (text, choices) = Content::of(piece.parts).editable()?;
+        let edit = EditMessage::new().content(MARKUP.render(&text)).components(buttons(choices));
+        let edit = edit.allowed_mentions(CreateAllowedMentions::new()).suppress_embeds(true);
+        let path = format!("{}/{}", self.messages(piece.chat).await?, escaped(sent));
+        self.call(CALL_LIMIT, self.request(Method::PATCH, &path).json(&edit)).await.map(drop)
+    }
+
+    async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {
+        self.rest.download(&attachment.source, limit).await
+    }
+}
+
+fn buttons(choices: &[Choice]) -> Vec<CreateActionRow> {
+    let button =
+        |choice: &Choice| CreateButton::new(&choice.reply).label(tapline_base::text::cut(&choice.label, 79));
+    choices.chunks(5).take(5).map(|row| CreateActionRow::Buttons(row.iter().map(button).collect())).collect()
+}

@@ -1,0 +1,129 @@
+//! QQ's bot platform. It allows four replies to a message, and perhaps more on sufferance.
+
+mod events;
+mod scan;
+mod send;
+mod settings;
+
+use crate::{
+    Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
+    wire::{Answer, CALL_LIMIT, Loose, Rest, TRANSFER_LIMIT, Token, TokenIssuer, seconds, session},
+};
+use async_trait::async_trait;
+use bytes::Bytes;
+use reqwest::Method;
+use serde_json::{Value, json};
+pub use settings::Settings;
+use std::{convert::Infallible, sync::Arc, time::Duration};
+use tapline_base::{Part, Secret, words};
+
+const UNLISTED_ADDRESS: [i64; 2] = [11298, 40_023_002];
+const MINUTE: Option<Duration> = Some(Duration::from_secs(60));
+
+struct Qq {
+    rest: Rest,
+    api: String,
+    token_api: String,
+    app_id: String,
+    secret: Secret,
+    token: Token,
+    resume: session::Resume,
+}
+
+/// A failure has two codes, which may differ.
+fn has_code(answer: &Answer, codes: &[i64]) -> bool {
+    ["code", "err_code"].iter().any(|key| codes.contains(&answer.json[key].number()))
+}
+
+#[async_trait]
+impl TokenIssuer for Qq {
+    fn parts(&self) -> (&Rest, &Token) {
+        (&self.rest, &self.token)
+    }
+
+    async fn issue(&self) -> Result<(String, Duration), ChannelError> {
+        let login = json!({"appId": self.app_id, "clientSecret": self.secret});
+        let answer = self.rest.post(&format!("{}/app/getAppAccessToken", self.token_api), &login).await?;
+        if has_code(&answer, &[100_007, 100_016, 10004]) {
+            return Err(ChannelError::Credentials(words!(
+                "QQ does not accept qq.app_id and qq.app_secret. Copy both from the bot's page at q.qq.com, or scan the QR code.",
+                "QQ 不接受 qq.app_id 和 qq.app_secret。请从 q.qq.com 的机器人页面复制，或扫码设置。"
+            )));
+        }
+        let issued = self.judge(answer)?;
+        Ok((issued["access_token"].text(), seconds(&issued["expires_in"].text()).unwrap_or_default()))
+    }
+
+    fn is_stale(answer: &Answer) -> bool {
+        has_code(answer, &[11241, 11242, 11243, 11244])
+            || (answer.status == 401 && !has_code(answer, &UNLISTED_ADDRESS))
+    }
+}
+
+impl Qq {
+    async fn ask(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Answer, ChannelError> {
+        let request = |token: &str| {
+            let request = self.rest.http().request(method.clone(), format!("{}{path}", self.api));
+            body.into_iter()
+                .fold(request.header("authorization", format!("QQBot {token}")), |request, body| {
+                    request.json(body)
+                })
+        };
+        self.authorised(if path.ends_with("/files") { TRANSFER_LIMIT } else { CALL_LIMIT }, &request).await
+    }
+
+    async fn call(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Value, ChannelError> {
+        self.judge(self.ask(method, path, body).await?)
+    }
+
+    fn judge(&self, answer: Answer) -> Result<Value, ChannelError> {
+        let code = answer.json["err_code"].number().max(answer.json["code"].number());
+        match code {
+            0 if answer.status.is_success() && (answer.json.is_object() || answer.status == 204) => {
+                Ok(answer.json)
+            }
+            _ if has_code(&answer, &UNLISTED_ADDRESS) => Err(ChannelError::Credentials(words!(
+                "This QQ bot works only from the IP addresses listed at q.qq.com. Scan the QR code to make one that works from a phone.",
+                "这个 QQ 机器人只能从 q.qq.com 白名单中的 IP 访问。请扫码创建一个可在手机上使用的机器人。"
+            ))),
+            100_001 => Err(self.rest.slow_down(MINUTE)),
+            40_034_100 | 40_093_001 => Err(self.rest.slow_down(None)),
+            _ => Err(self
+                .rest
+                .failure(&answer, &self.secret.scrub(&format!("{code} {}", answer.json["message"].text())))),
+        }
+    }
+}
+
+fn quota(chat: &Chat) -> u32 {
+    if chat.group { 5 } else { 4 }
+}
+
+#[async_trait]
+impl Channel for Qq {
+    fn abilities(&self, chat: &Chat) -> Abilities {
+        let (pace, progress_pace) = (Duration::from_millis(250), Duration::from_secs(30));
+        Abilities { edit: false, reply_quota: Some(quota(chat)), pace, progress_pace }
+    }
+
+    async fn check(&self) -> Result<String, ChannelError> {
+        // A token alone would not show that this address is refused.
+        self.call(Method::GET, "/gateway", None).await.map(|_| self.app_id.clone())
+    }
+
+    async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
+        session::run(self, &self.rest, &self.resume, &*inbox).await
+    }
+
+    fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
+        send::MARKUP.split_sparingly(parts, 2)
+    }
+
+    async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
+        self.deliver(piece).await
+    }
+
+    async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {
+        self.rest.download(&attachment.source, limit).await
+    }
+}

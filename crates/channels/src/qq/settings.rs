@@ -1,0 +1,103 @@
+use crate::{
+    Channel,
+    fields::{self, Ids},
+    settings::Section,
+    wire::Rest,
+};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+use tapline_base::{Clock, Secret, Words};
+use tapline_net::{NetSettings, Route};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(rename = "Qq", extend(
+    "label" = ["QQ", "QQ"],
+    "scan" = true,
+    "steps" = [
+        [
+            "Scan the QR code with QQ, and you are done. Or follow the steps below.",
+            "用 QQ 扫码即可完成。也可以按下面的步骤手动设置。"
+        ],
+        [
+            "At q.qq.com, make a bot through the OpenClaw entry. Other bots work only from a fixed IP address, which a phone lacks.",
+            "在 q.qq.com 通过 OpenClaw 入口创建机器人。其他方式创建的机器人只能从固定 IP 访问，手机不适用。"
+        ],
+        [
+            "Paste its AppID and AppSecret here, and save.",
+            "把它的 AppID 和 AppSecret 粘贴到这里并保存。"
+        ],
+        [
+            "Send the pairing code to your bot in a direct chat.",
+            "在私聊中把配对码发给你的机器人。"
+        ]
+    ]
+))]
+pub struct Settings {
+    #[serde(deserialize_with = "fields::id")]
+    #[schemars(schema_with = "fields::id_schema", extend(
+        "label" = ["AppID", "AppID"],
+        "help" = ["Not the bot's QQ number.", "不是机器人的 QQ 号。"]
+    ))]
+    pub(super) app_id: String,
+    #[schemars(extend(
+        "label" = ["AppSecret", "AppSecret"],
+        "help" = ["From the bot's page at q.qq.com.", "在 q.qq.com 的机器人页面。"]
+    ))]
+    pub(super) app_secret: Secret,
+    #[schemars(schema_with = "fields::owners")]
+    owners: Ids,
+    #[schemars(schema_with = "fields::groups")]
+    groups: Ids,
+    #[schemars(schema_with = "fields::proxy")]
+    proxy: Secret,
+    #[schemars(extend("label" = ["API address", "API 地址"], "advanced" = true))]
+    pub(super) api_url: String,
+    #[schemars(extend("label" = ["Token address, if not the API address", "Token 地址（默认同 API 地址）"], "advanced" = true))]
+    pub(super) token_url: String,
+    #[schemars(extend("label" = ["QR set-up address", "扫码设置地址"], "advanced" = true))]
+    pub(super) portal_url: String,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let (app_id, app_secret, owners, groups, proxy, token_url) = Default::default();
+        Self {
+            app_id,
+            app_secret,
+            owners,
+            groups,
+            proxy,
+            api_url: "https://api.bot.qq.com".into(),
+            token_url,
+            portal_url: "https://q.qq.com".into(),
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn rest(&self, net: &NetSettings, clock: Clock) -> Result<Rest, Words> {
+        Rest::new(Words::same("QQ"), Route::new(net, &self.proxy)?, clock)
+    }
+}
+
+impl Section for Settings {
+    const NAME: &'static str = "qq";
+
+    fn wanted(&self) -> bool {
+        !self.app_id.is_empty() || !self.app_secret.is_empty()
+    }
+
+    fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words> {
+        let token_url = if self.token_url.trim().is_empty() { &self.api_url } else { &self.token_url };
+        Ok(Arc::new(super::Qq {
+            rest: self.rest(net, clock)?,
+            api: fields::address("qq.api_url", &self.api_url)?,
+            token_api: fields::address("qq.token_url", token_url)?,
+            app_id: fields::require("qq.app_id", &self.app_id)?,
+            secret: fields::require("qq.app_secret", self.app_secret.expose())?.into(),
+            token: Default::default(),
+            resume: Default::default(),
+        }))
+    }
+}

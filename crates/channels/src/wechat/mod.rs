@@ -1,0 +1,190 @@
+//! WeChat's iLink bot, by long polling. It has no buttons, edits or groups, and allows ten
+//! replies to a message.
+
+mod api;
+mod media;
+mod scan;
+mod settings;
+
+use crate::{
+    Abilities, Attachment, AttachmentKind, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing,
+    inbox::sent_at,
+    markup::{Code, Content, Escape, Flavour},
+    wire::{CALL_LIMIT, Loose, lock, md5},
+};
+use api::Api;
+use async_trait::async_trait;
+use bytes::Bytes;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+pub use settings::Settings;
+use std::{
+    convert::Infallible,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+use tapline_base::{Part, words};
+
+const MARKUP: Flavour = Flavour { limit: 1800, escape: Escape::None, code: Code::Drawn, line_break: "\n" };
+const QUOTA: u32 = 10;
+const USUAL_HOLD_MS: u64 = 35_000;
+const POLL_MARGIN: Duration = Duration::from_secs(15);
+/// Too fast, too many, too late and too long all look like this.
+const SEND_REFUSED: i64 = -2;
+const SECOND_TRY: Option<Duration> = Some(Duration::from_secs(60));
+const SIGNED_OUT_RETRY: Option<Duration> = Some(Duration::from_secs(3600));
+
+struct WeChat {
+    api: Api,
+    cdn: String,
+    /// Whether this token has ever been accepted.
+    worked: AtomicBool,
+    /// The key and anchor of the last refused piece.
+    refused: Mutex<String>,
+}
+
+impl WeChat {
+    async fn poll(&self, inbox: &dyn Inbox) -> Result<Infallible, ChannelError> {
+        let (api, rest) = (&self.api, &self.api.rest);
+        rest.renew();
+        let announced = api.ask(CALL_LIMIT, "msg/notifystart", json!({})).await?;
+        if announced.json.is_null() && announced.status != 404 {
+            api.judge(announced)?;
+        }
+        inbox.connected(ACCOUNT);
+        // A cursor belongs to one binding.
+        let mine = format!("{}:", &md5(api.token.expose())[..8]);
+        let mut cursor = inbox
+            .cursor()
+            .and_then(|cursor| Some(cursor.strip_prefix(&mine)?.to_owned()))
+            .unwrap_or_default();
+        let (mut hold, mut last) = (USUAL_HOLD_MS, None);
+        loop {
+            let (began, limit) = (rest.clock.uptime(), Duration::from_millis(hold) + POLL_MARGIN);
+            let got = api.judge(api.ask(limit, "getupdates", json!({"get_updates_buf": cursor})).await?)?;
+            self.worked.store(true, Ordering::Relaxed);
+            hold = got["longpolling_timeout_ms"].as_u64().unwrap_or(hold).min(300_000);
+            let mut batch: Vec<_> =
+                got["msgs"].items().iter().filter_map(|message| read(message, rest.clock.now())).collect();
+            // One message sometimes comes again under a new id, with its first time.
+            batch.retain(|it| {
+                let this = (it.sender.id.clone(), it.sent_at, it.text.clone(), it.attachments.clone());
+                last.replace(this.clone()) != Some(this)
+            });
+            cursor =
+                got["get_updates_buf"].as_str().filter(|next| !next.is_empty()).map_or(cursor, str::to_owned);
+            if batch.is_empty() {
+                rest.after_empty_poll(began).await;
+            } else {
+                inbox.deliver(batch, Some(format!("{mine}{cursor}"))).await.map_err(ChannelError::passing)?;
+            }
+        }
+    }
+}
+
+/// WeChat gives every such bot this name.
+const ACCOUNT: &str = "ClawBot";
+
+#[async_trait]
+impl Channel for WeChat {
+    fn abilities(&self, _: &Chat) -> Abilities {
+        // Bursts are said to block a bot for an hour.
+        Abilities {
+            edit: false,
+            reply_quota: Some(QUOTA),
+            pace: Duration::from_secs(2),
+            progress_pace: Duration::from_secs(30),
+        }
+    }
+
+    async fn check(&self) -> Result<String, ChannelError> {
+        // No call only tests a token, but any call tells a dead one.
+        let answer = self.api.ask(CALL_LIMIT, "getconfig", json!({})).await?;
+        if !answer.json.is_object() {
+            self.api.judge(answer)?;
+        }
+        Ok(ACCOUNT.into())
+    }
+
+    async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
+        self.poll(&*inbox).await.map_err(|error| match error {
+            // A token that once worked may come back; the vendor's own client tries hourly.
+            ChannelError::Credentials(why) if self.worked.load(Ordering::Relaxed) => {
+                ChannelError::Passing { why, after: SIGNED_OUT_RETRY }
+            }
+            other => other,
+        })
+    }
+
+    fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
+        MARKUP.split_sparingly(parts, 5)
+    }
+
+    async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
+        let spent = words!(
+            "WeChat takes no more replies until you write to the bot again.",
+            "微信暂不允许继续回复，请再给机器人发一条消息。"
+        );
+        if piece.number > QUOTA {
+            return Err(ChannelError::UntilOwnerWrites(spent));
+        }
+        let item = match Content::of(piece.parts) {
+            Content::Text(text, _) => json!({"type": 1, "text_item": {"text": MARKUP.render(&text)}}),
+            Content::Media(media) => self.upload(&piece.chat.id, &media).await?,
+        };
+        let message = json!({
+            "from_user_id": "",
+            "to_user_id": piece.chat.id,
+            "client_id": format!("tapline-{}", md5(piece.key)),
+            "message_type": 2,
+            "message_state": 2,
+            "context_token": piece.anchor,
+            "item_list": [item],
+        });
+        let answer = self.api.ask(CALL_LIMIT, "sendmessage", json!({"msg": message})).await?;
+        if api::code(&answer) != SEND_REFUSED {
+            return Ok(self.api.judge(answer)?["message_id"].text());
+        }
+        let this = format!("{} {}", piece.key, piece.anchor);
+        if piece.anchor.is_empty() || std::mem::replace(&mut *lock(&self.refused), this.clone()) == this {
+            return Err(ChannelError::UntilOwnerWrites(spent));
+        }
+        Err(self.api.rest.slow_down(SECOND_TRY))
+    }
+
+    async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {
+        self.download(&attachment.source, limit).await
+    }
+}
+
+fn read(message: &Value, now: Timestamp) -> Option<Incoming> {
+    if message["message_type"] != 1 || !message["group_id"].text().is_empty() {
+        return None;
+    }
+    let (sender, time, items) =
+        (message["from_user_id"].text(), &message["create_time_ms"], &message["item_list"]);
+    let id = Some(message["message_id"].text()).filter(|id| !id.is_empty());
+    let id = id.unwrap_or_else(|| md5(json!([sender, time, message["seq"], items]).to_string()));
+    let mut incoming = Incoming::new(id, sender, None, sent_at(time.number(), now));
+    incoming.anchor = message["context_token"].text();
+    for item in items.items() {
+        incoming.text += &item["text_item"]["text"].text();
+        incoming.quoted += &item["ref_msg"]["message_item"]["text_item"]["text"].text();
+        let (kind, name, body) = match item["type"].number() {
+            2 => (AttachmentKind::Photo, String::new(), &item["image_item"]),
+            3 => (
+                AttachmentKind::voice(item["voice_item"]["text"].text()),
+                "voice.silk".into(),
+                &item["voice_item"],
+            ),
+            4 => (AttachmentKind::File, item["file_item"]["file_name"].text(), &item["file_item"]),
+            5 => (AttachmentKind::File, "video.mp4".into(), &item["video_item"]),
+            _ => continue,
+        };
+        incoming.attach(kind, &name, body.to_string());
+    }
+    Some(incoming)
+}

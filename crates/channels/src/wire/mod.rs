@@ -1,0 +1,89 @@
+//! What all vendors' protocols share: calls, tokens, downloads, sockets and heartbeats.
+
+mod link;
+mod rest;
+pub mod session;
+mod token;
+
+pub use link::{Heard, Link};
+pub use rest::{Answer, CALL_LIMIT, Rest, TRANSFER_LIMIT, file_part, too_large};
+use serde_json::Value;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+pub use token::{Token, TokenIssuer};
+
+/// Vendors write one field as a string here and a number there, or leave it out.
+pub trait Loose {
+    /// Empty if it is neither a string nor a number.
+    fn text(&self) -> String;
+    /// Zero if it is not a number, in either form.
+    fn number(&self) -> i64;
+    fn items(&self) -> &[Value];
+    /// The JSON inside a string.
+    fn inner(&self) -> Value;
+}
+
+impl Loose for Value {
+    fn text(&self) -> String {
+        match self {
+            Value::String(text) => text.clone(),
+            Value::Number(number) => number.to_string(),
+            _ => String::new(),
+        }
+    }
+
+    fn number(&self) -> i64 {
+        self.text().parse().unwrap_or(0)
+    }
+
+    fn items(&self) -> &[Value] {
+        self.as_array().map_or(&[], Vec::as_slice)
+    }
+
+    fn inner(&self) -> Value {
+        serde_json::from_str(self.as_str().unwrap_or_default()).unwrap_or_default()
+    }
+}
+
+/// A count of seconds from a vendor, held to a day so that nonsense cannot stall us for good.
+pub fn seconds(count: &str) -> Option<std::time::Duration> {
+    std::time::Duration::try_from_secs_f64(count.parse::<f64>().ok()?.clamp(0.0, 86_400.0)).ok()
+}
+
+/// Text made safe as one part of an address.
+pub fn escaped(text: &str) -> String {
+    const KEPT: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC.remove(b'_').remove(b'-');
+    percent_encoding::utf8_percent_encode(text, KEPT).to_string()
+}
+
+/// 32 hex digits, as vendors ask for in uploads; it also shortens our keys to fit theirs.
+pub fn md5(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(<md5::Md5 as md5::Digest>::digest(bytes))
+}
+
+/// Whether an address that a vendor handed us may be trusted with a secret: it is the configured
+/// server, or https under the vendor's `domain`.
+pub fn is_vendors(address: &str, configured: &str, domain: &str) -> bool {
+    let (Ok(address), Ok(configured)) = (url::Url::parse(address), url::Url::parse(configured)) else {
+        return false;
+    };
+    let under_domain = address.host_str().is_some_and(|host| host.ends_with(&format!(".{domain}")));
+    address.origin() == configured.origin() || (address.scheme() == "https" && under_domain)
+}
+
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn secrets_follow_only_the_vendors_own_addresses() {
+        let trusted = |address| super::is_vendors(address, "http://127.0.0.1:9", "qq.com");
+        assert!(trusted("https://a.qq.com/x") && trusted("http://127.0.0.1:9/y"));
+        assert!(
+            !["http://a.qq.com", "https://aqq.com", "https://a.qq.com@b.test", "http://127.0.0.1:8"]
+                .into_iter()
+                .any(trusted)
+        );
+    }
+}

@@ -1,0 +1,146 @@
+//! The resumable gateway protocol of numbered operations, which Discord and QQ both speak.
+
+use super::{CALL_LIMIT, Heard, Link, Loose, Rest, lock};
+use crate::{ChannelError, Inbox};
+use async_trait::async_trait;
+use serde_json::{Value, json};
+use std::{convert::Infallible, sync::Mutex, time::Duration};
+use tapline_net::Frame;
+
+const DISPATCH: u64 = 0;
+const HEARTBEAT: u64 = 1;
+const IDENTIFY: u64 = 2;
+const RESUME: u64 = 6;
+const RECONNECT: u64 = 7;
+const INVALID_SESSION: u64 = 9;
+const HELLO: u64 = 10;
+/// Handed to [`Gateway::closed`] like a close code, when the server refuses the session.
+pub const SESSION_REFUSED: u16 = 0;
+/// Resumes that a server took up and did not finish, after which the session is given up.
+const RESUME_TRIES: u32 = 3;
+
+/// What outlives a connection, so that the next one can have the missed events replayed.
+#[derive(Default)]
+pub struct Resume(Mutex<Option<Session>>);
+
+#[derive(Clone)]
+struct Session {
+    id: String,
+    url: String,
+    account: String,
+    seq: u64,
+    tries: u32,
+}
+
+impl Resume {
+    pub fn forget(&self) {
+        *lock(&self.0) = None;
+    }
+
+    fn change(&self, change: impl FnOnce(&mut Session)) {
+        lock(&self.0).as_mut().map(change);
+    }
+
+    fn get(&self) -> Option<Session> {
+        lock(&self.0).clone().filter(|session| session.tries < RESUME_TRIES)
+    }
+}
+
+#[async_trait]
+pub trait Gateway: Sync {
+    /// Added to every gateway address.
+    const QUERY: Option<&'static str> = None;
+
+    /// Where a new session may start.
+    async fn address(&self) -> Result<String, ChannelError>;
+
+    /// The body of Identify, with its `token`.
+    async fn identity(&self) -> Result<Value, ChannelError>;
+
+    /// A whole frame, whose `t` names the event.
+    async fn event(&self, frame: Value, inbox: &dyn Inbox) -> Result<(), ChannelError>;
+
+    /// What a close code means, if more than "resume".
+    async fn closed(&self, code: u16) -> Option<ChannelError>;
+}
+
+pub async fn run<G: Gateway>(
+    vendor: &G,
+    rest: &Rest,
+    resume: &Resume,
+    inbox: &dyn Inbox,
+) -> Result<Infallible, ChannelError> {
+    rest.renew();
+    let old = resume.get();
+    let url = match &old {
+        Some(session) => session.url.clone(),
+        None => vendor.address().await?,
+    };
+    let full_url =
+        G::QUERY.map_or_else(|| url.clone(), |query| format!("{}/?{query}", url.trim_end_matches('/')));
+    let identity = vendor.identity().await?;
+    let opened = Link::open(rest, &full_url, CALL_LIMIT).await;
+    // If the vendor answers but the session's own server does not, that server is gone.
+    if opened.is_err() && old.is_some() && vendor.address().await.is_ok() {
+        resume.change(|session| session.tries += 1);
+    }
+    let mut link = opened?;
+    loop {
+        let heartbeat = || {
+            Frame::text(json!({"op": HEARTBEAT, "d": lock(&resume.0).as_ref().map(|it| it.seq)}).to_string())
+        };
+        let frame = match link.next().await? {
+            Heard::Json(frame) => frame,
+            Heard::Binary(_) => continue,
+            Heard::BeatDue => json!({"op": HEARTBEAT}),
+            Heard::Closed(code) => {
+                return Err(vendor.closed(code).await.unwrap_or_else(|| link.closed(code)));
+            }
+        };
+        let data = &frame["d"];
+        match frame["op"].as_u64() {
+            Some(HELLO) => {
+                let every = Duration::from_millis(data["heartbeat_interval"].as_u64().unwrap_or(40_000));
+                link.beat_every(every.mul_f64(0.9), rand::random_range(0.1..1.0));
+                resume.change(|session| session.tries += 1);
+                let greeting = match &old {
+                    Some(Session { id, seq, .. }) => {
+                        json!({"op": RESUME, "d": {"token": identity["token"], "session_id": id, "seq": seq}})
+                    }
+                    None => json!({"op": IDENTIFY, "d": identity}),
+                };
+                link.send_json(&greeting).await?;
+            }
+            Some(HEARTBEAT) => link.beat(heartbeat()).await?,
+            Some(RECONNECT) => return Err(rest.dropped("asked to reconnect")),
+            Some(INVALID_SESSION) => {
+                if data != true {
+                    resume.forget();
+                }
+                return Err(vendor
+                    .closed(SESSION_REFUSED)
+                    .await
+                    .unwrap_or_else(|| rest.dropped("session ended")));
+            }
+            Some(DISPATCH) => {
+                let (seq, ready) = (frame["s"].as_u64().unwrap_or(0), frame["t"] == "READY");
+                let started = ready.then(|| Session {
+                    id: data["session_id"].text(),
+                    url: data["resume_gateway_url"].as_str().unwrap_or(&url).to_owned(),
+                    account: data["user"]["username"].text(),
+                    seq,
+                    tries: 0,
+                });
+                let up = ready || frame["t"] == "RESUMED";
+                // The sequence moves only once the event is stored, so a failure brings it back.
+                vendor.event(frame, inbox).await?;
+                let mut held = lock(&resume.0);
+                *held = started.or(held.take()).map(|it| Session { seq: seq.max(it.seq), tries: 0, ..it });
+                if let Some(session) = held.as_ref().filter(|_| up) {
+                    inbox.connected(&session.account);
+                }
+            }
+            _ => {}
+        }
+    }
+}

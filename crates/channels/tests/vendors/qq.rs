@@ -1,0 +1,68 @@
+use crate::rig::{Rig, scan, text};
+use serde_json::json;
+use tapline_base::{File, Part};
+use tapline_channels::{ChannelError, LinkState, Outgoing, ScanStep};
+use tapline_testkit::chat::{Fake, Media, Qq, Vendor};
+
+#[tokio::test]
+async fn refusals_lead_to_plainer_text_until_the_replies_are_spent() {
+    let fake = Fake::<Qq>::start().await;
+    let mut rig = Rig::connect(&fake).await;
+    fake.say(7, "hi<faceType=1,faceId=\"14\",ext=\"e30=\">");
+    let heard = rig.hear().await;
+    assert_eq!(heard.text, "hi");
+    fake.refuse_markdown();
+    for said in ["see example.com/a, 1.5", "two", "three", "four"] {
+        rig.reply(&heard, text(said)).await.unwrap();
+    }
+    assert!(matches!(rig.reply(&heard, text("five")).await, Err(ChannelError::UntilOwnerWrites(_))));
+    let parts = text("one again, after a timeout");
+    rig.channel
+        .send(Outgoing { anchor: &heard.anchor, ..crate::rig::piece(&heard.chat, &parts) })
+        .await
+        .unwrap();
+    let shown: Vec<_> = fake.sent(7).into_iter().map(|sent| sent.text).collect();
+    assert_eq!(shown, ["see example．com/a, 1.5", "two", "three", "four"]);
+}
+
+#[tokio::test]
+async fn a_large_file_goes_in_parts_and_a_very_long_reply_as_a_file() {
+    let fake = Fake::<Qq>::start().await;
+    let mut rig = Rig::connect(&fake).await;
+    fake.say(7, "hi");
+    let (heard, content) =
+        (rig.hear().await, (0..5_300_000u32).map(|at| (at % 251) as u8).collect::<Vec<_>>());
+    let (file, long) =
+        (File { name: "报告.pdf".into(), content: content.clone().into() }, "word ".repeat(3000) + "end");
+    rig.reply(&heard, vec![Part::Markdown(long.clone()), Part::File(file)]).await.unwrap();
+    let media: Vec<_> = fake.sent(7).into_iter().map(|sent| sent.media).collect();
+    assert_eq!(
+        media,
+        [
+            None,
+            Some(Media::File("whole-reply.txt".into(), long.into())),
+            Some(Media::File("报告.pdf".into(), content))
+        ]
+    );
+}
+
+#[tokio::test]
+async fn the_half_hourly_drop_resumes_even_with_a_dead_token() {
+    let fake = Fake::<Qq>::start().await;
+    let mut rig = Rig::connect(&fake).await;
+    rig.state(|state| matches!(state, LinkState::Connected { .. })).await;
+    fake.expire_token();
+    fake.close_socket(4009);
+    rig.state(|state| matches!(state, LinkState::Retrying { .. })).await;
+    fake.say(7, "meanwhile");
+    assert_eq!((rig.hear().await.text.as_str(), fake.calls("IDENTIFY")), ("meanwhile", 1));
+}
+
+#[tokio::test]
+async fn scanning_gives_the_bot_and_its_owner() {
+    let fake = Fake::<Qq>::start().await;
+    let mut scan = scan(&fake).await;
+    fake.scan(7);
+    let Ok(ScanStep::Done(saved)) = scan.poll(None).await else { panic!("not done") };
+    assert_eq!(saved, json!({"app_id": "102000001", "app_secret": Qq::SECRET, "owners": ["7"]}));
+}

@@ -1,0 +1,185 @@
+use super::{
+    Fake, Media, Said, Sent, Vendor,
+    fake::Core,
+    markdown,
+    peer::{self, Peer, Turn},
+};
+use crate::server::{Call, inner, items, now, number, reply, text};
+use axum::response::Response;
+use serde_json::{Value, json};
+
+/// Both REST hosts and the stream.
+#[derive(Default)]
+pub struct DingTalk {
+    issued: usize,
+    /// Each works once.
+    tickets: Vec<String>,
+    webhooks_dead: bool,
+}
+
+const CLIENT_ID: &str = "dingtapline0123";
+const MESSAGES: &str = "/v1.0/im/bot/messages/get";
+
+impl Fake<DingTalk> {
+    pub fn expire_webhooks(&self) {
+        self.core.own(|own| own.webhooks_dead = true);
+    }
+}
+
+impl Vendor for DingTalk {
+    const NAME: &str = "dingtalk";
+    const SECRET: &str = "dingSecret-0123456789_abcdefABCDEF";
+    const GROUP: Option<&str> = Some("cid500");
+
+    fn config(url: &str) -> Value {
+        json!({"client_id": CLIENT_ID, "client_secret": Self::SECRET, "api_url": url, "oapi_url": url})
+    }
+
+    fn message(core: &Core<Self>, id: usize, user: i64, said: &Said) -> Value {
+        let chat = said.group.as_ref().map_or(user.to_string(), |group| group.0.clone());
+        let code = said.media.as_ref().map(|media| core.store(media.clone()).to_string());
+        let (kind, content) = match &said.media {
+            None => ("text", json!({"content": format!(" {}", said.text)})),
+            Some(Media::Photo(_)) if said.text.is_empty() => ("picture", json!({"downloadCode": code})),
+            Some(Media::Photo(_)) => (
+                "richText",
+                json!({"richText": [{"type": "picture", "downloadCode": code}, {"text": said.text}]}),
+            ),
+            Some(Media::File(name, _)) => ("file", json!({"downloadCode": code, "fileName": name})),
+            Some(Media::Voice(_, heard)) => ("audio", json!({"downloadCode": code, "recognition": heard})),
+        };
+        json!({
+            "msgId": format!("msg{id}"), "msgtype": kind, if kind == "text" { "text" } else { "content" }: content,
+            "createAt": said.at(), "conversationId": chat, "conversationType": if said.group.is_some() { "2" } else { "1" },
+            "isInAtList": said.group.as_ref().map(|group| group.1), "robotCode": CLIENT_ID, "chatbotCorpId": "corp",
+            "senderStaffId": user.to_string(), "senderCorpId": "corp", "senderId": "$:opaque", "senderNick": format!("User {user}"),
+            "sessionWebhook": core.url(&format!("/robot/sendBySession?session={chat}")), "sessionWebhookExpiredTime": said.at() + 5_400_000,
+        })
+    }
+
+    fn press(core: &Core<Self>, id: usize, user: i64, _: &Sent, data: &str) -> Value {
+        Self::message(core, id, user, &data.into())
+    }
+
+    async fn answer(core: Core<Self>, call: Call) -> Response {
+        let body = &call.body;
+        let knows = |id: &str, secret: &str| body[id] == CLIENT_ID && body[secret] == Self::SECRET;
+        match call.route()[..] {
+            ["POST", "v1.0", "oauth2", "accessToken"] if knows("appKey", "appSecret") => {
+                reply(200, json!({"accessToken": core.token(), "expireIn": 7200}))
+            }
+            ["POST", "v1.0", "oauth2", _] => failure(400, "invalidClientIdOrSecret"),
+            ["POST", "v1.0", "gateway", ..] if !knows("clientId", "clientSecret") => {
+                failure(401, "authFailed")
+            }
+            ["POST", "v1.0", "gateway", "connections", "open"] => {
+                if call.header("accept") != "application/json"
+                    || !items(&body["subscriptions"]).any(|it| it["topic"] == MESSAGES)
+                {
+                    return failure(400, "invalidParameter");
+                }
+                let ticket = core.own(|own| {
+                    own.issued += 1;
+                    own.tickets.push(format!("ticket+{}/=", own.issued));
+                    own.tickets.last().cloned()
+                });
+                reply(200, json!({"endpoint": core.socket_url("/connect"), "ticket": ticket}))
+            }
+            ["GET", "connect"] => match core
+                .own(|own| own.tickets.extract_if(.., |ticket| call.query["ticket"] == **ticket).next())
+            {
+                Some(_) => peer::accept(core, call, serve),
+                None => failure(401, "invalidTicket"),
+            },
+            ["GET", "media", file] => core.download(file),
+            ["POST", "robot", "sendBySession"] => old_style(match written(&body["markdown"]) {
+                _ if core.own(|own| own.webhooks_dead) => 300_001,
+                _ if core.throttled() => 130_101,
+                Some(sent) if body["msgtype"] == "markdown" => {
+                    core.transcript.add(&text(&call.query["session"]), sent);
+                    0
+                }
+                _ => 400_105,
+            }),
+            ["POST", "media", "upload"] if call.query["access_token"] != core.token() => old_style(40014),
+            ["POST", "media", "upload"] => match (call.file.clone(), body["type"].as_str()) {
+                (Some((_, bytes)), Some("image")) => uploaded(core.store(Media::Photo(bytes))),
+                (Some((name, bytes)), Some("file")) => uploaded(core.store(Media::File(name, bytes))),
+                _ => old_style(40004),
+            },
+            _ if call.header("x-acs-dingtalk-access-token") != core.token() => {
+                failure(400, "InvalidAuthentication")
+            }
+            _ if body["robotCode"] != CLIENT_ID => failure(400, "invalidParameter.robotCode.empty"),
+            ["POST", "v1.0", "robot", "messageFiles", "download"] => reply(
+                200,
+                json!({"downloadUrl": core.url(&format!("/media/{}", text(&body["downloadCode"])))}),
+            ),
+            ["POST", "v1.0", "robot", "oToMessages", "batchSend"] => core.post(&body["userIds"][0], body),
+            ["POST", "v1.0", "robot", "groupMessages", "send"] => {
+                core.post(&body["openConversationId"], body)
+            }
+            _ => failure(404, "InvalidAction.NotFound"),
+        }
+    }
+}
+
+impl Core<DingTalk> {
+    fn post(&self, chat: &Value, body: &Value) -> Response {
+        let content = inner(&body["msgParam"]);
+        let media = |key: &str| self.stored(text(&content[key]).strip_prefix('@')?).map(Sent::of);
+        let sent = match body["msgKey"].as_str() {
+            _ if self.throttled() => return failure(403, "Forbidden.AccessDenied.QpsLimitForApi"),
+            _ if text(&body["msgParam"]).len() > 15_000 => None,
+            Some("sampleMarkdown") => written(&content),
+            Some("sampleImageMsg") => media("photoURL"),
+            Some("sampleFile") if content["fileType"].is_string() => media("mediaId"),
+            _ => None,
+        };
+        match sent {
+            Some(sent) => reply(
+                200,
+                json!({"processQueryKey": self.transcript.add(&text(chat), sent).to_string(), "invalidStaffIdList": []}),
+            ),
+            None => failure(400, "invalidParameter.msgParam.invalid"),
+        }
+    }
+}
+
+fn written(markdown: &Value) -> Option<Sent> {
+    let words = markdown["text"].as_str().filter(|words| words.chars().count() <= 3800)?;
+    (!text(&markdown["title"]).is_empty()).then(|| markdown::drawn(words))
+}
+
+fn failure(status: u16, code: &str) -> Response {
+    reply(status, json!({"code": code, "message": code}))
+}
+
+fn old_style(code: u32) -> Response {
+    reply(200, json!({"errcode": code, "errmsg": if code == 0 { "ok" } else { "refused" }}))
+}
+
+fn uploaded(number: usize) -> Response {
+    reply(200, json!({"errcode": 0, "media_id": format!("@{number}")}))
+}
+
+/// Nothing is kept for a bot that is away, and one that does not echo the first ping hears nothing.
+async fn serve(mut peer: Peer<DingTalk>) -> Option<()> {
+    let frame = |kind: &str, topic: &str, id: String, data: Value| {
+        let headers = json!({"topic": topic, "messageId": id, "contentType": "application/json", "time": now().to_string()});
+        json!({"specVersion": "1.0", "type": kind, "headers": headers, "data": data.to_string()})
+    };
+    peer.send_json(frame("SYSTEM", "ping", "ping".into(), json!({"opaque": "echo"}))).await?;
+    loop {
+        match peer.turn().await? {
+            Turn::Event(number, event) if event["isInAtList"] == false => peer.taken(number),
+            Turn::Event(number, event) => {
+                peer.send_json(frame("CALLBACK", MESSAGES, number.to_string(), event)).await?
+            }
+            Turn::Json(ack) if ack["code"] != 200 || !inner(&ack["data"]).is_object() => {}
+            Turn::Json(ack) if inner(&ack["data"])["opaque"] == "echo" => peer.ready(None),
+            Turn::Json(ack) => peer.taken(number(&ack["headers"]["messageId"])),
+            Turn::Binary(_) => return None,
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! What all the fake vendors have in common.
+
+use super::{Media, Said, Sent, Transcript};
+use crate::server::{Call, Server, Shared, reply};
+use axum::response::{IntoResponse, Response};
+use serde_json::{Value, json};
+use std::{collections::HashMap, ops::Deref};
+use tokio_tungstenite::tungstenite::{Message, protocol::CloseFrame};
+
+/// One vendor's protocol; the type itself is whatever more it must remember.
+pub trait Vendor: Default + Send + Sync + 'static {
+    /// Its section in `channels.toml`.
+    const NAME: &str;
+    /// The credential that must reach no log.
+    const SECRET: &str;
+    /// A valid id for a group, if it has groups.
+    const GROUP: Option<&str>;
+
+    fn config(url: &str) -> Value;
+    fn message(core: &Core<Self>, id: usize, user: i64, said: &Said) -> Value;
+    fn press(core: &Core<Self>, id: usize, user: i64, on: &Sent, data: &str) -> Value;
+    fn answer(core: Core<Self>, call: Call) -> impl Future<Output = Response> + Send;
+}
+
+/// A running vendor. It derefs to its [`Transcript`]:
+/// `telegram.say(7, "open Settings"); telegram.wait_text(7, "Opened").await;`
+pub struct Fake<V> {
+    server: Server,
+    pub(super) core: Core<V>,
+}
+
+pub struct Core<V> {
+    pub(super) state: Shared<State<V>>,
+    pub(super) transcript: Transcript,
+}
+
+#[derive(Default)]
+pub struct State<V> {
+    pub own: V,
+    /// The address by which the bot last came, which differs behind a proxy.
+    pub origin: String,
+    /// All that people have done, in the vendor's form, and how many of those the bot has taken.
+    pub events: Vec<Value>,
+    pub taken: usize,
+    /// Frames for the newest socket.
+    pub frames: Vec<Message>,
+    /// Sockets that became ready, or long polls.
+    pub links: usize,
+    pub calls: Vec<String>,
+    files: Vec<Media>,
+    token: usize,
+    throttle: bool,
+    /// The messages made under each idempotency key.
+    keys: HashMap<String, usize>,
+}
+
+impl<V: Vendor> Fake<V> {
+    pub async fn start() -> Self {
+        let core = Core::<V> { state: Shared::default(), transcript: Transcript::default() };
+        let served = core.clone();
+        let server = Server::start(move |call: Call| {
+            served.state.change(|state| {
+                state.origin = format!("http://{}", call.header("host"));
+                state.calls.push(format!("{} {}", call.method, call.path));
+            });
+            V::answer(served.clone(), call)
+        });
+        let server = server.await;
+        core.state.change(|state| state.origin.clone_from(&server.url));
+        Self { server, core }
+    }
+
+    pub fn url(&self) -> &str {
+        &self.server.url
+    }
+
+    /// Its section of `channels.toml`; more keys, such as `owners`, may follow.
+    pub fn config(&self) -> String {
+        let keys = V::config(self.url());
+        let lines = keys.as_object().into_iter().flatten().map(|(key, value)| format!("{key} = {value}\n"));
+        format!("[{}]\n{}", V::NAME, lines.collect::<String>())
+    }
+
+    /// Returns a number for [`redeliver`](Self::redeliver).
+    pub fn say(&self, user: i64, said: impl Into<Said>) -> usize {
+        self.add_event(V::message(&self.core, self.next_id(), user, &said.into()))
+    }
+
+    pub fn press(&self, user: i64, on: &Sent, label: &str) {
+        let button = on.buttons.iter().find(|button| button.label == label);
+        let button = button.unwrap_or_else(|| panic!("no button {label:?} on {on:?}"));
+        self.add_event(V::press(&self.core, self.next_id(), user, on, &button.data));
+    }
+
+    /// Delivers a message a second time.
+    pub fn redeliver(&self, number: usize) {
+        self.add_event(self.core.state.read(|state| state.events[number].clone()));
+    }
+
+    /// Delivers a text message after `reshape` has had its way with the vendor's form of it.
+    pub fn say_reshaped(&self, user: i64, reshape: impl FnOnce(&mut Value)) {
+        let mut event = V::message(&self.core, self.next_id(), user, &Said::default());
+        reshape(&mut event);
+        self.add_event(event);
+    }
+
+    pub(super) fn add_event(&self, event: Value) -> usize {
+        self.core.state.change(|state| {
+            state.events.push(event);
+            state.events.len() - 1
+        })
+    }
+
+    fn next_id(&self) -> usize {
+        self.core.state.read(|state| state.events.len())
+    }
+
+    /// Sends any text down the bot's socket.
+    pub fn send_frame(&self, frame: impl ToString) {
+        self.core.state.change(|state| state.frames.push(Message::text(frame.to_string())));
+    }
+
+    pub fn close_socket(&self, code: u16) {
+        let close = Message::Close(Some(CloseFrame { code: code.into(), reason: "".into() }));
+        self.core.state.change(|state| state.frames.push(close));
+    }
+
+    /// The access token dies before its time.
+    pub fn expire_token(&self) {
+        self.core.state.change(|state| state.token += 1);
+    }
+
+    /// The next text is refused as too fast, in the vendor's way.
+    pub fn throttle_next(&self) {
+        self.core.state.change(|state| state.throttle = true);
+    }
+
+    /// How many calls so far had `part` in their method and path.
+    pub fn calls(&self, part: &str) -> usize {
+        self.core.state.read(|state| state.calls.iter().filter(|call| call.contains(part)).count())
+    }
+
+    /// How many sockets have become ready, or long polls begun.
+    pub fn links(&self) -> usize {
+        self.core.state.read(|state| state.links)
+    }
+
+    /// Waits until there have been more [`links`](Self::links) than `before`. Some vendors keep
+    /// nothing for a bot that is away.
+    pub async fn wait_link(&self, before: usize) {
+        self.core
+            .state
+            .soon(|state| (state.links > before).then_some(()))
+            .await
+            .expect("the bot did not connect");
+    }
+
+    /// Waits until the bot is connected and has taken everything so far.
+    pub async fn wait_taken(&self) {
+        let taken = |state: &State<V>| (state.links > 0 && state.taken == state.events.len()).then_some(());
+        self.core.state.soon(taken).await.expect("the bot did not take its messages");
+    }
+}
+
+impl<V> Deref for Fake<V> {
+    type Target = Transcript;
+
+    fn deref(&self) -> &Transcript {
+        &self.core.transcript
+    }
+}
+
+impl<V> Clone for Core<V> {
+    fn clone(&self) -> Self {
+        Self { state: self.state.clone(), transcript: self.transcript.clone() }
+    }
+}
+
+impl<V> Core<V> {
+    pub(super) fn own<R>(&self, change: impl FnOnce(&mut V) -> R) -> R {
+        self.state.change(|state| change(&mut state.own))
+    }
+
+    pub(super) fn url(&self, path: &str) -> String {
+        self.state.read(|state| format!("{}{path}", state.origin))
+    }
+
+    pub(super) fn socket_url(&self, path: &str) -> String {
+        self.url(path).replacen("http", "ws", 1)
+    }
+
+    pub(super) fn token(&self) -> String {
+        self.state.read(|state| format!("access-token-{}", state.token))
+    }
+
+    pub(super) fn throttled(&self) -> bool {
+        self.state.change(|state| std::mem::take(&mut state.throttle))
+    }
+
+    pub(super) fn store(&self, media: Media) -> usize {
+        self.state.change(|state| {
+            state.files.push(media);
+            state.files.len() - 1
+        })
+    }
+
+    pub(super) fn stored(&self, number: &str) -> Option<Media> {
+        self.state.read(|state| state.files.get(number.parse::<usize>().ok()?).cloned())
+    }
+
+    pub(super) fn download(&self, number: &str) -> Response {
+        self.stored(number)
+            .map_or_else(|| reply(404, json!({})), |media| media.bytes().to_vec().into_response())
+    }
+
+    /// Adds a message, unless one was already made under this `key`.
+    pub(super) fn add_once(&self, key: &str, chat: &str, sent: Sent) -> usize {
+        let earlier = self.state.read(|state| state.keys.get(key).copied().filter(|_| !key.is_empty()));
+        let id = earlier.unwrap_or_else(|| self.transcript.add(chat, sent));
+        self.state.change(|state| state.keys.insert(key.into(), id));
+        id
+    }
+}

@@ -1,0 +1,213 @@
+use super::{Button, Fake, Media, Said, Sent, Vendor, fake::Core, markdown, peer, rfc3339};
+use crate::server::{Call, items, md5, now, number, reply, text};
+use axum::response::Response;
+use base64::{Engine, prelude::BASE64_STANDARD};
+use ring::aead::{AES_256_GCM, Aad, LessSafeKey, Nonce, UnboundKey};
+use serde_json::{Value, json};
+use std::collections::HashSet;
+
+/// The open platform, its gateway and its portal, at their strictest: no sends but replies, and no links.
+#[derive(Default)]
+pub struct Qq {
+    /// The anchors and numbers of the replies so far.
+    replies: HashSet<(String, usize)>,
+    refuses_markdown: bool,
+    scanned_by: Option<i64>,
+    bind_key: Vec<u8>,
+    upload: (Value, Vec<u8>),
+}
+
+const APP_ID: &str = "102000001";
+const BLOCK: usize = 2 << 20;
+
+impl Fake<Qq> {
+    pub fn scan(&self, user: i64) {
+        self.core.own(|own| own.scanned_by = Some(user));
+    }
+
+    pub fn refuse_markdown(&self) {
+        self.core.own(|own| own.refuses_markdown = true);
+    }
+}
+
+impl Vendor for Qq {
+    const NAME: &str = "qq";
+    const SECRET: &str = "qqSecret0123456789abcdefABCDEF01";
+    const GROUP: Option<&str> = Some("GROUP500");
+
+    fn config(url: &str) -> Value {
+        json!({"app_id": APP_ID, "app_secret": Self::SECRET, "api_url": url, "portal_url": url})
+    }
+
+    fn message(core: &Core<Self>, id: usize, user: i64, said: &Said) -> Value {
+        let mut message = json!({
+            "id": format!("ROBOT1.0_{id}"), "author": {"user_openid": user.to_string()}, "content": said.text,
+            "timestamp": rfc3339(said.at()), "message_type": 0, "message_scene": {"ext": [format!("msg_idx=REF{id}==")]},
+        });
+        if let Some(media) = &said.media {
+            let url = core.url(&format!("/download/{}", core.store(media.clone())));
+            message["attachments"] = json!([match media {
+                Media::Photo(_) => json!({"url": url, "content_type": "image/jpeg", "filename": "a.jpg"}),
+                Media::File(name, _) => json!({"url": url, "content_type": "file", "filename": name}),
+                Media::Voice(_, heard) =>
+                    json!({"url": core.url("/silk"), "content_type": "voice", "voice_wav_url": url, "asr_refer_text": heard}),
+            }]);
+        }
+        let Some((group, mentions)) = &said.group else {
+            return json!({"t": "C2C_MESSAGE_CREATE", "d": message});
+        };
+        (message["group_openid"], message["author"]) =
+            (json!(group), json!({"member_openid": user.to_string()}));
+        json!({"t": if *mentions { "GROUP_AT_MESSAGE_CREATE" } else { "GROUP_MESSAGE_CREATE" }, "d": message})
+    }
+
+    fn press(_: &Core<Self>, id: usize, user: i64, _: &Sent, data: &str) -> Value {
+        json!({"t": "INTERACTION_CREATE", "id": format!("INTERACTION_CREATE:{id}"), "d": {
+            "id": format!("press-{id}"), "type": 11, "timestamp": rfc3339(now()), "user_openid": user.to_string(),
+            "data": {"type": 11, "resolved": {"button_data": data}},
+        }})
+    }
+
+    async fn answer(core: Core<Self>, call: Call) -> Response {
+        let body = &call.body;
+        match call.route()[..] {
+            ["POST", "app", "getAppAccessToken"]
+                if body["appId"] == APP_ID && body["clientSecret"] == Self::SECRET =>
+            {
+                reply(200, json!({"access_token": core.token(), "expires_in": "7200"}))
+            }
+            ["POST", "app", _] => failure(200, 100_016),
+            ["POST", "lite", step] => core.bind(step, body),
+            ["GET", "websocket"] => {
+                let (ready, tokens) = (
+                    json!({"session_id": "session", "user": {"id": "1", "username": "Tapline"}}),
+                    core.clone(),
+                );
+                let judge = move |greeting: &Value| match &greeting["d"] {
+                    login if login["token"] != format!("QQBot {}", tokens.token()) => Some(4004),
+                    login if greeting["op"] == 2 && number(&login["intents"]) & 1 << 25 == 0 => Some(4013),
+                    _ => None,
+                };
+                peer::accept(core, call, |peer| peer.serve_gateway(ready, json!(""), judge))
+            }
+            ["GET", "download", file] => core.download(file),
+            ["PUT", "part", _] if call.header("authorization").is_empty() => {
+                core.own(|own| own.upload.1.extend(&call.bytes));
+                reply(200, json!({}))
+            }
+            _ if call.header("authorization") != format!("QQBot {}", core.token()) => failure(500, 11244),
+            ["GET", "gateway"] => reply(200, json!({"url": core.socket_url("/websocket")})),
+            ["PUT", "interactions", _] => reply(200, json!({})),
+            ["POST", "v2", kind @ ("users" | "groups"), chat, _]
+                if (kind == "groups") != chat.starts_with("GROUP") =>
+            {
+                failure(400, 40_054_004)
+            }
+            ["POST", "v2", kind, chat, "messages"] => {
+                match core.post(chat, if kind == "users" { 4 } else { 5 }, body) {
+                    Ok(id) => reply(200, json!({"id": id.to_string(), "timestamp": rfc3339(now())})),
+                    Err(code) => failure(400, code),
+                }
+            }
+            ["POST", "v2", _, _, step] => {
+                core.upload(step, body).map_or_else(|| failure(400, 850_019), |done| reply(200, done))
+            }
+            _ => failure(404, 11001),
+        }
+    }
+}
+
+impl Core<Qq> {
+    fn post(&self, chat: &str, quota: usize, body: &Value) -> Result<usize, u32> {
+        let mut sent = match body["msg_type"].as_u64() {
+            _ if self.throttled() => return Err(40_034_100),
+            Some(0) => markdown::plain(&text(&body["content"])),
+            Some(2) if self.own(|own| own.refuses_markdown) || body["content"].is_string() => {
+                return Err(40_034_012);
+            }
+            Some(2) => markdown::drawn(&text(&body["markdown"]["content"])),
+            Some(7) => Sent::of(self.stored(&text(&body["media"]["file_info"])).ok_or(304_080u32)?),
+            _ => return Err(22006),
+        };
+        let buttons = items(&body["keyboard"]["content"]["rows"]).flat_map(|row| items(&row["buttons"]));
+        sent.buttons = buttons
+            .map(|it| Button { label: text(&it["render_data"]["label"]), data: text(&it["action"]["data"]) })
+            .collect();
+        let anchor = text(&body["msg_id"]) + &text(&body["event_id"]);
+        let known = self.state.read(|state| {
+            state.events.iter().any(|event| event["d"]["id"] == body["msg_id"] || event["id"] == anchor)
+        });
+        let link = |three: &[u8]| {
+            three[0].is_ascii_alphanumeric() && three[1] == b'.' && three[2].is_ascii_alphabetic()
+        };
+        let this = (anchor.clone(), number(&body["msg_seq"]).max(1));
+        self.own(|own| match () {
+            () if anchor.is_empty() => Err(if body["is_wakeup"] == true { 40_034_122 } else { 40_034_102 }),
+            () if !known => Err(40_034_024u32),
+            () if own.replies.contains(&this) => Err(40_054_005),
+            () if own.replies.iter().filter(|reply| reply.0 == anchor).count() >= quota => Err(40_034_128),
+            () if sent.markup.chars().count() > 4000 => Err(40_054_007),
+            () if sent.markup.as_bytes().windows(3).any(link) => Err(304_003),
+            () if sent.buttons.iter().any(|button| button.label.chars().count() > 10) => Err(40_034_029),
+            () => Ok(own.replies.insert(this)),
+        })?;
+        Ok(self.transcript.add(chat, sent))
+    }
+
+    fn upload(&self, step: &str, body: &Value) -> Option<Value> {
+        let (file, bytes) = match step {
+            "upload_prepare" => {
+                self.own(|own| own.upload = (body.clone(), Vec::new()));
+                let part =
+                    |index| json!({"index": index, "presigned_url": self.url(&format!("/part/{index}"))});
+                let parts: Vec<_> = (1..=number(&body["file_size"]).div_ceil(BLOCK)).map(part).collect();
+                return Some(json!({"upload_id": "upload", "block_size": BLOCK.to_string(), "parts": parts}));
+            }
+            "upload_part_finish" => {
+                let digest =
+                    self.own(|own| own.upload.1.chunks(BLOCK).nth(number(&body["part_index"]) - 1).map(md5))?;
+                return (body["md5"] == digest).then(|| json!({}));
+            }
+            "files" if body["upload_id"] == "upload" => {
+                Some(self.own(|own| own.upload.clone())).filter(|(file, bytes)| file["md5"] == md5(bytes))?
+            }
+            "files" => (
+                body.clone(),
+                BASE64_STANDARD
+                    .decode(text(&body["file_data"]))
+                    .ok()
+                    .filter(|bytes| bytes.len() <= 5 << 20)?,
+            ),
+            _ => return None,
+        };
+        let media = if file["file_type"] == 1 {
+            Media::Photo(bytes)
+        } else {
+            Media::File(text(&file["file_name"]), bytes)
+        };
+        Some(json!({"file_uuid": "uuid", "file_info": self.store(media).to_string(), "ttl": 3600}))
+    }
+
+    fn bind(&self, step: &str, body: &Value) -> Response {
+        let data = self.own(|own| match (step, own.scanned_by) {
+            ("create_bind_task", _) => {
+                own.bind_key = BASE64_STANDARD.decode(text(&body["key"])).unwrap_or_default();
+                json!({"task_id": "task"})
+            }
+            _ if body["task_id"] != "task" => json!({"status": 3}),
+            (_, None) => json!({"status": 1}),
+            (_, Some(user)) => {
+                let key = LessSafeKey::new(UnboundKey::new(&AES_256_GCM, &own.bind_key).expect("a 32-byte key"));
+                let (nonce, mut secret) = ([7; 12], Qq::SECRET.as_bytes().to_vec());
+                key.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut secret).expect("sealing");
+                let sealed = BASE64_STANDARD.encode([&nonce[..], &secret].concat());
+                json!({"status": 2, "bot_appid": APP_ID, "bot_encrypt_secret": sealed, "user_openid": user.to_string()})
+            }
+        });
+        reply(200, json!({"retcode": 0, "data": data}))
+    }
+}
+
+fn failure(status: u16, code: u32) -> Response {
+    reply(status, json!({"code": code, "err_code": code, "message": "请求失败", "trace_id": "t"}))
+}
