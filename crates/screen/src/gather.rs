@@ -1,6 +1,6 @@
 //! Decides which nodes make one element.
 
-use crate::{Element, Node, Tree, element::Role, layout::Layout, line::is_legible};
+use crate::{Element, Node, Rect, Tree, element::Role, layout::Layout, line::is_legible};
 
 /// A control with more texts than this is a panel, and its texts get lines of their own.
 const MAX_TEXTS: usize = 10;
@@ -12,6 +12,7 @@ pub fn gather(tree: &Tree, layout: &Layout, nodes: &[&Node]) -> Vec<Element> {
     let mut elements = fold_into_controls(tree, layout, nodes);
     name_bare_controls(&mut elements, layout);
     join_texts(&mut elements, tree, layout);
+    join_coinciding(&mut elements, layout);
     drop_wrappers(&mut elements, layout);
     elements
 }
@@ -181,6 +182,24 @@ fn join_texts(elements: &mut Vec<Element>, tree: &Tree, layout: &Layout) {
         if joins {
             first.bounds = first.bounds.union(next.bounds);
             first.add_texts(std::mem::take(&mut next.texts));
+        }
+        joins
+    });
+}
+
+/// A control that is filled by the one in it can never be touched, so it only lends its texts.
+fn join_coinciding(elements: &mut Vec<Element>, layout: &Layout) {
+    elements.dedup_by(|inner, outer| {
+        let joins = (outer.role, inner.role, outer.bounds) == (Role::Control, Role::Control, inner.bounds)
+            && layout.holds(outer.place, inner.place)
+            && !outer.editable
+            && outer.checked.is_none();
+        if joins {
+            std::mem::swap(inner, outer);
+            outer.add_texts(std::mem::take(&mut inner.texts));
+            outer.print = outer.print.into_iter().chain(inner.print).reduce(Rect::union);
+            outer.focused |= inner.focused;
+            outer.selected |= inner.selected;
         }
         joins
     });

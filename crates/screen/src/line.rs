@@ -70,6 +70,7 @@ fn kind(element: &Element, node: &Node, unnamed: bool) -> Option<&'static str> {
         () if node.is_progress() => "progress",
         () if element.role == Role::List && scrolls_sideways(node) => "scroll sideways",
         () if element.role == Role::List => "scroll",
+        () if unnamed && node.class.ends_with("WebView") => "web page",
         () if unnamed && element.checked.is_some() => "switch",
         () if unnamed => "button",
         () => return None,

@@ -29,9 +29,11 @@ impl Screen {
             element.role != Role::Control
                 || self.element_at(*point).is_some_and(|hit| hit.place == element.place)
         };
-        // An unnamed control over a text is most likely how that text is tapped.
+        // A control over a text, if it has no other name, is most likely how that text is tapped.
         let catches = |other: &Element| {
-            other.role == Role::Control && (element.role != Role::Text || !other.texts.is_empty())
+            let is_its_own =
+                element.role == Role::Text && (other.texts.is_empty() || other.texts == element.texts);
+            other.role == Role::Control && !is_its_own
         };
         // First keep clear of all that might be on top, then only of what seems to be.
         [true, false].into_iter().find_map(|wary| {
@@ -57,21 +59,26 @@ impl Screen {
             Role::Text => 3,
             Role::Control => 4,
         };
-        // A bar or button that follows a list, and is no part of it, floats over it.
-        let floats = |over: &Element, under: &Element| {
-            let list = self.layout[under.place].list;
-            over.role == Role::Control
-                && list.is_some_and(|list| over.place >= self.layout[list].end)
-                && self.layout[over.place].list.is_none_or(|own| self.layout.holds(own, under.place))
-        };
         match () {
             () if at.window != other.window => at.window > other.window,
             () if rank(a) != rank(b) => rank(a) > rank(b),
             () if self.layout.holds(b.place, a.place) => true,
             () if self.layout.holds(a.place, b.place) => false,
-            () if floats(a, b) || floats(b, a) => floats(a, b),
+            () if self.floats(a, b) || self.floats(b, a) => self.floats(a, b),
             () => (b.bounds.area(), a.place) > (a.bounds.area(), b.place),
         }
+    }
+
+    /// A bar or button that follows a list, and is no part of it, floats over it. A strip within a
+    /// page is different: it may be pinned, with the page passing under it.
+    fn floats(&self, over: &Element, under: &Element) -> bool {
+        let (layout, own) = (&self.layout, self.layout[over.place].list);
+        let mut lists = std::iter::successors(layout[under.place].list, |list| layout[*list].list);
+        over.role == Role::Control
+            && lists.any(|list| {
+                over.place >= layout[list].end
+                    && own.is_none_or(|own| layout[list].large && layout.holds(own, list))
+            })
     }
 }
 

@@ -8,7 +8,7 @@ pub fn people(names: &[&str]) -> Screen {
 }
 
 fn again(earlier: &Screen, n: u32, later: &Screen) -> Option<u32> {
-    later.same_as(earlier, earlier.element(n).unwrap()).map(|element| element.n)
+    later.same_as(earlier, earlier.element(n).expect("a shown number")).map(|element| element.n)
 }
 
 #[test]

@@ -67,3 +67,20 @@ fn a_row_that_claims_to_do_nothing_can_be_tapped() {
     assert!(taps_within(&screen, row, [0, 300, 1080, 450]));
     assert_eq!(screen.element_at(screen.tap_point(row).unwrap()), Some(row));
 }
+
+#[test]
+fn a_strip_pinned_in_a_page_stays_on_top() {
+    let strip =
+        Node { scrollable: true, ..group([0, 0, 1080, 200], vec![button("Filters", [50, 50, 250, 150])]) };
+    let screen = screen(vec![list(vec![strip, button("Shirt", [0, 0, 540, 800])])]);
+    assert!(taps_within(&screen, named(&screen, "Filters"), [50, 50, 250, 150]));
+    assert!(!taps_within(&screen, named(&screen, "Shirt"), [50, 50, 250, 150]));
+}
+
+#[test]
+fn a_control_filled_by_another_is_one_with_it() {
+    let at = [0, 0, 1080, 600];
+    let screen = screen(vec![Node { children: vec![button("Expand", at)], ..button("Video player", at) }]);
+    assert_eq!(screen.text(), "1 Expand | Video player");
+    assert!(taps_within(&screen, named(&screen, "Video player"), at));
+}
