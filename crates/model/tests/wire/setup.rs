@@ -51,7 +51,7 @@ fn settings_that_would_leak_the_key_or_cannot_work_are_refused() {
 async fn a_local_server_uses_only_a_proxy_of_its_own() {
     // A proxy for plain http gets the same request, so a second fake can stand in for one.
     let [fake, proxy] = ["direct", "proxied"].map(|way| FakeModel::start(move |_| Answer::say(way)));
-    let net = NetSettings { proxy: proxy.url().into() };
+    let net = NetSettings { proxy: proxy.url().into(), ..NetSettings::default() };
     for (own, way) in [(String::new(), "direct"), (proxy.url(), "proxied")] {
         let mut task = Task::new(&fake, &json!({}));
         task.model = connect(&settings(&fake, &json!({"proxy": own})), &net, Clock::system()).unwrap();
