@@ -1,1 +1,29 @@
+//! From an owner's message to its answer: the config file, the data folder, owners, inbox,
+//! outbox and the one-task orchestrator. It knows no vendor, model dialect or phone back end.
 
+mod chats;
+mod commands;
+pub mod config;
+mod gateway;
+mod history;
+mod inbox;
+mod live;
+mod outbox;
+mod owners;
+mod pairing;
+mod settings;
+mod storage;
+mod tasks;
+mod usage;
+
+pub use chats::{Address, Origin};
+pub use commands::{Call, Command};
+pub use gateway::{Access, Gateway, Setup};
+pub use history::{History, Moment};
+pub use live::{Happening, Ticket};
+pub use owners::Owner;
+pub use pairing::PairingCode;
+pub use settings::GatewaySettings;
+pub use storage::{DataFolder, FolderError, Journal};
+pub use tasks::{Activity, Ending, Order, Outcome, TaskId, TaskRecord};
+pub use usage::{Spent, Usage};

@@ -1,0 +1,248 @@
+//! What becomes of each message: is it an owner's, is it new, is it recent, and what is it?
+
+use crate::{
+    Address, Call, Gateway, Order, Origin,
+    commands::Typed,
+    gateway::Desk,
+    tasks::{Job, Place},
+};
+use async_trait::async_trait;
+use jiff::{SignedDuration, Timestamp};
+use std::{
+    sync::{Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+use tapline_base::{Lang, Part, Words, text, words};
+use tapline_channels::{AttachmentKind, Inbox, Incoming};
+
+/// How many ids of owners' messages are remembered.
+const SEEN_IDS: u64 = 5_000;
+const ORDER_AGE: SignedDuration = SignedDuration::from_mins(10);
+/// A cursor that only strangers or silence moved is written this seldom.
+const IDLE_CURSOR_PACE: Duration = Duration::from_secs(600);
+
+pub(crate) struct ChannelInbox {
+    gateway: Gateway,
+    channel: String,
+    cursor: Mutex<Cursor>,
+}
+
+#[derive(Default)]
+struct Cursor {
+    unwritten: Option<String>,
+    write_after: Duration,
+}
+
+impl ChannelInbox {
+    pub fn new(gateway: Gateway, channel: &str) -> Self {
+        Self { gateway, channel: channel.to_owned(), cursor: Mutex::default() }
+    }
+
+    fn key(&self, kind: &str, name: &str) -> String {
+        format!("{kind}/{}/{name}", self.channel)
+    }
+
+    fn held_cursor(&self) -> MutexGuard<'_, Cursor> {
+        self.cursor.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// True if anything must reach the disk before the vendor is acknowledged.
+    fn take_in(&self, batch: Vec<Incoming>, cursor: Option<String>) -> bool {
+        let mut desk = self.gateway.desk();
+        let mut must_flush = false;
+        for message in batch {
+            must_flush |= desk.admit(&self.channel, message);
+        }
+        let (mut held, now, key) = (self.held_cursor(), desk.clock().uptime(), self.key("cursor", ""));
+        if cursor.is_some() {
+            held.unwritten = cursor.filter(|cursor| desk.store.get(&key).as_ref() != Some(cursor));
+        }
+        if let Some(cursor) = held.unwritten.take_if(|_| must_flush).or_else(|| {
+            let due = now >= held.write_after;
+            held.unwritten.take_if(|_| due)
+        }) {
+            desk.store.put(key, &cursor);
+            held.write_after = now + IDLE_CURSOR_PACE;
+            must_flush = true;
+        }
+        must_flush
+    }
+}
+
+#[async_trait]
+impl Inbox for ChannelInbox {
+    async fn deliver(&self, batch: Vec<Incoming>, cursor: Option<String>) -> Result<(), Words> {
+        let _awake = (!batch.is_empty()).then(|| self.gateway.0.host.stay_awake());
+        if self.take_in(batch, cursor) { self.gateway.flush().await } else { Ok(()) }
+    }
+
+    fn cursor(&self) -> Option<String> {
+        let unwritten = self.held_cursor().unwritten.clone();
+        unwritten.or_else(|| self.gateway.desk().store.get(&self.key("cursor", "")))
+    }
+
+    async fn keep(&self, key: &str, value: Option<String>) -> Result<(), Words> {
+        match value {
+            Some(value) => self.gateway.desk().store.put(self.key("kept", key), &value),
+            None => self.gateway.desk().store.remove(self.key("kept", key)),
+        }
+        self.gateway.flush().await
+    }
+
+    fn kept(&self, key: &str) -> Option<String> {
+        self.gateway.desk().store.get(&self.key("kept", key))
+    }
+
+    fn connected(&self, _account: &str) {
+        self.gateway.desk().retry_letters(&self.channel);
+    }
+}
+
+impl Desk<'_> {
+    /// True if the message is an owner's, new or not.
+    fn admit(&mut self, channel: &str, message: Incoming) -> bool {
+        let address = Address { channel: channel.to_owned(), chat: message.chat.clone() };
+        let known = self.obeys(&address, &message.sender.id);
+        if !known && !self.meet_stranger(&address, &message) {
+            return false;
+        }
+        if self.first_sight(&address, &message.id) {
+            self.note_direct_chat(&address, &message.sender.id);
+            self.owner_wrote(&address, &message.anchor);
+            let lang = self.lang_of(&address, message.sender.lang);
+            let origin = Origin { address, owner: Some(message.sender.id.clone()) };
+            if known { self.receive(origin, lang, message) } else { self.welcome(&origin, lang) }
+        }
+        true
+    }
+
+    fn first_sight(&mut self, address: &Address, id: &str) -> bool {
+        let key = format!("seen/{}/{id}", address.channel);
+        if self.store.get::<()>(&key).is_some() {
+            return false;
+        }
+        let count: u64 = self.store.get("seen-count").unwrap_or_default();
+        let slot = format!("seen-slot/{}", count % SEEN_IDS);
+        if let Some(oldest) = self.store.get::<String>(&slot) {
+            self.store.remove(oldest);
+        }
+        self.store.put(slot, &key);
+        self.store.put(key, &());
+        self.store.put("seen-count", &(count + 1));
+        true
+    }
+
+    fn receive(&mut self, origin: Origin, lang: Lang, mut message: Incoming) {
+        let heard = transcribe(&mut message);
+        let said = message.text.trim_matches(|c: char| c.is_whitespace() || text::is_invisible(c));
+        let typed = Typed::parse(said);
+        // Stopping is safe whenever and by whomever it was typed.
+        let stops = typed.as_ref().is_some_and(|typed| typed.name == "stop");
+        if !stops && let Some(refusal) = self.refusal(&origin, said, message.sent_at) {
+            let lang = self.settings.language.or(Lang::of_text(said).unwrap_or(lang));
+            return self.say_about(&origin, lang, &refusal, said);
+        }
+        if heard {
+            self.say_about(&origin, lang, &words!("I heard:", "我听到的是："), said);
+        }
+        let call = Call {
+            origin,
+            lang,
+            text: typed.as_ref().map_or(said, |typed| typed.rest).to_owned(),
+            sent_at: message.sent_at,
+            quoted: message.quoted,
+            attachments: message.attachments,
+        };
+        match typed {
+            Some(typed) => self.obey(&typed.name, call),
+            None if call.text.is_empty() => self.receive_wordless(call),
+            None if self.answer_from(&call.origin, &call.text) => {}
+            None => self.take_order(call, true),
+        }
+    }
+
+    fn refusal(&self, origin: &Origin, said: &str, sent_at: Timestamp) -> Option<Words> {
+        if !said.is_empty()
+            && !self.is_local(&origin.address.channel)
+            && self.gateway.0.executor.typed_lately(said)
+        {
+            tracing::warn!("refused a message that the agent typed itself");
+            return Some(words!(
+                "I ignored this, because I typed the same words on the phone a moment ago. If it is yours, put it another way:",
+                "这条消息与我刚在手机上输入的文字相同，已忽略。如果确实是你发的，请换个说法："
+            ));
+        }
+        self.too_old(sent_at)
+    }
+
+    pub fn too_old(&self, sent_at: Timestamp) -> Option<Words> {
+        let minutes = ORDER_AGE.as_mins();
+        if self.clock().now().duration_since(sent_at) > ORDER_AGE {
+            Some(words!(
+                "This is over {minutes} minutes old, so I did not run it. Send it again if you still want it:",
+                "这条消息已超过 {minutes} 分钟，因此没有执行。如仍需要，请重新发送："
+            ))
+        } else if self.store.get::<Timestamp>("memory-lost").is_some_and(|lost| sent_at < lost) {
+            Some(words!(
+                "My records were damaged and I may have done this already, so I did not run it. Send it again if you still want it:",
+                "我的记录已损坏，这条指令可能执行过，因此没有再执行。如仍需要，请重新发送："
+            ))
+        } else {
+            None
+        }
+    }
+
+    /// Without its seen ids, the inbox cannot tell an earlier message from its redelivery.
+    pub fn note_lost_memory(&mut self) {
+        if self.store.lost_memory {
+            // Vendors give times in whole seconds.
+            let now = Timestamp::from_second(self.clock().now().as_second()).unwrap_or_default();
+            self.store.put("memory-lost", &now);
+        }
+    }
+
+    pub fn take_order(&mut self, call: Call, may_correct: bool) {
+        let lang = self.hear(&call.origin.address, &call.text, Some(call.lang));
+        // A correction is only words: what brings more along needs a task of its own.
+        let corrects = may_correct && call.attachments.is_empty() && self.is_running_for(&call.origin);
+        let origin = call.origin.clone();
+        let order = Order { text: call.text, lang, origin: call.origin, first: false };
+        let job = Job::new(self.next_id(), order, call.sent_at, call.quoted, call.attachments);
+        if let Err(why) = self.enqueue(job, if corrects { Place::Correction } else { Place::Last }) {
+            self.say(&origin, lang, &why);
+        }
+    }
+
+    fn receive_wordless(&mut self, call: Call) {
+        let all = |kind: fn(&AttachmentKind) -> bool| call.attachments.iter().all(|sent| kind(&sent.kind));
+        let reply = if call.attachments.is_empty() {
+            words!("Tell me in words what to do, or send /help.", "请用文字告诉我要做什么，或发送 /help。")
+        } else if all(|kind| matches!(kind, AttachmentKind::Voice { .. })) {
+            words!("I cannot listen to this voice note. Please type it.", "我无法识别这条语音，请改用文字。")
+        } else if all(|kind| *kind == AttachmentKind::Photo) {
+            self.keep_photos(&call.origin.address, call.attachments);
+            if self.is_gathering_for(&call.origin) {
+                return;
+            }
+            words!(
+                "Got the photo. It will go with your next order.",
+                "已收到图片，会随你的下一条指令一起处理。"
+            )
+        } else {
+            return self.take_order(call, false);
+        };
+        self.post(&call.origin, vec![Part::Text(reply.get(call.lang).to_owned())]);
+    }
+}
+
+/// Puts the vendor's transcript of a voice note in the place of missing text.
+fn transcribe(message: &mut Incoming) -> bool {
+    let transcript = message.attachments.iter().find_map(|sent| match &sent.kind {
+        AttachmentKind::Voice { transcript } => transcript.clone(),
+        _ => None,
+    });
+    let Some(transcript) = transcript.filter(|_| message.text.trim().is_empty()) else { return false };
+    message.text = transcript;
+    message.attachments.retain(|sent| !matches!(sent.kind, AttachmentKind::Voice { .. }));
+    true
+}

@@ -1,0 +1,124 @@
+//! Who is obeyed. Those who paired are in a plain file, so that losing the database neither
+//! locks an owner out nor lets a stranger in.
+
+use crate::{Access, Address, DataFolder, Gateway, Happening, Origin, gateway::Desk};
+use serde::{Deserialize, Serialize};
+use tapline_base::{Part, Words, text, words};
+
+const FILE: &str = "owners.json";
+const NAME_CHARS: usize = 64;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Owner {
+    pub channel: String,
+    /// The vendor's stable id.
+    pub id: String,
+    /// For display only.
+    #[serde(default)]
+    pub name: String,
+    /// Listed in the config file, and removed only there.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub from_config: bool,
+}
+
+pub(crate) fn load(folder: &DataFolder) -> Result<Vec<Owner>, Words> {
+    Ok(folder.read(FILE)?.unwrap_or_default())
+}
+
+impl Gateway {
+    pub fn owners(&self) -> Vec<Owner> {
+        self.desk().owners()
+    }
+
+    /// Makes someone an owner without a code, and tells the others.
+    pub fn add_owner(&self, channel: &str, id: &str, name: &str) -> Result<(), Words> {
+        self.desk().add_owner(channel, id, name)
+    }
+
+    /// Their running and waiting tasks go with them.
+    pub fn remove_owner(&self, channel: &str, id: &str) -> Result<(), Words> {
+        let mut desk = self.desk();
+        let is_them = |owner: &Owner| owner.channel == channel && owner.id == id;
+        match desk.owners().into_iter().find(is_them) {
+            None => return Err(words!("There is no such owner.", "没有这位主人。")),
+            Some(owner) if owner.from_config => {
+                return Err(words!(
+                    "This owner is listed under [{channel}] in the config file. Remove them there.",
+                    "这位主人写在配置文件的 [{channel}] 中，请在那里删除。"
+                ));
+            }
+            Some(_) => {}
+        }
+        let others = desk.paired.iter().filter(|owner| !is_them(owner)).cloned().collect();
+        desk.save_owners(others)?;
+        desk.drop_disowned();
+        let address = desk.direct_chat(channel, id);
+        desk.discard_letters(&address);
+        Ok(())
+    }
+}
+
+impl Desk<'_> {
+    pub fn owners(&self) -> Vec<Owner> {
+        let mut all = Vec::new();
+        for (channel, link) in &self.links {
+            if let Access::Listed { owners, .. } = &link.access {
+                let listed = |id: &String| Owner {
+                    channel: channel.clone(),
+                    id: id.clone(),
+                    name: String::new(),
+                    from_config: true,
+                };
+                all.extend(owners.iter().map(listed));
+            }
+        }
+        for owner in &self.paired {
+            if !all.iter().any(|listed| listed.channel == owner.channel && listed.id == owner.id) {
+                all.push(owner.clone());
+            }
+        }
+        all
+    }
+
+    pub fn obeys(&self, address: &Address, sender: &str) -> bool {
+        match self.links.get(&address.channel).map(|link| &link.access) {
+            None => false,
+            Some(Access::Local) => true,
+            Some(Access::Listed { owners, groups }) => {
+                let paired = |owner: &Owner| owner.channel == address.channel && owner.id == sender;
+                (!address.chat.group || groups.contains(&address.chat.id))
+                    && (owners.iter().any(|id| id == sender) || self.paired.iter().any(paired))
+            }
+        }
+    }
+
+    pub fn is_local(&self, channel: &str) -> bool {
+        self.links.get(channel).is_some_and(|link| matches!(link.access, Access::Local))
+    }
+
+    pub fn add_owner(&mut self, channel: &str, id: &str, name: &str) -> Result<(), Words> {
+        let others = self.owners();
+        if others.iter().any(|owner| owner.channel == channel && owner.id == id) {
+            return Ok(());
+        }
+        let name = text::cut(name, NAME_CHARS).into_owned();
+        let who = Part::Untrusted(format!("{name} ({channel} {id})"));
+        let owner = Owner { channel: channel.to_owned(), id: id.to_owned(), name, from_config: false };
+        self.save_owners(self.paired.iter().cloned().chain([owner]).collect())?;
+        tracing::info!(channel, id, "new owner");
+        for other in others {
+            let address = self.direct_chat(&other.channel, &other.id);
+            let news = words!("This phone has a new owner:", "这部手机新增了一位主人：");
+            let news = Part::Text(news.get(self.lang_of(&address, None)).to_owned());
+            self.post(&Origin { address, owner: Some(other.id) }, vec![news, who.clone()]);
+        }
+        Ok(())
+    }
+
+    fn save_owners(&mut self, paired: Vec<Owner>) -> Result<(), Words> {
+        self.gateway.0.folder.write(FILE, &paired)?;
+        self.paired = paired;
+        self.announce(Happening::OwnersChanged);
+        Ok(())
+    }
+}

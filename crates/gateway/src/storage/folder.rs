@@ -1,0 +1,132 @@
+use super::cannot_use;
+use rustix::fs::{FlockOperation, flock};
+use serde::{Serialize, de::DeserializeOwned};
+use std::{
+    fs::{self, DirBuilder, File, Permissions},
+    io::{self, ErrorKind},
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+use tapline_base::{Words, files, words};
+
+/// The version of everything in the folder.
+const FORMAT: u32 = 1;
+const DAMAGED: &str = ".damaged-";
+
+/// The data folder, held by this process alone for as long as a clone lives.
+#[derive(Clone, Debug)]
+pub struct DataFolder {
+    path: PathBuf,
+    _lock: Arc<File>,
+}
+
+#[derive(Debug)]
+pub enum FolderError {
+    /// Another process holds it.
+    Taken(Words),
+    Unusable(Words),
+}
+
+impl From<FolderError> for Words {
+    fn from(error: FolderError) -> Self {
+        let (FolderError::Taken(why) | FolderError::Unusable(why)) = error;
+        why
+    }
+}
+
+impl DataFolder {
+    pub fn open(path: &Path) -> Result<Self, FolderError> {
+        let unusable = |error| FolderError::Unusable(cannot_use(path, error));
+        let lock = create(path).and_then(|()| private_file(&path.join("lock"))).map_err(unusable)?;
+        match flock(&lock, FlockOperation::NonBlockingLockExclusive) {
+            Ok(()) => {}
+            Err(rustix::io::Errno::WOULDBLOCK) => {
+                let path = path.display();
+                return Err(FolderError::Taken(words!(
+                    "Another Tapline is using {path}. Stop it, or choose another folder with --data.",
+                    "另一个 Tapline 正在使用 {path}。请先停止它，或用 --data 指定其他文件夹。"
+                )));
+            }
+            Err(error) => return Err(unusable(error.into())),
+        }
+        let folder = Self { path: std::path::absolute(path).map_err(unusable)?, _lock: Arc::new(lock) };
+        folder.check_format().map_err(FolderError::Unusable)?;
+        Ok(folder)
+    }
+
+    fn check_format(&self) -> Result<(), Words> {
+        let path = self.path.display();
+        match self.read::<u32>("format")? {
+            None => self.write("format", &FORMAT),
+            Some(FORMAT) => Ok(()),
+            Some(found) => Err(words!(
+                "{path} is in format {found}, and this Tapline reads format {FORMAT}. Update Tapline, or choose another folder with --data.",
+                "{path} 的数据格式是 {found}，而此版本的 Tapline 只能读取格式 {FORMAT}。请升级 Tapline，或用 --data 指定其他文件夹。"
+            )),
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// A folder inside this one that only this user can enter.
+    pub fn subfolder(&self, name: &str) -> Result<PathBuf, Words> {
+        let path = self.path.join(name);
+        create(&path).map_err(|error| cannot_use(&path, error))?;
+        Ok(path)
+    }
+
+    /// A JSON file; `None` if it is missing, or was damaged and has now been set aside.
+    pub fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, Words> {
+        let path = self.path.join(name);
+        let bytes = match fs::read(&path) {
+            Ok(bytes) => bytes,
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            Err(error) => return Err(cannot_use(&path, error)),
+        };
+        match serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0) {
+            Ok(value) => Ok(Some(value)),
+            Err(_) => self.set_aside(name).map(|_| None),
+        }
+    }
+
+    /// Replaces a JSON file atomically.
+    pub fn write(&self, name: &str, value: &impl Serialize) -> Result<(), Words> {
+        let path = self.path.join(name);
+        let json = serde_json::to_vec_pretty(value).map_err(|error| cannot_use(&path, error))?;
+        files::replace(&path, &json).map_err(|error| cannot_use(&path, error))
+    }
+
+    /// Renames something damaged, so that it is never overwritten.
+    pub(crate) fn set_aside(&self, name: &str) -> Result<PathBuf, Words> {
+        let mut names = (1..).map(|number: u32| self.path.join(format!("{name}{DAMAGED}{number}")));
+        let aside = names.find(|path| !path.exists()).unwrap_or_default();
+        fs::rename(self.path.join(name), &aside).map_err(|error| cannot_use(&aside, error))?;
+        tracing::warn!("{name} was damaged, and is kept as {}", aside.display());
+        Ok(aside)
+    }
+
+    /// What has been set aside, until the owner removes it.
+    pub fn damaged(&self) -> Vec<PathBuf> {
+        let entries = fs::read_dir(&self.path).into_iter().flatten().flatten();
+        let aside = entries.filter(|entry| entry.file_name().to_string_lossy().contains(DAMAGED));
+        aside.map(|entry| entry.path()).collect()
+    }
+}
+
+/// A folder that already holds something keeps its permissions, since it may be shared. All
+/// that is put into it is private by itself.
+fn create(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)?;
+    if fs::read_dir(path)?.next().is_none() {
+        // A mounted volume may be writable without being ours to change.
+        fs::set_permissions(path, Permissions::from_mode(0o700)).ok();
+    }
+    Ok(())
+}
+
+pub(super) fn private_file(path: &Path) -> io::Result<File> {
+    File::options().create(true).append(true).mode(0o600).open(path)
+}

@@ -1,0 +1,128 @@
+//! One task, from its stored start to its verdict.
+
+use super::{Ending, Job, TaskId, attachments, outcome::Verdict};
+use crate::{Gateway, Happening, Moment, gateway::Desk};
+use async_trait::async_trait;
+use futures_util::FutureExt;
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
+use tapline_agent::{Owner, Task};
+use tapline_base::{Awake, Part, Words, words};
+use tapline_steps::Event;
+use tokio::sync::oneshot;
+
+/// A failure is not kept waiting for its picture any longer than this.
+const SCREENSHOT_LIMIT: Duration = Duration::from_secs(5);
+
+pub(super) async fn run(gateway: Gateway, job: Job, ended: oneshot::Receiver<Ending>, _awake: Awake) {
+    let verdict = tokio::select! {
+        biased;
+        ending = ended => job.cut_short(ending.unwrap_or(Ending::Interrupted)),
+        worked = AssertUnwindSafe(work(&gateway, &job)).catch_unwind() => {
+            let bug = || words!(
+                "The task ended on a fault in Tapline itself. Its log says where.",
+                "任务因 Tapline 自身的故障而结束，详情见日志。"
+            );
+            worked.unwrap_or_else(|_| Err(bug())).unwrap_or_else(|why| job.verdict(Ending::Failed, &why))
+        }
+    };
+    gateway.desk().finish_running(verdict);
+    gateway.flush_or_warn().await;
+}
+
+async fn work(gateway: &Gateway, job: &Job) -> Result<Verdict, Words> {
+    // Unless its start is on disk, a crash could make it run twice.
+    gateway.flush().await?;
+    let (order, id) = (&job.order, job.id);
+    let working = words!("Working on it…", "正在处理…");
+    gateway.desk().begin_progress(&order.origin, Part::Text(working.get(order.lang).to_owned()));
+
+    let gathered = attachments::gather(gateway, job).await?;
+    if order.text.is_empty() {
+        let mut verdict = job.verdict(Ending::Done, &words!("Saved on the phone:", "已保存到手机："));
+        verdict.summary = format!("{} {}", verdict.summary, gathered.saved.join(", "));
+        verdict.answer.extend(gathered.saved.into_iter().map(Part::Untrusted));
+        return Ok(verdict);
+    }
+    let saved = gathered.saved.iter().map(|path| format!("Attached file, now on the phone: {path}"));
+    let quoted: Vec<_> =
+        [job.quoted.clone()].into_iter().filter(|text| !text.is_empty()).chain(saved).collect();
+
+    let recorder = gateway.clone();
+    let sink = Arc::new(move |event: &Event| recorder.desk().record(id, event));
+    let mut lease = gateway.0.executor.lease(format!("task {id}"), sink).await;
+    let (agent, task) = {
+        let desk = gateway.desk();
+        let task = Task {
+            text: order.text.clone(),
+            lang: order.lang,
+            quoted: quoted.join("\n"),
+            images: gathered.images,
+            context: desk.context(&order.origin.address),
+            tokens_left_today: desk.tokens_left_today(),
+        };
+        (desk.agent.clone(), task)
+    };
+    let mut report = agent.run(&task, &mut lease, &Asker { gateway, task: id }).await;
+    if !report.success
+        && !report.answer.iter().any(|part| matches!(part, Part::Image(_)))
+        && gateway.desk().tasks.running.as_ref().is_some_and(|running| running.spent != Default::default())
+        && let Ok(Ok(image)) =
+            gateway.0.clock.timeout(SCREENSHOT_LIMIT, gateway.0.executor.screenshot()).await
+    {
+        report.answer.push(Part::Image(image));
+    }
+    let ending = if report.success { Ending::Done } else { Ending::Failed };
+    Ok(Verdict { ending, answer: report.answer, summary: report.summary })
+}
+
+impl Desk<'_> {
+    fn record(&mut self, task: TaskId, event: &Event) {
+        self.gateway.history().events.append(&Moment { task, at: self.clock().now(), event: event.clone() });
+        self.count_usage(event);
+        let Some(running) = self.tasks.running.as_mut().filter(|running| running.job.id == task) else {
+            return;
+        };
+        running.spent.count(event);
+        let follower = running.job.follower.clone();
+        if let Event::Resolved { doing, .. } = event {
+            let (number, origin) = (running.spent.steps + 1, running.job.order.origin.clone());
+            let line = words!("Step {number}: {doing}", "第 {number} 步：{doing}"; doing);
+            let shown = Part::Untrusted(line.get(running.job.order.lang).to_owned());
+            running.doing = Some(line);
+            // A step names what is on the screen, which is not for a group to read.
+            if !origin.address.chat.group {
+                self.show_progress(&origin, shown);
+            }
+        }
+        self.announce_to(follower.as_ref(), Happening::Step { task, event: event.clone() });
+    }
+}
+
+/// The agent's way to whoever gave the task.
+struct Asker<'a> {
+    gateway: &'a Gateway,
+    task: TaskId,
+}
+
+#[async_trait]
+impl Owner for Asker<'_> {
+    async fn ask(&self, parts: Vec<Part>) -> Option<String> {
+        self.gateway.ask(self.task, parts).await
+    }
+
+    async fn tell(&self, parts: Vec<Part>) {
+        let mut desk = self.gateway.desk();
+        if let Some(job) = desk.tasks.running.as_ref().map(|running| running.job.clone()) {
+            desk.post(&job.order.origin, parts.clone());
+            desk.announce_to(job.follower.as_ref(), Happening::Told { task: self.task, parts });
+        }
+    }
+
+    async fn unpaused(&self) {
+        self.gateway.0.paused.subscribe().wait_for(|paused| !paused).await.ok();
+    }
+
+    fn corrections(&self) -> Vec<String> {
+        self.gateway.desk().take_corrections(self.task)
+    }
+}

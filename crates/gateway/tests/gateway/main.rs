@@ -1,0 +1,10 @@
+//! The gateway on a paused clock, with the real agent and simulated phone, and a channel and a
+//! model in the same process.
+#![expect(clippy::unwrap_used, reason = "a test's helpers may panic")]
+
+mod config;
+mod orders;
+mod outbox;
+mod owners;
+mod restarts;
+mod rig;

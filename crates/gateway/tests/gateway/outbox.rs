@@ -1,0 +1,69 @@
+use crate::rig::*;
+use serde_json::json;
+use std::time::Duration;
+use tapline_base::Words;
+use tapline_channels::{Abilities, ChannelError};
+
+fn fail(rig: &Rig, failures: impl IntoIterator<Item = ChannelError>) {
+    rig.chat.failures.lock().unwrap().extend(failures);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_failed_send_is_repeated_with_its_key_and_number_and_keeps_its_place() {
+    let rig = Rig::new();
+    rig.chat.abilities.lock().unwrap().pace = Duration::from_secs(2);
+    let busy = |after| ChannelError::Passing { why: Words::same("busy"), after };
+    fail(&rig, [busy(None), busy(Some(Duration::from_secs(30)))]);
+    rig.inbox.deliver(vec![rig.message(ANN, "/status"), rig.message(ANN, "/usage")], None).await.unwrap();
+    let (second, first) = (rig.hears(ANN, "Today").await, rig.hears(ANN, "Idle").await);
+    let failed = rig.chat.failed.lock().unwrap().clone();
+    assert!(failed.iter().all(|tried| (&tried.key, tried.number) == (&first.key, 1)));
+    assert!(first.at >= failed[1].at + Duration::from_secs(30));
+    assert!(second.at >= first.at + Duration::from_secs(2) && second.number == 2);
+}
+
+#[tokio::test(start_paused = true)]
+async fn under_a_quota_progress_leaves_room_for_the_question_and_the_result() {
+    for quota in [4, 10] {
+        let rig = Rig::new();
+        *rig.chat.abilities.lock().unwrap() = Abilities { reply_quota: Some(quota), ..Abilities::default() };
+        let tour = || ["Clock", "Notes", "Settings", "Contacts", "Messages"].map(open);
+        rig.script(tour());
+        rig.script([("ask_user", json!({"question": "Go on?", "hand_over": true}))]);
+        rig.script([open("Clock"), open("Settings"), finish("The end.")]);
+        rig.say(ANN, "look around").await;
+        rig.hears(ANN, "Go on?").await;
+        let answer = rig.message(ANN, "continue");
+        rig.deliver(answer.clone()).await;
+        assert_eq!(rig.hears(ANN, "The end.").await.anchor, answer.anchor);
+        assert!(rig.sent(ANN).iter().any(|sent| sent.text.starts_with("Working")));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_result_that_is_too_late_waits_for_the_owners_next_message() {
+    let rig = Rig::new();
+    fail(&rig, [ChannelError::UntilOwnerWrites(Words::same("too late"))]);
+    rig.say(ANN, "open Clock").await;
+    rig.pass(24 * 3600).await;
+    assert!(rig.sent(ANN).is_empty() && rig.chat.failed.lock().unwrap().len() == 1);
+    let next = rig.message(ANN, "/status");
+    rig.deliver(next.clone()).await;
+    let result = rig.hears(ANN, "Done").await;
+    assert_eq!((result.anchor, result.number), (next.anchor, 1));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_refused_message_is_owned_up_to_once_and_blocks_nothing() {
+    let rig = Rig::new();
+    let refusal = || ChannelError::Rejected(Words::same("too large"));
+    fail(&rig, [refusal()]);
+    rig.say(ANN, "/screenshot").await;
+    rig.hears(ANN, "refused part of my message:\ntoo large").await;
+    fail(&rig, [refusal(), refusal()]);
+    rig.say(BOB, "/usage").await;
+    rig.say(BOB, "/status").await;
+    rig.pass(60).await;
+    assert!(matches!(&rig.sent(BOB)[..], [only] if only.text.contains("Idle")));
+    assert_eq!(std::fs::read_dir(rig.data.path().join("outbox")).unwrap().count(), 0);
+}
