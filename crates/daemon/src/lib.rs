@@ -1,1 +1,162 @@
+//! The one place that wires everything up, reloads it and shuts it down. Phone and desktop start
+//! the same daemon: all that differs between them is in the [`Platform`]. It knows no simulator.
 
+mod doctor;
+mod links;
+mod settings;
+
+pub use doctor::{Finding, Health};
+pub use links::ChannelStatus;
+pub use settings::Settings;
+
+use links::Links;
+use serde::Serialize;
+use settings::Parts;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use tapline_agent::Agent;
+use tapline_base::{Clock, Host, Words};
+use tapline_gateway::{Activity, DataFolder, Gateway, Setup, config::Source};
+use tapline_model::Model;
+use tapline_phone::{Device, Phone};
+use tapline_steps::Executor;
+
+pub struct Platform {
+    pub phone: Arc<dyn Phone>,
+    pub clock: Clock,
+    pub host: Arc<dyn Host>,
+    pub folder: DataFolder,
+    pub config: Source,
+}
+
+#[derive(Clone)]
+pub struct Daemon(Arc<Shared>);
+
+struct Shared {
+    clock: Clock,
+    host: Arc<dyn Host>,
+    config: Source,
+    gateway: Gateway,
+    wiring: Mutex<Wiring>,
+}
+
+/// All that follows the settings.
+struct Wiring {
+    settings: Arc<Settings>,
+    model: Option<Arc<dyn Model>>,
+    links: Links,
+    serving: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Status {
+    pub channels: Vec<ChannelStatus>,
+    /// The model's name, if one is set.
+    pub model: Option<String>,
+    pub phone: Result<Device, Words>,
+    pub activity: Activity,
+}
+
+impl Daemon {
+    /// Ready for tasks that are submitted to it, with no channel listening yet. Attach any local
+    /// channels, then call [`serve`](Daemon::serve). Needs a tokio runtime.
+    pub fn open(platform: Platform) -> Result<Self, Words> {
+        let Platform { phone, clock, host, folder, config } = platform;
+        let settings: Settings = config.load(&*host)?;
+        let Parts { model, channels } = settings.build(&config, &clock, None)?;
+        let gateway = Gateway::open(Setup {
+            folder,
+            clock: clock.clone(),
+            host: host.clone(),
+            executor: Executor::new(phone, clock.clone(), settings.tools.clone()),
+            agent: Arc::new(Agent::new(model.clone(), settings.agent.clone(), clock.clone())),
+            settings: settings.gateway.clone(),
+        })?;
+        let mut links = Links::default();
+        links.replace(channels, None);
+        let wiring = Mutex::new(Wiring { settings: Arc::new(settings), model, links, serving: false });
+        Ok(Self(Arc::new(Shared { clock, host, config, gateway, wiring })))
+    }
+
+    /// Takes up what the last process left, and connects the channels.
+    pub fn serve(&self) {
+        let mut wiring = self.wiring();
+        if !std::mem::replace(&mut wiring.serving, true) {
+            self.gateway().add_command(doctor::command(self.clone()));
+            wiring.links.attach(self.gateway());
+            self.gateway().recover();
+            wiring.links.listen(&self.0.clock, &self.0.host);
+        }
+    }
+
+    pub fn start(platform: Platform) -> Result<Self, Words> {
+        Self::open(platform).inspect(Self::serve)
+    }
+
+    /// Reads the config again and restarts only what changed. After an error nothing has changed.
+    pub fn reload(&self) -> Result<(), Words> {
+        let Shared { clock, host, config, gateway, .. } = &*self.0;
+        let mut wiring = self.wiring();
+        let settings: Settings = config.load(&**host)?;
+        let Parts { model, channels } = settings.build(config, clock, Some(&wiring))?;
+        gateway.executor().configure(settings.tools.clone());
+        let agent = Agent::new(model.clone(), settings.agent.clone(), clock.clone());
+        gateway.configure(Arc::new(agent), settings.gateway.clone());
+        (wiring.settings, wiring.model) = (Arc::new(settings), model);
+        wiring.links.replace(channels, Some(gateway));
+        if wiring.serving {
+            wiring.links.attach(gateway);
+            wiring.links.listen(clock, host);
+        }
+        Ok(())
+    }
+
+    /// Whether the daemon would take `text` as its config file, so that nothing is half saved.
+    pub fn check_config(&self, text: &str) -> Result<Settings, Words> {
+        let settings: Settings = self.config().parse(text, &*self.0.host)?;
+        settings.build(self.config(), self.clock(), Some(&self.wiring()))?;
+        Ok(settings)
+    }
+
+    /// The data folder is free again once every handle is dropped too.
+    pub async fn shut_down(&self) {
+        let links = std::mem::take(&mut self.wiring().links);
+        links.close().await;
+        self.gateway().shut_down().await;
+    }
+
+    /// Tasks, owners, pairing, history and live events.
+    pub fn gateway(&self) -> &Gateway {
+        &self.0.gateway
+    }
+
+    pub fn settings(&self) -> Arc<Settings> {
+        self.wiring().settings.clone()
+    }
+
+    pub fn config(&self) -> &Source {
+        &self.0.config
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.0.clock
+    }
+
+    pub fn host(&self) -> &Arc<dyn Host> {
+        &self.0.host
+    }
+
+    pub fn channels(&self) -> Vec<ChannelStatus> {
+        self.wiring().links.status()
+    }
+
+    /// Asks the phone, but no server; [`doctor`](Daemon::doctor) does that.
+    pub async fn status(&self) -> Status {
+        let phone = self.gateway().executor().device().await;
+        let model = self.wiring().model.as_ref().map(|model| model.name().to_owned());
+        Status { channels: self.channels(), model, phone, activity: self.gateway().activity() }
+    }
+
+    fn wiring(&self) -> MutexGuard<'_, Wiring> {
+        self.0.wiring.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,124 @@
+//! The command line, and the platform that it describes.
+
+use clap::{Parser, Subcommand};
+use std::{env, path::PathBuf, str::FromStr, sync::Arc};
+use tapline_base::{Clock, Desktop, Words, words};
+use tapline_daemon::Platform;
+use tapline_gateway::{DataFolder, config::Source};
+use tapline_phone::Phone;
+use tapline_sim::SimPhone;
+
+const CONFIG_NAME: &str = "channels.toml";
+
+/// Text your phone's bot, and the phone does it.
+#[derive(Parser)]
+#[command(name = "tapline", version)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Start the gateway and take orders from chats and this terminal (the default)
+    Run,
+    /// Do one task. Exits with 0 if done, 1 if not, 2 for wrong usage or config
+    Do {
+        /// The order, such as "open Settings"
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
+    /// Print the screen exactly as a model is shown it
+    Screen {
+        /// Read a uiautomator dump instead of the phone
+        #[arg(long, value_name = "DUMP.xml")]
+        from: Option<PathBuf>,
+        /// Add each element's bounds, as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Check the config, model, channels and phone, and say how to mend each
+    Doctor,
+    /// Get a new pairing code from the running gateway
+    Pair,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The config file [default: ./channels.toml, or else the one in the data folder]
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The data folder [default: ~/.local/share/tapline]
+    #[arg(long, global = true, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// sim, adb, adb:SERIAL or recorded:DIR [default: sim]
+    #[arg(long, global = true, value_name = "PHONE")]
+    pub phone: Option<PhoneChoice>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum PhoneChoice {
+    #[default]
+    Sim,
+    Adb(Option<String>),
+    Recorded(PathBuf),
+}
+
+impl FromStr for PhoneChoice {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (kind, which) = text.split_once(':').unwrap_or((text, ""));
+        match (kind.trim().to_ascii_lowercase().as_str(), which) {
+            ("sim", "") => Ok(Self::Sim),
+            ("adb", serial) => Ok(Self::Adb((!serial.is_empty()).then(|| serial.to_owned()))),
+            ("recorded", folder) if !folder.is_empty() => {
+                Ok(Self::Recorded(std::fs::canonicalize(folder).unwrap_or_else(|_| folder.into())))
+            }
+            _ => Err("write sim, adb, adb:SERIAL or recorded:DIR"),
+        }
+    }
+}
+
+impl Options {
+    pub fn data(&self) -> Result<PathBuf, Words> {
+        let shared = env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+        let usual =
+            shared.or_else(|| Some(env::home_dir()?.join(".local/share"))).map(|path| path.join("tapline"));
+        self.data.clone().or(usual).ok_or_else(|| {
+            words!(
+                "There is no home folder. Name a data folder with --data.",
+                "找不到主目录，请用 --data 指定数据文件夹。"
+            )
+        })
+    }
+
+    pub fn config(&self) -> Result<Source, Words> {
+        let file = match &self.config {
+            Some(named) if !named.exists() => {
+                let named = named.display();
+                return Err(words!(
+                    "There is no config file {named}. Check the path, or copy channels.toml.example there.",
+                    "找不到配置文件 {named}。请检查路径，或把 channels.toml.example 复制到那里。"
+                ));
+            }
+            Some(named) => named.clone(),
+            None if PathBuf::from(CONFIG_NAME).exists() => CONFIG_NAME.into(),
+            None => self.data()?.join(CONFIG_NAME),
+        };
+        let environment = env::vars_os()
+            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+        Ok(Source::new(file, environment))
+    }
+
+    pub fn platform(&self, folder: DataFolder) -> Result<Platform, Words> {
+        let clock = Clock::system();
+        let phone: Arc<dyn Phone> = match self.phone.clone().unwrap_or_default() {
+            PhoneChoice::Sim => Arc::new(SimPhone::open(clock.clone(), folder.path())?),
+            _ => return Err(words!("This build has only --phone sim.", "此版本只支持 --phone sim。")),
+        };
+        Ok(Platform { phone, clock, host: Arc::new(Desktop), folder, config: self.config()? })
+    }
+}

@@ -1,0 +1,140 @@
+//! The commands that do one thing and exit.
+
+use crate::{
+    Failure,
+    args::Options,
+    client::{Client, lost},
+    control::{Remark, Reply, Request},
+    output::Output,
+    run::Interrupts,
+    terminal::typed_lines,
+};
+use std::{
+    fs::File,
+    io::{self, IsTerminal, Read},
+    path::{Path, PathBuf},
+};
+use tapline_base::{Lang, Words, words};
+use tapline_daemon::Health;
+use tapline_gateway::{Ending, Happening};
+use tapline_screen::{Screen, read_dump};
+use tapline_steps::Event;
+use tokio::sync::mpsc;
+
+/// Far above what the reader of dumps takes, so that it is the one to refuse.
+const DUMP_BYTES: u64 = 64 << 20;
+
+pub async fn task(options: &Options, output: Output, text: String) -> Result<(), Failure> {
+    let output = Output { lang: Lang::of_text(&text).unwrap_or(output.lang) };
+    let mut client = Client::open(options, output).await?;
+    let ended = follow(&mut client, &options.data()?, output, text).await;
+    client.close().await;
+    ended
+}
+
+async fn follow(client: &mut Client, data: &Path, output: Output, text: String) -> Result<(), Failure> {
+    let (mut interrupts, mut keyboard) = (Interrupts::listen()?, None);
+    let mut reply = client.ask(&Request::Do { text, lang: output.lang }).await?;
+    let mut question_open = false;
+    loop {
+        let Reply::Task(happening) = reply else { return Err(lost()) };
+        match *happening {
+            Happening::Queued { place, .. } => {
+                output.note(&words!("Queued: number {place} in line.", "已排队，第 {place} 位。"));
+            }
+            Happening::Step { event: Event::Resolved { doing, .. }, .. } => output.note(&doing),
+            Happening::Told { parts, .. } => output.print(&output.render(&parts, data)),
+            Happening::Asked { parts, .. } => {
+                output.aside(&output.render(&parts, data));
+                question_open = io::stdin().is_terminal();
+                if question_open {
+                    // What was typed before the question does not answer it.
+                    let lines: &mut mpsc::Receiver<_> = keyboard.get_or_insert_with(typed_lines);
+                    while lines.try_recv().is_ok() {}
+                } else {
+                    output.note(&words!("There is no terminal to answer on.", "没有可用来回答的终端。"));
+                    client.connection.send(&Remark::Answer(None)).await.ok();
+                }
+            }
+            Happening::QuestionClosed { .. } => question_open = false,
+            Happening::Ended { outcome, .. } => {
+                output.print(&output.render(&outcome.answer, data));
+                output.note(&outcome.record.figures());
+                return if outcome.record.ending == Ending::Done {
+                    Ok(())
+                } else {
+                    Err(Failure::NotDone(None))
+                };
+            }
+            _ => {}
+        }
+        reply = loop {
+            let typed = async { keyboard.as_mut()?.recv().await };
+            let remark = tokio::select! {
+                reply = client.next() => break reply?,
+                () = interrupts.next() => Remark::Stop,
+                answer = typed, if question_open => Remark::Answer(answer),
+            };
+            question_open = false;
+            client.connection.send(&remark).await.ok();
+        };
+    }
+}
+
+pub async fn screen(
+    options: &Options,
+    output: Output,
+    from: Option<PathBuf>,
+    json: bool,
+) -> Result<(), Failure> {
+    let screen = match from {
+        Some(dump) => {
+            let screen = read_screen(&dump).map_err(|why| {
+                let dump = dump.display();
+                Failure::Wrong(words!("{dump}: {why}", "{dump}：{why}"; why))
+            })?;
+            serde_json::to_value(screen).unwrap_or_default()
+        }
+        None => match Client::open(options, output).await?.once(&Request::Screen).await? {
+            Reply::Screen(screen) => screen,
+            _ => return Err(lost()),
+        },
+    };
+    if json {
+        output.json(&screen);
+    } else {
+        output.print(screen["text"].as_str().unwrap_or_default().trim_end_matches('\n'));
+    }
+    Ok(())
+}
+
+fn read_screen(dump: &Path) -> Result<Screen, Words> {
+    let mut bytes = Vec::new();
+    File::open(dump)
+        .and_then(|file| file.take(DUMP_BYTES).read_to_end(&mut bytes))
+        .map_err(|error| words!("Cannot read it: {error}", "无法读取：{error}"))?;
+    read_dump(&bytes).map(Screen::new)
+}
+
+pub async fn doctor(options: &Options, output: Output) -> Result<(), Failure> {
+    let reply = Client::open(options, output).await?.once(&Request::Doctor).await?;
+    let Reply::Findings(findings) = reply else { return Err(lost()) };
+    findings.iter().for_each(|finding| output.print(&finding.line(output.lang)));
+    if findings.iter().any(|finding| finding.health == Health::Broken) {
+        Err(Failure::NotDone(None))
+    } else {
+        Ok(())
+    }
+}
+
+pub async fn pair(options: &Options, output: Output) -> Result<(), Failure> {
+    let client = Client::of_running(options, output).await.ok_or_else(|| {
+        words!(
+            "No gateway is running on this data folder. Start it with `tapline run`, which shows a code.",
+            "此数据文件夹上没有正在运行的网关。请先运行 `tapline run`，它会显示配对码。"
+        )
+    })?;
+    let Reply::Code(code) = client.once(&Request::Pair).await? else { return Err(lost()) };
+    output.say(&code.words());
+    Ok(())
+}

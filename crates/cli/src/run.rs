@@ -1,0 +1,112 @@
+//! `tapline run`.
+
+use crate::{
+    Failure,
+    args::{Options, PhoneChoice},
+    control,
+    output::Output,
+    terminal::{self, Terminal},
+};
+use std::{sync::Arc, time::Duration};
+use tapline_base::{Clock, Words, words};
+use tapline_channels::Channel;
+use tapline_daemon::Daemon;
+use tapline_gateway::{Access, DataFolder, FolderError};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+
+/// A process that was just stopped, or a short command, may hold the folder a moment longer.
+const TRIES_FOR_FOLDER: u32 = 60;
+const BETWEEN_TRIES: Duration = Duration::from_millis(50);
+
+pub async fn run(options: &Options, output: Output) -> Result<(), Failure> {
+    let (mut interrupted, mut hung_up) = (Interrupts::listen()?, listen(SignalKind::hangup())?);
+    let folder = take_folder(options).await?;
+    let data = folder.path().to_owned();
+    let daemon = options.platform(folder).and_then(Daemon::open).map_err(Failure::Wrong)?;
+    let phone = options.phone.clone().unwrap_or_default();
+    let socket = control::Socket::bind(&data).inspect_err(|why| tracing::warn!("{why}")).ok();
+
+    let terminal = Arc::new(Terminal { output, data, clock: daemon.clock().clone() });
+    let inbox = daemon.gateway().attach(terminal::NAME, terminal.clone(), Access::Local);
+    daemon.serve();
+    greet(&daemon, &phone, output);
+
+    let commands = async {
+        match &socket {
+            Some(socket) => socket.serve(&daemon, &phone).await,
+            None => std::future::pending().await,
+        }
+    };
+    let reloads = async {
+        while hung_up.recv().await.is_some() {
+            match daemon.reload() {
+                Ok(()) => tracing::info!("config reloaded"),
+                Err(why) => tracing::warn!("config not reloaded: {why}"),
+            }
+        }
+    };
+    tokio::select! {
+        () = interrupted.next() => {}
+        _ = terminal.listen(inbox) => {}
+        () = commands => {}
+        () = reloads => {}
+    }
+    drop(socket);
+    daemon.shut_down().await;
+    Ok(())
+}
+
+async fn take_folder(options: &Options) -> Result<DataFolder, Failure> {
+    let (data, mut tries) = (options.data().map_err(Failure::Wrong)?, 0);
+    loop {
+        tries += 1;
+        match DataFolder::open(&data) {
+            Err(FolderError::Taken(_)) if tries < TRIES_FOR_FOLDER => {
+                Clock::system().sleep(BETWEEN_TRIES).await
+            }
+            opened => return opened.map_err(|error| Failure::Wrong(error.into())),
+        }
+    }
+}
+
+fn greet(daemon: &Daemon, phone: &PhoneChoice, output: Output) {
+    if *phone == PhoneChoice::Sim {
+        output.say(&words!(
+            "The phone is simulated; --phone adb drives a real one.",
+            "当前使用模拟手机；加上 --phone adb 可操作真机。"
+        ));
+    }
+    if daemon.channels().is_empty() {
+        output.say(&words!(
+            "No chat is set up yet; see channels.toml.example.",
+            "还没有设置聊天渠道，请参考 channels.toml.example。"
+        ));
+    } else {
+        output.say(&daemon.gateway().new_pairing_code().words());
+    }
+    output.say(&words!(
+        "Tapline is ready. Type an order, such as \"open Settings\", or /help.",
+        "Tapline 已就绪。请输入指令，例如“打开设置”，或输入 /help。"
+    ));
+}
+
+/// Ctrl-C, or a request to terminate.
+pub struct Interrupts([Signal; 2]);
+
+impl Interrupts {
+    pub fn listen() -> Result<Self, Words> {
+        Ok(Self([listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?]))
+    }
+
+    pub async fn next(&mut self) {
+        let [interrupt, terminate] = &mut self.0;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    }
+}
+
+fn listen(kind: SignalKind) -> Result<Signal, Words> {
+    signal(kind).map_err(|error| words!("Cannot listen for signals: {error}", "无法监听信号：{error}"))
+}

@@ -1,0 +1,6 @@
+//! The real binary against fake servers on loopback. Start from [`harness::Tapline`].
+#![expect(clippy::unwrap_used, reason = "a test's helpers may panic")]
+
+mod chat;
+mod command_line;
+mod harness;

@@ -1,0 +1,172 @@
+//! Checks the config, the model, each channel and the phone, and says how to mend each. It only
+//! looks, so it is safe while a task runs.
+
+use crate::{Daemon, links::Built};
+use futures_util::future::join_all;
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+use tapline_base::{Lang, Part, Words, words};
+use tapline_channels::LinkState;
+use tapline_gateway::Command;
+
+const CHECK_LIMIT: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Health {
+    Good,
+    /// Works, but something is left to set up or look at.
+    Note,
+    Broken,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Finding {
+    pub subject: Words,
+    pub health: Health,
+    pub detail: Words,
+}
+
+impl Finding {
+    fn new(subject: Words, found: Result<(Health, Words), Words>) -> Self {
+        let (health, detail) = found.unwrap_or_else(|why| (Health::Broken, why));
+        Self { subject, health, detail }
+    }
+
+    pub fn line(&self, lang: Lang) -> String {
+        let Self { subject, detail, .. } = self;
+        let mark = match self.health {
+            Health::Good => '✓',
+            Health::Note => '!',
+            Health::Broken => '✗',
+        };
+        words!("{mark} {subject}: {detail}", "{mark} {subject}：{detail}"; subject, detail)
+            .get(lang)
+            .to_owned()
+    }
+}
+
+pub(crate) fn command(daemon: Daemon) -> Command {
+    Command::new(
+        "doctor",
+        words!("check the model, channels and phone", "检查模型、渠道和手机"),
+        move |_, call| {
+            let daemon = daemon.clone();
+            async move {
+                let lines: Vec<_> =
+                    daemon.doctor().await.iter().map(|finding| finding.line(call.lang)).collect();
+                Ok(vec![Part::Untrusted(lines.join("\n"))])
+            }
+        },
+    )
+}
+
+impl Daemon {
+    pub async fn doctor(&self) -> Vec<Finding> {
+        let built = self.wiring().links.built();
+        let channels = join_all(
+            built.iter().map(|built| self.examine(Words::same(built.plan.name), self.channel(built))),
+        );
+        let (model, channels, phone) = tokio::join!(
+            self.examine(words!("Model", "模型"), self.model()),
+            channels,
+            self.examine(words!("Phone", "手机"), self.phone()),
+        );
+        let mut findings = vec![Finding::new(words!("Config", "配置"), self.config_file()), model];
+        if channels.is_empty() {
+            let mend = words!(
+                "None is set up. Add one to the config file, such as a bot's token under [telegram].",
+                "还没有设置渠道。请在配置文件中添加，例如在 [telegram] 下填写机器人的 token。"
+            );
+            findings.push(Finding::new(words!("Channels", "渠道"), Ok((Health::Note, mend))));
+        }
+        findings.extend(channels.into_iter().chain([phone]));
+        findings.extend(self.gateway().folder().damaged().iter().map(|path| {
+            let path = path.display();
+            let mend = words!(
+                "{path} was damaged and set aside. Delete it once you need nothing from it.",
+                "{path} 已损坏并被另存。确认不再需要后可以删除。"
+            );
+            Finding::new(words!("Data", "数据"), Ok((Health::Note, mend)))
+        }));
+        findings
+    }
+
+    async fn examine(
+        &self,
+        subject: Words,
+        check: impl Future<Output = Result<(Health, Words), Words>>,
+    ) -> Finding {
+        let seconds = CHECK_LIMIT.as_secs();
+        let silent = |_| {
+            Err(words!(
+                "No answer in {seconds} s. Check its address and the network.",
+                "{seconds} 秒内没有响应，请检查地址和网络。"
+            ))
+        };
+        Finding::new(subject, self.clock().timeout(CHECK_LIMIT, check).await.unwrap_or_else(silent))
+    }
+
+    fn config_file(&self) -> Result<(Health, Words), Words> {
+        let (settings, path) = (self.check_config(&self.config().text()?)?, self.config().file.display());
+        Ok(if settings != *self.settings() {
+            let mend = words!(
+                "{path} has changed since it was read. Restart Tapline to apply it.",
+                "{path} 在读取后又被修改过，重启 Tapline 后生效。"
+            );
+            (Health::Note, mend)
+        } else if self.config().file.exists() {
+            (Health::Good, Words::same(path.to_string()))
+        } else {
+            (
+                Health::Good,
+                words!("There is no {path}, so the defaults apply.", "没有 {path}，使用默认设置。"),
+            )
+        })
+    }
+
+    async fn model(&self) -> Result<(Health, Words), Words> {
+        let Some(model) = self.wiring().model.clone() else {
+            let mend = words!(
+                "None is set, so only simple orders work. Give base_url, api_key and name under [model].",
+                "还没有设置模型，只能执行简单指令。请在 [model] 下填写 base_url、api_key 和 name。"
+            );
+            return Ok((Health::Note, mend));
+        };
+        let (name, found) = (model.name(), tapline_model::probe(&*model).await?.summary());
+        Ok((Health::Good, words!("{name}. {found}", "{name}。{found}"; found)))
+    }
+
+    async fn channel(&self, built: &Built) -> Result<(Health, Words), Words> {
+        let Built { plan, channel } = built;
+        let account = channel.check().await.map_err(|error| error.words().clone())?;
+        let link =
+            self.channels().into_iter().find(|status| status.name == plan.name).map(|status| status.link);
+        if let Some(LinkState::Retrying { why } | LinkState::Stopped { why }) = link {
+            return Err(why);
+        }
+        let signed_in = words!("Signed in as {account}.", "已登录为 {account}。");
+        if plan.owners.is_empty() && self.gateway().owners().iter().all(|owner| owner.channel != plan.name) {
+            let mend = words!(
+                "It has no owner yet: send it the /pair code that Tapline shows.",
+                "还没有主人：请把 Tapline 显示的 /pair 配对码发给它。"
+            );
+            return Ok((Health::Note, signed_in.then(&mend)));
+        }
+        Ok((Health::Good, signed_in))
+    }
+
+    async fn phone(&self) -> Result<(Health, Words), Words> {
+        let executor = self.gateway().executor();
+        let device = executor.device().await?;
+        executor.screen().await?;
+        let (name, android) = (device.name, device.android);
+        Ok((
+            Health::Good,
+            words!(
+                "{name}, Android {android}; its screen can be read.",
+                "{name}，Android {android}，可以读取屏幕。"
+            ),
+        ))
+    }
+}

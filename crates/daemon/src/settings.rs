@@ -1,0 +1,55 @@
+use crate::{Wiring, links::Built};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+use tapline_agent::AgentSettings;
+use tapline_base::{Clock, Secret, Words};
+use tapline_channels::ChannelSettings;
+use tapline_gateway::{GatewaySettings, config::Source};
+use tapline_model::{Model, ModelSettings};
+use tapline_net::{NetSettings, Route};
+use tapline_steps::ToolSettings;
+
+/// The whole of `channels.toml`: a new section is one more field.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(default)]
+pub struct Settings {
+    pub model: ModelSettings,
+    #[serde(flatten)]
+    pub channels: ChannelSettings,
+    pub gateway: GatewaySettings,
+    pub agent: AgentSettings,
+    pub tools: ToolSettings,
+    pub network: NetSettings,
+}
+
+/// Whatever can fail to be built. Nothing in it is connected yet.
+pub(crate) struct Parts {
+    pub model: Option<Arc<dyn Model>>,
+    pub channels: Vec<Built>,
+}
+
+impl Settings {
+    /// Takes from `old` whatever these settings leave as it was.
+    pub(crate) fn build(&self, config: &Source, clock: &Clock, old: Option<&Wiring>) -> Result<Parts, Words> {
+        Route::new(&self.network, &Secret::default())
+            .map_err(|why| config.blame(&["network", "proxy"], &why))?;
+        let model = match old
+            .filter(|old| old.settings.model == self.model && old.settings.network == self.network)
+        {
+            Some(old) => old.model.clone(),
+            None if self.model.is_set() => {
+                let model = tapline_model::connect(&self.model, &self.network, clock.clone());
+                Some(model.map_err(|why| config.blame(&["model"], &why))?)
+            }
+            None => None,
+        };
+        let channels = self.channels.enabled(&self.network).into_iter().map(|plan| {
+            let channel = match old.and_then(|old| old.links.built_from(&plan)) {
+                Some(unchanged) => unchanged,
+                None => plan.build(clock.clone()).map_err(|why| config.blame(&[plan.name], &why))?,
+            };
+            Ok(Built { plan, channel })
+        });
+        Ok(Parts { model, channels: channels.collect::<Result<_, Words>>()? })
+    }
+}
