@@ -53,6 +53,18 @@ pub enum Action {
     },
 }
 
+impl Action {
+    /// The node that it is aimed at, if it is not aimed at a point.
+    pub fn node(&self) -> Option<&NodeRef> {
+        match self {
+            Self::Click(node) | Self::Copy(node) | Self::Paste(node) => Some(node),
+            Self::Scroll { node, .. } | Self::Select { field: node, .. } => Some(node),
+            Self::SetText { field, .. } => field.as_ref(),
+            _ => None,
+        }
+    }
+}
+
 /// A node of the latest tree, and a free point on it for back ends that cannot address nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct NodeRef {

@@ -4,13 +4,16 @@
 mod action;
 mod device;
 mod error;
+mod labels;
 mod settle;
+mod shell;
 pub mod storage;
 
 pub use action::{Action, Key, NodeRef};
 pub use device::{Ability, App, Device, FileEntry};
 pub use error::PhoneError;
 pub use settle::{act_and_settle, home_and_settle, settled};
+pub use shell::{Adb, Output, Shell, ShellPhone};
 
 use async_trait::async_trait;
 use bytes::Bytes;

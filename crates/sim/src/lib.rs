@@ -1,7 +1,9 @@
 //! Phones that need no hardware: a simulated one whose apps are data, and one that plays real
 //! recordings. They know nothing of tools or models, and are never part of the APK.
 
+mod recorded;
 mod saved;
 mod simulated;
 
+pub use recorded::RecordedPhone;
 pub use simulated::{Fault, SimPhone};

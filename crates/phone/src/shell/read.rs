@@ -1,0 +1,115 @@
+//! What the shell can tell of the phone and its screen.
+
+use super::ShellPhone;
+use crate::{Ability, Device, Phone, PhoneError};
+use png::{ColorType, Decoder, Transformations};
+use std::{collections::BTreeMap, io::Cursor};
+use tapline_base::words;
+use tapline_screen::{Picture, Size, Tree, read_dump};
+
+/// `uiautomator` writes only to files and exits with 0 when it fails, so each dump gets a new file.
+const DUMP: &str = r#"f="${TMPDIR:-/data/local/tmp}/tapline-$$.xml"; trap 'rm -f "$f"' EXIT; trap exit HUP TERM
+uiautomator dump "$f" >&2; cat "$f" 2>/dev/null"#;
+
+impl ShellPhone {
+    pub(super) async fn describe(&self) -> Result<Device, PhoneError> {
+        let properties = self.run(&["getprop"]).await?.text();
+        let property = |name: &str| {
+            let start = format!("[{name}]: [");
+            properties
+                .lines()
+                .find_map(|line| line.strip_prefix(&start)?.strip_suffix(']'))
+                .filter(|text| !text.is_empty())
+        };
+        // An override, which is what apps and `input` go by, follows the physical size.
+        let sizes = self.run(&["wm", "size"]).await?;
+        let size = sizes.text().lines().rev().find_map(|line| {
+            let (width, height) = line.split_once("size: ")?.1.trim().split_once('x')?;
+            Some(Size { width: width.parse().ok()?, height: height.parse().ok()? })
+        });
+        let features = self.run(&["pm", "list", "features"]).await?.text();
+        let has = |feature| features.lines().any(|line| line.strip_prefix("feature:") == Some(feature));
+        let abilities = [Ability::Screenshot, Ability::Files]
+            .into_iter()
+            .chain(has("android.hardware.touchscreen").then_some(Ability::Touch))
+            .chain(has("android.software.leanback").then_some(Ability::Remote));
+        let name: Vec<_> =
+            ["ro.product.manufacturer", "ro.product.model"].into_iter().filter_map(property).collect();
+        Ok(Device {
+            name: name.join(" "),
+            android: property("ro.build.version.release").unwrap_or_default().into(),
+            size: size.ok_or_else(|| sizes.failure("wm size"))?,
+            locale: property("persist.sys.locale")
+                .or(property("ro.product.locale"))
+                .unwrap_or("en-US")
+                .into(),
+            abilities: abilities.collect(),
+        })
+    }
+
+    pub(super) async fn dump(&self) -> Result<Tree, PhoneError> {
+        let Size { width, height } = self.device().await?.size;
+        let output = self.attempt(&["sh", "-c", DUMP]).await?;
+        if output.stderr.contains("idle state") {
+            return Err(PhoneError::Failed(words!(
+                "The screen never stops moving, and through the shell only a still one can be read. Pause the video or animation.",
+                "屏幕一直在变化，而命令行只能读取静止的屏幕。请先暂停视频或动画。"
+            )));
+        }
+        // Ordinary between two windows, and on one that Android hides.
+        let tree = match output.status {
+            _ if output.stderr.contains("null root node") => Tree::default(),
+            0 => read_dump(&output.stdout).map_err(PhoneError::Failed)?,
+            _ => return Err(output.failure("uiautomator")),
+        };
+        // A dump covers only the active window, which may be a small dialog.
+        let head = String::from_utf8_lossy(&output.stdout[..output.stdout.len().min(200)]);
+        let turned = head.contains(r#"rotation="1""#) || head.contains(r#"rotation="3""#);
+        let size = if turned { Size { width: height, height: width } } else { Size { width, height } };
+        Ok(Tree { size, ..tree })
+    }
+
+    /// The launcher's category, and by package the activity that it would start.
+    pub(super) async fn entry_points(&self) -> Result<(&'static str, BTreeMap<String, String>), PhoneError> {
+        let category = match self.device().await?.can(Ability::Remote) {
+            true => "android.intent.category.LEANBACK_LAUNCHER",
+            false => "android.intent.category.LAUNCHER",
+        };
+        let query = [
+            "cmd",
+            "package",
+            "query-activities",
+            "--brief",
+            "-a",
+            "android.intent.action.MAIN",
+            "-c",
+            category,
+        ];
+        let found = self.run(&query).await?.text();
+        let components = found.lines().rev().map(str::trim).filter(|line| !line.contains(' '));
+        Ok((
+            category,
+            components.filter_map(|line| Some((line.split_once('/')?.0.into(), line.into()))).collect(),
+        ))
+    }
+}
+
+pub(super) fn picture(output: &[u8]) -> Result<Picture, PhoneError> {
+    let decode = || {
+        // A phone with several displays prints a warning first.
+        let start = output.windows(4).position(|bytes| bytes == b"\x89PNG")?;
+        let mut decoder = Decoder::new(Cursor::new(&output[start..]));
+        decoder.set_transformations(Transformations::ALPHA | Transformations::STRIP_16);
+        let mut reader = decoder.read_info().ok()?;
+        // Room for an 8K display.
+        let mut rgba = vec![0; reader.output_buffer_size().filter(|bytes| *bytes <= 1 << 28)?];
+        let frame = reader.next_frame(&mut rgba).ok().filter(|frame| frame.color_type == ColorType::Rgba)?;
+        Some(Picture { size: Size { width: frame.width, height: frame.height }, rgba: rgba.into() })
+    };
+    decode().ok_or_else(|| {
+        PhoneError::Failed(words!(
+            "The phone gave no screenshot. The app in front may forbid them.",
+            "手机没有返回截图，当前应用可能禁止截屏。"
+        ))
+    })
+}
