@@ -11,6 +11,7 @@ mod listing;
 mod presets;
 mod probe;
 mod reply;
+mod scripted;
 mod settings;
 mod sse;
 
@@ -19,6 +20,7 @@ pub use conversation::{Call, CallResult, Content, Reply, Request, ToolSpec, Turn
 pub use listing::list_models;
 pub use presets::{PRESETS, Preset};
 pub use probe::{Probe, Sight, probe};
+pub use scripted::Scripted;
 pub use settings::{ModelSettings, Provider, Vision};
 
 use async_trait::async_trait;

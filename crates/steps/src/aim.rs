@@ -44,6 +44,10 @@ impl Target {
         Ok(Self { screen: screen.clone(), element: Some(element.clone()), at })
     }
 
+    pub fn found_on(&self, newer: &Arc<Screen>) -> Option<Self> {
+        Self::on(newer, newer.same_as(&self.screen, self.element.as_ref()?)?).ok()
+    }
+
     pub fn name(&self) -> Words {
         let Point { x, y } = self.at;
         self.element.as_ref().map_or_else(|| Words::same(format!("({x}, {y})")), name_of)

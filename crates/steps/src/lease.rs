@@ -17,6 +17,8 @@ pub struct Lease {
     events: Sink,
     device: Option<Device>,
     awake: bool,
+    /// The last step turned the screen off, and only looking must not turn it on again.
+    dark: bool,
     in_picture_frame: bool,
     /// The screen that numbers refer to.
     pub(crate) shown: Option<Arc<Screen>>,
@@ -54,6 +56,7 @@ impl Lease {
             events,
             device: None,
             awake: false,
+            dark: false,
             in_picture_frame: false,
             shown: None,
             acted_since_shown: false,
@@ -99,6 +102,7 @@ impl Lease {
     pub async fn run(&mut self, step: &Step) -> Result<Done, Halt> {
         let began = self.clock().uptime();
         self.unannounced = Some(step.clone());
+        self.dark = false;
         let outcome = match self.executor.tool(&step.tool) {
             Ok(tool) => tool.run(step, self).await,
             Err(why) => Err(why.into()),
@@ -123,6 +127,9 @@ impl Lease {
 
     /// The screen as it is now, once it holds still.
     pub async fn screen(&mut self) -> Result<Arc<Screen>, Halt> {
+        if self.dark {
+            return Ok(self.executor.admit(Tree::default()));
+        }
         if let Some((screen, read_at)) = &self.latest
             && self.clock().since(*read_at) < FRESH_FOR
         {
@@ -133,7 +140,7 @@ impl Lease {
             self.awake = true;
         }
         let tree = settled(&*self.executor.phone, self.clock()).await;
-        self.keep(tree)
+        Ok(self.keep(tree)?)
     }
 
     /// A person had the phone, so nothing known of it holds any more.
@@ -146,7 +153,8 @@ impl Lease {
     /// along if `wants_picture` says so of that screen.
     pub async fn view(&mut self, wants_picture: impl FnOnce(&Screen) -> bool) -> Result<View, Halt> {
         let screen = self.screen().await?;
-        let picture = if wants_picture(&screen) && self.device().await?.can(Ability::Screenshot) {
+        let picture = if !self.dark && wants_picture(&screen) && self.device().await?.can(Ability::Screenshot)
+        {
             Some(self.executor.photograph(&screen, Marks::Numbers).await.map_err(|error| error.words()))
         } else {
             None
@@ -160,7 +168,7 @@ impl Lease {
     pub async fn start_from_home(&mut self) -> Result<(), Halt> {
         let before = self.screen().await?;
         let tree = home_and_settle(&*self.executor.phone, self.clock(), before.tree()).await;
-        self.keep(tree).map(drop)
+        Ok(self.keep(tree).map(drop)?)
     }
 
     /// The one way from a tool to the phone.
@@ -173,21 +181,29 @@ impl Lease {
         self.acted_since_shown = true;
         let mut after = before.clone();
         for action in &planned.actions {
-            after = self.act(action, &after).await?;
+            let target = planned.target.as_ref();
+            after = match self.act(&aimed_anew(action, target, &after), &after).await {
+                // Someone who only looked, such as the console, has made the handles old.
+                Err(PhoneError::Stale) => {
+                    let now = self.screen().await?;
+                    self.act(&aimed_anew(action, target, &now), &now).await?
+                }
+                acted => acted?,
+            };
         }
         let changed = after.tree().fingerprint() != before.tree().fingerprint();
         Ok(Done { doing: planned.doing, changed: Some(changed), ..Done::default() })
     }
 
-    async fn act(&mut self, action: &Action, before: &Screen) -> Result<Arc<Screen>, Halt> {
+    async fn act(&mut self, action: &Action, before: &Screen) -> Result<Arc<Screen>, PhoneError> {
         if let Action::SetText { text, .. } = action {
             self.note_typed(text);
         }
         let tree = match action {
-            // Nothing can be read on a dark screen, and looking must not wake it again.
             Action::Key(Key::Lock | Key::Power) => {
                 self.executor.phone.act(action).await?;
                 self.look_again();
+                self.dark = true;
                 return Ok(self.executor.admit(Tree::default()));
             }
             _ => act_and_settle(&*self.executor.phone, self.clock(), action, before.tree()).await,
@@ -206,12 +222,29 @@ impl Lease {
         self.executor.typed.lock().note(text, self.clock().uptime());
     }
 
-    fn keep(&mut self, read: Result<Tree, PhoneError>) -> Result<Arc<Screen>, Halt> {
+    fn keep(&mut self, read: Result<Tree, PhoneError>) -> Result<Arc<Screen>, PhoneError> {
         let tree = read.inspect_err(|_| self.look_again())?;
         let screen = self.executor.admit(tree);
         self.latest = Some((screen.clone(), self.clock().uptime()));
         Ok(screen)
     }
+}
+
+/// `action` with its node as `screen` knows it. If the target is not there the old handle stays,
+/// and the phone refuses it.
+fn aimed_anew(action: &Action, target: Option<&Target>, screen: &Arc<Screen>) -> Action {
+    let mut action = action.clone();
+    if let Action::Click(node)
+    | Action::Scroll { node, .. }
+    | Action::SetText { field: Some(node), .. }
+    | Action::Select { field: node, .. }
+    | Action::Copy(node)
+    | Action::Paste(node) = &mut action
+        && let Some(now) = target.and_then(|target| target.found_on(screen)?.node())
+    {
+        *node = now;
+    }
+    action
 }
 
 impl Drop for Lease {

@@ -47,7 +47,8 @@ pub async fn run(calls: &[Call], driver: &mut Driver<'_>, own: &OwnTools) -> Res
         if batch.finish.is_some() {
             break;
         }
-        dropped |= result.is_err();
+        // What follows a question was written without its answer.
+        dropped |= result.is_err() || call.name == "ask_user";
         let (failed, Ok(text) | Err(text)) = (result.is_err(), result);
         let (id, name) = (call.id.clone(), call.name.clone());
         batch.results.push(CallResult { id, name, content: vec![Content::Text(text)], failed });
@@ -157,7 +158,6 @@ impl Batch {
         }
     }
 
-    /// An answer drops the rest of the batch, which was written without it.
     async fn ask(&mut self, ask: AskUser, driver: &mut Driver<'_>) -> Result<Result<String, String>, Stop> {
         let question = ask.question;
         let answer = if ask.hand_over == Some(true) {

@@ -26,6 +26,7 @@ impl Rut {
         screen.text().hash(&mut round);
         // On a screen that stays as it is, one dead button is as good as another.
         let dead = last.changed == Some(false) && !screen.says_too_little();
+        dead.hash(&mut round);
         if !dead {
             last.steps.iter().for_each(|step| (&step.tool, &step.args).hash(&mut round));
         }

@@ -1,0 +1,9 @@
+//! The agent on a simulated phone and a paused clock, with scripted models and owners.
+#![expect(clippy::unwrap_used, reason = "tests")]
+
+mod batches;
+mod handovers;
+mod history;
+mod nonsense;
+mod rig;
+mod router;

@@ -1,0 +1,5 @@
+//! Steps through the executor, on a simulated phone and a paused clock.
+#![expect(clippy::unwrap_used, reason = "tests")]
+
+mod rig;
+mod tools;

@@ -1,0 +1,53 @@
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use std::sync::Arc;
+use tapline_base::Clock;
+use tapline_sim::SimPhone;
+use tapline_steps::{Done, Event, Executor, Halt, Lease, Step, ToolSettings};
+
+pub struct Rig {
+    pub phone: SimPhone,
+    pub executor: Arc<Executor>,
+    pub lease: Lease,
+    pub events: Arc<Mutex<Vec<Event>>>,
+}
+
+impl Rig {
+    pub async fn at(page: &str) -> Self {
+        let rig = Self::on(SimPhone::new).await;
+        assert!(rig.phone.show(page));
+        rig
+    }
+
+    pub async fn on(make: fn(Clock) -> SimPhone) -> Self {
+        let clock = Clock::virtual_time();
+        let phone = make(clock.clone());
+        let executor = Executor::new(Arc::new(phone.clone()), clock, ToolSettings::default());
+        let events = Arc::new(Mutex::new(Vec::new()));
+        let log = events.clone();
+        let lease =
+            executor.lease("test".into(), Arc::new(move |event| log.lock().push(event.clone()))).await;
+        Self { phone, executor, lease, events }
+    }
+
+    pub async fn run(&mut self, tool: &str, args: Value) -> Result<Done, Halt> {
+        self.lease.run(&Step::new(tool, args)).await
+    }
+
+    pub async fn tap(&mut self, text: &str) -> Result<Done, Halt> {
+        self.run("tap", json!({"text": text})).await
+    }
+
+    /// Why the step was refused.
+    pub async fn refusal(&mut self, tool: &str, args: Value) -> String {
+        match self.run(tool, args).await {
+            Err(Halt::Refused(why)) => why.en,
+            other => panic!("{tool} was not refused: {other:?}"),
+        }
+    }
+
+    pub async fn look(&mut self) -> String {
+        self.lease.look_again();
+        self.lease.view(|_| false).await.unwrap().screen.text().to_owned()
+    }
+}
