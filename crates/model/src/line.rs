@@ -42,7 +42,8 @@ impl Line {
         let headers = headers(&endpoint, &key)?;
         // A proxy elsewhere cannot reach a local server, and would read the key on the way.
         let direct = endpoint.is_local() && settings.proxy.is_empty();
-        let http = if direct { Route::default() } else { Route::new(net, &settings.proxy)? }.http()?;
+        let proxy = if direct { &"none".into() } else { &settings.proxy };
+        let http = Route::new(net, proxy)?.watchful_http()?;
         let silence = Duration::from_secs(settings.timeout_seconds.max(1).into());
         Ok(Self { endpoint, clock, http, key, headers, silence })
     }

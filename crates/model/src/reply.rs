@@ -52,6 +52,14 @@ impl Call {
     }
 }
 
+impl Reply {
+    /// The turn as this dialect received it. One that was cut off may hold a call that will get no
+    /// result, which servers refuse.
+    pub(crate) fn received(&self, dialect: &str) -> Option<&Value> {
+        self.raw.get(dialect).filter(|_| !self.cut_off)
+    }
+}
+
 pub fn tidy(mut reply: Reply, prompt: &Prompt) -> Reply {
     if reply.usage.total() == 0 {
         reply.usage = estimate(&reply, prompt);
@@ -59,10 +67,6 @@ pub fn tidy(mut reply: Reply, prompt: &Prompt) -> Reply {
     reply.text = without_thinking(&reply.text);
     if reply.cut_off {
         reply.calls.clear();
-    }
-    // Servers refuse a history with a call that has no result, or reasoning that led to nothing.
-    if reply.cut_off || (reply.calls.is_empty() && reply.text.is_empty()) {
-        reply.raw = Value::Null;
     }
     reply
 }

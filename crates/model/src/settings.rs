@@ -12,6 +12,7 @@ pub(crate) const OPENAI: &str = "https://api.openai.com/v1";
 pub struct ModelSettings {
     #[schemars(extend(
         "label" = ["API dialect", "接口类型"],
+        "advanced" = true,
         "help" = [
             "auto picks it from the base URL. openai is chat completions, which most servers speak.",
             "auto 表示按接口地址自动选择。openai 即 Chat Completions，大多数服务都支持。"
@@ -35,6 +36,7 @@ pub struct ModelSettings {
     pub name: String,
     #[schemars(extend(
         "label" = ["Stream answers", "流式输出"],
+        "advanced" = true,
         "help" = ["Turn it off only if the server cannot stream.", "仅在服务不支持流式输出时关闭。"]
     ))]
     pub stream: bool,
@@ -49,18 +51,21 @@ pub struct ModelSettings {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 0, max = 2), extend(
         "label" = ["Temperature", "温度"],
+        "advanced" = true,
         "help" = ["Best left empty: many current models refuse it.", "建议留空：许多新模型不接受此参数。"]
     ))]
     pub temperature: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1), extend(
         "label" = ["Token limit", "输出上限"],
+        "advanced" = true,
         "help" = ["The most tokens in one answer, reasoning included.", "单次回答的 token 上限，含思考过程。"]
     ))]
     pub max_tokens: Option<u32>,
     #[serde(deserialize_with = "table_or_json")]
     #[schemars(extend(
         "label" = ["Extra request fields", "额外请求字段"],
+        "advanced" = true,
         "help" = [
             "Merged into every request, such as {\"enable_thinking\": false}.",
             "会合并进每次请求，例如 {\"enable_thinking\": false}。"
@@ -69,6 +74,7 @@ pub struct ModelSettings {
     pub extra_body: Map<String, Value>,
     #[schemars(range(min = 1), extend(
         "label" = ["Time limit (seconds)", "超时（秒）"],
+        "advanced" = true,
         "help" = [
             "How long the server may stay silent. A whole answer may take twice as long.",
             "服务最长可以多久没有响应。整个回答的时限为此值的两倍。"
@@ -77,6 +83,7 @@ pub struct ModelSettings {
     pub timeout_seconds: u32,
     #[schemars(extend(
         "label" = ["Proxy", "代理"],
+        "advanced" = true,
         "help" = [
             "Empty follows the network setting, except for a local server; none goes direct.",
             "留空则沿用网络设置（本地服务除外）；填 none 表示直连。"

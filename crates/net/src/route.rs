@@ -65,12 +65,22 @@ impl Route {
     /// A client that follows no redirect, since one would carry a key to another host. It has no
     /// overall time limit: callers set theirs with the `Clock`.
     pub fn http(&self) -> Result<reqwest::Client, Words> {
+        // Probes would keep a phone's radio awake through each long poll.
+        self.client(None)
+    }
+
+    /// As [`http`](Self::http), but it probes a silent connection, to tell a slow server from a
+    /// dead link.
+    pub fn watchful_http(&self) -> Result<reqwest::Client, Words> {
+        self.client(Some(Duration::from_secs(15)))
+    }
+
+    fn client(&self, keepalive: Option<Duration>) -> Result<reqwest::Client, Words> {
         let mut client = reqwest::Client::builder()
             .no_proxy()
             .redirect(reqwest::redirect::Policy::none())
             .use_preconfigured_tls(self.tls()?)
-            // Probes every 15 s would keep a phone's radio awake through each long poll.
-            .tcp_keepalive(None)
+            .tcp_keepalive(keepalive)
             .connect_timeout(CONNECT_LIMIT);
         if let Some(proxy) = &self.proxy {
             client = client.proxy(reqwest::Proxy::all(proxy.clone()).map_err(cannot_start)?);

@@ -14,7 +14,7 @@ pub fn request(prompt: &Prompt) -> (Url, Value) {
     let settings = prompt.settings;
     let mut messages = Vec::from_iter(prompt.messages.iter().map(|message| match message {
         Message::Model(reply) => {
-            ("assistant", reply.raw[TAG].as_array().cloned().unwrap_or_else(|| written(reply)))
+            ("assistant", reply.received(TAG).and_then(Value::as_array).cloned().unwrap_or_else(|| written(reply)))
         }
         Message::User(outcomes, said) => {
             let results = outcomes.iter().map(|outcome| {

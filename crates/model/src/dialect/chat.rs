@@ -19,7 +19,7 @@ pub fn request(prompt: &Prompt) -> (Url, Value) {
     for message in &prompt.messages {
         match message {
             Message::Model(reply) => {
-                messages.push(reply.raw.get(TAG).cloned().unwrap_or_else(|| written(reply)))
+                messages.push(reply.received(TAG).cloned().unwrap_or_else(|| written(reply)))
             }
             Message::User(outcomes, said) => {
                 messages.extend(

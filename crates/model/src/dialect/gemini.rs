@@ -19,7 +19,7 @@ pub fn request(prompt: &Prompt) -> (Url, Value) {
     let nests_images = !name.starts_with("gemini-2");
     let contents = prompt.messages.iter().map(|message| match message {
         Message::Model(reply) => {
-            json!({"role": "model", "parts": reply.raw.get(TAG).cloned().unwrap_or_else(|| written(reply))})
+            json!({"role": "model", "parts": reply.received(TAG).cloned().unwrap_or_else(|| written(reply))})
         }
         Message::User(outcomes, said) => {
             let results = outcomes.iter().map(|outcome| {

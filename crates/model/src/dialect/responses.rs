@@ -22,9 +22,9 @@ pub fn request(prompt: &Prompt) -> (Url, Value) {
     let mut input = Vec::new();
     for message in &prompt.messages {
         match message {
-            Message::Model(reply) => {
-                input.extend(reply.raw[TAG].as_array().cloned().unwrap_or_else(|| written(reply)))
-            }
+            Message::Model(reply) => input.extend(
+                reply.received(TAG).and_then(Value::as_array).cloned().unwrap_or_else(|| written(reply)),
+            ),
             Message::User(outcomes, said) => {
                 input.extend(outcomes.iter().map(|outcome| {
                     json!({"type": "function_call_output", "call_id": outcome.id, "output": content(&outcome.content)})
