@@ -131,5 +131,6 @@ async fn a_screen_that_the_model_locked_stays_locked() {
     let mut rig = Rig::new();
     rig.replies([calls([key("lock")]), calls([finish("locked")])]);
     assert!(rig.order("secure my phone").await.success);
-    assert!(!rig.executor.screen().await.unwrap().shows("Settings"));
+    rig.clock.sleep(Duration::from_secs(1)).await;
+    assert!(rig.executor.screen().await.unwrap().shows("Unlock"));
 }
