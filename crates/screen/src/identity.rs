@@ -1,7 +1,7 @@
 //! Recognises an element on a later screen. Handles do not help: lists reuse their views.
 
 use crate::{Element, Screen, element::Role};
-use std::collections::BTreeSet;
+use std::{borrow::Borrow, collections::BTreeSet, ops::Range};
 
 type Context<'a> = BTreeSet<&'a str>;
 
@@ -56,28 +56,38 @@ impl Screen {
         if element.role == Role::List {
             return Context::new();
         }
+        let in_item = spot.list.is_some_and(|list| layout[list].has_items);
         let is_row = |above: &usize| {
-            let holds_twin = twins.iter().any(|twin| twin.n != element.n && layout.holds(*above, twin.place));
-            let in_item = spot.list.is_some_and(|list| layout[list].has_items);
+            let holds_twin = within(twins, *above..layout[*above].end).len() > 1;
             Some(*above) != spot.list && (in_item || !layout[*above].large) && !holds_twin
         };
         let row = layout.ancestors(element.place).take_while(is_row).last().unwrap_or(element.place);
-        let texts_of = |belongs: &dyn Fn(&Element) -> bool| -> Context {
-            let others =
-                self.elements().iter().filter(|other| other.texts != element.texts && belongs(other));
-            others.flat_map(|other| &other.texts).map(String::as_str).collect()
-        };
-        let in_row = texts_of(&|other| layout.holds(row, other.place));
+        let in_row = other_texts(element, within(self.elements(), row..layout[row].end).iter());
         if !in_row.is_empty() {
             return in_row;
         }
-        texts_of(&|other| {
-            let there = layout[other.place];
-            (there.window, there.list, there.large) == (spot.window, spot.list, false)
-                && other.bounds.is_level_with(element.bounds)
+        let level = self.elements().iter().filter(|other| {
+            let there = &layout[other.place];
+            other.bounds.is_level_with(element.bounds)
+                && (there.window, there.list, there.large) == (spot.window, spot.list, false)
                 && (!twins.is_empty() || other.role == Role::Text)
-        })
+        });
+        other_texts(element, level)
     }
+}
+
+/// Elements are in the order of their places.
+fn within<E: Borrow<Element>>(elements: &[E], places: Range<usize>) -> &[E] {
+    let before = |place| elements.partition_point(|element| element.borrow().place < place);
+    &elements[before(places.start)..before(places.end)]
+}
+
+fn other_texts<'a>(than: &Element, elements: impl Iterator<Item = &'a Element>) -> Context<'a> {
+    elements
+        .filter(|other| other.texts != than.texts)
+        .flat_map(|other| &other.texts)
+        .map(String::as_str)
+        .collect()
 }
 
 fn one_holds_the_other(a: &Context, b: &Context) -> bool {

@@ -123,8 +123,7 @@ pub fn inert(text: &str, limit: usize) -> String {
             continue;
         }
         // An invisible mark within a word may be all that parts two words, so a harmless one stays.
-        let in_word =
-            || c.is_ascii_alphanumeric() && plain.ends_with(|last: char| last.is_ascii_alphanumeric());
+        let in_word = || is_in_word(c) && plain.ends_with(is_in_word);
         if let Some(gap) = gap.take().filter(|gap| count > 0 && (*gap == ' ' || in_word())) {
             plain.push(gap);
             count += 1;
@@ -150,14 +149,14 @@ pub fn is_legible(text: &str) -> bool {
     text.chars().any(|c| !is_gap(c) && !is_invisible(c))
 }
 
-/// Whether `part` is in `whole` as whole words. Chinese and Japanese have no spaces, so there any
-/// character may begin or end one.
+/// Chinese and Japanese have no spaces, so there any character may begin or end a word.
+fn is_in_word(c: char) -> bool {
+    c.is_alphanumeric() && !matches!(c, '\u{2e80}'..='\u{9fff}')
+}
+
+/// Whether `part` is in `whole` as whole words.
 pub fn says(whole: &str, part: &str) -> bool {
-    let joined = |a: Option<char>, b: Option<char>| {
-        [a, b]
-            .into_iter()
-            .all(|c| c.is_some_and(|c| c.is_alphanumeric() && !matches!(c, '\u{2e80}'..='\u{9fff}')))
-    };
+    let joined = |a: Option<char>, b: Option<char>| a.is_some_and(is_in_word) && b.is_some_and(is_in_word);
     !part.is_empty()
         && part.len() <= whole.len()
         && whole.match_indices(part).any(|(start, _)| {
