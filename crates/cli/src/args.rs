@@ -5,8 +5,8 @@ use std::{env, path::PathBuf, str::FromStr, sync::Arc};
 use tapline_base::{Clock, Desktop, Words, words};
 use tapline_daemon::Platform;
 use tapline_gateway::{DataFolder, config::Source};
-use tapline_phone::Phone;
-use tapline_sim::SimPhone;
+use tapline_phone::{Adb, Phone, ShellPhone};
+use tapline_sim::{RecordedPhone, SimPhone};
 
 const CONFIG_NAME: &str = "channels.toml";
 
@@ -117,7 +117,8 @@ impl Options {
         let clock = Clock::system();
         let phone: Arc<dyn Phone> = match self.phone.clone().unwrap_or_default() {
             PhoneChoice::Sim => Arc::new(SimPhone::open(clock.clone(), folder.path())?),
-            _ => return Err(words!("This build has only --phone sim.", "此版本只支持 --phone sim。")),
+            PhoneChoice::Adb(serial) => Arc::new(ShellPhone::new(Adb::new(serial), clock.clone())),
+            PhoneChoice::Recorded(episode) => Arc::new(RecordedPhone::open(&episode, folder.path())?),
         };
         Ok(Platform { phone, clock, host: Arc::new(Desktop), folder, config: self.config()? })
     }
