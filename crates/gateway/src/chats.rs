@@ -32,8 +32,18 @@ impl Origin {
     /// A door such as the command line or HTTP. It hears of its task through its
     /// [`Ticket`](crate::Ticket) alone, and its task does not outlive the process.
     pub fn door(name: &str) -> Self {
-        let chat = Chat { id: String::new(), group: false };
-        Self { address: Address { channel: name.to_owned(), chat }, owner: None }
+        Self { address: Address::direct(name, ""), owner: None }
+    }
+
+    /// Where questions and screenshots go: never a group.
+    #[must_use]
+    pub fn private(&self) -> Self {
+        match &self.owner {
+            Some(owner) if self.address.chat.group => {
+                Self { address: Address::direct(&self.address.channel, owner), ..self.clone() }
+            }
+            _ => self.clone(),
+        }
     }
 }
 
@@ -46,6 +56,10 @@ struct Memory {
 }
 
 impl Address {
+    pub fn direct(channel: &str, owner: &str) -> Self {
+        Self { channel: channel.to_owned(), chat: Chat { id: owner.to_owned(), group: false } }
+    }
+
     pub(crate) fn key(&self, kind: &str) -> String {
         format!("{kind}/{}/{}/{}", self.channel, u8::from(self.chat.group), self.chat.id)
     }
@@ -111,29 +125,6 @@ impl Desk<'_> {
             .filter(|(at, _)| now.duration_since(*at) < PHOTO_AGE)
             .map(|(_, photo)| photo)
             .collect()
-    }
-
-    pub fn note_direct_chat(&mut self, address: &Address, owner: &str) {
-        if !address.chat.group && address.chat.id != owner {
-            self.store.put(format!("direct/{}/{owner}", address.channel), &address.chat.id);
-        }
-    }
-
-    /// With most vendors a direct chat has its owner's id; with the others it is known once the
-    /// owner has written there.
-    pub fn direct_chat(&self, channel: &str, owner: &str) -> Address {
-        let id = self.store.get(&format!("direct/{channel}/{owner}")).unwrap_or_else(|| owner.to_owned());
-        Address { channel: channel.to_owned(), chat: Chat { id, group: false } }
-    }
-
-    /// Where questions and screenshots go: never a group.
-    pub fn private(&self, origin: &Origin) -> Origin {
-        match &origin.owner {
-            Some(owner) if origin.address.chat.group => {
-                Origin { address: self.direct_chat(&origin.address.channel, owner), ..origin.clone() }
-            }
-            _ => origin.clone(),
-        }
     }
 }
 

@@ -47,8 +47,11 @@ impl ChannelInbox {
     }
 
     /// True if anything must reach the disk before the vendor is acknowledged.
-    fn take_in(&self, batch: Vec<Incoming>, cursor: Option<String>) -> bool {
+    fn take_in(&self, batch: Vec<Incoming>, cursor: Option<String>) -> Result<bool, Words> {
         let mut desk = self.gateway.desk();
+        if !desk.links.contains_key(&self.channel) {
+            return Err(words!("This channel has been shut down.", "此渠道已关闭。"));
+        }
         let mut must_flush = false;
         for message in batch {
             must_flush |= desk.admit(&self.channel, message);
@@ -57,15 +60,13 @@ impl ChannelInbox {
         if cursor.is_some() {
             held.unwritten = cursor.filter(|cursor| desk.store.get(&key).as_ref() != Some(cursor));
         }
-        if let Some(cursor) = held.unwritten.take_if(|_| must_flush).or_else(|| {
-            let due = now >= held.write_after;
-            held.unwritten.take_if(|_| due)
-        }) {
+        let due = must_flush || now >= held.write_after;
+        if let Some(cursor) = held.unwritten.take_if(|_| due) {
             desk.store.put(key, &cursor);
             held.write_after = now + IDLE_CURSOR_PACE;
             must_flush = true;
         }
-        must_flush
+        Ok(must_flush)
     }
 }
 
@@ -73,7 +74,7 @@ impl ChannelInbox {
 impl Inbox for ChannelInbox {
     async fn deliver(&self, batch: Vec<Incoming>, cursor: Option<String>) -> Result<(), Words> {
         let _awake = (!batch.is_empty()).then(|| self.gateway.0.host.stay_awake());
-        if self.take_in(batch, cursor) { self.gateway.flush().await } else { Ok(()) }
+        if self.take_in(batch, cursor)? { self.gateway.flush().await } else { Ok(()) }
     }
 
     fn cursor(&self) -> Option<String> {
@@ -103,11 +104,19 @@ impl Desk<'_> {
     fn admit(&mut self, channel: &str, message: Incoming) -> bool {
         let address = Address { channel: channel.to_owned(), chat: message.chat.clone() };
         let known = self.obeys(&address, &message.sender.id);
+        if !known
+            && address.chat.group
+            && self.obeys(&Address::direct(channel, &message.sender.id), &message.sender.id)
+        {
+            tracing::info!(
+                "ignored an owner in group {}; to allow it, add it to groups under [{channel}]",
+                address.chat.id
+            );
+        }
         if !known && !self.meet_stranger(&address, &message) {
             return false;
         }
         if self.first_sight(&address, &message.id) {
-            self.note_direct_chat(&address, &message.sender.id);
             self.owner_wrote(&address, &message.anchor);
             let lang = self.lang_of(&address, message.sender.lang);
             let origin = Origin { address, owner: Some(message.sender.id.clone()) };

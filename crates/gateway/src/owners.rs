@@ -52,7 +52,7 @@ impl Gateway {
         let others = desk.paired.iter().filter(|owner| !is_them(owner)).cloned().collect();
         desk.save_owners(others)?;
         desk.drop_disowned();
-        let address = desk.direct_chat(channel, id);
+        let address = Address::direct(channel, id);
         desk.discard_letters(&address);
         Ok(())
     }
@@ -107,7 +107,7 @@ impl Desk<'_> {
         self.save_owners(self.paired.iter().cloned().chain([owner]).collect())?;
         tracing::info!(channel, id, "new owner");
         for other in others {
-            let address = self.direct_chat(&other.channel, &other.id);
+            let address = Address::direct(&other.channel, &other.id);
             let news = words!("This phone has a new owner:", "这部手机新增了一位主人：");
             let news = Part::Text(news.get(self.lang_of(&address, None)).to_owned());
             self.post(&Origin { address, owner: Some(other.id) }, vec![news, who.clone()]);

@@ -4,7 +4,7 @@ use crate::{Address, Gateway, Origin, commands::Typed, gateway::Desk};
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
-use tapline_base::{Part, Words, text, words};
+use tapline_base::{Lang, Part, Words, text, words};
 use tapline_channels::{Incoming, Outgoing};
 
 /// No two of these look alike.
@@ -136,7 +136,7 @@ impl Desk<'_> {
         });
     }
 
-    pub fn welcome(&mut self, origin: &Origin, lang: tapline_base::Lang) {
+    pub fn welcome(&mut self, origin: &Origin, lang: Lang) {
         let welcome = words!(
             "Paired: you are now an owner of this phone. Tell me what to do, such as \"open Settings\", or send /help.",
             "配对成功，你已是这部手机的主人。直接告诉我要做什么，例如“打开设置”，或发送 /help。"

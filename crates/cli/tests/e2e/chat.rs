@@ -92,8 +92,8 @@ async fn a_wrong_key_is_explained_and_no_key_or_forged_line_reaches_a_log() {
     let mut tapline = Tapline::with_config(&owned(&model, &telegram));
     tapline.environment.push(("TAPLINE_MODEL__API_KEY".into(), WRONG_KEY.into()));
     let forged = format!("bad {}\nERROR forged \x1b[2J", FakeTelegram::TOKEN);
-    telegram.fail_next("getUpdates", 502, &forged);
-    telegram.fail_next("sendMessage", 502, &forged);
+    telegram.fail_next("getUpdates", 400, &forged);
+    telegram.fail_next("sendMessage", 429, &forged);
     let daemon = tapline.start().await;
 
     telegram.say(OWNER, format!("a{}\nERROR forged \x1b[2J, please do all of this", "的".repeat(3000)));

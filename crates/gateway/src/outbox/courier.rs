@@ -87,7 +87,9 @@ impl Desk<'_> {
             });
         }
 
-        let progress = lane.progress.as_mut().filter(|progress| progress.unshown.is_some() && !closing)?;
+        let past = lane.past_progress.as_mut().filter(|past| abilities.edit && past.message.is_some());
+        let mut updates = past.into_iter().chain(&mut lane.progress);
+        let progress = updates.find(|progress| progress.unshown.is_some() && !closing)?;
         let edits = progress.message.clone().filter(|_| abilities.edit);
         // One more is left for a remark on the way, such as a file.
         if edits.is_none() && (progress.closing || room <= KEPT_FOR_VITAL + 1) {
@@ -164,6 +166,10 @@ impl Courier {
         let piece = Outgoing { chat: &address.chat, parts, key: &key, anchor: &anchor, number };
         let sent = self.within(SEND_LIMIT, channel.send(piece)).await;
         if !self.settle(&sent, channel.abilities(&address.chat), round) {
+            // Only after a passing failure may it have arrived all the same.
+            if !matches!(sent, Err(ChannelError::Passing { .. })) {
+                gateway.desk().update_letter(&Letter { number: None, ..letter });
+            }
             return;
         }
         {

@@ -19,7 +19,7 @@ pub(super) struct Letter {
     pub address: Address,
     pub vital: bool,
     /// Empty if spooled.
-    parts: Vec<Part>,
+    pub parts: Vec<Part>,
     pub spooled_bytes: u64,
     pub pieces_sent: usize,
     /// The round and number that the next piece has taken, to be used again on every retry.

@@ -32,6 +32,8 @@ pub(crate) struct Outbox {
 struct Lane {
     letters: VecDeque<Letter>,
     progress: Option<Progress>,
+    /// That of the task before, which may still be due its last edit.
+    past_progress: Option<Progress>,
     /// There while a courier works this lane.
     courier: Option<Arc<Notify>>,
     /// The vendor takes nothing until the owner writes, or the channel is set up anew.
@@ -100,7 +102,7 @@ impl Desk<'_> {
         if to.address.chat.group && !parts.is_empty() {
             self.say(to, lang, &words!("I have answered in our direct chat.", "已私聊回复你。"));
         }
-        self.post(&self.private(to), parts);
+        self.post(&to.private(), parts);
     }
 
     fn address_letters(&mut self, to: &Origin, parts: Vec<Part>, vital: bool) {
@@ -111,7 +113,7 @@ impl Desk<'_> {
         let (private, open): (Vec<_>, _) =
             parts.into_iter().partition(|part| to.address.chat.group && is_media(part));
         self.add_letter(&to.address, open, vital);
-        self.add_letter(&self.private(to).address, private, vital);
+        self.add_letter(&to.private().address, private, vital);
     }
 
     fn add_letter(&mut self, address: &Address, parts: Vec<Part>, vital: bool) {
@@ -135,6 +137,12 @@ impl Desk<'_> {
             }
         }
         self.wake_lane(address);
+    }
+
+    /// A letter that is being sent does not count: its answer may come before the vendor's receipt.
+    pub fn has_unsent_vital(&self, address: &Address) -> bool {
+        let mut letters = self.outbox.lanes.get(address).into_iter().flat_map(|lane| &lane.letters);
+        letters.any(|letter| letter.vital && letter.pieces_sent == 0 && letter.number.is_none())
     }
 
     fn remove_letter(&mut self, address: &Address, id: u64) {

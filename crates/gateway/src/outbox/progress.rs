@@ -27,8 +27,9 @@ impl Desk<'_> {
                 (Some(first), FIRST_AFTER)
             };
             let (id, not_before) = (self.next_id(), self.clock().uptime() + delay);
-            self.lane(&to.address).progress =
-                Some(Progress { id, unshown, message: None, not_before, closing: false });
+            let lane = self.lane(&to.address);
+            lane.past_progress =
+                lane.progress.replace(Progress { id, unshown, message: None, not_before, closing: false });
             self.wake_lane(&to.address);
         }
     }

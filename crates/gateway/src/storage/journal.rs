@@ -3,6 +3,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use std::{
     fs::{self, File},
     io::{self, ErrorKind, Write},
+    os::unix::fs::FileExt,
     path::PathBuf,
     sync::{Mutex, MutexGuard, PoisonError},
 };
@@ -48,7 +49,6 @@ impl Journal {
     }
 
     fn reopen(&self) -> io::Result<File> {
-        use std::os::unix::fs::FileExt;
         let mut file = private_file(&self.newer)?;
         // A crash or a full disk may have left half a line, which must not swallow the next.
         if let Some(end) = file.metadata()?.len().checked_sub(1) {

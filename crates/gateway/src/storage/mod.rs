@@ -15,7 +15,7 @@ use tapline_base::{Words, words};
 pub(crate) fn cannot_use(path: &Path, error: impl Display) -> Words {
     let path = path.display();
     words!(
-        "Cannot use {path}: {error}. Check the free space there, and that this user may write to it.",
-        "无法使用 {path}：{error}。请检查剩余空间，以及当前用户是否有写入权限。"
+        "Cannot use {path}: {error}. Check the free space there, and that this user may write to it, then restart Tapline.",
+        "无法使用 {path}：{error}。请检查剩余空间，以及当前用户是否有写入权限，然后重启 Tapline。"
     )
 }

@@ -79,6 +79,8 @@ struct Running {
     end: Option<oneshot::Sender<Ending>>,
     /// It has not yet collected the photos that came with it.
     gathering: bool,
+    /// Until then, a screenshot would explain no failure.
+    used_phone: bool,
     spent: Spent,
     doing: Option<Words>,
     question: Option<question::Question>,
@@ -99,6 +101,9 @@ impl Gateway {
     /// never a command or a correction. If its origin is a chat, the answer goes there too.
     pub fn submit(&self, mut order: Order) -> Result<Ticket, Words> {
         let mut desk = self.desk();
+        if desk.closing {
+            return Err(words!("Tapline is shutting down.", "Tapline 正在关闭。"));
+        }
         order.text = order.text.trim().to_owned();
         if order.text.is_empty() {
             return Err(words!(

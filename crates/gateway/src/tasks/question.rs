@@ -42,7 +42,7 @@ impl Desk<'_> {
                 words!("I have a question for you in our direct chat.", "我有个问题，已私聊发给你。");
             self.say(origin, job.order.lang, &pointer);
         }
-        self.post_vital(&self.private(origin), parts.clone());
+        self.post_vital(&origin.private(), parts.clone());
         self.announce_to(job.follower.as_ref(), Happening::Asked { task: job.id, parts });
         Some(Duration::from_secs(60 * self.settings.answer_minutes))
     }
@@ -58,12 +58,14 @@ impl Desk<'_> {
     }
 
     /// Takes a message as the answer, if it is from the owner who was asked, in their direct
-    /// chat or in the one that gave the task.
+    /// chat or in the one that gave the task. A question that has not left yet has no answer.
     pub fn answer_from(&mut self, origin: &Origin, text: &str) -> bool {
         let Some(running) = self.tasks.running.as_ref().filter(|running| running.end.is_some()) else {
             return false;
         };
         let (task, asked) = (running.job.id, &running.job.order.origin);
-        (asked == origin || self.private(asked) == *origin) && self.close_question(task, Some(text))
+        (asked == origin || asked.private() == *origin)
+            && !self.has_unsent_vital(&asked.private().address)
+            && self.close_question(task, Some(text))
     }
 }

@@ -86,6 +86,7 @@ impl Desk<'_> {
             began: self.clock().uptime(),
             end: Some(end),
             gathering: true,
+            used_phone: false,
             spent: Spent::default(),
             doing: None,
             question: None,

@@ -65,7 +65,7 @@ async fn work(gateway: &Gateway, job: &Job) -> Result<Verdict, Words> {
     let mut report = agent.run(&task, &mut lease, &Asker { gateway, task: id }).await;
     if !report.success
         && !report.answer.iter().any(|part| matches!(part, Part::Image(_)))
-        && gateway.desk().tasks.running.as_ref().is_some_and(|running| running.spent != Default::default())
+        && gateway.desk().tasks.running.as_ref().is_some_and(|running| running.used_phone)
         && let Ok(Ok(image)) =
             gateway.0.clock.timeout(SCREENSHOT_LIMIT, gateway.0.executor.screenshot()).await
     {
@@ -82,6 +82,7 @@ impl Desk<'_> {
         let Some(running) = self.tasks.running.as_mut().filter(|running| running.job.id == task) else {
             return;
         };
+        running.used_phone = true;
         running.spent.count(event);
         let follower = running.job.follower.clone();
         if let Event::Resolved { doing, .. } = event {

@@ -52,6 +52,11 @@ async fn a_correction_reaches_the_model_or_else_becomes_the_next_task() {
     rig.hears(BOB, "Done").await;
     assert_eq!(rig.ran(), ["look around", "and one more thing", "home"]);
     assert!(rig.asked()[3].contains("First."), "the last exchange is the context");
+    let progress = rig.sent(ANN).into_iter().filter(|sent| sent.text.starts_with("Working"));
+    assert_eq!(
+        progress.filter(|sent| sent.edits.last().is_some_and(|last| last.starts_with("Done"))).count(),
+        2
+    );
 }
 
 #[tokio::test(start_paused = true)]

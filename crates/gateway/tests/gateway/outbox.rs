@@ -67,3 +67,18 @@ async fn a_refused_message_is_owned_up_to_once_and_blocks_nothing() {
     assert!(matches!(&rig.sent(BOB)[..], [only] if only.text.contains("Idle")));
     assert_eq!(std::fs::read_dir(rig.data.path().join("outbox")).unwrap().count(), 0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_question_that_was_held_back_is_not_answered_by_the_message_that_lets_it_out() {
+    let rig = Rig::new();
+    rig.script([("ask_user", json!({"question": "Which?"})), finish("Red.")]);
+    rig.say(ANN, "pick a colour").await;
+    rig.hears(ANN, "Working").await;
+    fail(&rig, [ChannelError::UntilOwnerWrites(Words::same("too late"))]);
+    rig.pass(60).await;
+    rig.say(ANN, "still there?").await;
+    rig.hears(ANN, "Which?").await;
+    assert!(rig.gateway.activity().question.is_some());
+    rig.say(ANN, "red").await;
+    rig.hears(ANN, "Red.").await;
+}
