@@ -1,6 +1,7 @@
 //! Phones that need no hardware: a simulated one whose apps are data, and one that plays real
 //! recordings. They know nothing of tools or models, and are never part of the APK.
 
+pub mod conformance;
 mod recorded;
 mod saved;
 mod simulated;

@@ -246,7 +246,6 @@ fn same_element(tree: &Tree, recorded: Point, tapped: Point) -> bool {
     let near = |point: Point, by| point.x.abs_diff(recorded.x) <= by && point.y.abs_diff(recorded.y) <= by;
     let screen = Screen::new(tree.clone());
     match (screen.element_at(recorded), screen.element_at(tapped)) {
-        (Some(wanted), Some(hit)) if wanted.scrollable || hit.scrollable => near(tapped, 48),
         (Some(wanted), Some(hit)) => wanted.n == hit.n || near(hit.bounds.centre(), 1),
         _ => near(tapped, 48),
     }

@@ -145,19 +145,21 @@ impl SimPhone {
             self.changes.send_replace(());
             return Ok(());
         }
-        let opened = memory.stack.iter().all(|place| (&place.app, &place.page) != (&front.app, &front.page));
+        let opened = !memory.stack.iter().any(|place| place.is_page(&front));
+        let slow = inner.faults.at(began).find_map(|fault| match fault {
+            Fault::SlowAnimations(length) => Some(length),
+            _ => None,
+        });
         let (course, length) = match front.app.as_str() {
             LAUNCHER | SYSTEM if front.app != was.app => (Course::Slide, usual),
             _ if front.app != was.app && (opened || was.app != SYSTEM) => {
                 (Course::Launch, motion::AFTER_LAUNCH)
             }
-            _ if front.page != was.page || front.scroll != was.scroll => (Course::Slide, usual),
+            _ if !front.is_page(&was) || front.scroll != was.scroll || slow.is_some() => {
+                (Course::Slide, usual)
+            }
             _ => (Course::Redraw, usual),
         };
-        let slow = inner.faults.at(began).find_map(|fault| match fault {
-            Fault::SlowAnimations(length) => Some(length),
-            _ => None,
-        });
         let loads_ms = world.page(&front).filter(|_| opened).map_or(0, |(_, page)| page.loads_ms);
         let loading = Duration::from_millis(loads_ms);
         let motion = Motion { began, length: slow.unwrap_or(length), loading, course, before };

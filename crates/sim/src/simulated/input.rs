@@ -37,10 +37,10 @@ impl World {
                     "此设备没有触摸屏。"
                 )));
             }
-            Action::Tap { at, count } => self.tap(&frame, *at, *count),
+            Action::Tap { at, count } => self.tap(*at, *count),
             Action::LongPress { at, .. } => match frame.target_at(*at) {
                 Some(target) if !target.control.widget.hold.is_empty() => target.control.long_press(self),
-                _ => self.tap(&frame, *at, 1),
+                _ => self.tap(*at, 1),
             },
             Action::Swipe { from, to, .. } => self.swipe(&frame, *from, *to),
             Action::Click(node) => self.click(find(node)?, node.at),
@@ -99,19 +99,17 @@ impl World {
         Ok(())
     }
 
-    fn tap(&mut self, frame: &Frame, at: Point, count: u8) {
-        let page = self.front().page;
-        match frame.target_at(at) {
-            Some(target) => {
+    fn tap(&mut self, at: Point, count: u8) {
+        let page = self.front();
+        for _ in 0..count {
+            let (frame, front) = (self.frame(Stage::Drawn), self.front());
+            match frame.target_at(at) {
                 // A page that has begun to leave takes no further tap.
-                for _ in 0..count {
-                    if self.front().page == page {
-                        self.click(target, at);
-                    }
-                }
+                _ if !front.is_page(&page) => {}
+                Some(target) => self.click(target, at),
+                None if !frame.window.contains(at) && self.front_style() == Style::Dialog => self.back(),
+                None => {}
             }
-            None if !frame.window.contains(at) && self.front_style() == Style::Dialog => self.back(),
-            None => {}
         }
     }
 
@@ -144,7 +142,7 @@ impl World {
         let (right, down) = (to.x.saturating_sub(from.x), to.y.saturating_sub(from.y));
         let sideways = right.saturating_abs() > down.saturating_abs();
         match frame.target_at(from) {
-            _ if right.saturating_abs().max(down.saturating_abs()) < SLOP => self.tap(frame, from, 1),
+            _ if right.saturating_abs().max(down.saturating_abs()) < SLOP => self.tap(from, 1),
             Some(target) if sideways && target.control.widget.is == Kind::Slider => self.click(target, to),
             _ if sideways => {}
             _ if from.y < STATUS_BAR && down > 0 => self.press(frame, Key::Notifications),

@@ -44,6 +44,10 @@ impl Place {
     pub fn new(app: &str, page: &str) -> Self {
         Self { app: app.into(), page: page.into(), ..Self::default() }
     }
+
+    pub fn is_page(&self, other: &Self) -> bool {
+        self.app == other.app && self.page == other.page
+    }
 }
 
 impl World {
