@@ -42,18 +42,16 @@ async fn state_screen_and_files_outlast_the_process() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_app_can_be_added_as_data() {
+async fn the_manuals_app_can_be_added_as_data() {
     let hand = Hand::new();
-    let app = r#"
-        name = "work"
-        package = "org.example.work"
-        label = "Work"
-        [pages.main]
-        body = [{ is = "button", text = "Clock in", set = { present = true } }]
-    "#;
+    let manual = include_str!("../../../../docs/phones.md");
+    let app = manual.split("```").find_map(|block| block.strip_prefix("toml")).unwrap();
     hand.phone.install(app).unwrap();
-    hand.tap_all(&["Work", "Clock in"]).await;
-    assert_eq!(hand.phone.get("work.present"), true);
+    hand.tap("To-do").await;
+    hand.fill(0, "Clock in").await;
+    hand.press(Key::Enter).await;
+    hand.tap("Clock in").await;
+    assert_eq!(hand.phone.get("todo.tasks")[1], json!({"name": "Clock in", "done": true}));
     assert!(hand.phone.install(&app.replace("set =", "sett =")).unwrap_err().en.contains("sett"));
     assert!(
         hand.phone.install(&app.replace("is =", "go = 'nowhere', is =")).unwrap_err().en.contains("nowhere")
