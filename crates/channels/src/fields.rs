@@ -2,8 +2,7 @@
 
 use schemars::{Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
-use tapline_base::Words;
-use url::Url;
+use tapline_base::{Words, words};
 
 /// Ids as people write them: strings or numbers, in a list or, as the environment must, in one
 /// text with commas.
@@ -70,9 +69,9 @@ pub fn proxy(_: &mut SchemaGenerator) -> Schema {
 
 /// An address setting, without a trailing slash. `key` names it in the error.
 pub fn address(key: &str, written: &str) -> Result<String, Words> {
-    match Url::parse(written.trim()) {
-        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url.as_str().trim_end_matches('/').into()),
-        _ => Err(tapline_base::words!(
+    match tapline_net::web_address(written) {
+        Some(url) => Ok(url.as_str().trim_end_matches('/').into()),
+        None => Err(words!(
             "{key} must be an address that starts with https://. Remove the setting to use the usual one.",
             "{key} 必须是以 https:// 开头的地址。删除此设置即可使用默认地址。"
         )),
@@ -82,7 +81,7 @@ pub fn address(key: &str, written: &str) -> Result<String, Words> {
 /// Fails if one of a pair of credentials was left out.
 pub fn require(key: &str, value: &str) -> Result<String, Words> {
     match value.trim() {
-        "" => Err(tapline_base::words!("{key} is empty. Fill it in too.", "{key} 为空，请一并填写。")),
+        "" => Err(words!("{key} is empty. Fill it in too.", "{key} 为空，请一并填写。")),
         value => Ok(value.to_owned()),
     }
 }

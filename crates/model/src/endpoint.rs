@@ -6,8 +6,9 @@ use crate::{
     presets::{ANTHROPIC, GEMINI},
     settings::OPENAI,
 };
-use tapline_base::{Words, text::is_invisible, words};
-use url::{Host, Url};
+use tapline_base::{Words, words};
+use tapline_net::{is_local, web_address};
+use url::Url;
 
 const OPENAI_HOST: &str = "api.openai.com";
 
@@ -77,10 +78,7 @@ impl Endpoint {
 }
 
 fn parse(typed: &str) -> Result<Url, Words> {
-    let typed = typed.replace(is_invisible, "").replace('：', ":").replace('／', "/");
-    let (typed, schemeless) = (typed.trim(), !typed.contains("://"));
-    let parsed = Url::parse(&if schemeless { format!("https://{typed}") } else { typed.to_owned() });
-    let mut url = parsed.ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
+    let url = web_address(typed).ok_or_else(|| {
         words!(
             "[model] base_url is not a web address. It should look like {OPENAI}.",
             "[model] base_url 不是有效的网址，格式应类似 {OPENAI}。"
@@ -91,10 +89,6 @@ fn parse(typed: &str) -> Result<Url, Words> {
             "[model] base_url must not hold a name or password. Put the key in api_key.",
             "[model] base_url 中不能包含用户名或密码，请把密钥填在 api_key。"
         ));
-    }
-    if schemeless && is_local(&url) && !typed.contains(":443") {
-        // Both schemes are special, so this cannot fail.
-        let _ = url.set_scheme("http");
     }
     Ok(url)
 }
@@ -143,22 +137,6 @@ fn ends_in_version(path: &str) -> bool {
 fn usual_path(host: &str) -> String {
     let mut known = PRESETS.iter().filter_map(|preset| Url::parse(preset.base_url).ok());
     known.find(|url| url.host_str() == Some(host)).map_or("/v1".into(), |url| url.path().into())
-}
-
-/// This device, its own network, or a private overlay such as Tailscale (100.64.0.0/10).
-fn is_local(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(ip)) => {
-            let overlay = matches!(ip.octets(), [100, 64..128, ..]);
-            ip.is_loopback() || ip.is_private() || ip.is_link_local() || ip.is_unspecified() || overlay
-        }
-        Some(Host::Ipv6(ip)) => ip.is_loopback() || ip.is_unique_local() || ip.is_unicast_link_local(),
-        Some(Host::Domain(name)) => {
-            let private = [".localhost", ".local", ".lan", ".internal", ".home.arpa"];
-            !name.contains('.') || private.iter().any(|end| name.ends_with(end))
-        }
-        None => false,
-    }
 }
 
 #[cfg(test)]

@@ -1,10 +1,12 @@
 //! How Tapline reaches the network: TLS, proxies, WebSockets and backoff. It knows no vendor.
 
+mod address;
 mod backoff;
 mod body;
 mod route;
 mod socket;
 
+pub use address::{is_local, web_address};
 pub use backoff::Backoff;
 pub use body::{BodyError, cause, read_capped};
 pub use route::{NetSettings, Route};

@@ -125,7 +125,8 @@ impl Call {
             let mut form = Multipart::from_request(request, &()).await.expect("a multipart body");
             while let Ok(Some(field)) = form.next_field().await {
                 let name = field.name().unwrap_or_default().to_owned();
-                match field.file_name().map(str::to_owned) {
+                // Feishu's own SDK gives a picture no file name.
+                match field.file_name().or((name == "image").then_some("")).map(str::to_owned) {
                     Some(file_name) => {
                         call.file = Some((file_name, field.bytes().await.unwrap_or_default().into()))
                     }
@@ -135,7 +136,8 @@ impl Call {
             return call;
         }
         call.bytes = axum::body::to_bytes(request.into_body(), usize::MAX).await.unwrap_or_default().into();
-        if kind.contains("json") {
+        // Feishu's own SDK asks for its token with no content type.
+        if kind.contains("json") || kind.is_empty() {
             call.body = serde_json::from_slice(&call.bytes).unwrap_or_default();
         } else if kind.contains("urlencoded") {
             call.body = pairs(&call.bytes);

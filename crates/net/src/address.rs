@@ -1,0 +1,29 @@
+use tapline_base::text::is_invisible;
+use url::{Host, Url};
+
+/// An http or https address as people type or paste it. With no scheme it is https, unless it is local.
+pub fn web_address(typed: &str) -> Option<Url> {
+    let typed = typed.replace(is_invisible, "").replace('：', ":").replace('／', "/");
+    let (typed, schemeless) = (typed.trim(), !typed.contains("://"));
+    let mut url = Url::parse(&if schemeless { format!("https://{typed}") } else { typed.to_owned() }).ok()?;
+    if schemeless && is_local(&url) && !typed.contains(":443") {
+        url.set_scheme("http").ok()?;
+    }
+    matches!(url.scheme(), "http" | "https").then_some(url)
+}
+
+/// This device, its own network, or a private overlay such as Tailscale (100.64.0.0/10).
+pub fn is_local(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(ip)) => {
+            let overlay = matches!(ip.octets(), [100, 64..128, ..]);
+            ip.is_loopback() || ip.is_private() || ip.is_link_local() || ip.is_unspecified() || overlay
+        }
+        Some(Host::Ipv6(ip)) => ip.is_loopback() || ip.is_unique_local() || ip.is_unicast_link_local(),
+        Some(Host::Domain(name)) => {
+            let private = [".localhost", ".local", ".lan", ".internal", ".home.arpa"];
+            !name.contains('.') || private.iter().any(|end| name.ends_with(end))
+        }
+        None => false,
+    }
+}

@@ -1,0 +1,5 @@
+//! Speech to text. It knows nothing of chats, tasks or phones.
+
+mod speech;
+
+pub use speech::{Speech, SpeechSettings};
