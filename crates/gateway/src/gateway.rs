@@ -6,6 +6,7 @@ use crate::{
     outbox::Outbox,
     owners,
     pairing::Pairing,
+    seen::Seen,
     storage::Store,
     tasks::{Ending, Tasks},
 };
@@ -64,6 +65,7 @@ pub(crate) struct Shared {
 
 pub(crate) struct State {
     pub store: Store,
+    pub seen: Seen,
     pub settings: GatewaySettings,
     pub agent: Arc<Agent>,
     pub links: BTreeMap<String, Link>,
@@ -93,8 +95,10 @@ impl Gateway {
     pub fn open(setup: Setup) -> Result<Self, Words> {
         let Setup { folder, clock, host, executor, agent, settings } = setup;
         let history = History::open(&folder)?;
+        let store = Store::open(&folder, history.last_at_work())?;
         let state = State {
-            store: Store::open(&folder, history.last_at_work())?,
+            seen: Seen::load(&store),
+            store,
             settings,
             agent,
             links: BTreeMap::new(),

@@ -15,8 +15,6 @@ use std::{
 use tapline_base::{Lang, Part, Words, text, words};
 use tapline_channels::{AttachmentKind, Inbox, Incoming};
 
-/// How many ids of owners' messages are remembered.
-const SEEN_IDS: u64 = 5_000;
 const ORDER_AGE: SignedDuration = SignedDuration::from_mins(10);
 /// A cursor that only strangers or silence moved is written this seldom.
 const IDLE_CURSOR_PACE: Duration = Duration::from_secs(600);
@@ -116,28 +114,13 @@ impl Desk<'_> {
         if !known && !self.meet_stranger(&address, &message) {
             return false;
         }
-        if self.first_sight(&address, &message.id) {
+        let state = &mut **self;
+        if state.seen.insert(format!("{channel}/{}", message.id), &mut state.store) {
             self.owner_wrote(&address, &message.anchor);
             let lang = self.lang_of(&address, message.sender.lang);
             let origin = Origin { address, owner: Some(message.sender.id.clone()) };
             if known { self.receive(origin, lang, message) } else { self.welcome(&origin, lang) }
         }
-        true
-    }
-
-    fn first_sight(&mut self, address: &Address, id: &str) -> bool {
-        let key = format!("seen/{}/{id}", address.channel);
-        if self.store.get::<()>(&key).is_some() {
-            return false;
-        }
-        let count: u64 = self.store.get("seen-count").unwrap_or_default();
-        let slot = format!("seen-slot/{}", count % SEEN_IDS);
-        if let Some(oldest) = self.store.get::<String>(&slot) {
-            self.store.remove(oldest);
-        }
-        self.store.put(slot, &key);
-        self.store.put(key, &());
-        self.store.put("seen-count", &(count + 1));
         true
     }
 

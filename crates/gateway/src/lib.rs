@@ -11,6 +11,7 @@ mod live;
 mod outbox;
 mod owners;
 mod pairing;
+mod seen;
 mod settings;
 mod storage;
 mod tasks;

@@ -62,7 +62,7 @@ impl Source {
     pub fn text(&self) -> Result<String, Words> {
         let (path, mut bytes) = (self.file.display(), Vec::new());
         match File::open(&self.file).and_then(|file| file.take(FILE_BYTES + 1).read_to_end(&mut bytes)) {
-            Err(error) if error.kind() != ErrorKind::NotFound => {
+            Err(error) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
                 return Err(words!("Cannot read {path}: {error}", "无法读取 {path}：{error}"));
             }
             Ok(length) if length as u64 > FILE_BYTES => {

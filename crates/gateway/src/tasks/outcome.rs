@@ -106,19 +106,30 @@ impl Desk<'_> {
         let Some(running) = self.tasks.running.take() else { return };
         let ms = u64::try_from(self.clock().since(running.began).as_millis()).unwrap_or(u64::MAX);
         let outcome = running.job.outcome(verdict, ms, running.spent);
+        self.gateway.history().tasks.append(&outcome.record);
         self.conclude(&running.job, outcome);
         self.release_corrections();
         self.advance();
     }
 
     pub(super) fn report_cut_off(&mut self, job: Job, started: Timestamp) {
+        if let Some(record) = self.gateway.history().task(job.id) {
+            // It did end, but the crash came before its answer was stored.
+            let answer = match record.ending {
+                Ending::Done | Ending::Failed => vec![Part::Untrusted(record.summary.clone())],
+                ending => job.cut_short(ending).answer,
+            };
+            return self.conclude(&job, Outcome { record, answer });
+        }
         let (mut spent, mut last) = (Spent::default(), started);
         for moment in self.gateway.history().timeline(job.id) {
             spent.count(&moment.event);
             last = moment.at;
         }
         let ms = u64::try_from(last.duration_since(started).as_millis()).unwrap_or_default();
-        self.conclude(&job, job.outcome(job.cut_short(Ending::Interrupted), ms, spent));
+        let outcome = job.outcome(job.cut_short(Ending::Interrupted), ms, spent);
+        self.gateway.history().tasks.append(&outcome.record);
+        self.conclude(&job, outcome);
     }
 
     /// The answer is stored in the same write that removes the job: there is always one of them.
@@ -126,7 +137,6 @@ impl Desk<'_> {
         let (record, origin) = (&outcome.record, &job.order.origin);
         tracing::info!(task = job.id, "task ended: {}", record.figures());
         self.store.remove(job.key());
-        self.gateway.history().tasks.append(record);
         self.add_context(&origin.address, &job.order.text, &record.summary);
         let figures = Part::Text(record.figures().get(job.order.lang).to_owned());
         self.end_progress(origin, figures.clone());

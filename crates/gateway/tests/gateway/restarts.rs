@@ -26,6 +26,20 @@ async fn after_a_crash_the_task_is_reported_and_only_recent_waiting_orders_run()
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_task_that_ended_just_before_a_crash_is_reported_as_it_ended() {
+    let rig = Rig::new();
+    rig.script([finish("Paid.")]);
+    rig.say(ANN, "pay the rent").await;
+    let left = rig.crash();
+    rig.hears(ANN, "Paid.").await;
+    fs::copy(rig.data.path().join("history/tasks.jsonl"), left.path().join("history/tasks.jsonl")).unwrap();
+
+    let again = Rig::open(left, rig.clock.clone());
+    again.hears(ANN, "Paid.\nDone").await;
+    assert_eq!(again.ran(), ["pay the rent"]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn an_unsent_picture_leaves_after_a_crash_with_the_same_key() {
     let rig = Rig::new();
     rig.chat.failures.lock().unwrap().push_back(ChannelError::Credentials(Words::same("wrong token")));
