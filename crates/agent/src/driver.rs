@@ -1,10 +1,10 @@
-//! Runs a solver's steps with the owner in the loop: pauses, hand-overs and the time budget.
+//! Runs a solver's steps with the owner in the loop: pauses, approvals, hand-overs and the time budget.
 
-use crate::{Owner, phrase};
+use crate::{Consent, Owner, phrase};
 use serde_json::json;
 use std::time::Duration;
 use tapline_base::{Choice, Clock, Lang, Part, Words, words};
-use tapline_steps::{Done, Halt, Lease, Step};
+use tapline_steps::{Approval, Done, Halt, Lease, Step};
 
 /// Why a step was not done.
 pub enum Stop {
@@ -40,6 +40,8 @@ pub struct Driver<'a> {
     deadline: Duration,
     /// Answers to a hand-over that said more than "continue".
     remarks: Vec<String>,
+    /// A risky step has run.
+    owes_proof: bool,
 }
 
 impl<'a> Driver<'a> {
@@ -51,12 +53,21 @@ impl<'a> Driver<'a> {
         time_budget: Duration,
     ) -> Self {
         let deadline = clock.uptime() + time_budget;
-        Self { lease, owner, lang, clock, time_budget, deadline, remarks: Vec::new() }
+        Self { lease, owner, lang, clock, time_budget, deadline, remarks: Vec::new(), owes_proof: false }
     }
 
     pub async fn step(&mut self, step: &Step) -> Result<Done, Stop> {
         self.may_go_on().await?;
-        match self.lease.run(step).await {
+        let outcome = match self.lease.run(step).await {
+            Err(Halt::NeedsApproval(approval)) => {
+                self.get_consent(&approval).await?;
+                let outcome = self.lease.run_approved(*approval).await;
+                self.owes_proof |= outcome.is_ok();
+                outcome
+            }
+            outcome => outcome,
+        };
+        match outcome {
             Ok(mut done) => {
                 if let Some(part) = done.for_owner.take() {
                     self.owner.tell(vec![part]).await;
@@ -65,6 +76,38 @@ impl<'a> Driver<'a> {
             }
             Err(halt) => Err(self.halted(halt).await),
         }
+    }
+
+    /// A "no" ends the task, or the model could go on asking until the owner gave in.
+    async fn get_consent(&mut self, approval: &Approval) -> Result<(), Stop> {
+        let app = self.open_app().await;
+        let not_done = match self.off_the_clock(self.owner.approve(approval)).await {
+            Consent::Given => {
+                self.return_to(app).await;
+                return self.may_go_on().await;
+            }
+            Consent::Corrected => {
+                self.return_to(app).await;
+                return Err(Stop::Refused(words!(
+                    "Not approved: the owner wrote instead.",
+                    "你发来了新消息，这一步没有执行。"
+                )));
+            }
+            Consent::Denied => {
+                words!("You did not allow this, so I stopped:", "你没有允许这一步，我已停止：")
+            }
+            Consent::Unanswered => words!(
+                "This needs your approval and none came, so I stopped:",
+                "这一步需要你批准，但没有得到批准，我已停止："
+            ),
+        };
+        let summary = &approval.concern().summary;
+        Err(Stop::End(words!("{not_done}\n{summary}", "{not_done}\n{summary}"; not_done, summary)))
+    }
+
+    /// A picture of how the phone was left, if the owner approved anything.
+    pub async fn proof(&self) -> Option<Part> {
+        if self.owes_proof { self.lease.executor().screenshot().await.ok().map(Part::Image) } else { None }
     }
 
     /// Gets the phone ready to be looked at, asking the owner for as long as it is locked.
@@ -81,6 +124,7 @@ impl<'a> Driver<'a> {
     pub async fn halted(&mut self, halt: Halt) -> Stop {
         match halt {
             Halt::Refused(why) => Stop::Refused(why),
+            Halt::NeedsApproval(_) => Stop::Refused(halt.words().clone()),
             Halt::Unreachable(why) => Stop::End(why),
             Halt::NeedsHand(why) => self.hand_over(why).await.err().unwrap_or(Stop::HandedBack),
         }
@@ -101,6 +145,7 @@ impl<'a> Driver<'a> {
     pub fn corrections(&mut self) -> Vec<String> {
         let mut all = std::mem::take(&mut self.remarks);
         all.extend(self.owner.corrections());
+        all.iter().for_each(|said| self.lease.owner_said(said));
         all
     }
 
@@ -142,10 +187,16 @@ impl<'a> Driver<'a> {
         }
     }
 
-    /// The owner may answer on this very phone, so afterwards the task returns to its app.
     pub async fn ask(&mut self, question: Vec<Part>) -> Option<String> {
         let app = self.open_app().await;
         let answer = self.off_the_clock(self.owner.ask(question)).await?;
+        self.lease.owner_said(&answer);
+        self.return_to(app).await;
+        Some(answer)
+    }
+
+    /// The owner may have answered on this very phone.
+    async fn return_to(&mut self, app: Option<String>) {
         self.lease.look_again();
         if let Some(app) = app
             && self.open_app().await.is_none_or(|now| now != app)
@@ -153,7 +204,6 @@ impl<'a> Driver<'a> {
             // If it fails, the next look shows where the phone is instead.
             self.lease.run(&Step::new("open_app", json!({"name": app}))).await.ok();
         }
-        Some(answer)
     }
 
     /// The package of the topmost window that belongs to a launchable app.

@@ -8,8 +8,9 @@ mod router;
 mod settings;
 mod task;
 
+pub use phrase::{means_give_up, means_go_on};
 pub use settings::AgentSettings;
-pub use task::{Exchange, Owner, Report, Task};
+pub use task::{Consent, Exchange, Owner, Report, Task};
 
 use driver::{Driver, Stop};
 use std::sync::Arc;
@@ -32,8 +33,11 @@ impl Agent {
     pub async fn run(&self, task: &Task, lease: &mut Lease, owner: &dyn Owner) -> Report {
         let mut driver =
             Driver::new(lease, owner, task.lang, self.clock.clone(), self.settings.time_budget());
+        driver.lease.owner_said(&task.text);
         let solved = self.solve(task, &mut driver).await;
-        solved.unwrap_or_else(|stop| Report::plain(false, stop.words(), task.lang))
+        let mut report = solved.unwrap_or_else(|stop| Report::plain(false, stop.words(), task.lang));
+        report.answer.extend(driver.proof().await);
+        report
     }
 
     async fn solve(&self, task: &Task, driver: &mut Driver<'_>) -> Result<Report, Stop> {

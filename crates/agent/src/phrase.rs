@@ -71,6 +71,12 @@ pub fn means_go_on(answer: &str) -> bool {
             "ok",
             "okay",
             "yes",
+            "y",
+            "allow",
+            "approve",
+            "允许",
+            "可以",
+            "是",
             "继续",
             "好了",
             "好",
@@ -83,6 +89,20 @@ pub fn means_go_on(answer: &str) -> bool {
 pub fn means_give_up(answer: &str) -> bool {
     is_one_of(
         answer,
-        &["no", "cancel", "never mind", "give up", "不", "不用", "不用了", "不要", "算了", "取消"],
+        &[
+            "no",
+            "n",
+            "deny",
+            "拒绝",
+            "cancel",
+            "never mind",
+            "give up",
+            "不",
+            "不用",
+            "不用了",
+            "不要",
+            "算了",
+            "取消",
+        ],
     )
 }

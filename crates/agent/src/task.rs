@@ -2,6 +2,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use std::time::Duration;
 use tapline_base::{Lang, Part, Words};
+use tapline_steps::Approval;
 
 #[derive(Clone, Debug, Default)]
 pub struct Task {
@@ -29,6 +30,9 @@ pub trait Owner: Send + Sync {
     /// Their answer, or `None` if none came in time.
     async fn ask(&self, question: Vec<Part>) -> Option<String>;
 
+    /// Nothing may act on the phone until this returns.
+    async fn approve(&self, approval: &Approval) -> Consent;
+
     async fn tell(&self, parts: Vec<Part>);
 
     /// Returns at once unless the task is paused.
@@ -36,6 +40,16 @@ pub trait Owner: Send + Sync {
 
     /// Takes what they wrote since the last call. What is never taken becomes the next task.
     fn corrections(&self) -> Vec<String>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Consent {
+    Given,
+    Denied,
+    /// They wrote something else, which waits among the corrections.
+    Corrected,
+    Unanswered,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -25,6 +25,9 @@ pub trait Host: Send + Sync {
         false
     }
 
+    /// Takes back the notice with this tag, if there is one.
+    fn withdraw(&self, _tag: &str) {}
+
     /// Ticks when the network changes, since open sockets may then be dead without a sign.
     fn network_changes(&self) -> Option<watch::Receiver<()>> {
         None

@@ -22,6 +22,9 @@ pub trait Inbox: Send + Sync {
 
     /// The link is up; `account` is the bot's name at the vendor.
     fn connected(&self, account: &str);
+
+    /// The name that chat apps show for the bot, where that is not its account.
+    fn also_called(&self, _name: &str) {}
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

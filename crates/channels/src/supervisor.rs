@@ -108,6 +108,10 @@ impl Inbox for Watched {
         self.inbox.kept(key)
     }
 
+    fn also_called(&self, name: &str) {
+        self.inbox.also_called(name);
+    }
+
     fn connected(&self, account: &str) {
         self.state.send_replace(LinkState::Connected { account: account.to_owned() });
         self.inbox.connected(account);

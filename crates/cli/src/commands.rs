@@ -14,7 +14,7 @@ use std::{
     io::{self, IsTerminal, Read},
     path::{Path, PathBuf},
 };
-use tapline_base::{Lang, Words, words};
+use tapline_base::{Lang, Part, Words, words};
 use tapline_daemon::Health;
 use tapline_gateway::{Ending, Happening};
 use tapline_screen::{Screen, read_dump};
@@ -35,7 +35,7 @@ pub async fn task(options: &Options, output: Output, text: String) -> Result<(),
 async fn follow(client: &mut Client, data: &Path, output: Output, text: String) -> Result<(), Failure> {
     let (mut interrupts, mut keyboard) = (Interrupts::listen()?, None);
     let mut reply = client.ask(&Request::Do { text, lang: output.lang }).await?;
-    let mut question_open = false;
+    let (mut question_open, mut approval) = (false, None);
     loop {
         let Reply::Task(happening) = reply else { return Err(lost()) };
         match *happening {
@@ -47,7 +47,11 @@ async fn follow(client: &mut Client, data: &Path, output: Output, text: String) 
             Happening::Asked { parts, .. } => {
                 output.aside(&output.render(&parts, data));
                 question_open = io::stdin().is_terminal();
+                approval = approving_reply(&parts);
                 if question_open {
+                    if approval.is_some() {
+                        output.note(&words!("Allow it? [y/N]", "允许吗？[y/N]"));
+                    }
                     // What was typed before the question does not answer it.
                     let lines: &mut mpsc::Receiver<_> = keyboard.get_or_insert_with(typed_lines);
                     while lines.try_recv().is_ok() {}
@@ -73,12 +77,21 @@ async fn follow(client: &mut Client, data: &Path, output: Output, text: String) 
             let remark = tokio::select! {
                 reply = client.next() => break reply?,
                 () = interrupts.next() => Remark::Stop,
-                answer = typed, if question_open => Remark::Answer(answer),
+                answer = typed, if question_open => {
+                    let agrees = answer.as_deref().is_some_and(tapline_agent::means_go_on);
+                    Remark::Answer(approval.take().filter(|_| agrees).or(answer))
+                }
             };
             question_open = false;
             client.connection.send(&remark).await.ok();
         };
     }
+}
+
+/// At their own terminal, the owner need not copy the code.
+fn approving_reply(question: &[Part]) -> Option<String> {
+    let Part::Choices(choices) = question.last()? else { return None };
+    choices.iter().map(|choice| choice.reply.clone()).find(|reply| reply.starts_with("/approve "))
 }
 
 pub async fn screen(

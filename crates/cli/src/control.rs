@@ -160,7 +160,7 @@ pub async fn answer(daemon: Daemon, phone: PhoneChoice, mut caller: Connection) 
 
 async fn follow(daemon: &Daemon, text: String, lang: Lang, mut caller: Connection) -> io::Result<()> {
     let gateway = daemon.gateway();
-    let mut ticket = match gateway.submit(Order { text, lang, origin: Origin::door("command"), first: false })
+    let mut ticket = match gateway.submit(Order { text, lang, origin: Origin::command_line(), first: false })
     {
         Ok(ticket) => ticket,
         Err(why) => return caller.send(&Reply::Refused(why)).await,

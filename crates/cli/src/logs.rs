@@ -24,5 +24,5 @@ fn write_field(line: &mut format::Writer<'_>, field: &Field, value: &dyn fmt::De
     if field.name() != "message" {
         write!(line, "{field}=")?;
     }
-    write!(line, "{}", crate::output::inert(&format!("{value:?}"), &[]))
+    write!(line, "{}", crate::output::inert(&tapline_base::redact(&format!("{value:?}")), &[]))
 }

@@ -71,6 +71,7 @@ impl Daemon {
             agent: Arc::new(Agent::new(model.clone(), settings.agent.clone(), clock.clone())),
             settings: settings.gateway.clone(),
         })?;
+        gateway.executor().set_policy(settings.policy.clone());
         let mut links = Links::default();
         links.replace(channels, None);
         let wiring = Mutex::new(Wiring { settings: Arc::new(settings), model, links, serving: false });
@@ -99,6 +100,7 @@ impl Daemon {
         let settings: Settings = config.load(&**host)?;
         let Parts { model, channels } = settings.build(config, clock, Some(&wiring))?;
         gateway.executor().configure(settings.tools.clone());
+        gateway.executor().set_policy(settings.policy.clone());
         let agent = Agent::new(model.clone(), settings.agent.clone(), clock.clone());
         gateway.configure(Arc::new(agent), settings.gateway.clone());
         (wiring.settings, wiring.model) = (Arc::new(settings), model);

@@ -7,7 +7,7 @@ use tapline_channels::ChannelSettings;
 use tapline_gateway::{GatewaySettings, config::Source};
 use tapline_model::{Model, ModelSettings};
 use tapline_net::{NetSettings, Route};
-use tapline_steps::ToolSettings;
+use tapline_steps::{PolicySettings, ToolSettings};
 
 /// The whole of `channels.toml`: a new section is one more field.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -18,6 +18,7 @@ pub struct Settings {
     pub channels: ChannelSettings,
     pub gateway: GatewaySettings,
     pub agent: AgentSettings,
+    pub policy: PolicySettings,
     pub tools: ToolSettings,
     pub network: NetSettings,
 }

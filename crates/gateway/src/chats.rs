@@ -35,6 +35,11 @@ impl Origin {
         Self { address: Address::direct(name, ""), owner: None }
     }
 
+    /// The one door at which the owner sits in person, and so can approve.
+    pub fn command_line() -> Self {
+        Self::door("command")
+    }
+
     /// Where questions and screenshots go: never a group.
     #[must_use]
     pub fn private(&self) -> Self {

@@ -1,13 +1,16 @@
 //! The handle that every door holds, and the one lock behind it.
 
 use crate::{
-    Command, DataFolder, GatewaySettings, Happening, History, Owner, commands,
+    Command, DataFolder, GatewaySettings, Happening, History, Owner,
+    approvals::{Pending, Standing},
+    audit::AUDIT_BYTES,
+    commands,
     inbox::ChannelInbox,
     outbox::Outbox,
     owners,
     pairing::Pairing,
     seen::Seen,
-    storage::Store,
+    storage::{Journal, Store},
     tasks::{Ending, Tasks},
 };
 use std::{
@@ -54,6 +57,7 @@ pub(crate) struct Shared {
     pub host: Arc<dyn Host>,
     pub executor: Arc<Executor>,
     pub history: History,
+    pub audit: Journal,
     pub live: broadcast::Sender<Happening>,
     pub paused: watch::Sender<bool>,
     workers: TaskTracker,
@@ -74,6 +78,8 @@ pub(crate) struct State {
     pub commands: Vec<Command>,
     pub commands_running: usize,
     pub tasks: Tasks,
+    pub approval: Option<Pending>,
+    pub standing: Standing,
     pub outbox: Outbox,
     pub closing: bool,
 }
@@ -107,6 +113,8 @@ impl Gateway {
             commands: commands::built_in(),
             commands_running: 0,
             tasks: Tasks::default(),
+            approval: None,
+            standing: Standing::load(&folder)?,
             outbox: Outbox::new(folder.subfolder("outbox")?),
             closing: false,
         };
@@ -115,6 +123,7 @@ impl Gateway {
             host,
             executor,
             history,
+            audit: Journal::open(&folder, "audit", AUDIT_BYTES)?,
             live: broadcast::Sender::new(LIVE_BACKLOG),
             paused: watch::Sender::new(false),
             workers: TaskTracker::new(),
@@ -123,6 +132,7 @@ impl Gateway {
             folder,
         }));
         gateway.desk().note_lost_memory();
+        gateway.desk().recall_bot_names();
         Ok(gateway)
     }
 

@@ -15,6 +15,7 @@ use std::{
 use tapline_base::{Lang, Part, Words, text, words};
 use tapline_channels::{AttachmentKind, Inbox, Incoming};
 
+const BOT_NAME: &str = "bot-name/";
 const ORDER_AGE: SignedDuration = SignedDuration::from_mins(10);
 /// A cursor that only strangers or silence moved is written this seldom.
 const IDLE_CURSOR_PACE: Duration = Duration::from_secs(600);
@@ -92,12 +93,31 @@ impl Inbox for ChannelInbox {
         self.gateway.desk().store.get(&self.key("kept", key))
     }
 
-    fn connected(&self, _account: &str) {
+    fn also_called(&self, name: &str) {
+        self.gateway.desk().note_bot_name(&self.channel, "name", name);
+    }
+
+    fn connected(&self, account: &str) {
+        self.gateway.desk().note_bot_name(&self.channel, "account", account);
         self.gateway.desk().retry_letters(&self.channel);
     }
 }
 
 impl Desk<'_> {
+    /// The agent must know the bot's conversation when it meets it, also while offline.
+    fn note_bot_name(&mut self, channel: &str, kind: &str, name: &str) {
+        let key = format!("{BOT_NAME}{channel}/{kind}");
+        if !self.is_local(channel) && self.store.get::<String>(&key).is_none_or(|known| known != name) {
+            self.store.put(key, &name);
+            self.store.commit().ok();
+            self.recall_bot_names();
+        }
+    }
+
+    pub fn recall_bot_names(&self) {
+        self.gateway.0.executor.set_bot_names(&self.store.all::<String>(BOT_NAME));
+    }
+
     /// True if the message is an owner's, new or not.
     fn admit(&mut self, channel: &str, message: Incoming) -> bool {
         let address = Address { channel: channel.to_owned(), chat: message.chat.clone() };
@@ -148,6 +168,7 @@ impl Desk<'_> {
         match typed {
             Some(typed) => self.obey(&typed.name, call),
             None if call.text.is_empty() => self.receive_wordless(call),
+            None if self.remark_on_approval(&call) => {}
             None if self.answer_from(&call.origin, &call.text) => {}
             None => self.take_order(call, true),
         }

@@ -1,6 +1,8 @@
 //! From an owner's message to its answer: the config file, the data folder, owners, inbox,
 //! outbox and the one-task orchestrator. It knows no vendor, model dialect or phone back end.
 
+mod approvals;
+mod audit;
 mod chats;
 mod commands;
 pub mod config;
@@ -17,6 +19,7 @@ mod storage;
 mod tasks;
 mod usage;
 
+pub use audit::{AuditEntry, Audited};
 pub use chats::{Address, Origin};
 pub use commands::{Call, Command};
 pub use gateway::{Access, Gateway, Setup};

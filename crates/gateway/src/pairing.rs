@@ -49,12 +49,19 @@ struct OpenCode {
 impl Gateway {
     /// A one-time code, which replaces the one before.
     pub fn new_pairing_code(&self) -> PairingCode {
-        let letters = (0..CODE_LENGTH).filter_map(|_| ALPHABET.choose(&mut rand::rng()));
-        let code: String = letters.map(|letter| char::from(*letter)).collect();
+        let code = random_code(CODE_LENGTH);
         let expires = self.0.clock.uptime() + Duration::from_secs(60 * CODE_MINUTES);
-        self.desk().pairing.open = Some(OpenCode { code: text::fold(&code), expires, wrong: Vec::new() });
+        self.desk().pairing.open = Some(OpenCode { code: code.clone(), expires, wrong: Vec::new() });
         PairingCode { code, minutes: CODE_MINUTES }
     }
+}
+
+pub(crate) fn random_code(length: usize) -> String {
+    (0..length).filter_map(|_| ALPHABET.choose(&mut rand::rng())).map(|letter| char::from(*letter)).collect()
+}
+
+pub(crate) fn is_code(typed: &str, code: &str) -> bool {
+    text::fold(typed).chars().filter(|c| c.is_alphanumeric()).eq(code.to_lowercase().chars())
 }
 
 impl Pairing {
@@ -64,7 +71,7 @@ impl Pairing {
         if open.wrong.iter().filter(|earlier| **earlier == guesser).count() >= GUESSES_EACH {
             return false;
         }
-        let right = text::fold(guess).chars().filter(|c| c.is_alphanumeric()).eq(open.code.chars());
+        let right = is_code(guess, &open.code);
         open.wrong.push(guesser);
         if right || open.wrong.len() >= GUESSES_IN_ALL {
             self.open = None;

@@ -81,7 +81,7 @@ impl Rect {
     }
 
     /// Whether the two are side by side, or at least at one height.
-    pub(crate) fn is_level_with(self, other: Self) -> bool {
+    pub fn is_level_with(self, other: Self) -> bool {
         self.top < other.bottom && other.top < self.bottom
     }
 }

@@ -115,7 +115,7 @@ impl Tree {
 
     /// What the person is looking at: the topmost app, unless the notification shade or the lock
     /// screen has taken its place.
-    pub(crate) fn front(&self) -> Option<&Window> {
+    pub fn front(&self) -> Option<&Window> {
         let fills_screen = |window: &Window| window.bounds.area() > self.area().area() / 2;
         let system = || self.windows.iter().rfind(|w| w.kind == WindowKind::System && fills_screen(w));
         self.foreground().or_else(system)

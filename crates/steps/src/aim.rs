@@ -10,6 +10,8 @@ use tapline_phone::NodeRef;
 use tapline_screen::{Element, Miss, Point, Rect, Screen, Selector};
 
 const LABEL_CHARS: usize = 60;
+/// Half the width of a fingertip, in pixels.
+pub const FINGER: i32 = 60;
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct Aim {
@@ -46,6 +48,12 @@ impl Target {
 
     pub fn found_on(&self, newer: &Arc<Screen>) -> Option<Self> {
         Self::on(newer, newer.same_as(&self.screen, self.element.as_ref()?)?).ok()
+    }
+
+    pub fn area(&self) -> Rect {
+        let Point { x, y } = self.at;
+        let finger = Rect::new(x - FINGER, y - FINGER, x + FINGER, y + FINGER);
+        self.element.as_ref().filter(|element| !element.scrollable).map_or(finger, |element| element.bounds)
     }
 
     pub fn name(&self) -> Words {

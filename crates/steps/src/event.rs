@@ -1,10 +1,10 @@
 //! The one stream that progress, timelines and benchmarks are made from.
 
-use crate::Step;
+use crate::{Risk, Step, Verdict};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::sync::Arc;
-use tapline_base::Words;
+use tapline_base::{Words, redact};
 
 /// Called in the middle of a step, so it must not block.
 pub type Sink = Arc<dyn Fn(&Event) + Send + Sync>;
@@ -18,7 +18,9 @@ pub enum Event {
     Decided { reply: Value, usage: Tokens, ms: u64 },
     /// The step's target is known and it is about to run. `doing` is untrusted text.
     Resolved { step: Step, doing: Words },
-    /// Follows every step, also one that was refused before it was resolved.
+    /// What the policy made of a step that would act.
+    Judged { step: Step, verdict: Verdict, risk: Option<Risk> },
+    /// Follows every step, also one that was refused, but not one that waits for approval.
     Done { step: Step, ok: bool, changed: Option<bool>, result: String, ms: u64 },
 }
 
@@ -28,4 +30,21 @@ pub struct Tokens {
     pub input: u64,
     pub cached: u64,
     pub output: u64,
+}
+
+impl Event {
+    /// For storing: with card numbers, one-time codes and keys masked.
+    pub fn redacted(&self) -> Self {
+        let masked = serde_json::to_value(self).map(mask).and_then(serde_json::from_value);
+        masked.unwrap_or(Self::Shown { text: String::new(), image: false })
+    }
+}
+
+fn mask(value: Value) -> Value {
+    match value {
+        Value::String(text) => redact(&text).into(),
+        Value::Array(items) => items.into_iter().map(mask).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(key, value)| (key, mask(value))).collect(),
+        other => other,
+    }
 }

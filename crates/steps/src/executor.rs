@@ -1,5 +1,6 @@
 use crate::{
     Lease, Sink, Step, Tool, ToolInfo,
+    policy::Guard,
     tool::{Entry, Registered},
     tools,
     typed::Typed,
@@ -9,10 +10,8 @@ use parking_lot::{Mutex, RwLock};
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, sync::Arc};
 use tapline_base::{Clock, Image, Words, words};
-use tapline_phone::{Device, Phone, PhoneError, settled};
-use tapline_screen::{Marks, Screen, Tree, photograph};
-
-const OWN_PACKAGE: &str = "dev.tapline";
+use tapline_phone::{Device, Phone, settled};
+use tapline_screen::{Marks, Screen};
 
 /// The `[tools]` section.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -48,6 +47,7 @@ pub struct Executor {
     pub(crate) phone: Arc<dyn Phone>,
     pub(crate) clock: Clock,
     pub(crate) settings: RwLock<ToolSettings>,
+    pub(crate) guard: Mutex<Guard>,
     pub(crate) typed: Mutex<Typed>,
     pub(crate) holder: Mutex<Option<String>>,
     /// Ordered, so that the prompt is the same bytes every time.
@@ -61,6 +61,7 @@ impl Executor {
             phone,
             clock,
             settings: RwLock::new(settings),
+            guard: Mutex::default(),
             typed: Mutex::default(),
             holder: Mutex::default(),
             tools: RwLock::default(),
@@ -122,7 +123,7 @@ impl Executor {
 
     pub async fn screen(&self) -> Result<Arc<Screen>, Words> {
         let tree = settled(&*self.phone, &self.clock).await.map_err(|error| error.words())?;
-        Ok(self.admit(tree))
+        self.admit(tree).await.map_err(|error| error.words())
     }
 
     /// For the owner: without marks.
@@ -137,15 +138,5 @@ impl Executor {
     /// Whether the agent typed this text, in which case it is not the owner's order.
     pub fn typed_lately(&self, text: &str) -> bool {
         self.typed.lock().holds(text, self.clock.uptime())
-    }
-
-    /// Every tree passes here on its way to anyone.
-    pub(crate) fn admit(&self, mut tree: Tree) -> Arc<Screen> {
-        tree.windows.retain(|window| window.package != OWN_PACKAGE);
-        Arc::new(Screen::new(tree))
-    }
-
-    pub(crate) async fn photograph(&self, screen: &Screen, marks: Marks) -> Result<Image, PhoneError> {
-        photograph(&self.phone.screenshot().await?, screen, marks, &[]).map_err(PhoneError::Failed)
     }
 }

@@ -1,6 +1,6 @@
-//! The right to act, and the way of a step: resolve, act, settle, record.
+//! The right to act, and the way of a step: resolve, judge, act, settle, record.
 
-use crate::{Done, Event, Executor, Halt, Sink, Step, aim::Target};
+use crate::{Concern, Done, Event, Executor, Halt, Sink, Step, aim::Target, policy::Trust, tool::Registered};
 use std::{sync::Arc, time::Duration};
 use tapline_base::{Clock, Image, Words};
 use tapline_phone::{
@@ -24,8 +24,11 @@ pub struct Lease {
     pub(crate) shown: Option<Arc<Screen>>,
     pub(crate) acted_since_shown: bool,
     latest: Option<(Arc<Screen>, Duration)>,
-    /// The running step, until it has been announced.
-    unannounced: Option<Step>,
+    pub(crate) running: Option<Step>,
+    /// What the running step said it would do.
+    pub(crate) announced: Option<Words>,
+    pub(crate) step_has_acted: bool,
+    pub(crate) trust: Trust,
     _turn: OwnedMutexGuard<()>,
 }
 
@@ -61,7 +64,10 @@ impl Lease {
             shown: None,
             acted_since_shown: false,
             latest: None,
-            unannounced: None,
+            running: None,
+            announced: None,
+            step_has_acted: false,
+            trust: Trust::default(),
             _turn: turn,
         }
     }
@@ -100,11 +106,19 @@ impl Lease {
     }
 
     pub async fn run(&mut self, step: &Step) -> Result<Done, Halt> {
+        self.run_trusting(step, None).await
+    }
+
+    pub(crate) async fn run_trusting(
+        &mut self,
+        step: &Step,
+        approved: Option<Concern>,
+    ) -> Result<Done, Halt> {
         let began = self.clock().uptime();
-        self.unannounced = Some(step.clone());
-        self.dark = false;
+        (self.running, self.announced) = (Some(step.clone()), None);
+        (self.trust.approved, self.step_has_acted, self.dark) = (approved, false, false);
         let outcome = match self.executor.tool(&step.tool) {
-            Ok(tool) => tool.run(step, self).await,
+            Ok(tool) => self.judge_and_run(&*tool, step).await,
             Err(why) => Err(why.into()),
         };
         let (changed, result) = match &outcome {
@@ -112,6 +126,7 @@ impl Lease {
                 self.announce(&done.doing);
                 (done.changed, done.found.clone())
             }
+            Err(Halt::NeedsApproval(_)) => return outcome,
             Err(halt) => (None, halt.words().en.clone()),
         };
         let ms = self.clock().since(began).as_millis() as u64;
@@ -119,8 +134,15 @@ impl Lease {
         outcome
     }
 
+    async fn judge_and_run(&mut self, tool: &dyn Registered, step: &Step) -> Result<Done, Halt> {
+        tool.check(step)?;
+        self.judge_tool(step, tool.acts())?;
+        tool.run(step, self).await
+    }
+
     pub(crate) fn announce(&mut self, doing: &Words) {
-        if let Some(step) = self.unannounced.take() {
+        if let Some(step) = self.running.clone().filter(|_| self.announced.is_none()) {
+            self.announced = Some(doing.clone());
             self.emit(&Event::Resolved { step, doing: doing.clone() });
         }
     }
@@ -128,7 +150,7 @@ impl Lease {
     /// The screen as it is now, once it holds still.
     pub async fn screen(&mut self) -> Result<Arc<Screen>, Halt> {
         if self.dark {
-            return Ok(self.executor.admit(Tree::default()));
+            return Ok(Arc::new(Screen::new(Tree::default())));
         }
         if let Some((screen, read_at)) = &self.latest
             && self.clock().since(*read_at) < FRESH_FOR
@@ -140,7 +162,7 @@ impl Lease {
             self.awake = true;
         }
         let tree = settled(&*self.executor.phone, self.clock()).await;
-        Ok(self.keep(tree)?)
+        Ok(self.keep(tree).await?)
     }
 
     /// A person had the phone, so nothing known of it holds any more.
@@ -168,17 +190,18 @@ impl Lease {
     pub async fn start_from_home(&mut self) -> Result<(), Halt> {
         let before = self.screen().await?;
         let tree = home_and_settle(&*self.executor.phone, self.clock(), before.tree()).await;
-        Ok(self.keep(tree).map(drop)?)
+        Ok(self.keep(tree).await.map(drop)?)
     }
 
-    /// The one way from a tool to the phone.
+    /// The one way from a tool to the phone, and so the one gate.
     pub(crate) async fn perform(&mut self, planned: Move) -> Result<Done, Halt> {
         let before = match &planned.target {
             Some(target) => target.screen.clone(),
             None => self.screen().await?,
         };
+        self.judge(&planned, &before).await?;
         self.announce(&planned.doing);
-        self.acted_since_shown = true;
+        (self.acted_since_shown, self.step_has_acted) = (true, true);
         let mut after = before.clone();
         for action in &planned.actions {
             let target = planned.target.as_ref();
@@ -204,11 +227,11 @@ impl Lease {
                 self.executor.phone.act(action).await?;
                 self.look_again();
                 self.dark = true;
-                return Ok(self.executor.admit(Tree::default()));
+                return Ok(Arc::new(Screen::new(Tree::default())));
             }
             _ => act_and_settle(&*self.executor.phone, self.clock(), action, before.tree()).await,
         };
-        let after = self.keep(tree)?;
+        let after = self.keep(tree).await?;
         // Pasting and tapping a keyboard's keys are typing too.
         if let Some(value) = after.focused_field().and_then(|field| field.value.as_ref())
             && before.focused_field().and_then(|field| field.value.as_ref()) != Some(value)
@@ -222,9 +245,9 @@ impl Lease {
         self.executor.typed.lock().note(text, self.clock().uptime());
     }
 
-    fn keep(&mut self, read: Result<Tree, PhoneError>) -> Result<Arc<Screen>, PhoneError> {
+    async fn keep(&mut self, read: Result<Tree, PhoneError>) -> Result<Arc<Screen>, PhoneError> {
         let tree = read.inspect_err(|_| self.look_again())?;
-        let screen = self.executor.admit(tree);
+        let screen = self.executor.admit(tree).await?;
         self.latest = Some((screen.clone(), self.clock().uptime()));
         Ok(screen)
     }
@@ -249,6 +272,7 @@ fn aimed_anew(action: &Action, target: Option<&Target>, screen: &Arc<Screen>) ->
 
 impl Drop for Lease {
     fn drop(&mut self) {
+        self.executor.guard.lock().shown_apps.clear();
         *self.executor.holder.lock() = None;
     }
 }

@@ -1,6 +1,7 @@
 //! Tools' JSON Schemas: made as short as they can be, since every model call pays for them, and
 //! used to read arguments as models really write them.
 
+use crate::step::RISKY;
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
 use tapline_base::{Words, words};
@@ -42,7 +43,7 @@ pub fn conform(schema: &Value, args: &Map<String, Value>) -> Result<Value, Words
     let required =
         |name: &str| schema["required"].as_array().is_some_and(|all| all.iter().any(|n| n == name));
     args.iter()
-        .filter(|(name, value)| !value.is_null() && (*value != "" || required(name)))
+        .filter(|(name, value)| *name != RISKY && !value.is_null() && (*value != "" || required(name)))
         .map(|(name, value)| match fields.get(name) {
             Some(field) => Ok((name.clone(), coerced(field, value).unwrap_or_else(|| value.clone()))),
             None => {

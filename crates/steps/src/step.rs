@@ -1,7 +1,10 @@
+use crate::Approval;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tapline_base::{Part, Words};
 use tapline_phone::PhoneError;
+
+pub(crate) const RISKY: &str = "risky";
 
 /// A tool's name and arguments, whoever wrote them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,6 +18,13 @@ impl Step {
     pub fn new(tool: &str, args: Value) -> Self {
         let args = if let Value::Object(args) = args { args } else { Map::new() };
         Self { tool: tool.to_owned(), args }
+    }
+
+    /// Any step may say that it is risky. None can say that it is not.
+    pub(crate) fn is_flagged(&self) -> bool {
+        self.args.get(RISKY).is_some_and(|flag| {
+            flag == true || flag.as_str().is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
+        })
     }
 }
 
@@ -33,8 +43,10 @@ pub struct Done {
 }
 
 /// Why a step was not done.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq)]
 pub enum Halt {
+    /// Nothing was done, and nothing will be unless the owner agrees.
+    NeedsApproval(Box<Approval>),
     /// Not this way; another step may work.
     Refused(Words),
     /// Only a person may do this: a PIN, a password, a protected window.
@@ -46,6 +58,7 @@ pub enum Halt {
 impl Halt {
     pub fn words(&self) -> &Words {
         match self {
+            Self::NeedsApproval(approval) => &approval.concern().summary,
             Self::Refused(why) | Self::NeedsHand(why) | Self::Unreachable(why) => why,
         }
     }

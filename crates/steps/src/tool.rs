@@ -13,6 +13,8 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     /// For the model. Empty if the name says it all.
     const DESCRIPTION: &'static str;
     const NEEDS: Option<Ability> = None;
+    /// Whether it works the screen, so that each of its moves is judged.
+    const ACTS: bool = false;
 
     /// For the owner.
     fn about() -> Words;
@@ -52,6 +54,7 @@ impl ToolInfo {
 #[async_trait]
 pub(crate) trait Registered: Send + Sync {
     fn info(&self) -> &ToolInfo;
+    fn acts(&self) -> bool;
     fn offered_on(&self, device: &Device) -> Option<ToolInfo>;
     fn check(&self, step: &Step) -> Result<(), Words>;
     async fn run(&self, step: &Step, lease: &mut Lease) -> Result<Done, Halt>;
@@ -72,6 +75,10 @@ impl<T: Tool> Entry<T> {
 impl<T: Tool> Registered for Entry<T> {
     fn info(&self) -> &ToolInfo {
         &self.info
+    }
+
+    fn acts(&self) -> bool {
+        T::ACTS
     }
 
     fn offered_on(&self, device: &Device) -> Option<ToolInfo> {

@@ -2,11 +2,11 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use std::{collections::VecDeque, sync::Arc};
-use tapline_agent::{Agent, AgentSettings, Owner, Report, Task};
+use tapline_agent::{Agent, AgentSettings, Consent, Owner, Report, Task};
 use tapline_base::{Clock, Lang, Part};
 use tapline_model::{Content, Model, ModelError, Reply, Request, Scripted, Turn};
 use tapline_sim::SimPhone;
-use tapline_steps::{Executor, ToolSettings};
+use tapline_steps::{Approval, Executor, ToolSettings};
 
 type Answer = Box<dyn FnOnce() -> &'static str + Send>;
 
@@ -30,6 +30,14 @@ impl Owner for Person {
     async fn ask(&self, question: Vec<Part>) -> Option<String> {
         self.asked.lock().push(question);
         self.answers.lock().pop_front().map(|answer| answer().to_owned())
+    }
+
+    async fn approve(&self, approval: &Approval) -> Consent {
+        match self.ask(vec![Part::Untrusted(approval.concern().summary.en.clone())]).await.as_deref() {
+            Some("yes") => Consent::Given,
+            Some(_) => Consent::Denied,
+            None => Consent::Unanswered,
+        }
     }
 
     async fn tell(&self, parts: Vec<Part>) {

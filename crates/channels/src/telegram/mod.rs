@@ -121,6 +121,7 @@ impl Channel for Telegram {
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
         self.rest.renew();
         let me = self.call(CALL_LIMIT, self.bot().get_me()).await?;
+        inbox.also_called(&me.full_name());
         inbox.connected(&me.mention());
         // Another bot's offset would confirm, and so lose, this one's messages.
         let mine = format!("{}:", me.id);

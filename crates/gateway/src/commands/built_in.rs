@@ -1,5 +1,5 @@
 use super::{Action, Call, Command};
-use crate::{Gateway, gateway::Desk, outbox::excerpt};
+use crate::{Gateway, approvals, gateway::Desk, outbox::excerpt};
 use tapline_base::{Part, Words, words};
 use tapline_steps::Event;
 
@@ -17,6 +17,14 @@ pub(crate) fn built_in() -> Vec<Command> {
         Command::new("screenshot", words!("the screen right now", "当前屏幕截图"), screenshot),
         Command::new("last", words!("what the last task did", "上一个任务做了什么"), last),
         at_once("usage", Some(words!("tokens used, and the daily cap", "token 用量和每日上限")), usage),
+        at_once(
+            "allowed",
+            Some(words!("who gets messages without a question", "发消息时不再询问的对象")),
+            approvals::allowed,
+        ),
+        at_once("approve", None, approvals::approve),
+        at_once("always", None, approvals::always),
+        at_once("deny", None, approvals::deny),
         at_once("help", None, help),
         at_once("start", None, help),
         at_once("pair", None, pair),

@@ -145,6 +145,10 @@ impl Desk<'_> {
         letters.any(|letter| letter.vital && letter.pieces_sent == 0 && letter.number.is_none())
     }
 
+    pub fn has_undelivered_vital(&self, address: &Address) -> bool {
+        self.outbox.lanes.get(address).is_some_and(|lane| lane.letters.iter().any(|letter| letter.vital))
+    }
+
     fn remove_letter(&mut self, address: &Address, id: u64) {
         let letters = &mut self.lane(address).letters;
         if let Some(letter) =

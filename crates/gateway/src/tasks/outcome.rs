@@ -4,7 +4,7 @@ use super::{Job, Stage, TaskId};
 use crate::{Happening, Origin, Spent, gateway::Desk, outbox::excerpt};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tapline_base::{Part, Words, text, words};
+use tapline_base::{Part, Words, redact, text, words};
 
 const RECORD_CHARS: usize = 2_000;
 
@@ -89,12 +89,12 @@ impl Job {
     fn outcome(&self, verdict: Verdict, ms: u64, spent: Spent) -> Outcome {
         let record = TaskRecord {
             task: self.id,
-            text: text::cut(&self.order.text, RECORD_CHARS).into_owned(),
+            text: redact(&text::cut(&self.order.text, RECORD_CHARS)),
             origin: self.order.origin.clone(),
             started: if let Stage::Started(at) = self.stage { at } else { self.sent_at },
             ms,
             ending: verdict.ending,
-            summary: text::cut(&verdict.summary, RECORD_CHARS).into_owned(),
+            summary: redact(&text::cut(&verdict.summary, RECORD_CHARS)),
             spent,
         };
         Outcome { record, answer: verdict.answer }

@@ -1,9 +1,9 @@
 //! The one open question. The task that asks keeps the phone's lease, so nothing acts meanwhile.
 
 use super::TaskId;
-use crate::{Gateway, Happening, Origin, gateway::Desk};
+use crate::{Gateway, Happening, Origin, gateway::Desk, live::Follower};
 use std::time::Duration;
-use tapline_base::{Part, words};
+use tapline_base::{Lang, Part, words};
 use tokio::sync::oneshot;
 
 pub(super) struct Question {
@@ -36,18 +36,28 @@ impl Desk<'_> {
         let running = self.tasks.running.as_mut()?;
         let (job, parts) = (running.job.clone(), question.parts.clone());
         running.question = Some(question);
-        let origin = &job.order.origin;
-        if origin.address.chat.group {
-            let pointer =
-                words!("I have a question for you in our direct chat.", "我有个问题，已私聊发给你。");
-            self.say(origin, job.order.lang, &pointer);
-        }
-        self.post_vital(&origin.private(), parts.clone());
+        self.post_question(&job.order.origin, job.order.lang, parts.clone());
         self.announce_to(job.follower.as_ref(), Happening::Asked { task: job.id, parts });
         Some(Duration::from_secs(60 * self.settings.answer_minutes))
     }
 
+    pub fn post_question(&mut self, origin: &Origin, lang: Lang, parts: Vec<Part>) {
+        if origin.address.chat.group {
+            let pointer =
+                words!("I have a question for you in our direct chat.", "我有个问题，已私聊发给你。");
+            self.say(origin, lang, &pointer);
+        }
+        self.post_vital(&origin.private(), parts);
+    }
+
+    pub fn follower_of(&self, task: TaskId) -> Option<&Follower> {
+        self.tasks.running.as_ref().filter(|running| running.job.id == task)?.job.follower.as_ref()
+    }
+
     fn close_question(&mut self, task: TaskId, answer: Option<&str>) -> bool {
+        if self.awaits_approval(task) {
+            return self.answer_approval(answer);
+        }
         let Some(running) = self.tasks.running.as_mut().filter(|running| running.job.id == task) else {
             return false;
         };
@@ -66,6 +76,7 @@ impl Desk<'_> {
         let (task, asked) = (running.job.id, &running.job.order.origin);
         (asked == origin || asked.private() == *origin)
             && !self.has_unsent_vital(&asked.private().address)
+            && !self.awaits_approval(task)
             && self.close_question(task, Some(text))
     }
 }

@@ -1,5 +1,6 @@
 use super::{Activity, Ending, Job, Running, Stage, runner};
-use crate::{Address, Happening, Origin, Spent, gateway::Desk};
+use crate::{Address, Audited, Happening, Origin, Spent, audit::brief, gateway::Desk};
+use tapline_agent::Consent;
 use tapline_base::{Words, text, words};
 use tokio::sync::oneshot;
 
@@ -72,6 +73,7 @@ impl Desk<'_> {
         self.store.put(job.key(), &job);
         let (text, origin) = (job.order.text.clone(), job.order.origin.clone());
         tracing::info!(task = job.id, channel = origin.address.channel, "task started");
+        self.audit(job.id, &origin, Audited::Order { text: brief(&text) });
         self.announce_to(job.follower.as_ref(), Happening::Started { task: job.id, text, origin });
         let (end, ended) = oneshot::channel();
         let awake = self.gateway.0.host.stay_awake();
@@ -111,6 +113,7 @@ impl Desk<'_> {
 
     pub fn stop_all(&mut self) -> usize {
         let stopped = self.stop_where(|_| true);
+        self.settle_approval(Consent::Denied, None);
         self.set_paused(false);
         stopped
     }
@@ -212,10 +215,11 @@ impl Desk<'_> {
 
     pub fn activity(&self) -> Activity {
         let (running, brief) = (self.tasks.running.as_ref(), |job: &Job| (job.id, job.order.clone()));
+        let approval = self.approval.as_ref().map(|pending| pending.parts.clone());
         Activity {
             running: running.map(|running| brief(&running.job)),
             doing: running.and_then(|running| running.doing.clone()),
-            question: running.and_then(|running| Some(running.question.as_ref()?.parts.clone())),
+            question: approval.or_else(|| Some(running?.question.as_ref()?.parts.clone())),
             waiting: self.tasks.waiting.iter().map(brief).collect(),
             paused: self.paused(),
         }

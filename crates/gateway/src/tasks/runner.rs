@@ -1,13 +1,13 @@
 //! One task, from its stored start to its verdict.
 
-use super::{Ending, Job, TaskId, attachments, outcome::Verdict};
+use super::{Ending, Job, Order, TaskId, attachments, outcome::Verdict};
 use crate::{Gateway, Happening, Moment, gateway::Desk};
 use async_trait::async_trait;
 use futures_util::FutureExt;
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
-use tapline_agent::{Owner, Task};
+use tapline_agent::{Consent, Owner, Task};
 use tapline_base::{Awake, Part, Words, words};
-use tapline_steps::Event;
+use tapline_steps::{Approval, Event};
 use tokio::sync::oneshot;
 
 /// A failure is not kept waiting for its picture any longer than this.
@@ -62,7 +62,7 @@ async fn work(gateway: &Gateway, job: &Job) -> Result<Verdict, Words> {
         };
         (desk.agent.clone(), task)
     };
-    let mut report = agent.run(&task, &mut lease, &Asker { gateway, task: id }).await;
+    let mut report = agent.run(&task, &mut lease, &Asker { gateway, task: id, order }).await;
     if !report.success
         && !report.answer.iter().any(|part| matches!(part, Part::Image(_)))
         && gateway.desk().tasks.running.as_ref().is_some_and(|running| running.used_phone)
@@ -77,14 +77,18 @@ async fn work(gateway: &Gateway, job: &Job) -> Result<Verdict, Words> {
 
 impl Desk<'_> {
     fn record(&mut self, task: TaskId, event: &Event) {
-        self.gateway.history().events.append(&Moment { task, at: self.clock().now(), event: event.clone() });
+        self.gateway.history().events.append(&Moment {
+            task,
+            at: self.clock().now(),
+            event: event.redacted(),
+        });
         self.count_usage(event);
         let Some(running) = self.tasks.running.as_mut().filter(|running| running.job.id == task) else {
             return;
         };
         running.used_phone = true;
         running.spent.count(event);
-        let follower = running.job.follower.clone();
+        let (follower, asked_by) = (running.job.follower.clone(), running.job.order.origin.clone());
         if let Event::Resolved { doing, .. } = event {
             let (number, origin) = (running.spent.steps + 1, running.job.order.origin.clone());
             let line = words!("Step {number}: {doing}", "第 {number} 步：{doing}"; doing);
@@ -95,6 +99,7 @@ impl Desk<'_> {
                 self.show_progress(&origin, shown);
             }
         }
+        self.audit_event(task, &asked_by, event);
         self.announce_to(follower.as_ref(), Happening::Step { task, event: event.clone() });
     }
 }
@@ -103,12 +108,17 @@ impl Desk<'_> {
 struct Asker<'a> {
     gateway: &'a Gateway,
     task: TaskId,
+    order: &'a Order,
 }
 
 #[async_trait]
 impl Owner for Asker<'_> {
     async fn ask(&self, parts: Vec<Part>) -> Option<String> {
         self.gateway.ask(self.task, parts).await
+    }
+
+    async fn approve(&self, approval: &Approval) -> Consent {
+        self.gateway.seek_approval(approval, self.task, &self.order.origin, self.order.lang).await
     }
 
     async fn tell(&self, parts: Vec<Part>) {

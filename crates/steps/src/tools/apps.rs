@@ -1,9 +1,8 @@
-use crate::{Done, Halt, Lease, Tool, aim::quoted, lease::Move};
+use crate::{Done, Halt, Lease, Tool, aim::quoted, lease::Move, policy::web};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tapline_base::{Words, text::fold, words};
 use tapline_phone::{Action, App};
-use url::Url;
 
 /// An owner may write in another language than the phone's.
 const SAME_APP: &[&[&str]] = &[
@@ -76,6 +75,7 @@ pub struct OpenApp {
 
 impl Tool for OpenApp {
     const NAME: &str = "open_app";
+    const ACTS: bool = true;
     const DESCRIPTION: &str = "By label or package";
 
     fn about() -> Words {
@@ -121,6 +121,7 @@ pub struct SearchAppInStore {
 
 impl Tool for SearchAppInStore {
     const NAME: &str = "search_app_in_store";
+    const ACTS: bool = true;
     const DESCRIPTION: &str = "";
 
     fn about() -> Words {
@@ -144,6 +145,7 @@ pub struct OpenUrl {
 
 impl Tool for OpenUrl {
     const NAME: &str = "open_url";
+    const ACTS: bool = true;
     const DESCRIPTION: &str = "";
 
     fn about() -> Words {
@@ -152,17 +154,14 @@ impl Tool for OpenUrl {
 
     /// Other schemes could dial, pay or reach any app's insides.
     async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
-        let given = self.url.trim();
-        let url = match Url::parse(given) {
-            Err(url::ParseError::RelativeUrlWithoutBase) => Url::parse(&format!("https://{given}")),
-            parsed => parsed,
-        };
-        let url = url.ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
-            words!(
-                "Only http:// and https:// addresses can be opened.",
-                "只能打开 http:// 或 https:// 网址。"
-            )
-        })?;
+        let url = web::parse(&self.url).filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(
+            || {
+                words!(
+                    "Only http:// and https:// addresses can be opened.",
+                    "只能打开 http:// 或 https:// 网址。"
+                )
+            },
+        )?;
         let name = quoted(url.as_str());
         let doing = words!("open {name}", "打开{name}"; name);
         lease.perform(Move::unaimed(doing, Action::OpenUrl { url: url.into() })).await

@@ -12,6 +12,7 @@ pub struct PressKey {
 
 impl Tool for PressKey {
     const NAME: &str = "press_key";
+    const ACTS: bool = true;
     const DESCRIPTION: &str = "";
 
     fn about() -> Words {

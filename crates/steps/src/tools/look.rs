@@ -29,7 +29,7 @@ impl Tool for GetScreenInfo {
 
     /// Callers show the screen after every step, so this one need only look anew.
     async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
-        lease.screen().await?;
+        lease.judge_reading().await?;
         Ok(Done { doing: words!("read the screen", "读取屏幕"), ..Done::default() })
     }
 }
@@ -49,6 +49,7 @@ impl Tool for FindNodeInfo {
     }
 
     async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+        lease.judge_reading().await?;
         let screen = lease.screen().await?;
         let wanted = fold(self.text.as_deref().unwrap_or_default().trim_end_matches('…'));
         let mentions = |element: &&Element| {
@@ -101,6 +102,7 @@ impl Tool for TakeScreenshot {
     }
 
     async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+        lease.judge_reading().await?;
         let mut done = Done { doing: words!("take a screenshot", "截屏"), ..Done::default() };
         if self.to_owner == Some(true) {
             let screen = lease.screen().await?;

@@ -28,6 +28,7 @@ enum Direction {
 
 impl Tool for ScrollToFind {
     const NAME: &str = "scroll_to_find";
+    const ACTS: bool = true;
     const DESCRIPTION: &str = "Scroll until text shows; without text, one page";
 
     fn about() -> Words {

@@ -22,6 +22,7 @@ pub struct InputText {
 
 impl Tool for InputText {
     const NAME: &str = "input_text";
+    const ACTS: bool = true;
     const DESCRIPTION: &str = "Replace a field's text; no tap needed first";
 
     fn about() -> Words {
@@ -75,6 +76,7 @@ enum Edit {
 
 impl Tool for Clipboard {
     const NAME: &str = "clipboard";
+    const ACTS: bool = true;
     const DESCRIPTION: &str = "In a field; text: the part, else all";
     const NEEDS: Option<Ability> = Some(Ability::Clipboard);
 

@@ -3,11 +3,13 @@ use crate::{
     Done, Halt, Lease, Tool,
     aim::{Aim, Target},
     lease::Move,
+    step::RISKY,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde_json::{Value, json};
 use tapline_base::{Words, words};
-use tapline_phone::{Ability, Action};
+use tapline_phone::{Ability, Action, Device};
 use tapline_screen::Point;
 
 const LONGEST_GESTURE_MS: u32 = 10_000;
@@ -32,10 +34,16 @@ enum State {
 
 impl Tool for Tap {
     const NAME: &str = "tap";
+    const ACTS: bool = true;
     const DESCRIPTION: &str = "Tap any line. state sets a switch, tapping only if needed";
 
     fn about() -> Words {
         words!("Tap, double-tap or set a switch", "点按、双击或设置开关")
+    }
+
+    /// Every tool takes the flag; naming it on this one is enough.
+    fn narrow(schema: &mut Value, _: &Device) {
+        schema["properties"][RISKY] = json!({"type": "boolean"});
     }
 
     async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
@@ -45,6 +53,7 @@ impl Tool for Tap {
         let doing = match self.state {
             Some(State::On) => words!("turn on {name}", "开启{name}"; name),
             Some(State::Off) => words!("turn off {name}", "关闭{name}"; name),
+            None if count > 1 => words!("tap {name} {count} times", "点按{name} {count} 次"; name),
             None => words!("tap {name}", "点按{name}"; name),
         };
         if let Some(wanted) = self.state {
@@ -62,12 +71,32 @@ impl Tool for Tap {
             }
             target = Target::on(&target.screen, switch)?;
         }
-        let action = match (lease.device().await?.can(Ability::Touch), target.node()) {
-            (false, Some(node)) => Action::Click(node),
-            _ => Action::Tap { at: target.at, count: if self.state.is_some() { 1 } else { count } },
+        // Past a double tap, each is aimed and judged anew: the first may put another button there.
+        let (at_once, more) = match count {
+            _ if self.state.is_some() => (1, 0),
+            ..=2 => (count, 0),
+            _ => (1, count - 1),
         };
-        lease.perform(Move { doing, target: Some(target), actions: vec![action] }).await
+        let mut done = tap(lease, &doing, target.clone(), at_once).await?;
+        for _ in 0..more {
+            let screen = lease.screen().await?;
+            let bare_point = || Target { screen: screen.clone(), ..target.clone() };
+            let again = target.found_on(&screen).or_else(|| target.element.is_none().then(bare_point));
+            let again = again.ok_or_else(
+                || words!("{name} was gone before the last tap.", "{name}在点按完成前消失了。"; name),
+            )?;
+            done.changed = done.changed.max(tap(lease, &doing, again, 1).await?.changed);
+        }
+        Ok(done)
     }
+}
+
+async fn tap(lease: &mut Lease, doing: &Words, target: Target, count: u8) -> Result<Done, Halt> {
+    let action = match (lease.device().await?.can(Ability::Touch), target.node()) {
+        (false, Some(node)) => Action::Click(node),
+        _ => Action::Tap { at: target.at, count },
+    };
+    lease.perform(Move { doing: doing.clone(), target: Some(target), actions: vec![action] }).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -79,6 +108,7 @@ pub struct LongPress {
 
 impl Tool for LongPress {
     const NAME: &str = "long_press";
+    const ACTS: bool = true;
     const DESCRIPTION: &str = "";
     const NEEDS: Option<Ability> = Some(Ability::Touch);
 
@@ -112,6 +142,7 @@ pub struct Swipe {
 
 impl Tool for Swipe {
     const NAME: &str = "swipe";
+    const ACTS: bool = true;
     const DESCRIPTION: &str = "";
     const NEEDS: Option<Ability> = Some(Ability::Touch);
 

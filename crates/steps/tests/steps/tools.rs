@@ -23,7 +23,7 @@ async fn a_dead_tap_says_so_and_is_not_repeated() {
     assert_eq!(rig.phone.actions().len(), 1);
     assert!(matches!(
         &rig.events.lock()[..],
-        [Event::Resolved { doing, .. }, Event::Done { ok: true, changed: Some(false), .. }] if doing.zh == "点按“Battery”"
+        [Event::Judged { .. }, Event::Resolved { doing, .. }, Event::Done { ok: true, changed: Some(false), .. }] if doing.zh == "点按“Battery”"
     ));
 }
 

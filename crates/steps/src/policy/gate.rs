@@ -1,0 +1,342 @@
+//! What may be done to the phone, and what must wait for the owner.
+
+use super::{
+    Risk, apps,
+    hide::Hidden,
+    scene::{Scene, is_search, price_in},
+    settings::covers,
+    web,
+};
+use crate::{Done, Event, Halt, Lease, Step, aim::Target, lease::Move};
+use serde::{Deserialize, Serialize};
+use tapline_base::{Image, Pattern, Words, text::cut, words};
+use tapline_phone::{Action, App, Key};
+use tapline_screen::{Marks, Screen};
+use url::Url;
+
+/// A swipe shorter than this is a tap to Android.
+const TOUCH_SLOP: i32 = 80;
+const SHOWN_CHARS: usize = 1500;
+
+static SLIDER: Pattern = Pattern::new(r"(?i)\b(?:slide|swipe|drag)\b|滑");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Allowed,
+    Asked,
+    Approved,
+    Denied,
+}
+
+/// Why a step should wait, and exactly what it would do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Concern {
+    pub risk: Risk,
+    /// One fact a line: action, app, recipient, text, amount. It is untrusted text.
+    pub summary: Words,
+    /// For a message in a messenger: its package, and whom it goes to.
+    pub recipient: Option<(String, String)>,
+    /// All else that must stay the same until the step runs.
+    pub unchanged: String,
+}
+
+/// A step that has done nothing yet. If the owner agrees, hand this to [`Lease::run_approved`],
+/// which uses it up.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Approval {
+    step: Step,
+    concern: Concern,
+    /// The screen, with the target marked.
+    pub picture: Option<Image>,
+    /// The owner has said that a chat cannot approve this risk.
+    pub on_phone_only: bool,
+}
+
+impl Approval {
+    pub fn step(&self) -> &Step {
+        &self.step
+    }
+
+    pub fn concern(&self) -> &Concern {
+        &self.concern
+    }
+}
+
+/// What the owner has let this lease do.
+#[derive(Default)]
+pub(crate) struct Trust {
+    addresses: Vec<Url>,
+    /// For the running step alone.
+    pub approved: Option<Concern>,
+}
+
+impl Lease {
+    /// The web addresses in the owner's own words open without a question.
+    pub fn owner_said(&mut self, text: &str) {
+        self.trust.addresses.extend(web::addresses_in(text));
+    }
+
+    /// Aims and judges the step anew, and runs it only if that gives the same concern.
+    pub async fn run_approved(&mut self, approval: Approval) -> Result<Done, Halt> {
+        self.look_again();
+        self.run_trusting(&approval.step, Some(approval.concern)).await
+    }
+
+    /// For a tool that does harm without touching the screen. It passes only once approved, and no
+    /// rule lifts that.
+    pub fn require(&mut self, concern: Concern) -> Result<(), Halt> {
+        let Some(step) = self.running.clone() else { return Err(forbidden()) };
+        let risk = Some(concern.risk);
+        match &self.trust.approved {
+            Some(approved) if *approved == concern => {
+                self.emit(&Event::Judged { step, verdict: Verdict::Approved, risk });
+                Ok(())
+            }
+            // Running it again from its start would repeat what it has done.
+            approved if approved.is_some() || self.step_has_acted => {
+                self.emit(&Event::Judged { step, verdict: Verdict::Denied, risk });
+                Err(Halt::Refused(words!(
+                    "The screen is no longer what this step was allowed on, so it was not carried out.",
+                    "屏幕内容与获得允许时不同，因此没有执行这一步。"
+                )))
+            }
+            _ => {
+                self.emit(&Event::Judged { step: step.clone(), verdict: Verdict::Asked, risk });
+                let on_phone_only = self.executor.guard.lock().settings.on_phone.contains(&concern.risk);
+                Err(Halt::NeedsApproval(Box::new(Approval { step, concern, picture: None, on_phone_only })))
+            }
+        }
+    }
+
+    /// The owner's rules for a tool wherever it is used. One that acts is asked about later, when
+    /// its target is known.
+    pub(crate) fn judge_tool(&mut self, step: &Step, acts: bool) -> Result<(), Halt> {
+        let anywhere = App { label: String::new(), package: String::new() };
+        let settings = self.executor.guard.lock().settings.clone();
+        let named = |rules: &[String]| covers(rules, &anywhere, Some(&step.tool));
+        if named(&settings.deny) {
+            return Err(self.deny(forbidden()));
+        }
+        if named(&settings.ask) && !acts {
+            let (tool, args) = (&step.tool, serde_json::Value::from(step.args.clone()));
+            return self.require(plain(Risk::Rule, Words::same(format!("{tool} {args}"))));
+        }
+        Ok(())
+    }
+
+    /// Reading a private app that is in front needs the same leave as opening it.
+    pub(crate) async fn judge_reading(&mut self) -> Result<(), Halt> {
+        let screen = self.screen().await?;
+        let is_private = |window: &&tapline_screen::Window| {
+            window.root.as_ref().and_then(Hidden::of) == Some(Hidden::Private)
+        };
+        match screen.tree().windows.iter().rfind(is_private) {
+            Some(window) => self.enter_private(&window.package),
+            None => Ok(()),
+        }
+    }
+
+    fn enter_private(&mut self, package: &str) -> Result<(), Halt> {
+        let label = self.executor.guard.lock().app(package).label;
+        self.require(plain(Risk::PrivateApp, words!("Open and read {label}", "打开并读取{label}")))?;
+        self.executor.guard.lock().shown_apps.insert(package.to_owned());
+        self.look_again();
+        Ok(())
+    }
+
+    pub(crate) async fn judge(&mut self, planned: &Move, screen: &Screen) -> Result<(), Halt> {
+        let Some(step) = self.running.clone() else { return Err(forbidden()) };
+        let target = planned.target.as_ref();
+        let scene = Scene::at(screen, target.map(|target| target.at));
+        let launched = planned.actions.iter().find_map(|action| match action {
+            Action::Launch { package } => Some(package.clone()),
+            _ => None,
+        });
+        self.executor.learn_labels(launched.iter().cloned().collect()).await?;
+        let package =
+            launched.clone().or(scene.as_ref().map(|scene| scene.window.package.clone())).unwrap_or_default();
+        let (app, settings, hidden) = {
+            let guard = self.executor.guard.lock();
+            (guard.app(&package), guard.settings.clone(), guard.hides(&package))
+        };
+        let ruled = |rules: &[String]| covers(rules, &app, Some(&step.tool));
+        // No rule may trap the agent in an app.
+        let leaves =
+            planned.actions.iter().all(|action| matches!(action, Action::Key(Key::Back | Key::Home)));
+        if ruled(&settings.deny) && !leaves {
+            return Err(self.deny(forbidden()));
+        }
+        if launched.as_deref() == Some(super::hide::OWN_PACKAGE) {
+            return Err(self.deny(off_limits(Hidden::Own)));
+        }
+        if launched.is_some() && hidden == Some(Hidden::Private) {
+            return self.enter_private(&package);
+        }
+        if let Some(scene) = scene.as_ref().filter(|_| planned.actions.iter().any(works_the_window)) {
+            self.judge_place(scene, target)?;
+        }
+        let found = planned.actions.iter().find_map(|action| self.risk_of(action, target, scene.as_ref()));
+        let risk = match () {
+            () if ruled(&settings.ask) => found.or(Some(Risk::Rule)),
+            () if step.is_flagged() => found.or(Some(Risk::Flagged)),
+            () if ruled(&settings.allow) => None,
+            () => found.or(settings.strict.then_some(Risk::Rule)),
+        };
+        let Some(risk) = risk else {
+            self.emit(&Event::Judged { step, verdict: Verdict::Allowed, risk: None });
+            return Ok(());
+        };
+        // A step of many moves, such as scrolling to a text, is one thing to approve.
+        let doing = self.announced.as_ref().unwrap_or(&planned.doing).clone();
+        let mut judged = self.require(concern(risk, &doing, planned, &app, scene.as_ref()));
+        if let Err(Halt::NeedsApproval(approval)) = &mut judged {
+            let marks = target.map_or(Marks::None, |target| Marks::Target(target.area()));
+            approval.picture = self.executor.photograph(screen, marks).await.ok();
+        }
+        judged
+    }
+
+    fn judge_place(&mut self, scene: &Scene, target: Option<&Target>) -> Result<(), Halt> {
+        // Keys and a keyboard work the window that has the focus, wherever they lie.
+        let focused = if scene.is_keyboard() { scene.screen.tree().foreground() } else { Some(scene.window) };
+        let Some(window) = focused else { return Ok(()) };
+        let Some(root) = &window.root else {
+            return Err(Halt::NeedsHand(words!(
+                "Android does not let me read this window; it is probably protected.",
+                "系统不允许我读取这个窗口，它可能受到了保护。"
+            )));
+        };
+        let touched =
+            |node: &&tapline_screen::Node| target.is_some_and(|target| node.bounds.contains(target.at));
+        match Hidden::of(root).or_else(|| root.walk().filter(touched).find_map(Hidden::of)) {
+            Some(hidden) => Err(self.deny(off_limits(hidden))),
+            None => Ok(()),
+        }
+    }
+
+    fn deny(&mut self, why: Halt) -> Halt {
+        if let Some(step) = self.running.clone() {
+            self.emit(&Event::Judged { step, verdict: Verdict::Denied, risk: None });
+        }
+        why
+    }
+
+    fn risk_of(&self, action: &Action, target: Option<&Target>, scene: Option<&Scene>) -> Option<Risk> {
+        let foreign = |address: &str| {
+            let given = web::parse(address)
+                .is_some_and(|url| self.trust.addresses.iter().any(|given| web::is_same(given, &url)));
+            (!given).then_some(Risk::Web)
+        };
+        if let Action::OpenUrl { url } = action {
+            return if url.starts_with("market://search?") { None } else { foreign(url) };
+        }
+        let scene = scene?;
+        let field = target.and_then(|target| target.element.as_ref()).or(scene.screen.focused_field());
+        let browses =
+            apps::is_browser(&scene.window.package) || scene.window.package.contains("quicksearchbox");
+        let in_address_bar = browses && field.is_none_or(is_search);
+        let touch = || {
+            let Target { element, at, .. } = target?;
+            let under_the_finger = scene.screen.element_at(*at);
+            scene.touch_risk(under_the_finger, *at).or_else(|| scene.touch_risk(Some(element.as_ref()?), *at))
+        };
+        match action {
+            Action::Tap { .. } | Action::LongPress { .. } | Action::Click(_) => touch(),
+            Action::Swipe { from, to, .. } => {
+                let is_tap = (from.x - to.x).abs().max((from.y - to.y).abs()) < TOUCH_SLOP;
+                let on = |element: &&&tapline_screen::Element| {
+                    element.bounds.is_level_with(target.map(Target::area).unwrap_or_default())
+                };
+                let slider =
+                    scene.elements.iter().filter(on).find(|element| SLIDER.is_match(element.label()));
+                let slid = slider.filter(|_| (from.x - to.x).abs() > (from.y - to.y).abs());
+                if is_tap || scene.is_keyboard() { touch() } else { scene.touch_risk(Some(*slid?), *from) }
+            }
+            // A browser fetches an address while it is still being typed.
+            Action::SetText { text, .. } if in_address_bar && web::is_address(text) => foreign(text),
+            Action::Paste(_) if in_address_bar => Some(Risk::Web),
+            Action::Key(Key::Enter) => scene.enter_risk(field.filter(|field| field.editable)),
+            Action::Key(Key::Select) => scene.enter_risk(None),
+            _ => None,
+        }
+    }
+}
+
+fn works_the_window(action: &Action) -> bool {
+    match action {
+        Action::Key(key) => matches!(key, Key::Enter | Key::Select | Key::Menu),
+        Action::Launch { .. } | Action::OpenUrl { .. } => false,
+        _ => true,
+    }
+}
+
+fn concern(risk: Risk, doing: &Words, planned: &Move, app: &App, scene: Option<&Scene>) -> Concern {
+    let mut concern = plain(risk, words!("Action: {doing}", "操作：{doing}"; doing));
+    let mut add = |name: Words, value: Option<&str>| {
+        if let Some(whole) = value.filter(|value| !value.is_empty()) {
+            // One line each, so that no text can pose as another fact.
+            let value = cut(whole, SHOWN_CHARS).replace(char::is_control, " ⏎ ");
+            let summary = &concern.summary;
+            concern.summary =
+                words!("{summary}\n{name}: {value}", "{summary}\n{name}：{value}"; summary, name);
+            concern.unchanged += whole;
+        }
+    };
+    add(words!("App", "应用"), Some(&app.label));
+    let typed = planned.actions.iter().find_map(|action| match action {
+        Action::SetText { text, .. } | Action::OpenUrl { url: text } => Some(&**text),
+        _ => None,
+    });
+    let target = planned.target.as_ref();
+    let element = target.and_then(|target| target.element.as_ref());
+    let Some(scene) = scene.filter(|_| !matches!(risk, Risk::Rule | Risk::Web)) else {
+        add(words!("Text", "内容"), typed);
+        return concern;
+    };
+    let scene = &Scene::at(scene.screen, target.map(|target| target.at).filter(|_| !scene.is_keyboard()))
+        .unwrap_or_else(|| scene.clone());
+    let recipient = scene.recipient().filter(|_| matches!(risk, Risk::Send | Risk::Call));
+    add(words!("To", "对方"), recipient.as_deref());
+    let drafts: Vec<_> = scene.drafts().filter_map(|draft| draft.value.as_deref()).collect();
+    add(words!("Text", "内容"), Some(&typed.map_or_else(|| drafts.join("\n"), str::to_owned)));
+    if risk == Risk::Pay {
+        let on_it = element.and_then(|element| element.texts.iter().find_map(|text| price_in(text)));
+        add(words!("Amount", "金额"), on_it.or(scene.amount(target.map(Target::area))));
+    }
+    let question = scene.texts().find(|text| text.ends_with(['?', '？'])).filter(|_| risk != Risk::Send);
+    add(words!("The screen asks", "屏幕提示"), question);
+    concern.unchanged += &format!(
+        "{:?}",
+        (
+            element.map(|element| (&element.texts, &element.id, element.checked)),
+            typed.is_none().then_some(drafts)
+        )
+    );
+    concern.recipient = recipient
+        .filter(|_| risk == Risk::Send && apps::is_messenger(&app.package))
+        .map(|name| (app.package.clone(), name));
+    concern
+}
+
+fn plain(risk: Risk, summary: Words) -> Concern {
+    Concern { risk, summary, recipient: None, unchanged: String::new() }
+}
+
+fn forbidden() -> Halt {
+    off_limits(Hidden::Denied)
+}
+
+fn off_limits(hidden: Hidden) -> Halt {
+    Halt::Refused(match hidden {
+        Hidden::Own => words!(
+            "Tapline's own windows, settings and conversation are off limits.",
+            "不能操作 Tapline 自己的窗口、设置和对话。"
+        ),
+        Hidden::Denied => words!("A rule under [policy] forbids this.", "[policy] 中的规则禁止了这一步。"),
+        Hidden::Private => words!(
+            "This app is private. Opening it or reading the screen asks the owner first.",
+            "这是私密应用。打开它或读取屏幕时会先征得同意。"
+        ),
+    })
+}

@@ -1,0 +1,20 @@
+//! The gate. Every tree passes [`Executor::admit`] on its way out, and every action passes
+//! [`Lease::judge`] on its way in, whoever wrote the step.
+
+mod apps;
+mod control;
+mod gate;
+mod hide;
+mod lexicon;
+mod risk;
+mod scene;
+mod settings;
+mod sight;
+pub(crate) mod web;
+
+pub use gate::{Approval, Concern, Verdict};
+pub use risk::Risk;
+pub use settings::PolicySettings;
+
+pub(crate) use gate::Trust;
+pub(crate) use sight::Guard;

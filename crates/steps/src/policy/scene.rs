@@ -1,0 +1,159 @@
+//! The window that a step would touch, and what it tells of money, messages and recipients.
+
+use super::apps;
+use std::collections::HashSet;
+use tapline_base::{Pattern, text::fold};
+use tapline_screen::{Element, Point, Rect, Screen, Window, WindowKind};
+
+static PRICE: Pattern = Pattern::new(
+    r"(?i)(?:[$€£¥￥₹₩₽]|\b(?:usd|eur|gbp|rmb|cny|rs)\.?) ?\d[\d,.]*|\d[\d,.]* ?(?:[€元块₽]|(?:usd|eur|gbp|rmb|cny)\b)",
+);
+static BARE_AMOUNT: Pattern = Pattern::new(r"\d[\d,]*[.,]\d\d\b");
+static CHARGE: Pattern = Pattern::new(
+    r"(?i)\b(?:total|charged?|due|to pay|billed|amount|per month|a month)\b|合计|总计|实付|应付|需付|金额|连续包",
+);
+static SEARCH_FIELD: Pattern =
+    Pattern::new(r"search|query|\bfind\b|filter|url|omnibox|address ?bar|搜索|查找|查询|网址");
+static MESSAGE_FIELD: Pattern =
+    Pattern::new(r"messag|reply|comment|chat|compose|\bpost\b|tweet|say |消息|信息|短信|评论|回复|留言|说点");
+static ADDRESSED: Pattern = Pattern::new(r"(?i)^(?:to|recipient|收件人|收款人|发送给|转账给) ?[:：] ?(.+)");
+static NO_NAME: Pattern = Pattern::new(
+    r"^(?:back|navigate up|close|new |compose|forward|share|select|send|返回|关闭|新|转发|分享|选择|发送)",
+);
+
+#[derive(Clone)]
+pub struct Scene<'a> {
+    pub screen: &'a Screen,
+    pub window: &'a Window,
+    pub elements: Vec<&'a Element>,
+}
+
+impl<'a> Scene<'a> {
+    /// The window under a point, or with none the one in front.
+    pub fn at(screen: &'a Screen, point: Option<Point>) -> Option<Self> {
+        let windows = || screen.tree().windows.iter().rev();
+        let window = match point {
+            Some(point) => windows().find(|window| window.bounds.contains(point)),
+            None => screen.focused_field().and_then(|field| {
+                windows().find(|window| {
+                    window.root.iter().flat_map(|root| root.walk()).any(|node| node.handle == field.handle)
+                })
+            }),
+        };
+        let window = window.or(screen.tree().front())?;
+        let handles: HashSet<_> =
+            window.root.iter().flat_map(|root| root.walk()).map(|node| node.handle).collect();
+        let elements = screen.elements().iter().filter(|element| handles.contains(&element.handle)).collect();
+        Some(Self { screen, window, elements })
+    }
+
+    pub fn is_keyboard(&self) -> bool {
+        self.window.kind == WindowKind::Keyboard
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &'a str> {
+        self.elements.iter().flat_map(|element| texts_of(element))
+    }
+
+    pub fn shows_price(&self) -> bool {
+        self.texts().any(|text| PRICE.is_match(text))
+    }
+
+    pub fn price_beside(&self, area: Rect) -> Option<&'a str> {
+        let beside = self.elements.iter().filter(|element| is_beside(element.bounds, area));
+        beside.flat_map(|element| texts_of(element)).find_map(price_in)
+    }
+
+    /// A sum that the screen says will be charged; its caption may be an element of its own.
+    pub fn charge(&self) -> Option<&'a str> {
+        self.elements
+            .iter()
+            .rev()
+            .filter(|element| element.texts.iter().any(|text| CHARGE.is_match(text)))
+            .find_map(|caption| {
+                let amount =
+                    |text: &'a str| price_in(text).or_else(|| Some(BARE_AMOUNT.find(text)?.as_str()));
+                texts_of(caption).find_map(amount).or_else(|| self.price_beside(caption.bounds))
+            })
+    }
+
+    /// The charge, else the price on or by the control, else the only one there is.
+    pub fn amount(&self, control: Option<Rect>) -> Option<&'a str> {
+        let mut prices = self.texts().filter_map(price_in);
+        let only = prices.next().filter(|first| prices.all(|other| other == *first));
+        self.charge().or_else(|| self.price_beside(control?)).or(only)
+    }
+
+    /// The fields that hold text, search boxes aside.
+    pub fn drafts(&self) -> impl Iterator<Item = &'a Element> {
+        let filled = |field: &&Element| field.value.as_ref().is_some_and(|value| !value.trim().is_empty());
+        self.elements.iter().copied().filter(filled).filter(|field| !is_search(field))
+    }
+
+    /// Whether Enter in this field could send what it holds.
+    pub fn is_message_box(&self, field: &Element) -> bool {
+        let low_and_unnamed =
+            field.texts.is_empty() && field.bounds.centre().y > self.window.bounds.centre().y;
+        !is_search(field)
+            && (MESSAGE_FIELD.is_match(&names_of(field))
+                || apps::is_messenger(&self.window.package) && !self.is_at_top(field)
+                || low_and_unnamed)
+    }
+
+    /// Whom the window says it is addressed to, or else whose name is at its top.
+    pub fn recipient(&self) -> Option<String> {
+        let addressed = self.elements.iter().find_map(|element| {
+            let line = match &element.value {
+                Some(value) => format!("{}: {value}", element.label().trim_end_matches([':', '：'])),
+                None => element.label().to_owned(),
+            };
+            Some(ADDRESSED.captures(&line)?[1].to_owned())
+        });
+        let is_icon =
+            |element: &Element| element.class.contains("Image") || element.class.ends_with("Button");
+        let named = |element: &&&Element| {
+            self.is_at_top(element) && !element.editable && !is_icon(element) && !element.texts.is_empty()
+        };
+        let title = || self.elements.iter().find(named).map(|title| title.label().to_owned());
+        addressed.or_else(|| title().filter(|title| !NO_NAME.is_match(&fold(title))))
+    }
+
+    fn is_at_top(&self, element: &Element) -> bool {
+        is_at_top(element.bounds, self.window.bounds)
+    }
+}
+
+/// Within the toolbar of a window.
+pub fn is_at_top(bounds: Rect, window: Rect) -> bool {
+    bounds.centre().y - window.top < window.height().max(window.width()) / 8
+}
+
+/// Level with it, or right above or below.
+pub fn is_beside(a: Rect, b: Rect) -> bool {
+    let reach = b.height() / 2;
+    let near = Rect { top: b.top.saturating_sub(reach), bottom: b.bottom.saturating_add(reach), ..b };
+    a.is_level_with(b) || a.overlaps(near)
+}
+
+pub fn is_search(field: &Element) -> bool {
+    SEARCH_FIELD.is_match(&names_of(field)) && !MESSAGE_FIELD.is_match(&fold(field.label()))
+}
+
+pub fn price_in(text: &str) -> Option<&str> {
+    Some(PRICE.find(text)?.as_str().trim_end_matches(['.', ',']))
+}
+
+/// An id as words: `btn_sendMessage` is "btn send message".
+pub fn id_words(element: &Element) -> String {
+    let name = element.id.rsplit('/').next().unwrap_or_default();
+    let spaced = name.chars().flat_map(|c| [c.is_ascii_uppercase().then_some(' '), Some(c)]).flatten();
+    fold(&spaced.map(|c| if c.is_ascii_alphabetic() { c } else { ' ' }).collect::<String>())
+}
+
+fn names_of(field: &Element) -> String {
+    fold(&format!("{} {} {}", field.texts.join(" "), id_words(field), field.class))
+}
+
+fn texts_of(element: &Element) -> impl Iterator<Item = &str> {
+    element.texts.iter().chain(&element.value).map(String::as_str)
+}

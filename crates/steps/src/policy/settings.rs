@@ -1,0 +1,61 @@
+use super::Risk;
+use serde::{Deserialize, Serialize};
+use tapline_base::text::fold;
+use tapline_phone::App;
+
+/// The `[policy]` section.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(extend("label" = ["Safety", "安全"]))]
+pub struct PolicySettings {
+    #[schemars(extend(
+        "label" = ["Ask before every action", "每一步都先询问"],
+        "help" = ["Otherwise only steps that could do harm wait for you.", "关闭时，只有可能造成损失的步骤才会询问。"]
+    ))]
+    pub strict: bool,
+    #[schemars(extend(
+        "label" = ["Never", "禁止"],
+        "help" = [
+            "Rules such as “Shop” (a whole app, which is then hidden too), “Shop: input_text” or “*: open_url”.",
+            "规则示例：“商城”（整个应用，其内容也会被隐藏）、“商城: input_text”、“*: open_url”。"
+        ]
+    ))]
+    pub deny: Vec<String>,
+    #[schemars(extend("label" = ["Always ask", "总是询问"], "help" = ["Rules of the same form.", "规则格式同上。"]))]
+    pub ask: Vec<String>,
+    #[schemars(extend(
+        "label" = ["Never ask", "从不询问"],
+        "help" = [
+            "Rules of the same form. They lift every question there, payments included.",
+            "规则格式同上。匹配的步骤不再询问，包括付款。"
+        ]
+    ))]
+    pub allow: Vec<String>,
+    #[schemars(extend(
+        "label" = ["More private apps", "其他私密应用"],
+        "help" = [
+            "Hidden until you allow it, like the banking, wallet and password apps that Tapline recognises.",
+            "在你允许之前保持隐藏，与 Tapline 已识别的银行、钱包和密码应用相同。"
+        ]
+    ))]
+    pub private_apps: Vec<String>,
+    #[schemars(extend(
+        "label" = ["Approve on the phone itself", "只能在手机上批准"],
+        "help" = [
+            "These risks cannot be approved from a chat, as when you help a parent from afar.",
+            "这些风险不能在聊天中批准，适合远程协助父母等情形。"
+        ]
+    ))]
+    pub on_phone: Vec<Risk>,
+}
+
+/// Whether any of `rules` covers this tool in this app. With no tool, only whole-app rules do.
+pub fn covers(rules: &[String], app: &App, tool: Option<&str>) -> bool {
+    let is_app = |name: &str| name == "*" || [&app.label, &app.package].iter().any(|own| fold(own) == name);
+    rules.iter().map(|rule| fold(rule)).filter(|rule| !rule.is_empty()).any(|rule| {
+        let for_tool = |(name, its): (&str, &str)| {
+            is_app(name.trim()) && (its.trim() == "*" || Some(its.trim()) == tool)
+        };
+        is_app(&rule) || rule.rsplit_once(':').is_some_and(for_tool)
+    })
+}
