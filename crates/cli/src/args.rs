@@ -43,6 +43,12 @@ pub enum Command {
     Doctor,
     /// Get a new pairing code from the running gateway
     Pair,
+    /// Get a new one-time link to the running gateway's console
+    Console {
+        /// Print the console's token instead, for scripts
+        #[arg(long)]
+        token: bool,
+    },
 }
 
 #[derive(clap::Args)]

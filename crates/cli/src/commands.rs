@@ -151,3 +151,15 @@ pub async fn pair(options: &Options, output: Output) -> Result<(), Failure> {
     output.say(&code.words());
     Ok(())
 }
+
+pub async fn console(options: &Options, output: Output, token: bool) -> Result<(), Failure> {
+    let client = Client::of_running(options, output).await.ok_or_else(|| {
+        words!(
+            "No gateway is running on this data folder. Start it with `tapline run`, which shows a link.",
+            "此数据文件夹上没有正在运行的网关。请先运行 `tapline run`，它会显示登录链接。"
+        )
+    })?;
+    let Reply::Console(way_in) = client.once(&Request::Console { token }).await? else { return Err(lost()) };
+    output.print(&way_in);
+    Ok(())
+}

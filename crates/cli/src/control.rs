@@ -38,6 +38,7 @@ pub enum Request {
     Screen,
     Doctor,
     Pair,
+    Console { token: bool },
 }
 
 /// What may follow [`Request::Do`]. Hanging up stops the task too.
@@ -55,6 +56,7 @@ pub enum Reply {
     Screen(Value),
     Findings(Vec<Finding>),
     Code(PairingCode),
+    Console(String),
     Failed(Words),
     Refused(Words),
 }
@@ -153,6 +155,13 @@ pub async fn answer(daemon: Daemon, phone: PhoneChoice, mut caller: Connection) 
             Err(why) => Reply::Failed(why),
         },
         Some(Request::Doctor) => Reply::Findings(daemon.doctor().await),
+        Some(Request::Console { token }) => match daemon.console() {
+            Some(console) if token => Reply::Console(console.token().expose().to_owned()),
+            Some(console) => console.sign_in_link().map_or_else(Reply::Failed, Reply::Console),
+            None => {
+                Reply::Failed(words!("Only `tapline run` has a console.", "只有 `tapline run` 才有控制台。"))
+            }
+        },
         Some(Request::Pair) => Reply::Code(gateway.new_pairing_code()),
     };
     caller.send(&reply).await

@@ -44,6 +44,7 @@ fn main() -> ExitCode {
             Command::Do { text } => commands::task(&options, output, text.join(" ")).await,
             Command::Screen { from, json } => commands::screen(&options, output, from, json).await,
             Command::Doctor => commands::doctor(&options, output).await,
+            Command::Console { token } => commands::console(&options, output, token).await,
             Command::Pair => commands::pair(&options, output).await,
         }
     };

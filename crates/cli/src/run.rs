@@ -28,6 +28,7 @@ pub async fn run(options: &Options, output: Output) -> Result<(), Failure> {
 
     let terminal = Arc::new(Terminal { output, data, clock: daemon.clock().clone() });
     let inbox = daemon.gateway().attach(terminal::NAME, terminal.clone(), Access::Local);
+    daemon.add_console(Vec::new()).map_err(Failure::Wrong)?;
     daemon.serve();
     greet(&daemon, &phone, output);
 
@@ -76,10 +77,17 @@ fn greet(daemon: &Daemon, phone: &PhoneChoice, output: Output) {
             "当前使用模拟手机；加上 --phone adb 可操作真机。"
         ));
     }
+    // Why there is none has been logged.
+    if let Some(Ok(link)) = daemon.console().map(|console| console.sign_in_link()) {
+        output.say(&words!(
+            "Console: {link}\nThat link works once; `tapline console` makes another.",
+            "控制台：{link}\n此链接只能使用一次，运行 `tapline console` 可再生成一个。"
+        ));
+    }
     if daemon.channels().is_empty() {
         output.say(&words!(
-            "No chat is set up yet; see channels.toml.example.",
-            "还没有设置聊天渠道，请参考 channels.toml.example。"
+            "No chat is set up yet; add one in the console.",
+            "还没有设置聊天渠道，可在控制台中添加。"
         ));
     } else {
         output.say(&daemon.gateway().new_pairing_code().words());

@@ -1,13 +1,14 @@
 //! The one place that wires everything up, reloads it and shuts it down. Phone and desktop start
 //! the same daemon: all that differs between them is in the [`Platform`]. It knows no simulator.
 
+mod console;
 mod doctor;
 mod links;
 mod settings;
 
 pub use doctor::{Finding, Health};
-pub use links::ChannelStatus;
 pub use settings::Settings;
+pub use tapline_web::{self as web, ChannelStatus};
 
 use links::Links;
 use serde::Serialize;
@@ -44,7 +45,14 @@ struct Wiring {
     settings: Arc<Settings>,
     model: Option<Arc<dyn Model>>,
     links: Links,
+    console: Option<web::Console>,
     serving: bool,
+}
+
+impl Wiring {
+    fn configure_console(&self) {
+        self.console.iter().for_each(|console| console.configure(&self.settings.console));
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -74,7 +82,8 @@ impl Daemon {
         gateway.executor().set_policy(settings.policy.clone());
         let mut links = Links::default();
         links.replace(channels, None);
-        let wiring = Mutex::new(Wiring { settings: Arc::new(settings), model, links, serving: false });
+        let wiring =
+            Mutex::new(Wiring { settings: Arc::new(settings), model, links, console: None, serving: false });
         Ok(Self(Arc::new(Shared { clock, host, config, gateway, wiring })))
     }
 
@@ -86,6 +95,7 @@ impl Daemon {
             wiring.links.attach(self.gateway());
             self.gateway().recover();
             wiring.links.listen(&self.0.clock, &self.0.host);
+            wiring.configure_console();
         }
     }
 
@@ -108,6 +118,7 @@ impl Daemon {
         if wiring.serving {
             wiring.links.attach(gateway);
             wiring.links.listen(clock, host);
+            wiring.configure_console();
         }
         Ok(())
     }
@@ -121,6 +132,10 @@ impl Daemon {
 
     /// The data folder is free again once every handle is dropped too.
     pub async fn shut_down(&self) {
+        let console = self.wiring().console.take();
+        if let Some(console) = console {
+            console.shut_down().await;
+        }
         let links = std::mem::take(&mut self.wiring().links);
         links.close().await;
         self.gateway().shut_down().await;

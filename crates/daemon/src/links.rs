@@ -1,22 +1,12 @@
 //! The vendors' channels, each with the supervisor that keeps it connected.
 
-use serde::Serialize;
+use crate::ChannelStatus;
 use std::sync::Arc;
 use tapline_base::{Clock, Host};
 use tapline_channels::{Channel, ChannelPlan, Inbox, LinkState, supervise};
 use tapline_gateway::{Access, Gateway};
 use tokio::{sync::watch, task::JoinSet};
 use tracing::Instrument;
-
-#[derive(Clone, Debug, Serialize)]
-pub struct ChannelStatus {
-    pub name: &'static str,
-    #[serde(flatten)]
-    pub link: LinkState,
-    /// Ticks when `link` is out of date.
-    #[serde(skip)]
-    pub changes: watch::Receiver<LinkState>,
-}
 
 #[derive(Clone)]
 pub(crate) struct Built {
@@ -87,7 +77,12 @@ impl Links {
         let status = |link: &Link| {
             let mut changes = link.state.subscribe();
             let now = changes.borrow_and_update().clone();
-            ChannelStatus { name: link.built.plan.name, link: now, changes }
+            ChannelStatus {
+                name: link.built.plan.name,
+                link: now,
+                changes,
+                channel: link.built.channel.clone(),
+            }
         };
         self.0.iter().map(status).collect()
     }

@@ -8,6 +8,7 @@ use tapline_gateway::{GatewaySettings, config::Source};
 use tapline_model::{Model, ModelSettings};
 use tapline_net::{NetSettings, Route};
 use tapline_steps::{PolicySettings, ToolSettings};
+use tapline_web::ConsoleSettings;
 
 /// The whole of `channels.toml`: a new section is one more field.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -21,6 +22,7 @@ pub struct Settings {
     pub policy: PolicySettings,
     pub tools: ToolSettings,
     pub network: NetSettings,
+    pub console: ConsoleSettings,
 }
 
 /// Whatever can fail to be built. Nothing in it is connected yet.

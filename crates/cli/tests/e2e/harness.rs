@@ -25,7 +25,8 @@ use tokio::{
 /// Generous, for an overloaded machine.
 const PATIENCE: Duration = Duration::from_secs(60);
 /// What every process gets. A server's port belongs here as 0, so that the system picks it.
-const ENVIRONMENT: &[(&str, &str)] = &[("LANG", "C.UTF-8"), ("TAPLINE_LOG", "trace")];
+const ENVIRONMENT: &[(&str, &str)] =
+    &[("LANG", "C.UTF-8"), ("TAPLINE_LOG", "trace"), ("TAPLINE_CONSOLE__PORT", "0")];
 
 pub struct Tapline {
     home: TempDir,

@@ -1,0 +1,47 @@
+import { lang } from "./prefs.js";
+import { t } from "./words.js";
+
+/** The daemon's refusal, in words for the owner. */
+export class Refusal extends Error {
+  /** @param {number} status @param {{ message: string, field?: string, [more: string]: any }} details */
+  constructor(status, details) {
+    super(details.message);
+    this.status = status;
+    this.details = details;
+  }
+}
+
+/**
+ * Throws a Refusal unless the answer is a success.
+ * @param {string} path
+ * @param {RequestInit} [init]
+ */
+export async function request(path, init = {}) {
+  const headers = { "accept-language": lang(), ...init.headers };
+  const response = await fetch(path, { ...init, headers }).catch(() => {
+    throw new Refusal(0, { message: t("Tapline cannot be reached.", "无法连接 Tapline。") });
+  });
+  // The same address now gives the sign-in page.
+  if (response.status === 401) location.reload();
+  if (!response.ok) throw new Refusal(response.status, (await response.json()).error);
+  return response;
+}
+
+/**
+ * JSON in and out.
+ * @param {string} method
+ * @param {string} path
+ * @param {unknown} [body]
+ * @returns {Promise<any>}
+ */
+export async function call(method, path, body) {
+  const headers = { "content-type": "application/json" };
+  const text = await (await request(path, { method, headers, body: JSON.stringify(body) })).text();
+  return text ? JSON.parse(text) : null;
+}
+
+/** @param {string} path */
+export const get = (path) => call("GET", path);
+
+/** @param {string} path @param {unknown} [body] */
+export const post = (path, body = {}) => call("POST", path, body);

@@ -1,0 +1,53 @@
+// The daemon's news, over one connection that is open only while the page is in view.
+// Topics: "happening" (tasks), "status", "chat", any that a route announces, "disconnected",
+// and "connected", after which whatever was missed must be read anew.
+
+const news = new EventTarget();
+/** @type {EventSource | undefined} */
+let source;
+
+/** @param {string} topic @param {unknown} [detail] */
+const tell = (topic, detail) => news.dispatchEvent(new CustomEvent(topic, { detail }));
+
+/** @param {string} topic @param {(data: any) => unknown} listener @param {AbortSignal} [signal] */
+export function on(topic, listener, signal) {
+  news.addEventListener(topic, (event) => listener(/** @type {CustomEvent} */ (event).detail), { signal });
+}
+
+export function connect() {
+  source?.close();
+  if (document.hidden) return;
+  source = new EventSource("/api/events");
+  source.onmessage = (event) => {
+    const { topic, data } = JSON.parse(event.data);
+    tell(topic, data);
+  };
+  source.onerror = () => {
+    // It gives up only when it is refused, as after a change of the token.
+    if (source?.readyState === EventSource.CLOSED) tell("refused");
+    tell("disconnected");
+  };
+}
+
+document.addEventListener("visibilitychange", connect);
+
+/**
+ * Wraps a read so that a burst of news costs one more read, and answers never overtake each other.
+ * @param {() => Promise<unknown>} read
+ */
+export function coalesced(read) {
+  let [reading, again] = [false, false];
+  return async () => {
+    again = true;
+    if (reading) return;
+    reading = true;
+    try {
+      while (again) {
+        again = false;
+        await read();
+      }
+    } finally {
+      reading = false;
+    }
+  };
+}

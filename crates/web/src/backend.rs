@@ -1,0 +1,37 @@
+use serde::Serialize;
+use serde_json::Value;
+use std::sync::Arc;
+use tapline_base::Words;
+use tapline_channels::{Channel, LinkState};
+use tokio::sync::watch;
+
+/// What only the daemon knows.
+pub trait Backend: Send + Sync {
+    /// The JSON Schema of the whole config file.
+    fn schema(&self) -> Value;
+
+    /// The settings in force, by section and key, with their secrets.
+    fn settings(&self) -> Value;
+
+    fn reload(&self) -> Result<(), Words>;
+
+    fn channels(&self) -> Vec<ChannelStatus>;
+}
+
+#[derive(Clone, Serialize)]
+pub struct ChannelStatus {
+    pub name: &'static str,
+    #[serde(flatten)]
+    pub link: LinkState,
+    /// Ticks when `link` is out of date.
+    #[serde(skip)]
+    pub changes: watch::Receiver<LinkState>,
+    #[serde(skip)]
+    pub channel: Arc<dyn Channel>,
+}
+
+impl std::fmt::Debug for ChannelStatus {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {:?}", self.name, self.link)
+    }
+}

@@ -1,0 +1,106 @@
+//! The handle that every route holds.
+
+use crate::{
+    Backend, ConsoleSettings, assets, door::Door, http, live::News, routes, sign_in, sign_in::SignIn,
+};
+use axum::{Router, middleware};
+use parking_lot::Mutex;
+use std::sync::Arc;
+use tapline_base::{Clock, Host, Words};
+use tapline_gateway::{Gateway, config::Source};
+use tokio::sync::broadcast;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+/// A page that falls this far behind reconnects and starts afresh.
+const NEWS_BACKLOG: usize = 64;
+
+pub struct Setup {
+    pub backend: Arc<dyn Backend>,
+    pub gateway: Gateway,
+    pub clock: Clock,
+    pub host: Arc<dyn Host>,
+    pub config: Source,
+    pub extensions: Vec<Extension>,
+}
+
+/// Routes from an upper crate. They are behind the sign-in like all others.
+pub struct Extension {
+    /// Pages that name this in their `needs` are shown only where the extension is.
+    pub name: &'static str,
+    pub routes: Router<Console>,
+}
+
+#[derive(Clone)]
+pub struct Console(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub setup: Setup,
+    pub sign_in: SignIn,
+    pub door: Mutex<Door>,
+    pub news: broadcast::Sender<News>,
+    pub workers: TaskTracker,
+    pub closed: CancellationToken,
+}
+
+impl Console {
+    /// It listens from the first [`configure`](Console::configure) on.
+    pub fn new(setup: Setup) -> Result<Self, Words> {
+        let console = Self(Arc::new(Shared {
+            sign_in: SignIn::new(&setup)?,
+            door: Mutex::default(),
+            news: broadcast::Sender::new(NEWS_BACKLOG),
+            workers: TaskTracker::new(),
+            closed: CancellationToken::new(),
+            setup,
+        }));
+        Ok(console)
+    }
+
+    /// Takes up new settings, its own or any others. It never calls the [`Backend`].
+    pub fn configure(&self, settings: &ConsoleSettings) {
+        let new_token = self.0.sign_in.use_token(&settings.token);
+        self.move_door(settings, new_token);
+        self.announce("status", &());
+    }
+
+    pub async fn shut_down(&self) {
+        self.0.closed.cancel();
+        self.close_door();
+        self.0.workers.close();
+        self.0.workers.wait().await;
+    }
+
+    pub fn backend(&self) -> &dyn Backend {
+        &*self.0.setup.backend
+    }
+
+    pub fn gateway(&self) -> &Gateway {
+        &self.0.setup.gateway
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.0.setup.clock
+    }
+
+    pub fn host(&self) -> &Arc<dyn Host> {
+        &self.0.setup.host
+    }
+
+    pub fn config(&self) -> &Source {
+        &self.0.setup.config
+    }
+
+    /// Starts work that a shutdown ends.
+    pub fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
+        self.0.workers.spawn(self.0.closed.clone().run_until_cancelled_owned(work));
+    }
+
+    pub(crate) fn router(&self) -> Router {
+        let extensions = self.0.setup.extensions.iter().map(|extension| extension.routes.clone());
+        let all = extensions.fold(routes::all(), Router::merge).fallback(assets::serve);
+        http::guarded(
+            all.layer(middleware::from_fn_with_state(self.clone(), sign_in::require))
+                .with_state(self.clone()),
+        )
+    }
+}

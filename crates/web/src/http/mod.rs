@@ -1,0 +1,13 @@
+//! What every listener shares: limits, the `Host` and `Origin` checks, tokens and one error shape.
+//! A listener is `Listener::open(…, guarded(routes), …)`, with a [`TokenGuard`] in a middleware.
+
+mod error;
+mod guard;
+mod listener;
+mod token;
+
+pub use error::{ApiError, Body, Reply};
+pub use guard::{guarded, lang_of};
+pub use listener::{Listener, Peer};
+pub(crate) use token::is_token;
+pub use token::{TokenGuard, new_token, stored_token};

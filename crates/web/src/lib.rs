@@ -1,0 +1,20 @@
+//! The console, and the HTTP plumbing that other listeners share with it. It knows nothing of
+//! how the daemon is wired: what it needs comes through a [`Backend`].
+//!
+//! A page is a module in `assets/pages/` with a line in `assets/pages.js`; its routes are a file
+//! in `src/routes/` with a line in `routes/mod.rs`, or an [`Extension`] from an upper crate.
+
+mod assets;
+mod backend;
+mod console;
+mod door;
+pub mod http;
+mod live;
+mod routes;
+mod settings;
+mod sign_in;
+
+pub use axum;
+pub use backend::{Backend, ChannelStatus};
+pub use console::{Console, Extension, Setup};
+pub use settings::ConsoleSettings;

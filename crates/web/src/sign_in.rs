@@ -1,0 +1,167 @@
+//! Who gets in: the token as a bearer, or a cookie that a one-time link or the token has earned.
+
+use crate::{
+    Console, Setup, assets,
+    http::{ApiError, Peer, TokenGuard, new_token, stored_token},
+};
+use axum::{
+    Extension, Router,
+    extract::{Query, Request, State},
+    http::{HeaderMap, Method, StatusCode, header},
+    middleware::Next,
+    response::{Html, IntoResponse, Redirect, Response},
+    routing::{get, post},
+};
+use parking_lot::Mutex;
+use ring::hmac;
+use serde::Deserialize;
+use std::{collections::VecDeque, net::IpAddr, time::Duration};
+use tapline_base::{Secret, Words};
+
+const TOKEN_FILE: &str = "console-token";
+const LINK_MINUTES: u64 = 30;
+const OPEN_LINKS: usize = 16;
+const SESSION_SECONDS: i64 = 30 * 24 * 3600;
+
+pub(crate) struct SignIn {
+    generated: Secret,
+    guard: TokenGuard,
+    /// The codes of unused links, and when each expires.
+    links: Mutex<VecDeque<(Secret, Duration)>>,
+}
+
+impl SignIn {
+    pub fn new(setup: &Setup) -> Result<Self, Words> {
+        let generated = stored_token(setup.gateway.folder(), &*setup.host, TOKEN_FILE)?;
+        let guard = TokenGuard::new(generated.clone(), setup.clock.clone());
+        Ok(Self { generated, guard, links: Mutex::default() })
+    }
+
+    /// True if that is a change, which ends every session and link.
+    pub fn use_token(&self, set: &Secret) -> bool {
+        let changed = self.guard.replace(if set.is_empty() { &self.generated } else { set });
+        if changed {
+            self.links.lock().clear();
+        }
+        changed
+    }
+
+    /// A cookie is its expiry, signed with both tokens: nothing is stored, and a stolen cookie
+    /// is no help in guessing a short token.
+    fn key(&self) -> hmac::Key {
+        let tokens = [self.generated.expose(), self.guard.token().expose()].concat();
+        hmac::Key::new(hmac::HMAC_SHA256, tokens.as_bytes())
+    }
+
+    /// Browsers share cookies between ports, so each installation has its own name.
+    fn cookie_name(&self) -> String {
+        let key = hmac::Key::new(hmac::HMAC_SHA256, self.generated.expose().as_bytes());
+        format!("tapline-{}", hex::encode(&hmac::sign(&key, b"name").as_ref()[..4]))
+    }
+
+    fn cookie(&self, value: &str, seconds: i64) -> [(header::HeaderName, String); 1] {
+        let name = self.cookie_name();
+        [(header::SET_COOKIE, format!("{name}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Lax"))]
+    }
+}
+
+impl Console {
+    /// A link that signs one browser on this device in, once.
+    pub fn sign_in_link(&self) -> Result<String, Words> {
+        self.sign_in_link_at([127, 0, 0, 1].into())
+    }
+
+    pub(crate) fn sign_in_link_at(&self, ip: IpAddr) -> Result<String, Words> {
+        let (port, code, mut links) = (self.port()?, new_token(), self.0.sign_in.links.lock());
+        if links.len() == OPEN_LINKS {
+            links.pop_front();
+        }
+        links.push_back((code.clone(), self.clock().uptime() + Duration::from_secs(60 * LINK_MINUTES)));
+        Ok(format!("http://{ip}:{port}/signin?code={}", code.expose()))
+    }
+
+    pub fn token(&self) -> Secret {
+        self.0.sign_in.guard.token()
+    }
+
+    pub(crate) fn new_session(&self) -> [(header::HeaderName, String); 1] {
+        let expiry = (self.clock().now().as_second() + SESSION_SECONDS).to_string();
+        let signature = hex::encode(hmac::sign(&self.0.sign_in.key(), expiry.as_bytes()));
+        self.0.sign_in.cookie(&format!("{expiry}.{signature}"), SESSION_SECONDS)
+    }
+
+    fn has_session(&self, headers: &HeaderMap) -> bool {
+        let (name, key) = (self.0.sign_in.cookie_name(), self.0.sign_in.key());
+        let valid = |cookie: &str| {
+            let (expiry, signature) =
+                cookie.trim().strip_prefix(&name)?.strip_prefix('=')?.split_once('.')?;
+            hmac::verify(&key, expiry.as_bytes(), &hex::decode(signature).ok()?).ok()?;
+            Some(self.clock().now().as_second() < expiry.parse().ok()?)
+        };
+        let lines =
+            headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+        lines.into_iter().any(|line| line.split(';').any(|cookie| valid(cookie) == Some(true)))
+    }
+}
+
+pub(crate) fn routes() -> Router<Console> {
+    let begin = async |State(console): State<Console>| (StatusCode::NO_CONTENT, console.new_session());
+    let end =
+        async |State(console): State<Console>| (StatusCode::NO_CONTENT, console.0.sign_in.cookie("", 0));
+    Router::new().route("/signin", get(follow_link)).route("/api/session", post(begin).delete(end))
+}
+
+#[derive(Deserialize)]
+struct Link {
+    #[serde(default)]
+    code: String,
+}
+
+/// The browser carries a `#page` after the link over to where it is sent.
+async fn follow_link(
+    State(console): State<Console>,
+    method: Method,
+    Query(link): Query<Link>,
+    headers: HeaderMap,
+) -> Response {
+    let unused = {
+        let mut links = console.0.sign_in.links.lock();
+        let at = links.iter().position(|(code, _)| crate::http::is_token(code, &link.code));
+        at.filter(|_| method == Method::GET).and_then(|at| links.remove(at))
+    };
+    if unused.is_some_and(|(_, expiry)| console.clock().uptime() < expiry) {
+        (console.new_session(), Redirect::to("/")).into_response()
+    } else if console.has_session(&headers) {
+        Redirect::to("/").into_response()
+    } else {
+        sign_in_page()
+    }
+}
+
+fn sign_in_page() -> Response {
+    (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Bearer")], Html(assets::sign_in_page()))
+        .into_response()
+}
+
+pub(crate) async fn require(
+    State(console): State<Console>,
+    Extension(peer): Extension<Peer>,
+    request: Request,
+    next: Next,
+) -> Result<Response, ApiError> {
+    let (path, headers) = (request.uri().path(), request.headers());
+    if path == "/signin" || assets::PUBLIC.contains(&path) {
+        return Ok(next.run(request).await);
+    }
+    let bears_token = headers.contains_key(header::AUTHORIZATION);
+    if bears_token || !console.has_session(headers) {
+        if !bears_token && (path == "/" || path.ends_with(".html")) {
+            return Ok(sign_in_page());
+        }
+        console.0.sign_in.guard.check(&request)?;
+    }
+    if !peer.local.ip().is_loopback() {
+        console.note_lan_use();
+    }
+    Ok(next.run(request).await)
+}
