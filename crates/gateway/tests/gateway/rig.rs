@@ -46,6 +46,14 @@ pub struct TestChat {
     pub failed: Mutex<Vec<Sent>>,
 }
 
+impl TestChat {
+    pub fn new(clock: &Clock) -> Arc<Self> {
+        let (sent, failures, failed) = Default::default();
+        let abilities = Mutex::new(Abilities { edit: true, ..Abilities::default() });
+        Arc::new(Self { clock: clock.clone(), abilities, sent, failures, failed })
+    }
+}
+
 fn plain(parts: &[Part]) -> String {
     let lines = parts.iter().map(|part| match part {
         Part::Text(text) | Part::Markdown(text) | Part::Untrusted(text) => text.as_str(),
@@ -152,6 +160,7 @@ pub struct Rig {
     pub inbox: Arc<dyn Inbox>,
     pub chat: Arc<TestChat>,
     pub model: Arc<TestModel>,
+    pub phone: SimPhone,
     pub clock: Clock,
     pub data: TempDir,
 }
@@ -165,18 +174,12 @@ impl Rig {
     pub fn open(data: TempDir, clock: Clock) -> Self {
         let (calls, asked) = Default::default();
         let model = Arc::new(TestModel { clock: clock.clone(), calls, asked });
-        let (abilities, sent, failures, failed) = Default::default();
-        let chat = Arc::new(TestChat { clock: clock.clone(), abilities, sent, failures, failed });
-        chat.abilities.lock().unwrap().edit = true;
+        let (chat, phone) = (TestChat::new(&clock), SimPhone::new(clock.clone()));
         let gateway = Gateway::open(Setup {
             folder: DataFolder::open(data.path()).unwrap(),
             clock: clock.clone(),
             host: Arc::new(Desktop),
-            executor: Executor::new(
-                Arc::new(SimPhone::new(clock.clone())),
-                clock.clone(),
-                Default::default(),
-            ),
+            executor: Executor::new(Arc::new(phone.clone()), clock.clone(), Default::default()),
             agent: Arc::new(Agent::new(Some(model.clone()), Default::default(), clock.clone())),
             settings: GatewaySettings::default(),
         })
@@ -184,7 +187,7 @@ impl Rig {
         let access = Access::Listed { owners: vec![ANN.into(), BOB.into()], groups: vec![GROUP.into()] };
         let inbox = gateway.attach("test", chat.clone(), access);
         gateway.recover();
-        Self { gateway, inbox, chat, model, clock, data }
+        Self { gateway, inbox, chat, model, phone, clock, data }
     }
 
     /// The data folder as a crash would leave it now. This gateway goes on with its own.

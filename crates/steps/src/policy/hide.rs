@@ -16,6 +16,9 @@ const ROW_PARTS: i32 = 3;
 static OWN_WORDS: Pattern =
     Pattern::new(r"· \d+ (?:steps?|步) · [\d.]+ (?:s|秒) · \d+ token|/approve [2-9A-Z]{6}\b|^Working on it…");
 
+static MANAGING: Pattern =
+    Pattern::new(r"(?i)^(?:app info|force stop|uninstall|应用信息|应用详情|强行停止|结束运行|卸载)$");
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Hidden {
     /// Tapline's windows, notifications and settings pages, and its conversation with the owner.
@@ -85,10 +88,12 @@ fn hide_own_parts(window: &mut Window, bot_names: &[String]) -> Option<Hidden> {
                         || bot_names.iter().any(|name| is_named(&text, name))
                 })
     };
+    let about_one_app = manages_apps && root.walk().any(|node| MANAGING.is_match(&node.text));
     let is_title = |node: &Node, in_list: bool, in_row: bool| {
         is_app
             && (!in_list && is_at_top(node.bounds, area)
-                || manages_apps && (!in_row || fold(&node.text) != OWN_NAME && node.text.contains(' ')))
+                || manages_apps
+                    && (about_one_app || !in_row || fold(&node.text) != OWN_NAME && node.text.contains(' ')))
     };
     let mut search = Search {
         names_us: &names_us,

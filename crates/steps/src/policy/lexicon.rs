@@ -52,8 +52,9 @@ static RULES: [(Meaning, When, Pattern); 23] = [
     rule(Risky(Reveal), Always, r"^(?:show|reveal|view|copy|unhide|toggle|export) .*\b(?:passwords?|pin|passcode|cvv|card number|recovery|seed|secret|private key)\b
         |password (?:toggle|visib)|(?:显示|查看|复制|导出).{0,2}(?:密码|卡号|私钥|助记词)"),
     rule(Harmless, Always, r"^(?:remove|clear|delete|reset) (?:\w+ )?(?:filters?|search|query|text|selection|formatting|input|character)$
-        |^(?:empty|clear) (?:cart|basket)$|^buy (?:it )?again$|^清(?:空|除)(?:购物车|搜索|输入|筛选|查询|文本)?(?:内容|条件)$
-        |^清(?:空|除)(?:购物车|搜索|输入|筛选|查询|文本)$|^(?:再次购买|再来一单)$|^(?:待|已|未|我的|最近|查看)"),
+        |^(?:empty|clear) (?:cart|basket)$|^buy (?:it )?again$|^continue shopping$|^继续购物$
+        |^(?:proceed|continue) to (?:checkout|cart|payment|shipping|delivery|review)\b
+        |^清[空除](?:购物车|搜索|输入|筛选|查询|文本)(?:内容|条件)?$|^(?:再次购买|再来一单)$|^(?:待|已|未|我的|最近|查看)"),
     rule(Risky(Install), Always, r"^(?:un|re)install\b|卸载"),
     rule(Risky(Delete), Always, r"^(?:delete|remove|erase|wipe|discard|destroy|shred|unsend|unfriend|deactivate|factory (?:data )?reset)\b
         |^move .*\b(?:trash|bin)\b|^empty .*\b(?:trash|bin|folder|spam|junk)\b|^format .*\b(?:card|storage|drive|disk)\b

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use std::sync::Arc;
 use tapline_base::Clock;
 use tapline_sim::SimPhone;
-use tapline_steps::{Done, Event, Executor, Halt, Lease, Step, ToolSettings};
+use tapline_steps::{Approval, Done, Event, Executor, Halt, Lease, Step, ToolSettings};
 
 pub struct Rig {
     pub phone: SimPhone,
@@ -49,5 +49,31 @@ impl Rig {
     pub async fn look(&mut self) -> String {
         self.lease.look_again();
         self.lease.view(|_| false).await.unwrap().screen.text().to_owned()
+    }
+}
+
+impl Rig {
+    /// With a bank, Tapline itself, and a chat app that holds the bot's conversation.
+    pub async fn guarded(page: &str) -> Self {
+        let rig = Self::on(SimPhone::new).await;
+        for app in [
+            include_str!("apps/bank.toml"),
+            include_str!("apps/tapline.toml"),
+            include_str!("apps/work.toml"),
+        ] {
+            rig.phone.install(app).unwrap();
+        }
+        rig.executor.set_bot_names(&["Pocket Butler".into()]);
+        assert!(rig.phone.show(page));
+        rig
+    }
+
+    /// The question that this step must raise, with nothing done.
+    pub async fn question(&mut self, tool: &str, args: Value) -> Approval {
+        let before = self.phone.actions();
+        match self.run(tool, args.clone()).await {
+            Err(Halt::NeedsApproval(approval)) if self.phone.actions() == before => *approval,
+            other => panic!("{tool} {args} did not ask: {other:?}"),
+        }
     }
 }
