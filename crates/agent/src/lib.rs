@@ -18,6 +18,7 @@ use tapline_base::{Clock, words};
 use tapline_model::Model;
 use tapline_steps::Lease;
 
+#[derive(Clone)]
 pub struct Agent {
     model: Option<Arc<dyn Model>>,
     settings: AgentSettings,
@@ -27,6 +28,11 @@ pub struct Agent {
 impl Agent {
     pub fn new(model: Option<Arc<dyn Model>>, settings: AgentSettings, clock: Clock) -> Self {
         Self { model, settings, clock }
+    }
+
+    #[must_use]
+    pub fn with_model(&self, model: Arc<dyn Model>) -> Self {
+        Self { model: Some(model), ..self.clone() }
     }
 
     /// Dropping the future stops the task.

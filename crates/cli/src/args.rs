@@ -39,6 +39,8 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Watch a scripted model work the simulated phone; needs no key
+    Demo,
     /// Check the config, model, channels and phone, and say how to mend each
     Doctor,
     /// Get a new pairing code from the running gateway

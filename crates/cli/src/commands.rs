@@ -89,7 +89,7 @@ async fn follow(client: &mut Client, data: &Path, output: Output, text: String) 
 }
 
 /// At their own terminal, the owner need not copy the code.
-fn approving_reply(question: &[Part]) -> Option<String> {
+pub fn approving_reply(question: &[Part]) -> Option<String> {
     let Part::Choices(choices) = question.last()? else { return None };
     choices.iter().map(|choice| choice.reply.clone()).find(|reply| reply.starts_with("/approve "))
 }

@@ -5,6 +5,7 @@ mod args;
 mod client;
 mod commands;
 mod control;
+mod demo;
 mod logs;
 mod output;
 mod run;
@@ -43,6 +44,7 @@ fn main() -> ExitCode {
             Command::Run => run::run(&options, output).await,
             Command::Do { text } => commands::task(&options, output, text.join(" ")).await,
             Command::Screen { from, json } => commands::screen(&options, output, from, json).await,
+            Command::Demo => demo::play(output).await,
             Command::Doctor => commands::doctor(&options, output).await,
             Command::Console { token } => commands::console(&options, output, token).await,
             Command::Pair => commands::pair(&options, output).await,

@@ -29,6 +29,9 @@ pub async fn run(options: &Options, output: Output) -> Result<(), Failure> {
     let terminal = Arc::new(Terminal { output, data, clock: daemon.clock().clone() });
     let inbox = daemon.gateway().attach(terminal::NAME, terminal.clone(), Access::Local);
     daemon.add_console(Vec::new()).map_err(Failure::Wrong)?;
+    if phone == PhoneChoice::Sim {
+        daemon.gateway().add_command(crate::demo::command());
+    }
     daemon.serve();
     greet(&daemon, &phone, output);
 

@@ -3,4 +3,6 @@
 
 mod chat;
 mod command_line;
+mod episodes;
 mod harness;
+mod planted;

@@ -12,9 +12,10 @@ pub(crate) use queue::Place;
 use crate::{Gateway, Origin, Spent, Ticket, commands::Typed, live::Follower};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use std::{collections::VecDeque, time::Duration};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 use tapline_base::{Lang, Part, Words, words};
 use tapline_channels::Attachment;
+use tapline_model::Model;
 use tokio::sync::{mpsc, oneshot};
 
 pub type TaskId = u64;
@@ -40,6 +41,18 @@ pub(crate) struct Job {
     stage: Stage,
     #[serde(skip)]
     follower: Option<Follower>,
+    #[serde(skip)]
+    stand_in: Option<StandIn>,
+}
+
+/// A model that takes the place of the configured one.
+#[derive(Clone)]
+struct StandIn(Arc<dyn Model>);
+
+impl std::fmt::Debug for StandIn {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0.name())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,7 +71,16 @@ impl Job {
         quoted: String,
         attachments: Vec<Attachment>,
     ) -> Self {
-        Self { id, order, sent_at, quoted, attachments, stage: Stage::Waiting, follower: None }
+        Self {
+            id,
+            order,
+            sent_at,
+            quoted,
+            attachments,
+            stage: Stage::Waiting,
+            follower: None,
+            stand_in: None,
+        }
     }
 
     fn key(&self) -> String {
@@ -99,7 +121,16 @@ pub struct Activity {
 impl Gateway {
     /// Takes an order from a door that has already checked who gives it. It is always a task,
     /// never a command or a correction. If its origin is a chat, the answer goes there too.
-    pub fn submit(&self, mut order: Order) -> Result<Ticket, Words> {
+    pub fn submit(&self, order: Order) -> Result<Ticket, Words> {
+        self.accept(order, None)
+    }
+
+    /// The same for another model than the configured one. It does not wait across a restart.
+    pub fn submit_to(&self, order: Order, model: Arc<dyn Model>) -> Result<Ticket, Words> {
+        self.accept(order, Some(StandIn(model)))
+    }
+
+    fn accept(&self, mut order: Order, stand_in: Option<StandIn>) -> Result<Ticket, Words> {
         let mut desk = self.desk();
         if desk.closing {
             return Err(words!("Tapline is shutting down.", "Tapline 正在关闭。"));
@@ -121,7 +152,7 @@ impl Gateway {
         let place = if order.first { Place::First } else { Place::Last };
         let (task, (follower, happenings)) = (desk.next_id(), mpsc::unbounded_channel());
         let job = Job::new(task, order, self.0.clock.now(), String::new(), Vec::new());
-        desk.enqueue(Job { follower: Some(follower), ..job }, place)?;
+        desk.enqueue(Job { follower: Some(follower), stand_in, ..job }, place)?;
         Ok(Ticket { task, happenings })
     }
 

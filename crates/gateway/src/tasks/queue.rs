@@ -37,7 +37,9 @@ impl Desk<'_> {
         if matches!(place, Place::Correction) {
             job.stage = Stage::Correcting;
         }
-        self.store.put(job.key(), &job);
+        if job.stand_in.is_none() {
+            self.store.put(job.key(), &job);
+        }
         self.tasks.waiting.insert(index, job.clone());
         self.advance();
         if self.tasks.running.as_ref().is_none_or(|running| running.job.id != job.id) {

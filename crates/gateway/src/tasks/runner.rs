@@ -60,7 +60,8 @@ async fn work(gateway: &Gateway, job: &Job) -> Result<Verdict, Words> {
             context: desk.context(&order.origin.address),
             tokens_left_today: desk.tokens_left_today(),
         };
-        (desk.agent.clone(), task)
+        let agent = job.stand_in.as_ref().map(|model| Arc::new(desk.agent.with_model(model.0.clone())));
+        (agent.unwrap_or_else(|| desk.agent.clone()), task)
     };
     let mut report = agent.run(&task, &mut lease, &Asker { gateway, task: id, order }).await;
     if !report.success
