@@ -48,8 +48,11 @@ fn texts(element: &Element) -> String {
         if kept.iter().any(|(_, other)| says(other, &lower)) {
             continue;
         }
-        let at = kept.iter().position(|(_, other)| says(&lower, other)).unwrap_or(kept.len());
-        kept.retain(|(_, other)| !says(&lower, other));
+        // A title stays, though its summary mention it: "Apps | Recent apps".
+        let title = kept.first().map(|(_, title)| title.clone()).filter(|title| !lower.starts_with(title));
+        let repeats = |other: &String| says(&lower, other) && Some(other) != title.as_ref();
+        let at = kept.iter().position(|(_, other)| repeats(other)).unwrap_or(kept.len());
+        kept.retain(|(_, other)| !repeats(other));
         kept.insert(at, (text, lower));
     }
     let mut texts = kept.into_iter().map(|(text, _)| text);

@@ -114,3 +114,12 @@ fn a_screen_that_says_too_little_knows_it() {
     assert!(screen(icons(5).chain([title()]).collect()).says_too_little());
     assert!(!screen(icons(1).chain([title(), button("OK", [0, 900, 99, 999])]).collect()).says_too_little());
 }
+
+#[test]
+fn a_title_stays_though_its_summary_mentions_it() {
+    let summary = text("Recent apps, default apps", [40, 110, 900, 145]);
+    assert_eq!(
+        screen(vec![row("Apps", 0, true, vec![summary])]).text(),
+        "1 Apps | Recent apps, default apps"
+    );
+}
