@@ -1,6 +1,6 @@
 //! Runs a solver's steps with the owner in the loop: pauses, approvals, hand-overs and the time budget.
 
-use crate::{Consent, Owner, phrase};
+use crate::{Consent, Owner, phrase, routine::Trail};
 use serde_json::json;
 use std::time::Duration;
 use tapline_base::{Choice, Clock, Lang, Part, Words, words};
@@ -33,6 +33,7 @@ impl Stop {
 
 pub struct Driver<'a> {
     pub lease: &'a mut Lease,
+    pub trail: Trail,
     owner: &'a dyn Owner,
     lang: Lang,
     clock: Clock,
@@ -53,7 +54,17 @@ impl<'a> Driver<'a> {
         time_budget: Duration,
     ) -> Self {
         let deadline = clock.uptime() + time_budget;
-        Self { lease, owner, lang, clock, time_budget, deadline, remarks: Vec::new(), owes_proof: false }
+        Self {
+            lease,
+            trail: Trail::default(),
+            owner,
+            lang,
+            clock,
+            time_budget,
+            deadline,
+            remarks: Vec::new(),
+            owes_proof: false,
+        }
     }
 
     pub async fn step(&mut self, step: &Step) -> Result<Done, Stop> {
@@ -146,6 +157,9 @@ impl<'a> Driver<'a> {
         let mut all = std::mem::take(&mut self.remarks);
         all.extend(self.owner.corrections());
         all.iter().for_each(|said| self.lease.owner_said(said));
+        if !all.is_empty() {
+            self.trail.spoil();
+        }
         all
     }
 

@@ -1,18 +1,24 @@
-//! The solvers, cheapest first: the router, then a model. They write steps and read what the
-//! executor shows them; they cannot reach the phone, and know nothing of chats.
+//! The solvers, cheapest first: a script, the router, a routine, then a model. They write steps
+//! and read what the executor shows them; they cannot reach the phone, and know nothing of chats.
 
 mod driver;
+mod library;
 mod phrase;
 mod pilot;
 mod router;
+mod routine;
+mod script;
 mod settings;
 mod task;
 
+pub use library::{Library, Shelf};
 pub use phrase::{means_give_up, means_go_on};
+pub use script::{Mistake, Script, script_of};
 pub use settings::AgentSettings;
 pub use task::{Consent, Exchange, Owner, Report, Task};
 
 use driver::{Driver, Stop};
+use routine::Replay;
 use std::sync::Arc;
 use tapline_base::{Clock, words};
 use tapline_model::Model;
@@ -23,11 +29,18 @@ pub struct Agent {
     model: Option<Arc<dyn Model>>,
     settings: AgentSettings,
     clock: Clock,
+    library: Option<Arc<Library>>,
 }
 
 impl Agent {
     pub fn new(model: Option<Arc<dyn Model>>, settings: AgentSettings, clock: Clock) -> Self {
-        Self { model, settings, clock }
+        Self { model, settings, clock, library: None }
+    }
+
+    /// Without one, it neither learns nor replays routines.
+    #[must_use]
+    pub fn with_library(self, library: Arc<Library>) -> Self {
+        Self { library: self.settings.routines.then_some(library), ..self }
     }
 
     #[must_use]
@@ -47,9 +60,20 @@ impl Agent {
     }
 
     async fn solve(&self, task: &Task, driver: &mut Driver<'_>) -> Result<Report, Stop> {
+        if let Some(report) = script::solve(task, driver).await? {
+            return Ok(report);
+        }
         if let Some(report) = router::solve(task, driver).await? {
             return Ok(report);
         }
+        let handover = match &self.library {
+            Some(library) => match routine::replay(task, driver, library, self.model.is_some()).await? {
+                Replay::Done(report) => return Ok(report),
+                Replay::Partly(handover) => Some(handover),
+                Replay::None => None,
+            },
+            None => None,
+        };
         let Some(model) = &self.model else {
             return Err(Stop::End(words!(
                 "That needs a model, and none is set. Give base_url, api_key and name under [model] in channels.toml. \
@@ -59,6 +83,11 @@ impl Agent {
                  没有模型时我可以执行简单指令：打开设置、返回、回到桌面、截图、屏幕上有什么、点击 Wi-Fi、输入“你好”、向下滚动、锁屏。"
             )));
         };
-        pilot::solve(task, driver, &**model, &self.settings).await
+        let (mut report, lesson) =
+            pilot::solve(task, driver, &**model, &self.settings, handover.as_ref()).await?;
+        if let Some(library) = &self.library {
+            routine::conclude(task, &driver.trail, lesson, handover, library, &mut report);
+        }
+        Ok(report)
     }
 }

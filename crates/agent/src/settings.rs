@@ -21,11 +21,16 @@ pub struct AgentSettings {
         "help" = ["Sent and received together.", "输入和输出合计。"]
     ))]
     pub max_tokens: u64,
+    #[schemars(extend(
+        "label" = ["Routines", "例程"],
+        "help" = ["Learn finished tasks, and repeat them with no model.", "记住完成过的任务，再次执行时不调用模型。"]
+    ))]
+    pub routines: bool,
 }
 
 impl Default for AgentSettings {
     fn default() -> Self {
-        Self { max_rounds: 40, max_minutes: 20, max_tokens: 400_000 }
+        Self { max_rounds: 40, max_minutes: 20, max_tokens: 400_000, routines: true }
     }
 }
 

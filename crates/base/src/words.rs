@@ -12,9 +12,12 @@ pub enum Lang {
 }
 
 impl Lang {
-    /// The language that a person wrote in, or `None` if the text does not tell (`/help`, `42`).
+    /// The language that a person wrote in, or `None` if the text does not tell (`/help`, `#tap`, `42`).
     /// Quoted text is left out: it is what to type or tap, not how the person speaks.
     pub fn of_text(text: &str) -> Option<Self> {
+        if text.trim_start().starts_with(['#', '＃']) || text.contains("\n#") {
+            return None;
+        }
         let spoken: String = text.split(['"', '“', '”', '「', '」']).step_by(2).collect();
         let han = spoken.chars().filter(|c| crate::text::is_han(*c)).count();
         let latin_words = spoken

@@ -30,6 +30,8 @@ pub enum Command {
         #[arg(required = true)]
         text: Vec<String>,
     },
+    /// Run a file of # lines with no model. Exits as `do` does; 2 if the script has a mistake
+    Script { file: PathBuf },
     /// Print the screen exactly as a model is shown it
     Screen {
         /// Read a uiautomator dump instead of the phone

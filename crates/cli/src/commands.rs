@@ -26,15 +26,24 @@ const DUMP_BYTES: u64 = 64 << 20;
 
 pub async fn task(options: &Options, output: Output, text: String) -> Result<(), Failure> {
     let output = Output { lang: Lang::of_text(&text).unwrap_or(output.lang) };
+    carry_out(options, output, &Request::Do { text, lang: output.lang }).await
+}
+
+pub async fn script(options: &Options, output: Output, file: &Path) -> Result<(), Failure> {
+    let text = tapline_agent::Library::read_file(file).map_err(Failure::Wrong)?;
+    carry_out(options, output, &Request::Script { text, lang: output.lang }).await
+}
+
+async fn carry_out(options: &Options, output: Output, request: &Request) -> Result<(), Failure> {
     let mut client = Client::open(options, output).await?;
-    let ended = follow(&mut client, &options.data()?, output, text).await;
+    let ended = follow(&mut client, &options.data()?, output, request).await;
     client.close().await;
     ended
 }
 
-async fn follow(client: &mut Client, data: &Path, output: Output, text: String) -> Result<(), Failure> {
+async fn follow(client: &mut Client, data: &Path, output: Output, request: &Request) -> Result<(), Failure> {
     let (mut interrupts, mut keyboard) = (Interrupts::listen()?, None);
-    let mut reply = client.ask(&Request::Do { text, lang: output.lang }).await?;
+    let mut reply = client.ask(request).await?;
     let (mut question_open, mut approval) = (false, None);
     loop {
         let Reply::Task(happening) = reply else { return Err(lost()) };

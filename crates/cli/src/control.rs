@@ -15,6 +15,7 @@ use std::{
     path::{Path, PathBuf},
     time::Duration,
 };
+use tapline_agent::{Mistake, Script};
 use tapline_base::{Lang, Words, words};
 use tapline_daemon::{Daemon, Finding};
 use tapline_gateway::{Happening, Order, Origin, PairingCode};
@@ -34,11 +35,21 @@ const CONNECTION_BYTES: u64 = 256 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    Do { text: String, lang: Lang },
+    Do {
+        text: String,
+        lang: Lang,
+    },
+    /// As `Do`, but refused unless it is a sound script.
+    Script {
+        text: String,
+        lang: Lang,
+    },
     Screen,
     Doctor,
     Pair,
-    Console { token: bool },
+    Console {
+        token: bool,
+    },
 }
 
 /// What may follow [`Request::Do`]. Hanging up stops the task too.
@@ -150,6 +161,10 @@ pub async fn answer(daemon: Daemon, phone: PhoneChoice, mut caller: Connection) 
     let reply = match caller.receive().await {
         None => return Ok(()),
         Some(Request::Do { text, lang }) => return follow(&daemon, text, lang, caller).await,
+        Some(Request::Script { text, lang }) => match Script::checked(&text, gateway.executor()) {
+            Ok(_) => return follow(&daemon, text, lang, caller).await,
+            Err(mistakes) => Reply::Refused(Mistake::explain(&mistakes)),
+        },
         Some(Request::Screen) => match gateway.executor().screen().await {
             Ok(screen) => Reply::Screen(serde_json::to_value(screen)?),
             Err(why) => Reply::Failed(why),

@@ -43,6 +43,7 @@ fn main() -> ExitCode {
         match command {
             Command::Run => run::run(&options, output).await,
             Command::Do { text } => commands::task(&options, output, text.join(" ")).await,
+            Command::Script { file } => commands::script(&options, output, &file).await,
             Command::Screen { from, json } => commands::screen(&options, output, from, json).await,
             Command::Demo => demo::play(output).await,
             Command::Doctor => commands::doctor(&options, output).await,

@@ -3,6 +3,7 @@
 
 mod console;
 mod doctor;
+mod library;
 mod links;
 mod settings;
 
@@ -14,7 +15,7 @@ use links::Links;
 use serde::Serialize;
 use settings::Parts;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use tapline_agent::Agent;
+use tapline_agent::{Agent, Library};
 use tapline_base::{Clock, Host, Words};
 use tapline_gateway::{Activity, DataFolder, Gateway, Setup, config::Source};
 use tapline_model::Model;
@@ -37,6 +38,7 @@ struct Shared {
     host: Arc<dyn Host>,
     config: Source,
     gateway: Gateway,
+    library: Arc<Library>,
     wiring: Mutex<Wiring>,
 }
 
@@ -71,12 +73,16 @@ impl Daemon {
         let Platform { phone, clock, host, folder, config } = platform;
         let settings: Settings = config.load(&*host)?;
         let Parts { model, channels } = settings.build(&config, &clock, None)?;
+        let library = Library::new(folder.path());
         let gateway = Gateway::open(Setup {
             folder,
             clock: clock.clone(),
             host: host.clone(),
             executor: Executor::new(phone, clock.clone(), settings.tools.clone()),
-            agent: Arc::new(Agent::new(model.clone(), settings.agent.clone(), clock.clone())),
+            agent: Arc::new(
+                Agent::new(model.clone(), settings.agent.clone(), clock.clone())
+                    .with_library(library.clone()),
+            ),
             settings: settings.gateway.clone(),
         })?;
         gateway.executor().set_policy(settings.policy.clone());
@@ -84,7 +90,7 @@ impl Daemon {
         links.replace(channels, None);
         let wiring =
             Mutex::new(Wiring { settings: Arc::new(settings), model, links, console: None, serving: false });
-        Ok(Self(Arc::new(Shared { clock, host, config, gateway, wiring })))
+        Ok(Self(Arc::new(Shared { clock, host, config, gateway, library, wiring })))
     }
 
     /// Takes up what the last process left, and connects the channels.
@@ -92,6 +98,11 @@ impl Daemon {
         let mut wiring = self.wiring();
         if !std::mem::replace(&mut wiring.serving, true) {
             self.gateway().add_command(doctor::command(self.clone()));
+            library::commands(self.library())
+                .into_iter()
+                .for_each(|command| self.gateway().add_command(command));
+            let library = self.library().clone();
+            tokio::task::spawn_blocking(move || library.warm_up());
             wiring.links.attach(self.gateway());
             self.gateway().recover();
             wiring.links.listen(&self.0.clock, &self.0.host);
@@ -111,7 +122,8 @@ impl Daemon {
         let Parts { model, channels } = settings.build(config, clock, Some(&wiring))?;
         gateway.executor().configure(settings.tools.clone());
         gateway.executor().set_policy(settings.policy.clone());
-        let agent = Agent::new(model.clone(), settings.agent.clone(), clock.clone());
+        let agent = Agent::new(model.clone(), settings.agent.clone(), clock.clone())
+            .with_library(self.library().clone());
         gateway.configure(Arc::new(agent), settings.gateway.clone());
         (wiring.settings, wiring.model) = (Arc::new(settings), model);
         wiring.links.replace(channels, Some(gateway));
@@ -144,6 +156,11 @@ impl Daemon {
     /// Tasks, owners, pairing, history and live events.
     pub fn gateway(&self) -> &Gateway {
         &self.0.gateway
+    }
+
+    /// Saved scripts and routines.
+    pub fn library(&self) -> &Arc<Library> {
+        &self.0.library
     }
 
     pub fn settings(&self) -> Arc<Settings> {

@@ -217,7 +217,8 @@ impl Desk<'_> {
     pub fn take_order(&mut self, call: Call, may_correct: bool) {
         let lang = self.hear(&call.origin.address, &call.text, Some(call.lang));
         // A correction is only words: what brings more along needs a task of its own.
-        let corrects = may_correct && call.attachments.is_empty() && self.is_running_for(&call.origin);
+        let is_words = call.attachments.is_empty() && !tapline_agent::Script::is_meant(&call.text);
+        let corrects = may_correct && is_words && self.is_running_for(&call.origin);
         let origin = call.origin.clone();
         let order = Order { text: call.text, lang, origin: call.origin, first: false };
         let job = Job::new(self.next_id(), order, call.sent_at, call.quoted, call.attachments);

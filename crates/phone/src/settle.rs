@@ -114,7 +114,7 @@ impl<'a> Expected<'a> {
             Action::Launch { package } => Self::App { package, from },
             Action::OpenUrl { .. } => Self::Handler { from },
             Action::Key(Key::Lock | Key::Power) => Self::Darkness,
-            Action::Key(Key::Home) if is_home(before) => Self::Anything,
+            Action::Key(Key::Home) if before.is_home() => Self::Anything,
             Action::Select { .. } | Action::Copy(_) | Action::Key(Key::VolumeUp | Key::VolumeDown) => {
                 Self::Anything
             }
@@ -141,11 +141,6 @@ impl<'a> Expected<'a> {
             Self::App { from, .. } => tree.fingerprint() != from && waited >= CAP,
         }
     }
-}
-
-/// A wrong "no" only costs the wait for a reaction.
-fn is_home(tree: &Tree) -> bool {
-    tree.foreground().is_some_and(|top| top.package.contains("launcher") || top.package.ends_with(".home"))
 }
 
 /// When the phone last reported a change. Without events, that is never after the start.

@@ -57,7 +57,7 @@ impl Element {
     }
 
     /// The id without its package.
-    pub(crate) fn short_id(&self) -> &str {
+    pub fn short_id(&self) -> &str {
         self.id.split_once(":id/").map_or(&self.id, |(_, name)| name)
     }
 

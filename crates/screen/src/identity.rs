@@ -37,7 +37,7 @@ impl Screen {
     }
 
     /// A field stays itself whatever is typed into it.
-    fn lookalikes(&self, of: &Element) -> Vec<&Element> {
+    pub(crate) fn lookalikes(&self, of: &Element) -> Vec<&Element> {
         let alike = |e: &&Element| {
             (&e.texts, &e.id, &e.class, &e.package) == (&of.texts, &of.id, &of.class, &of.package)
                 && (e.editable, e.password) == (of.editable, of.password)
@@ -51,7 +51,7 @@ impl Screen {
 
     /// The texts that say what the element is about: those of its row, card or dialog, or in a
     /// flat layout those level with it.
-    fn context(&self, element: &Element, twins: &[&Element]) -> Context<'_> {
+    pub(crate) fn context(&self, element: &Element, twins: &[&Element]) -> Context<'_> {
         let (layout, spot) = (&self.layout, self.layout[element.place]);
         if element.role == Role::List {
             return Context::new();

@@ -10,6 +10,7 @@ mod frame;
 mod gather;
 mod geometry;
 mod identity;
+mod landmarks;
 mod layout;
 mod line;
 mod photograph;

@@ -82,6 +82,12 @@ impl Tree {
         self.windows.iter().rfind(|window| window.kind == WindowKind::App)
     }
 
+    /// Told by the package's name, so an unusual launcher is missed.
+    pub fn is_home(&self) -> bool {
+        self.foreground()
+            .is_some_and(|top| top.package.contains("launcher") || top.package.ends_with(".home"))
+    }
+
     /// Equal for two reads of a screen that did not change. The status bar does not count, since
     /// its clock and icons change by themselves. Not for storing: it differs between builds.
     pub fn fingerprint(&self) -> u64 {

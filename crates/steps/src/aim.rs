@@ -61,6 +61,10 @@ impl Target {
         self.element.as_ref().map_or_else(|| Words::same(format!("({x}, {y})")), name_of)
     }
 
+    pub fn for_the_record(&self) -> crate::Aimed {
+        crate::Aimed { label: self.element.as_ref().map_or("", Element::label).to_owned(), at: self.at }
+    }
+
     pub fn node(&self) -> Option<NodeRef> {
         let generation = self.screen.tree().generation;
         self.element.as_ref().map(|element| NodeRef { generation, handle: element.handle, at: self.at })
@@ -80,6 +84,21 @@ pub fn quoted(text: &str) -> Words {
 }
 
 impl Lease {
+    /// The element of the last step, and the screen that it was found on.
+    pub fn aimed(&self) -> Option<(&Arc<Screen>, &Element)> {
+        self.aimed.as_ref().and_then(|target| Some((&target.screen, target.element.as_ref()?)))
+    }
+
+    /// Numbers refer to this screen from now on.
+    pub fn number_by(&mut self, screen: &Arc<Screen>) {
+        (self.shown, self.acted_since_shown) = (Some(screen.clone()), false);
+    }
+
+    /// Whether the owner has let this lease read a private app.
+    pub fn sees_private_app(&self) -> bool {
+        !self.executor.guard.lock().shown_apps.is_empty()
+    }
+
     pub(crate) async fn resolve(&mut self, aim: &Aim) -> Result<Target, Halt> {
         let screen = self.screen().await?;
         // Some models fill every optional argument, numbers with 0.

@@ -17,11 +17,18 @@ pub enum Event {
     /// The model's reply, as received.
     Decided { reply: Value, usage: Tokens, ms: u64 },
     /// The step's target is known and it is about to run. `doing` is untrusted text.
-    Resolved { step: Step, doing: Words },
+    Resolved { step: Step, doing: Words, target: Option<Aimed> },
     /// What the policy made of a step that would act.
     Judged { step: Step, verdict: Verdict, risk: Option<Risk> },
     /// Follows every step, also one that was refused, but not one that waits for approval.
     Done { step: Step, ok: bool, changed: Option<bool>, result: String, ms: u64 },
+}
+
+/// What a step fell on. `label` is untrusted text and may be empty; `at` is in the screen's pixels.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Aimed {
+    pub label: String,
+    pub at: tapline_screen::Point,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

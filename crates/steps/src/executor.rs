@@ -83,6 +83,10 @@ impl Executor {
         !self.settings.read().off.iter().any(|off| off.trim().eq_ignore_ascii_case(tool))
     }
 
+    pub fn tool_names(&self) -> Vec<&'static str> {
+        self.tools.read().keys().copied().collect()
+    }
+
     /// The tools that are on and that this device supports.
     pub fn offered(&self, device: &Device) -> Vec<ToolInfo> {
         let tools = self.tools.read();

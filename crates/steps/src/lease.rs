@@ -27,6 +27,8 @@ pub struct Lease {
     pub(crate) running: Option<Step>,
     /// What the running step said it would do.
     pub(crate) announced: Option<Words>,
+    /// What the running step, or else the last one, was aimed at.
+    pub(crate) aimed: Option<Target>,
     pub(crate) step_has_acted: bool,
     pub(crate) trust: Trust,
     _turn: OwnedMutexGuard<()>,
@@ -66,6 +68,7 @@ impl Lease {
             latest: None,
             running: None,
             announced: None,
+            aimed: None,
             step_has_acted: false,
             trust: Trust::default(),
             _turn: turn,
@@ -115,7 +118,7 @@ impl Lease {
         approved: Option<Concern>,
     ) -> Result<Done, Halt> {
         let began = self.clock().uptime();
-        (self.running, self.announced) = (Some(step.clone()), None);
+        (self.running, self.announced, self.aimed) = (Some(step.clone()), None, None);
         (self.trust.approved, self.step_has_acted, self.dark) = (approved, false, false);
         let outcome = match self.executor.tool(&step.tool) {
             Ok(tool) => self.judge_and_run(&*tool, step).await,
@@ -143,7 +146,8 @@ impl Lease {
     pub(crate) fn announce(&mut self, doing: &Words) {
         if let Some(step) = self.running.clone().filter(|_| self.announced.is_none()) {
             self.announced = Some(doing.clone());
-            self.emit(&Event::Resolved { step, doing: doing.clone() });
+            let target = self.aimed.as_ref().map(Target::for_the_record);
+            self.emit(&Event::Resolved { step, doing: doing.clone(), target });
         }
     }
 
@@ -199,6 +203,7 @@ impl Lease {
             Some(target) => target.screen.clone(),
             None => self.screen().await?,
         };
+        self.aimed.clone_from(&planned.target);
         self.judge(&planned, &before).await?;
         self.announce(&planned.doing);
         (self.acted_since_shown, self.step_has_acted) = (true, true);

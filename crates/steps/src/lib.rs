@@ -12,10 +12,10 @@ mod tool;
 mod tools;
 mod typed;
 
-pub use event::{Event, Sink, Tokens};
+pub use event::{Aimed, Event, Sink, Tokens};
 pub use executor::{Executor, ToolSettings};
 pub use lease::{Lease, View};
 pub use policy::{Approval, Concern, PolicySettings, Risk, Verdict};
 pub use step::{Done, Halt, Step};
 pub use tool::{Tool, ToolInfo};
-pub use tools::find_app;
+pub use tools::{LONGEST_WAIT_MS, find_app};

@@ -1,7 +1,10 @@
 //! Runs one reply's calls in order. The first failure drops the rest.
 
 use super::own_tools::{AskUser, Finish, OwnTools, RepeatActions};
-use crate::driver::{Driver, Stop, unanswered};
+use crate::{
+    driver::{Driver, Stop, unanswered},
+    routine::Handover,
+};
 use std::sync::Arc;
 use tapline_base::{Part, Words, text::cut, words};
 use tapline_model::{Call, CallResult, Content};
@@ -34,6 +37,11 @@ pub struct Batch {
 }
 
 impl Batch {
+    pub fn after(routine: &Handover) -> Self {
+        let log = routine.done.iter().map(|doing| doing.en.clone()).collect();
+        Self { log, notes: vec![routine.note()], corrections: routine.corrections.clone(), ..Self::default() }
+    }
+
     pub fn unusable(why: &str) -> Self {
         Self { notes: vec![why.to_owned()], unusable: true, ..Self::default() }
     }
@@ -129,7 +137,7 @@ impl Batch {
 
     async fn step(&mut self, step: Step, driver: &mut Driver<'_>) -> Result<Result<String, String>, Stop> {
         let before = driver.lease.screen().await.ok();
-        let outcome = driver.step(&step).await;
+        let outcome = driver.traced(&step).await;
         let tool = step.tool.clone();
         self.steps.push(step);
         match outcome {
@@ -160,6 +168,7 @@ impl Batch {
 
     async fn ask(&mut self, ask: AskUser, driver: &mut Driver<'_>) -> Result<Result<String, String>, Stop> {
         let question = ask.question;
+        driver.trail.spoil();
         let answer = if ask.hand_over == Some(true) {
             driver.hand_over(Words::same(&question)).await?;
             "continue".to_owned()

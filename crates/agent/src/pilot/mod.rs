@@ -8,13 +8,16 @@ mod prose;
 mod rut;
 mod start;
 
+pub use start::{from_home as starts_from_home, go_home};
+
 use crate::{
     AgentSettings, Report, Task,
     driver::{Driver, Stop},
+    routine::{Handover, Lesson},
 };
 use batch::Batch;
 use history::History;
-use own_tools::OwnTools;
+use own_tools::{OwnTools, Reusable};
 use rut::Rut;
 use std::sync::Arc;
 use tapline_base::{Part, Words, words};
@@ -30,14 +33,12 @@ pub async fn solve(
     driver: &mut Driver<'_>,
     model: &dyn Model,
     settings: &AgentSettings,
-) -> Result<Report, Stop> {
+    handover: Option<&Handover>,
+) -> Result<(Report, Option<Lesson>), Stop> {
     within_daily_cap(task, Usage::default())?;
     driver.ready().await?;
-    if start::from_home(task)
-        && let Err(halt) = driver.lease.start_from_home().await
-        && let end @ Stop::End(_) = driver.halted(halt).await
-    {
-        return Err(end);
+    if handover.is_none() && start::from_home(task) {
+        go_home(driver).await?;
     }
     let device = driver.lease.device().await.map_err(|halt| Stop::End(halt.words().clone()))?.clone();
     if model.takes_images() && device.can(Ability::Screenshot) {
@@ -58,7 +59,10 @@ pub async fn solve(
         spent: Usage::default(),
         blind: false,
     };
-    pilot.fly().await.map_err(|stop| Stop::End(pilot.explained(stop.words().clone())))
+    pilot
+        .fly(handover.map(Batch::after).unwrap_or_default())
+        .await
+        .map_err(|stop| Stop::End(pilot.explained(stop.words().clone())))
 }
 
 struct Pilot<'a, 'd> {
@@ -83,9 +87,8 @@ struct Sight {
 }
 
 impl Pilot<'_, '_> {
-    async fn fly(&mut self) -> Result<Report, Stop> {
+    async fn fly(&mut self, mut last: Batch) -> Result<(Report, Option<Lesson>), Stop> {
         let (mut rut, mut rounds, mut unusable) = (Rut::default(), 0, 0);
-        let mut last = Batch::default();
         loop {
             if rounds == self.settings.max_rounds {
                 let why = words!(
@@ -107,12 +110,17 @@ impl Pilot<'_, '_> {
             let went_wrong = last.failed;
             last = match prose::read(&reply, &self.tools) {
                 prose::Reading::Calls => batch::run(&reply.calls, self.driver, &self.own_tools).await?,
-                prose::Reading::Answer if unusable == 0 => return Ok(self.report(!went_wrong, reply.text)),
+                prose::Reading::Answer if unusable == 0 => {
+                    return Ok((self.report(!went_wrong, reply.text), None));
+                }
                 prose::Reading::Answer => Batch::unusable(prose::USE_A_TOOL),
                 prose::Reading::Unusable(why) => Batch::unusable(why),
             };
             if let Some(finish) = last.finish.take() {
-                return Ok(self.report(finish.success, finish.summary));
+                let (reusable, if_visible) = (finish.reusable, finish.if_visible);
+                let lesson =
+                    reusable.map(|kind| Lesson { then_read: kind == Reusable::ThenRead, if_visible });
+                return Ok((self.report(finish.success, finish.summary), lesson));
             }
             unusable = if last.unusable { unusable + 1 } else { 0 };
             if unusable == MOST_UNUSABLE_REPLIES {
@@ -154,6 +162,7 @@ impl Pilot<'_, '_> {
                 "Android does not let me read this window; it is probably protected.",
                 "系统不允许我读取这个窗口，它可能受到了保护。"
             );
+            self.driver.trail.spoil();
             self.driver.hand_over(why).await?;
         };
         let frame = self.driver.lease.frame(view.screen.tree().size).size();

@@ -12,11 +12,11 @@ pub struct Finish {
     pub success: bool,
     /// text or "Label [on]" that the last action should bring up
     pub if_visible: Option<String>,
-    #[expect(dead_code, reason = "part of the tool's contract")]
+    /// set if these steps suit this task any day; then_read if the answer must be reread
     pub reusable: Option<Reusable>,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Reusable {
     Steps,

@@ -1,7 +1,10 @@
 //! Where a model's task begins. From Home it can rely on nothing that was left open; but a
 //! follow-up needs just that. In doubt it stays, since the model can still go Home itself.
 
-use crate::Task;
+use crate::{
+    Task,
+    driver::{Driver, Stop},
+};
 use std::time::Duration;
 use tapline_base::text::fold;
 
@@ -93,4 +96,14 @@ pub fn from_home(task: &Task) -> bool {
         last.age < FOLLOWS_WITHIN && (was_a_question || has(FOLLOW_UPS) || opens(FOLLOW_UP_OPENINGS))
     });
     !(follows_up || has(ABOUT_THE_SCREEN) || opens(GESTURES))
+}
+
+pub async fn go_home(driver: &mut Driver<'_>) -> Result<(), Stop> {
+    driver.ready().await?;
+    if let Err(halt) = driver.lease.start_from_home().await
+        && let end @ Stop::End(_) = driver.halted(halt).await
+    {
+        return Err(end);
+    }
+    Ok(())
 }

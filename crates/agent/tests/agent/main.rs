@@ -7,3 +7,5 @@ mod history;
 mod nonsense;
 mod rig;
 mod router;
+mod routines;
+mod scripts;

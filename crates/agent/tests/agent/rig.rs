@@ -2,11 +2,11 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use std::{collections::VecDeque, sync::Arc};
-use tapline_agent::{Agent, AgentSettings, Consent, Owner, Report, Task};
+use tapline_agent::{Agent, AgentSettings, Consent, Library, Owner, Report, Task};
 use tapline_base::{Clock, Lang, Part};
 use tapline_model::{Content, Model, ModelError, Reply, Request, Scripted, Turn};
 use tapline_sim::SimPhone;
-use tapline_steps::{Approval, Executor, ToolSettings};
+use tapline_steps::{Approval, Executor, Sink, ToolSettings};
 
 type Answer = Box<dyn FnOnce() -> &'static str + Send>;
 
@@ -66,6 +66,9 @@ pub struct Rig {
     pub owner: Arc<Person>,
     pub settings: AgentSettings,
     pub sees: bool,
+    pub data: tempfile::TempDir,
+    pub library: Arc<Library>,
+    pub sink: Sink,
     model: Option<Arc<dyn Model>>,
     sent: Arc<Mutex<Vec<Sent>>>,
 }
@@ -76,7 +79,9 @@ impl Rig {
         let phone = SimPhone::new(clock.clone());
         let executor = Executor::new(Arc::new(phone.clone()), clock.clone(), ToolSettings::default());
         let (owner, settings, sent) = Default::default();
-        Self { clock, phone, executor, owner, settings, sees: true, model: None, sent }
+        let data = tempfile::tempdir().unwrap();
+        let (library, sink): (_, Sink) = (Library::new(data.path()), Arc::new(|_| {}));
+        Self { clock, phone, executor, owner, settings, sees: true, data, library, sink, model: None, sent }
     }
 
     /// `decide` gets the call's number, from 0, and the newest text.
@@ -112,8 +117,9 @@ impl Rig {
     }
 
     pub async fn run(&self, task: Task) -> Report {
-        let mut lease = self.executor.lease("test".into(), Arc::new(|_| {})).await;
+        let mut lease = self.executor.lease("test".into(), self.sink.clone()).await;
         Agent::new(self.model.clone(), self.settings.clone(), self.clock.clone())
+            .with_library(self.library.clone())
             .run(&task, &mut lease, &*self.owner)
             .await
     }

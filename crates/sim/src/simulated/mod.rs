@@ -38,7 +38,7 @@ macro_rules! apps {
 
 const PHONE_APPS: &[&str] = apps![
     "system", "launcher", "settings", "clock", "contacts", "messages", "notes", "shop", "store", "browser",
-    "mail", "game", "weather"
+    "mail", "game", "weather", "takeaway"
 ];
 const TV_APPS: &[&str] = apps!["system", "tv-launcher", "tv-videos", "settings"];
 

@@ -13,7 +13,7 @@ use tapline_screen::{Element, Marks, Point};
 
 const MOST_MATCHES: usize = 20;
 const MOST_CHARS: usize = 20_000;
-const LONGEST_WAIT_MS: u32 = 120_000;
+pub const LONGEST_WAIT_MS: u32 = 120_000;
 const LOOK_EVERY: Duration = Duration::from_millis(300);
 
 #[derive(Deserialize, JsonSchema)]

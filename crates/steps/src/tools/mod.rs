@@ -9,6 +9,7 @@ mod text;
 mod touch;
 
 pub use apps::find_app;
+pub use look::LONGEST_WAIT_MS;
 
 use crate::Executor;
 

@@ -67,6 +67,7 @@ impl Tool for Tap {
                 .into());
             };
             if switch.checked == Some(wanted == State::On) {
+                lease.aimed = Some(target.clone());
                 return Ok(Done { doing, found: "It was already so; not tapped.".into(), ..Done::default() });
             }
             target = Target::on(&target.screen, switch)?;

@@ -1,0 +1,260 @@
+//! Saved scripts and routines: one text file each, which the owner may also edit by hand.
+
+use crate::{Script, routine::Wording};
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use std::{
+    collections::BTreeMap,
+    fs,
+    hash::{DefaultHasher, Hash, Hasher},
+    io::{self, Read},
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::SystemTime,
+};
+use tapline_base::{
+    Words, files,
+    text::{cut, fold},
+    words,
+};
+
+const FORMAT: &str = "#format 1";
+const MOST_ON_A_SHELF: usize = 2_000;
+const MOST_WORDINGS: usize = 20;
+const NAME_CHARS: usize = 60;
+/// Above the longest script, so that the parser is the one to refuse.
+const MOST_BYTES: u64 = 128 << 10;
+const NOT_IN_NAMES: &str = "/\\:*?\"<>|";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Shelf {
+    Scripts,
+    Routines,
+}
+
+pub struct Library {
+    folder: PathBuf,
+    index: Mutex<Index>,
+}
+
+/// What matching needs of every routine. The one that fits is read anew.
+#[derive(Default)]
+struct Index {
+    /// When the folder had last changed as this was made.
+    as_of: Option<SystemTime>,
+    routines: BTreeMap<String, Entry>,
+}
+
+struct Entry {
+    wordings: Vec<Wording>,
+    body: u64,
+}
+
+impl Library {
+    /// Reads nothing yet.
+    pub fn new(data_folder: &Path) -> Arc<Self> {
+        Arc::new(Self { folder: data_folder.to_owned(), index: Mutex::default() })
+    }
+
+    /// Reads the routines' wordings now, so that the first order does not wait for them.
+    pub fn warm_up(&self) {
+        drop(self.index());
+    }
+
+    /// In order.
+    pub fn names(&self, shelf: Shelf) -> Vec<String> {
+        let files = fs::read_dir(self.shelf(shelf)).into_iter().flatten().flatten();
+        let mut names: Vec<_> = files
+            .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".txt")?.to_owned()))
+            .collect();
+        names.sort_by_cached_key(|name| fold(name));
+        names
+    }
+
+    /// The saved name that a person means by this one.
+    pub fn find(&self, shelf: Shelf, name: &str) -> Result<String, Words> {
+        let (names, name) = (self.names(shelf), name.trim());
+        let wanted = fold(crate::phrase::unquoted(name).unwrap_or(name));
+        let found = names.iter().find(|saved| *saved == name).or_else(|| {
+            names
+                .iter()
+                .find(|saved| fold(saved) == wanted || Some(&*fold(saved)) == wanted.strip_suffix(".txt"))
+        });
+        let name = cut(name, NAME_CHARS);
+        found.cloned().ok_or_else(|| match shelf {
+            Shelf::Scripts => words!("No script is called “{name}”.", "没有名为“{name}”的脚本。"),
+            Shelf::Routines => words!("No routine is called “{name}”.", "没有名为“{name}”的例程。"),
+        })
+    }
+
+    pub fn read(&self, shelf: Shelf, name: &str) -> Result<String, Words> {
+        let text = Self::read_file(&self.file(shelf, name)?)?;
+        Ok(text.strip_prefix(FORMAT).and_then(|rest| rest.strip_prefix('\n')).unwrap_or(&text).to_owned())
+    }
+
+    /// Any file that holds a script.
+    pub fn read_file(path: &Path) -> Result<String, Words> {
+        let mut bytes = Vec::new();
+        let read = fs::File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes));
+        read.map_err(|error| cannot_use(path, &error))?;
+        let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
+        if damaged && (bytes.len() as u64) < MOST_BYTES || text.contains('\0') {
+            let path = path.display();
+            return Err(words!(
+                "{path} is not UTF-8 text. Save it as UTF-8.",
+                "{path} 不是 UTF-8 文本，请另存为 UTF-8。"
+            ));
+        }
+        Ok(text.replace("\r\n", "\n"))
+    }
+
+    /// Adds or replaces one. The caller has checked the text.
+    pub fn save(&self, shelf: Shelf, name: &str, text: &str) -> Result<(), Words> {
+        let path = self.file(shelf, name)?;
+        if !path.exists() && self.names(shelf).len() >= MOST_ON_A_SHELF {
+            return Err(words!(
+                "At most {MOST_ON_A_SHELF} scripts and as many routines are kept. Delete some.",
+                "脚本和例程各最多保存 {MOST_ON_A_SHELF} 个，请先删除一些。"
+            ));
+        }
+        let content = format!("{FORMAT}\n{}\n", text.trim_end());
+        self.change(shelf, name, Some(text), || {
+            fs::create_dir_all(self.shelf(shelf)).and_then(|()| files::replace(&path, content.as_bytes()))
+        })
+    }
+
+    pub fn remove(&self, shelf: Shelf, name: &str) -> Result<(), Words> {
+        let path = self.file(shelf, name)?;
+        self.change(shelf, name, None, || {
+            fs::remove_file(path.with_extension("old")).ok();
+            fs::remove_file(&path)
+        })
+    }
+
+    /// Those that were dropped go too.
+    pub fn forget_routines(&self) -> Result<(), Words> {
+        let (mut index, shelf) = (self.index.lock(), self.shelf(Shelf::Routines));
+        *index = Index::default();
+        fs::remove_dir_all(&shelf)
+            .or_else(|error| if shelf.exists() { Err(cannot_use(&shelf, &error)) } else { Ok(()) })
+    }
+
+    /// The name and text of the routine whose wording spells out most of a request. None in a tie.
+    pub(crate) fn routine_for(&self, fits: impl Fn(&Wording) -> bool) -> Option<(String, String)> {
+        let index = self.index();
+        let weighed = index.routines.iter().filter_map(|(name, entry)| {
+            Some((entry.wordings.iter().filter(|wording| fits(wording)).map(Wording::weight).max()?, name))
+        });
+        let mut weighed: Vec<_> = weighed.collect();
+        weighed.sort();
+        let (_, name) = weighed.pop().filter(|best| weighed.last().is_none_or(|next| next.0 < best.0))?;
+        Some((name.clone(), self.read(Shelf::Routines, name).ok()?))
+    }
+
+    /// The same steps under another wording are the same routine.
+    pub(crate) fn keep_routine(&self, wording: &str, body: &str) -> Result<(), Words> {
+        let (line, hash) = (format!("#when {wording}"), Entry::of(body).body);
+        let wanted = Wording::read(wording)?;
+        let (same, rivals) = {
+            let index = self.index();
+            let with = |has: &dyn Fn(&Entry) -> bool| {
+                Vec::from_iter(
+                    index.routines.iter().filter(|(_, entry)| has(entry)).map(|(name, _)| name.clone()),
+                )
+            };
+            let is_rival = |entry: &Entry| entry.wordings.contains(&wanted);
+            (with(&|e| e.body == hash && e.wordings.len() < MOST_WORDINGS && !is_rival(e)), with(&is_rival))
+        };
+        rivals.iter().try_for_each(|name| self.retire_routine(name))?;
+        if let Some(name) = same.first() {
+            return self.save(
+                Shelf::Routines,
+                name,
+                &format!("{line}\n{}", self.read(Shelf::Routines, name)?),
+            );
+        }
+        let allowed = wording.chars().filter(|c| !NOT_IN_NAMES.contains(*c) && !c.is_control());
+        let stem: String = allowed.take(NAME_CHARS - 5).collect();
+        let stem = stem.trim_matches(['.', ' ']);
+        let mut names = (1..).map(|n: u32| if n == 1 { stem.to_owned() } else { format!("{stem} {n}") });
+        let name = names.find(|name| !self.file(Shelf::Routines, name).is_ok_and(|path| path.exists()));
+        self.save(Shelf::Routines, &name.unwrap_or_default(), &format!("{line}\n{body}"))
+    }
+
+    /// The owner may have edited it, so its text stays, as `NAME.old`.
+    pub(crate) fn retire_routine(&self, name: &str) -> Result<(), Words> {
+        let path = self.file(Shelf::Routines, name)?;
+        self.change(Shelf::Routines, name, None, || fs::rename(&path, path.with_extension("old")))
+    }
+
+    fn change(
+        &self,
+        shelf: Shelf,
+        name: &str,
+        text: Option<&str>,
+        write: impl FnOnce() -> io::Result<()>,
+    ) -> Result<(), Words> {
+        let mut index = self.index();
+        write().map_err(|error| cannot_use(&self.shelf(shelf).join(name), &error))?;
+        if shelf == Shelf::Routines {
+            index.routines.remove(name);
+            index.routines.extend(text.map(|text| (name.to_owned(), Entry::of(text))));
+            index.as_of = self.routines_changed();
+        }
+        Ok(())
+    }
+
+    fn index(&self) -> parking_lot::MutexGuard<'_, Index> {
+        let mut index = self.index.lock();
+        let as_of = self.routines_changed();
+        if index.as_of != as_of {
+            let entries = self.names(Shelf::Routines).into_iter().filter_map(|name| {
+                let text = self
+                    .read(Shelf::Routines, &name)
+                    .inspect_err(|_| tracing::warn!("a routine is unreadable"));
+                Some((name, Entry::of(&text.ok()?)))
+            });
+            *index = Index { as_of, routines: entries.collect() };
+        }
+        index
+    }
+
+    fn routines_changed(&self) -> Option<SystemTime> {
+        fs::metadata(self.shelf(Shelf::Routines)).and_then(|folder| folder.modified()).ok()
+    }
+
+    fn shelf(&self, shelf: Shelf) -> PathBuf {
+        self.folder.join(if shelf == Shelf::Scripts { "scripts" } else { "routines" })
+    }
+
+    fn file(&self, shelf: Shelf, name: &str) -> Result<PathBuf, Words> {
+        let is_plain =
+            !name.contains(|c: char| c.is_control() || NOT_IN_NAMES.contains(c)) && !name.starts_with('.');
+        if is_plain && name == name.trim() && (1..=NAME_CHARS).contains(&name.chars().count()) {
+            return Ok(self.shelf(shelf).join(format!("{name}.txt")));
+        }
+        Err(words!(
+            "A name has 1 to {NAME_CHARS} characters, no dot at its start, and none of {NOT_IN_NAMES}",
+            "名称为 1 到 {NAME_CHARS} 个字符，不能以点开头，也不能包含 {NOT_IN_NAMES}"
+        ))
+    }
+}
+
+impl Entry {
+    fn of(text: &str) -> Self {
+        let (mut body, mut wordings) = (DefaultHasher::new(), Vec::new());
+        for line in text.lines() {
+            match Script::wording_on(line) {
+                Some(wording) => wordings.push(wording),
+                None => line.hash(&mut body),
+            }
+        }
+        Self { wordings, body: body.finish() }
+    }
+}
+
+fn cannot_use(path: &Path, error: &io::Error) -> Words {
+    let path = path.display();
+    words!("Cannot use {path}: {error}", "无法使用 {path}：{error}")
+}

@@ -1,0 +1,103 @@
+//! The words that make a request unfit for a routine, or a value unfit for a slot. Each list errs
+//! towards the model: a word too many costs one task's tokens, a word too few a wrong replay.
+
+use super::wording::Phrase;
+use tapline_base::text::{fold, is_han};
+
+/// Without quotes, anything longer may be a description of the value rather than the value.
+pub const VALUE_CHARS: usize = 40;
+const VALUE_WORDS: usize = 4;
+const VALUE_HAN: usize = 8;
+
+/// Lists are words parted by spaces; `_` is a space within one.
+pub const DATES: &str = "today today's tonight tomorrow tomorrow's yesterday yesterday's ago weekend next_week \
+    next_month last_week last_month this_week this_month from_now monday tuesday wednesday thursday friday \
+    saturday sunday 今天 今日 今晚 今早 明天 明日 明早 明晚 后天 昨天 昨日 昨晚 前天 本周 这周 下周 上周 本月 这个月 下个月 \
+    上个月 周末 星期 礼拜 周一 周二 周三 周四 周五 周六 周日 分钟后 小时后";
+pub const CHOICES: &str = "if unless whether whichever latest newest oldest last first top next previous recent \
+    unread cheapest best nearest closest most least any random all every each reply toggle flip cheap \
+    如果 要是 假如 的话 最 第一 下一 上一 未读 随便 任意 所有 全部 每 回复 切换 便宜";
+pub const REFERENCES: &str =
+    "it that this them those these him her his their there same again back 它 他 她 那 这 刚才 同样 一样 再";
+pub const OPENINGS: &str = "open launch go show view see check look take 打开 进入 启动 查看 看 去 显示";
+const NO_VALUE: &str = "and then but also or nor so after before when while once until because instead except \
+    without only just not no never don't dont cannot can't won't stop cancel nothing none a an the my your our \
+    me i i'm you we us some something someone somebody anything everything everyone everybody whatever what \
+    who where why how which to in on at for from with about by of via using under over into as like than off \
+    now later soon twice times please delete remove send buy pay order call open close turn add set tell ask \
+    forward share save install search find text type tap play make take write other another both \
+    然后 并 和 跟 与 及 或 还 也 又 就 才 但 而 后 前 时 不 别 没 勿 非 除 取消 算了 我 你 的 个 些 条 什么 哪 谁 怎 吗 呢 几 多少 \
+    给 在 到 用 把 从 向 对 次 遍 顺便 接着 大家 删 发 买 付 下单 打 关 加 设 告诉 问 转 存 装 搜 找 查 说 写 一下";
+const DISMISSALS: &str = "not_now no_thanks no,_thanks maybe_later later remind_me_later dismiss got_it close \
+    close_ad × ✕ 以后再说 稍后再说 下次再说 暂不 暂不更新 暂不开启 稍后 我知道了 知道了 关闭广告 关闭弹窗 关闭 残忍拒绝";
+const SKIPS: &str = "skip skip_ad skip_ads 跳过 跳过广告 点击跳过";
+pub const HALVES_OF_THE_DAY: &str = "am pm 上午 下午";
+pub const WAYS_BACK: &str = "back navigate_up cancel 返回 向上导航 转到上一层级 取消";
+
+fn each(list: &str) -> impl Iterator<Item = String> {
+    list.split(' ').map(|cue| cue.replace('_', " "))
+}
+
+pub fn mentions(text: &Phrase, list: &str) -> bool {
+    list.split(' ').any(|cue| {
+        let first_word = cue.split('_').next().unwrap_or(cue);
+        text.folded.contains(first_word) && text.has(&cue.replace('_', " "))
+    })
+}
+
+pub fn is_among(label: &str, list: &str) -> bool {
+    let label = fold(label);
+    each(list).any(|cue| cue == label)
+}
+
+pub fn opens_with(text: &Phrase, list: &str) -> bool {
+    each(list).any(|cue| text.places(&cue).first().is_some_and(|place| place.start == 0))
+}
+
+/// "Skip 3s" and "Skip 2s" are one button.
+pub fn without_countdown(label: &str) -> String {
+    let label = fold(label);
+    let counts = |word: &str| word.trim_end_matches(['s', '秒']).is_empty();
+    let words = label.split(|c: char| c.is_ascii_digit() || " ()|>".contains(c)).filter(|word| !counts(word));
+    words.collect::<Vec<_>>().join(" ")
+}
+
+pub fn skips_an_advert(label: &str) -> bool {
+    is_among(&without_countdown(label), SKIPS)
+}
+
+pub fn closes_a_pop_up(label: &str) -> bool {
+    is_among(label, DISMISSALS)
+}
+
+/// The kind of slot that a value needs, which is also the start of that slot's name.
+pub fn kind_of(value: &str) -> &'static str {
+    let value = fold(value);
+    let digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    match value.split_once(':') {
+        Some((hour, minute)) if digits(hour) && digits(minute) && hour.len() <= 2 && minute.len() == 2 => {
+            "time"
+        }
+        _ if value.strip_prefix('+').unwrap_or(&value).split(['.', '-']).all(digits) => "number",
+        _ => "text",
+    }
+}
+
+/// Whether these words can only be meant as the slot's value: no further order, negation,
+/// reference or description is among them.
+pub fn is_value(slot: &str, value: &str, quoted: bool) -> bool {
+    if let Some(kind) = ["time", "number"].into_iter().find(|kind| slot.starts_with(kind)) {
+        return kind_of(value) == kind;
+    }
+    let text = Phrase::new(value);
+    if quoted {
+        return !value.trim().is_empty() && !text.folded.contains('"');
+    }
+    let is_plain = |c: char| c.is_alphanumeric() || c == ' ' || c == '-';
+    value == value.trim()
+        && value.chars().all(is_plain)
+        && value.contains(char::is_alphanumeric)
+        && value.split(' ').count() <= VALUE_WORDS
+        && value.chars().filter(|c| is_han(*c)).count() <= VALUE_HAN
+        && ![NO_VALUE, DATES, CHOICES, REFERENCES].iter().any(|list| mentions(&text, list))
+}

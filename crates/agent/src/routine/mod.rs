@@ -1,0 +1,173 @@
+//! Routines: scripts that the agent writes from finished tasks, and replays for the same request.
+
+mod cues;
+mod learn;
+mod prune;
+mod slots;
+mod trail;
+mod vet;
+mod wording;
+
+pub use cues::without_countdown;
+pub use learn::Lesson;
+pub use trail::Trail;
+pub use wording::{Phrase, Slots, Wording, fill};
+
+use crate::{
+    Library, Report, Task,
+    driver::{Driver, Stop},
+    phrase, pilot,
+    script::{Dismissal, Outcome, Run, Script},
+};
+use tapline_base::{Part, Words, words};
+
+/// So many steps are named in a reply.
+const MOST_NAMED: usize = 12;
+
+pub enum Replay {
+    /// No routine fits, and nothing was done.
+    None,
+    Done(Report),
+    /// The model goes on from the screen that the routine left.
+    Partly(Handover),
+}
+
+pub struct Handover {
+    name: String,
+    dismissals: Vec<Dismissal>,
+    /// The check that failed. `None` if only the answer is left to read.
+    astray: Option<Words>,
+    pub done: Vec<Words>,
+    pub corrections: Vec<String>,
+}
+
+/// Only a request that stands by itself can mean the same another time.
+fn stands_alone(task: &Task) -> bool {
+    task.images.is_empty() && task.quoted.is_empty() && pilot::starts_from_home(task)
+}
+
+pub async fn replay(
+    task: &Task,
+    driver: &mut Driver<'_>,
+    library: &Library,
+    has_model: bool,
+) -> Result<Replay, Stop> {
+    let Some(request) = Phrase::of_request(&task.text).filter(|_| stands_alone(task)) else {
+        return Ok(Replay::None);
+    };
+    // In "text Mom many thanks", the thanks may be for her.
+    let tail = task.text.split_once(phrase::bare(&task.text)).map_or("", |(_, tail)| tail);
+    let may_belong =
+        !tail.starts_with([',', '，']) && cues::mentions(&Phrase::new(tail), "thanks thank 谢谢 吧");
+    let fit = |wording: &Wording| wording.fit(&request).filter(|_| !(may_belong && wording.ends_in_slot()));
+    let Some((name, text)) = library.routine_for(|wording| fit(wording).is_some()) else {
+        return Ok(Replay::None);
+    };
+    let script = Script::checked(&text, driver.lease.executor());
+    let script =
+        script.inspect_err(|mistakes| tracing::warn!(line = mistakes[0].line, "a routine has a mistake"));
+    let Some((slots, script)) =
+        script.ok().and_then(|script| Some((script.wordings.iter().find_map(fit)?, script)))
+    else {
+        return Ok(Replay::None);
+    };
+    if script.then_read && !has_model {
+        return Ok(Replay::None);
+    }
+    pilot::go_home(driver).await?;
+    let mut run = Run::new(&script, driver, slots);
+    let outcome = run.all(has_model).await;
+    let Run { done, corrections, .. } = run;
+    let steps = listed(&done);
+    let stopped = |why: Words| {
+        let said = words!("The routine “{name}” stopped. {why}", "例程“{name}”已停止。{why}"; why);
+        let so_far = words!("Done so far: {steps}.", "已完成的步骤：{steps}。"; steps);
+        Err(Stop::End(if done.is_empty() { said } else { said.then(&so_far) }))
+    };
+    let astray = match outcome {
+        Outcome::Finished if !script.then_read => {
+            let said = words!(
+                "Ran the routine “{name}”, with no model: {steps}.",
+                "已运行例程“{name}”，未调用模型：{steps}。";
+                steps
+            );
+            return Ok(Replay::Done(Report::plain(true, &said, task.lang)));
+        }
+        Outcome::Finished => None,
+        Outcome::Astray(why) if has_model => Some(why),
+        Outcome::Astray(why) | Outcome::Ended(why) => return stopped(why),
+    };
+    Ok(Replay::Partly(Handover { name, dismissals: script.dismissals, astray, done, corrections }))
+}
+
+fn listed(done: &[Words]) -> Words {
+    let named = done.iter().take(MOST_NAMED).cloned();
+    let list =
+        named.reduce(|list, next| words!("{list}, {next}", "{list}，{next}"; list, next)).unwrap_or_default();
+    match done.len().saturating_sub(MOST_NAMED) {
+        0 => list,
+        more => words!("{list} and {more} more", "{list}，以及另外 {more} 步"; list),
+    }
+}
+
+impl Handover {
+    /// For the model.
+    pub fn note(&self) -> String {
+        match &self.astray {
+            None => "A saved routine did those steps. Read the answer and finish.".into(),
+            Some(why) => format!(
+                "A saved routine did those steps, then stopped: {why} Go on from here; repeat nothing."
+            ),
+        }
+    }
+}
+
+/// After the model's verdict: keeps, mends or drops a routine, and says so in the report.
+pub fn conclude(
+    task: &Task,
+    trail: &Trail,
+    lesson: Option<Lesson>,
+    ran: Option<Handover>,
+    library: &Library,
+    report: &mut Report,
+) {
+    let known = ran.as_ref().map_or(&[][..], |ran| &ran.dismissals);
+    let learned = lesson.filter(|_| report.success && stands_alone(task)).and_then(|lesson| {
+        let learned = trail.prints().ok_or("the owner took part, or it was long or private");
+        let learned = learned.and_then(|prints| learn::learn(task, prints, &lesson, known));
+        learned.inspect_err(|why| tracing::debug!("no routine was kept: {why}")).ok()
+    });
+    let keep = |learned: learn::Learned| library.keep_routine(&learned.wording, &learned.body);
+    let said = match (ran, learned) {
+        (None, None) => return,
+        (None, Some(learned)) => keep(learned).map(|()| {
+            words!(
+                "I have noted the steps for next time (/routines).",
+                "已记下这些步骤，下次直接使用（/routines）。"
+            )
+        }),
+        (Some(Handover { astray: None, .. }), _) if report.success => Ok(words!(
+            "A routine led to this screen, and the model read it.",
+            "由例程打开了这个界面，再由模型读取。"
+        )),
+        (Some(Handover { corrections, .. }), _) if !corrections.is_empty() => {
+            Ok(words!("A routine began this, and the model took over.", "任务由例程开始，之后交给了模型。"))
+        }
+        (Some(ran), Some(learned)) => {
+            library.retire_routine(&ran.name).and_then(|()| keep(learned)).map(|()| {
+                words!(
+                    "A routine began this, the model took over, and the routine is now mended.",
+                    "任务由例程开始，之后交给了模型；例程已修正。"
+                )
+            })
+        }
+        (Some(ran), None) => library.retire_routine(&ran.name).map(|()| {
+            words!(
+                "A routine began this, but no longer fits. The model took over, and I dropped the routine.",
+                "任务由例程开始，但它已不再适用。模型接手后，我停用了这个例程。"
+            )
+        }),
+    };
+    let (Ok(said) | Err(said)) = said;
+    report.answer.push(Part::Text(said.get(task.lang).to_owned()));
+}

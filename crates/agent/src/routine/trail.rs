@@ -1,0 +1,93 @@
+//! What a task did and on which screens, kept in memory until it ends.
+
+use crate::driver::{Driver, Stop};
+use std::sync::Arc;
+use tapline_screen::{Element, Screen};
+use tapline_steps::{Done, Step};
+
+/// A longer task is not learned.
+const MOST_PRINTS: usize = 80;
+
+#[derive(Clone)]
+pub struct Print {
+    pub step: Step,
+    pub before: Arc<Screen>,
+    /// On `before`.
+    pub element: Option<Element>,
+    pub after: Arc<Screen>,
+    pub changed: Option<bool>,
+}
+
+#[derive(Default)]
+pub struct Trail {
+    prints: Vec<Print>,
+    spoiled: bool,
+    opened: Option<String>,
+}
+
+impl Trail {
+    /// Something besides the request and the screens decided the way, such as the owner's answer.
+    pub fn spoil(&mut self) {
+        (self.prints, self.spoiled) = (Vec::new(), true);
+    }
+
+    pub fn prints(&self) -> Option<&[Print]> {
+        (!self.spoiled).then_some(&self.prints)
+    }
+
+    /// The app that the last step opened, if it did.
+    pub fn just_opened(&self) -> Option<String> {
+        self.opened.clone()
+    }
+}
+
+impl Print {
+    pub fn is_key(&self, key: &str) -> bool {
+        let pressed = self.step.args.get("key").and_then(|key| key.as_str());
+        self.step.tool == "press_key"
+            && pressed.is_some_and(|pressed| pressed.trim().eq_ignore_ascii_case(key))
+    }
+
+    pub fn label(&self) -> &str {
+        self.element.as_ref().map_or("", Element::label)
+    }
+
+    /// By name, or by its icon.
+    pub fn opens_app(&self) -> bool {
+        let taps_icon =
+            self.step.tool == "tap" && self.before.tree().is_home() && !self.after.tree().is_home();
+        self.step.tool == "open_app" || taps_icon
+    }
+}
+
+impl Driver<'_> {
+    /// [`step`](Self::step), leaving a print.
+    pub async fn traced(&mut self, step: &Step) -> Result<Done, Stop> {
+        let before = self.lease.screen().await.ok();
+        let outcome = self.step(step).await;
+        self.trail.opened = None;
+        let done = match &outcome {
+            Ok(done) => done,
+            Err(Stop::Refused(_)) => return outcome,
+            Err(_) => {
+                self.trail.spoil();
+                return outcome;
+            }
+        };
+        let (before, element) = match self.lease.aimed() {
+            Some((screen, element)) => (Some(screen.clone()), Some(element.clone())),
+            None => (before, None),
+        };
+        let Some((before, after)) = before.zip(self.lease.screen().await.ok()) else {
+            self.trail.spoil();
+            return outcome;
+        };
+        let print = Print { step: step.clone(), before, element, after, changed: done.changed };
+        self.trail.opened = print.opens_app().then(|| print.after.package().to_owned());
+        self.trail.prints.push(print);
+        if self.trail.spoiled || self.lease.sees_private_app() || self.trail.prints.len() > MOST_PRINTS {
+            self.trail.spoil();
+        }
+        outcome
+    }
+}

@@ -1,0 +1,168 @@
+//! Scripts: `#` lines that run with no model. A routine is a script with `#when` lines, so one
+//! parser and one runner serve both.
+
+mod arguments;
+mod mark;
+mod parse;
+mod run;
+mod write;
+
+pub(crate) use mark::Mark;
+pub(crate) use run::{Outcome, Run, is_at};
+pub use write::script_of;
+pub(crate) use write::{LOOKING, is_set, quote, step_line};
+
+use crate::{
+    Report, Task,
+    driver::{Driver, Stop},
+    routine::Wording,
+};
+use serde::Serialize;
+use tapline_base::{Words, text::is_invisible, words};
+use tapline_steps::{Executor, Step};
+
+/// So many mistakes are named at once.
+const MOST_NAMED: usize = 5;
+
+#[derive(Debug, Default)]
+pub struct Script {
+    pub(crate) wordings: Vec<Wording>,
+    /// The model reads the answer off the last screen.
+    pub(crate) then_read: bool,
+    pub(crate) dismissals: Vec<Dismissal>,
+    pub(crate) lines: Vec<Line>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Line {
+    pub number: usize,
+    pub op: Op,
+}
+
+#[derive(Debug)]
+pub(crate) enum Op {
+    Step(Step, Care),
+    Expect(String),
+    On(Page),
+    RepeatStart,
+    /// `start` is the index of its block's first line.
+    RepeatEnd {
+        start: usize,
+        times: u32,
+    },
+}
+
+/// What a line asks of the runner, beyond the tool's own arguments.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Care {
+    /// Another text of the target's row or card.
+    pub beside: Option<String>,
+    /// The target may be anywhere in its list.
+    pub scroll: bool,
+    /// The screen need not change.
+    pub quiet: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Page {
+    pub app: Option<String>,
+    pub heading: Option<String>,
+}
+
+/// A button that closes an advert or a pop-up, tapped only when that is in the way.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Dismissal {
+    pub label: String,
+    pub heading: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Mistake {
+    /// From 1.
+    pub line: usize,
+    pub why: Words,
+}
+
+impl Script {
+    /// Whether a message is meant as a script.
+    pub fn is_meant(text: &str) -> bool {
+        let mut lines = text.split(['\n', '\r']).map(trimmed);
+        lines
+            .find(|line| !line.is_empty() && !line.starts_with("//"))
+            .is_some_and(|l| l.starts_with(['#', '＃']))
+    }
+
+    /// Reads all of it, and checks each step against the tools that are on.
+    pub fn checked(text: &str, executor: &Executor) -> Result<Self, Vec<Mistake>> {
+        let (script, mut mistakes) = parse::parse(text);
+        for line in &script.lines {
+            if let Op::Step(step, _) = &line.op
+                && let Err(why) = executor.check(step)
+            {
+                let why = parse::unknown_command(&step.tool, executor).unwrap_or(why);
+                mistakes.push(Mistake { line: line.number, why });
+            }
+        }
+        mistakes.sort_by_key(|mistake| mistake.line);
+        if mistakes.is_empty() { Ok(script) } else { Err(mistakes) }
+    }
+
+    /// Whether it has a `#when` line.
+    pub fn is_routine(&self) -> bool {
+        !self.wordings.is_empty()
+    }
+
+    pub(crate) fn wording_on(line: &str) -> Option<Wording> {
+        let (_, rest) = parse::command_of(trimmed(line)).filter(|(command, _)| command == "when")?;
+        Wording::read(rest).ok()
+    }
+}
+
+impl Mistake {
+    /// For the owner: each with its line.
+    pub fn explain(mistakes: &[Self]) -> Words {
+        let mut all =
+            words!("The script has mistakes, so none of it was run.", "脚本有误，因此一步也没有执行。");
+        for Self { line, why } in mistakes.iter().take(MOST_NAMED) {
+            all = words!("{all}\nLine {line}: {why}", "{all}\n第 {line} 行：{why}"; all, why);
+        }
+        match mistakes.len().saturating_sub(MOST_NAMED) {
+            0 => all,
+            more => words!("{all}\nAnd {more} more.", "{all}\n另有 {more} 处。"; all),
+        }
+    }
+}
+
+fn trimmed(line: &str) -> &str {
+    line.trim_matches(|c: char| c.is_whitespace() || is_invisible(c))
+}
+
+/// `None` if the task is no script.
+pub(crate) async fn solve(task: &Task, driver: &mut Driver<'_>) -> Result<Option<Report>, Stop> {
+    if !Script::is_meant(&task.text) {
+        return Ok(None);
+    }
+    let script = Script::checked(&task.text, driver.lease.executor())
+        .map_err(|mistakes| Stop::End(Mistake::explain(&mistakes)))?;
+    if let Some(slot) = script.wordings.iter().flat_map(Wording::slots).next() {
+        return Err(Stop::End(words!(
+            "This is a routine that needs a value for {{{slot}}}. Send its request instead.",
+            "这是一个例程，需要 {{{slot}}} 的值。请直接发送它对应的请求。"
+        )));
+    }
+    let mut run = Run::new(&script, driver, Vec::new());
+    let outcome = run.all(false).await;
+    let (count, line) = (run.done.len(), run.line);
+    let steps = if count == 1 { words!("1 step", "1 步") } else { words!("{count} steps", "{count} 步") };
+    let (success, said) = match outcome {
+        Outcome::Finished => {
+            (true, words!("The script ran to its end: {steps}.", "脚本已执行完毕，共 {steps}。"; steps))
+        }
+        Outcome::Astray(why) | Outcome::Ended(why) => (
+            false,
+            words!("The script stopped at line {line}, after {steps}: {why}", "脚本执行 {steps}后停在第 {line} 行：{why}"; steps, why),
+        ),
+    };
+    let said = run.found.iter().fold(said, |said, found| words!("{said}\n{found}", "{said}\n{found}"; said));
+    Ok(Some(Report::plain(success, &said, task.lang)))
+}

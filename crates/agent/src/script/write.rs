@@ -1,0 +1,89 @@
+//! From steps back to lines.
+
+use super::{
+    Care,
+    parse::{KEYS, SHORT},
+};
+use serde_json::Value;
+use tapline_steps::{Event, Step};
+
+/// Steps that only show a model something.
+pub const LOOKING: [&str; 3] = ["get_screen_info", "find_node_info", "get_installed_apps"];
+
+pub fn quote(text: &str) -> String {
+    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r");
+    format!("\"{escaped}\"")
+}
+
+pub fn step_line(step: &Step, care: &Care) -> String {
+    let mut args = step.args.clone();
+    args.retain(|name, value| !value.is_null() && (*value != "" || name == "text"));
+    let short = SHORT.iter().find(|(_, tool, _)| *tool == step.tool);
+    let key = args.get("key").and_then(Value::as_str).filter(|key| KEYS.contains(key));
+    let mut line = match (&*step.tool, key, short) {
+        ("press_key", Some(key), _) => return format!("#{key}"),
+        ("take_screenshot", ..) => return "#screenshot".into(),
+        (.., Some((command, _, main))) => match args.shift_remove(*main) {
+            Some(value) => format!("#{command} {}", quote(&plain(&value))),
+            None => format!("#{command}"),
+        },
+        (tool, ..) => format!("#{tool}"),
+    };
+    args.extend(care.beside.clone().map(|text| ("beside".into(), text.into())));
+    let flags = [("scroll", care.scroll), ("quiet", care.quiet)];
+    args.extend(flags.into_iter().filter(|flag| flag.1).map(|(name, on)| (name.into(), on.into())));
+    for (name, value) in &args {
+        let value = plain(value);
+        let is_word =
+            !matches!(&**name, "into" | "beside") && value.bytes().all(|b| b.is_ascii_alphanumeric());
+        line += &format!(" {name}={}", if is_word { value } else { quote(&value) });
+    }
+    line
+}
+
+fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), Into::into)
+}
+
+/// What a past task did, as a script to edit. Its numbers and coordinates meant the screens of
+/// that day, so each target is named as it was found.
+pub fn script_of<'a>(events: impl IntoIterator<Item = &'a Event>) -> String {
+    let (mut script, mut pending) = (String::new(), None);
+    for event in events {
+        match event {
+            Event::Resolved { step, target, .. } => pending = Some((step, target)),
+            Event::Done { ok, .. } => {
+                let Some((step, target)) = pending.take().filter(|_| *ok) else { continue };
+                let for_the_model = step.tool == "take_screenshot" && !is_set(step, "to_owner");
+                if LOOKING.contains(&&*step.tool) || for_the_model {
+                    continue;
+                }
+                let mut step = step.clone();
+                step.args.shift_remove("element");
+                match (&*step.tool, target) {
+                    ("input_text", Some(field)) if !field.label.is_empty() => {
+                        step.args.insert("into".into(), field.label.clone().into());
+                    }
+                    ("tap" | "long_press", Some(target)) => {
+                        step.args.retain(|name, _| !["text", "id", "x", "y"].contains(&&**name));
+                        match &*target.label {
+                            "" => step
+                                .args
+                                .extend([("x".into(), target.at.x.into()), ("y".into(), target.at.y.into())]),
+                            label => step.args.extend([("text".into(), label.into())]),
+                        }
+                    }
+                    _ => {}
+                }
+                script += &(step_line(&step, &Care::default()) + "\n");
+            }
+            _ => {}
+        }
+    }
+    script
+}
+
+/// Models write `true` in quotes too.
+pub fn is_set(step: &Step, flag: &str) -> bool {
+    step.args.get(flag).is_some_and(|value| plain(value).eq_ignore_ascii_case("true"))
+}

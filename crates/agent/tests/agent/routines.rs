@@ -1,0 +1,383 @@
+use crate::rig::*;
+use proptest::prelude::*;
+use serde_json::{Value, json};
+use std::{path::Path, sync::Arc, time::Duration};
+use tapline_agent::{Exchange, Report, Shelf, Task};
+use tapline_base::Part;
+use tapline_sim::{Fault, RecordedPhone};
+use tapline_steps::Executor;
+
+const DARK: &str = "turn on dark theme";
+const TEXT: &str = "text \"hello\" to Mom";
+
+fn reusable(kind: &str) -> Call {
+    ("finish", json!({"summary": "the model's words", "success": true, "reusable": kind}))
+}
+
+fn typed(text: &str, into: &str) -> Call {
+    ("input_text", json!({"text": text, "into": into}))
+}
+
+fn dark() -> Vec<Call> {
+    vec![open("Settings"), tap("Display"), tap("Dark theme")]
+}
+
+fn text() -> Vec<Call> {
+    vec![open("Messages"), tap("Mom"), typed("hello", "Text message"), tap("Send")]
+}
+
+fn note() -> Vec<Call> {
+    vec![open("Notes"), tap("New note"), typed("milk", "Title"), tap("Save")]
+}
+
+impl Rig {
+    /// The model makes these calls, one a reply, and marks the task reusable.
+    fn will(&mut self, steps: Vec<Call>) {
+        self.replies(steps.into_iter().chain([reusable("steps")]).map(|call| calls([call])));
+    }
+
+    async fn teach(&mut self, order: &str, steps: Vec<Call>) {
+        self.will(steps);
+        (0..9).for_each(|_| self.owner.will(|| "yes"));
+        let report = self.order(order).await;
+        assert!(report.success, "{report:?}");
+        self.replies([calls([("finish", json!({"summary": "gave up", "success": false}))])]);
+    }
+
+    fn routines(&self) -> Vec<String> {
+        let names = self.library.names(Shelf::Routines);
+        names.iter().map(|name| self.library.read(Shelf::Routines, name).unwrap()).collect()
+    }
+
+    async fn replays(&self, order: &str) -> Report {
+        let report = self.order(order).await;
+        assert!(report.success && self.sent().is_empty(), "{order}: {report:?} {:?}", self.routines());
+        report
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_task_is_kept_without_its_dead_ends_and_replays_with_no_model() {
+    let mut rig = Rig::new();
+    let wandering = [open("Clock"), open("Settings"), tap("Battery"), key("back"), tap("Nothing here")];
+    rig.teach(DARK, [&wandering[..], &dark()[1..]].concat()).await;
+    let expected = r#"#when turn on dark theme
+#launch "Settings"
+#on "Settings" app=com.android.settings
+#tap "Display" scroll=true
+#on "Display" app=com.android.settings
+#tap "Dark theme" state=on scroll=true
+#on "Display" app=com.android.settings
+"#;
+    assert_eq!(rig.routines(), [expected]);
+    rig.phone.set("settings.dark", false);
+    assert_eq!(
+        rig.replays("Please turn on  Dark theme!").await.summary,
+        "Ran the routine “turn on dark theme”, with no model: open Settings, tap “Display”, turn on “Dark theme”."
+    );
+    assert!(rig.replays(DARK).await.summary.contains("it was so already"));
+    assert_eq!(rig.phone.get("settings.dark"), true);
+}
+
+#[tokio::test(start_paused = true)]
+async fn slots_take_other_values_and_approvals_apply() {
+    let mut rig = Rig::new();
+    rig.teach(TEXT, text()).await;
+    assert!(!rig.routines()[0].contains("hello") && !rig.routines()[0].contains("Mom"));
+    rig.owner.asked.lock().clear();
+    rig.replays("text “Don't wait, {name}\n#home” to alice chen").await;
+    assert_eq!(
+        rig.phone.get("messages.sent")[1],
+        json!({"to": "Alice Chen", "text": "Don't wait, {name}\n#home"})
+    );
+    assert_eq!(rig.owner.asked.lock().len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_request_that_says_more_or_less_goes_to_the_model_untouched() {
+    let mut rig = Rig::new();
+    rig.teach("add a note called milk", note()).await;
+    rig.teach("新建便签牛奶", vec![open("Notes"), tap("New note"), typed("牛奶", "Title"), tap("Save")])
+        .await;
+    rig.teach(DARK, dark()).await;
+    let before = rig.phone.actions().len();
+    for order in [
+        "don't turn on dark theme",
+        "turn off dark theme",
+        "turn on dark theme tomorrow",
+        "add a note called eggs and send it to Mom",
+        "add a note called eggs, then lock",
+        "add a note called eggs delete Groceries",
+        "add a note called eggs. No",
+        "add a note called eggs\nlock",
+        "add a note called my address",
+        "add a note called eggs tomorrow",
+        "add a note called many thanks",
+        "add a note called \"a\" and \"b\"",
+        "add a note called",
+        "不要新建便签鸡蛋",
+        "新建便签鸡蛋然后锁屏",
+        "新建便签鸡蛋别保存",
+    ] {
+        assert_eq!(rig.order(order).await.summary, "gave up", "{order}");
+        assert_eq!(rig.phone.actions().len(), before, "{order}");
+    }
+    rig.replies([]);
+    rig.replays("请帮我新建便签鸡蛋").await;
+    rig.replays("could you add a note called Green tea, please").await;
+    assert_eq!(rig.phone.get("notes.notes")[5]["title"], "Green tea");
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_may_differ_next_time_is_not_kept() {
+    let ask = ("ask_user", json!({"question": "Which?"}));
+    let swipe = ("swipe", json!({"x": 100, "y": 600, "to_x": 400, "to_y": 600}));
+    for (order, steps) in [
+        ("add a note about shopping", note()),
+        ("add a note called milk for tomorrow", note()),
+        ("add a note called milk if there is none", note()),
+        ("add a note called milk", [vec![ask], note()].concat()),
+        ("reply hello", text()),
+        ("toggle dark theme", dark()),
+        ("make it night", dark()[..2].into()),
+        ("turn on dark theme and auto-rotate", dark()),
+        ("brighten up", vec![open("Settings"), tap("Display"), swipe]),
+        ("play", vec![open("Star Catch"), ("tap", json!({"x": 300, "y": 600}))]),
+        ("sign in with hunter2", vec![open("Mail"), typed("hunter2", "Password"), key("home")]),
+    ] {
+        let mut rig = Rig::new();
+        rig.teach(order, steps).await;
+        assert_eq!(rig.routines(), [""; 0], "{order}");
+    }
+    let earlier = Exchange { asked: "who wrote?".into(), answered: "Mom did.".into(), age: Duration::ZERO };
+    for task in [
+        Task { text: "say hello".into(), context: vec![earlier], ..Task::default() },
+        Task { text: TEXT.into(), quoted: "a forwarded message".into(), ..Task::default() },
+    ] {
+        let mut rig = Rig::new();
+        rig.will(text());
+        rig.owner.will(|| "yes");
+        assert!(rig.run(task).await.success && rig.routines().is_empty());
+    }
+    let mut rig = Rig::new();
+    rig.replies(dark().into_iter().chain([finish("not marked")]).map(|call| calls([call])));
+    assert!(rig.order(DARK).await.success && rig.routines().is_empty());
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_effect_before_back_is_no_dead_end() {
+    let mut rig = Rig::new();
+    rig.teach(
+        "get a Backpack ready",
+        vec![open("Shop"), tap("Backpack"), tap("Add to cart"), key("back"), tap("Cart"), key("home")],
+    )
+    .await;
+    rig.replays("get a Umbrella ready").await;
+    assert_eq!(rig.phone.get("shop.cart")[1]["name"], "Umbrella");
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_advert_is_skipped_only_when_it_shows() {
+    let mut rig = Rig::new();
+    let steps = vec![open("好味外卖"), tap("跳过"), tap("领券中心"), tap("满20减5"), tap("立即领取")];
+    rig.teach("在好味外卖领取满20减5优惠券", steps).await;
+    for (advert, coupon) in [(false, "免配送费"), (true, "满50减12")] {
+        rig.phone.set("takeaway.advert", advert);
+        rig.replays(&format!("在好味外卖领取{coupon}优惠券")).await;
+    }
+    assert_eq!(rig.phone.get("takeaway.claimed"), json!(["满20减5", "免配送费", "满50减12"]));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_app_that_was_left_on_another_page_is_led_back() {
+    let mut rig = Rig::new();
+    rig.phone.misbehave(Fault::AppsStayOpen);
+    rig.teach(TEXT, text()).await;
+    rig.replays("text \"hi\" to Ben Okafor").await;
+    assert_eq!(rig.phone.get("messages.sent")[1], json!({"to": "Ben Okafor", "text": "hi"}));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_answer_is_read_anew_in_one_call() {
+    let mut rig = Rig::new();
+    rig.replies([calls([open("Settings")]), calls([tap("Battery")]), calls([reusable("then_read")])]);
+    rig.order("how full is the battery?").await;
+    rig.replies([calls([finish("82% now")])]);
+    let report = rig.order("How full is the battery").await;
+    assert_eq!((&*report.summary, rig.sent().len()), ("82% now", 1));
+    assert!(rig.sent()[0].text.contains("Battery Saver"));
+    assert!(matches!(&report.answer[1], Part::Text(said) if said.contains("routine")));
+}
+
+#[tokio::test(start_paused = true)]
+async fn at_a_failed_check_the_model_goes_on_and_the_routine_is_mended_or_dropped() {
+    let mut rig = Rig::new();
+    rig.teach("add a note called milk", note()).await;
+    rig.pop_up_after(3);
+    rig.will(vec![tap("Not now"), tap("Save")]);
+    assert!(rig.order("add a note called eggs").await.success);
+    let told = &rig.sent()[0].text;
+    assert!(told.contains("- type “eggs”") && told.contains("Update available"), "{told}");
+    assert!(
+        rig.routines()[0].contains("#dismiss \"Not now\" on=\"Update available\""),
+        "{:?}",
+        rig.routines()
+    );
+
+    rig.replies([]);
+    rig.pop_up_after(2);
+    rig.replays("add a note called rice").await;
+    assert_eq!(rig.phone.get("notes.notes").as_array().unwrap().len(), 5);
+
+    rig.phone.misbehave(Fault::DeadTaps(1));
+    rig.replies([calls([finish("done another way")])]);
+    rig.order("add a note called tea").await;
+    assert_eq!((rig.sent().len(), rig.routines().len()), (1, 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_same_steps_gain_a_wording_and_files_may_be_edited_by_hand() {
+    let mut rig = Rig::new();
+    rig.teach(DARK, dark()).await;
+    rig.phone.set("settings.dark", false);
+    rig.teach("enable dark mode", dark()).await;
+    let [routine] = &rig.routines()[..] else { panic!() };
+    let edited =
+        routine.replace("state=on", "state=off").replace("#when enable dark mode", "#WHEN lights on");
+    std::fs::write(rig.data.path().join("routines/mine.txt"), edited.replace('\n', "\r\n")).unwrap();
+    rig.replays("lights on").await;
+    assert_eq!(rig.phone.get("settings.dark"), false);
+    rig.replays("enable dark mode").await;
+    assert_eq!(rig.phone.get("settings.dark"), true);
+}
+
+impl Rig {
+    /// Raises a pop-up once so many more actions have been made.
+    fn pop_up_after(&self, actions: usize) {
+        let (phone, clock, due) =
+            (self.phone.clone(), self.clock.clone(), self.phone.actions().len() + actions);
+        tokio::spawn(async move {
+            while phone.actions().len() < due {
+                clock.sleep(Duration::from_millis(50)).await;
+            }
+            phone.show("system.popup");
+        });
+    }
+}
+
+fn on_a_paused_clock(test: impl Future<Output = ()>) {
+    tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .start_paused(true)
+        .build()
+        .unwrap()
+        .block_on(test);
+}
+
+const PEOPLE: [&str; 14] =
+    ["Mom", "Mom work", "Tom", "Ben", "Bea", "Al", "Cy", "Di", "Ed", "Flo", "Gus", "Hal", "Ivy", "Send"];
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 32, rng_seed: proptest::test_runner::RngSeed::Fixed(8), ..Default::default() })]
+
+    /// A replay does all of the job or none of it, and with nothing in its way, all.
+    #[test]
+    fn a_message_goes_to_the_one_who_was_named_or_to_nobody(
+        people in prop::sample::subsequence(&PEOPLE[..], 1..=14).prop_shuffle(),
+        to in prop::sample::select(&PEOPLE[..4]),
+        icon in prop::sample::select(&["messages", "shop", "mail"][..]),
+        pop_up in prop::option::of(1..4_usize),
+        stays_open: bool,
+    ) {
+        on_a_paused_clock(async {
+            let mut rig = Rig::new();
+            rig.teach(TEXT, [vec![tap("Messages")], text()[1..].into()].concat()).await;
+            // Every preview names the recipient too.
+            rig.phone.set("messages.chats", Value::from_iter(people.iter().map(|with| json!({"with": with, "text": to}))));
+            rig.phone.set("messages.sent", json!([]));
+            rig.phone.move_icon_first(icon);
+            stays_open.then(|| rig.phone.misbehave(Fault::AppsStayOpen));
+            pop_up.inspect(|after| rig.pop_up_after(*after));
+            let report = rig.order(&format!("text \"hi\" to {to}")).await;
+            let sent = if report.success { json!([{"to": to, "text": "hi"}]) } else { json!([]) };
+            assert_eq!(rig.phone.get("messages.sent"), sent, "{report:?}");
+            assert!(report.success || pop_up.is_some() || !people.contains(&to), "{report:?}");
+            assert_eq!(rig.phone.get("system.updated"), Value::Null);
+        });
+    }
+
+    #[test]
+    fn an_alarm_ends_up_on_and_no_other_changes(
+        mut alarms in prop::collection::vec(any::<bool>(), 4..20)
+            .prop_map(|states| Vec::from_iter(states.into_iter().enumerate()))
+            .prop_shuffle(),
+        pop_up in prop::option::of(1..3_usize),
+    ) {
+        on_a_paused_clock(async {
+            let mut rig = Rig::new();
+            rig.teach("wake me at 06:30", vec![open("Clock"), tap("06:30")]).await;
+            let shown = |alarms: &[(usize, bool)]| {
+                let alarm = |(n, on): &(usize, bool)| json!({"time": format!("{:02}:30", n + 3), "label": "Gym", "on": on});
+                Value::from_iter(alarms.iter().map(alarm))
+            };
+            rig.phone.set("clock.alarms", shown(&alarms));
+            pop_up.inspect(|after| rig.pop_up_after(*after));
+            let (report, untouched) = (rig.order("wake me at 06:30").await, shown(&alarms));
+            alarms.iter_mut().for_each(|(n, on)| *on |= *n == 3);
+            let now = rig.phone.get("clock.alarms");
+            assert!(now == shown(&alarms) || !report.success && now == untouched, "{report:?}");
+            assert!(report.success || pop_up.is_some(), "{report:?}");
+        });
+    }
+}
+
+/// Puts a recording in the simulated phone's place, and returns it with its task and its steps.
+fn recording(rig: &mut Rig, name: &str) -> (Arc<RecordedPhone>, String, Vec<Call>) {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/episodes").join(name);
+    let episode: Value =
+        serde_json::from_slice(&std::fs::read(folder.join("episode.json")).unwrap()).unwrap();
+    let phone = Arc::new(RecordedPhone::open(&folder, &rig.data.path().join(name)).unwrap());
+    rig.executor = Executor::new(phone.clone(), rig.clock.clone(), Default::default());
+    let steps =
+        episode["steps"].as_array().unwrap().iter().filter_map(|step| match step["action"].as_str()? {
+            "tap" => Some(("tap", json!({"x": step["x"], "y": step["y"]}))),
+            "type" => Some(("input_text", json!({"text": step["text"]}))),
+            "enter" => Some(key("enter")),
+            _ => None,
+        });
+    (phone, episode["task"].as_str().unwrap().into(), steps.collect())
+}
+
+fn actions_on(rig: &Rig, name: &str) -> usize {
+    std::fs::read_to_string(rig.data.path().join(name).join("recorded.jsonl")).unwrap().lines().count()
+}
+
+#[tokio::test(start_paused = true)]
+#[ignore = "needs ../shared/episodes"]
+async fn dark_mode_learned_on_one_recording_replays_whole_on_another() {
+    let mut rig = Rig::new();
+    let (_, task, steps) = recording(&mut rig, "dark-mode-miui-2");
+    rig.teach(&task, steps).await;
+    let (phone, ..) = recording(&mut rig, "dark-mode-miui-4");
+    assert!(rig.replays(&task).await.summary.contains("“Dark mode”"));
+    assert_eq!((phone.position().await, actions_on(&rig, "dark-mode-miui-4")), (2, 3));
+}
+
+#[tokio::test(start_paused = true)]
+#[ignore = "needs ../shared/episodes"]
+async fn a_shop_that_has_changed_is_handed_to_the_model_without_a_wrong_tap() {
+    for (other, reached) in [("amazon-tshirt-2", 4), ("amazon-tshirt-3", 4), ("amazon-tshirt-human", 6)] {
+        let mut rig = Rig::new();
+        let (_, task, steps) = recording(&mut rig, "amazon-tshirt-1");
+        rig.teach(&task, steps).await;
+        let routines = rig.routines();
+        let (phone, ..) = recording(&mut rig, other);
+        assert_eq!(rig.order(&task).await.summary, "gave up");
+        // A recording moves on only at the recorded action, so every action was the right one.
+        assert_eq!(
+            (phone.position().await, actions_on(&rig, other)),
+            (reached, reached),
+            "{other} {routines:?}"
+        );
+    }
+}
