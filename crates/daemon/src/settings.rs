@@ -34,8 +34,7 @@ pub(crate) struct Parts {
 impl Settings {
     /// Takes from `old` whatever these settings leave as it was.
     pub(crate) fn build(&self, config: &Source, clock: &Clock, old: Option<&Wiring>) -> Result<Parts, Words> {
-        Route::new(&self.network, &Secret::default())
-            .map_err(|why| config.blame(&["network", "proxy"], &why))?;
+        Route::new(&self.network, &Secret::default()).map_err(|why| config.blame(&["network"], &why))?;
         let model = match old
             .filter(|old| old.settings.model == self.model && old.settings.network == self.network)
         {

@@ -6,3 +6,4 @@ mod command_line;
 mod episodes;
 mod harness;
 mod planted;
+mod reload;
