@@ -1,6 +1,7 @@
-use crate::{Attachment, Chat, Inbox};
+use crate::{Attachment, Chat, CloudChat, Inbox};
 use async_trait::async_trait;
 use bytes::Bytes;
+use serde::{Deserialize, Serialize};
 use std::{convert::Infallible, sync::Arc, time::Duration};
 use tapline_base::{Part, Words, words};
 
@@ -18,6 +19,11 @@ pub trait Channel: Send + Sync {
 
     /// A link that sends `/pair CODE` from the owner's app; `account` is the bot's name.
     fn pairing_link(&self, _account: &str, _code: &str) -> Option<String> {
+        None
+    }
+
+    /// The person's own chat with the far end, kept in this channel's `inbox`, if there is one.
+    fn cloud_chat(&self, _inbox: Arc<dyn Inbox>) -> Option<CloudChat> {
         None
     }
 
@@ -45,6 +51,11 @@ pub struct Abilities {
     pub edit: bool,
     /// How many sends the vendor allows for each message from the owner, if it counts them.
     pub reply_quota: Option<u32>,
+    /// Past the quota the vendor may still relent, so a question or result is worth one try.
+    pub quota_is_soft: bool,
+    /// The chat exists for one order: the message that has the chat's own id. Any other message
+    /// can only answer that task's question, and its last reply is always a [`Purpose::Result`].
+    pub one_order: bool,
     /// The least time between two sends to one chat.
     pub pace: Duration,
     /// The least time between two progress updates.
@@ -61,6 +72,17 @@ pub struct Outgoing<'a> {
     pub anchor: &'a str,
     /// This send's number since that anchor, from 1; the same on every retry.
     pub number: u32,
+    pub purpose: Purpose,
+}
+
+/// What a message is for. People see that for themselves; a program has to be told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    Remark,
+    Progress,
+    Question,
+    Result { success: bool },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -4,7 +4,7 @@ use crate::ChannelError;
 use async_trait::async_trait;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tapline_base::{Lang, Words};
+use tapline_base::{Lang, Notice, Words};
 
 /// One channel's door to the gateway, and its memory across restarts.
 #[async_trait]
@@ -22,6 +22,9 @@ pub trait Inbox: Send + Sync {
 
     /// The link is up; `account` is the bot's name at the vendor.
     fn connected(&self, account: &str);
+
+    /// Tells whoever holds the phone. The supervisor passes it to the host.
+    fn notify(&self, _notice: &Notice) {}
 
     /// The name that chat apps show for the bot, where that is not its account.
     fn also_called(&self, _name: &str) {}
@@ -58,6 +61,14 @@ impl Incoming {
             attachments: Vec::new(),
             anchor: String::new(),
         }
+    }
+
+    /// For vendors that name no language, and whose users nearly all write Chinese. It counts
+    /// only until the person has given an order in words.
+    pub(crate) fn likely_chinese(mut self) -> Self {
+        self.sender.lang =
+            Lang::of_text(&self.text).filter(|_| !self.text.starts_with('/')).or(Some(Lang::Zh));
+        self
     }
 
     pub(crate) fn attach(&mut self, kind: AttachmentKind, name: &str, source: String) {

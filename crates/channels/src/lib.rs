@@ -2,6 +2,7 @@
 //! per vendor. It knows nothing of owners, tasks or phones.
 
 mod channel;
+mod cloud;
 mod dingtalk;
 mod discord;
 mod feishu;
@@ -16,7 +17,8 @@ mod telegram;
 mod wechat;
 mod wire;
 
-pub use channel::{Abilities, Channel, ChannelError, Outgoing};
+pub use channel::{Abilities, Channel, ChannelError, Outgoing, Purpose};
+pub use cloud::{ChatLine, CloudChat, LineKind};
 pub use inbox::{Attachment, AttachmentKind, Chat, Inbox, Incoming, Sender};
 pub use scan::{Scan, ScanStep};
 pub use settings::{ChannelPlan, ChannelSettings};

@@ -1,6 +1,6 @@
 //! The only place that lists the vendors.
 
-use crate::{Channel, Scan, dingtalk, discord, feishu, qq, telegram, wechat, wire::Loose};
+use crate::{Channel, Scan, cloud, dingtalk, discord, feishu, qq, telegram, wechat, wire::Loose};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::{fmt, sync::Arc};
@@ -17,6 +17,7 @@ pub struct ChannelSettings {
     dingtalk: dingtalk::Settings,
     qq: qq::Settings,
     wechat: wechat::Settings,
+    cloud: cloud::Settings,
 }
 
 impl ChannelSettings {
@@ -29,6 +30,7 @@ impl ChannelSettings {
             plan(&self.dingtalk, net),
             plan(&self.qq, net),
             plan(&self.wechat, net),
+            plan(&self.cloud, net),
         ];
         plans.into_iter().flatten().collect()
     }
@@ -50,6 +52,12 @@ pub trait Section: Clone + Serialize + Send + Sync + 'static {
 
     /// True once any credential is filled in, so that a missing one is reported, not passed over.
     fn wanted(&self) -> bool;
+
+    /// The owners of a channel on which nobody pairs.
+    fn fixed_owners(&self) -> Option<Vec<String>> {
+        None
+    }
+
     fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words>;
 }
 
@@ -62,6 +70,8 @@ pub struct ChannelPlan {
     pub name: &'static str,
     pub owners: Vec<String>,
     pub groups: Vec<String>,
+    /// Whether people can become its owners with a pairing code.
+    pub pairs: bool,
     settings: Value,
     build: Arc<Build>,
 }
@@ -76,11 +86,12 @@ fn plan<S: Section>(section: &S, net: &NetSettings) -> Option<ChannelPlan> {
     let (section, net) = (section.clone(), net.clone());
     let settings = json!([section, net]);
     let ids = |key: &str| settings[0][key].items().iter().map(Loose::text).collect();
-    let (owners, groups) = (ids("owners"), ids("groups"));
+    let (owners, groups) = (section.fixed_owners().unwrap_or_else(|| ids("owners")), ids("groups"));
     section.wanted().then(|| ChannelPlan {
         name: S::NAME,
         owners,
         groups,
+        pairs: section.fixed_owners().is_none(),
         settings,
         build: Arc::new(move |clock| section.build(&net, clock)),
     })

@@ -4,7 +4,7 @@ use crate::{Channel, ChannelError, Inbox, Incoming};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use std::{sync::Arc, time::Duration};
-use tapline_base::{Clock, Host, Words};
+use tapline_base::{Clock, Host, Notice, Words};
 use tapline_net::Backoff;
 use tokio::sync::watch;
 
@@ -110,6 +110,10 @@ impl Inbox for Watched {
 
     fn also_called(&self, name: &str) {
         self.inbox.also_called(name);
+    }
+
+    fn notify(&self, notice: &Notice) {
+        self.host.notify(notice);
     }
 
     fn connected(&self, account: &str) {

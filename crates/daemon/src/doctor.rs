@@ -146,7 +146,17 @@ impl Daemon {
             return Err(why);
         }
         let signed_in = words!("Signed in as {account}.", "已登录为 {account}。");
-        if plan.owners.is_empty() && self.gateway().owners().iter().all(|owner| owner.channel != plan.name) {
+        if let Some(group) = self.gateway().unlisted_group(plan.name) {
+            let mend = words!(
+                "An owner was ignored in the group {group}. To allow it, add that id to this channel's groups.",
+                "主人在群 {group} 中的消息已被忽略。如需允许，请把这个 ID 加入此渠道的群聊列表。"
+            );
+            return Ok((Health::Note, signed_in.then(&mend)));
+        }
+        if plan.pairs
+            && plan.owners.is_empty()
+            && self.gateway().owners().iter().all(|owner| owner.channel != plan.name)
+        {
             let mend = words!(
                 "It has no owner yet: send it the /pair code that Tapline shows.",
                 "还没有主人：请把 Tapline 显示的 /pair 配对码发给它。"

@@ -17,6 +17,7 @@ use settings::Parts;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tapline_agent::{Agent, Library};
 use tapline_base::{Clock, Host, Words};
+use tapline_channels::CloudChat;
 use tapline_gateway::{Activity, DataFolder, Gateway, Setup, config::Source};
 use tapline_model::Model;
 use tapline_phone::{Device, Phone};
@@ -72,7 +73,7 @@ impl Daemon {
     pub fn open(platform: Platform) -> Result<Self, Words> {
         let Platform { phone, clock, host, folder, config } = platform;
         let settings: Settings = config.load(&*host)?;
-        let Parts { model, channels } = settings.build(&config, &clock, None)?;
+        let Parts { model, channels, speech } = settings.build(&config, &clock, None)?;
         let library = Library::new(folder.path());
         let gateway = Gateway::open(Setup {
             folder,
@@ -86,6 +87,7 @@ impl Daemon {
             settings: settings.gateway.clone(),
         })?;
         gateway.executor().set_policy(settings.policy.clone());
+        gateway.set_speech(speech);
         let mut links = Links::default();
         links.replace(channels, None);
         let wiring =
@@ -119,12 +121,13 @@ impl Daemon {
         let Shared { clock, host, config, gateway, .. } = &*self.0;
         let mut wiring = self.wiring();
         let settings: Settings = config.load(&**host)?;
-        let Parts { model, channels } = settings.build(config, clock, Some(&wiring))?;
+        let Parts { model, channels, speech } = settings.build(config, clock, Some(&wiring))?;
         gateway.executor().configure(settings.tools.clone());
         gateway.executor().set_policy(settings.policy.clone());
         let agent = Agent::new(model.clone(), settings.agent.clone(), clock.clone())
             .with_library(self.library().clone());
         gateway.configure(Arc::new(agent), settings.gateway.clone());
+        gateway.set_speech(speech);
         (wiring.settings, wiring.model) = (Arc::new(settings), model);
         wiring.links.replace(channels, Some(gateway));
         if wiring.serving {
@@ -181,6 +184,11 @@ impl Daemon {
 
     pub fn channels(&self) -> Vec<ChannelStatus> {
         self.wiring().links.status()
+    }
+
+    /// The chat with the cloud server, if one is set. Ask again after a reload.
+    pub fn cloud_chat(&self) -> Option<CloudChat> {
+        self.wiring().links.cloud_chat()
     }
 
     /// Asks the phone, but no server; [`doctor`](Daemon::doctor) does that.

@@ -3,7 +3,7 @@
 use crate::ChannelStatus;
 use std::sync::Arc;
 use tapline_base::{Clock, Host};
-use tapline_channels::{Channel, ChannelPlan, Inbox, LinkState, supervise};
+use tapline_channels::{Channel, ChannelPlan, CloudChat, Inbox, LinkState, supervise};
 use tapline_gateway::{Access, Gateway};
 use tokio::{sync::watch, task::JoinSet};
 use tracing::Instrument;
@@ -85,6 +85,10 @@ impl Links {
             }
         };
         self.0.iter().map(status).collect()
+    }
+
+    pub fn cloud_chat(&self) -> Option<CloudChat> {
+        self.0.iter().find_map(|link| link.built.channel.cloud_chat(link.inbox.clone()?))
     }
 
     pub async fn close(self) {

@@ -9,6 +9,7 @@ use tapline_model::{Model, ModelSettings};
 use tapline_net::{NetSettings, Route};
 use tapline_steps::{PolicySettings, ToolSettings};
 use tapline_web::ConsoleSettings;
+use tapline_voice::{Speech, SpeechSettings};
 
 /// The whole of `channels.toml`: a new section is one more field.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -21,6 +22,7 @@ pub struct Settings {
     pub agent: AgentSettings,
     pub policy: PolicySettings,
     pub tools: ToolSettings,
+    pub speech: SpeechSettings,
     pub network: NetSettings,
     pub console: ConsoleSettings,
 }
@@ -29,6 +31,8 @@ pub struct Settings {
 pub(crate) struct Parts {
     pub model: Option<Arc<dyn Model>>,
     pub channels: Vec<Built>,
+    /// The service, or how to set one.
+    pub speech: Result<Arc<Speech>, Words>,
 }
 
 impl Settings {
@@ -52,6 +56,12 @@ impl Settings {
             };
             Ok(Built { plan, channel })
         });
-        Ok(Parts { model, channels: channels.collect::<Result<_, Words>>()? })
+        let speech = Speech::new(&self.speech, &self.network, clock.clone()).map(Arc::new);
+        if let Err(why) = &speech
+            && !self.speech.base_url.trim().is_empty()
+        {
+            return Err(config.blame(&["speech"], why));
+        }
+        Ok(Parts { model, speech, channels: channels.collect::<Result<_, Words>>()? })
     }
 }

@@ -12,6 +12,7 @@ use crate::{
     seen::Seen,
     storage::{Journal, Store},
     tasks::{Ending, Tasks},
+    voice_notes::VoiceNotes,
 };
 use std::{
     collections::BTreeMap,
@@ -80,6 +81,7 @@ pub(crate) struct State {
     pub tasks: Tasks,
     pub approval: Option<Pending>,
     pub standing: Standing,
+    pub voice_notes: VoiceNotes,
     pub outbox: Outbox,
     pub closing: bool,
 }
@@ -87,6 +89,8 @@ pub(crate) struct State {
 pub(crate) struct Link {
     pub channel: Arc<dyn Channel>,
     pub access: Access,
+    /// The last group in which an owner was ignored, since some chat apps show no group's id.
+    pub unlisted_group: Option<String>,
 }
 
 /// The gateway's state, locked. All that is stored through one `Desk` is stored as a whole or
@@ -115,6 +119,7 @@ impl Gateway {
             tasks: Tasks::default(),
             approval: None,
             standing: Standing::load(&folder)?,
+            voice_notes: VoiceNotes::default(),
             outbox: Outbox::new(folder.subfolder("outbox")?),
             closing: false,
         };
@@ -142,6 +147,7 @@ impl Gateway {
         let mut desk = self.desk();
         desk.recover_letters();
         desk.recover_tasks();
+        desk.recover_voice_notes();
     }
 
     /// Applies from the next task on.
@@ -154,7 +160,7 @@ impl Gateway {
     /// Adds a channel, or replaces the one of that name, and returns the inbox for it to fill.
     pub fn attach(&self, name: &str, channel: Arc<dyn Channel>, access: Access) -> Arc<dyn Inbox> {
         let mut desk = self.desk();
-        desk.links.insert(name.to_owned(), Link { channel, access });
+        desk.links.insert(name.to_owned(), Link { channel, access, unlisted_group: None });
         desk.retry_letters(name);
         desk.drop_disowned();
         Arc::new(ChannelInbox::new(self.clone(), name))
@@ -165,6 +171,11 @@ impl Gateway {
         let mut desk = self.desk();
         desk.links.remove(name);
         desk.drop_disowned();
+    }
+
+    /// The last group of this channel in which an owner was ignored because it is not listed.
+    pub fn unlisted_group(&self, channel: &str) -> Option<String> {
+        self.desk().links.get(channel)?.unlisted_group.clone()
     }
 
     pub fn history(&self) -> &History {

@@ -5,6 +5,7 @@ use crate::{
     commands::Typed,
     gateway::Desk,
     tasks::{Job, Place},
+    voice_notes,
 };
 use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
@@ -130,9 +131,16 @@ impl Desk<'_> {
                 "ignored an owner in group {}; to allow it, add it to groups under [{channel}]",
                 address.chat.id
             );
+            self.links
+                .entry(channel.to_owned())
+                .and_modify(|link| link.unlisted_group = Some(address.chat.id.clone()));
         }
         if !known && !self.meet_stranger(&address, &message) {
             return false;
+        }
+        if self.is_one_order(&address) && message.id != address.chat.id {
+            self.answer_from(&Origin { address, owner: Some(message.sender.id) }, &message.text);
+            return true;
         }
         let state = &mut **self;
         if state.seen.insert(format!("{channel}/{}", message.id), &mut state.store) {
@@ -144,7 +152,10 @@ impl Desk<'_> {
         true
     }
 
-    fn receive(&mut self, origin: Origin, lang: Lang, mut message: Incoming) {
+    pub fn receive(&mut self, origin: Origin, lang: Lang, mut message: Incoming) {
+        if voice_notes::is_unheard(&message) && self.too_old(message.sent_at).is_none() {
+            return self.take_voice_note(origin, lang, message);
+        }
         let heard = transcribe(&mut message);
         let said = message.text.trim_matches(|c: char| c.is_whitespace() || text::is_invisible(c));
         let typed = Typed::parse(said);
@@ -166,6 +177,9 @@ impl Desk<'_> {
             attachments: message.attachments,
         };
         match typed {
+            Some(_) if self.is_one_order(&call.origin.address) => {
+                self.say(&call.origin, call.lang, &crate::tasks::not_a_task())
+            }
             Some(typed) => self.obey(&typed.name, call),
             None if call.text.is_empty() => self.receive_wordless(call),
             None if self.remark_on_approval(&call) => {}
@@ -231,8 +245,6 @@ impl Desk<'_> {
         let all = |kind: fn(&AttachmentKind) -> bool| call.attachments.iter().all(|sent| kind(&sent.kind));
         let reply = if call.attachments.is_empty() {
             words!("Tell me in words what to do, or send /help.", "请用文字告诉我要做什么，或发送 /help。")
-        } else if all(|kind| matches!(kind, AttachmentKind::Voice { .. })) {
-            words!("I cannot listen to this voice note. Please type it.", "我无法识别这条语音，请改用文字。")
         } else if all(|kind| *kind == AttachmentKind::Photo) {
             self.keep_photos(&call.origin.address, call.attachments);
             if self.is_gathering_for(&call.origin) {

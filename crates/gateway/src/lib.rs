@@ -18,6 +18,7 @@ mod settings;
 mod storage;
 mod tasks;
 mod usage;
+mod voice_notes;
 
 pub use audit::{AuditEntry, Audited};
 pub use chats::{Address, Origin};

@@ -5,7 +5,7 @@ use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 use tapline_base::{Lang, Part, Words, text, words};
-use tapline_channels::{Incoming, Outgoing};
+use tapline_channels::{Incoming, Outgoing, Purpose};
 
 /// No two of these look alike.
 const ALPHABET: &[u8] = b"23456789ABCDEFGHJKMNPQRSTUVWXYZ";
@@ -136,7 +136,14 @@ impl Desk<'_> {
         let (chat, anchor) = (message.chat.clone(), message.anchor.clone());
         let key = format!("hint-{}", rand::random::<u32>());
         self.gateway.spawn(async move {
-            let piece = Outgoing { chat: &chat, parts: &parts, key: &key, anchor: &anchor, number: 1 };
+            let piece = Outgoing {
+                chat: &chat,
+                parts: &parts,
+                key: &key,
+                anchor: &anchor,
+                number: 1,
+                purpose: Purpose::Remark,
+            };
             if let Ok(Err(why)) = clock.timeout(MINUTE, channel.send(piece)).await {
                 tracing::debug!("no hint for a stranger: {why}");
             }

@@ -145,10 +145,9 @@ impl Channel for DingTalk {
     fn abilities(&self, _: &Chat) -> Abilities {
         // Each progress line is a new message, and counts against the month's free calls.
         Abilities {
-            edit: false,
-            reply_quota: None,
             pace: Duration::from_millis(500),
             progress_pace: Duration::from_secs(30),
+            ..Abilities::default()
         }
     }
 

@@ -48,7 +48,7 @@ impl DingTalk {
                     link.ping().await?;
                     continue;
                 }
-                Heard::Binary(_) => continue,
+                Heard::Binary(_) | Heard::Pong(_) => continue,
                 Heard::Closed(code) => return Err(link.closed(code)),
             };
             let data = frame["data"].inner();
@@ -65,7 +65,7 @@ impl DingTalk {
                 Some(MESSAGES) => {
                     let incoming = read(&data, self.rest.clock.now());
                     if !incoming.sender.id.is_empty() {
-                        incoming.hand_to(inbox).await?;
+                        incoming.likely_chinese().hand_to(inbox).await?;
                     } else if !std::mem::replace(&mut explained, true) {
                         self.explain_missing_id(&incoming.anchor).await;
                     }

@@ -115,9 +115,9 @@ impl Channel for Discord {
     fn abilities(&self, _: &Chat) -> Abilities {
         Abilities {
             edit: true,
-            reply_quota: None,
             pace: Duration::from_millis(250),
             progress_pace: Duration::from_secs(2),
+            ..Abilities::default()
         }
     }
 

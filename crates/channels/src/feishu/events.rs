@@ -51,7 +51,7 @@ impl Feishu {
                     link.beat(ping()).await?;
                     continue;
                 }
-                Heard::Json(_) => continue,
+                Heard::Json(_) | Heard::Pong(_) => continue,
                 Heard::Closed(code) => return Err(link.closed(code)),
             };
             let began = self.rest.clock.uptime();
@@ -62,7 +62,7 @@ impl Feishu {
                 continue;
             }
             if let Some(incoming) = read(&payload, &me["open_id"], self.rest.clock.now()) {
-                incoming.hand_to(inbox).await?;
+                if self.lark { incoming } else { incoming.likely_chinese() }.hand_to(inbox).await?;
             }
             let ack = frame.ack(&json!({"code": 200}), self.rest.clock.since(began).as_millis());
             link.send(tapline_net::Frame::binary(ack)).await?;

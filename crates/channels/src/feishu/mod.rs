@@ -29,6 +29,7 @@ const CARD_REFUSED: i64 = 230_099;
 struct Feishu {
     rest: Rest,
     api: String,
+    lark: bool,
     app_id: String,
     secret: Secret,
     token: Token,
@@ -140,9 +141,9 @@ impl Channel for Feishu {
         // Every edit counts against the free plan's 10,000 calls a month.
         Abilities {
             edit: true,
-            reply_quota: None,
             pace: Duration::from_millis(250),
             progress_pace: Duration::from_secs(5),
+            ..Abilities::default()
         }
     }
 

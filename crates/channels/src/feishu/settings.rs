@@ -108,6 +108,7 @@ impl Section for Settings {
             app_id: fields::require("feishu.app_id", &self.app_id)?,
             secret: fields::require("feishu.app_secret", self.app_secret.expose())?.into(),
             token: Default::default(),
+            lark: self.lark,
             me: Default::default(),
         }))
     }

@@ -33,18 +33,17 @@ impl Flavour {
         split(parts, self.limit, |text| self.render(text).encode_utf16().count())
     }
 
-    /// For vendors that count replies: text of more than `most` pieces is sent as its start, and
-    /// whole in a file.
+    /// For vendors that count replies. Words go before pictures, and text of more than `most`
+    /// pieces is sent as its start, and whole in a file.
     pub fn split_sparingly(&self, parts: Vec<Part>, most: usize) -> Vec<Vec<Part>> {
         let is_media = |piece: &Vec<Part>| matches!(piece[..], [Part::Image(_) | Part::File(_)]);
-        let pieces = self.split(parts.clone());
-        if pieces.iter().filter(|piece| !is_media(piece)).count() <= most {
-            return pieces;
+        let (media, mut text): (Vec<_>, Vec<_>) = self.split(parts.clone()).into_iter().partition(is_media);
+        if text.len() <= most {
+            return text.into_iter().chain(media).collect();
         }
         let whole = Styled::of(&parts).plain();
         let name = words!("whole-reply.txt", "完整回复.txt");
         let name = name.get(tapline_base::Lang::of_text(&whole).unwrap_or_default()).to_owned();
-        let (media, mut text): (Vec<_>, Vec<_>) = pieces.into_iter().partition(is_media);
         text.truncate(1);
         text[0].retain(|part| !matches!(part, Part::Choices(_)));
         text[0].extend(parts.into_iter().rfind(|part| matches!(part, Part::Choices(_))));

@@ -32,7 +32,9 @@ impl Gateway for Qq {
     async fn event(&self, frame: Value, inbox: &dyn Inbox) -> Result<(), ChannelError> {
         let (data, now) = (&frame["d"], self.rest.clock.now());
         match frame["t"].as_str() {
-            Some("C2C_MESSAGE_CREATE" | "GROUP_AT_MESSAGE_CREATE") => message(data, now).hand_to(inbox).await,
+            Some("C2C_MESSAGE_CREATE" | "GROUP_AT_MESSAGE_CREATE") => {
+                message(data, now).likely_chinese().hand_to(inbox).await
+            }
             Some("INTERACTION_CREATE") if data["type"] == BUTTON_PRESS => {
                 let mut press = begin(data, &data["user_openid"], &data["group_member_openid"], now);
                 press.text = data["data"]["resolved"]["button_data"].text();

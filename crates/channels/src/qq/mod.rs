@@ -103,7 +103,13 @@ fn quota(chat: &Chat) -> u32 {
 impl Channel for Qq {
     fn abilities(&self, chat: &Chat) -> Abilities {
         let (pace, progress_pace) = (Duration::from_millis(250), Duration::from_secs(30));
-        Abilities { edit: false, reply_quota: Some(quota(chat)), pace, progress_pace }
+        Abilities {
+            reply_quota: Some(quota(chat)),
+            pace,
+            progress_pace,
+            quota_is_soft: true,
+            ..Abilities::default()
+        }
     }
 
     async fn check(&self) -> Result<String, ChannelError> {

@@ -111,7 +111,12 @@ impl Channel for Telegram {
     fn abilities(&self, chat: &Chat) -> Abilities {
         // One a second is the lasting rate in a direct chat; short bursts are let through.
         let pace = Duration::from_millis(if chat.group { 3000 } else { 350 });
-        Abilities { edit: true, reply_quota: None, pace, progress_pace: pace.max(Duration::from_secs(2)) }
+        Abilities {
+            edit: true,
+            pace,
+            progress_pace: pace.max(Duration::from_secs(2)),
+            ..Abilities::default()
+        }
     }
 
     async fn check(&self) -> Result<String, ChannelError> {

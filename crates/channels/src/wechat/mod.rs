@@ -93,10 +93,10 @@ impl Channel for WeChat {
     fn abilities(&self, _: &Chat) -> Abilities {
         // Bursts are said to block a bot for an hour.
         Abilities {
-            edit: false,
             reply_quota: Some(QUOTA),
             pace: Duration::from_secs(2),
             progress_pace: Duration::from_secs(30),
+            ..Abilities::default()
         }
     }
 
@@ -186,5 +186,5 @@ fn read(message: &Value, now: Timestamp) -> Option<Incoming> {
         };
         incoming.attach(kind, &name, body.to_string());
     }
-    Some(incoming)
+    Some(incoming.likely_chinese())
 }

@@ -26,6 +26,7 @@ pub enum Heard {
     /// Null if the text was not JSON.
     Json(Value),
     Binary(Bytes),
+    Pong(Bytes),
     /// Time for [`Link::beat`].
     BeatDue,
     Closed(u16),
@@ -100,6 +101,7 @@ impl<'a> Link<'a> {
             return Ok(match frame {
                 Some(Ok(Frame::Text(text))) => Heard::Json(serde_json::from_str(&text).unwrap_or_default()),
                 Some(Ok(Frame::Binary(bytes))) => Heard::Binary(bytes),
+                Some(Ok(Frame::Pong(bytes))) => Heard::Pong(bytes),
                 Some(Ok(Frame::Close(Some(close)))) => Heard::Closed(close.code.into()),
                 Some(Ok(Frame::Close(None))) | None => Heard::Closed(ABNORMAL_CLOSE),
                 Some(Ok(_)) => continue,

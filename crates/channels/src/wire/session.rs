@@ -91,7 +91,7 @@ pub async fn run<G: Gateway>(
         };
         let frame = match link.next().await? {
             Heard::Json(frame) => frame,
-            Heard::Binary(_) => continue,
+            Heard::Binary(_) | Heard::Pong(_) => continue,
             Heard::BeatDue => json!({"op": HEARTBEAT}),
             Heard::Closed(code) => {
                 return Err(vendor.closed(code).await.unwrap_or_else(|| link.closed(code)));

@@ -6,7 +6,8 @@ use std::{
 };
 use tapline_base::{Clock, Desktop, Host, Part, Words};
 use tapline_channels::{
-    Channel, ChannelError, ChannelSettings, Chat, Inbox, Incoming, LinkState, Outgoing, Scan, supervise,
+    Channel, ChannelError, ChannelSettings, Chat, Inbox, Incoming, LinkState, Outgoing, Purpose, Scan,
+    supervise,
 };
 use tapline_testkit::chat::{Fake, Vendor};
 use tokio::sync::{mpsc, watch};
@@ -118,7 +119,7 @@ impl Rig {
 }
 
 pub fn piece<'a>(chat: &'a Chat, parts: &'a [Part]) -> Outgoing<'a> {
-    Outgoing { chat, parts, key: "key", anchor: "", number: 1 }
+    Outgoing { chat, parts, key: "key", anchor: "", number: 1, purpose: Purpose::Remark }
 }
 
 pub fn text(words: &str) -> Vec<Part> {

@@ -4,7 +4,7 @@ use super::letter::Letter;
 use crate::{Address, Gateway, gateway::Desk};
 use std::{sync::Arc, time::Duration};
 use tapline_base::{Awake, Part, words};
-use tapline_channels::{Abilities, Channel, ChannelError, Outgoing};
+use tapline_channels::{Abilities, Channel, ChannelError, Outgoing, Purpose};
 use tapline_net::Backoff;
 use tokio::sync::Notify;
 
@@ -56,6 +56,7 @@ impl Desk<'_> {
         let next = self.choose(address).unwrap_or(Next::Nothing);
         if matches!(next, Next::Nothing) {
             self.lane(address).courier = None;
+            self.forget_if_over(address);
         }
         next
     }
@@ -71,11 +72,11 @@ impl Desk<'_> {
         let begun =
             lane.letters.iter().find(|letter| letter.number.is_some_and(|(round, _)| round == replies.round));
         let letter = begun.or_else(|| match room {
-            0 => None,
+            0 => lane.letters.iter().find(|letter| letter.is_vital() && abilities.quota_is_soft),
             1..=KEPT_FOR_VITAL => lane
                 .letters
                 .iter()
-                .find(|letter| letter.vital)
+                .find(|letter| letter.is_vital())
                 .or(lane.letters.front().filter(|_| !owes_result)),
             _ => lane.letters.front(),
         });
@@ -126,7 +127,8 @@ impl Desk<'_> {
             let sorry = words!("This chat refused part of my message:", "此渠道拒绝了我的部分消息：");
             let parts =
                 vec![Part::Text(sorry.get(self.lang_of(address, None)).to_owned()), Part::Untrusted(why)];
-            let mut apology = Letter::new(self.next_id(), address.clone(), parts, false, &self.outbox.spool);
+            let mut apology =
+                Letter::new(self.next_id(), address.clone(), parts, Purpose::Remark, &self.outbox.spool);
             apology.is_apology = true;
             self.store.put(apology.key(), &apology);
             self.lane(address).letters.push_front(apology);
@@ -163,7 +165,14 @@ impl Courier {
         // its number be given to another piece.
         gateway.flush_or_warn().await;
         let key = format!("{}-{}", letter.id, letter.pieces_sent);
-        let piece = Outgoing { chat: &address.chat, parts, key: &key, anchor: &anchor, number };
+        let piece = Outgoing {
+            chat: &address.chat,
+            parts,
+            key: &key,
+            anchor: &anchor,
+            number,
+            purpose: letter.purpose,
+        };
         let sent = self.within(SEND_LIMIT, channel.send(piece)).await;
         if !self.settle(&sent, channel.abilities(&address.chat), round) {
             // Only after a passing failure may it have arrived all the same.
@@ -195,8 +204,18 @@ impl Courier {
             gateway.flush_or_warn().await;
         }
         let Update { id, part, edits, anchor, number } = update;
-        let (parts, key) = ([part], format!("{id}-{round}-{number}"));
-        let piece = Outgoing { chat: &address.chat, parts: &parts, key: &key, anchor: &anchor, number };
+        let (parts, key) = (
+            channel.split(vec![part]).into_iter().next().unwrap_or_default(),
+            format!("{id}-{round}-{number}"),
+        );
+        let piece = Outgoing {
+            chat: &address.chat,
+            parts: &parts,
+            key: &key,
+            anchor: &anchor,
+            number,
+            purpose: Purpose::Progress,
+        };
         let sent = match edits {
             Some(message) => {
                 self.within(PROGRESS_LIMIT, channel.edit(&message, piece)).await.map(|()| message)

@@ -9,6 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 use tapline_base::{Part, files};
+use tapline_channels::Purpose;
 
 pub(super) const PREFIX: &str = "letter/";
 const INLINE_BYTES: usize = 8 << 10;
@@ -17,7 +18,7 @@ const INLINE_BYTES: usize = 8 << 10;
 pub(super) struct Letter {
     pub id: u64,
     pub address: Address,
-    pub vital: bool,
+    pub purpose: Purpose,
     /// Empty if spooled.
     pub parts: Vec<Part>,
     pub spooled_bytes: u64,
@@ -31,7 +32,7 @@ pub(super) struct Letter {
 }
 
 impl Letter {
-    pub fn new(id: u64, address: Address, parts: Vec<Part>, vital: bool, spool: &Path) -> Self {
+    pub fn new(id: u64, address: Address, parts: Vec<Part>, purpose: Purpose, spool: &Path) -> Self {
         let json = serde_json::to_vec(&parts).unwrap_or_default();
         let large = json.len() > INLINE_BYTES || parts.iter().any(is_media);
         // With a full disk it stays in memory, and still leaves.
@@ -40,7 +41,7 @@ impl Letter {
         Self {
             id,
             address,
-            vital,
+            purpose,
             parts,
             spooled_bytes,
             pieces_sent: 0,
@@ -48,6 +49,11 @@ impl Letter {
             refused: None,
             is_apology: false,
         }
+    }
+
+    /// A question or a result, for which a reply quota always keeps room.
+    pub fn is_vital(&self) -> bool {
+        matches!(self.purpose, Purpose::Question | Purpose::Result { .. })
     }
 
     pub fn key(&self) -> String {

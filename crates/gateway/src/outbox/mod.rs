@@ -16,6 +16,7 @@ use std::{
     time::Duration,
 };
 use tapline_base::{Lang, Part, Words, text, words};
+use tapline_channels::Purpose;
 use tokio::sync::Notify;
 
 /// Past either limit, a chat that cannot be reached loses its oldest message.
@@ -90,12 +91,7 @@ impl Desk<'_> {
     }
 
     pub fn post(&mut self, to: &Origin, parts: Vec<Part>) {
-        self.address_letters(to, parts, false);
-    }
-
-    /// A question or a result, for which a reply quota always keeps room.
-    pub fn post_vital(&mut self, to: &Origin, parts: Vec<Part>) {
-        self.address_letters(to, parts, true);
+        self.post_as(Purpose::Remark, to, parts);
     }
 
     pub fn post_privately(&mut self, to: &Origin, lang: Lang, parts: Vec<Part>) {
@@ -105,22 +101,26 @@ impl Desk<'_> {
         self.post(&to.private(), parts);
     }
 
-    fn address_letters(&mut self, to: &Origin, parts: Vec<Part>, vital: bool) {
+    pub fn post_as(&mut self, mut purpose: Purpose, to: &Origin, parts: Vec<Part>) {
         let Some(owner) = &to.owner else { return };
         if self.links.contains_key(&to.address.channel) && !self.obeys(&to.address, owner) {
             return;
         }
+        // With no task left to give a result, these words say why the order was not run.
+        if purpose == Purpose::Remark && self.is_one_order(&to.address) && !self.owes_result(&to.address) {
+            purpose = Purpose::Result { success: false };
+        }
         let (private, open): (Vec<_>, _) =
             parts.into_iter().partition(|part| to.address.chat.group && is_media(part));
-        self.add_letter(&to.address, open, vital);
-        self.add_letter(&to.private().address, private, vital);
+        self.add_letter(&to.address, open, purpose);
+        self.add_letter(&to.private().address, private, purpose);
     }
 
-    fn add_letter(&mut self, address: &Address, parts: Vec<Part>, vital: bool) {
+    fn add_letter(&mut self, address: &Address, parts: Vec<Part>, purpose: Purpose) {
         if parts.is_empty() {
             return;
         }
-        let letter = Letter::new(self.next_id(), address.clone(), parts, vital, &self.outbox.spool);
+        let letter = Letter::new(self.next_id(), address.clone(), parts, purpose, &self.outbox.spool);
         self.store.put(letter.key(), &letter);
         let letters = &mut self.lane(address).letters;
         letters.push_back(letter);
@@ -142,7 +142,7 @@ impl Desk<'_> {
     /// A letter that is being sent does not count: its answer may come before the vendor's receipt.
     pub fn has_unsent_vital(&self, address: &Address) -> bool {
         let mut letters = self.outbox.lanes.get(address).into_iter().flat_map(|lane| &lane.letters);
-        letters.any(|letter| letter.vital && letter.pieces_sent == 0 && letter.number.is_none())
+        letters.any(|letter| letter.is_vital() && letter.pieces_sent == 0 && letter.number.is_none())
     }
 
     pub fn has_undelivered_vital(&self, address: &Address) -> bool {
@@ -163,6 +163,18 @@ impl Desk<'_> {
         self.lane(address).progress = None;
         while let Some(id) = self.lane(address).letters.front().map(|letter| letter.id) {
             self.remove_letter(address, id);
+        }
+    }
+
+    pub fn is_one_order(&self, address: &Address) -> bool {
+        self.links.get(&address.channel).is_some_and(|link| link.channel.abilities(&address.chat).one_order)
+    }
+
+    /// A chat that was made for one order leaves nothing behind.
+    fn forget_if_over(&mut self, address: &Address) {
+        if self.is_one_order(address) && !self.owes_result(address) && self.lane(address).letters.is_empty() {
+            self.outbox.lanes.remove(address);
+            ["replies", "chat"].into_iter().for_each(|kind| self.store.remove(address.key(kind)));
         }
     }
 

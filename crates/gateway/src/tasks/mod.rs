@@ -143,10 +143,7 @@ impl Gateway {
             ));
         }
         if Typed::parse(&order.text).is_some() {
-            return Err(words!(
-                "That is a chat command, not a task. Send it in a chat with the bot.",
-                "这是聊天命令，不是任务。请在与机器人的聊天中发送。"
-            ));
+            return Err(not_a_task());
         }
         order.lang = desk.settings.language.or(Lang::of_text(&order.text).unwrap_or(order.lang));
         let place = if order.first { Place::First } else { Place::Last };
@@ -174,4 +171,11 @@ impl Gateway {
     pub fn activity(&self) -> Activity {
         self.desk().activity()
     }
+}
+
+pub(crate) fn not_a_task() -> Words {
+    words!(
+        "That is a chat command, not a task. Send it in a chat with the bot.",
+        "这是聊天命令，不是任务。请在与机器人的聊天中发送。"
+    )
 }

@@ -5,6 +5,7 @@ use crate::{Happening, Origin, Spent, gateway::Desk, outbox::excerpt};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tapline_base::{Part, Words, redact, text, words};
+use tapline_channels::Purpose;
 
 const RECORD_CHARS: usize = 2_000;
 
@@ -144,7 +145,7 @@ impl Desk<'_> {
         let mut parts = outcome.answer.clone();
         let words = parts.iter().take_while(|part| !matches!(part, Part::Image(_) | Part::File(_))).count();
         parts.insert(words, figures);
-        self.post_vital(origin, parts);
+        self.post_as(Purpose::Result { success: record.ending == Ending::Done }, origin, parts);
         self.announce_to(job.follower.as_ref(), Happening::Ended { task: job.id, outcome });
     }
 

@@ -4,6 +4,7 @@ use super::TaskId;
 use crate::{Gateway, Happening, Origin, gateway::Desk, live::Follower};
 use std::time::Duration;
 use tapline_base::{Lang, Part, words};
+use tapline_channels::Purpose;
 use tokio::sync::oneshot;
 
 pub(super) struct Question {
@@ -47,7 +48,7 @@ impl Desk<'_> {
                 words!("I have a question for you in our direct chat.", "我有个问题，已私聊发给你。");
             self.say(origin, lang, &pointer);
         }
-        self.post_vital(&origin.private(), parts);
+        self.post_as(Purpose::Question, &origin.private(), parts);
     }
 
     pub fn follower_of(&self, task: TaskId) -> Option<&Follower> {

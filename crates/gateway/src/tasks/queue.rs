@@ -116,6 +116,7 @@ impl Desk<'_> {
     pub fn stop_all(&mut self) -> usize {
         let stopped = self.stop_where(|_| true);
         self.settle_approval(Consent::Denied, None);
+        let stopped = self.stop_where(|_| true) + self.drop_voice_notes();
         self.set_paused(false);
         stopped
     }

@@ -84,7 +84,7 @@ impl Channel for TestChat {
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
-        let Outgoing { chat, parts, key, anchor, number } = piece;
+        let Outgoing { chat, parts, key, anchor, number, .. } = piece;
         let (chat, text, at) = (chat.id.clone(), plain(parts), self.clock.uptime());
         let sent = Sent { chat, text, edits: Vec::new(), key: key.into(), anchor: anchor.into(), number, at };
         if let Some(failure) = self.failures.lock().unwrap().pop_front() {

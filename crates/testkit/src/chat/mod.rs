@@ -1,6 +1,7 @@
 //! Fake chat vendors. Each is a server on loopback that speaks the vendor's protocol and enforces
 //! its limits, and each keeps what the bot sent in a [`Transcript`].
 
+mod cloud;
 mod dingtalk;
 mod discord;
 mod fake;
@@ -12,6 +13,7 @@ mod telegram;
 mod transcript;
 mod wechat;
 
+pub use cloud::Cloud;
 pub use dingtalk::DingTalk;
 pub use discord::Discord;
 pub use fake::{Fake, Vendor};

@@ -1,0 +1,128 @@
+//! The person's own chat with the server: what was said, and what is still to be sent.
+
+use crate::Inbox;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+use tapline_base::{Clock, Words, text::cut, words};
+use tokio::sync::{Mutex, watch};
+
+const LINES: u64 = 500;
+const LINE_CHARS: usize = 20_000;
+const UNSENT: usize = 100;
+const LEDGER: &str = "chat";
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChatLine {
+    pub id: u64,
+    pub at: Timestamp,
+    pub kind: LineKind,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LineKind {
+    /// Typed here, and waiting for the link.
+    Unsent,
+    Sent,
+    Text,
+    Push,
+    Error,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Ledger {
+    last: u64,
+    unsent: Vec<u64>,
+}
+
+#[derive(Default)]
+pub(super) struct Shared {
+    writing: Mutex<()>,
+    changed: watch::Sender<()>,
+}
+
+/// From [`Channel::cloud_chat`](crate::Channel::cloud_chat). Nothing in it is ever run as a task.
+#[derive(Clone)]
+pub struct CloudChat {
+    pub(super) inbox: Arc<dyn Inbox>,
+    pub(super) clock: Clock,
+    pub(super) shared: Arc<Shared>,
+}
+
+impl CloudChat {
+    /// The newest lines, oldest first.
+    pub fn lines(&self) -> Vec<ChatLine> {
+        let last = self.ledger().last;
+        (last.saturating_sub(LINES) + 1..=last).filter_map(|id| self.line(id)).collect()
+    }
+
+    /// Ticks when [`lines`](Self::lines) is out of date.
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.shared.changed.subscribe()
+    }
+
+    /// Stores the text; it leaves now, or when the link is back.
+    pub async fn say(&self, text: &str) -> Result<(), Words> {
+        if text.trim().is_empty() || text.chars().count() > LINE_CHARS {
+            return Err(words!(
+                "A message has from 1 to {LINE_CHARS} characters.",
+                "消息长度须为 1 到 {LINE_CHARS} 个字符。"
+            ));
+        }
+        if self.ledger().unsent.len() >= UNSENT {
+            return Err(words!(
+                "{UNSENT} messages are already waiting for the server. Try again once it is back.",
+                "已有 {UNSENT} 条消息在等待发送，请在服务器恢复后再试。"
+            ));
+        }
+        self.add(LineKind::Unsent, text).await.map(drop)
+    }
+
+    pub(super) async fn add(&self, kind: LineKind, text: &str) -> Result<ChatLine, Words> {
+        let _writing = self.shared.writing.lock().await;
+        let mut ledger = self.ledger();
+        ledger.last += 1;
+        ledger.unsent.extend((kind == LineKind::Unsent).then_some(ledger.last));
+        let line =
+            ChatLine { id: ledger.last, at: self.clock.now(), kind, text: cut(text, LINE_CHARS).into() };
+        self.write(&line, &ledger).await.map(|()| line)
+    }
+
+    pub(super) fn unsent_after(&self, id: u64) -> Vec<ChatLine> {
+        self.ledger()
+            .unsent
+            .into_iter()
+            .filter(|unsent| *unsent > id)
+            .filter_map(|id| self.line(id))
+            .collect()
+    }
+
+    pub(super) async fn mark_sent(&self, line: ChatLine) -> Result<(), Words> {
+        let _writing = self.shared.writing.lock().await;
+        let mut ledger = self.ledger();
+        ledger.unsent.retain(|id| *id > line.id);
+        self.write(&ChatLine { kind: LineKind::Sent, ..line }, &ledger).await
+    }
+
+    async fn write(&self, line: &ChatLine, ledger: &Ledger) -> Result<(), Words> {
+        let line_kept = self.inbox.keep(&slot(line.id), serde_json::to_string(line).ok()).await;
+        let kept = self.inbox.keep(LEDGER, serde_json::to_string(ledger).ok()).await;
+        self.shared.changed.send_replace(());
+        line_kept.and(kept)
+    }
+
+    fn ledger(&self) -> Ledger {
+        self.inbox.kept(LEDGER).and_then(|kept| serde_json::from_str(&kept).ok()).unwrap_or_default()
+    }
+
+    fn line(&self, id: u64) -> Option<ChatLine> {
+        serde_json::from_str(&self.inbox.kept(&slot(id))?).ok().filter(|line: &ChatLine| line.id == id)
+    }
+}
+
+/// A new line takes the place of the oldest.
+fn slot(id: u64) -> String {
+    format!("chat/{}", id % LINES)
+}

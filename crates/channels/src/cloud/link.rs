@@ -1,0 +1,136 @@
+//! One connection to the server. A write to a dead socket succeeds, so each frame is followed by a
+//! numbered ping, and counts as delivered only when its pong is back.
+
+use super::{ChatLine, Cloud, CloudChat, LineKind, SERVER, TASK};
+use crate::{
+    ChannelError, Chat, Incoming,
+    wire::{Heard, Link, Loose, lock},
+};
+use serde_json::{Value, json};
+use std::{collections::VecDeque, convert::Infallible, time::Duration};
+use tapline_base::{Notice, words};
+use tapline_net::Frame;
+use tokio::sync::{mpsc, oneshot};
+
+const PING: Duration = Duration::from_secs(60);
+const SESSION_ID: &str = "session-id";
+const ID_BYTES: usize = 200;
+
+enum Receipt {
+    Line(ChatLine),
+    Sender(oneshot::Sender<()>),
+}
+
+impl Cloud {
+    pub(super) async fn connect(&self) -> Result<Link<'_>, ChannelError> {
+        let explain = |status| {
+            matches!(status, 401 | 403).then(|| {
+                ChannelError::Credentials(words!(
+                    "Your cloud server does not accept cloud.token. Enter the token that the server expects.",
+                    "云端服务器不接受 cloud.token。请填写服务器要求的令牌。"
+                ))
+            })
+        };
+        Link::open_with(&self.rest, &self.url, &self.token, PING, explain).await
+    }
+
+    async fn session_id(&self, chat: &CloudChat) -> Result<String, ChannelError> {
+        if let Some(id) =
+            Some(self.session_id.clone()).filter(|id| !id.is_empty()).or_else(|| chat.inbox.kept(SESSION_ID))
+        {
+            return Ok(id);
+        }
+        let id = format!("android_{}", self.rest.clock.now().as_millisecond());
+        chat.inbox.keep(SESSION_ID, Some(id.clone())).await.map_err(ChannelError::passing)?;
+        Ok(id)
+    }
+
+    pub(super) async fn converse(&self, chat: CloudChat) -> Result<Infallible, ChannelError> {
+        let session_id = self.session_id(&chat).await?;
+        let mut link = self.connect().await?;
+        let (frames, mut parcels) = mpsc::channel(1);
+        *lock(&self.frames) = Some(frames);
+        chat.inbox.connected(&self.host);
+        let mut changes = chat.changes();
+        changes.mark_changed();
+        let (mut awaited, mut pings, mut last_line) = (VecDeque::new(), 0u64, 0);
+        loop {
+            let mut leaving = Vec::new();
+            tokio::select! {
+                Some((frame, tell)) = parcels.recv() => leaving.push((frame, Receipt::Sender(tell))),
+                Ok(()) = changes.changed() => for line in chat.unsent_after(last_line) {
+                    last_line = line.id;
+                    leaving.push((json!({"type": "text", "session_id": session_id, "text": line.text}), Receipt::Line(line)));
+                },
+                heard = link.next() => match heard? {
+                    Heard::Json(frame) => self.take(&frame, &chat).await?,
+                    Heard::Pong(number) => confirm(&mut awaited, &number, &chat).await?,
+                    Heard::BeatDue => link.beat(Frame::Ping(pings.to_string().into())).await?,
+                    Heard::Binary(_) => {}
+                    Heard::Closed(code) => return Err(link.closed(code)),
+                },
+            }
+            for (frame, receipt) in leaving {
+                pings += 1;
+                awaited.push_back((pings, receipt));
+                link.send_json(&frame).await?;
+                link.beat(Frame::Ping(pings.to_string().into())).await?;
+            }
+        }
+    }
+
+    async fn take(&self, frame: &Value, chat: &CloudChat) -> Result<(), ChannelError> {
+        let show = async |kind, text| chat.add(kind, text).await.map_err(ChannelError::passing);
+        let (id, now) = (frame["id"].text(), self.rest.clock.now());
+        let task = format!("{TASK}{id}");
+        let message = |id: String, chat: &str, text: &str| Incoming {
+            chat: Chat { id: chat.into(), group: false },
+            text: text.into(),
+            ..Incoming::new(id, SERVER.into(), None, now)
+        };
+        let fresh_id = || rand::random::<u64>().to_string();
+        let incoming = match (frame["type"].as_str(), frame["text"].as_str(), frame["message"].as_str()) {
+            (Some("text"), Some(text), _) => return show(LineKind::Text, text).await.map(drop),
+            (Some("error"), _, Some(text)) => return show(LineKind::Error, text).await.map(drop),
+            (Some("push"), Some(text), _) => {
+                let ChatLine { id, text, .. } = show(LineKind::Push, text).await?;
+                let (tag, page) = (format!("cloud-{id}"), format!("/#chat/{id}"));
+                chat.inbox.notify(&Notice {
+                    tag,
+                    title: self.host.clone(),
+                    text,
+                    loud: true,
+                    page,
+                    choices: Vec::new(),
+                });
+                return Ok(());
+            }
+            (Some("task"), ..) if !self.accept_tasks => {
+                tracing::info!("skipped a task from the cloud server, since cloud.accept_tasks is off");
+                return Ok(());
+            }
+            (Some("stop"), ..) if self.accept_tasks => message(fresh_id(), SERVER, "/stop"),
+            _ if !self.accept_tasks || !(1..=ID_BYTES).contains(&id.len()) => return Ok(()),
+            (Some("task"), Some(text), _) => message(task.clone(), &task, text),
+            (Some("answer"), Some(text), _) => message(fresh_id(), &task, text),
+            _ => return Ok(()),
+        };
+        incoming.hand_to(&*chat.inbox).await
+    }
+}
+
+/// A server may answer only the newest of several pings.
+async fn confirm(
+    awaited: &mut VecDeque<(u64, Receipt)>,
+    pong: &[u8],
+    chat: &CloudChat,
+) -> Result<(), ChannelError> {
+    let reached = String::from_utf8_lossy(pong).parse().unwrap_or(0);
+    while let Some((_, receipt)) = awaited.pop_front_if(|(number, _)| *number <= reached) {
+        match receipt {
+            Receipt::Line(line) => chat.mark_sent(line).await.map_err(ChannelError::passing)?,
+            Receipt::Sender(tell) => tell.send(()).unwrap_or_default(),
+        }
+    }
+    Ok(())
+}

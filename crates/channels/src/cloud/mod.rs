@@ -1,0 +1,122 @@
+//! A WebSocket to the user's own server: a chat that is only shown and, if allowed, tasks. Each
+//! task is a chat of its own, so that no task is taken for a correction or an answer.
+
+mod chat;
+mod link;
+mod settings;
+
+use crate::{
+    Abilities, Channel, ChannelError, Chat, Inbox, Outgoing, Purpose,
+    markup::Content,
+    wire::{Rest, lock, too_large},
+};
+use async_trait::async_trait;
+use base64::{Engine, prelude::BASE64_STANDARD};
+pub use chat::{ChatLine, CloudChat, LineKind};
+use serde_json::{Value, json};
+pub use settings::Settings;
+use std::{
+    convert::Infallible,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+use tapline_base::{Part, Secret};
+use tokio::sync::{mpsc, oneshot};
+
+/// The server's id as an owner.
+const SERVER: &str = "server";
+/// Before a task's id, it makes the id of that task's chat.
+const TASK: &str = "task:";
+const FILE_LIMIT: usize = 10 << 20;
+
+/// A frame, and whom to tell once the server has it.
+type Parcel = (Value, oneshot::Sender<()>);
+
+struct Cloud {
+    rest: Rest,
+    url: String,
+    host: String,
+    token: Secret,
+    session_id: String,
+    accept_tasks: bool,
+    chat: Arc<chat::Shared>,
+    /// The way into the link; closed while there is none.
+    frames: Mutex<Option<mpsc::Sender<Parcel>>>,
+}
+
+impl Cloud {
+    fn open_frames(&self) -> Option<mpsc::Sender<Parcel>> {
+        lock(&self.frames).clone().filter(|frames| !frames.is_closed())
+    }
+
+    fn chat(&self, inbox: Arc<dyn Inbox>) -> CloudChat {
+        CloudChat { inbox, clock: self.rest.clock.clone(), shared: self.chat.clone() }
+    }
+}
+
+#[async_trait]
+impl Channel for Cloud {
+    fn abilities(&self, chat: &Chat) -> Abilities {
+        Abilities {
+            one_order: chat.id.starts_with(TASK),
+            progress_pace: Duration::from_millis(500),
+            ..Abilities::default()
+        }
+    }
+
+    async fn check(&self) -> Result<String, ChannelError> {
+        // A second connection might displace the first.
+        if self.open_frames().is_none() {
+            self.connect().await?;
+        }
+        Ok(self.host.clone())
+    }
+
+    async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
+        self.converse(self.chat(inbox)).await
+    }
+
+    fn cloud_chat(&self, inbox: Arc<dyn Inbox>) -> Option<CloudChat> {
+        Some(self.chat(inbox))
+    }
+
+    /// Files go first, so that a result is its task's last frame.
+    fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
+        let (media, words): (Vec<_>, Vec<_>) =
+            parts.into_iter().partition(|part| matches!(part, Part::Image(_) | Part::File(_)));
+        media.into_iter().map(|part| vec![part]).chain([words]).filter(|piece| !piece.is_empty()).collect()
+    }
+
+    async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
+        let (frame, (tell, told)) = (frame(piece)?, oneshot::channel());
+        if let Some(frames) = self.open_frames() {
+            frames.send((frame, tell)).await.ok();
+        } else {
+            drop(tell);
+        }
+        told.await.map(|()| String::new()).map_err(|_| self.rest.dropped("not connected"))
+    }
+}
+
+fn frame(piece: Outgoing<'_>) -> Result<Value, ChannelError> {
+    let id = piece.chat.id.strip_prefix(TASK);
+    let lines = piece.parts.iter().filter_map(|part| match part {
+        Part::Text(text) | Part::Markdown(text) | Part::Untrusted(text) => Some(text.as_str()),
+        _ => None,
+    });
+    let text = lines.collect::<Vec<_>>().join("\n");
+    Ok(match (Content::of(piece.parts), piece.purpose) {
+        (Content::Media(media), _) if media.content.len() > FILE_LIMIT => return Err(too_large(FILE_LIMIT)),
+        (Content::Media(media), _) => {
+            json!({"type": "file", "id": id, "name": media.name, "data": BASE64_STANDARD.encode(media.content)})
+        }
+        (_, Purpose::Result { success }) => {
+            json!({"type": "result", "id": id, "success": success, "text": text})
+        }
+        (Content::Text(_, choices), Purpose::Question) => {
+            json!({"type": "question", "id": id, "text": text, "choices": choices})
+        }
+        (_, Purpose::Progress) => json!({"type": "progress", "id": id, "text": text}),
+        (_, Purpose::Remark) => json!({"type": "note", "id": id, "text": text}),
+    })
+}

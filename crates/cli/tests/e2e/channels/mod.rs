@@ -1,0 +1,115 @@
+//! One conformance suite: every channel against its fake, through the real daemon.
+
+mod cloud;
+mod media;
+mod outages;
+mod people;
+mod replies;
+
+use crate::harness::{Process, Tapline};
+use tapline_testkit::{
+    chat::{Cloud, Fake, Sent, Vendor},
+    model::FakeModel,
+};
+
+const OWNER: i64 = 7;
+const STRANGER: i64 = 666;
+
+/// Makes a module of tests for a vendor out of the scenarios that apply to it.
+macro_rules! conforms {
+    ($module:ident, $vendor:ident $(, $file:ident::$scenario:ident)*) => {
+        conforms!(@ $module, $vendor, $($file::$scenario,)*
+            people::a_redelivered_order_runs_once_even_across_a_restart,
+            people::a_question_takes_a_button_or_a_typed_answer,
+            replies::a_long_reply_arrives_whole_and_in_order,
+            replies::a_long_task_leaves_room_for_its_question_and_result,
+            media::a_screenshot_and_a_file_arrive,
+            outages::an_http_proxy_carries_everything,
+            outages::a_socks_proxy_carries_everything,
+            outages::a_wrong_credential_stops_only_that_channel,
+            outages::a_silent_link_comes_back_after_fifteen_refusals,
+            outages::a_slow_model_causes_no_reconnect,
+        );
+    };
+    (@ $module:ident, $vendor:ident, $($file:ident::$scenario:ident,)*) => {
+        mod $module {
+            $(#[tokio::test]
+            async fn $scenario() {
+                super::$file::$scenario::<tapline_testkit::chat::$vendor>().await;
+            })*
+        }
+    };
+}
+
+/// The same for the vendors whose far end is a person.
+macro_rules! chat_conforms {
+    ($module:ident, $vendor:ident $(, $file:ident::$scenario:ident)*) => {
+        conforms!($module, $vendor, $($file::$scenario,)*
+            people::an_owner_pairs_and_a_stranger_or_an_old_order_does_nothing,
+            replies::a_dead_token_and_a_rate_limit_lose_nothing,
+            media::photos_reach_the_model_files_the_phone_and_voice_becomes_words
+        );
+    };
+}
+
+chat_conforms!(
+    telegram,
+    Telegram,
+    people::only_listed_groups_and_mentions_count,
+    replies::progress_is_one_message
+);
+chat_conforms!(
+    discord,
+    Discord,
+    people::only_listed_groups_and_mentions_count,
+    replies::progress_is_one_message
+);
+chat_conforms!(
+    feishu,
+    Feishu,
+    people::only_listed_groups_and_mentions_count,
+    replies::progress_is_one_message
+);
+chat_conforms!(dingtalk, DingTalk, people::only_listed_groups_and_mentions_count);
+chat_conforms!(
+    qq,
+    Qq,
+    people::only_listed_groups_and_mentions_count,
+    replies::what_is_past_the_quota_waits_for_the_owner
+);
+chat_conforms!(wechat, WeChat, replies::what_is_past_the_quota_waits_for_the_owner);
+conforms!(cloud_tasks, Cloud);
+
+/// A config in which [`OWNER`] owns the channel. Its section comes last, so more keys may follow.
+fn owned<V: Vendor>(fake: &Fake<V>, model: &FakeModel) -> String {
+    let owner =
+        if V::NAME == Cloud::NAME { "accept_tasks = true".to_owned() } else { format!("owners = [{OWNER}]") };
+    format!("[gateway]\nlanguage = \"en\"\n{}{}{owner}\n", model.config(), fake.config())
+}
+
+/// Starts the daemon, and waits until it has reached the vendor.
+async fn connect<V: Vendor>(tapline: &Tapline, fake: &Fake<V>) -> Process {
+    let before = fake.links();
+    let daemon = tapline.start().await;
+    fake.wait_link(before).await;
+    daemon
+}
+
+/// The owner says something; returns the first new message that holds `expected`.
+async fn exchange<V: Vendor>(
+    fake: &Fake<V>,
+    said: impl Into<tapline_testkit::chat::Said>,
+    expected: &str,
+) -> Sent {
+    let last = fake.sent(OWNER).last().map_or(0, |sent| sent.id);
+    fake.say(OWNER, said);
+    fake.wait_text_after(OWNER, last, expected).await
+}
+
+/// Stops the daemon, and looks for credentials in all that it wrote.
+async fn stop_without_leaks<V: Vendor>(daemon: Process, fake: &Fake<V>) {
+    let everything = format!("{:?} {:?}", daemon.stop().await, fake.sent(OWNER));
+    for secret in [V::SECRET, "access-token-", "p@ss", "p%40ss", "panicked"] {
+        assert!(!everything.contains(secret), "{secret} in {everything}");
+    }
+}

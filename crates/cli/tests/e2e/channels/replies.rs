@@ -1,0 +1,111 @@
+//! All of an answer arrives, within the vendor's limits.
+
+use super::{OWNER, connect, exchange, owned, stop_without_leaks};
+use crate::{channels::outages::Skipping, harness::Tapline};
+use serde_json::json;
+use tapline_testkit::{
+    chat::{Fake, Vendor},
+    model::{Answer, FakeModel, Gate},
+};
+
+pub async fn a_long_reply_arrives_whole_and_in_order<V: Vendor>() {
+    let code: String = (0..130).map(|line| format!("let a{line:03} = *b* < c_d;\n")).collect();
+    let model = FakeModel::scripted([Answer::finish(&format!(
+        "ab{}\n```\n{code}```\n**The end**",
+        "的".repeat(3000)
+    ))]);
+    let fake = Fake::<V>::start().await;
+    let tapline = Tapline::with_config(&owned(&fake, &model));
+    let daemon = connect(&tapline, &fake).await;
+    exchange(&fake, format!("a{}", "的".repeat(3000)), "The end").await;
+    let shown: String = fake.sent(OWNER).into_iter().flat_map(|sent| [sent.text, "\n".into()]).collect();
+    assert_eq!(shown.matches('的').count(), 3000);
+    let lines: Vec<_> = shown.lines().filter(|line| line.starts_with("let ")).collect();
+    assert_eq!(lines, code.lines().collect::<Vec<_>>());
+    stop_without_leaks(daemon, &fake).await;
+}
+
+pub async fn a_dead_token_and_a_rate_limit_lose_nothing<V: Vendor>() {
+    let (fake, model) = (Fake::<V>::start().await, FakeModel::scripted([]));
+    let daemon = Skipping::start(&owned(&fake, &model));
+    daemon.reach(&fake).await;
+    fake.expire_token();
+    fake.say(OWNER, "/screenshot");
+    fake.wait_for(OWNER, "a screenshot", |sent| sent.is_photo()).await;
+    fake.throttle_next();
+    daemon.hurry(exchange(&fake, "/status", "Idle")).await;
+}
+
+/// Thirty steps, each slow enough to be worth a progress message.
+pub async fn a_long_task_leaves_room_for_its_question_and_result<V: Vendor>() {
+    let gates: Vec<_> = (0..30).map(|_| Gate::default()).collect();
+    let apps = ["Clock", "Notes", "Settings", "Contacts", "Messages"].into_iter().cycle();
+    let steps = gates.iter().zip(apps).enumerate().map(|(step, (gate, app))| {
+        let open = Answer::call("open_app", json!({"name": app}));
+        open.and("find_node_info", json!({"text": format!("row {step}")})).held_by(gate)
+    });
+    let end = [
+        Answer::call("ask_user", json!({"question": "Go on?", "hand_over": true})),
+        Answer::finish("All done"),
+    ];
+    let (model, fake) = (FakeModel::scripted(steps.chain(end).collect::<Vec<_>>()), Fake::<V>::start().await);
+    let daemon = Skipping::start(&owned(&fake, &model));
+    daemon.reach(&fake).await;
+    fake.say(OWNER, "look around");
+    for (step, gate) in gates.iter().enumerate() {
+        model.wait_for(step + 1).await;
+        daemon.skip(10).await;
+        gate.open();
+    }
+    let question = fake.wait_text(OWNER, "Go on?").await;
+    fake.wait_for(OWNER, "a screenshot", |sent| sent.is_photo()).await;
+    assert!(
+        fake.sent(OWNER).iter().any(|sent| sent.id < question.id && !sent.text.is_empty()),
+        "no progress"
+    );
+    daemon.reach(&fake).await;
+    match question.buttons.first() {
+        Some(button) => fake.press(OWNER, &question, &button.label),
+        None => drop(fake.say(OWNER, "continue")),
+    }
+    fake.wait_text(OWNER, "All done").await;
+}
+
+pub async fn progress_is_one_message<V: Vendor>() {
+    let gate = Gate::default();
+    let model = FakeModel::scripted([
+        Answer::call("open_app", json!({"name": "Clock"})).held_by(&gate),
+        Answer::hang(),
+    ]);
+    let fake = Fake::<V>::start().await;
+    let tapline = Tapline::with_config(&owned(&fake, &model));
+    let _daemon = connect(&tapline, &fake).await;
+    let working = exchange(&fake, "look at the time", "Working").await;
+    gate.open();
+    assert_eq!(fake.wait_text(OWNER, "Step 1").await.id, working.id);
+}
+
+pub async fn what_is_past_the_quota_waits_for_the_owner<V: Vendor>() {
+    let quota = if V::NAME == "qq" { 4 } else { 10 };
+    let notes =
+        (1..quota + 2).fold(send_note(0), |batch, at| batch.and("send_file", json!({"path": note(at)})));
+    let (fake, model) =
+        (Fake::<V>::start().await, FakeModel::scripted([notes, Answer::finish("All sent")]));
+    let daemon = Skipping::start(&owned(&fake, &model));
+    (0..quota + 2).for_each(|at| daemon.phone.put_file(&note(at), "note").unwrap());
+    daemon.reach(&fake).await;
+    daemon.hurry(exchange(&fake, "send me my notes", "All sent")).await;
+    let files = || fake.sent(OWNER).iter().filter(|sent| sent.media.is_some()).count();
+    assert!(files() < quota);
+    daemon.hurry(exchange(&fake, "/status", "")).await;
+    daemon.hurry(exchange(&fake, "/usage", "oday")).await;
+    assert_eq!(files(), quota + 2);
+}
+
+fn note(number: usize) -> String {
+    format!("Download/{number}.txt")
+}
+
+fn send_note(number: usize) -> Answer {
+    Answer::call("send_file", json!({"path": note(number)}))
+}

@@ -1,0 +1,73 @@
+use super::{
+    Button, Media, Said, Sent, Vendor,
+    fake::Core,
+    peer::{self, Peer, Turn},
+};
+use crate::server::{Call, inner, items, reply, text};
+use axum::response::Response;
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Value, json};
+
+/// A user's own server. Whatever anyone says is a task, and every frame from the phone is a message
+/// to chat 7 whose `markup` is the whole frame.
+#[derive(Default)]
+pub struct Cloud;
+
+impl Vendor for Cloud {
+    const NAME: &str = "cloud";
+    const SECRET: &str = "cloud-token-0123456789";
+    const GROUP: Option<&str> = None;
+
+    fn config(url: &str) -> Value {
+        json!({"url": url.replacen("http", "ws", 1) + "/phone", "token": Self::SECRET})
+    }
+
+    fn message(_: &Core<Self>, id: usize, _: i64, said: &Said) -> Value {
+        json!({"type": "task", "id": format!("t{id}"), "text": said.text})
+    }
+
+    fn press(_: &Core<Self>, _: usize, _: i64, on: &Sent, data: &str) -> Value {
+        json!({"type": "answer", "id": inner(&on.markup.as_str().into())["id"], "text": data})
+    }
+
+    async fn answer(core: Core<Self>, call: Call) -> Response {
+        if call.header("authorization") != format!("Bearer {}", Self::SECRET) {
+            return reply(401, json!({}));
+        }
+        peer::accept(core, call, serve)
+    }
+}
+
+async fn serve(mut peer: Peer<Cloud>) -> Option<()> {
+    peer.ready(Some(peer.core.state.read(|state| state.taken)));
+    loop {
+        match peer.turn().await? {
+            Turn::Event(number, frame) => {
+                peer.send_json(frame).await?;
+                peer.taken(number);
+            }
+            Turn::Json(frame) => {
+                let button =
+                    |choice: &Value| Button { label: text(&choice["label"]), data: text(&choice["reply"]) };
+                let media =
+                    frame["data"].as_str().and_then(|data| BASE64_STANDARD.decode(data).ok()).map(|bytes| {
+                        if frame["name"] == "screen.jpg" {
+                            Media::Photo(bytes)
+                        } else {
+                            Media::File(text(&frame["name"]), bytes)
+                        }
+                    });
+                let buttons = items(&frame["choices"]).map(button).collect();
+                let sent = Sent {
+                    text: text(&frame["text"]),
+                    markup: frame.to_string(),
+                    buttons,
+                    media,
+                    ..Sent::default()
+                };
+                peer.core.transcript.add("7", sent);
+            }
+            Turn::Binary(_) => return None,
+        }
+    }
+}
