@@ -1,5 +1,5 @@
 //! `cargo bench -p tapline --bench daemon`: the real binary on Linux, with the simulated phone and
-//! a fake Telegram server.
+//! fake vendors.
 #![expect(clippy::disallowed_methods, clippy::unwrap_used, reason = "a benchmark in real time")]
 
 #[path = "../tests/e2e/harness.rs"]
@@ -14,12 +14,14 @@ use std::{
 };
 use tapline_gateway::Moment;
 use tapline_steps::Event;
-use tapline_testkit::chat::FakeTelegram;
+use tapline_testkit::chat::{Cloud, DingTalk, Discord, Fake, FakeTelegram, Feishu, Qq, Vendor, WeChat};
 
 const OWNER: i64 = 7;
 const ORDERS: usize = 100;
 const STARTS: usize = 20;
 const IDLE: Duration = Duration::from_secs(10);
+/// Long enough for every vendor's heartbeat.
+const LONG_IDLE: Duration = Duration::from_secs(120);
 
 #[tokio::main]
 async fn main() {
@@ -27,7 +29,7 @@ async fn main() {
     let tapline = Tapline::with_config(&format!("{}owners = [{OWNER}]\n", telegram.config()));
     let daemon = tapline.start().await;
     telegram.wait_taken().await;
-    idle("new", &daemon).await;
+    idle("new", &daemon, IDLE).await;
 
     let (mut sent_at, mut last) = (Vec::new(), 0);
     for order in ["open Settings", "home", "open Clock", "back"].into_iter().cycle().take(ORDERS) {
@@ -44,7 +46,7 @@ async fn main() {
     let acted = moments.filter(|moment| matches!(moment.event, Event::Resolved { .. }));
     let waits = acted.zip(sent_at).map(|(moment, sent)| moment.at.duration_since(sent).unsigned_abs());
     report("message to first action (target 20 ms)", waits.collect());
-    idle("after the orders", &daemon).await;
+    idle("after the orders", &daemon, IDLE).await;
     daemon.stop().await;
 
     let mut starts = Vec::new();
@@ -55,6 +57,58 @@ async fn main() {
         daemon.kill().await;
     }
     report("start to ready (target 50 ms)", starts);
+    all_seven().await;
+}
+
+async fn vendor<V: Vendor>(config: &mut String) -> Fake<V> {
+    let fake = Fake::start().await;
+    *config += &fake.config();
+    *config += &if V::NAME == Cloud::NAME {
+        "accept_tasks = true\n".into()
+    } else {
+        format!("owners = [{OWNER}]\n")
+    };
+    fake
+}
+
+async fn use_once<V: Vendor>(fake: &Fake<V>) {
+    fake.wait_link(0).await;
+    fake.say(OWNER, "home");
+    fake.wait_for(OWNER, "a result", |sent| sent.text.contains(" · ")).await;
+}
+
+async fn all_seven() {
+    let mut config = String::new();
+    let all: (
+        FakeTelegram,
+        Fake<Discord>,
+        Fake<Feishu>,
+        Fake<DingTalk>,
+        Fake<Qq>,
+        Fake<WeChat>,
+        Fake<Cloud>,
+    ) = (
+        vendor(&mut config).await,
+        vendor(&mut config).await,
+        vendor(&mut config).await,
+        vendor(&mut config).await,
+        vendor(&mut config).await,
+        vendor(&mut config).await,
+        vendor(&mut config).await,
+    );
+    let tapline = Tapline::with_config(&config);
+    let daemon = tapline.start().await;
+    tokio::join!(
+        use_once(&all.0),
+        use_once(&all.1),
+        use_once(&all.2),
+        use_once(&all.3),
+        use_once(&all.4),
+        use_once(&all.5),
+        use_once(&all.6)
+    );
+    idle("all seven connected and used once", &daemon, LONG_IDLE).await;
+    assert!(!daemon.stop().await.stderr.contains("chat link failed"));
 }
 
 fn report(what: &str, mut times: Vec<Duration>) {
@@ -69,7 +123,7 @@ fn field(status: &str, name: &str) -> u64 {
     line.split_whitespace().next().unwrap().parse().unwrap()
 }
 
-async fn idle(when: &str, daemon: &Process) {
+async fn idle(when: &str, daemon: &Process, length: Duration) {
     let folder = format!("/proc/{}", daemon.pid());
     let wakes = |of_sled: bool| -> u64 {
         let threads = fs::read_dir(format!("{folder}/task")).unwrap().flatten();
@@ -80,10 +134,10 @@ async fn idle(when: &str, daemon: &Process) {
     // Threads that did blocking work linger for ten seconds.
     tokio::time::sleep(IDLE + Duration::from_secs(2)).await;
     let before = [false, true].map(wakes);
-    tokio::time::sleep(IDLE).await;
+    tokio::time::sleep(length).await;
     let [ours, sled] = [0, 1].map(|kind| wakes(kind == 1).saturating_sub(before[kind]));
     let status = fs::read_to_string(format!("{folder}/status")).unwrap();
     let [all, own] = ["VmRSS:", "RssAnon:"].map(|name| field(&status, name) as f64 / 1024.0);
     println!("idle, {when}: {all:.1} MiB resident (target 12), {own:.1} not from files");
-    println!("  wake-ups in {IDLE:?}: {ours}, and {sled} in sled's pool, which Android does not have");
+    println!("  wake-ups in {length:?}: {ours}, and {sled} in sled's pool, which Android does not have");
 }

@@ -136,6 +136,7 @@ impl Desk<'_> {
                 .and_modify(|link| link.unlisted_group = Some(address.chat.id.clone()));
         }
         if !known && !self.meet_stranger(&address, &message) {
+            tracing::debug!(channel, chat = address.chat.id, sender = message.sender.id, "not obeyed");
             return false;
         }
         if self.is_one_order(&address) && message.id != address.chat.id {

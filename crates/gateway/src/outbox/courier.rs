@@ -105,6 +105,27 @@ impl Desk<'_> {
         Some(Next::Progress(channel, Update { id, part, edits, anchor: replies.anchor, number }))
     }
 
+    /// Adds a line to words after which the quota has no `room` for all that is waiting.
+    fn with_reminder(
+        &mut self,
+        address: &Address,
+        piece: &[Part],
+        room: Option<u32>,
+        later: usize,
+    ) -> Vec<Part> {
+        let mut piece = piece.to_vec();
+        let waiting = later + self.lane(address).letters.len().saturating_sub(1);
+        // The answer to a question renews the quota anyway.
+        let plain =
+            piece.iter().all(|part| matches!(part, Part::Text(_) | Part::Markdown(_) | Part::Untrusted(_)));
+        if plain && room.is_some_and(|room| room <= KEPT_FOR_VITAL && waiting > room as usize) {
+            let reminder =
+                words!("More is waiting. Send /status to get it.", "还有内容未发出，发送 /status 即可收到。");
+            piece.push(Part::Text(reminder.get(self.lang_of(address, None)).to_owned()));
+        }
+        piece
+    }
+
     fn take_number(&mut self, address: &Address) -> (u64, u32) {
         let mut replies = self.replies(address);
         replies.sent = replies.sent.saturating_add(1);
@@ -165,6 +186,9 @@ impl Courier {
         // its number be given to another piece.
         gateway.flush_or_warn().await;
         let key = format!("{}-{}", letter.id, letter.pieces_sent);
+        let room = channel.abilities(&address.chat).reply_quota.map(|quota| quota.saturating_sub(number));
+        let parts =
+            &gateway.desk().with_reminder(&address, parts, room, pieces.len() - letter.pieces_sent - 1);
         let piece = Outgoing {
             chat: &address.chat,
             parts,

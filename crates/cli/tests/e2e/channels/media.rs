@@ -43,7 +43,7 @@ pub async fn photos_reach_the_model_files_the_phone_and_voice_becomes_words<V: V
         .await;
     assert!(model.requests()[0].newest_images.contains(&photo));
 
-    exchange(&fake, report(), REPORT).await;
+    exchange(&fake, report(), "Download/报告 1").await;
     fake.say(OWNER, "send it back");
     fake.wait_for(OWNER, "the report", |sent| sent.media == Some(report())).await;
     let last = fake.wait_text(OWNER, "Sent").await.id;

@@ -4,7 +4,7 @@ use super::{OWNER, connect, exchange, owned, stop_without_leaks};
 use crate::{channels::outages::Skipping, harness::Tapline};
 use serde_json::json;
 use tapline_testkit::{
-    chat::{Fake, Vendor},
+    chat::{Fake, Media, Vendor},
     model::{Answer, FakeModel, Gate},
 };
 
@@ -89,17 +89,17 @@ pub async fn what_is_past_the_quota_waits_for_the_owner<V: Vendor>() {
     let quota = if V::NAME == "qq" { 4 } else { 10 };
     let notes =
         (1..quota + 2).fold(send_note(0), |batch, at| batch.and("send_file", json!({"path": note(at)})));
-    let (fake, model) =
-        (Fake::<V>::start().await, FakeModel::scripted([notes, Answer::finish("All sent")]));
+    let (fake, model) = (Fake::<V>::start().await, FakeModel::scripted([notes, Answer::finish("All sent")]));
     let daemon = Skipping::start(&owned(&fake, &model));
     (0..quota + 2).for_each(|at| daemon.phone.put_file(&note(at), "note").unwrap());
     daemon.reach(&fake).await;
-    daemon.hurry(exchange(&fake, "send me my notes", "All sent")).await;
-    let files = || fake.sent(OWNER).iter().filter(|sent| sent.media.is_some()).count();
-    assert!(files() < quota);
-    daemon.hurry(exchange(&fake, "/status", "")).await;
-    daemon.hurry(exchange(&fake, "/usage", "oday")).await;
-    assert_eq!(files(), quota + 2);
+    let result = daemon.hurry(exchange(&fake, "send me my notes", "All sent")).await;
+    assert!(result.text.contains("Send /status"), "{result:?}");
+    daemon.hurry(fake.wait_for(OWNER, "the last reply allowed", |sent| sent.id == quota)).await;
+    fake.say(OWNER, "/status");
+    let last = Some(Media::File(format!("{}.txt", quota + 1), b"note".into()));
+    daemon.hurry(fake.wait_for(OWNER, "the last note", |sent| sent.media == last)).await;
+    assert_eq!(fake.sent(OWNER).iter().filter(|sent| sent.media.is_some()).count(), quota + 2);
 }
 
 fn note(number: usize) -> String {
