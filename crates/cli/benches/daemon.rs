@@ -14,7 +14,9 @@ use std::{
 };
 use tapline_gateway::Moment;
 use tapline_steps::Event;
-use tapline_testkit::chat::{Cloud, DingTalk, Discord, Fake, FakeTelegram, Feishu, Qq, Vendor, WeChat};
+use tapline_testkit::chat::{
+    Cloud, DingTalk, Discord, Fake, FakeTelegram, Feishu, Qq, Telegram, Vendor, WeChat,
+};
 
 const OWNER: i64 = 7;
 const ORDERS: usize = 100;
@@ -79,33 +81,23 @@ async fn use_once<V: Vendor>(fake: &Fake<V>) {
 
 async fn all_seven() {
     let mut config = String::new();
-    let all: (
-        FakeTelegram,
-        Fake<Discord>,
-        Fake<Feishu>,
-        Fake<DingTalk>,
-        Fake<Qq>,
-        Fake<WeChat>,
-        Fake<Cloud>,
-    ) = (
-        vendor(&mut config).await,
-        vendor(&mut config).await,
-        vendor(&mut config).await,
-        vendor(&mut config).await,
-        vendor(&mut config).await,
-        vendor(&mut config).await,
-        vendor(&mut config).await,
-    );
+    let telegram = vendor::<Telegram>(&mut config).await;
+    let discord = vendor::<Discord>(&mut config).await;
+    let feishu = vendor::<Feishu>(&mut config).await;
+    let dingtalk = vendor::<DingTalk>(&mut config).await;
+    let qq = vendor::<Qq>(&mut config).await;
+    let wechat = vendor::<WeChat>(&mut config).await;
+    let cloud = vendor::<Cloud>(&mut config).await;
     let tapline = Tapline::with_config(&config);
     let daemon = tapline.start().await;
     tokio::join!(
-        use_once(&all.0),
-        use_once(&all.1),
-        use_once(&all.2),
-        use_once(&all.3),
-        use_once(&all.4),
-        use_once(&all.5),
-        use_once(&all.6)
+        use_once(&telegram),
+        use_once(&discord),
+        use_once(&feishu),
+        use_once(&dingtalk),
+        use_once(&qq),
+        use_once(&wechat),
+        use_once(&cloud)
     );
     idle("all seven connected and used once", &daemon, LONG_IDLE).await;
     assert!(!daemon.stop().await.stderr.contains("chat link failed"));

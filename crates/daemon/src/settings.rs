@@ -8,8 +8,8 @@ use tapline_gateway::{GatewaySettings, config::Source};
 use tapline_model::{Model, ModelSettings};
 use tapline_net::{NetSettings, Route};
 use tapline_steps::{PolicySettings, ToolSettings};
-use tapline_web::ConsoleSettings;
 use tapline_voice::{Speech, SpeechSettings};
+use tapline_web::ConsoleSettings;
 
 /// The whole of `channels.toml`: a new section is one more field.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]

@@ -140,7 +140,7 @@ impl Desk<'_> {
             return false;
         }
         if self.is_one_order(&address) && message.id != address.chat.id {
-            self.answer_from(&Origin { address, owner: Some(message.sender.id) }, &message.text);
+            self.receive_answer(Origin { address, owner: Some(message.sender.id) }, &message.text);
             return true;
         }
         let state = &mut **self;
@@ -186,6 +186,24 @@ impl Desk<'_> {
             None if self.remark_on_approval(&call) => {}
             None if self.answer_from(&call.origin, &call.text) => {}
             None => self.take_order(call, true),
+        }
+    }
+
+    /// In a chat that is made for one order, later words can only answer that task.
+    fn receive_answer(&mut self, origin: Origin, said: &str) {
+        if !self.is_running_for(&origin) {
+            return;
+        }
+        let (typed, lang, sent_at) =
+            (Typed::parse(said), self.lang_of(&origin.address, None), self.clock().now());
+        let text = typed.as_ref().map_or(said.trim(), |typed| typed.rest).to_owned();
+        let call = Call { origin, lang, text, sent_at, quoted: String::new(), attachments: Vec::new() };
+        match typed {
+            Some(typed) if matches!(typed.name.as_str(), "approve" | "always" | "deny" | "stop") => {
+                self.obey(&typed.name, call)
+            }
+            Some(_) => {}
+            None => _ = self.remark_on_approval(&call) || self.answer_from(&call.origin, &call.text),
         }
     }
 

@@ -142,7 +142,8 @@ fn dismissal(print: &Print, request: &Phrase) -> Option<Dismissal> {
     }
     // Only a window of its own is surely a pop-up: within a page, "Close" may close a ticket.
     let tree = print.before.tree();
-    let floats = tree.foreground().is_some_and(|window| window.bounds.area() < Rect::from(tree.size).area() * 9 / 10);
+    let floats =
+        tree.foreground().is_some_and(|window| window.bounds.area() < Rect::from(tree.size).area() * 9 / 10);
     let is_vague = cues::is_among(label, "close 关闭");
     let heading = print.before.headings().first().map(|heading| (*heading).to_owned());
     let fits = cues::closes_a_pop_up(label) && (!is_vague || floats && heading.is_some());

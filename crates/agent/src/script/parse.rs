@@ -130,7 +130,8 @@ impl Parser {
             )
         })?;
         let inside = std::mem::replace(&mut self.steps, before);
-        let Some(Ok(&[times @ 1..=u32::MAX])) = given.numbers().as_ref().map(|numbers| numbers.as_deref()) else {
+        let Some(Ok(&[times @ 1..=u32::MAX])) = given.numbers().as_ref().map(|numbers| numbers.as_deref())
+        else {
             return Err(write_like("#repeat_end 10"));
         };
         given.value = None;

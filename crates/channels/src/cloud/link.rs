@@ -50,7 +50,7 @@ impl Cloud {
         let mut link = self.connect().await?;
         let (frames, mut parcels) = mpsc::channel(1);
         *lock(&self.frames) = Some(frames);
-        chat.inbox.connected(&self.host);
+        chat.inbox.connected(&self.account());
         let mut changes = chat.changes();
         changes.mark_changed();
         let (mut awaited, mut pings, mut last_line) = (VecDeque::new(), 0u64, 0);
@@ -94,7 +94,7 @@ impl Cloud {
             (Some("error"), _, Some(text)) => return show(LineKind::Error, text).await.map(drop),
             (Some("push"), Some(text), _) => {
                 let ChatLine { id, text, .. } = show(LineKind::Push, text).await?;
-                let (tag, page) = (format!("cloud-{id}"), format!("/#chat/{id}"));
+                let (tag, page) = (format!("cloud-{id}"), format!("/#cloud/{id}"));
                 chat.inbox.notify(&Notice {
                     tag,
                     title: self.host.clone(),
@@ -110,6 +110,12 @@ impl Cloud {
                 return Ok(());
             }
             (Some("stop"), ..) if self.accept_tasks => message(fresh_id(), SERVER, "/stop"),
+            // An approval that belongs to no task of the server's; its choices are commands.
+            (Some("answer"), Some(text), _)
+                if self.accept_tasks && id.is_empty() && text.starts_with('/') =>
+            {
+                message(fresh_id(), SERVER, text)
+            }
             _ if !self.accept_tasks || !(1..=ID_BYTES).contains(&id.len()) => return Ok(()),
             (Some("task"), Some(text), _) => message(task.clone(), &task, text),
             (Some("answer"), Some(text), _) => message(fresh_id(), &task, text),

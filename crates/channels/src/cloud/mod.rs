@@ -45,6 +45,12 @@ struct Cloud {
 }
 
 impl Cloud {
+    /// Without the path, which may hold a key; with the scheme, so that no screen's text is taken
+    /// for the bot's name.
+    fn account(&self) -> String {
+        format!("{}://{}", self.url.split(':').next().unwrap_or_default(), self.host)
+    }
+
     fn open_frames(&self) -> Option<mpsc::Sender<Parcel>> {
         lock(&self.frames).clone().filter(|frames| !frames.is_closed())
     }
@@ -69,7 +75,7 @@ impl Channel for Cloud {
         if self.open_frames().is_none() {
             self.connect().await?;
         }
-        Ok(self.host.clone())
+        Ok(self.account())
     }
 
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {

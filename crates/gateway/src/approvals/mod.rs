@@ -13,6 +13,7 @@ use message::Asking;
 use std::time::Duration;
 use tapline_agent::Consent;
 use tapline_base::{Lang, Notice, Part, redact};
+use tapline_channels::Purpose;
 use tapline_steps::{Approval, Concern};
 use tokio::sync::oneshot;
 
@@ -128,7 +129,7 @@ impl Desk<'_> {
                 code: asking.code.clone(),
                 ..*asking
             };
-            self.post_vital(&Origin { address, owner: Some(owner.id) }, asking.with_code());
+            self.post_as(Purpose::Question, &Origin { address, owner: Some(owner.id) }, asking.with_code());
         }
     }
 

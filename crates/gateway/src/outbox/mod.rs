@@ -146,7 +146,7 @@ impl Desk<'_> {
     }
 
     pub fn has_undelivered_vital(&self, address: &Address) -> bool {
-        self.outbox.lanes.get(address).is_some_and(|lane| lane.letters.iter().any(|letter| letter.vital))
+        self.outbox.lanes.get(address).is_some_and(|lane| lane.letters.iter().any(|letter| letter.is_vital()))
     }
 
     fn remove_letter(&mut self, address: &Address, id: u64) {

@@ -114,9 +114,8 @@ impl Desk<'_> {
     }
 
     pub fn stop_all(&mut self) -> usize {
-        let stopped = self.stop_where(|_| true);
-        self.settle_approval(Consent::Denied, None);
         let stopped = self.stop_where(|_| true) + self.drop_voice_notes();
+        self.settle_approval(Consent::Denied, None);
         self.set_paused(false);
         stopped
     }

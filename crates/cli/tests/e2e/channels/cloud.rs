@@ -46,7 +46,7 @@ async fn chat_is_shown_kept_and_never_run_and_a_push_notifies() {
     assert_eq!(lines, expected.map(|(kind, text)| (kind, text.to_owned())));
     let notices = daemon.notices.0.lock().unwrap().clone();
     assert!(
-        matches!(&notices[..], [only] if only.loud && only.text == "Your parcel is here" && only.page == "/#chat/2")
+        matches!(&notices[..], [only] if only.loud && only.text == "Your parcel is here" && only.page == "/#cloud/2")
     );
     assert!(daemon.phone.actions().is_empty() && server.sent(OWNER).is_empty());
 }

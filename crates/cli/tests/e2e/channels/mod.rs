@@ -20,6 +20,7 @@ macro_rules! conforms {
     ($module:ident, $vendor:ident $(, $file:ident::$scenario:ident)*) => {
         conforms!(@ $module, $vendor, $($file::$scenario,)*
             people::a_redelivered_order_runs_once_even_across_a_restart,
+            people::an_approval_takes_a_button_or_its_code,
             people::a_question_takes_a_button_or_a_typed_answer,
             replies::a_long_reply_arrives_whole_and_in_order,
             replies::a_long_task_leaves_room_for_its_question_and_result,

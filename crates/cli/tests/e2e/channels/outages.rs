@@ -81,8 +81,10 @@ impl Skipping {
             (Tapline::with_config(config), watch::Sender::default(), Arc::<Notices>::default());
         let clock = Clock::new(Time(Instant::now(), skipped.clone()));
         let phone = Arc::new(SimPhone::new(clock.clone()).instant());
-        let (folder, config) =
-            (DataFolder::open(&home.data).unwrap(), Source::new(home.home().join("channels.toml"), []));
+        let (folder, config) = (
+            DataFolder::open(&home.data).unwrap(),
+            Source::new(home.home().join("channels.toml"), [("TAPLINE_CONSOLE__PORT".into(), "0".into())]),
+        );
         let daemon =
             Daemon::start(Platform { phone: phone.clone(), clock, host: notices.clone(), folder, config })
                 .unwrap();

@@ -89,3 +89,20 @@ pub async fn a_question_takes_a_button_or_a_typed_answer<V: Vendor>() {
     }
     fake.wait_text(OWNER, "In at last").await;
 }
+
+pub async fn an_approval_takes_a_button_or_its_code<V: Vendor>() {
+    let tap = |text| Answer::call("tap", json!({"text": text}));
+    let open = Answer::call("open_app", json!({"name": "Notes"}));
+    let model = FakeModel::scripted([open, tap("Groceries"), tap("Delete"), Answer::finish("Allowed")]);
+    let fake = Fake::<V>::start().await;
+    let tapline = Tapline::with_config(&owned(&fake, &model));
+    let _daemon = connect(&tapline, &fake).await;
+    let asked = exchange(&fake, "tidy my notes", "May I?").await;
+    assert_eq!(model.requests().len(), 3);
+    if V::NAME == WeChat::NAME {
+        fake.say(OWNER, asked.text[asked.text.find("/approve").unwrap()..].split(',').next().unwrap());
+    } else {
+        fake.press(OWNER, &asked, "Allow once");
+    }
+    fake.wait_text(OWNER, "Allowed").await;
+}
