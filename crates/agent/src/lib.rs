@@ -13,6 +13,7 @@ mod task;
 
 pub use library::{Library, Shelf};
 pub use phrase::{means_give_up, means_go_on};
+pub use pilot::optional_tools;
 pub use script::{Mistake, Script, script_of};
 pub use settings::AgentSettings;
 pub use task::{Consent, Exchange, Owner, Report, Task};
@@ -76,10 +77,10 @@ impl Agent {
         };
         let Some(model) = &self.model else {
             return Err(Stop::End(words!(
-                "That needs a model, and none is set. Give base_url, api_key and name under [model] in channels.toml. \
+                "That needs a model, and none is set. Choose one in the console, under Settings, or under [model] in channels.toml. \
                  Without one I can do simple orders: open Settings, back, home, screenshot, what is on screen, \
                  tap Wi-Fi, type \"hello\", scroll down, lock.",
-                "这个任务需要模型，但还没有设置。请在 channels.toml 的 [model] 中填写 base_url、api_key 和 name。\
+                "这个任务需要模型，但还没有设置。请在控制台的“设置”中选择，或在 channels.toml 的 [model] 中填写。\
                  没有模型时我可以执行简单指令：打开设置、返回、回到桌面、截图、屏幕上有什么、点击 Wi-Fi、输入“你好”、向下滚动、锁屏。"
             )));
         };

@@ -11,6 +11,11 @@ use tapline_base::{Part, Words, words};
 pub trait Channel: Send + Sync {
     fn abilities(&self, chat: &Chat) -> Abilities;
 
+    /// False for one that shows a task's steps by other means.
+    fn wants_progress(&self) -> bool {
+        true
+    }
+
     /// Proves the credentials without disturbing a running listener; returns the bot's name.
     async fn check(&self) -> Result<String, ChannelError>;
 

@@ -79,10 +79,10 @@ pub fn address(key: &str, written: &str) -> Result<String, Words> {
 }
 
 /// Fails if one of a pair of credentials was left out.
-pub fn require(key: &str, value: &str) -> Result<String, Words> {
+pub fn require(key: &str, value: &str) -> Result<(), Words> {
     match value.trim() {
         "" => Err(words!("{key} is empty. Fill it in too.", "{key} 为空，请一并填写。")),
-        value => Ok(value.to_owned()),
+        _ => Ok(()),
     }
 }
 

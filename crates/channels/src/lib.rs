@@ -14,12 +14,14 @@ mod scan;
 mod settings;
 mod supervisor;
 mod telegram;
+mod unfinished;
 mod wechat;
 mod wire;
 
 pub use channel::{Abilities, Channel, ChannelError, Outgoing, Purpose};
 pub use cloud::{ChatLine, CloudChat, LineKind};
 pub use inbox::{Attachment, AttachmentKind, Chat, Inbox, Incoming, Sender};
+pub use markup::{Face, Styled};
 pub use scan::{Scan, ScanStep};
 pub use settings::{ChannelPlan, ChannelSettings};
 pub use supervisor::{LinkState, supervise};

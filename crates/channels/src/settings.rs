@@ -1,6 +1,9 @@
 //! The only place that lists the vendors.
 
-use crate::{Channel, Scan, cloud, dingtalk, discord, feishu, qq, telegram, wechat, wire::Loose};
+use crate::{
+    Channel, Scan, cloud, dingtalk, discord, feishu, qq, telegram, unfinished::Unfinished, wechat,
+    wire::Loose,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::{fmt, sync::Arc};
@@ -58,6 +61,11 @@ pub trait Section: Clone + Serialize + Send + Sync + 'static {
         None
     }
 
+    /// Fails while a credential is missing.
+    fn complete(&self) -> Result<(), Words> {
+        Ok(())
+    }
+
     fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words>;
 }
 
@@ -93,7 +101,10 @@ fn plan<S: Section>(section: &S, net: &NetSettings) -> Option<ChannelPlan> {
         groups,
         pairs: section.fixed_owners().is_none(),
         settings,
-        build: Arc::new(move |clock| section.build(&net, clock)),
+        build: Arc::new(move |clock| match section.complete() {
+            Ok(()) => section.build(&net, clock),
+            Err(why) => Ok(Arc::new(Unfinished(why))),
+        }),
     })
 }
 

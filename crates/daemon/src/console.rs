@@ -1,11 +1,12 @@
 //! The daemon, as the console sees it.
 
 use crate::{ChannelStatus, Daemon, Settings};
+use futures_util::FutureExt;
 use serde_json::{Value, json};
 use std::sync::Arc;
-use tapline_base::Words;
-use tapline_gateway::config;
-use tapline_web::{Backend, Console, Extension, Setup};
+use tapline_base::{Words, words};
+use tapline_gateway::config::{self, Changes, Draft, Objection};
+use tapline_web::{Backend, Console, Extension, Setup, Trial};
 
 impl Daemon {
     /// Call it before [`serve`](Daemon::serve), which makes it listen. A port in use stops
@@ -35,6 +36,30 @@ impl Backend for Daemon {
 
     fn settings(&self) -> Value {
         json!(self.settings())
+    }
+
+    fn draft(&self, changes: &Changes) -> Result<Draft<Value>, Objection> {
+        let Draft { text, settings } = self.config().draft::<Settings>(changes, &**self.host())?;
+        let built = settings.build(&self.config().unplaced(), self.clock(), Some(&self.wiring()));
+        built.map_err(|why| Objection::against(changes, why))?;
+        Ok(Draft { text, settings: json!(settings) })
+    }
+
+    fn trial(&self, section: &str, settings: Value) -> Result<Trial, Words> {
+        let settings: Settings =
+            serde_json::from_value(settings).map_err(|error| Words::same(error.to_string()))?;
+        let (network, clock) = (&settings.network, self.clock().clone());
+        if section == "model" && settings.model.is_set() {
+            let model = tapline_model::connect(&settings.model, network, clock)?;
+            return Ok(async move { Ok(tapline_model::probe(&*model).await?.summary()) }.boxed());
+        }
+        let plan = settings.channels.enabled(network).into_iter().find(|plan| plan.name == section);
+        let unset = || {
+            words!("There is nothing to test yet. Fill in the form first.", "还没有可测试的内容，请先填写。")
+        };
+        let channel = plan.ok_or_else(unset)?.build(clock)?;
+        let signed_in = |account| words!("Signed in as {account}.", "已登录为 {account}。");
+        Ok(async move { Ok(signed_in(channel.check().await?)) }.boxed())
     }
 
     fn reload(&self) -> Result<(), Words> {

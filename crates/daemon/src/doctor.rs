@@ -73,10 +73,14 @@ impl Daemon {
             self.examine(words!("Phone", "手机"), self.phone()),
         );
         let mut findings = vec![Finding::new(words!("Config", "配置"), self.config_file()), model];
+        findings.extend(self.console().map(|console| {
+            let address = |port| (Health::Good, Words::same(format!("http://127.0.0.1:{port}")));
+            Finding::new(words!("Console", "控制台"), console.port().map(address))
+        }));
         if channels.is_empty() {
             let mend = words!(
-                "None is set up. Add one to the config file, such as a bot's token under [telegram].",
-                "还没有设置渠道。请在配置文件中添加，例如在 [telegram] 下填写机器人的 token。"
+                "None is set up. Add one in the console, or in the config file, such as a bot's token under [telegram].",
+                "还没有设置渠道。请在控制台中添加，或写入配置文件，例如在 [telegram] 下填写机器人的 token。"
             );
             findings.push(Finding::new(words!("Channels", "渠道"), Ok((Health::Note, mend))));
         }
@@ -128,8 +132,8 @@ impl Daemon {
     async fn model(&self) -> Result<(Health, Words), Words> {
         let Some(model) = self.wiring().model.clone() else {
             let mend = words!(
-                "None is set, so only simple orders work. Give base_url, api_key and name under [model].",
-                "还没有设置模型，只能执行简单指令。请在 [model] 下填写 base_url、api_key 和 name。"
+                "None is set, so only simple orders work. Choose one in the console, or give base_url, api_key and name under [model].",
+                "还没有设置模型，只能执行简单指令。请在控制台中选择，或在 [model] 下填写 base_url、api_key 和 name。"
             );
             return Ok((Health::Note, mend));
         };

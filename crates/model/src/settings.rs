@@ -8,10 +8,11 @@ pub(crate) const OPENAI: &str = "https://api.openai.com/v1";
 /// The `[model]` section.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[schemars(extend("label" = ["Model", "模型"]))]
+#[schemars(extend("label" = ["Model", "模型"], "test" = true))]
 pub struct ModelSettings {
     #[schemars(extend(
         "label" = ["API dialect", "接口类型"],
+        "address" = true,
         "advanced" = true,
         "help" = [
             "auto picks it from the base URL. openai is chat completions, which most servers speak.",

@@ -97,6 +97,16 @@ impl Executor {
             .collect()
     }
 
+    /// Every tool, on or off, whatever the device.
+    pub fn registered(&self) -> Vec<ToolInfo> {
+        self.tools.read().values().map(|tool| tool.info().clone()).collect()
+    }
+
+    /// A tool as this device has it, if it does.
+    pub fn on_device(&self, tool: &str, device: &Device) -> Option<ToolInfo> {
+        self.tools.read().get(tool)?.offered_on(device)
+    }
+
     /// Whether a step names a tool that is on, with arguments that it takes.
     pub fn check(&self, step: &Step) -> Result<(), Words> {
         self.tool(&step.tool)?.check(step)
@@ -119,6 +129,14 @@ impl Executor {
         let turn = self.turn.clone().lock_owned().await;
         *self.holder.lock() = Some(holder);
         Lease::new(self.clone(), turn, events)
+    }
+
+    /// The lease if it is free, or else who has it.
+    pub fn try_lease(self: &Arc<Self>, holder: String, events: Sink) -> Result<Lease, String> {
+        let turn =
+            self.turn.clone().try_lock_owned().map_err(|_| self.holder.lock().clone().unwrap_or_default())?;
+        *self.holder.lock() = Some(holder);
+        Ok(Lease::new(self.clone(), turn, events))
     }
 
     pub async fn device(&self) -> Result<Device, Words> {

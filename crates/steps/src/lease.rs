@@ -191,6 +191,11 @@ impl Lease {
         Ok(View { screen, picture })
     }
 
+    /// Numbers refer to this screen, which the caller was shown under an earlier lease.
+    pub fn recall(&mut self, shown: Arc<Screen>) {
+        self.shown = Some(shown);
+    }
+
     pub async fn start_from_home(&mut self) -> Result<(), Halt> {
         let before = self.screen().await?;
         let tree = home_and_settle(&*self.executor.phone, self.clock(), before.tree()).await;

@@ -22,7 +22,7 @@ import { pages } from "./pages.js";
  * @property {(...buttons: Child[]) => void} actions Puts buttons in the top bar.
  * @property {() => Promise<void>} redraw Builds the page anew.
  * @property {Entry[]} pages Those that this daemon has.
- * @property {{ version: string, extensions: string[], fresh: boolean }} about
+ * @property {{ version: string, extensions: string[], labels: Record<string, string[]>, fresh: boolean, demo: boolean }} about
  */
 
 const about = await get("/api/about");
@@ -67,7 +67,7 @@ function firstPage() {
 async function show() {
   visit.abort();
   const { signal } = (visit = new AbortController());
-  const [name, ...args] = (location.hash.slice(1) || firstPage()).split("/");
+  const [name, ...args] = (location.hash.slice(1) || firstPage()).replace(/\/$/, "").split("/");
   const entry = present.find((entry) => entry.name === name) ?? present[0];
   const heading = h("h1", { tabindex: -1 }, say(entry.title));
   const buttons = h("div", { class: "bar-actions" });

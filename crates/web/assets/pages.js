@@ -14,4 +14,39 @@
  */
 
 /** @type {Entry[]} */
-export const pages = [{ name: "more", title: ["More", "更多"], icon: "more", place: "tab" }];
+export const pages = [
+  { name: "chat", title: ["Chat", "对话"], icon: "chat", place: "tab", layout: "wide", styled: true },
+  { name: "tasks", title: ["Tasks", "任务"], icon: "list", place: "tab", styled: true },
+  { name: "status", title: ["Status", "状态"], icon: "pulse", place: "tab" },
+  {
+    name: "settings",
+    title: ["Settings", "设置"],
+    about: ["Model, chat apps and limits", "模型、聊天应用和各项限制"],
+    icon: "settings",
+    place: "more",
+  },
+  {
+    name: "tools",
+    title: ["Tools", "工具"],
+    about: ["What may be done on the phone", "允许在手机上做什么"],
+    icon: "tool",
+    place: "more",
+  },
+  {
+    name: "access",
+    title: ["Other devices", "其他设备"],
+    about: ["Open this console elsewhere", "在别处打开控制台"],
+    icon: "wifi",
+    place: "more",
+  },
+  { name: "more", title: ["More", "更多"], icon: "more", place: "tab" },
+  {
+    name: "setup",
+    title: ["Set-up", "设置向导"],
+    icon: "play",
+    place: "hidden",
+    layout: "bare",
+    styled: true,
+  },
+  { name: "debug", title: ["Run a tool", "手动运行工具"], icon: "code", place: "hidden" },
+];

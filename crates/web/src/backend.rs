@@ -1,9 +1,14 @@
+use futures_util::future::BoxFuture;
 use serde::Serialize;
 use serde_json::Value;
 use std::sync::Arc;
 use tapline_base::Words;
 use tapline_channels::{Channel, LinkState};
+use tapline_gateway::config::{Changes, Draft, Objection};
 use tokio::sync::watch;
+
+/// Tries a section against its real server, and says what it found.
+pub type Trial = BoxFuture<'static, Result<Words, Words>>;
 
 /// What only the daemon knows.
 pub trait Backend: Send + Sync {
@@ -12,6 +17,12 @@ pub trait Backend: Send + Sync {
 
     /// The settings in force, by section and key, with their secrets.
     fn settings(&self) -> Value;
+
+    /// The config with these changes, if the daemon could run on it.
+    fn draft(&self, changes: &Changes) -> Result<Draft<Value>, Objection>;
+
+    /// For a channel, or a section whose schema says `"test": true`.
+    fn trial(&self, section: &str, settings: Value) -> Result<Trial, Words>;
 
     fn reload(&self) -> Result<(), Words>;
 

@@ -1,5 +1,6 @@
 //! The handle that every route holds.
 
+use crate::chat::{self, Conversation};
 use crate::{
     Backend, ConsoleSettings, assets, door::Door, http, live::News, routes, sign_in, sign_in::SignIn,
 };
@@ -7,7 +8,8 @@ use axum::{Router, middleware};
 use parking_lot::Mutex;
 use std::sync::Arc;
 use tapline_base::{Clock, Host, Words};
-use tapline_gateway::{Gateway, config::Source};
+use tapline_channels::Inbox;
+use tapline_gateway::{Access, Gateway, config::Source};
 use tokio::sync::broadcast;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
@@ -36,6 +38,9 @@ pub struct Console(pub(crate) Arc<Shared>);
 pub(crate) struct Shared {
     pub setup: Setup,
     pub sign_in: SignIn,
+    pub chat: Arc<Conversation>,
+    pub inbox: Arc<dyn Inbox>,
+    pub saving: Mutex<()>,
     pub door: Mutex<Door>,
     pub news: broadcast::Sender<News>,
     pub workers: TaskTracker,
@@ -45,15 +50,19 @@ pub(crate) struct Shared {
 impl Console {
     /// It listens from the first [`configure`](Console::configure) on.
     pub fn new(setup: Setup) -> Result<Self, Words> {
-        let console = Self(Arc::new(Shared {
+        let news = broadcast::Sender::new(NEWS_BACKLOG);
+        let chat = Arc::new(Conversation::open(&setup, news.clone())?);
+        Ok(Self(Arc::new(Shared {
             sign_in: SignIn::new(&setup)?,
+            inbox: setup.gateway.attach(chat::NAME, chat.clone(), Access::Local),
+            chat,
+            saving: Mutex::default(),
             door: Mutex::default(),
-            news: broadcast::Sender::new(NEWS_BACKLOG),
+            news,
             workers: TaskTracker::new(),
             closed: CancellationToken::new(),
             setup,
-        }));
-        Ok(console)
+        })))
     }
 
     /// Takes up new settings, its own or any others. It never calls the [`Backend`].

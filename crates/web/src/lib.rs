@@ -6,15 +6,19 @@
 
 mod assets;
 mod backend;
+mod chat;
 mod console;
 mod door;
 pub mod http;
 mod live;
+mod qr;
 mod routes;
+mod saving;
 mod settings;
 mod sign_in;
 
 pub use axum;
-pub use backend::{Backend, ChannelStatus};
+pub use backend::{Backend, ChannelStatus, Trial};
 pub use console::{Console, Extension, Setup};
+pub use qr::Qr;
 pub use settings::ConsoleSettings;

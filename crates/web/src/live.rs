@@ -29,7 +29,7 @@ async fn any_changes(channels: &mut [ChannelStatus]) {
     if changes.is_empty() { std::future::pending().await } else { drop(select_all(changes).await) }
 }
 
-fn news(topic: &str, data: &impl Serialize) -> News {
+pub(crate) fn news(topic: &str, data: &impl Serialize) -> News {
     Event::default().data(json!({"topic": topic, "data": data}).to_string())
 }
 

@@ -8,6 +8,7 @@ mod prose;
 mod rut;
 mod start;
 
+pub use own_tools::optional_tools;
 pub use start::{from_home as starts_from_home, go_home};
 
 use crate::{

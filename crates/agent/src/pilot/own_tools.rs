@@ -76,3 +76,9 @@ impl OwnTools {
         optional.chain([&self.finish]).cloned().collect()
     }
 }
+
+/// The agent's own tools that an owner may switch off.
+pub fn optional_tools() -> impl Iterator<Item = ToolInfo> {
+    let OwnTools { ask_user, repeat_actions, .. } = OwnTools::new();
+    [ask_user, repeat_actions].into_iter()
+}

@@ -77,13 +77,18 @@ impl Section for Settings {
         !self.client_id.is_empty() || !self.client_secret.is_empty()
     }
 
+    fn complete(&self) -> Result<(), Words> {
+        fields::require("dingtalk.client_id", &self.client_id)?;
+        fields::require("dingtalk.client_secret", self.client_secret.expose())
+    }
+
     fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words> {
         Ok(Arc::new(super::DingTalk {
             rest: Rest::new(words!("DingTalk", "钉钉"), Route::new(net, &self.proxy)?, clock)?,
             api: fields::address("dingtalk.api_url", &self.api_url)?,
             oapi: fields::address("dingtalk.oapi_url", &self.oapi_url)?,
-            client_id: fields::require("dingtalk.client_id", &self.client_id)?,
-            secret: fields::require("dingtalk.client_secret", self.client_secret.expose())?.into(),
+            client_id: self.client_id.trim().to_owned(),
+            secret: self.client_secret.clone(),
             token: Default::default(),
         }))
     }

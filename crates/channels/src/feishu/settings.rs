@@ -54,6 +54,7 @@ pub struct Settings {
     pub(super) app_secret: Secret,
     #[schemars(extend(
         "label" = ["Lark", "Lark（国际版）"],
+        "address" = true,
         "help" = ["On if the app was made at larksuite.com.", "应用创建于 larksuite.com 时请打开。"]
     ))]
     pub(super) lark: bool,
@@ -101,12 +102,17 @@ impl Section for Settings {
         !self.app_id.is_empty() || !self.app_secret.is_empty()
     }
 
+    fn complete(&self) -> Result<(), Words> {
+        fields::require("feishu.app_id", &self.app_id)?;
+        fields::require("feishu.app_secret", self.app_secret.expose())
+    }
+
     fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words> {
         Ok(Arc::new(super::Feishu {
             rest: self.rest(net, clock)?,
             api: address("feishu.api_url", &self.api_url, "open", self.lark)?,
-            app_id: fields::require("feishu.app_id", &self.app_id)?,
-            secret: fields::require("feishu.app_secret", self.app_secret.expose())?.into(),
+            app_id: self.app_id.trim().to_owned(),
+            secret: self.app_secret.clone(),
             token: Default::default(),
             lark: self.lark,
             me: Default::default(),

@@ -88,14 +88,19 @@ impl Section for Settings {
         !self.app_id.is_empty() || !self.app_secret.is_empty()
     }
 
+    fn complete(&self) -> Result<(), Words> {
+        fields::require("qq.app_id", &self.app_id)?;
+        fields::require("qq.app_secret", self.app_secret.expose())
+    }
+
     fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words> {
         let token_url = if self.token_url.trim().is_empty() { &self.api_url } else { &self.token_url };
         Ok(Arc::new(super::Qq {
             rest: self.rest(net, clock)?,
             api: fields::address("qq.api_url", &self.api_url)?,
             token_api: fields::address("qq.token_url", token_url)?,
-            app_id: fields::require("qq.app_id", &self.app_id)?,
-            secret: fields::require("qq.app_secret", self.app_secret.expose())?.into(),
+            app_id: self.app_id.trim().to_owned(),
+            secret: self.app_secret.clone(),
             token: Default::default(),
             resume: Default::default(),
         }))

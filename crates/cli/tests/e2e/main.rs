@@ -4,6 +4,8 @@
 mod channels;
 mod chat;
 mod command_line;
+mod console;
+mod console_door;
 mod episodes;
 mod harness;
 mod planted;

@@ -66,6 +66,10 @@ impl Command {
 }
 
 impl Gateway {
+    pub fn has_command(&self, name: &str) -> bool {
+        self.desk().commands.iter().any(|command| command.name == name)
+    }
+
     /// Replaces any command of the same name.
     pub fn add_command(&self, command: Command) {
         let mut desk = self.desk();

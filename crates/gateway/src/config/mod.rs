@@ -2,7 +2,13 @@
 //! each takes and which are secret, so a new section needs no code here.
 
 mod check;
+mod draft;
+mod edit;
+mod keys;
 mod shape;
+
+pub use draft::{Changes, Draft, Ground, Objection};
+pub use keys::masked;
 
 use check::{Checker, Problem};
 use schemars::{JsonSchema, generate::SchemaSettings};
@@ -27,6 +33,7 @@ pub struct Source {
     /// It need not exist.
     pub file: PathBuf,
     environment: BTreeMap<String, String>,
+    unplaced: bool,
 }
 
 /// The JSON Schema of a settings struct, with nothing behind a reference.
@@ -55,7 +62,14 @@ impl Source {
     pub fn new(file: PathBuf, environment: impl IntoIterator<Item = (String, String)>) -> Self {
         let ours =
             environment.into_iter().filter(|(name, _)| name.starts_with(PREFIX) && name.contains("__"));
-        Self { file, environment: ours.map(|(name, value)| (name.to_ascii_uppercase(), value)).collect() }
+        let environment = ours.map(|(name, value)| (name.to_ascii_uppercase(), value)).collect();
+        Self { file, environment, unplaced: false }
+    }
+
+    /// The same source, but its faults name no line: they are for a form, which has none.
+    #[must_use]
+    pub fn unplaced(&self) -> Self {
+        Self { unplaced: true, ..self.clone() }
     }
 
     /// The file's text; empty if there is no file.
@@ -143,6 +157,7 @@ impl Source {
             let within = self.environment.keys().find(|name| offset.is_none() && name.starts_with(&below));
             match self.variable(&path).or(within.cloned()) {
                 Some(name) => words!("Environment variable {name}:", "环境变量 {name}："),
+                None if self.unplaced => return why,
                 None => self.at_offset(text, offset),
             }
             .then(&why)

@@ -19,7 +19,8 @@ pub(super) struct Progress {
 
 impl Desk<'_> {
     pub fn begin_progress(&mut self, to: &Origin, first: Part) {
-        if to.owner.is_some() {
+        let unwanted = self.links.get(&to.address.channel).is_some_and(|link| !link.channel.wants_progress());
+        if to.owner.is_some() && !unwanted {
             // A local door is free to write to, and shows each step as it comes.
             let (unshown, delay) = if self.is_local(&to.address.channel) {
                 (None, Duration::ZERO)

@@ -9,3 +9,4 @@ mod outbox;
 mod owners;
 mod restarts;
 mod rig;
+mod saving;

@@ -117,6 +117,14 @@ export function note(tone, ...children) {
 export const empty = (name, title, ...more) =>
   h("div", { class: "empty" }, h("span", { class: "tile" }, icon(name)), h("h2", {}, title), ...more);
 
+/** Numbers side by side, each with its caption. @param {...[string, string]} all */
+export const figures = (...all) =>
+  h(
+    "div",
+    { class: "figures" },
+    all.map(([value, caption]) => h("div", {}, h("b", {}, value), h("small", {}, caption))),
+  );
+
 /** Buttons side by side. @param {...Child} buttons */
 export const actions = (...buttons) => h("div", { class: "actions" }, ...buttons);
 

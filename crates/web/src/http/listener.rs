@@ -63,6 +63,11 @@ impl Listener {
         Ok(listener)
     }
 
+    /// Why a listener could not have this port, if it could not.
+    pub(crate) fn could_open(port: u16) -> Result<(), Words> {
+        std::net::TcpListener::bind(("127.0.0.1", port)).map(drop).map_err(|error| cause(port, &error))
+    }
+
     pub fn address(&self) -> SocketAddr {
         self.address
     }
@@ -75,13 +80,17 @@ impl Drop for Listener {
     }
 }
 
-fn cannot_listen(section: &str, port: u16, error: &io::Error) -> Words {
-    let cause = match error.kind() {
+fn cause(port: u16, error: &io::Error) -> Words {
+    match error.kind() {
         ErrorKind::AddrInUse => {
             words!("Port {port} is in use by another program", "端口 {port} 已被其他程序占用")
         }
         _ => words!("Port {port} cannot be opened ({error})", "无法打开端口 {port}（{error}）"),
-    };
+    }
+}
+
+fn cannot_listen(section: &str, port: u16, error: &io::Error) -> Words {
+    let cause = cause(port, error);
     let variable = format!("TAPLINE_{}__PORT", section.to_uppercase());
     words!(
         "{cause}, so the {section} is off. Free the port, or set another under [{section}] port or with {variable}.",

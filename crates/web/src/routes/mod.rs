@@ -1,10 +1,27 @@
 //! One file for each page's routes. All of them are behind the sign-in.
 
+mod access;
+mod by_hand;
+mod chat;
+mod flat;
+mod settings;
 mod status;
+mod tasks;
+mod tools;
 
 use crate::{Console, live, sign_in};
 use axum::{Router, routing::get};
 
 pub(crate) fn all() -> Router<Console> {
-    Router::new().route("/api/events", get(live::events)).merge(sign_in::routes()).merge(status::routes())
+    Router::new()
+        .route("/api/events", get(live::events))
+        .merge(sign_in::routes())
+        .merge(access::routes())
+        .merge(by_hand::routes())
+        .merge(chat::routes())
+        .merge(flat::routes())
+        .merge(settings::routes())
+        .merge(status::routes())
+        .merge(tasks::routes())
+        .merge(tools::routes())
 }

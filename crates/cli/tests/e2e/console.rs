@@ -1,0 +1,211 @@
+//! The console's guards and its settings API. Its pages are tested by `scripts/test-console`.
+
+use crate::harness::{Process, Tapline};
+use reqwest::{Client, Method, RequestBuilder, redirect::Policy};
+use serde_json::{Value, json};
+use tapline_testkit::{
+    chat::{Discord, Fake, FakeTelegram, Vendor},
+    model::{Answer, FakeModel},
+};
+
+const TOKEN: &str = "a-short-token";
+
+pub fn client() -> Client {
+    Client::builder().no_proxy().redirect(Policy::none()).build().unwrap()
+}
+
+struct Console {
+    daemon: Process,
+    tapline: Tapline,
+    link: String,
+    origin: String,
+}
+
+impl Console {
+    async fn start(config: &str) -> Self {
+        let tapline = Tapline::with_config(&format!("[console]\ntoken = '{TOKEN}'\n{config}"));
+        let daemon = tapline.start().await;
+        let link = daemon.prints("Console: ").await;
+        Self { origin: link.split("/signin").next().unwrap().into(), link, daemon, tapline }
+    }
+
+    fn stranger(&self, method: Method, path: &str) -> RequestBuilder {
+        client().request(method, format!("{}{path}", self.origin))
+    }
+
+    async fn get(&self, path: &str) -> Value {
+        answer(self.stranger(Method::GET, path).bearer_auth(TOKEN)).await.1
+    }
+
+    async fn post(&self, path: &str, body: Value) -> (u16, Value) {
+        answer(self.stranger(Method::POST, path).bearer_auth(TOKEN).json(&body)).await
+    }
+
+    fn file(&self) -> String {
+        std::fs::read_to_string(self.tapline.home().join("channels.toml")).unwrap()
+    }
+}
+
+async fn answer(request: RequestBuilder) -> (u16, Value) {
+    let response = request.send().await.unwrap();
+    (response.status().as_u16(), response.json().await.unwrap_or_default())
+}
+
+async fn cookie_from(link: &str) -> Option<String> {
+    let response = client().get(link).send().await.unwrap();
+    Some(response.headers().get("set-cookie")?.to_str().unwrap().split(';').next().unwrap().to_owned())
+}
+
+#[tokio::test]
+async fn only_the_token_or_a_fresh_link_gets_in() {
+    let console = Console::start("").await;
+    for path in ["/", "/debug.html", "/app.js", "/api/llm", "/api/events", "/api/screen.jpg", "/nothing"] {
+        let response = console.stranger(Method::GET, path).send().await.unwrap();
+        assert_eq!(response.status(), 401, "{path}");
+        assert!(
+            response.headers()["content-security-policy"].to_str().unwrap().starts_with("default-src 'none'")
+        );
+    }
+    let cookie = cookie_from(&console.link).await.unwrap();
+    assert_eq!(cookie_from(&console.link).await, None);
+    let another = console.tapline.run(&["console"]).await.expect_code(0).stdout;
+    assert!(cookie_from(another.trim()).await.is_some());
+
+    let with = |cookie: &str| console.stranger(Method::GET, "/api/llm").header("cookie", cookie);
+    assert_eq!(answer(with(&cookie)).await.0, 200);
+    assert_eq!(answer(with(&cookie.replace("=", "=1"))).await.0, 401);
+    for (name, value) in [
+        ("host", "rebound.test"),
+        ("host", "127.0.0.1.rebound.test"),
+        ("origin", "http://127.0.0.1"),
+        ("origin", "null"),
+        ("sec-fetch-site", "same-site"),
+    ] {
+        let (status, body) = answer(with(&cookie).header(name, value)).await;
+        assert_eq!((status, &body["error"]["code"]), (403, &json!("forbidden")), "{name}: {value}");
+    }
+
+    assert_eq!(console.post("/api/settings", json!({"console": {"token": "another"}})).await.0, 200);
+    assert_eq!(answer(with(&cookie)).await.0, 401);
+    assert!(!console.daemon.stop().await.stderr.contains(TOKEN));
+}
+
+#[tokio::test]
+async fn guesses_are_limited_without_locking_a_browser_out() {
+    let console = Console::start("").await;
+    let guess =
+        async |token: &str| answer(console.stranger(Method::GET, "/api/llm").bearer_auth(token)).await.0;
+    for _ in 0..10 {
+        assert_eq!(guess("wrong").await, 401);
+    }
+    assert_eq!((guess("wrong").await, guess(TOKEN).await), (429, 429));
+    let cookie = cookie_from(&console.link).await.unwrap();
+    assert_eq!(answer(console.stranger(Method::GET, "/api/llm").header("cookie", cookie)).await.0, 200);
+}
+
+#[tokio::test]
+async fn bad_input_names_its_field_and_saves_nothing() {
+    let console = Console::start("").await;
+    let before = console.file();
+    for (path, body, field) in [
+        ("/api/llm", json!({"llmModelName": "a", "llmBaseUrl": "nonsense"}), "llmBaseUrl"),
+        ("/api/llm", json!({"llmModelName": "a", "llmApiKey": 5}), "llmApiKey"),
+        ("/api/channels", json!({"telegramToken": "a"}), "telegramToken"),
+        ("/api/settings", json!({"agent": {"max_rounds": 0}, "model": {"name": "a"}}), "agent.max_rounds"),
+        ("/api/settings", json!({"network": {"proxy": "nonsense"}}), "network.proxy"),
+        ("/api/owners", json!({"channel": "telegram", "id": "7"}), "channel"),
+    ] {
+        let (status, answer) = console.post(path, body).await;
+        assert_eq!((status, &answer["error"]["field"]), (400, &json!(field)), "{answer}");
+    }
+    assert_eq!(console.post("/api/settings", json!({"console": {"port": 1234}})).await.0, 409);
+    let post = || console.stranger(Method::POST, "/api/llm").bearer_auth(TOKEN);
+    let as_json = |body: String| post().header("content-type", "application/json").body(body);
+    for (request, status) in [
+        (as_json("{".into()), 400),
+        (as_json("[]".into()), 400),
+        (as_json(" ".repeat(257 << 10)), 413),
+        (post().body("{}"), 415),
+        (console.stranger(Method::PUT, "/api/llm").bearer_auth(TOKEN), 405),
+        (console.stranger(Method::GET, "/api/tasks/1").bearer_auth(TOKEN), 404),
+        (console.stranger(Method::GET, "/api/chat/media/..%2Fconsole-token").bearer_auth(TOKEN), 404),
+    ] {
+        let (got, body) = answer(request).await;
+        assert!(got == status && body["error"]["message"].is_string(), "{got} for {status}: {body}");
+    }
+    assert_eq!(console.file(), before);
+}
+
+#[tokio::test]
+async fn a_model_is_set_without_a_restart_and_its_key_goes_nowhere_else() {
+    let (model, elsewhere) = (FakeModel::start(|_| Answer::finish("By the model.")), FakeModel::scripted([]));
+    let console = Console::start("# my note\n").await;
+    let llm =
+        json!({"llmApiKey": FakeModel::KEY, "llmBaseUrl": model.url(), "llmModelName": FakeModel::NAME});
+    let (status, shown) = console.post("/api/llm", llm).await;
+    assert_eq!((status, &shown["llmApiKey"]), (200, &json!("****cdef")));
+    let before = console.file();
+    assert_eq!(console.post("/api/llm", shown.clone()).await, (200, shown));
+
+    let (status, refusal) = console.post("/api/llm", json!({"llmBaseUrl": elsewhere.url()})).await;
+    assert_eq!((status, &refusal["error"]["field"]), (400, &json!("llmApiKey")));
+    for path in ["/api/settings/model/test", "/api/settings/model/models"] {
+        for key in ["base_url", "proxy"] {
+            let (_, refusal) = console.post(path, json!({"model": {key: elsewhere.url()}})).await;
+            assert_eq!(refusal["error"]["code"], "needs_keys");
+        }
+    }
+    assert!(elsewhere.requests().is_empty() && elsewhere.refusals().is_empty());
+    assert!(console.file() == before && before.contains("# my note"));
+    assert!(!console.get("/api/settings").await.to_string().contains(FakeModel::KEY));
+    assert!(console.tapline.run(&["do", "think hard"]).await.expect_code(0).stdout.contains("By the model."));
+}
+
+#[tokio::test]
+async fn only_the_channel_that_changed_restarts() {
+    let (discord, telegram) = (Fake::<Discord>::start().await, FakeTelegram::start().await);
+    let nowhere = format!("[qq]\napi_url = '{}'\n", telegram.url());
+    let console = Console::start(&format!(
+        "{}{nowhere}[telegram]\nowners = [7]\napi_url = '{}'\n",
+        discord.config(),
+        telegram.url()
+    ))
+    .await;
+    discord.wait_link(0).await;
+    let token = tapline_testkit::chat::Telegram::SECRET;
+    assert_eq!(
+        console.post("/api/channels", json!({"telegramBotToken": token, "qqAppId": "1"})).await.0,
+        200
+    );
+    telegram.say(7, "open Settings");
+    telegram.wait_text(7, "Done").await;
+    assert_eq!(discord.links(), 1);
+
+    console.daemon.logs("qq.app_secret is empty").await;
+    assert_eq!(console.get("/api/channels").await["qqAppId"], "1");
+}
+
+#[tokio::test]
+async fn a_risky_step_by_hand_runs_once_and_only_when_confirmed() {
+    let console = Console::start("[policy]\nstrict = true\n").await;
+    let (_, asked) =
+        console.post("/api/by-hand/run", json!({"tool": "tap", "args": {"text": "Settings"}})).await;
+    assert!(asked["done"] == false && asked["said"]["en"].as_str().unwrap().contains("Settings"), "{asked}");
+    let consent = json!({"approval": asked["approval"]});
+    let (_, done) = console.post("/api/by-hand/approve", consent.clone()).await;
+    assert!(done["view"]["text"].as_str().unwrap().contains("Display"), "{done}");
+    assert_eq!(console.post("/api/by-hand/approve", consent).await.0, 409);
+}
+
+#[tokio::test]
+async fn a_port_in_use_is_reported_and_the_gateway_goes_on() {
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut tapline = Tapline::new();
+    tapline
+        .environment
+        .push(("TAPLINE_CONSOLE__PORT".into(), taken.local_addr().unwrap().port().to_string()));
+    let daemon = tapline.start().await;
+    assert!(daemon.logs("is in use").await.contains("[console] port"));
+    assert!(tapline.run(&["console"]).await.expect_code(1).stderr.contains("is in use"));
+    tapline.run(&["do", "open Settings"]).await.expect_code(0);
+}

@@ -1,0 +1,53 @@
+//! A model and a Telegram for the console's browser tests. It prints their addresses and keys as
+//! one line of JSON; each line on stdin is then a message from a user to the bot.
+
+use serde_json::json;
+use tapline_testkit::{
+    chat::{FakeTelegram, Telegram, Vendor},
+    model::{Answer, FakeModel, Seen},
+};
+use tokio::io::{AsyncBufReadExt, BufReader, stdin};
+
+const USER: i64 = 7;
+
+fn decide(seen: &Seen) -> Answer {
+    if seen.tool("report").is_some() {
+        return Answer::call("report", json!({"word": "green"}));
+    }
+    // Earlier exchanges of the chat come before the order.
+    let first = seen.texts.first().map_or("", String::as_str);
+    let order = ["dark theme", "深色", "ask me", "never ending", "markup"]
+        .into_iter()
+        .max_by_key(|word| first.rfind(word));
+    let open = Answer::call("open_app", json!({"name": "Settings"}));
+    match (order.unwrap_or_default(), seen.turn) {
+        ("dark theme" | "深色", 0) => open.and("tap", json!({"text": "Display"})),
+        ("dark theme" | "深色", 1) => Answer::call("tap", json!({"text": "Dark theme", "state": "on"})),
+        ("dark theme", _) => {
+            Answer::finish("**Dark theme** is on. You will find it under Settings › Display.")
+        }
+        ("深色", _) => Answer::finish("已开启**深色模式**，开关在“设置 › 显示”中。"),
+        ("ask me", 0) => Answer::call("ask_user", json!({"question": "Which size would you like?"})),
+        ("ask me", _) => {
+            Answer::finish(if seen.newest.contains("large") { "Large it is." } else { "No answer." })
+        }
+        ("never ending", 0) => open.and("tap", json!({"text": "Display"})),
+        ("never ending", _) => Answer::hang(),
+        _ => Answer::finish("<img src=x onerror=alert(1)> [link](javascript:alert(1))"),
+    }
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> std::io::Result<()> {
+    let (model, telegram) = (FakeModel::start(decide), FakeTelegram::start().await);
+    let about = json!({
+        "model": {"base_url": model.url(), "api_key": FakeModel::KEY, "name": FakeModel::NAME},
+        "telegram": Telegram::config(telegram.url()),
+    });
+    println!("{about}");
+    let mut lines = BufReader::new(stdin()).lines();
+    while let Some(line) = lines.next_line().await? {
+        telegram.say(USER, line);
+    }
+    Ok(())
+}

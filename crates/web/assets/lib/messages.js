@@ -1,0 +1,73 @@
+// The chat's bubbles. Their looks are in pages/chat.css.
+
+import { h } from "./dom.js";
+import { icon } from "./icons.js";
+import { button, dialog } from "./ui.js";
+import { t, time } from "./words.js";
+
+/** @typedef {{ id: string, at: string, from_owner: boolean, pieces: { kind: string, [field: string]: any }[] }} Message */
+/** @typedef {{ label: string, reply: string }} Choice */
+
+/** @param {Message["pieces"][number]} piece */
+function picture({ url, width, height }) {
+  const alt = t("Screenshot", "截图");
+  const enlarge = () => dialog(alt, h("img", { class: "enlarged", src: url, alt }));
+  /** @returns {void} */
+  const onerror = () =>
+    frame.replaceWith(h("small", {}, t("This picture is no longer kept.", "这张图片已被清理。")));
+  const frame = h(
+    "button",
+    { class: "picture", onclick: enlarge },
+    h("img", { src: url, alt, width, height, loading: "lazy", onerror }),
+  );
+  return frame;
+}
+
+/** @param {Message["pieces"][number]} piece @param {(text: string) => unknown} send */
+function draw(piece, send) {
+  switch (piece.kind) {
+    case "styled":
+      return h(
+        "p",
+        {},
+        piece.runs.map((/** @type {string[]} */ [text, styles]) => h("span", { class: styles }, text)),
+      );
+    case "image":
+      return picture(piece);
+    case "file":
+      return h("a", { class: "file", href: piece.url, download: piece.name }, icon("download"), piece.name);
+    case "choices":
+      return h(
+        "fieldset",
+        { class: "choices" },
+        piece.choices.map((/** @type {Choice} */ choice) => button(choice.label, () => send(choice.reply))),
+      );
+    case "figures":
+      return null;
+    default:
+      return h("p", {}, piece.text);
+  }
+}
+
+/** @param {Message} message @param {(text: string) => unknown} send */
+export function bubble({ at, from_owner, pieces }, send) {
+  const figures = pieces.find((piece) => piece.kind === "figures");
+  const tone = figures?.ending === "done" ? "good" : figures?.ending === "failed" ? "bad" : "plain";
+  return h(
+    "div",
+    { class: `message ${from_owner ? "mine" : ""}` },
+    h(
+      "div",
+      { class: "bubble", title: time(at) },
+      pieces.map((piece) => draw(piece, send)),
+    ),
+    figures &&
+      h(
+        "a",
+        { class: `figures-line ${tone}`, href: `#tasks/${figures.task}` },
+        icon(tone === "good" ? "check" : "alert"),
+        figures.text,
+        icon("next"),
+      ),
+  );
+}

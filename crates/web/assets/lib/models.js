@@ -1,0 +1,68 @@
+// What a model's form has beyond its schema: providers to pick from, and the server's own list.
+
+import { fill, h } from "./dom.js";
+import { button, dialog, list, row } from "./ui.js";
+import { say, t } from "./words.js";
+
+/** @import { Field } from "./form.js" */
+
+const SHOWN = 100;
+
+/** @param {string[]} names @param {Field} target */
+function pick(names, target) {
+  const rows = list();
+  const search = h("input", {
+    type: "search",
+    placeholder: t("Search", "搜索"),
+    "aria-label": t("Search", "搜索"),
+  });
+  const draw = () => {
+    const found = names.filter((name) => name.toLowerCase().includes(search.value.trim().toLowerCase()));
+    const choices = found
+      .slice(0, SHOWN)
+      .map((title) => row({ title, action: () => (target.set(title), sheet.close()) }));
+    fill(rows, choices.length ? choices : row({ title: t("None found", "没有找到") }));
+  };
+  search.oninput = draw;
+  draw();
+  const sheet = dialog(t("Choose a model", "选择模型"), names.length > 8 && search, rows);
+}
+
+/**
+ * @param {(key: string) => Field | undefined} find
+ * @param {import("./editor.js").Settings["presets"]} presets
+ * @param {() => Promise<string[] | null>} listModels
+ */
+export function modelHelpers(find, presets, listModels) {
+  const [url, key, name] = ["base_url", "api_key", "name"].map(find);
+  if (!url || !name) return null;
+  if (!name.input.disabled) {
+    const choose = () => listModels().then((names) => names && pick(names, name));
+    name.line.append(button(t("Choose", "选择"), choose, { kind: "small" }));
+  }
+  if (!presets.length || url.input.disabled) return null;
+
+  const options = presets.map((preset) => h("option", { value: preset.base_url }, say(preset.name)));
+  const select = h("select", { id: "preset" }, options, h("option", { value: "" }, t("Another", "其他")));
+  const keyLink = h(
+    "a",
+    { class: "button small", target: "_blank", rel: "noreferrer" },
+    t("Get a key", "获取密钥"),
+  );
+  key?.line.append(keyLink);
+  const follow = () => {
+    const preset = presets.find((preset) => preset.base_url === url.input.value.trim());
+    select.value = preset?.base_url ?? "";
+    keyLink.hidden = !preset?.key_url;
+    keyLink.href = preset?.key_url ?? "";
+  };
+  select.onchange = () => {
+    url.set(select.value);
+    // One provider's key and model are of no use to another.
+    for (const stale of [key, name]) if (stale && !stale.input.disabled) stale.set("");
+    find("provider")?.set("auto");
+  };
+  url.input.addEventListener("input", follow);
+  follow();
+  return h("div", { class: "field" }, h("label", { for: "preset" }, t("Provider", "服务商")), select);
+}

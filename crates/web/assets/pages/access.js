@@ -1,0 +1,51 @@
+// Opening the console in another browser, here or across the local network.
+
+import { get, post } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { copyable, qr } from "../lib/sharing.js";
+import { button, card, list, note, row, section, toggle } from "../lib/ui.js";
+import { t } from "../lib/words.js";
+
+/** @param {import("../app.js").Page} page */
+export default async function access(page) {
+  const [{ lan }, links] = await Promise.all([get("/api/status"), post("/api/links")]);
+  page.on("status", async () => (await get("/api/status")).lan.open !== lan.open && page.redraw());
+  const title = t("Local network", "局域网访问");
+  const detail = lan.always
+    ? t("Always open, as the settings say", "已在设置中设为始终开放")
+    : t(
+        `Switches itself off after ${lan.idle_minutes} idle minutes`,
+        `闲置 ${lan.idle_minutes} 分钟后自动关闭`,
+      );
+  const end = toggle(title, lan.open, (open) => post("/api/lan", { open }).then(page.redraw));
+  end.disabled = lan.always;
+  /** @param {{ url: string, qr: import("../lib/sharing.js").Qr }} link @param {number} index */
+  const shown = (link, index) => [
+    index === 0 && qr(link.qr, t("QR code of the link", "链接的二维码")),
+    copyable(link.url),
+  ];
+  page.actions(button(t("New links", "换新链接"), page.redraw, { kind: "quiet small" }));
+  return [
+    list(row({ icon: "wifi", title, detail, end })),
+    lan.open &&
+      section(
+        t("On another device", "在其他设备上打开"),
+        links.lan.length
+          ? card(...links.lan.map(shown))
+          : note("warn", t("This device is on no network.", "此设备没有连接网络。")),
+        h(
+          "small",
+          {},
+          t(
+            "Traffic is not encrypted. Use it only on a network that you trust.",
+            "传输未加密，请只在可信的网络中使用。",
+          ),
+        ),
+      ),
+    section(
+      t("In another browser on this device", "在本机的其他浏览器中打开"),
+      card(copyable(links.here)),
+      h("small", {}, t("Each link signs one browser in, once.", "每个链接只能用来登录一次。")),
+    ),
+  ];
+}

@@ -1,0 +1,111 @@
+// A real daemon on an empty data folder, its fake model and Telegram, and headless Chromium.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { chromium } from "playwright-core";
+
+/** @import { Browser, BrowserContextOptions, Page } from "playwright-core" */
+
+const PATIENCE_MS = 60_000;
+const built = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug");
+export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
+export const DESKTOP = { viewport: { width: 1280, height: 800 } };
+
+export function launch() {
+  const executablePath = process.env.CHROMIUM ?? "/usr/bin/chromium";
+  // No name resolves, so the browser reaches nothing but the daemon.
+  const args = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  ];
+  return chromium.launch({ executablePath, args, timeout: PATIENCE_MS });
+}
+
+/** @param {import("node:stream").Readable} output @param {RegExp} pattern */
+async function printed(output, pattern) {
+  for await (const line of createInterface(output)) {
+    const found = line.match(pattern);
+    if (found) return (output.resume(), found[0]);
+  }
+  throw new Error(`the process ended without printing ${pattern}`);
+}
+
+/**
+ * @param {Browser} browser
+ * @param {BrowserContextOptions} options
+ * @param {Record<string, string>} [environment]
+ */
+export async function install(browser, options, environment = {}) {
+  const home = mkdtempSync(join(tmpdir(), "tapline-"));
+  const env = { HOME: home, TAPLINE_CONSOLE__PORT: "0", TAPLINE_LOG: "error", ...environment };
+  const fakes = spawn(join(built, "examples/console_fakes"), { stdio: ["pipe", "pipe", "inherit"] });
+  const run = () =>
+    spawn(join(built, "tapline"), ["run"], { cwd: home, env, stdio: ["ignore", "pipe", "inherit"] });
+  let daemon = run();
+  const stop = () => (daemon.kill(), once(daemon, "exit"));
+  /** @type {{ model: Record<string, string>, telegram: Record<string, string> }} */
+  const settings = JSON.parse(await printed(fakes.stdout, /^{.*/));
+  const link = await printed(daemon.stdout, /http:\S+/);
+  const context = await browser.newContext({ locale: "en-GB", reducedMotion: "reduce", ...options });
+  context.setDefaultTimeout(PATIENCE_MS);
+  const page = await context.newPage();
+  /** @type {string[]} */
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(`${error.stack}`));
+  page.on("dialog", (dialog) => (faults.push(`a script ran: ${dialog.message()}`), dialog.dismiss()));
+  page.on("console", (line) => line.text().includes("Content Security Policy") && faults.push(line.text()));
+
+  const rig = {
+    page,
+    link,
+    settings,
+    origin: new URL(link).origin,
+    configFile: join(home, ".local/share/tapline/channels.toml"),
+    /** @param {...string} args */
+    command: (...args) =>
+      execFileSync(join(built, "tapline"), args, { cwd: home, env, encoding: "utf8" }).trim(),
+    /** A Telegram user writes to the bot. @param {string} text */
+    text: (text) => fakes.stdin.write(`${text}\n`),
+    /** Signs in with the model set, and opens a page. @param {string} hash */
+    async ready(hash) {
+      await context.request.get(link);
+      const saved = await context.request.post(`${rig.origin}/api/settings`, {
+        data: { model: settings.model },
+      });
+      assert.ok(saved.ok(), await saved.text());
+      await page.goto(`${rig.origin}/${hash}`);
+    },
+    async restart() {
+      await page.goto("about:blank");
+      await stop();
+      daemon = run();
+      rig.origin = new URL(await printed(daemon.stdout, /http:\S+/)).origin;
+    },
+    async close() {
+      await context.close();
+      fakes.kill();
+      await stop();
+      rmSync(home, { recursive: true });
+      assert.deepEqual(faults, []);
+    },
+  };
+  return rig;
+}
+
+/** @param {Page} page @param {string} name */
+export const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+
+/** @param {Page} page @param {string | RegExp} text */
+export const sees = (page, text) => page.getByText(text).filter({ visible: true }).first().waitFor();
+
+/** @param {Page} page @param {string} text */
+export async function order(page, text) {
+  await page.locator(".composer textarea").fill(text);
+  await page.keyboard.press("Enter");
+}

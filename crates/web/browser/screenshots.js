@@ -1,0 +1,64 @@
+// Photographs every page, at both widths and in both themes and languages, into target/screenshots.
+// `node crates/web/browser/screenshots.js [WORD…]` takes only the sets whose name has all the words.
+
+import { pages } from "../assets/pages.js";
+import { DESKTOP, install, launch, order, PHONE, sees } from "./rig.js";
+
+const FOLDER = "target/screenshots";
+const browser = await launch();
+
+/** @param {string} set @param {import("playwright-core").BrowserContextOptions} options */
+async function photograph(set, options) {
+  const rig = await install(browser, options);
+  const { page } = rig;
+  /** @param {string} name */
+  async function shoot(name) {
+    await page.waitForTimeout(400);
+    await page.screenshot({ path: `${FOLDER}/${set}/${name.replaceAll("/", "-")}.png` });
+  }
+  /** @param {string} hash */
+  async function visit(hash, name = hash) {
+    await page.evaluate(() => document.querySelector(".page")?.remove());
+    await page.goto(`${rig.origin}/#${hash}`);
+    await page.locator(".page").waitFor();
+    await shoot(name);
+  }
+  try {
+    await page.goto(rig.origin);
+    await shoot("sign-in");
+    await page.goto(rig.link);
+    for (const hash of ["setup/model", "setup/channel", "setup/channel/telegram"]) await visit(hash);
+    for (const hash of ["chat", "tasks", "status"]) await visit(hash, `${hash}-empty`);
+    await page.request.post(`${rig.origin}/api/settings`, { data: rig.settings });
+    await visit("setup/pair");
+    await page.locator(".qr").waitFor();
+    rig.text(await page.getByText(/^\/pair /).innerText());
+    await page.locator(".empty").waitFor();
+    await shoot("setup-done");
+
+    await visit("chat");
+    await order(page, options.locale === "zh-CN" ? "帮我把手机换成深色模式" : "Switch to the dark theme");
+    await page.locator(".figures-line").click();
+    await page.locator("summary").nth(2).click();
+    await shoot("task");
+    for (const entry of pages.filter((entry) => !entry.needs)) await visit(entry.name);
+    await visit("settings/feishu");
+    await visit("chat", "chat-done");
+    await order(page, "Start a never ending task");
+    await sees(page, /Display.$/);
+    await shoot("chat-running");
+  } finally {
+    await rig.close();
+  }
+}
+
+for (const [width, size] of Object.entries({ phone: PHONE, desktop: DESKTOP })) {
+  for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
+    for (const locale of ["en-GB", "zh-CN"]) {
+      const set = `${width}-${colorScheme}-${locale}`;
+      if (process.argv.slice(2).every((word) => set.includes(word)))
+        await photograph(set, { ...size, colorScheme, locale });
+    }
+  }
+}
+await browser.close();

@@ -1,0 +1,76 @@
+//! A message as the page draws it: nothing in it is markup.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tapline_base::{Choice, Part};
+use tapline_channels::{Face, Styled};
+use tapline_gateway::{Ending, History, TaskId};
+
+/// An answer leaves long before this many other tasks have ended.
+const RECENT_TASKS: usize = 20;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Message {
+    pub id: String,
+    pub at: Timestamp,
+    pub from_owner: bool,
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(crate) enum Piece {
+    Text {
+        text: String,
+    },
+    /// Stretches of text, each with the names of its styles.
+    Styled {
+        runs: Vec<(String, String)>,
+    },
+    Image {
+        url: String,
+        width: u32,
+        height: u32,
+    },
+    File {
+        url: String,
+        name: String,
+    },
+    Choices {
+        choices: Vec<Choice>,
+    },
+    /// The line that closes an answer, which leads to its task's timeline.
+    Figures {
+        text: String,
+        task: TaskId,
+        ending: Ending,
+    },
+}
+
+impl Piece {
+    pub fn ours(text: &str, history: &History) -> Self {
+        let recent = if text.contains('·') { history.tasks(RECENT_TASKS) } else { Vec::new() };
+        let record = recent.into_iter().find(|record| {
+            let figures = record.figures();
+            figures.en == text || figures.zh == text
+        });
+        match record {
+            Some(record) => Self::Figures { text: text.into(), task: record.task, ending: record.ending },
+            None => Self::Text { text: text.into() },
+        }
+    }
+
+    pub fn markdown(source: &str) -> Self {
+        let styled = Styled::of(&[Part::Markdown(source.into())]);
+        let runs = styled.runs().map(|(text, style)| {
+            let names = [
+                ("bold", style.bold),
+                ("italic", style.italic),
+                ("struck", style.struck),
+                ("code", matches!(style.face, Face::Code | Face::Block)),
+            ];
+            (text, names.iter().filter(|(_, on)| *on).map(|(name, _)| *name).collect::<Vec<_>>().join(" "))
+        });
+        Self::Styled { runs: runs.collect() }
+    }
+}

@@ -1,0 +1,74 @@
+//! `/api/llm` and `/api/channels`: the most used settings under flat names, for scripts.
+
+use crate::{
+    Console,
+    http::{ApiError, Body, Reply},
+};
+use axum::{Json, Router, extract::State, routing::get};
+use serde_json::{Map, Value};
+use tapline_base::{Words, text, words};
+use tapline_gateway::config::{Changes, Objection};
+
+/// A flat name, with its section and key.
+type Names = &'static [(&'static str, &'static str, &'static str)];
+
+const LLM: Names = &[
+    ("llmApiKey", "model", "api_key"),
+    ("llmBaseUrl", "model", "base_url"),
+    ("llmModelName", "model", "name"),
+];
+const CHANNELS: Names = &[
+    ("telegramBotToken", "telegram", "token"),
+    ("discordBotToken", "discord", "token"),
+    ("feishuAppId", "feishu", "app_id"),
+    ("feishuAppSecret", "feishu", "app_secret"),
+    ("dingtalkAppKey", "dingtalk", "client_id"),
+    ("dingtalkAppSecret", "dingtalk", "client_secret"),
+    ("qqAppId", "qq", "app_id"),
+    ("qqAppSecret", "qq", "app_secret"),
+];
+
+pub fn routes() -> Router<Console> {
+    let route = |names: Names| {
+        get(move |State(console)| async move { read(&console, names) })
+            .post(move |State(console), Body(given)| write(console, names, given))
+    };
+    Router::new().route("/api/llm", route(LLM)).route("/api/channels", route(CHANNELS))
+}
+
+fn read(console: &Console, names: Names) -> Json<Value> {
+    let settings = console.masked_settings();
+    Json(names.iter().map(|(name, section, key)| (*name, settings[section][key].clone())).collect())
+}
+
+async fn write(console: Console, names: Names, given: Map<String, Value>) -> Reply {
+    let mut changes = Changes::new();
+    for (name, value) in given {
+        let shown = text::cut(&name, 64);
+        let wrong = |why: Words| ApiError::from(why).with("field", &*shown);
+        let Some((_, section, key)) = names.iter().find(|known| known.0 == name) else {
+            let known = names.iter().map(|known| known.0).collect::<Vec<_>>().join(", ");
+            return Err(wrong(words!(
+                "`{shown}` is unknown. The fields are: {known}.",
+                "没有 `{shown}` 这个字段。可用的字段：{known}。"
+            )));
+        };
+        // Only an id can be a number, and it loses nothing by that.
+        if !(value.is_string() || (value.is_u64() && key.ends_with("_id"))) {
+            return Err(wrong(words!("`{name}` must be a string.", "`{name}` 必须是字符串。")));
+        }
+        changes.entry((*section).into()).or_default().insert((*key).into(), value);
+    }
+    console.save_settings(changes).await.map_err(|objection| in_flat_names(objection, names))?;
+    Ok(read(&console, names))
+}
+
+fn in_flat_names(mut objection: Objection, names: Names) -> Objection {
+    let Objection { fields, why, .. } = &mut objection;
+    for said in fields.iter_mut().chain([&mut why.en, &mut why.zh]) {
+        for (name, section, key) in names {
+            *said = said.replace(&format!("{section}.{key}"), name);
+        }
+    }
+    objection
+}

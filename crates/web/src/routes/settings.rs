@@ -1,0 +1,90 @@
+use crate::{
+    Console,
+    http::{ApiError, Body, Reply},
+};
+use axum::{
+    Json, Router,
+    extract::{Path, State},
+    http::StatusCode,
+    response::IntoResponse,
+    routing::{get, post},
+};
+use serde_json::{Map, Value, json};
+use std::time::Duration;
+use tapline_base::{Words, words};
+use tapline_channels::ChannelSettings;
+use tapline_gateway::config::{self, Changes};
+use tapline_model::{PRESETS, list_models};
+
+/// A small model on a slow processor needs most of this.
+const TEST_LIMIT: Duration = Duration::from_secs(300);
+
+pub fn routes() -> Router<Console> {
+    Router::new()
+        .route("/api/settings", get(read).post(save))
+        .route("/api/settings/{section}/test", post(test))
+        .route("/api/settings/{section}/models", post(models))
+}
+
+fn names(schema: &Value) -> impl Iterator<Item = &String> {
+    schema["properties"].as_object().into_iter().flat_map(Map::keys)
+}
+
+async fn read(State(console): State<Console>) -> Json<Value> {
+    let schema = console.backend().schema();
+    let paths = names(&schema)
+        .flat_map(|section| names(&schema["properties"][section]).map(move |key| [section, key]));
+    let fixed = paths.filter_map(|path| {
+        Some((format!("{}.{}", path[0], path[1]), console.config().variable(&path)?.into()))
+    });
+    Json(json!({
+        "values": console.masked_settings(),
+        "fixed": fixed.collect::<Map<_, _>>(),
+        "channels": names(&config::schema::<ChannelSettings>()).collect::<Vec<_>>(),
+        "presets": PRESETS,
+        "schema": schema,
+    }))
+}
+
+async fn save(
+    State(console): State<Console>,
+    Body(changes): Body<Changes>,
+) -> Result<impl IntoResponse, ApiError> {
+    let token = console.token();
+    console.save_settings(changes).await?;
+    // Whoever changes the token stays signed in.
+    let session = (console.token() != token).then(|| console.new_session());
+    Ok((session, Json(json!({"values": console.masked_settings(), "port": console.port().ok()}))))
+}
+
+/// Tries a section as a form holds it, and saves nothing.
+async fn test(
+    State(console): State<Console>,
+    Path(section): Path<String>,
+    Body(changes): Body<Changes>,
+) -> Reply {
+    let settings = console.draft_settings(changes).await?;
+    let trial = console.backend().trial(&section, settings)?;
+    let silent = |_| {
+        Err(words!(
+            "There was no answer. Check the address and the network.",
+            "没有收到响应，请检查地址和网络。"
+        ))
+    };
+    let found = console.clock().timeout(TEST_LIMIT, trial).await.unwrap_or_else(silent);
+    Ok(Json(json!({"found": found.map_err(ApiError::of(StatusCode::BAD_GATEWAY))?})))
+}
+
+async fn models(
+    State(console): State<Console>,
+    Path(section): Path<String>,
+    Body(changes): Body<Changes>,
+) -> Reply {
+    let mut settings = console.draft_settings(changes).await?;
+    let model = settings.get_mut(&section).and_then(|model| serde_json::from_value(model.take()).ok());
+    let (Some(model), Ok(network)) = (model, serde_json::from_value(settings["network"].take())) else {
+        return Err(StatusCode::NOT_FOUND.into());
+    };
+    let names: Result<_, Words> = list_models(&model, &network, console.clock().clone()).await;
+    Ok(Json(json!(names.map_err(ApiError::of(StatusCode::BAD_GATEWAY))?)))
+}

@@ -1,0 +1,80 @@
+use crate::{
+    Console,
+    http::{ApiError, Reply},
+};
+use axum::{
+    Json, Router,
+    extract::{Path, Query, State},
+    http::{StatusCode, header},
+    response::IntoResponse,
+    routing::get,
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tapline_base::words;
+use tapline_gateway::TaskId;
+
+const PAGE: usize = 50;
+
+pub fn routes() -> Router<Console> {
+    Router::new()
+        .route("/api/tasks", get(list).delete(erase))
+        .route("/api/tasks/{task}", get(one))
+        .route("/api/tasks/{task}/export", get(export))
+}
+
+#[derive(Deserialize)]
+struct Paging {
+    /// The last task of the page before.
+    after: Option<TaskId>,
+}
+
+async fn list(State(console): State<Console>, Query(Paging { after }): Query<Paging>) -> Json<Value> {
+    let mut tasks = console.gateway().history().tasks(if after.is_some() { usize::MAX } else { PAGE + 1 });
+    if let Some(after) = after {
+        tasks = tasks.into_iter().skip_while(|record| record.task != after).skip(1).collect();
+    }
+    let more = tasks.len() > PAGE;
+    tasks.truncate(PAGE);
+    Json(json!({"tasks": tasks, "more": more}))
+}
+
+/// A running task has its `text` and timeline, but no `record` yet.
+async fn one(State(console): State<Console>, Path(task): Path<TaskId>) -> Reply {
+    let (history, running) = (console.gateway().history(), console.gateway().activity().running);
+    let record = history.task(task);
+    let running = running.filter(|(id, _)| *id == task).map(|(_, order)| order.text);
+    let text = record.as_ref().map(|record| record.text.clone()).or(running).ok_or_else(|| {
+        ApiError::new(
+            StatusCode::NOT_FOUND,
+            words!("This task is not in the history.", "历史记录中没有这个任务。"),
+        )
+    })?;
+    Ok(Json(json!({"text": text, "record": record, "timeline": history.timeline(task)})))
+}
+
+async fn export(
+    State(console): State<Console>,
+    Path(task): Path<TaskId>,
+) -> Result<impl IntoResponse, ApiError> {
+    let Json(mut report) = one(State(console.clone()), Path(task)).await?;
+    // A bug report has no need of anyone's id.
+    if let Some(origin) = report.pointer_mut("/record/origin") {
+        *origin = origin["address"]["channel"].take();
+    }
+    report["version"] = env!("CARGO_PKG_VERSION").into();
+    report["model"] = console.backend().settings()["model"]["name"].take();
+    report["phone"] = json!(console.gateway().executor().device().await.ok());
+    let name = format!("attachment; filename=\"tapline-task-{task}.json\"");
+    Ok((
+        [(header::CONTENT_TYPE, "application/json".into()), (header::CONTENT_DISPOSITION, name)],
+        format!("{report:#}"),
+    ))
+}
+
+async fn erase(State(console): State<Console>) -> Result<StatusCode, ApiError> {
+    let erased = console.gateway().history().erase().and(console.0.chat.erase());
+    erased.map_err(ApiError::of(StatusCode::INTERNAL_SERVER_ERROR))?;
+    console.announce("erased", &());
+    Ok(StatusCode::NO_CONTENT)
+}

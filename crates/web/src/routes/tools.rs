@@ -1,0 +1,59 @@
+use crate::{
+    Console,
+    http::{ApiError, Body},
+};
+use axum::{
+    Json, Router,
+    extract::{Path, State},
+    http::StatusCode,
+    routing::{get, post},
+};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use tapline_agent::optional_tools;
+use tapline_gateway::config::Changes;
+use tapline_steps::ToolInfo;
+
+pub fn routes() -> Router<Console> {
+    Router::new().route("/api/tools", get(list)).route("/api/tools/{name}", post(switch))
+}
+
+async fn list(State(console): State<Console>) -> Json<Vec<Value>> {
+    let executor = console.gateway().executor();
+    let device = executor.device().await.ok();
+    let entry = |tool: ToolInfo, is_step: bool| {
+        let here = device.as_ref().filter(|_| is_step).map(|device| executor.on_device(tool.name, device));
+        let (on, unsupported) = (executor.is_on(tool.name), here == Some(None));
+        let mut entry = json!(here.flatten().unwrap_or(tool));
+        (entry["on"], entry["unsupported"]) = (on.into(), unsupported.into());
+        entry["runs"] = (is_step && on && !unsupported).into();
+        entry
+    };
+    let steps = executor.registered().into_iter().map(|tool| entry(tool, true));
+    Json(steps.chain(optional_tools().map(|tool| entry(tool, false))).collect())
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Switch {
+    on: bool,
+}
+
+async fn switch(
+    State(console): State<Console>,
+    Path(name): Path<String>,
+    Body(Switch { on }): Body<Switch>,
+) -> Result<StatusCode, ApiError> {
+    let mut tools = console.gateway().executor().registered().into_iter().chain(optional_tools());
+    if !tools.any(|tool| tool.name == name) {
+        return Err(StatusCode::NOT_FOUND.into());
+    }
+    let change = move |settings: &Value| {
+        let off = settings["tools"]["off"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let others = off.filter(|other| !other.trim().eq_ignore_ascii_case(&name));
+        let off = others.chain((!on).then_some(&*name)).collect();
+        Changes::from([("tools".into(), Map::from_iter([("off".into(), off)]))])
+    };
+    console.change_settings(change).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
