@@ -1,11 +1,11 @@
 // The shell: navigation, and the page that the address names.
 
-import { get } from "./lib/api.js";
+import { get, Refusal } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
 import { icon } from "./lib/icons.js";
 import { connect, on } from "./lib/live.js";
 import { pref } from "./lib/prefs.js";
-import { button, empty, messageOf, toasts } from "./lib/ui.js";
+import { button, empty, messageOf, toast, toasts } from "./lib/ui.js";
 import { say, t } from "./lib/words.js";
 import { pages } from "./pages.js";
 
@@ -106,6 +106,7 @@ async function show() {
   };
   const [moved, top] = [shownAt !== location.href, main.scrollTop];
   document.body.dataset.layout = entry.layout ?? "column";
+  // By this ending the policy knows the console in a browser on the phone, and hides it from the agent.
   document.title = `${heading.textContent} · Tapline`;
   drawNav(entry);
   fill(bar, up && h("a", { ...back, href: `#${up}` }, icon("back")), heading, buttons);
@@ -120,6 +121,12 @@ async function show() {
 on("connected", () => fill(offline));
 on("disconnected", () => fill(offline, t("Reconnecting to Tapline…", "正在重新连接 Tapline…")));
 on("refused", () => get("/api/about").then(connect));
+// A read that news has prompted has no button to fail on. A lost connection has its banner.
+addEventListener("unhandledrejection", (event) => {
+  if (!(event.reason instanceof Refusal)) return;
+  event.preventDefault();
+  if (event.reason.status) toast(event.reason.message, "bad");
+});
 addEventListener("hashchange", show);
 await show();
 fill(document.body, nav, h("div", { class: "frame" }, bar, offline, main), toasts);

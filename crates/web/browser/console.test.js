@@ -108,6 +108,20 @@ scenario("a task is watched, paused, stopped and answered; its words stay text",
   await sees(page, "No tasks yet");
 });
 
+scenario("the demo is one click, and its question is answered with a button", PHONE, async (rig) => {
+  const { page } = rig;
+  await rig.ready("#chat");
+  await press(page, "Watch the demo");
+  await page
+    .locator(".bubble", { has: page.locator("fieldset") })
+    .getByRole("img", { name: "Screenshot" })
+    .waitFor();
+  await press(page, "Allow once");
+  await page.locator(".mine", { hasText: "Allow once" }).waitFor();
+  await page.locator("fieldset:disabled").first().waitFor();
+  await page.locator(".figures-line.good").first().waitFor();
+});
+
 scenario("a tool is run by hand, and switched off", DESKTOP, async (rig) => {
   const { page } = rig;
   await rig.ready("debug.html");
@@ -140,6 +154,9 @@ scenario(
     await page.getByLabel("Base URL").fill(rig.settings.telegram.api_url);
     await press(page, "Test");
     await sees(page, "The address has changed");
+    await page.keyboard.type("sk-typed");
+    assert.equal(await page.getByLabel("API key").inputValue(), "sk-typed");
+    assert.equal(await page.getByLabel("API key").getAttribute("type"), "password");
 
     await page.goto(`${rig.origin}/#settings/network`);
     await page.getByRole("heading", { name: "Network" }).waitFor();

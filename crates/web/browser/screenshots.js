@@ -2,7 +2,7 @@
 // `node crates/web/browser/screenshots.js [WORD…]` takes only the sets whose name has all the words.
 
 import { pages } from "../assets/pages.js";
-import { DESKTOP, install, launch, order, PHONE, sees } from "./rig.js";
+import { DESKTOP, install, launch, order, PHONE } from "./rig.js";
 
 const FOLDER = "target/screenshots";
 const browser = await launch();
@@ -45,7 +45,7 @@ async function photograph(set, options) {
     await visit("settings/feishu");
     await visit("chat", "chat-done");
     await order(page, "Start a never ending task");
-    await sees(page, /Display.$/);
+    await page.locator(".activity li.good", { hasText: "Display" }).waitFor();
     await shoot("chat-running");
   } finally {
     await rig.close();

@@ -15,12 +15,16 @@ use axum::{
 use parking_lot::Mutex;
 use ring::hmac;
 use serde::Deserialize;
-use std::{collections::VecDeque, net::IpAddr, time::Duration};
+use std::{
+    collections::VecDeque,
+    net::{IpAddr, Ipv4Addr},
+    time::Duration,
+};
 use tapline_base::{Secret, Words};
 
 const TOKEN_FILE: &str = "console-token";
 const LINK_MINUTES: u64 = 30;
-const OPEN_LINKS: usize = 16;
+const OPEN_LINKS: usize = 64;
 const SESSION_SECONDS: i64 = 30 * 24 * 3600;
 
 pub(crate) struct SignIn {
@@ -68,7 +72,7 @@ impl SignIn {
 impl Console {
     /// A link that signs one browser on this device in, once.
     pub fn sign_in_link(&self) -> Result<String, Words> {
-        self.sign_in_link_at([127, 0, 0, 1].into())
+        self.sign_in_link_at(Ipv4Addr::LOCALHOST.into())
     }
 
     pub(crate) fn sign_in_link_at(&self, ip: IpAddr) -> Result<String, Words> {
@@ -160,7 +164,7 @@ pub(crate) async fn require(
         }
         console.0.sign_in.guard.check(&request)?;
     }
-    if !peer.local.ip().is_loopback() {
+    if peer.local.ip() != Ipv4Addr::LOCALHOST {
         console.note_lan_use();
     }
     Ok(next.run(request).await)

@@ -60,6 +60,10 @@ fn to_toml(value: &Value) -> Option<toml_edit::Value> {
         Value::Bool(on) => Some((*on).into()),
         Value::Number(number) if number.is_f64() => number.as_f64().map(Into::into),
         Value::Number(number) => number.as_i64().map(Into::into),
+        // On one line, so that the file's line endings do not get into it.
+        Value::String(text) if text.contains('\n') => {
+            value.to_string().replace('\x7f', "\\u007f").parse().ok()
+        }
         Value::String(text) => Some(text.into()),
         Value::Array(items) => items.iter().map(to_toml).collect(),
         Value::Object(table) => table.iter().map(|(key, value)| Some((key, to_toml(value)?))).collect(),

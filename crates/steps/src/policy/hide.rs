@@ -9,6 +9,8 @@ use tapline_screen::{Node, Rect, Tree, Window, WindowKind};
 
 pub const OWN_PACKAGE: &str = "dev.tapline";
 const OWN_NAME: &str = "tapline";
+/// How the title of each of the console's pages ends. A browser on the phone may be signed in to it.
+const CONSOLE_TITLE: &str = " · Tapline";
 /// No row is taller than this part of its window.
 const ROW_PARTS: i32 = 3;
 
@@ -72,7 +74,9 @@ fn hide_own_parts(window: &mut Window, bot_names: &[String]) -> Option<Hidden> {
     let is_ours = |text: &String| text.contains(['·', '/', '…']) && OWN_WORDS.is_match(text);
     let says_ours = |node: &Node| !node.editable && (is_ours(&node.text) || is_ours(&node.description));
     let writes_below = root.walk().any(|node| node.editable && !is_at_top(node.bounds, area));
-    if is_app && writes_below && root.walk().any(says_ours) {
+    let is_console =
+        |node: &Node| [&node.text, &node.description].iter().any(|text| text.ends_with(CONSOLE_TITLE));
+    if is_app && (root.walk().any(is_console) || writes_below && root.walk().any(says_ours)) {
         return Some(Hidden::Own);
     }
     // A bot may be called "Phone" or "Home", which elsewhere means something else.

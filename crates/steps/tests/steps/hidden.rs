@@ -34,6 +34,13 @@ async fn a_renamed_bot_is_known_by_its_words() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_console_in_another_app_is_known_by_its_title() {
+    let mut rig = Rig::guarded("work.bot").await;
+    rig.phone.set("work.bot", "Settings · Tapline");
+    assert!(!rig.look().await.contains("tonight"));
+}
+
+#[tokio::test(start_paused = true)]
 async fn our_own_windows_notifications_and_settings_pages_are_off_limits() {
     let mut rig = Rig::guarded("tapline").await;
     assert!(!rig.look().await.contains("planted-key"));

@@ -4,7 +4,7 @@ import { post, Refusal } from "./api.js";
 import { fill, h } from "./dom.js";
 import { field, form, takes } from "./form.js";
 import { modelHelpers } from "./models.js";
-import { actions, busy, button, card, dialog, note } from "./ui.js";
+import { actions, busy, button, card, dialog, fold, note } from "./ui.js";
 import { say, t } from "./words.js";
 
 /** @import { Schema } from "./form.js" */
@@ -58,15 +58,15 @@ function askForKeys(settings, names) {
 /**
  * @param {Settings} settings
  * @param {string} name
- * @param {{ saveLabel?: string, needs?: string, saved: (answer: { port: number }) => unknown }} options
- * `needs` is a key that may not be left empty.
+ * @param {{ saveLabel?: string, needs?: string, brief?: boolean, running?: boolean, saved: (answer: { port: number }) => unknown }} options
+ * `needs` is a key that may not be left empty. `brief` folds its choices away, and `running` its steps.
  */
-export function editor(settings, name, { saveLabel, needs, saved }) {
+export function editor(settings, name, { saveLabel, needs, brief, running, saved }) {
   const schema = settings.schema.properties[name];
   const isChannel = settings.channels.includes(name);
   const fields = form(schema, settings.values[name], {
     fixedBy: (key) => settings.fixed[`${name}.${key}`],
-    folded: (one) => isChannel && takes(one, "array"),
+    folded: (one) => (isChannel && takes(one, "array")) || !!(brief && one.enum),
   });
   const outcome = h("div", { class: "outcome", "aria-live": "polite" });
   /** @param {Node} news */
@@ -114,19 +114,21 @@ export function editor(settings, name, { saveLabel, needs, saved }) {
   const presets = name === "model" ? settings.presets : [];
   const helpers =
     name.endsWith("model") && modelHelpers(fields.find, presets, () => send(`/api/settings/${name}/models`));
+  const steps =
+    schema.steps &&
+    h(
+      "ol",
+      { class: "stack steps" },
+      schema.steps.map((step) => h("li", {}, say(step))),
+    );
   const submit = h("button", { class: "button primary" }, saveLabel ?? t("Save", "保存"));
   /** @param {SubmitEvent} event */
   const onsubmit = (event) => (event.preventDefault(), busy(submit, save));
   return h(
     "form",
-    { class: "stack", onsubmit, oninput: () => fill(outcome) },
+    { class: "editor stack", onsubmit, oninput: () => fill(outcome) },
     schema.help && h("p", { class: "muted lead" }, say(schema.help)),
-    schema.steps &&
-      h(
-        "ol",
-        { class: "card steps" },
-        schema.steps.map((step) => h("li", {}, say(step))),
-      ),
+    steps && card(running ? fold(t("How to set it up", "设置步骤"), steps) : steps),
     card(helpers, fields.nodes),
     outcome,
     actions((isChannel || schema.test) && button(t("Test", "测试"), test, { icon: "bolt" }), submit),

@@ -83,6 +83,7 @@ function control(schema, label, value) {
   const input = h("input", { ...VERBATIM, type, value: value ?? "", inputmode: numeric && "decimal" });
   if (schema.writeOnly) {
     // The masked value is there to be replaced, and what replaces it is hidden.
+    input.autocomplete = "new-password";
     input.onfocus = () => input.select();
     input.oninput = () => void (input.type === "password" || (input.type = "password"));
   }

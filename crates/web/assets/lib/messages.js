@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
-import { button, dialog } from "./ui.js";
+import { button, dialog, styled } from "./ui.js";
 import { t, time } from "./words.js";
 
 /** @typedef {{ id: string, at: string, from_owner: boolean, pieces: { kind: string, [field: string]: any }[] }} Message */
@@ -27,11 +27,7 @@ function picture({ url, width, height }) {
 function draw(piece, send) {
   switch (piece.kind) {
     case "styled":
-      return h(
-        "p",
-        {},
-        piece.runs.map((/** @type {string[]} */ [text, styles]) => h("span", { class: styles }, text)),
-      );
+      return styled(piece.runs);
     case "image":
       return picture(piece);
     case "file":

@@ -89,12 +89,13 @@ export const section = (title, ...children) => h("section", {}, h("h2", {}, titl
 
 /**
  * A line of a list. With `href` or `action`, all of it can be pressed.
- * @param {{ icon?: Icon, tone?: Tone, title: Child, detail?: Child, end?: Child, href?: string, action?: () => unknown }} parts
+ * @param {{ icon?: Icon, start?: Child, tone?: Tone, title: Child, detail?: Child, end?: Child, href?: string, action?: () => unknown }} parts
  */
-export function row({ icon: name, tone, title, detail, end, href, action }) {
+export function row({ icon: name, start, tone, title, detail, end, href, action }) {
   const element = h(
     href ? "a" : action ? "button" : "div",
     { class: "row", href, type: action && "button" },
+    start,
     name && h("span", { class: `tile ${tone ?? ""}` }, icon(name)),
     h("span", { class: "row-text" }, h("span", {}, title), detail && h("small", {}, detail)),
     end,
@@ -123,6 +124,14 @@ export const figures = (...all) =>
     "div",
     { class: "figures" },
     all.map(([value, caption]) => h("div", {}, h("b", {}, value), h("small", {}, caption))),
+  );
+
+/** A model's answer, as the daemon has read its Markdown. @param {string[][]} runs Texts with their styles. */
+export const styled = (runs) =>
+  h(
+    "p",
+    { class: "styled prose" },
+    runs.map(([text, styles]) => h("span", { class: styles }, text)),
   );
 
 /** Buttons side by side. @param {...Child} buttons */

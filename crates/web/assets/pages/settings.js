@@ -1,6 +1,7 @@
 // Every section of the config file, from its schema.
 
 import { get, post } from "../lib/api.js";
+import { monogram } from "../lib/channels.js";
 import { h } from "../lib/dom.js";
 import { editor } from "../lib/editor.js";
 import { badge, button, confirm, list, row, section, toast } from "../lib/ui.js";
@@ -53,7 +54,7 @@ function one(page, settings, name, running) {
   }
 
   if (running) page.actions(button(t("Disconnect", "断开"), remove, { kind: "quiet small" }));
-  return editor(settings, name, { saved });
+  return editor(settings, name, { running, saved });
 }
 
 /** @param {Page} page */
@@ -68,7 +69,9 @@ export default async function settingsPage(page) {
   /** @param {string} name */
   const link = (name) =>
     row({
-      icon: settings.channels.includes(name) ? "chat" : (ICONS[name] ?? "settings"),
+      ...(settings.channels.includes(name)
+        ? { start: monogram(page, name) }
+        : { icon: ICONS[name] ?? "settings" }),
       title: say(sections[name].label) || name,
       detail: name === "model" && (settings.values.model.name || t("Not set", "未设置")),
       end: running(name) && badge(t("On", "已启用"), "good"),

@@ -1,6 +1,7 @@
 // The first run: a model, a chat, an owner.
 
 import { get } from "../lib/api.js";
+import { monogram } from "../lib/channels.js";
 import { fill, h } from "../lib/dom.js";
 import { editor } from "../lib/editor.js";
 import { icon } from "../lib/icons.js";
@@ -113,7 +114,7 @@ async function content(page) {
   if (stage === "model") {
     const next = () => go("setup/channel");
     const lead = t("Without one, only simple orders work.", "不设置模型时，只能执行简单指令。");
-    const form = editor(settings, "model", { saveLabel, needs: "name", saved: next });
+    const form = editor(settings, "model", { saveLabel, brief: true, needs: "name", saved: next });
     return step(1, { back: "setup", skip: next, title: t("Choose a model", "选择模型"), lead }, form);
   }
   const sections = settings.schema.properties;
@@ -126,9 +127,14 @@ async function content(page) {
   const running = (await get("/api/status")).channels;
   const rows = settings.channels.map((name) => {
     const end = running.some((link) => link.name === name) && badge(t("Set up", "已设置"), "good");
-    return row({ icon: "chat", title: say(sections[name].label), end, href: `#setup/channel/${name}` });
+    return row({
+      start: monogram(page, name),
+      title: say(sections[name].label),
+      end,
+      href: `#setup/channel/${name}`,
+    });
   });
-  const lead = t("Pick the one that you use most. More can follow.", "先选最常用的一个，以后还可以添加。");
+  const lead = t("You can add more later.", "先选最常用的一个，以后还可以添加。");
   return step(
     2,
     { back: "setup/model", skip: finish, title: t("Connect a chat app", "连接聊天应用"), lead },

@@ -6,7 +6,19 @@ import { fill, h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { coalesced } from "../lib/live.js";
 import { timeline } from "../lib/timeline.js";
-import { badge, button, card, confirm, empty, figures, iconButton, list, row, section } from "../lib/ui.js";
+import {
+  badge,
+  button,
+  card,
+  confirm,
+  empty,
+  figures,
+  iconButton,
+  list,
+  row,
+  section,
+  styled,
+} from "../lib/ui.js";
 import { count, day, duration, t, time } from "../lib/words.js";
 
 /** @import { Page } from "../app.js" */
@@ -31,8 +43,8 @@ async function one(page, id) {
   const view = h("div", { class: "sections" });
   const path = `/api/tasks/${encodeURIComponent(id)}`;
   const draw = coalesced(async () => {
-    /** @type {{ text: string, record: Task | null, timeline: import("../lib/timeline.js").Moment[] }} */
-    const { text, record, timeline: moments } = await get(path);
+    /** @type {{ text: string, answer: { runs: string[][] } | null, record: Task | null, timeline: import("../lib/timeline.js").Moment[] }} */
+    const { text, answer, record, timeline: moments } = await get(path);
     const state = ending(record?.ending ?? "running");
     const opened = [...view.querySelectorAll("details")].map((details) => details.open);
     const from =
@@ -43,7 +55,7 @@ async function one(page, id) {
       card(
         h("div", { class: "byline" }, badge(state.text, state.tone), h("small", {}, from)),
         h("h2", { class: "prose" }, text),
-        record?.summary && h("p", { class: "prose muted" }, record.summary),
+        answer && styled(answer.runs),
       ),
       record &&
         figures(

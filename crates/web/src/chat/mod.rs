@@ -3,12 +3,11 @@
 mod media;
 mod message;
 
-pub(crate) use message::Message;
+pub(crate) use message::{Message, Piece};
 
 use crate::{Setup, live, live::News};
 use async_trait::async_trait;
 use media::Media;
-use message::Piece;
 use std::{convert::Infallible, sync::Arc};
 use tapline_base::{Clock, Lang, Part, Words, text};
 use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Sender};

@@ -1,7 +1,7 @@
 //! One step at a time from `/debug.html`, under the same lease and rules as any other.
 
 use crate::{
-    Console,
+    Console, chat,
     http::{ApiError, Body, Reply},
 };
 use axum::{Extension, Json, Router, extract::State, http::StatusCode, routing::post};
@@ -10,6 +10,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use std::{sync::Arc, time::Duration};
 use tapline_base::words;
+use tapline_gateway::Origin;
 use tapline_screen::Screen;
 use tapline_steps::{Approval, Done, Halt, Lease, Step};
 
@@ -50,7 +51,8 @@ pub fn routes() -> Router<Console> {
 }
 
 fn lease(console: &Console) -> Result<Lease, ApiError> {
-    console.gateway().executor().try_lease("the console".into(), Arc::new(|_| {})).map_err(|holder| {
+    let (_, audit) = console.gateway().audit_alone(Origin::door(chat::NAME));
+    console.gateway().executor().try_lease("the console".into(), audit).map_err(|holder| {
         let why = words!(
             "The phone is busy with {holder}. Wait, or stop it.",
             "手机正忙（{holder}），请稍候或先停止它。"

@@ -1,5 +1,6 @@
 use crate::{
     Console,
+    chat::Piece,
     http::{ApiError, Reply},
 };
 use axum::{
@@ -11,7 +12,7 @@ use axum::{
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tapline_base::words;
+use tapline_base::{redact, words};
 use tapline_gateway::TaskId;
 
 const PAGE: usize = 50;
@@ -50,7 +51,8 @@ async fn one(State(console): State<Console>, Path(task): Path<TaskId>) -> Reply 
             words!("This task is not in the history.", "历史记录中没有这个任务。"),
         )
     })?;
-    Ok(Json(json!({"text": text, "record": record, "timeline": history.timeline(task)})))
+    let answer = record.as_ref().map(|record| Piece::markdown(&record.summary));
+    Ok(Json(json!({"text": text, "answer": answer, "record": record, "timeline": history.timeline(task)})))
 }
 
 async fn export(
@@ -61,6 +63,12 @@ async fn export(
     // A bug report has no need of anyone's id.
     if let Some(origin) = report.pointer_mut("/record/origin") {
         *origin = origin["address"]["channel"].take();
+    }
+    report.as_object_mut().and_then(|report| report.shift_remove("answer"));
+    for place in ["/text", "/record/text", "/record/summary"] {
+        if let Some(Value::String(text)) = report.pointer_mut(place) {
+            *text = redact(text);
+        }
     }
     report["version"] = env!("CARGO_PKG_VERSION").into();
     report["model"] = console.backend().settings()["model"]["name"].take();
