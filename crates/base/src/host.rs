@@ -1,6 +1,7 @@
 //! What the operating system does for the daemon.
 
 use crate::{Choice, Secret, Words};
+use std::{net::IpAddr, os::fd::BorrowedFd};
 use tokio::sync::watch;
 
 /// Each default is what a desktop does.
@@ -27,6 +28,10 @@ pub trait Host: Send + Sync {
 
     /// Takes back the notice with this tag, if there is one.
     fn withdraw(&self, _tag: &str) {}
+
+    /// Ties an unconnected socket to the Wi-Fi, if `to` is on it. A phone routes around a Wi-Fi
+    /// that has no internet.
+    fn prefer_wifi(&self, _socket: BorrowedFd<'_>, _to: IpAddr) {}
 
     /// Ticks when the network changes, since open sockets may then be dead without a sign.
     fn network_changes(&self) -> Option<watch::Receiver<()>> {

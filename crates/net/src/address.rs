@@ -6,7 +6,8 @@ pub fn web_address(typed: &str) -> Option<Url> {
     let typed = typed.replace(is_invisible, "").replace('：', ":").replace('／', "/");
     let (typed, schemeless) = (typed.trim(), !typed.contains("://"));
     let mut url = Url::parse(&if schemeless { format!("https://{typed}") } else { typed.to_owned() }).ok()?;
-    if schemeless && is_local(&url) && !typed.contains(":443") {
+    let on_port_443 = url.port().is_none() && typed.contains(":443");
+    if schemeless && is_local(&url) && !on_port_443 {
         url.set_scheme("http").ok()?;
     }
     matches!(url.scheme(), "http" | "https").then_some(url)
@@ -25,5 +26,16 @@ pub fn is_local(url: &Url) -> bool {
             !name.contains('.') || private.iter().any(|end| name.ends_with(end))
         }
         None => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_local_address_is_https_only_on_port_443() {
+        let scheme = |typed| web_address(typed).unwrap().scheme().to_owned();
+        assert_eq!([scheme("localhost:44321"), scheme("localhost:443/v1")], ["http", "https"]);
     }
 }
