@@ -60,3 +60,15 @@ impl FakeSpeech {
         self.heard.read(|heard| heard.1.clone())
     }
 }
+
+/// Noise at 16 kHz in little-endian samples, in stretches of milliseconds and amplitude. To a
+/// detector that goes by loudness, a loud stretch is a word.
+pub fn sound(stretches: &[(usize, f32)]) -> Vec<u8> {
+    let amplitudes = stretches.iter().flat_map(|(ms, amplitude)| std::iter::repeat_n(amplitude, ms * 16));
+    let mut seed = 1_u32;
+    let sample = |amplitude| {
+        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        ((seed as i32 as f32 / i32::MAX as f32 * amplitude) as i16).to_le_bytes()
+    };
+    amplitudes.flat_map(sample).collect()
+}

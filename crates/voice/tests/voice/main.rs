@@ -1,1 +1,2 @@
+mod listening;
 mod speech;
