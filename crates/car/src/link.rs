@@ -11,8 +11,7 @@ use std::{
     },
     time::Duration,
 };
-use tapline_base::{Clock, Host, Words, words};
-use tapline_net::web_address;
+use tapline_base::{Clock, Host};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
     net::{TcpSocket, TcpStream, lookup_host},
@@ -35,15 +34,8 @@ pub struct HttpLink {
 }
 
 impl HttpLink {
-    /// Contacts nothing.
-    pub fn new(address: &str, clock: Clock, host: Arc<dyn Host>) -> Result<Self, Words> {
-        let url = web_address(address).filter(|url| url.scheme() == "http").ok_or_else(|| {
-            words!(
-                "Set [car] url to the car's address, starting with http://. It is usually http://192.168.4.1.",
-                "请把 [car] url 设为小车的地址，以 http:// 开头，通常是 http://192.168.4.1。"
-            )
-        })?;
-        Ok(Self { url, clock, host })
+    pub fn new(url: Url, clock: Clock, host: Arc<dyn Host>) -> Self {
+        Self { url, clock, host }
     }
 
     async fn connect(&self) -> io::Result<TcpStream> {

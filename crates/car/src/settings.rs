@@ -1,4 +1,7 @@
 use serde::{Deserialize, Serialize};
+use tapline_base::{Words, words};
+use tapline_net::web_address;
+use url::Url;
 
 /// The `[car]` section.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -46,6 +49,15 @@ impl Default for CarSettings {
 }
 
 impl CarSettings {
+    pub fn address(&self) -> Result<Url, Words> {
+        web_address(&self.url).filter(|url| url.scheme() == "http").ok_or_else(|| {
+            words!(
+                "The car's address must start with http://. It is usually http://192.168.4.1.",
+                "小车的地址必须以 http:// 开头，通常是 http://192.168.4.1。"
+            )
+        })
+    }
+
     pub fn is_set(&self) -> bool {
         !self.url.trim().is_empty()
     }

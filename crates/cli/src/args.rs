@@ -41,6 +41,12 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Drive the toy car as if TEXT had been spoken. Exits with 0 if it did, 1 if not
+    Car {
+        /// Such as "turn left" or 前进
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
     /// Watch a scripted model work the simulated phone; needs no key
     Demo,
     /// Check the config, model, channels and phone, and say how to mend each

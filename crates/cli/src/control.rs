@@ -44,6 +44,9 @@ pub enum Request {
         text: String,
         lang: Lang,
     },
+    Car {
+        text: String,
+    },
     Screen,
     Doctor,
     Pair,
@@ -68,6 +71,7 @@ pub enum Reply {
     Findings(Vec<Finding>),
     Code(PairingCode),
     Console(String),
+    Drove(Words),
     Failed(Words),
     Refused(Words),
 }
@@ -169,6 +173,7 @@ pub async fn answer(daemon: Daemon, phone: PhoneChoice, mut caller: Connection) 
             Ok(screen) => Reply::Screen(serde_json::to_value(screen)?),
             Err(why) => Reply::Failed(why),
         },
+        Some(Request::Car { text }) => crate::car::obey(&daemon, &text, &mut caller).await,
         Some(Request::Doctor) => Reply::Findings(daemon.doctor().await),
         Some(Request::Console { token }) => match daemon.console() {
             Some(console) if token => Reply::Console(console.token().expose().to_owned()),

@@ -2,6 +2,7 @@
 //! daemon or talks to the one that holds the data folder.
 
 mod args;
+mod car;
 mod client;
 mod commands;
 mod control;
@@ -45,6 +46,7 @@ fn main() -> ExitCode {
             Command::Do { text } => commands::task(&options, output, text.join(" ")).await,
             Command::Script { file } => commands::script(&options, output, &file).await,
             Command::Screen { from, json } => commands::screen(&options, output, from, json).await,
+            Command::Car { text } => car::command(&options, output, text.join(" ")).await,
             Command::Demo => demo::play(output).await,
             Command::Doctor => commands::doctor(&options, output).await,
             Command::Console { token } => commands::console(&options, output, token).await,

@@ -118,6 +118,6 @@ impl Interrupts {
     }
 }
 
-fn listen(kind: SignalKind) -> Result<Signal, Words> {
+pub fn listen(kind: SignalKind) -> Result<Signal, Words> {
     signal(kind).map_err(|error| words!("Cannot listen for signals: {error}", "无法监听信号：{error}"))
 }

@@ -1,6 +1,7 @@
 //! The one place that wires everything up, reloads it and shuts it down. Phone and desktop start
 //! the same daemon: all that differs between them is in the [`Platform`]. It knows no simulator.
 
+mod car;
 mod console;
 mod doctor;
 mod library;
@@ -48,6 +49,7 @@ struct Wiring {
     settings: Arc<Settings>,
     model: Option<Arc<dyn Model>>,
     links: Links,
+    car: Option<tapline_car::Car>,
     console: Option<web::Console>,
     serving: bool,
 }
@@ -90,9 +92,17 @@ impl Daemon {
         gateway.set_speech(speech);
         let mut links = Links::default();
         links.replace(channels, None);
-        let wiring =
-            Mutex::new(Wiring { settings: Arc::new(settings), model, links, console: None, serving: false });
-        Ok(Self(Arc::new(Shared { clock, host, config, gateway, library, wiring })))
+        let wiring = Mutex::new(Wiring {
+            settings: Arc::new(settings),
+            model,
+            links,
+            car: None,
+            console: None,
+            serving: false,
+        });
+        let daemon = Self(Arc::new(Shared { clock, host, config, gateway, library, wiring }));
+        daemon.fit_car(&mut daemon.wiring());
+        Ok(daemon)
     }
 
     /// Takes up what the last process left, and connects the channels.
@@ -128,7 +138,11 @@ impl Daemon {
             .with_library(self.library().clone());
         gateway.configure(Arc::new(agent), settings.gateway.clone());
         gateway.set_speech(speech);
+        let other_car = settings.car != wiring.settings.car;
         (wiring.settings, wiring.model) = (Arc::new(settings), model);
+        if other_car {
+            self.fit_car(&mut wiring);
+        }
         wiring.links.replace(channels, Some(gateway));
         if wiring.serving {
             wiring.links.attach(gateway);
@@ -147,6 +161,7 @@ impl Daemon {
 
     /// The data folder is free again once every handle is dropped too.
     pub async fn shut_down(&self) {
+        let parked = self.park_car();
         let console = self.wiring().console.take();
         if let Some(console) = console {
             console.shut_down().await;
@@ -154,6 +169,7 @@ impl Daemon {
         let links = std::mem::take(&mut self.wiring().links);
         links.close().await;
         self.gateway().shut_down().await;
+        parked.await;
     }
 
     /// Tasks, owners, pairing, history and live events.

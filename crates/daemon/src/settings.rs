@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use tapline_agent::AgentSettings;
 use tapline_base::{Clock, Secret, Words};
+use tapline_car::CarSettings;
 use tapline_channels::ChannelSettings;
 use tapline_gateway::{GatewaySettings, config::Source};
 use tapline_model::{Model, ModelSettings};
@@ -23,6 +24,7 @@ pub struct Settings {
     pub policy: PolicySettings,
     pub tools: ToolSettings,
     pub speech: SpeechSettings,
+    pub car: CarSettings,
     pub network: NetSettings,
     pub console: ConsoleSettings,
 }
@@ -39,6 +41,9 @@ impl Settings {
     /// Takes from `old` whatever these settings leave as it was.
     pub(crate) fn build(&self, config: &Source, clock: &Clock, old: Option<&Wiring>) -> Result<Parts, Words> {
         Route::new(&self.network, &Secret::default()).map_err(|why| config.blame(&["network"], &why))?;
+        if self.car.is_set() {
+            self.car.address().map_err(|why| config.blame(&["car", "url"], &why))?;
+        }
         let model = match old
             .filter(|old| old.settings.model == self.model && old.settings.network == self.network)
         {

@@ -8,7 +8,7 @@ use crate::{
 use bytes::Bytes;
 use parking_lot::{Mutex, RwLock};
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeMap, sync::Arc};
+use std::{any::Any, collections::BTreeMap, sync::Arc};
 use tapline_base::{Clock, Image, Words, words};
 use tapline_phone::{Device, Phone, settled};
 use tapline_screen::{Marks, Screen};
@@ -52,6 +52,7 @@ pub struct Executor {
     pub(crate) holder: Mutex<Option<String>>,
     /// Ordered, so that the prompt is the same bytes every time.
     tools: RwLock<BTreeMap<&'static str, Arc<dyn Registered>>>,
+    handles: RwLock<BTreeMap<&'static str, Box<dyn Any + Send + Sync>>>,
     turn: Arc<tokio::sync::Mutex<()>>,
 }
 
@@ -65,6 +66,7 @@ impl Executor {
             typed: Mutex::default(),
             holder: Mutex::default(),
             tools: RwLock::default(),
+            handles: RwLock::default(),
             turn: Arc::default(),
         };
         tools::register(&executor);
@@ -73,6 +75,21 @@ impl Executor {
 
     pub fn add<T: Tool>(&self) {
         self.tools.write().insert(T::NAME, Arc::new(Entry::<T>::new()));
+    }
+
+    /// For a tool that works on something besides the phone, which it gets from `handle_of`.
+    pub fn add_with<T: Tool>(&self, handle: impl Any + Send + Sync) {
+        self.handles.write().insert(T::NAME, Box::new(handle));
+        self.add::<T>();
+    }
+
+    pub fn handle_of<T: Tool, Handle: Any + Clone>(&self) -> Option<Handle> {
+        self.handles.read().get(T::NAME)?.downcast_ref().cloned()
+    }
+
+    pub fn remove<T: Tool>(&self) {
+        self.tools.write().remove(T::NAME);
+        self.handles.write().remove(T::NAME);
     }
 
     pub fn configure(&self, settings: ToolSettings) {

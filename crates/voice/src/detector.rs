@@ -72,8 +72,17 @@ impl Detector {
         let number = |value: usize| (value as u32).to_le_bytes();
         let (pcm_in_mono, two_bytes_of_16_bits) = ([1, 0, 1, 0], [2, 0, 16, 0]);
         let head = [
-            *b"RIFF", number(36 + samples.len()), *b"WAVE", *b"fmt ", number(16), pcm_in_mono, number(RATE),
-            number(RATE * 2), two_bytes_of_16_bits, *b"data", number(samples.len()),
+            *b"RIFF",
+            number(36 + samples.len()),
+            *b"WAVE",
+            *b"fmt ",
+            number(16),
+            pcm_in_mono,
+            number(RATE),
+            number(RATE * 2),
+            two_bytes_of_16_bits,
+            *b"data",
+            number(samples.len()),
         ];
         Some([head.as_flattened(), samples].concat().into())
     }

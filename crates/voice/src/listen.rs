@@ -20,8 +20,13 @@ pub enum Until {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Progress {
-    Level { loudness: f32, speaking: bool },
-    Partial { text: String },
+    Level {
+        loudness: f32,
+        speaking: bool,
+    },
+    Partial {
+        text: String,
+    },
     /// The microphone is closed, and the words are not known yet.
     Recognising,
 }
@@ -43,7 +48,8 @@ impl Microphone {
         let (mut release, mut released) = (pin!(clock.timeout(LONGEST, release)), false);
         let (mut detector, mut said, mut speaking) = (Detector::default(), None, false);
         let mut too_late = clock.sleep(LONGEST + LAST_WORD);
-        while said.is_none() && !if until == Until::Silence { detector.is_over() } else { detector.is_full() } {
+        while said.is_none() && !if until == Until::Silence { detector.is_over() } else { detector.is_full() }
+        {
             let sound = tokio::select! {
                 sound = self.sounds.recv() => sound,
                 () = &mut too_late => None,

@@ -4,8 +4,9 @@ use tapline_car::{Car, CarSettings, Direction, HttpLink};
 use tapline_testkit::car::{FakeCar, Mishap};
 
 fn car_at(url: &str) -> Car {
-    let link = HttpLink::new(url, Clock::system(), Arc::new(Desktop)).unwrap();
-    Car::start(link, &CarSettings { speed: 80, ..CarSettings::default() }, Clock::system(), Arc::new(Desktop))
+    let settings = CarSettings { url: url.into(), speed: 80, ..CarSettings::default() };
+    let link = HttpLink::new(settings.address().unwrap(), Clock::system(), Arc::new(Desktop));
+    Car::start(link, &settings, Clock::system(), Arc::new(Desktop))
 }
 
 #[tokio::test]
@@ -21,8 +22,6 @@ async fn the_address_works_as_people_type_it() {
         trip.await.unwrap().ok();
         fake.forget();
     }
-    let secure = HttpLink::new(&url.replace("http", "https"), Clock::system(), Arc::new(Desktop));
-    assert!(secure.err().unwrap().en.contains("starting with http://"));
 }
 
 #[tokio::test]

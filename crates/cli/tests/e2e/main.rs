@@ -1,6 +1,7 @@
 //! The real binary against fake servers on loopback. Start from [`harness::Tapline`].
 #![expect(clippy::unwrap_used, reason = "a test's helpers may panic")]
 
+mod car;
 mod channels;
 mod chat;
 mod command_line;
