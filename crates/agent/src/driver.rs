@@ -143,7 +143,7 @@ impl<'a> Driver<'a> {
 
     pub async fn may_go_on(&mut self) -> Result<(), Stop> {
         self.off_the_clock(self.owner.unpaused()).await;
-        if self.clock.uptime() > self.deadline {
+        if self.clock.uptime() > self.deadline + self.lease.time_held() {
             let minutes = self.time_budget.as_secs() / 60;
             return Err(Stop::End(words!(
                 "I stopped: the task took over {minutes} minutes (max_minutes under [agent]).",
@@ -222,7 +222,7 @@ impl<'a> Driver<'a> {
 
     /// The package of the topmost window that belongs to a launchable app.
     async fn open_app(&mut self) -> Option<String> {
-        let (screen, apps) = (self.lease.screen().await.ok()?, self.lease.apps().await.ok()?);
+        let (screen, apps) = (self.lease.glance().await?, self.lease.apps().await.ok()?);
         let mut packages = screen.tree().windows.iter().rev().map(|window| &window.package);
         packages.find(|package| apps.iter().any(|app| app.package == **package)).cloned()
     }

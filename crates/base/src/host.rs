@@ -33,6 +33,9 @@ pub trait Host: Send + Sync {
     /// that has no internet.
     fn prefer_wifi(&self, _socket: BorrowedFd<'_>, _to: IpAddr) {}
 
+    /// Asks for leave to show notices, when the owner has switched on something that needs them.
+    fn ask_to_notify(&self) {}
+
     /// Ticks when the network changes, since open sockets may then be dead without a sign.
     fn network_changes(&self) -> Option<watch::Receiver<()>> {
         None

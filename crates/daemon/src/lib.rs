@@ -23,6 +23,7 @@ use tapline_gateway::{Activity, DataFolder, Gateway, Setup, config::Source};
 use tapline_model::Model;
 use tapline_phone::{Device, Phone};
 use tapline_steps::Executor;
+use tokio::sync::watch;
 
 pub struct Platform {
     pub phone: Arc<dyn Phone>,
@@ -42,6 +43,7 @@ struct Shared {
     gateway: Gateway,
     library: Arc<Library>,
     wiring: Mutex<Wiring>,
+    reloads: watch::Sender<()>,
 }
 
 /// All that follows the settings.
@@ -100,7 +102,8 @@ impl Daemon {
             console: None,
             serving: false,
         });
-        let daemon = Self(Arc::new(Shared { clock, host, config, gateway, library, wiring }));
+        let reloads = watch::Sender::default();
+        let daemon = Self(Arc::new(Shared { clock, host, config, gateway, library, wiring, reloads }));
         daemon.fit_car(&mut daemon.wiring());
         Ok(daemon)
     }
@@ -149,7 +152,13 @@ impl Daemon {
             wiring.links.listen(clock, host);
             wiring.configure_console();
         }
+        self.0.reloads.send_replace(());
         Ok(())
+    }
+
+    /// Ticks after each reload that succeeded.
+    pub fn reloads(&self) -> watch::Receiver<()> {
+        self.0.reloads.subscribe()
     }
 
     /// Whether the daemon would take `text` as its config file, so that nothing is half saved.

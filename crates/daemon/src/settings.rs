@@ -8,6 +8,7 @@ use tapline_channels::ChannelSettings;
 use tapline_gateway::{GatewaySettings, config::Source};
 use tapline_model::{Model, ModelSettings};
 use tapline_net::{NetSettings, Route};
+use tapline_phone::AndroidSettings;
 use tapline_steps::{PolicySettings, ToolSettings};
 use tapline_voice::{Speech, SpeechSettings};
 use tapline_web::ConsoleSettings;
@@ -27,6 +28,7 @@ pub struct Settings {
     pub car: CarSettings,
     pub network: NetSettings,
     pub console: ConsoleSettings,
+    pub android: AndroidSettings,
 }
 
 /// Whatever can fail to be built. Nothing in it is connected yet.

@@ -30,6 +30,24 @@ impl Gateway {
         self.desk().owners()
     }
 
+    /// Tells every owner, each in their direct chat and their own language.
+    pub fn tell_owners(&self, news: &Words) {
+        let mut desk = self.desk();
+        for owner in desk.owners() {
+            let address = Address::direct(&owner.channel, &owner.id);
+            let lang = desk.lang_of(&address, None);
+            desk.say(&Origin { address, owner: Some(owner.id) }, lang, news);
+        }
+    }
+
+    /// What to call whoever gave an order from afar: their name, or else their channel's.
+    pub fn name_of(&self, origin: &Origin) -> Option<String> {
+        let (desk, channel) = (self.desk(), &origin.address.channel);
+        let is_them = |owner: &&Owner| owner.channel == *channel && origin.owner.as_ref() == Some(&owner.id);
+        let name = desk.paired.iter().find(is_them).map(|owner| &owner.name).filter(|name| !name.is_empty());
+        (!desk.is_local(channel)).then(|| name.unwrap_or(channel).clone())
+    }
+
     /// Makes someone an owner without a code, and tells the others.
     pub fn add_owner(&self, channel: &str, id: &str, name: &str) -> Result<(), Words> {
         self.desk().add_owner(channel, id, name)

@@ -2,18 +2,22 @@
 //! through its shell. It carries out actions and never decides whether they are wise.
 
 mod action;
+mod android_settings;
 mod device;
 mod error;
 mod labels;
 mod settle;
 mod shell;
 pub mod storage;
+mod visit;
 
 pub use action::{Action, Key, NodeRef};
+pub use android_settings::{AndroidSettings, Control};
 pub use device::{Ability, App, Device, FileEntry};
 pub use error::PhoneError;
 pub use settle::{act_and_settle, home_and_settle, settled};
 pub use shell::{Adb, Output, Shell, ShellPhone};
+pub use visit::{Stay, Visit};
 
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -42,6 +46,16 @@ pub trait Phone: Send + Sync {
     /// False if an action's result is there as soon as it returns, as in a recording.
     fn animates(&self) -> bool {
         true
+    }
+
+    /// Waits until the phone's people can spare it, which may take minutes or be refused.
+    async fn admit(&self, _visit: &Visit) -> Result<Stay, PhoneError> {
+        Ok(Box::new(()))
+    }
+
+    /// Whether [`admit`](Phone::admit) would wait for a PIN.
+    async fn is_locked(&self) -> bool {
+        false
     }
 
     /// Turns the screen on and clears a swipe lock. Behind a PIN: [`PhoneError::Locked`].

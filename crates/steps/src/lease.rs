@@ -1,6 +1,9 @@
 //! The right to act, and the way of a step: resolve, judge, act, settle, record.
 
-use crate::{Concern, Done, Event, Executor, Halt, Sink, Step, aim::Target, policy::Trust, tool::Registered};
+use crate::{
+    Concern, Done, Event, Executor, Halt, Sink, Step, admission::Admission, aim::Target, policy::Trust,
+    tool::Registered,
+};
 use std::{sync::Arc, time::Duration};
 use tapline_base::{Clock, Image, Words};
 use tapline_phone::{
@@ -16,6 +19,7 @@ pub struct Lease {
     pub(crate) executor: Arc<Executor>,
     events: Sink,
     device: Option<Device>,
+    pub(crate) admission: Admission,
     awake: bool,
     /// The last step turned the screen off, and only looking must not turn it on again.
     dark: bool,
@@ -60,6 +64,7 @@ impl Lease {
             executor,
             events,
             device: None,
+            admission: Admission::default(),
             awake: false,
             dark: false,
             in_picture_frame: false,
@@ -162,6 +167,7 @@ impl Lease {
             return Ok(screen.clone());
         }
         if !self.awake {
+            self.be_admitted().await?;
             self.executor.phone.wake().await?;
             self.awake = true;
         }

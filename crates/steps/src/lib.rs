@@ -1,6 +1,7 @@
 //! Tools and the one executor that carries out their steps. It is the only holder of the phone,
 //! and knows nothing of models, chats or who wrote a step. It never waits for a person.
 
+mod admission;
 mod aim;
 mod event;
 mod executor;
@@ -17,5 +18,6 @@ pub use executor::{Executor, ToolSettings};
 pub use lease::{Lease, View};
 pub use policy::{Approval, Concern, PolicySettings, Risk, Verdict};
 pub use step::{Done, Halt, Step};
+pub use tapline_phone::Visit;
 pub use tool::{Tool, ToolInfo};
 pub use tools::{LONGEST_WAIT_MS, find_app};

@@ -136,7 +136,7 @@ impl Batch {
     }
 
     async fn step(&mut self, step: Step, driver: &mut Driver<'_>) -> Result<Result<String, String>, Stop> {
-        let before = driver.lease.screen().await.ok();
+        let before = driver.lease.glance().await;
         let outcome = driver.traced(&step).await;
         let tool = step.tool.clone();
         self.steps.push(step);

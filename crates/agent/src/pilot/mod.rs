@@ -37,9 +37,12 @@ pub async fn solve(
     handover: Option<&Handover>,
 ) -> Result<(Report, Option<Lesson>), Stop> {
     within_daily_cap(task, Usage::default())?;
-    driver.ready().await?;
-    if handover.is_none() && start::from_home(task) {
-        go_home(driver).await?;
+    // Behind a PIN the model is asked first, since the task may need no screen.
+    if !driver.lease.is_locked_out().await {
+        driver.ready().await?;
+        if handover.is_none() && start::from_home(task) {
+            go_home(driver).await?;
+        }
     }
     let device = driver.lease.device().await.map_err(|halt| Stop::End(halt.words().clone()))?.clone();
     if model.takes_images() && device.can(Ability::Screenshot) {
@@ -150,6 +153,10 @@ impl Pilot<'_, '_> {
     }
 
     async fn look(&mut self, wants_picture: bool) -> Result<Sight, Stop> {
+        if self.driver.lease.is_locked_out().await {
+            let screen = Arc::new(Screen::new(Default::default()));
+            return Ok(Sight { screen, text: prompt::LOCKED.to_owned(), picture: None });
+        }
         let sees = self.model.takes_images();
         let view = loop {
             self.driver.ready().await?;

@@ -54,6 +54,9 @@ pub fn goal(task: &Task, clock: &Clock) -> String {
     goal + &format!("Task: {}\nAnswer in {language}.", task.text)
 }
 
+pub const LOCKED: &str = "The phone is locked, so no screen is shown. Tools that need no screen work now. \
+    If the task needs the screen, just begin (open_app or get_screen_info): that waits for the owner to unlock.";
+
 pub fn screen(screen: &Screen, Size { width, height }: Size) -> String {
     format!("Screen (x,y within {width}x{height}):\n{}", screen.text())
 }

@@ -63,7 +63,7 @@ impl Print {
 impl Driver<'_> {
     /// [`step`](Self::step), leaving a print.
     pub async fn traced(&mut self, step: &Step) -> Result<Done, Stop> {
-        let before = self.lease.screen().await.ok();
+        let before = self.lease.glance().await;
         let outcome = self.step(step).await;
         self.trail.opened = None;
         let done = match &outcome {
@@ -78,7 +78,7 @@ impl Driver<'_> {
             Some((screen, element)) => (Some(screen.clone()), Some(element.clone())),
             None => (before, None),
         };
-        let Some((before, after)) = before.zip(self.lease.screen().await.ok()) else {
+        let Some((before, after)) = before.zip(self.lease.glance().await) else {
             self.trail.spoil();
             return outcome;
         };

@@ -7,7 +7,7 @@ use futures_util::FutureExt;
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 use tapline_agent::{Consent, Owner, Task};
 use tapline_base::{Awake, Part, Words, words};
-use tapline_steps::{Approval, Event};
+use tapline_steps::{Approval, Event, Visit};
 use tokio::sync::oneshot;
 
 /// A failure is not kept waiting for its picture any longer than this.
@@ -50,6 +50,7 @@ async fn work(gateway: &Gateway, job: &Job) -> Result<Verdict, Words> {
     let recorder = gateway.clone();
     let sink = Arc::new(move |event: &Event| recorder.desk().record(id, event));
     let mut lease = gateway.0.executor.lease(format!("task {id}"), sink).await;
+    lease.expect(visit(gateway, job));
     let (agent, task) = {
         let desk = gateway.desk();
         let task = Task {
@@ -76,7 +77,21 @@ async fn work(gateway: &Gateway, job: &Job) -> Result<Verdict, Words> {
     Ok(Verdict { ending, answer: report.answer, summary: report.summary })
 }
 
+fn visit(gateway: &Gateway, job: &Job) -> Visit {
+    let (who, gateway, task, lang) =
+        (gateway.name_of(&job.order.origin), gateway.clone(), job.id, job.order.lang);
+    let tell = move |why: &Words| gateway.desk().tell(task, vec![Part::Text(why.get(lang).to_owned())]);
+    Visit { remote: who.is_some(), who, order: job.order.text.clone(), tell: Arc::new(tell) }
+}
+
 impl Desk<'_> {
+    fn tell(&mut self, task: TaskId, parts: Vec<Part>) {
+        if let Some(job) = self.tasks.running.as_ref().map(|running| running.job.clone()) {
+            self.post(&job.order.origin, parts.clone());
+            self.announce_to(job.follower.as_ref(), Happening::Told { task, parts });
+        }
+    }
+
     fn record(&mut self, task: TaskId, event: &Event) {
         self.gateway.history().events.append(&Moment {
             task,
@@ -123,11 +138,7 @@ impl Owner for Asker<'_> {
     }
 
     async fn tell(&self, parts: Vec<Part>) {
-        let mut desk = self.gateway.desk();
-        if let Some(job) = desk.tasks.running.as_ref().map(|running| running.job.clone()) {
-            desk.post(&job.order.origin, parts.clone());
-            desk.announce_to(job.follower.as_ref(), Happening::Told { task: self.task, parts });
-        }
+        self.gateway.desk().tell(self.task, parts);
     }
 
     async fn unpaused(&self) {

@@ -1,0 +1,50 @@
+//! A task asks for a shared phone when it first needs the screen, so one that needs none never waits.
+
+use crate::{Halt, Lease};
+use std::{sync::Arc, time::Duration};
+use tapline_base::Words;
+use tapline_phone::{Stay, Visit};
+use tapline_screen::Screen;
+
+#[derive(Default)]
+pub(crate) struct Admission {
+    expected: Option<Visit>,
+    /// A refusal is kept too: nobody is asked twice for one task.
+    answer: Option<Result<Stay, Words>>,
+    waited: Duration,
+}
+
+impl Lease {
+    /// Says who is about to use the phone. Without this, it is used unannounced.
+    pub fn expect(&mut self, visit: Visit) {
+        self.admission.expected = Some(visit);
+    }
+
+    /// Whether the first look at the screen would have to wait for a PIN.
+    pub async fn is_locked_out(&self) -> bool {
+        self.admission.expected.is_some() && self.executor.phone.is_locked().await
+    }
+
+    /// The screen, for a caller that can do without it and so must not wait for a PIN.
+    pub async fn glance(&mut self) -> Option<Arc<Screen>> {
+        if self.is_locked_out().await { None } else { self.screen().await.ok() }
+    }
+
+    /// How long the phone kept the task waiting.
+    pub fn time_held(&self) -> Duration {
+        self.admission.waited
+    }
+
+    pub(crate) async fn be_admitted(&mut self) -> Result<(), Halt> {
+        if let Some(visit) = self.admission.expected.take() {
+            let began = self.clock().uptime();
+            let answer = self.executor.phone.admit(&visit).await;
+            self.admission.answer = Some(answer.map_err(|error| error.words()));
+            self.admission.waited = self.clock().since(began);
+        }
+        match &self.admission.answer {
+            Some(Err(why)) => Err(Halt::Unreachable(why.clone())),
+            _ => Ok(()),
+        }
+    }
+}
