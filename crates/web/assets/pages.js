@@ -26,6 +26,14 @@ export const pages = [
     place: "more",
   },
   {
+    name: "device",
+    title: ["Device", "设备"],
+    about: ["Permissions and battery", "权限与电池"],
+    icon: "phone",
+    place: "more",
+    needs: "device",
+  },
+  {
     name: "tools",
     title: ["Tools", "工具"],
     about: ["What may be done on the phone", "允许在手机上做什么"],

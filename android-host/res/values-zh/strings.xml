@@ -1,0 +1,15 @@
+<resources>
+    <string name="driver_description">你下达任务后，Tapline 会读取屏幕，并替你点击和输入。任务期间，屏幕内容会发送给你选择的模型，密码除外。</string>
+    <string name="running">Tapline 正在运行</string>
+    <string name="starting">正在启动…</string>
+    <string name="no_core">Tapline 无法启动。请安装适用于本设备的 APK 后重试。\n\n%s</string>
+    <string name="channel_status">运行状态</string>
+    <string name="channel_quiet">通知</string>
+    <string name="channel_loud">询问与提醒</string>
+    <string name="order_hint">要我做什么？</string>
+    <string name="send">发送</string>
+    <string name="pause">暂停</string>
+    <string name="resume">继续</string>
+    <string name="stop">停止</string>
+    <string name="not_now">现在不行</string>
+</resources>

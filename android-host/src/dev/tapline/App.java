@@ -1,0 +1,111 @@
+package dev.tapline;
+
+import android.app.Application;
+import android.content.Context;
+import android.content.pm.PackageManager;
+import android.os.Build;
+import android.os.Environment;
+import android.util.Log;
+
+import org.json.JSONObject;
+
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+
+/**
+ * The Java host carries out the core's requests and reports events; it decides nothing. This class
+ * wires it up, and is where Android's components find each other.
+ */
+public final class App extends Application {
+    static final String TAG = "Tapline";
+
+    final Bridge bridge = new Bridge();
+
+    /** Null while accessibility is off. */
+    volatile DriverService driver;
+
+    /** Null while the app is closed. Main thread only. */
+    ConsoleActivity console;
+
+    /** The Keystore can take seconds, so the core starts and stops off the main thread. */
+    private final Executor life = Executors.newSingleThreadExecutor();
+
+    static App of(Context context) {
+        return (App) context.getApplicationContext();
+    }
+
+    @Override
+    public void onCreate() {
+        super.onCreate();
+        new Facts(this).serve(bridge);
+        new Power(this).serve(bridge);
+        new Apps(this).serve(bridge);
+        new Notices(this).serve(bridge);
+        new Grants(this).serve(bridge);
+        new ShizukuShell(this).serve(bridge);
+        DriverService.serve(this);
+        bridge.obey("quit", args -> stopCore());
+        bridge.obey(
+                "console",
+                args -> {
+                    if (console != null) {
+                        console.show(args);
+                    }
+                });
+    }
+
+    DriverService requireDriver() throws Refusal {
+        DriverService connected = driver;
+        if (connected == null) {
+            throw new Refusal(Refusal.SERVICE_OFF);
+        }
+        return connected;
+    }
+
+    /** Starts the core unless it runs, and then reports the event. */
+    void wakeCore(String event, Object... pairs) {
+        life.execute(
+                () -> {
+                    try {
+                        if (!bridge.isRunning()) {
+                            bridge.start(setup());
+                        }
+                        bridge.report(event, pairs);
+                    } catch (RuntimeException | LinkageError failure) {
+                        Log.e(TAG, "The core did not start", failure);
+                        getMainExecutor()
+                                .execute(
+                                        () -> {
+                                            if (console != null) {
+                                                console.show(
+                                                        Json.of(
+                                                                "problem",
+                                                                getString(
+                                                                        R.string.no_core,
+                                                                        failure)));
+                                            }
+                                        });
+                    }
+                });
+    }
+
+    void stopCore() {
+        life.execute(bridge::stop);
+    }
+
+    private JSONObject setup() {
+        PackageManager packages = getPackageManager();
+        return Json.of(
+                "data", getNoBackupFilesDir().getPath(),
+                "storage", Environment.getExternalStorageDirectory().getPath(),
+                "key", DataKey.load(getNoBackupFilesDir()),
+                "package", getPackageName(),
+                "sdk", Build.VERSION.SDK_INT,
+                "android", Build.VERSION.RELEASE,
+                "maker", Build.MANUFACTURER,
+                "model", Build.MODEL,
+                "locale", Facts.locale(this),
+                "touch", packages.hasSystemFeature(PackageManager.FEATURE_TOUCHSCREEN),
+                "tv", packages.hasSystemFeature(PackageManager.FEATURE_LEANBACK));
+    }
+}

@@ -1,0 +1,94 @@
+package dev.tapline;
+
+import android.app.ActivityOptions;
+import android.content.ActivityNotFoundException;
+import android.content.ClipData;
+import android.content.ClipboardManager;
+import android.content.Intent;
+import android.content.pm.PackageManager;
+import android.content.pm.ResolveInfo;
+import android.media.AudioManager;
+import android.net.Uri;
+
+import org.json.JSONArray;
+import org.json.JSONException;
+import org.json.JSONObject;
+
+/** What needs no accessibility service: other apps, the clipboard and the volume. */
+final class Apps {
+    private final App app;
+    private final PackageManager packages;
+
+    Apps(App app) {
+        this.app = app;
+        packages = app.getPackageManager();
+    }
+
+    void serve(Bridge bridge) {
+        bridge.answer("apps", call -> list());
+        bridge.obey(
+                "launch",
+                args -> {
+                    Intent intent = packages.getLaunchIntentForPackage(args.getString("package"));
+                    start(
+                            intent != null
+                                    ? intent
+                                    : packages.getLeanbackLaunchIntentForPackage(
+                                            args.getString("package")),
+                            args);
+                });
+        // As a browser would: only activities that expect links from strangers.
+        bridge.obey(
+                "open_url",
+                args ->
+                        start(
+                                new Intent(Intent.ACTION_VIEW, Uri.parse(args.getString("url")))
+                                        .addCategory(Intent.CATEGORY_BROWSABLE),
+                                args));
+        bridge.obey(
+                "clipboard",
+                args ->
+                        app.getSystemService(ClipboardManager.class)
+                                .setPrimaryClip(ClipData.newPlainText("", args.getString("text"))));
+        bridge.obey(
+                "volume",
+                args ->
+                        app.getSystemService(AudioManager.class)
+                                .adjustVolume(args.getInt("direction"), AudioManager.FLAG_SHOW_UI));
+    }
+
+    private JSONArray list() {
+        JSONArray apps = new JSONArray();
+        for (String category :
+                new String[] {Intent.CATEGORY_LAUNCHER, Intent.CATEGORY_LEANBACK_LAUNCHER}) {
+            for (ResolveInfo found :
+                    packages.queryIntentActivities(
+                            new Intent(Intent.ACTION_MAIN).addCategory(category), 0)) {
+                apps.put(
+                        Json.of(
+                                "label",
+                                found.loadLabel(packages),
+                                "package",
+                                found.activityInfo.packageName));
+            }
+        }
+        return apps;
+    }
+
+    private void start(Intent intent, JSONObject args) throws Refusal, JSONException {
+        // Without the bound service, Android drops a start from the background and says nothing.
+        DriverService driver = app.requireDriver();
+        if (intent == null) {
+            throw new Refusal(Refusal.NO_APP);
+        }
+        try {
+            driver.startActivity(
+                    intent.addFlags(Intent.FLAG_ACTIVITY_NEW_TASK),
+                    ActivityOptions.makeBasic()
+                            .setLaunchDisplayId(args.getInt("display"))
+                            .toBundle());
+        } catch (ActivityNotFoundException none) {
+            throw new Refusal(Refusal.NO_APP);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package dev.tapline;
+
+import android.app.Notification;
+import android.app.Service;
+import android.content.Context;
+import android.content.Intent;
+import android.os.IBinder;
+import android.util.Log;
+
+import java.io.FileDescriptor;
+import java.io.PrintWriter;
+import java.util.Optional;
+
+/** The foreground service that keeps the process, and its network, alive in Doze. */
+public final class GatewayService extends Service {
+    /** Safe to call at any time, and as often as wanted. */
+    static void start(Context context) {
+        try {
+            context.startForegroundService(new Intent(context, GatewayService.class));
+        } catch (IllegalStateException refused) {
+            Log.w(App.TAG, "Android refused a start from the background", refused);
+        }
+    }
+
+    @Override
+    public int onStartCommand(Intent intent, int flags, int startId) {
+        Notification notification = Notices.status(this);
+        try {
+            Optional<Api33> api33 = Sdk.api33();
+            if (api33.isPresent()) {
+                api33.get().startForeground(this, Notices.STATUS_ID, notification);
+            } else {
+                startForeground(Notices.STATUS_ID, notification);
+            }
+        } catch (IllegalStateException refused) {
+            Log.w(App.TAG, "Android refused the foreground", refused);
+        }
+        App.of(this).wakeCore("service_started");
+        return START_STICKY;
+    }
+
+    @Override
+    public void onDestroy() {
+        App.of(this).stopCore();
+    }
+
+    /** For {@code scripts/device-check}. Only the shell and the system may ask for a dump. */
+    @Override
+    protected void dump(FileDescriptor file, PrintWriter writer, String[] args) {
+        if (args != null && args.length == 2 && "check".equals(args[0])) {
+            App.of(this).bridge.report("check", "run", args[1]);
+        }
+    }
+
+    @Override
+    public IBinder onBind(Intent intent) {
+        return null;
+    }
+}

@@ -1,0 +1,82 @@
+package dev.tapline;
+
+import android.app.AlarmManager;
+import android.content.Context;
+import android.content.Intent;
+import android.os.PowerManager;
+import android.os.PowerManager.WakeLock;
+import android.os.SystemClock;
+
+/** Wake locks and the alarm. Every lock has a time limit, so a fault cannot drain the battery. */
+final class Power {
+    private static final long BRIEFLY_MS = 2000;
+
+    private final App app;
+    private final WakeLock cpu;
+    private final WakeLock screen;
+
+    /** The screen lock's successor needs a window, and in Shizuku mode there is none. */
+    @SuppressWarnings("deprecation")
+    Power(App app) {
+        this.app = app;
+        cpu = newLock(app, PowerManager.PARTIAL_WAKE_LOCK, "cpu");
+        screen = newLock(app, PowerManager.SCREEN_BRIGHT_WAKE_LOCK, "screen");
+    }
+
+    /** Long enough for the core to see what is due, and to ask for a lock of its own. */
+    static void holdBriefly(Context context) {
+        newLock(context, PowerManager.PARTIAL_WAKE_LOCK, "alarm").acquire(BRIEFLY_MS);
+    }
+
+    void serve(Bridge bridge) {
+        bridge.obey(
+                "power",
+                args -> {
+                    setAlarm(args.getLong("alarm_ms"));
+                    hold(screen, args.getLong("screen_ms"));
+                    hold(cpu, args.getLong("cpu_ms"));
+                });
+        bridge.obey("wake", args -> wake());
+    }
+
+    /**
+     * The lock's way is deprecated and the activity's differs between makers, so both are tried.
+     */
+    @SuppressWarnings("deprecation")
+    private void wake() {
+        newLock(
+                        app,
+                        PowerManager.SCREEN_BRIGHT_WAKE_LOCK | PowerManager.ACQUIRE_CAUSES_WAKEUP,
+                        "wake")
+                .acquire(BRIEFLY_MS);
+        app.startActivity(
+                new Intent(app, WakeActivity.class).addFlags(Intent.FLAG_ACTIVITY_NEW_TASK));
+    }
+
+    private static WakeLock newLock(Context context, int level, String name) {
+        WakeLock lock =
+                context.getSystemService(PowerManager.class).newWakeLock(level, "tapline:" + name);
+        lock.setReferenceCounted(false);
+        return lock;
+    }
+
+    private static void hold(WakeLock lock, long ms) {
+        if (ms > 0) {
+            lock.acquire(ms);
+        } else if (lock.isHeld()) {
+            lock.release();
+        }
+    }
+
+    private void setAlarm(long ms) {
+        AlarmManager alarms = app.getSystemService(AlarmManager.class);
+        long at = SystemClock.elapsedRealtime() + ms;
+        if (Sdk.api31().map(api -> api.canSetExactAlarms(alarms)).orElse(true)) {
+            alarms.setExactAndAllowWhileIdle(
+                    AlarmManager.ELAPSED_REALTIME_WAKEUP, at, Receiver.alarm(app));
+        } else {
+            alarms.setAndAllowWhileIdle(
+                    AlarmManager.ELAPSED_REALTIME_WAKEUP, at, Receiver.alarm(app));
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! The phone that Tapline itself runs on.
+
+mod files;
+mod hands;
+mod manners;
+mod own;
+mod service;
+mod shizuku;
+mod strokes;
+mod tree;
+
+use crate::{
+    AndroidHost, Bridge, Op, Power, Setup,
+    grants::{self, Grant},
+};
+use async_trait::async_trait;
+use bytes::Bytes;
+use hands::Hands;
+use manners::Manners;
+use serde_json::json;
+use std::{path::Path, sync::Arc};
+use tapline_base::Words;
+use tapline_phone::{
+    Ability, Action, AndroidSettings, App, Device, FileEntry, Key, Phone, PhoneError, Stay, Visit,
+};
+use tapline_screen::{Picture, Tree};
+use tokio::sync::watch;
+
+const SIZE: Op = Op::new("size", "system");
+const APPS: Op = Op::new("apps", "apps");
+
+pub struct AndroidPhone {
+    setup: Setup,
+    hands: Arc<Hands>,
+    manners: Manners,
+}
+
+impl AndroidPhone {
+    pub fn new(
+        bridge: &Bridge,
+        power: &Power,
+        host: &Arc<AndroidHost>,
+        setup: &Setup,
+        settings: watch::Receiver<AndroidSettings>,
+    ) -> Self {
+        let hands = Arc::new(Hands::new(bridge, setup, settings));
+        let manners = Manners::new(hands.clone(), host.clone(), power.clone(), setup.package.clone());
+        Self { setup: setup.clone(), hands, manners }
+    }
+
+    /// Without the permission, Android shows only our own files, as if there were no others.
+    async fn check_files_allowed(&self) -> Result<(), PhoneError> {
+        let allowed = grants::granted(&self.hands.bridge).await?.contains(&Grant::Files);
+        if allowed { Ok(()) } else { Err(files::not_allowed()) }
+    }
+
+    async fn in_storage<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Path) -> Result<T, PhoneError> + Send + 'static,
+    ) -> Result<T, PhoneError> {
+        let root = self.setup.storage.clone();
+        let done = tokio::task::spawn_blocking(move || work(&root)).await;
+        done.map_err(|error| PhoneError::Failed(Words::same(error.to_string())))?
+    }
+}
+
+#[async_trait]
+impl Phone for AndroidPhone {
+    async fn device(&self) -> Result<Device, PhoneError> {
+        let (Setup { maker, model, android, sdk, touch, tv, .. }, bridge) = (&self.setup, &self.hands.bridge);
+        let facts = self.hands.facts.now().await?;
+        if !facts.accessibility && !self.hands.uses_shizuku() {
+            return Err(crate::Fault::ServiceOff.into());
+        }
+        let display = self.hands.settings.borrow().display;
+        let screenshots = *sdk >= 30 || grants::granted(bridge).await?.contains(&Grant::Shizuku);
+        let abilities = [
+            (Ability::Touch, *touch),
+            (Ability::Screenshot, screenshots),
+            (Ability::Clipboard, !self.hands.uses_shizuku()),
+            (Ability::Remote, *tv),
+            (Ability::Files, true),
+        ];
+        Ok(Device {
+            name: format!("{maker} {model}"),
+            android: android.clone(),
+            size: bridge.ask(SIZE, json!({"display": display})).await?,
+            locale: facts.locale,
+            abilities: abilities.into_iter().filter_map(|(ability, has)| has.then_some(ability)).collect(),
+        })
+    }
+
+    async fn tree(&self) -> Result<Tree, PhoneError> {
+        let mut tree = self.hands.tree().await?;
+        own::mark(&mut tree, &self.setup.package);
+        Ok(tree)
+    }
+
+    async fn screenshot(&self) -> Result<Picture, PhoneError> {
+        self.hands.screenshot().await
+    }
+
+    async fn act(&self, action: &Action) -> Result<(), PhoneError> {
+        // Its owner may lock the phone at any moment, and the agent must never try a PIN.
+        let harmless =
+            matches!(action, Action::Key(Key::Lock | Key::Power | Key::VolumeUp | Key::VolumeDown));
+        if !harmless && self.is_locked().await {
+            return Err(PhoneError::Locked);
+        }
+        self.manners.note(action);
+        self.hands.act(action).await
+    }
+
+    async fn apps(&self) -> Result<Vec<App>, PhoneError> {
+        let mut apps: Vec<App> = self.hands.bridge.ask(APPS, json!({})).await?;
+        apps.retain(|app| app.package != self.setup.package);
+        apps.sort_by(|a, b| a.package.cmp(&b.package));
+        apps.dedup_by(|a, b| a.package == b.package);
+        Ok(apps)
+    }
+
+    fn changes(&self) -> Option<watch::Receiver<()>> {
+        self.hands.changes()
+    }
+
+    async fn admit(&self, visit: &Visit) -> Result<Stay, PhoneError> {
+        self.manners.admit(visit).await
+    }
+
+    async fn is_locked(&self) -> bool {
+        self.hands.facts.now().await.is_ok_and(|facts| facts.pin)
+    }
+
+    async fn wake(&self) -> Result<(), PhoneError> {
+        self.hands.wake().await
+    }
+
+    async fn list_files(&self, folder: &str) -> Result<Vec<FileEntry>, PhoneError> {
+        self.check_files_allowed().await?;
+        let folder = folder.to_owned();
+        self.in_storage(move |root| files::list(root, &folder)).await
+    }
+
+    async fn read_file(&self, path: &str, limit: u64) -> Result<Bytes, PhoneError> {
+        let path = path.to_owned();
+        match self.in_storage(move |root| files::read(root, &path, limit)).await {
+            Err(error) => self.check_files_allowed().await.and(Err(error)),
+            read => read,
+        }
+    }
+
+    async fn save_download(&self, name: &str, content: Bytes) -> Result<String, PhoneError> {
+        let name = name.to_owned();
+        self.in_storage(move |root| files::save(root, &name, &content)).await
+    }
+}

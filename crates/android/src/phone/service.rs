@@ -1,0 +1,238 @@
+//! Reading and acting through the accessibility service.
+
+use super::{strokes, tree::Packed};
+use crate::{Bridge, Fault, Op};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::{
+    sync::atomic::{AtomicU64, Ordering},
+    time::Duration,
+};
+use tapline_base::words;
+use tapline_phone::{Action, AndroidSettings, Key, NodeRef, PhoneError};
+use tapline_screen::{Picture, Size, Tree};
+use tokio::sync::{Mutex, watch};
+
+const TREE: Op = Op::new("tree", "read");
+const SCREENSHOT: Op = Op::new("screenshot", "picture");
+const GESTURE: Op = Op::new("gesture", "act");
+const NODE: Op = Op::new("node", "act");
+const GLOBAL: Op = Op::new("global", "act");
+const VOLUME: Op = Op::new("volume", "act");
+const LAUNCH: Op = Op::new("launch", "act");
+const OPEN_URL: Op = Op::new("open_url", "act");
+const COMMIT_TEXT: Op = Op::new("commit_text", "act");
+pub(super) const CLIPBOARD: Op = Op::new("clipboard", "act");
+
+/// A walk that reaches one of these is reported as truncated.
+const MAX_NODES: u32 = 5000;
+const MAX_DEPTH: u32 = 128;
+const MAX_WALK_MS: u32 = 4000;
+/// Of one text. A longer one ends in `…`.
+const MAX_CHARS: u32 = 20_000;
+/// More than any model is shown.
+const LONGEST_SIDE: u32 = 1920;
+
+pub(super) struct Service {
+    bridge: Bridge,
+    sdk: u32,
+    settings: watch::Receiver<AndroidSettings>,
+    generation: AtomicU64,
+    bars: watch::Sender<Vec<i32>>,
+    pub changes: watch::Receiver<()>,
+    /// When Android will allow the next screenshot.
+    next_screenshot: Mutex<Duration>,
+}
+
+/// How a node stands after an action.
+#[derive(Deserialize)]
+struct Acted {
+    done: bool,
+    text: String,
+    password: bool,
+    focused: bool,
+}
+
+impl Service {
+    pub fn new(bridge: &Bridge, sdk: u32, settings: watch::Receiver<AndroidSettings>) -> Self {
+        #[derive(Deserialize)]
+        struct Change {
+            window: i32,
+            content_only: bool,
+        }
+        let (changed, changes) = watch::channel(());
+        let (bars, latest_bars) = watch::channel(Vec::new());
+        bridge.on("screen_changed", move |change: Change| {
+            if !(change.content_only && latest_bars.borrow().contains(&change.window)) {
+                changed.send_replace(());
+            }
+        });
+        let (generation, next_screenshot) = Default::default();
+        Self { bridge: bridge.clone(), sdk, settings, generation, bars, changes, next_screenshot }
+    }
+
+    pub async fn tree(&self) -> Result<Tree, Fault> {
+        let (generation, display) = (self.generation.fetch_add(1, Ordering::Relaxed) + 1, self.display());
+        let args = json!({
+            "generation": generation, "display": display,
+            "max_nodes": MAX_NODES, "max_depth": MAX_DEPTH, "max_chars": MAX_CHARS, "max_ms": MAX_WALK_MS,
+        });
+        let (packed, bytes) = self.bridge.ask_for_bytes::<Packed>(TREE, args).await?;
+        self.bars.send_replace(packed.bars());
+        packed.unpack(&bytes, generation, display).ok_or_else(|| Fault::Threw("a broken tree".into()))
+    }
+
+    pub async fn screenshot(&self) -> Result<Picture, Fault> {
+        let mut allowed = self.next_screenshot.lock().await;
+        match self.screenshot_when(&mut allowed).await {
+            Err(Fault::TooSoon) => self.screenshot_when(&mut allowed).await,
+            outcome => outcome,
+        }
+    }
+
+    /// Android refuses one within 1000 ms of the last on version 11, and 333 ms on later ones.
+    async fn screenshot_when(&self, allowed: &mut Duration) -> Result<Picture, Fault> {
+        let clock = self.bridge.clock();
+        clock.sleep_until(*allowed).await;
+        let args = json!({"display": self.display(), "longest": LONGEST_SIDE});
+        let taken = self.bridge.ask_for_bytes::<Size>(SCREENSHOT, args).await;
+        *allowed = clock.uptime() + Duration::from_millis(if self.sdk == 30 { 1010 } else { 340 });
+        taken.map(|(size, rgba)| Picture { size, rgba })
+    }
+
+    /// False if Android or the app turned the action down; [`refused`] has the words for that.
+    pub async fn act(&self, action: &Action) -> Result<bool, Fault> {
+        let display = self.display();
+        let done = |()| true;
+        let on = |node, action| self.node(Some(node), json!({"action": action}));
+        match action {
+            Action::Tap { .. } | Action::LongPress { .. } | Action::Swipe { .. } => {
+                let strokes = strokes::of(action);
+                let op = GESTURE.longer_by(strokes::longest_time(&strokes));
+                self.bridge.ask(op, json!({"display": display, "strokes": strokes})).await.map(done)
+            }
+            Action::Click(node) => Ok(on(node, "click").await?.done),
+            // At the end of a list there is nothing to scroll, which the next screen shows.
+            Action::Scroll { node, forward: true } => on(node, "scroll_forward").await.map(|_| true),
+            Action::Scroll { node, forward: false } => on(node, "scroll_backward").await.map(|_| true),
+            Action::Copy(node) => Ok(on(node, "copy").await?.done),
+            Action::Paste(node) => Ok(!on(node, "focus").await?.password && on(node, "paste").await?.done),
+            Action::Select { field, start, end } => {
+                let text = on(field, "focus").await?.text;
+                self.select(Some(field), &text, *start, *end).await.map(|()| true)
+            }
+            Action::SetText { field, text } => self.set_text(field.as_ref(), text).await,
+            Action::Key(key) => self.press(*key).await,
+            Action::Launch { package } => {
+                self.bridge.ask(LAUNCH, json!({"package": package, "display": display})).await.map(done)
+            }
+            Action::OpenUrl { url } => {
+                self.bridge.ask(OPEN_URL, json!({"url": url, "display": display})).await.map(done)
+            }
+        }
+    }
+
+    /// Tries three ways, the most harmless first. Each replaces the whole text, so none can type
+    /// it twice.
+    async fn set_text(&self, field: Option<&NodeRef>, text: &str) -> Result<bool, Fault> {
+        let before = match self.node(field, json!({"action": "focus"})).await {
+            Err(Fault::Stale) if field.is_none() => return Ok(false),
+            focused => focused?,
+        };
+        if before.password {
+            return Ok(false);
+        }
+        let set = self.node(field, json!({"action": "set_text", "text": text})).await?;
+        // A field may reformat what it is given, so any change counts.
+        if set.done && (set.text == text || set.text != before.text) {
+            return Ok(true);
+        }
+        // A keyboard's text goes to whichever field has the focus.
+        if self.sdk >= 33 && set.focused && self.bridge.ask(COMMIT_TEXT, json!({"text": text})).await? {
+            return Ok(true);
+        }
+        // Some fields show their new text late, which is no reason to destroy the owner's clipboard.
+        if set.done {
+            return Ok(true);
+        }
+        self.bridge.ask::<()>(CLIPBOARD, json!({"text": text})).await?;
+        self.select(field, &set.text, 0, usize::MAX).await?;
+        Ok(self.node(field, json!({"action": "paste"})).await?.done)
+    }
+
+    /// Android counts UTF-16 units, and reports failure for a range that is selected already.
+    async fn select(
+        &self,
+        field: Option<&NodeRef>,
+        text: &str,
+        start: usize,
+        end: usize,
+    ) -> Result<(), Fault> {
+        let [start, end] =
+            [start, end].map(|chars| text.chars().take(chars).map(char::len_utf16).sum::<usize>());
+        self.node(field, json!({"action": "select", "start": start, "end": end})).await.map(drop)
+    }
+
+    async fn press(&self, key: Key) -> Result<bool, Fault> {
+        let volume = |direction| self.bridge.ask(VOLUME, json!({"direction": direction}));
+        // `AccessibilityService.GLOBAL_ACTION_*`, and the API level that has it.
+        let (action, since) = match key {
+            Key::VolumeUp => return volume(1).await.map(|()| true),
+            Key::VolumeDown => return volume(-1).await.map(|()| true),
+            Key::Enter if self.sdk < 30 => return Err(Fault::Unsupported),
+            Key::Enter => {
+                return match self.node(None, json!({"action": "enter"})).await {
+                    Err(Fault::Stale) => Ok(false),
+                    pressed => Ok(pressed?.done),
+                };
+            }
+            Key::CloseNotifications if self.sdk >= 31 => (15, 31),
+            Key::Back | Key::CloseNotifications => (1, 16),
+            Key::Home => (2, 16),
+            Key::Recents => (3, 16),
+            Key::Notifications => (4, 16),
+            Key::Lock | Key::Power => (8, 28),
+            Key::Up => (16, 33),
+            Key::Down => (17, 33),
+            Key::Left => (18, 33),
+            Key::Right => (19, 33),
+            Key::Select => (20, 33),
+            Key::Menu => (21, 36),
+        };
+        if self.sdk < since {
+            return Err(Fault::Unsupported);
+        }
+        self.bridge.ask(GLOBAL, json!({"action": action})).await
+    }
+
+    async fn node(&self, node: Option<&NodeRef>, mut args: Value) -> Result<Acted, Fault> {
+        args["node"] = json!(node);
+        self.bridge.ask(NODE, args).await
+    }
+
+    fn display(&self) -> u32 {
+        self.settings.borrow().display
+    }
+}
+
+/// What to say when Android or the app turned an action down.
+pub(super) fn refused(action: &Action) -> PhoneError {
+    PhoneError::Failed(match action {
+        Action::SetText { field: None, .. } => words!(
+            "No field that Tapline may type into has the focus. Tap one first. A password needs your own hand.",
+            "当前没有可供 Tapline 输入的输入框，请先点击一个。密码需要你亲自输入。"
+        ),
+        Action::SetText { .. } | Action::Paste(_) => words!(
+            "This field takes no text from Tapline, so typing here needs a hand.",
+            "此输入框不接受 Tapline 的输入，需要你亲自填写。"
+        ),
+        Action::Key(Key::Enter) => words!(
+            "Enter cannot be pressed here. Tap the app's own button.",
+            "这里无法按回车，请点击应用自己的按钮。"
+        ),
+        _ => words!(
+            "Android or the app refused this step, so it needs a hand.",
+            "Android 或该应用拒绝了这一步，需要你亲自操作。"
+        ),
+    })
+}

@@ -1,0 +1,149 @@
+//! Time that keeps running in deep sleep, and the wake locks.
+//!
+//! Tokio's timers stand still while the processor sleeps. So every timer is noted here, the host
+//! sets one alarm for the earliest, and when it rings all timers look at the true time again.
+
+use crate::{Bridge, Op};
+use futures_util::future::BoxFuture;
+use jiff::{Timestamp, tz::TimeZone};
+use serde::de::IgnoredAny;
+use serde_json::json;
+use std::{collections::BTreeMap, time::Duration};
+use tapline_base::{Awake, Clock, TimeSource};
+use tokio::sync::watch;
+
+const POWER: Op = Op::new("power", "power");
+/// Android rings no alarm sooner, so the processor stays on for a timer nearer than this.
+const SOONEST_ALARM: Duration = Duration::from_secs(5);
+/// The alarm is also the watchdog: it restarts a process that has died.
+pub(crate) const LATEST_ALARM: Duration = Duration::from_secs(5 * 60);
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    Timer(Duration),
+    Cpu,
+    Screen,
+}
+
+/// All that the host must know of the needs.
+#[derive(Clone, Copy, PartialEq)]
+enum Plan {
+    Awake { screen: bool },
+    Asleep { until: Option<Duration> },
+}
+
+/// How many have each need.
+type Needs = BTreeMap<Need, usize>;
+
+#[derive(Clone)]
+pub struct Power {
+    /// Reads the true time, but may oversleep.
+    system: Clock,
+    needs: watch::Sender<Needs>,
+    alarms: watch::Sender<()>,
+}
+
+impl Power {
+    pub fn new(system: Clock) -> Self {
+        Self { system, needs: watch::Sender::default(), alarms: watch::Sender::default() }
+    }
+
+    pub fn keep_cpu_on(&self) -> Awake {
+        Box::new(self.need(Need::Cpu))
+    }
+
+    pub fn keep_screen_on(&self) -> Awake {
+        Box::new(self.need(Need::Screen))
+    }
+
+    /// Keeps the host's locks and alarm in step with the needs.
+    pub fn serve(&self, bridge: &Bridge) -> impl Future<Output = ()> + use<> {
+        let (ring, bridge, system) = (self.alarms.clone(), bridge.clone(), self.system.clone());
+        let (mut needs, mut alarms) = (self.needs.subscribe(), self.alarms.subscribe());
+        bridge.on("alarm", move |_: IgnoredAny| ring.send_replace(()));
+        async move {
+            loop {
+                let plan = Plan::of(&needs.borrow_and_update());
+                plan.send(&bridge, system.uptime());
+                tokio::select! {
+                    _ = needs.wait_for(|needs| Plan::of(needs) != plan) => {}
+                    _ = alarms.changed() => {}
+                    // Locks must be renewed even if Android holds the alarm back.
+                    () = system.sleep(LATEST_ALARM) => {}
+                }
+            }
+        }
+    }
+
+    fn need(&self, need: Need) -> Needed {
+        self.needs.send_modify(|needs| *needs.entry(need).or_default() += 1);
+        Needed { need, needs: self.needs.clone() }
+    }
+}
+
+impl Plan {
+    fn of(needs: &Needs) -> Self {
+        match (needs.keys().next(), needs.keys().next_back()) {
+            (_, Some(Need::Screen)) => Self::Awake { screen: true },
+            (_, Some(Need::Cpu)) => Self::Awake { screen: false },
+            (Some(Need::Timer(at)), _) => Self::Asleep { until: Some(*at) },
+            _ => Self::Asleep { until: None },
+        }
+    }
+
+    fn send(self, bridge: &Bridge, now: Duration) {
+        let (none, lease) = (Duration::ZERO, 2 * LATEST_ALARM);
+        let (cpu, screen, alarm) = match self {
+            Self::Awake { screen } => (lease, if screen { lease } else { none }, LATEST_ALARM),
+            Self::Asleep { until } => match until.map_or(LATEST_ALARM, |at| at.saturating_sub(now)) {
+                soon if soon < SOONEST_ALARM => (SOONEST_ALARM, none, SOONEST_ALARM),
+                later => (none, none, later.min(LATEST_ALARM)),
+            },
+        };
+        let [cpu, screen, alarm] = [cpu, screen, alarm].map(|time| time.as_micros().div_ceil(1000));
+        bridge.tell(POWER, json!({"cpu_ms": cpu, "screen_ms": screen, "alarm_ms": alarm}));
+    }
+}
+
+struct Needed {
+    need: Need,
+    needs: watch::Sender<Needs>,
+}
+
+impl Drop for Needed {
+    fn drop(&mut self) {
+        self.needs.send_modify(|needs| {
+            if let Some(others @ 1..) = needs.remove(&self.need).map(|count| count - 1) {
+                needs.insert(self.need, others);
+            }
+        });
+    }
+}
+
+impl TimeSource for Power {
+    fn uptime(&self) -> Duration {
+        self.system.uptime()
+    }
+
+    fn now(&self) -> Timestamp {
+        self.system.now()
+    }
+
+    fn zone(&self) -> TimeZone {
+        self.system.zone()
+    }
+
+    fn sleep_until(&self, uptime: Duration) -> BoxFuture<'static, ()> {
+        let power = self.clone();
+        Box::pin(async move {
+            let _timer = power.need(Need::Timer(uptime));
+            let mut alarms = power.alarms.subscribe();
+            while power.uptime() < uptime {
+                tokio::select! {
+                    () = power.system.sleep_until(uptime) => {}
+                    _ = alarms.changed() => {}
+                }
+            }
+        })
+    }
+}

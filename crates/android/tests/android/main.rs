@@ -1,0 +1,10 @@
+//! The core's decisions, on a paused clock, against a host that speaks the wire protocol. The real
+//! host is tested by `scripts/test-android`.
+#![expect(clippy::unwrap_used, reason = "a test's helpers may panic")]
+
+mod away;
+mod bridge;
+mod manners;
+mod phone;
+mod rig;
+mod sleep;

@@ -1,0 +1,111 @@
+use crate::rig::{OWN, Rig, app, window};
+use serde_json::{Value, json};
+use tapline_phone::{Action, Control, Key, NodeRef, Phone, PhoneError};
+use tapline_screen::Point;
+
+const FIELD: NodeRef = NodeRef { generation: 1, handle: 1, at: Point { x: 5, y: 5 } };
+
+fn tap(x: i32, y: i32) -> Action {
+    Action::Tap { at: Point { x, y }, count: 1 }
+}
+
+fn node(done: bool, text: &str) -> (&'static str, Value) {
+    ("node", json!({"body": {"done": done, "text": text, "password": false, "focused": true}}))
+}
+
+fn ran() -> (&'static str, Value) {
+    ("shell", json!({"body": {"status": 0, "errors": ""}}))
+}
+
+#[tokio::test(start_paused = true)]
+async fn our_overlays_vanish_and_our_app_is_named_even_without_a_root() {
+    let rig = Rig::new(36);
+    let rootless = |kind: u8, title: &str| json!({"type": kind, "title": title, "bounds": [0, 0, 9, 9]});
+    rig.device().windows =
+        json!([window(OWN, 4, [0, 0, 9, 9]), rootless(4, OWN), rootless(1, "Tapline"), app("reader")]);
+    let packages: Vec<_> =
+        rig.phone.tree().await.unwrap().windows.into_iter().map(|window| window.package).collect();
+    assert_eq!(packages, ["reader", OWN]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn nothing_is_tapped_on_a_pin_pad() {
+    let rig = Rig::new(36);
+    rig.set(json!({"pin": true}));
+    assert_eq!(rig.phone.act(&tap(5, 5)).await, Err(PhoneError::Locked));
+    assert!(rig.asked("gesture").is_empty());
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_status_bar_does_not_keep_a_screen_from_settling() {
+    let rig = Rig::new(36);
+    rig.device().windows = json!([{"id": 4, "type": 3, "bounds": [0, 0, 100, 6]}, app("reader")]);
+    rig.phone.tree().await.unwrap();
+    let changes = rig.phone.changes().unwrap();
+    rig.report("screen_changed", json!({"window": 4, "content_only": true}));
+    assert!(!changes.has_changed().unwrap());
+    rig.report("screen_changed", json!({"window": 5, "content_only": true}));
+    assert!(changes.has_changed().unwrap());
+}
+
+#[tokio::test(start_paused = true)]
+async fn screenshots_keep_androids_pace_and_a_refused_one_is_tried_again() {
+    for (sdk, interval) in [(30, 1000), (31, 333)] {
+        let rig = Rig::new(sdk);
+        rig.device().replies.push(("screenshot", json!({"error": "too_soon"})));
+        rig.phone.screenshot().await.unwrap();
+        rig.phone.screenshot().await.unwrap();
+        assert!((2 * interval + 1..2 * interval + 50).contains(&rig.clock.uptime().as_millis()));
+        assert_eq!(rig.asked("step_aside"), [json!({"at": null}), json!({"at": null})]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn text_falls_back_on_the_keyboard_and_spares_the_clipboard() {
+    let typing = Action::SetText { field: Some(FIELD), text: "13800138000".into() };
+    for (sdk, set, committed) in
+        [(33, node(true, "138 0013 8000"), 0), (33, node(true, ""), 1), (30, node(true, ""), 0)]
+    {
+        let rig = Rig::new(sdk);
+        rig.device().replies = vec![node(true, ""), set];
+        assert_eq!(rig.phone.act(&typing).await, Ok(()));
+        assert_eq!((rig.asked("commit_text").len(), rig.asked("clipboard").len()), (committed, 0));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_password_field_is_not_typed_into() {
+    let rig = Rig::new(36);
+    let password = json!({"body": {"done": true, "text": "", "password": true, "focused": true}});
+    rig.device().replies.push(("node", password));
+    assert!(rig.phone.act(&Action::SetText { field: None, text: "guess".into() }).await.is_err());
+    assert_eq!(rig.asked("node").len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn shizuku_fills_an_old_androids_gaps_and_its_absence_ends_no_task() {
+    let rig = Rig::new(28);
+    rig.device().replies.push(("screenshot", json!({"error": "unsupported"})));
+    for failed in
+        [rig.phone.screenshot().await.unwrap_err(), rig.phone.act(&Action::Key(Key::Down)).await.unwrap_err()]
+    {
+        assert!(matches!(&failed, PhoneError::Failed(why) if why.en.contains("Shizuku")), "{failed}");
+    }
+    assert_eq!(rig.asked("shell")[0]["arguments"], json!(["screencap", "-p"]));
+    rig.device().replies.push(ran());
+    assert_eq!(rig.phone.act(&Action::Key(Key::Enter)).await, Ok(()));
+}
+
+#[tokio::test(start_paused = true)]
+async fn shizuku_mode_needs_no_accessibility_and_says_how_to_start_shizuku() {
+    let rig = Rig::new(36);
+    rig.set(json!({"accessibility": false}));
+    assert!(rig.phone.wake().await.unwrap_err().words().en.contains("Settings → Accessibility"));
+    rig.settings.send_modify(|settings| settings.control = Control::Shizuku);
+    rig.device().replies = vec![("step_aside", json!({"error": "service_off"})), ran()];
+    assert_eq!(rig.phone.act(&tap(5, 7)).await, Ok(()));
+    assert_eq!(rig.asked("shell")[0]["arguments"], json!(["input", "tap", "5", "7"]));
+    assert!(
+        matches!(rig.phone.tree().await, Err(PhoneError::Unreachable(why)) if why.en.contains("Shizuku app"))
+    );
+}

@@ -1,0 +1,120 @@
+// What the Android app may do, as the system reports it now.
+
+import { get, post } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { actions, badge, button, card, fold, list, note, row, section } from "../lib/ui.js";
+import { say, t } from "../lib/words.js";
+
+/** @import { Icon } from "../lib/icons.js" */
+
+/**
+ * @typedef {object} Device
+ * @property {string[]} granted
+ * @property {boolean} connected The accessibility service runs, and is not merely switched on.
+ * @property {boolean} uses_shizuku
+ * @property {[string, string] | null} killer What to switch on this maker's phones.
+ * @property {number} sdk
+ */
+
+/** @param {string} grant */
+const ask = (grant) => post("/api/device", { grant });
+
+/** @param {string} grant */
+const opener = (grant) => button(t("Open", "打开"), () => ask(grant), { kind: "small" });
+
+/** @param {import("../app.js").Page} page */
+export default async function device(page) {
+  page.on("device", page.redraw);
+  page.on("connected", page.redraw);
+  /** @type {Device} */
+  const { granted, connected, uses_shizuku, killer, sdk } = await get("/api/device");
+
+  /** @param {string} grant @param {Icon} icon @param {string} title @param {string} why */
+  const item = (grant, icon, title, why, on = granted.includes(grant)) =>
+    on
+      ? row({ icon, title, detail: why, end: badge(t("On", "已开启"), "good"), action: () => ask(grant) })
+      : row({
+          icon,
+          tone: "warn",
+          title,
+          detail: why,
+          end: button(t("Allow", "开启"), () => ask(grant), { kind: "small primary" }),
+        });
+  const accessibility = item(
+    "accessibility",
+    "eye",
+    t("Accessibility", "无障碍服务"),
+    granted.includes("accessibility") && !connected
+      ? t("Switched on, but not running. Switch it off and on again.", "已开启但没有运行，请关闭后再打开一次。")
+      : t("To read the screen, tap and type.", "用于读取屏幕、点击和输入。"),
+    connected,
+  );
+  const shizuku = item(
+    "shizuku",
+    "code",
+    "Shizuku",
+    sdk < 30 && !uses_shizuku
+      ? t("For screenshots and the Enter key before Android 11.", "Android 11 之前，截图和回车键需要它。")
+      : t("Another way to drive the phone, chosen in Settings.", "另一种操作手机的方式，可在设置中选择。"),
+  );
+  const ready = uses_shizuku ? granted.includes("shizuku") : connected;
+
+  return [
+    ready
+      ? note("good", t("Tapline can use this phone.", "Tapline 已可以操作这部手机。"))
+      : note("warn", t("Allow the first of these, and Tapline can work.", "开启下面第一项，Tapline 即可工作。")),
+    list(
+      uses_shizuku ? shizuku : accessibility,
+      item(
+        "battery",
+        "bolt",
+        t("Battery", "电池"),
+        t("To stay connected while the screen is off.", "用于在熄屏后保持连接。"),
+      ),
+      killer &&
+        row({ icon: "refresh", title: t("Autostart", "自启动"), detail: say(killer), end: opener("autostart") }),
+      item(
+        "notifications",
+        "chat",
+        t("Notifications", "通知"),
+        t("For Stop, questions and alerts.", "用于显示停止按钮、询问和提醒。"),
+      ),
+    ),
+    ready && page.about.fresh && actions(h("a", { class: "button primary", href: "#setup" }, t("Continue", "继续"))),
+    sdk >= 33 && !ready && card(restrictedHelp()),
+    section(
+      t("Optional", "可选"),
+      list(
+        item(
+          "files",
+          "download",
+          t("Files", "文件"),
+          t("To send you files from the shared folders.", "用于把可访问文件夹中的文件发给你。"),
+        ),
+        uses_shizuku ? accessibility : shizuku,
+      ),
+    ),
+    section(
+      t("While locked", "锁屏时"),
+      card(
+        t(
+          "Tapline wakes the screen and clears a swipe lock, but cannot enter a PIN. A task that needs the screen then waits for you to unlock; others run at once.",
+          "Tapline 能点亮屏幕并解除滑动锁，但无法输入锁屏密码。此时需要屏幕的任务会等你解锁，其他任务照常执行。",
+        ),
+      ),
+    ),
+  ];
+}
+
+function restrictedHelp() {
+  const steps = [
+    t("Try the switch once, and close the message.", "先点一次开关，并关闭弹出的提示。"),
+    t("Open App info, then the ⋮ menu.", "打开“应用信息”，点右上角的 ⋮ 菜单。"),
+    t("Choose “Allow restricted settings”, and try again.", "选择“允许受限制的设置”，然后重试。"),
+  ];
+  return fold(
+    t("Is the switch greyed out?", "开关是灰色的？"),
+    steps.map((step, index) => h("p", {}, `${index + 1}. ${step}`)),
+    actions(button(t("App info", "应用信息"), () => ask("app_info"))),
+  );
+}
