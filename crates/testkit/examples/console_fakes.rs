@@ -16,7 +16,7 @@ fn decide(seen: &Seen) -> Answer {
     }
     // Earlier exchanges of the chat come before the order.
     let first = seen.texts.first().map_or("", String::as_str);
-    let order = ["dark theme", "深色", "ask me", "never ending", "markup"]
+    let order = ["dark theme", "深色", "ask me", "Dim the screen", "markup"]
         .into_iter()
         .max_by_key(|word| first.rfind(word));
     let open = Answer::call("open_app", json!({"name": "Settings"}));
@@ -31,8 +31,8 @@ fn decide(seen: &Seen) -> Answer {
         ("ask me", _) => {
             Answer::finish(if seen.newest.contains("large") { "Large it is." } else { "No answer." })
         }
-        ("never ending", 0) => open.and("tap", json!({"text": "Display"})),
-        ("never ending", _) => Answer::hang(),
+        ("Dim the screen", 0) => open.and("tap", json!({"text": "Display"})),
+        ("Dim the screen", _) => Answer::hang(),
         _ => Answer::finish("<img src=x onerror=alert(1)> [link](javascript:alert(1))"),
     }
 }

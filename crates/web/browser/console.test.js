@@ -79,7 +79,7 @@ for (const [width, options] of Object.entries({ phone: PHONE, desktop: DESKTOP }
 scenario("a task is watched, paused, stopped and answered; its words stay text", PHONE, async (rig) => {
   const { page } = rig;
   await rig.ready("#chat");
-  await order(page, "a never ending task");
+  await order(page, "Dim the screen");
   await page.locator(".activity li.good", { hasText: "Display" }).waitFor();
   await press(page, "Pause");
   await page.reload();

@@ -42,17 +42,25 @@ async function photograph(set, options) {
     await page.locator("summary").nth(2).click();
     await shoot("task");
     for (const entry of pages.filter((entry) => !entry.needs)) await visit(entry.name);
-    await visit("settings/feishu");
+    for (const hash of ["settings/feishu", "settings/telegram", "settings/policy"]) await visit(hash);
+    await visit("status");
+    await page.locator("button.row").click();
+    await page.locator("dialog .qr").waitFor();
+    await shoot("add-owner");
     await visit("chat", "chat-done");
-    await order(page, "Start a never ending task");
+    await order(page, "Dim the screen");
     await page.locator(".activity li.good", { hasText: "Display" }).waitFor();
     await shoot("chat-running");
+    await page.locator(".activity .danger").click();
+    await page.locator(".examples .button").first().click();
+    await page.locator(".choices").waitFor();
+    await shoot("chat-approval");
   } finally {
     await rig.close();
   }
 }
 
-for (const [width, size] of Object.entries({ phone: PHONE, desktop: DESKTOP })) {
+for (const [width, size] of Object.entries({ phone: { ...PHONE, deviceScaleFactor: 2 }, desktop: DESKTOP })) {
   for (const colorScheme of /** @type {const} */ (["light", "dark"])) {
     for (const locale of ["en-GB", "zh-CN"]) {
       const set = `${width}-${colorScheme}-${locale}`;

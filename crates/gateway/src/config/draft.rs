@@ -185,6 +185,8 @@ fn accept(shape: Shape<'_>, field: &str, value: &Value) -> Result<Value, Words> 
     }
 }
 
+/// Its scheme may be left out, but one bare word is more likely a slip than a host.
 fn is_address(typed: &str) -> bool {
-    url::Url::parse(typed).is_ok_and(|url| matches!(url.scheme(), "http" | "https" | "ws" | "wss"))
+    let typed = text::fold(typed).replacen("wss://", "https://", 1).replacen("ws://", "http://", 1);
+    typed.contains(['.', ':']) && tapline_net::web_address(&typed).is_some()
 }

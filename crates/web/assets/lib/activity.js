@@ -66,6 +66,8 @@ export function activity(page) {
     ];
     fill(head, h("span", { role: "status" }, state), h("small", {}, facts.filter(Boolean).join(" · ")));
     [view.hidden, pause.hidden, resume.hidden] = [!running && !paused, paused, !paused];
+    // A question needs the room.
+    steps.hidden = asking;
     view.classList.toggle("moving", !paused && !asking);
   });
 

@@ -20,6 +20,7 @@ const ICONS = {
   console: "lock",
   api: "code",
   voice: "mic",
+  speech: "mic",
   car: "car",
   policy: "shield",
 };

@@ -125,7 +125,8 @@ async function content(page) {
   }
   /** @type {{ name: string }[]} */
   const running = (await get("/api/status")).channels;
-  const rows = settings.channels.map((name) => {
+  const withOwners = settings.channels.filter((name) => sections[name].properties?.owners);
+  const rows = withOwners.map((name) => {
     const end = running.some((link) => link.name === name) && badge(t("Set up", "已设置"), "good");
     return row({
       start: monogram(page, name),
