@@ -45,7 +45,10 @@ export default async function device(page) {
     "eye",
     t("Accessibility", "无障碍服务"),
     granted.includes("accessibility") && !connected
-      ? t("Switched on, but not running. Switch it off and on again.", "已开启但没有运行，请关闭后再打开一次。")
+      ? t(
+          "Switched on, but not running. Switch it off and on again.",
+          "已开启但没有运行，请关闭后再打开一次。",
+        )
       : t("To read the screen, tap and type.", "用于读取屏幕、点击和输入。"),
     connected,
   );
@@ -62,7 +65,10 @@ export default async function device(page) {
   return [
     ready
       ? note("good", t("Tapline can use this phone.", "Tapline 已可以操作这部手机。"))
-      : note("warn", t("Allow the first of these, and Tapline can work.", "开启下面第一项，Tapline 即可工作。")),
+      : note(
+          "warn",
+          t("Allow the first of these, and Tapline can work.", "开启下面第一项，Tapline 即可工作。"),
+        ),
     list(
       uses_shizuku ? shizuku : accessibility,
       item(
@@ -72,7 +78,12 @@ export default async function device(page) {
         t("To stay connected while the screen is off.", "用于在熄屏后保持连接。"),
       ),
       killer &&
-        row({ icon: "refresh", title: t("Autostart", "自启动"), detail: say(killer), end: opener("autostart") }),
+        row({
+          icon: "refresh",
+          title: t("Autostart", "自启动"),
+          detail: say(killer),
+          end: opener("autostart"),
+        }),
       item(
         "notifications",
         "chat",
@@ -80,7 +91,9 @@ export default async function device(page) {
         t("For Stop, questions and alerts.", "用于显示停止按钮、询问和提醒。"),
       ),
     ),
-    ready && page.about.fresh && actions(h("a", { class: "button primary", href: "#setup" }, t("Continue", "继续"))),
+    ready &&
+      page.about.fresh &&
+      actions(h("a", { class: "button primary", href: "#setup" }, t("Continue", "继续"))),
     sdk >= 33 && !ready && card(restrictedHelp()),
     section(
       t("Optional", "可选"),
