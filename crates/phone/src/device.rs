@@ -31,6 +31,11 @@ pub enum Ability {
     /// A TV's d-pad, menu and power keys.
     Remote,
     Files,
+    /// Reading and answering them.
+    Notifications,
+    Sms,
+    /// Battery, screen, network, what is playing, sensors.
+    Senses,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

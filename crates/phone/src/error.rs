@@ -26,6 +26,17 @@ impl PhoneError {
         Self::Failed(words!("There is no text field to type into.", "没有可输入文字的输入框。"))
     }
 
+    pub fn notification_gone() -> Self {
+        Self::Failed(words!("That notification can no longer be answered.", "这条通知已无法回复。"))
+    }
+
+    pub fn only_in_the_app() -> Self {
+        Self::Failed(words!(
+            "This works only with the Tapline app running on the phone.",
+            "此功能需要在手机上运行 Tapline 应用。"
+        ))
+    }
+
     pub fn words(&self) -> Words {
         match self {
             Self::Unreachable(why) | Self::Failed(why) => why.clone(),

@@ -6,6 +6,7 @@ mod android_settings;
 mod device;
 mod error;
 mod labels;
+mod senses;
 mod settle;
 mod shell;
 pub mod storage;
@@ -15,6 +16,7 @@ pub use action::{Action, Key, NodeRef};
 pub use android_settings::{AndroidSettings, Control};
 pub use device::{Ability, App, Device, FileEntry};
 pub use error::PhoneError;
+pub use senses::{Battery, Message, Network, Notification, Playing, Senses, Signal};
 pub use settle::{act_and_settle, home_and_settle, settled};
 pub use shell::{Adb, Output, Shell, ShellPhone};
 pub use visit::{Stay, Visit};
@@ -22,7 +24,7 @@ pub use visit::{Stay, Visit};
 use async_trait::async_trait;
 use bytes::Bytes;
 use tapline_screen::{Picture, Tree};
-use tokio::sync::watch;
+use tokio::sync::{broadcast, watch};
 
 /// Every call ends within a deadline of the back end's own, and may be dropped at any moment.
 #[async_trait]
@@ -74,4 +76,29 @@ pub trait Phone: Send + Sync {
 
     /// Saves under `Download` without replacing another file, and returns the path.
     async fn save_download(&self, name: &str, content: Bytes) -> Result<String, PhoneError>;
+
+    /// Those in the shade now, the newest first.
+    async fn notifications(&self) -> Result<Vec<Notification>, PhoneError> {
+        Err(PhoneError::only_in_the_app())
+    }
+
+    /// Answers a notification inline. `Ok` means handed to its app, not delivered.
+    async fn reply(&self, _key: &str, _text: &str) -> Result<(), PhoneError> {
+        Err(PhoneError::only_in_the_app())
+    }
+
+    /// `Ok` once the network has taken every part of it.
+    async fn send_sms(&self, _number: &str, _text: &str) -> Result<(), PhoneError> {
+        Err(PhoneError::only_in_the_app())
+    }
+
+    /// Sensors take a moment to read, so they are read only if wanted.
+    async fn senses(&self, _with_sensors: bool) -> Result<Senses, PhoneError> {
+        Err(PhoneError::only_in_the_app())
+    }
+
+    /// `None` on a back end that reports nothing unasked.
+    fn signals(&self) -> Option<broadcast::Receiver<Signal>> {
+        None
+    }
 }

@@ -15,9 +15,11 @@ use std::{
     time::Duration,
 };
 use tapline_base::words;
-use tapline_phone::{Ability, Action, App, Device, FileEntry, Key, Phone, PhoneError, storage};
+use tapline_phone::{
+    Ability, Action, App, Device, FileEntry, Key, Notification, Phone, PhoneError, Senses, Signal, storage,
+};
 use tapline_screen::{Picture, Tree};
-use tokio::sync::watch;
+use tokio::sync::{broadcast, watch};
 
 /// Android refuses screenshots that follow each other more closely.
 const SCREENSHOT_INTERVAL: Duration = Duration::from_millis(334);
@@ -31,7 +33,15 @@ impl Phone for SimPhone {
             true => ("Simulated TV", &[Ability::Remote, Ability::Screenshot][..]),
             false => (
                 "Simulated phone",
-                &[Ability::Touch, Ability::Screenshot, Ability::Clipboard, Ability::Files][..],
+                &[
+                    Ability::Touch,
+                    Ability::Screenshot,
+                    Ability::Clipboard,
+                    Ability::Files,
+                    Ability::Notifications,
+                    Ability::Sms,
+                    Ability::Senses,
+                ][..],
             ),
         };
         let (locale, abilities) = (world.memory.locale.clone(), abilities.iter().copied().collect());
@@ -118,6 +128,28 @@ impl Phone for SimPhone {
         let path = storage::free_download_path(name, &files.list(storage::DOWNLOADS)?);
         files.write(&path, content, self.clock.now().as_second())?;
         Ok(path)
+    }
+
+    async fn notifications(&self) -> Result<Vec<Notification>, PhoneError> {
+        Ok(self.reach()?.world.notifications())
+    }
+
+    async fn reply(&self, key: &str, text: &str) -> Result<(), PhoneError> {
+        drop(self.reach()?);
+        self.change(|world| world.reply(key, text))
+    }
+
+    async fn send_sms(&self, number: &str, text: &str) -> Result<(), PhoneError> {
+        drop(self.reach()?);
+        self.change(|world| world.send_sms(number, text))
+    }
+
+    async fn senses(&self, with_sensors: bool) -> Result<Senses, PhoneError> {
+        Ok(self.reach()?.world.senses(with_sensors))
+    }
+
+    fn signals(&self) -> Option<broadcast::Receiver<Signal>> {
+        Some(self.signals.subscribe())
     }
 }
 

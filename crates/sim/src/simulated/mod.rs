@@ -10,6 +10,7 @@ mod input;
 mod layout;
 mod motion;
 mod paint;
+mod senses;
 mod state;
 mod storage;
 mod widgets;
@@ -28,8 +29,8 @@ use std::{
     time::Duration,
 };
 use tapline_base::{Clock, Words};
-use tapline_phone::{Action, PhoneError};
-use tokio::sync::watch;
+use tapline_phone::{Action, PhoneError, Signal};
+use tokio::sync::{broadcast, watch};
 use world::{Memory, SYSTEM, World};
 
 macro_rules! apps {
@@ -41,6 +42,7 @@ const PHONE_APPS: &[&str] = apps![
     "mail", "game", "weather", "takeaway"
 ];
 const TV_APPS: &[&str] = apps!["system", "tv-launcher", "tv-videos", "settings"];
+const SIGNAL_BACKLOG: usize = 256;
 
 /// Clones are the same phone.
 #[derive(Clone)]
@@ -48,6 +50,7 @@ pub struct SimPhone {
     clock: Clock,
     inner: Arc<Mutex<Inner>>,
     changes: watch::Sender<()>,
+    signals: broadcast::Sender<Signal>,
 }
 
 struct Inner {
@@ -105,7 +108,12 @@ impl SimPhone {
             last_screenshot: None,
             actions: VecDeque::new(),
         };
-        Self { clock, inner: Arc::new(Mutex::new(inner)), changes: watch::Sender::new(()) }
+        Self {
+            clock,
+            inner: Arc::new(Mutex::new(inner)),
+            changes: watch::Sender::new(()),
+            signals: broadcast::Sender::new(SIGNAL_BACKLOG),
+        }
     }
 
     /// The same phone with no animation and so no waiting, for tests in real time.
