@@ -4,7 +4,7 @@ use crate::{Consent, Owner, phrase, routine::Trail};
 use serde_json::json;
 use std::time::Duration;
 use tapline_base::{Choice, Clock, Lang, Part, Words, words};
-use tapline_steps::{Approval, Done, Halt, Lease, Step};
+use tapline_steps::{Approval, Done, Halt, Lease, Risk, Step};
 
 /// Why a step was not done.
 pub enum Stop {
@@ -43,6 +43,8 @@ pub struct Driver<'a> {
     remarks: Vec<String>,
     /// A risky step has run.
     owes_proof: bool,
+    /// What the owner could mend or switch on, to be said after the answer.
+    pub notes: Vec<Words>,
 }
 
 impl<'a> Driver<'a> {
@@ -64,6 +66,7 @@ impl<'a> Driver<'a> {
             deadline,
             remarks: Vec::new(),
             owes_proof: false,
+            notes: Vec::new(),
         }
     }
 
@@ -72,8 +75,9 @@ impl<'a> Driver<'a> {
         let outcome = match self.lease.run(step).await {
             Err(Halt::NeedsApproval(approval)) => {
                 self.get_consent(&approval).await?;
+                let shows = approval.concern().risk != Risk::Schedule;
                 let outcome = self.lease.run_approved(*approval).await;
-                self.owes_proof |= outcome.is_ok();
+                self.owes_proof |= shows && outcome.is_ok();
                 outcome
             }
             outcome => outcome,

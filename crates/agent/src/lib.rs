@@ -1,41 +1,50 @@
-//! The solvers, cheapest first: a script, the router, a routine, then a model. They write steps
-//! and read what the executor shows them; they cannot reach the phone, and know nothing of chats.
+//! The solvers, cheapest first: a script, the router, a routine, a local model, then the main one.
+//! They write steps and read what the executor shows them; they cannot reach the phone, and know
+//! nothing of chats.
 
 mod driver;
 mod library;
+mod local;
 mod phrase;
 mod pilot;
 mod router;
 mod routine;
 mod script;
 mod settings;
+mod skills;
 mod task;
 
 pub use library::{Library, Shelf};
+pub use local::{LocalModel, LocalModelSettings};
 pub use phrase::{means_give_up, means_go_on};
 pub use pilot::optional_tools;
 pub use script::{Mistake, Script, script_of};
 pub use settings::AgentSettings;
+pub use skills::{Skill, SkillFile, Skills};
 pub use task::{Consent, Exchange, Owner, Report, Task};
 
 use driver::{Driver, Stop};
+use parking_lot::Mutex;
 use routine::Replay;
 use std::sync::Arc;
-use tapline_base::{Clock, words};
+use tapline_base::{Clock, Part, Words, words};
 use tapline_model::Model;
 use tapline_steps::Lease;
 
 #[derive(Clone)]
 pub struct Agent {
     model: Option<Arc<dyn Model>>,
+    local: Option<Arc<LocalModel>>,
     settings: AgentSettings,
     clock: Clock,
     library: Option<Arc<Library>>,
+    /// The notes that the owner has had.
+    hinted: Arc<Mutex<Vec<Words>>>,
 }
 
 impl Agent {
     pub fn new(model: Option<Arc<dyn Model>>, settings: AgentSettings, clock: Clock) -> Self {
-        Self { model, settings, clock, library: None }
+        Self { model, settings, clock, library: None, local: None, hinted: Arc::default() }
     }
 
     /// Without one, it neither learns nor replays routines.
@@ -49,6 +58,11 @@ impl Agent {
         Self { model: Some(model), ..self.clone() }
     }
 
+    #[must_use]
+    pub fn with_local(self, local: Option<LocalModel>) -> Self {
+        Self { local: local.map(Arc::new), ..self }
+    }
+
     /// Dropping the future stops the task.
     pub async fn run(&self, task: &Task, lease: &mut Lease, owner: &dyn Owner) -> Report {
         let mut driver =
@@ -56,11 +70,28 @@ impl Agent {
         driver.lease.owner_said(&task.text);
         let solved = self.solve(task, &mut driver).await;
         let mut report = solved.unwrap_or_else(|stop| Report::plain(false, stop.words(), task.lang));
+        let notes =
+            std::mem::take(&mut driver.notes).into_iter().filter(|note| self.is_worth_saying(note, &report));
+        let notes: Vec<_> = notes.map(|note| Part::Untrusted(note.get(task.lang).to_owned())).collect();
+        report.answer.extend(notes);
         report.answer.extend(driver.proof().await);
         report
     }
 
+    /// With every failure, and with a success only once.
+    fn is_worth_saying(&self, note: &Words, report: &Report) -> bool {
+        let mut hinted = self.hinted.lock();
+        let new = !hinted.contains(note);
+        hinted.extend(new.then(|| note.clone()));
+        new || !report.success
+    }
+
     async fn solve(&self, task: &Task, driver: &mut Driver<'_>) -> Result<Report, Stop> {
+        if let Some(step) = &task.step {
+            let doing = driver.step(step).await?.doing;
+            return Ok(Report::plain(true, &words!("Done: {doing}.", "已完成：{doing}。"; doing), task.lang));
+        }
+        let chosen = skills::chosen(task, driver)?;
         if let Some(report) = script::solve(task, driver).await? {
             return Ok(report);
         }
@@ -75,6 +106,12 @@ impl Agent {
             },
             None => None,
         };
+        if let Some(local) = &self.local
+            && handover.is_none()
+            && let Some(report) = local.solve(task, driver).await?
+        {
+            return Ok(report);
+        }
         let Some(model) = &self.model else {
             return Err(Stop::End(words!(
                 "That needs a model, and none is set. Choose one in the console, under Settings, or under [model] in channels.toml. \
@@ -85,7 +122,7 @@ impl Agent {
             )));
         };
         let (mut report, lesson) =
-            pilot::solve(task, driver, &**model, &self.settings, handover.as_ref()).await?;
+            pilot::solve(task, driver, &**model, &self.settings, handover.as_ref(), chosen).await?;
         if let Some(library) = &self.library {
             routine::conclude(task, &driver.trail, lesson, handover, library, &mut report);
         }

@@ -130,7 +130,7 @@ const TYPE: &[&str] = &["type ", "input ", "enter ", "输入", "键入"];
 
 /// `None` leaves the task to the next solver, with nothing done.
 pub async fn solve(task: &Task, driver: &mut Driver<'_>) -> Result<Option<Report>, Stop> {
-    if !task.images.is_empty() || !task.quoted.is_empty() {
+    if !task.images.is_empty() || !task.quoted.is_empty() && !task.scheduled {
         return Ok(None);
     }
     if is_one_of(&task.text, LOOK) {
@@ -150,6 +150,11 @@ pub async fn solve(task: &Task, driver: &mut Driver<'_>) -> Result<Option<Report
         said = said.then(&words!("The screen did not change.", "屏幕没有变化。"));
     }
     Ok(Some(Report::plain(true, &said, task.lang)))
+}
+
+/// Whether it could carry out this order on the phone as it is now.
+pub async fn takes(order: &str, driver: &mut Driver<'_>) -> Result<bool, Stop> {
+    Ok(is_one_of(order, LOOK) || step_for(order, driver).await?.is_some())
 }
 
 async fn step_for(order: &str, driver: &mut Driver<'_>) -> Result<Option<Step>, Stop> {

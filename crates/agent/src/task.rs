@@ -1,8 +1,9 @@
+use crate::Skills;
 use async_trait::async_trait;
 use bytes::Bytes;
 use std::time::Duration;
 use tapline_base::{Lang, Part, Words};
-use tapline_steps::Approval;
+use tapline_steps::{Approval, Step};
 
 #[derive(Clone, Debug, Default)]
 pub struct Task {
@@ -15,6 +16,13 @@ pub struct Task {
     pub context: Vec<Exchange>,
     /// What the daily cap still allows, if there is one.
     pub tokens_left_today: Option<u64>,
+    /// A schedule started it, so `quoted` is only what set that off.
+    pub scheduled: bool,
+    /// What the owner has asked to be remembered.
+    pub facts: Vec<String>,
+    pub skills: Skills,
+    /// The one step that the order is already known to come to.
+    pub step: Option<Step>,
 }
 
 #[derive(Clone, Debug)]

@@ -73,6 +73,13 @@ impl Daemon {
             self.examine(words!("Phone", "手机"), self.phone()),
         );
         let mut findings = vec![Finding::new(words!("Config", "配置"), self.config_file()), model];
+        if let Ok(Some(local)) = self.settings().local(self.clock()) {
+            let check = async {
+                local.choose("go back", self.clock()).await?;
+                Ok((Health::Good, words!("It answers in the form asked for.", "能按要求的格式回答。")))
+            };
+            findings.push(self.examine(words!("Local model", "本地模型"), check).await);
+        }
         findings.extend(self.console().map(|console| {
             let address = |port| (Health::Good, Words::same(format!("http://127.0.0.1:{port}")));
             Finding::new(words!("Console", "控制台"), console.port().map(address))

@@ -16,7 +16,7 @@ use links::Links;
 use serde::Serialize;
 use settings::Parts;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use tapline_agent::{Agent, Library};
+use tapline_agent::Library;
 use tapline_base::{Clock, Host, Words};
 use tapline_channels::CloudChat;
 use tapline_gateway::{Activity, DataFolder, Gateway, Setup, config::Source};
@@ -77,17 +77,14 @@ impl Daemon {
     pub fn open(platform: Platform) -> Result<Self, Words> {
         let Platform { phone, clock, host, folder, config } = platform;
         let settings: Settings = config.load(&*host)?;
-        let Parts { model, channels, speech } = settings.build(&config, &clock, None)?;
+        let Parts { model, agent, channels, speech } = settings.build(&config, &clock, None)?;
         let library = Library::new(folder.path());
         let gateway = Gateway::open(Setup {
             folder,
             clock: clock.clone(),
             host: host.clone(),
             executor: Executor::new(phone, clock.clone(), settings.tools.clone()),
-            agent: Arc::new(
-                Agent::new(model.clone(), settings.agent.clone(), clock.clone())
-                    .with_library(library.clone()),
-            ),
+            agent: Arc::new(agent.with_library(library.clone())),
             settings: settings.gateway.clone(),
         })?;
         gateway.executor().set_policy(settings.policy.clone());
@@ -134,12 +131,10 @@ impl Daemon {
         let Shared { clock, host, config, gateway, .. } = &*self.0;
         let mut wiring = self.wiring();
         let settings: Settings = config.load(&**host)?;
-        let Parts { model, channels, speech } = settings.build(config, clock, Some(&wiring))?;
+        let Parts { model, agent, channels, speech } = settings.build(config, clock, Some(&wiring))?;
         gateway.executor().configure(settings.tools.clone());
         gateway.executor().set_policy(settings.policy.clone());
-        let agent = Agent::new(model.clone(), settings.agent.clone(), clock.clone())
-            .with_library(self.library().clone());
-        gateway.configure(Arc::new(agent), settings.gateway.clone());
+        gateway.configure(Arc::new(agent.with_library(self.library().clone())), settings.gateway.clone());
         gateway.set_speech(speech);
         let other_car = settings.car != wiring.settings.car;
         (wiring.settings, wiring.model) = (Arc::new(settings), model);

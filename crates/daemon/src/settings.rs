@@ -1,7 +1,7 @@
 use crate::{Wiring, links::Built};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
-use tapline_agent::AgentSettings;
+use tapline_agent::{Agent, AgentSettings, LocalModel, LocalModelSettings};
 use tapline_base::{Clock, Secret, Words};
 use tapline_car::CarSettings;
 use tapline_channels::ChannelSettings;
@@ -18,6 +18,7 @@ use tapline_web::ConsoleSettings;
 #[serde(default)]
 pub struct Settings {
     pub model: ModelSettings,
+    pub local_model: LocalModelSettings,
     #[serde(flatten)]
     pub channels: ChannelSettings,
     pub gateway: GatewaySettings,
@@ -34,12 +35,19 @@ pub struct Settings {
 /// Whatever can fail to be built. Nothing in it is connected yet.
 pub(crate) struct Parts {
     pub model: Option<Arc<dyn Model>>,
+    pub agent: Agent,
     pub channels: Vec<Built>,
     /// The service, or how to set one.
     pub speech: Result<Arc<Speech>, Words>,
 }
 
 impl Settings {
+    pub(crate) fn local(&self, clock: &Clock) -> Result<Option<LocalModel>, Words> {
+        let Some(settings) = self.local_model.model() else { return Ok(None) };
+        let model = tapline_model::connect(&settings, &self.network, clock.clone())?;
+        Ok(Some(LocalModel::new(model, &self.local_model)))
+    }
+
     /// Takes from `old` whatever these settings leave as it was.
     pub(crate) fn build(&self, config: &Source, clock: &Clock, old: Option<&Wiring>) -> Result<Parts, Words> {
         Route::new(&self.network, &Secret::default()).map_err(|why| config.blame(&["network"], &why))?;
@@ -56,6 +64,8 @@ impl Settings {
             }
             None => None,
         };
+        let local = self.local(clock).map_err(|why| config.blame(&["local_model"], &why))?;
+        let agent = Agent::new(model.clone(), self.agent.clone(), clock.clone()).with_local(local);
         let channels = self.channels.enabled(&self.network).into_iter().map(|plan| {
             let channel = match old.and_then(|old| old.links.built_from(&plan)) {
                 Some(unchanged) => unchanged,
@@ -69,6 +79,6 @@ impl Settings {
         {
             return Err(config.blame(&["speech"], why));
         }
-        Ok(Parts { model, speech, channels: channels.collect::<Result<_, Words>>()? })
+        Ok(Parts { model, agent, speech, channels: channels.collect::<Result<_, Words>>()? })
     }
 }

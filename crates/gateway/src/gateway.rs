@@ -1,14 +1,16 @@
 //! The handle that every door holds, and the one lock behind it.
 
 use crate::{
-    Command, DataFolder, GatewaySettings, Happening, History, Owner,
+    Command, DataFolder, GatewaySettings, Happening, History, Origin, Owner,
     approvals::{Pending, Standing},
     audit::AUDIT_BYTES,
     commands,
     inbox::ChannelInbox,
+    knowledge::{self, Fact},
     outbox::Outbox,
     owners,
     pairing::Pairing,
+    schedules::{ScheduleTool, Schedules},
     seen::Seen,
     storage::{Journal, Store},
     tasks::{Ending, Tasks},
@@ -79,6 +81,8 @@ pub(crate) struct State {
     pub commands: Vec<Command>,
     pub commands_running: usize,
     pub tasks: Tasks,
+    pub schedules: Schedules,
+    pub facts: Vec<Fact>,
     pub approval: Option<Pending>,
     pub standing: Standing,
     pub voice_notes: VoiceNotes,
@@ -104,6 +108,7 @@ impl Gateway {
     /// Attach the channels next, then call [`recover`](Gateway::recover), then let them listen.
     pub fn open(setup: Setup) -> Result<Self, Words> {
         let Setup { folder, clock, host, executor, agent, settings } = setup;
+        executor.add::<ScheduleTool>();
         let history = History::open(&folder)?;
         let store = Store::open(&folder, history.last_at_work())?;
         let state = State {
@@ -117,6 +122,8 @@ impl Gateway {
             commands: commands::built_in(),
             commands_running: 0,
             tasks: Tasks::default(),
+            schedules: Schedules::load(&folder)?,
+            facts: knowledge::load(&folder)?,
             approval: None,
             standing: Standing::load(&folder)?,
             voice_notes: VoiceNotes::default(),
@@ -148,6 +155,7 @@ impl Gateway {
         desk.recover_letters();
         desk.recover_tasks();
         desk.recover_voice_notes();
+        desk.start_schedules();
     }
 
     /// Applies from the next task on.
@@ -162,6 +170,9 @@ impl Gateway {
         let mut desk = self.desk();
         desk.links.insert(name.to_owned(), Link { channel, access, unlisted_group: None });
         desk.retry_letters(name);
+        desk.forget_owners(|desk, Origin { address, owner }| {
+            address.channel == name && !owner.as_ref().is_some_and(|owner| desk.obeys(address, owner))
+        });
         desk.drop_disowned();
         Arc::new(ChannelInbox::new(self.clone(), name))
     }
@@ -197,6 +208,7 @@ impl Gateway {
             desk.closing = true;
             desk.end_running(Ending::Interrupted);
             desk.outbox.wake_all();
+            desk.schedules.wake();
         }
         self.0.workers.close();
         self.0.clock.timeout(FAREWELL, self.0.workers.wait()).await.ok();

@@ -185,6 +185,7 @@ impl Desk<'_> {
             None if call.text.is_empty() => self.receive_wordless(call),
             None if self.remark_on_approval(&call) => {}
             None if self.answer_from(&call.origin, &call.text) => {}
+            None if self.edit_in_plain_words(&call) => {}
             None => self.take_order(call, true),
         }
     }
@@ -251,7 +252,10 @@ impl Desk<'_> {
         let lang = self.hear(&call.origin.address, &call.text, Some(call.lang));
         // A correction is only words: what brings more along needs a task of its own.
         let is_words = call.attachments.is_empty() && !tapline_agent::Script::is_meant(&call.text);
-        let corrects = may_correct && is_words && self.is_running_for(&call.origin);
+        let corrects = may_correct
+            && is_words
+            && self.is_running_for(&call.origin)
+            && !self.begins_with_when(&call.text);
         let origin = call.origin.clone();
         let order = Order { text: call.text, lang, origin: call.origin, first: false };
         let job = Job::new(self.next_id(), order, call.sent_at, call.quoted, call.attachments);

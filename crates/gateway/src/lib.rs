@@ -1,5 +1,5 @@
 //! From an owner's message to its answer: the config file, the data folder, owners, inbox,
-//! outbox and the one-task orchestrator. It knows no vendor, model dialect or phone back end.
+//! outbox, schedules and the one-task orchestrator. It knows no vendor, model dialect or phone back end.
 
 mod approvals;
 mod audit;
@@ -9,10 +9,12 @@ pub mod config;
 mod gateway;
 mod history;
 mod inbox;
+mod knowledge;
 mod live;
 mod outbox;
 mod owners;
 mod pairing;
+mod schedules;
 mod seen;
 mod settings;
 mod storage;
@@ -28,6 +30,7 @@ pub use history::{History, Moment};
 pub use live::{Happening, Ticket};
 pub use owners::Owner;
 pub use pairing::PairingCode;
+pub use schedules::{ScheduleId, ScheduleInfo};
 pub use settings::GatewaySettings;
 pub use storage::{DataFolder, FolderError, Journal};
 pub use tasks::{Activity, Ending, Order, Outcome, TaskId, TaskRecord};

@@ -50,6 +50,7 @@ pub enum Happening {
         paused: bool,
     },
     OwnersChanged,
+    SchedulesChanged,
 }
 
 /// All that happens to one submitted task. Dropping it leaves the task running.

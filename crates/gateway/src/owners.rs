@@ -71,6 +71,7 @@ impl Gateway {
         desk.save_owners(others)?;
         desk.drop_disowned();
         let address = Address::direct(channel, id);
+        desk.forget_owners(|_, origin| origin.address == address);
         desk.discard_letters(&address);
         Ok(())
     }
@@ -108,6 +109,12 @@ impl Desk<'_> {
                     && (owners.iter().any(|id| id == sender) || self.paired.iter().any(paired))
             }
         }
+    }
+
+    /// Drops what was kept for those who are owners no longer.
+    pub fn forget_owners(&mut self, gone: impl Fn(&Self, &Origin) -> bool) {
+        self.drop_schedules(&gone);
+        self.drop_facts(&gone);
     }
 
     pub fn is_local(&self, channel: &str) -> bool {

@@ -4,7 +4,7 @@ use crate::{
     Concern, Done, Event, Executor, Halt, Sink, Step, admission::Admission, aim::Target, policy::Trust,
     tool::Registered,
 };
-use std::{sync::Arc, time::Duration};
+use std::{any::Any, sync::Arc, time::Duration};
 use tapline_base::{Clock, Image, Words};
 use tapline_phone::{
     Ability, Action, App, Device, Key, PhoneError, act_and_settle, home_and_settle, settled,
@@ -35,6 +35,8 @@ pub struct Lease {
     pub(crate) aimed: Option<Target>,
     pub(crate) step_has_acted: bool,
     pub(crate) trust: Trust,
+    pub(crate) limits: Vec<crate::Limit>,
+    attached: Option<Arc<dyn Any + Send + Sync>>,
     _turn: OwnedMutexGuard<()>,
 }
 
@@ -76,6 +78,8 @@ impl Lease {
             aimed: None,
             step_has_acted: false,
             trust: Trust::default(),
+            limits: Vec::new(),
+            attached: None,
             _turn: turn,
         }
     }
@@ -86,6 +90,15 @@ impl Lease {
 
     pub fn clock(&self) -> &Clock {
         &self.executor.clock
+    }
+
+    /// For a tool of an upper crate that must know whose task it runs in.
+    pub fn attach(&mut self, value: Arc<dyn Any + Send + Sync>) {
+        self.attached = Some(value);
+    }
+
+    pub fn attached<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+        self.attached.clone()?.downcast().ok()
     }
 
     pub fn emit(&self, event: &Event) {
@@ -144,6 +157,7 @@ impl Lease {
 
     async fn judge_and_run(&mut self, tool: &dyn Registered, step: &Step) -> Result<Done, Halt> {
         tool.check(step)?;
+        self.within_limits(step).await?;
         self.judge_tool(step, tool.acts())?;
         tool.run(step, self).await
     }
@@ -257,7 +271,7 @@ impl Lease {
         Ok(after)
     }
 
-    fn note_typed(&self, text: &str) {
+    pub(crate) fn note_typed(&self, text: &str) {
         self.executor.typed.lock().note(text, self.clock().uptime());
     }
 

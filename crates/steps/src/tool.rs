@@ -13,7 +13,7 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     /// For the model. Empty if the name says it all.
     const DESCRIPTION: &'static str;
     const NEEDS: Option<Ability> = None;
-    /// Whether it works the screen, so that each of its moves is judged.
+    /// Whether it works the screen or asks by itself, so that it is judged once its target is known.
     const ACTS: bool = false;
 
     /// For the owner.

@@ -24,6 +24,8 @@ pub struct Batch {
     /// Our remarks to the model, and the owner's.
     pub notes: Vec<String>,
     pub corrections: Vec<String>,
+    /// The skills that have become due.
+    pub lessons: Vec<String>,
     pub finish: Option<Finish>,
     /// Whether the last action changed the screen.
     pub changed: Option<bool>,

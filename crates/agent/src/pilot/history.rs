@@ -63,10 +63,10 @@ impl History {
         if last.steps.first().is_some_and(leaves_unused) {
             self.remember_shown();
         }
-        let corrections: Vec<_> =
-            last.corrections.drain(..).map(|text| format!("The owner adds: {text}")).collect();
-        for correction in &corrections {
-            self.goal += &format!("\n{correction}");
+        let corrections = last.corrections.drain(..).map(|text| format!("The owner adds: {text}"));
+        let lasting: Vec<_> = last.lessons.drain(..).chain(corrections).collect();
+        for addition in &lasting {
+            self.goal += &format!("\n{addition}");
         }
         let worth_keeping = MOST_STALE_BYTES * if self.cached { CACHE_DISCOUNT } else { 1 };
         // An error or a finding is answered in place: the model must see what it belongs to.
@@ -76,7 +76,7 @@ impl History {
             return self.start_afresh(notes, sight, sees);
         }
         let mut results = std::mem::take(&mut last.results);
-        let mut said: Vec<_> = notes.iter().chain(&corrections).cloned().map(Content::Text).collect();
+        let mut said: Vec<_> = notes.iter().chain(&lasting).cloned().map(Content::Text).collect();
         let seen = self.seen(sight);
         match results.last_mut() {
             Some(result) => result.content.extend(seen),

@@ -15,6 +15,7 @@ use crate::{
     AgentSettings, Report, Task,
     driver::{Driver, Stop},
     routine::{Handover, Lesson},
+    skills::{Lessons, Skill},
 };
 use batch::Batch;
 use history::History;
@@ -35,6 +36,7 @@ pub async fn solve(
     model: &dyn Model,
     settings: &AgentSettings,
     handover: Option<&Handover>,
+    chosen: Vec<Skill>,
 ) -> Result<(Report, Option<Lesson>), Stop> {
     within_daily_cap(task, Usage::default())?;
     // Behind a PIN the model is asked first, since the task may need no screen.
@@ -48,6 +50,8 @@ pub async fn solve(
     if model.takes_images() && device.can(Ability::Screenshot) {
         driver.lease.use_picture_frame();
     }
+    driver.notes.extend(driver.lease.executor().would_help(&task.text, &device));
+    let lessons = Lessons::prepare(task, chosen, driver).await;
     let own_tools = OwnTools::new();
     let tools = prompt::tools(driver.lease.executor(), &device, &own_tools);
     let history = History::new(prompt::goal(task, driver.lease.clock()), task.images.clone());
@@ -60,6 +64,7 @@ pub async fn solve(
         tools,
         own_tools,
         history,
+        lessons,
         spent: Usage::default(),
         blind: false,
     };
@@ -78,6 +83,7 @@ struct Pilot<'a, 'd> {
     tools: Vec<ToolSpec>,
     own_tools: OwnTools,
     history: History,
+    lessons: Lessons,
     spent: Usage,
     /// The screen last shown had nothing to read, and the model could not be sent a picture.
     blind: bool,
@@ -108,6 +114,7 @@ impl Pilot<'_, '_> {
             let mut notes = std::mem::take(&mut last.notes);
             notes.extend(rut.check(&last, &sight.screen)?);
             last.corrections.extend(self.driver.corrections());
+            last.lessons = self.lessons.due(&sight.screen);
             let fresh = self.history.add(&mut last, &notes, sight, self.model.takes_images());
             let reply = self.decide(fresh).await?;
 

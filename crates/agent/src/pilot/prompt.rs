@@ -40,6 +40,9 @@ pub fn tools(executor: &Executor, device: &Device, own: &OwnTools) -> Vec<ToolSp
 
 pub fn goal(task: &Task, clock: &Clock) -> String {
     let mut goal = format!("Now: {}\n", clock.now().to_zoned_datetime(clock.zone()).strftime("%a %F %R"));
+    if !task.facts.is_empty() {
+        goal += &format!("About the owner: {}\n", task.facts.join("; "));
+    }
     for earlier in &task.context {
         let (asked, answered) = (cut(&earlier.asked, EXCHANGE_CHARS), cut(&earlier.answered, EXCHANGE_CHARS));
         goal += &format!("Earlier task: {asked:?} Your answer: {answered:?}\n");

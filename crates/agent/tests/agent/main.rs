@@ -4,8 +4,11 @@
 mod batches;
 mod handovers;
 mod history;
+mod local;
 mod nonsense;
+mod paraphrases;
 mod rig;
 mod router;
 mod routines;
 mod scripts;
+mod skills;

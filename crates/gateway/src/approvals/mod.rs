@@ -143,7 +143,7 @@ impl Desk<'_> {
         self.approval.as_ref().is_some_and(|pending| pending.task == task)
     }
 
-    fn audit_consent(
+    pub fn audit_consent(
         &self,
         task: TaskId,
         origin: &Origin,

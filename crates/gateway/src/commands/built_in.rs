@@ -1,5 +1,5 @@
 use super::{Action, Call, Command};
-use crate::{Gateway, approvals, gateway::Desk, outbox::excerpt};
+use crate::{Gateway, approvals, gateway::Desk, knowledge, outbox::excerpt, schedules};
 use tapline_base::{Part, Words, words};
 use tapline_steps::Event;
 
@@ -21,6 +21,21 @@ pub(crate) fn built_in() -> Vec<Command> {
             "allowed",
             Some(words!("who gets messages without a question", "发消息时不再询问的对象")),
             approvals::allowed,
+        ),
+        at_once(
+            "schedules",
+            Some(words!("list and change schedules", "查看和修改定时任务")),
+            schedules::command,
+        ),
+        at_once(
+            "remember",
+            Some(words!("keep a fact about you, or list them", "记住关于你的一件事，或查看已记住的")),
+            knowledge::remember,
+        ),
+        Command::new(
+            "skills",
+            words!("the know-how that the model can be given", "可供模型使用的技能"),
+            knowledge::skills,
         ),
         at_once("approve", None, approvals::approve),
         at_once("always", None, approvals::always),

@@ -1,6 +1,7 @@
 //! One task at a time, and a queue that everyone can see.
 
 mod attachments;
+mod caused;
 mod outcome;
 mod question;
 mod queue;
@@ -9,7 +10,7 @@ mod runner;
 pub use outcome::{Ending, Outcome, TaskRecord};
 pub(crate) use queue::Place;
 
-use crate::{Gateway, Origin, Spent, Ticket, commands::Typed, live::Follower};
+use crate::{Gateway, Origin, Spent, Ticket, commands::Typed, live::Follower, schedules::Cause};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::{collections::VecDeque, sync::Arc, time::Duration};
@@ -39,6 +40,7 @@ pub(crate) struct Job {
     quoted: String,
     attachments: Vec<Attachment>,
     stage: Stage,
+    cause: Option<Cause>,
     #[serde(skip)]
     follower: Option<Follower>,
     #[serde(skip)]
@@ -78,6 +80,7 @@ impl Job {
             quoted,
             attachments,
             stage: Stage::Waiting,
+            cause: None,
             follower: None,
             stand_in: None,
         }

@@ -145,6 +145,10 @@ impl Desk<'_> {
         let mut parts = outcome.answer.clone();
         let words = parts.iter().take_while(|part| !matches!(part, Part::Image(_) | Part::File(_))).count();
         parts.insert(words, figures);
+        if let Some(cause) = job.cause {
+            parts.insert(0, cause.heading(job.order.lang, &job.order.text));
+            self.caused_task_ended();
+        }
         self.post_as(Purpose::Result { success: record.ending == Ending::Done }, origin, parts);
         self.announce_to(job.follower.as_ref(), Happening::Ended { task: job.id, outcome });
     }

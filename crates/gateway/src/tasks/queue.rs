@@ -42,7 +42,7 @@ impl Desk<'_> {
         }
         self.tasks.waiting.insert(index, job.clone());
         self.advance();
-        if self.tasks.running.as_ref().is_none_or(|running| running.job.id != job.id) {
+        if job.cause.is_none() && self.tasks.running.as_ref().is_none_or(|running| running.job.id != job.id) {
             self.tell_place(&job, index + 1);
         }
         Ok(())
@@ -70,6 +70,7 @@ impl Desk<'_> {
         if self.tasks.running.is_some() || self.paused() || self.closing {
             return;
         }
+        self.drop_late_tasks();
         let Some(mut job) = self.tasks.waiting.pop_front() else { return };
         job.stage = Stage::Started(self.clock().now());
         self.store.put(job.key(), &job);
@@ -145,10 +146,9 @@ impl Desk<'_> {
     }
 
     pub fn is_running_for(&self, origin: &Origin) -> bool {
-        self.tasks
-            .running
-            .as_ref()
-            .is_some_and(|running| running.end.is_some() && running.job.order.origin == *origin)
+        self.tasks.running.as_ref().is_some_and(|running| {
+            running.end.is_some() && running.job.cause.is_none() && running.job.order.origin == *origin
+        })
     }
 
     pub fn is_gathering_for(&self, origin: &Origin) -> bool {
@@ -201,6 +201,7 @@ impl Desk<'_> {
                     self.store.remove(job.key());
                     continue;
                 }
+                Stage::Waiting if job.cause.is_some() => None,
                 Stage::Waiting => self.too_old(job.sent_at),
             };
             match not_run {

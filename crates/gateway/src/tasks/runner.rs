@@ -1,7 +1,11 @@
 //! One task, from its stored start to its verdict.
 
 use super::{Ending, Job, Order, TaskId, attachments, outcome::Verdict};
-use crate::{Gateway, Happening, Moment, gateway::Desk};
+use crate::{
+    Gateway, Happening, Moment,
+    gateway::Desk,
+    schedules::{Cause, Giver},
+};
 use async_trait::async_trait;
 use futures_util::FutureExt;
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
@@ -51,21 +55,36 @@ async fn work(gateway: &Gateway, job: &Job) -> Result<Verdict, Words> {
     let sink = Arc::new(move |event: &Event| recorder.desk().record(id, event));
     let mut lease = gateway.0.executor.lease(format!("task {id}"), sink).await;
     lease.expect(visit(gateway, job));
+    let giver = (job.cause.is_none() && order.origin.owner.is_some()).then(|| Giver::new(gateway, order));
+    if let Some(giver) = &giver {
+        lease.attach(giver.clone());
+    }
+    let is_plain = quoted.is_empty() && gathered.images.is_empty();
     let (agent, task) = {
         let desk = gateway.desk();
         let task = Task {
-            text: order.text.clone(),
+            text: if job.cause.is_some() { gateway.spell_out(&order.text)? } else { order.text.clone() },
             lang: order.lang,
             quoted: quoted.join("\n"),
             images: gathered.images,
-            context: desk.context(&order.origin.address),
+            context: if job.cause.is_some() { Vec::new() } else { desk.context(&order.origin.address) },
             tokens_left_today: desk.tokens_left_today(),
+            scheduled: job.cause.is_some(),
+            facts: desk.facts_for(&order.origin),
+            skills: gateway.skills(),
+            step: giver.as_ref().filter(|_| is_plain).and_then(|giver| giver.step()),
         };
         let agent = job.stand_in.as_ref().map(|model| Arc::new(desk.agent.with_model(model.0.clone())));
         (agent.unwrap_or_else(|| desk.agent.clone()), task)
     };
-    let mut report = agent.run(&task, &mut lease, &Asker { gateway, task: id, order }).await;
-    if !report.success
+    let mut report =
+        agent.run(&task, &mut lease, &Asker { gateway, task: id, order, cause: job.cause }).await;
+    if task.step.is_some() && report.success {
+        report.answer.clear();
+    }
+    report.answer.extend(giver.iter().flat_map(|giver| giver.confirmation()));
+    if (!report.success || task.scheduled)
+        && task.step.is_none()
         && !report.answer.iter().any(|part| matches!(part, Part::Image(_)))
         && gateway.desk().tasks.running.as_ref().is_some_and(|running| running.used_phone)
         && let Ok(Ok(image)) =
@@ -125,6 +144,7 @@ struct Asker<'a> {
     gateway: &'a Gateway,
     task: TaskId,
     order: &'a Order,
+    cause: Option<Cause>,
 }
 
 #[async_trait]
@@ -134,7 +154,17 @@ impl Owner for Asker<'_> {
     }
 
     async fn approve(&self, approval: &Approval) -> Consent {
-        self.gateway.seek_approval(approval, self.task, &self.order.origin, self.order.lang).await
+        let (concern, origin) = (approval.concern(), &self.order.origin);
+        let cause = self.cause.filter(|_| !approval.on_phone_only);
+        if cause.is_some_and(|cause| self.gateway.desk().use_approval(cause, concern)) {
+            self.gateway.desk().audit_consent(self.task, origin, concern, Consent::Given, None);
+            return Consent::Given;
+        }
+        let consent = self.gateway.seek_approval(approval, self.task, origin, self.order.lang).await;
+        if let Some(cause) = cause.filter(|_| consent == Consent::Given) {
+            self.gateway.desk().learn_approval(cause, concern);
+        }
+        consent
     }
 
     async fn tell(&self, parts: Vec<Part>) {

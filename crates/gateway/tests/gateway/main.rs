@@ -4,9 +4,13 @@
 
 mod approvals;
 mod config;
+mod knowledge;
 mod orders;
 mod outbox;
 mod owners;
 mod restarts;
 mod rig;
 mod saving;
+mod schedules;
+mod senses;
+mod triggers;

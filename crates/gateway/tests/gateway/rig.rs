@@ -17,7 +17,7 @@ use tapline_channels::{
 use tapline_gateway::{Access, DataFolder, Gateway, GatewaySettings, Setup};
 use tapline_model::{Call, Content, Model, ModelError, Reply, Request, Turn, Usage};
 use tapline_sim::SimPhone;
-use tapline_steps::Executor;
+use tapline_steps::{Executor, ToolSettings};
 use tempfile::TempDir;
 
 pub const ANN: &str = "ann";
@@ -254,6 +254,41 @@ impl Rig {
             self.clock.sleep(Duration::from_millis(100)).await;
         }
         panic!("{chat} never heard {text:?}: {:#?}", self.chat.sent.lock().unwrap());
+    }
+
+    /// Waits for a message that holds `text`, and returns all that was sent since the last call.
+    pub async fn takes(&self, chat: &str, text: &str) -> String {
+        self.hears(chat, text).await;
+        self.pass(2).await;
+        let mut sent = self.chat.sent.lock().unwrap();
+        let theirs = sent.iter_mut().filter(|sent| sent.chat == chat);
+        theirs.map(|sent| std::mem::take(&mut sent.text)).collect::<Vec<_>>().join("\n")
+    }
+
+    /// Allows the next question, and returns it.
+    pub async fn allows(&self, chat: &str) -> String {
+        let question = self.takes(chat, "/approve ").await;
+        self.say(chat, &format!("/approve {}", &question.split_once("/approve ").unwrap().1[..6])).await;
+        question
+    }
+
+    /// Sets a schedule as Ann, and returns its confirmation.
+    pub async fn schedule(&self, order: &str) -> String {
+        self.say(ANN, order).await;
+        self.allows(ANN).await;
+        self.takes(ANN, "/schedules").await
+    }
+
+    pub fn switch_on_senses(&self) {
+        let (read_notifications, reply_to_notification, send_sms, senses) = (true, true, true, true);
+        let tools = ToolSettings {
+            read_notifications,
+            reply_to_notification,
+            send_sms,
+            senses,
+            ..Default::default()
+        };
+        self.gateway.executor().configure(tools);
     }
 
     pub fn asked(&self) -> Vec<String> {

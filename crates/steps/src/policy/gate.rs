@@ -30,7 +30,7 @@ pub enum Verdict {
 }
 
 /// Why a step should wait, and exactly what it would do.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Concern {
     pub risk: Risk,
     /// One fact a line: action, app, recipient, text, amount. It is untrusted text.

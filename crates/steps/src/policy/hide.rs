@@ -109,6 +109,14 @@ fn hide_own_parts(window: &mut Window, bot_names: &[String]) -> Option<Hidden> {
     search.whole.then_some(Hidden::Own)
 }
 
+/// Whether a notification's text is one of our messages, or leads with our name or a bot's.
+pub fn names_us(text: &str, bot_names: &[String]) -> bool {
+    let start = fold(&cut(text, 200));
+    OWN_WORDS.is_match(text)
+        || is_named(&start, OWN_NAME)
+        || bot_names.iter().any(|name| is_named(&start, name))
+}
+
 /// The name by itself, or leading a summary such as "Name: last message" or "Name (3)".
 fn is_named(text: &str, name: &str) -> bool {
     text.trim_start_matches('@').strip_prefix(name).is_some_and(|rest| {

@@ -6,6 +6,7 @@ mod control;
 mod gate;
 mod hide;
 mod lexicon;
+mod notifications;
 mod risk;
 mod scene;
 mod settings;
@@ -13,8 +14,10 @@ mod sight;
 pub(crate) mod web;
 
 pub use gate::{Approval, Concern, Verdict};
+pub use notifications::Signals;
 pub use risk::Risk;
 pub use settings::PolicySettings;
 
 pub(crate) use gate::Trust;
+pub(crate) use notifications::READ_NOTIFICATIONS;
 pub(crate) use sight::Guard;

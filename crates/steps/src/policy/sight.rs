@@ -18,7 +18,7 @@ use tapline_screen::{Marks, Screen, Tree, photograph};
 pub struct Guard {
     pub settings: PolicySettings,
     /// Folded.
-    bot_names: Vec<String>,
+    pub(super) bot_names: Vec<String>,
     /// By package; empty for one that has no launcher icon.
     labels: BTreeMap<String, String>,
     /// The private apps that the owner has allowed for as long as this lease lasts.

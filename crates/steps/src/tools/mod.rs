@@ -5,6 +5,7 @@ mod files;
 mod keys;
 mod look;
 mod scroll;
+mod senses;
 mod text;
 mod touch;
 
@@ -26,6 +27,10 @@ pub fn register(executor: &Executor) {
     executor.add::<look::TakeScreenshot>();
     executor.add::<look::Wait>();
     executor.add::<scroll::ScrollToFind>();
+    executor.add::<senses::ReadNotifications>();
+    executor.add::<senses::ReplyToNotification>();
+    executor.add::<senses::SendSms>();
+    executor.add::<senses::Senses>();
     executor.add::<text::Clipboard>();
     executor.add::<text::InputText>();
     executor.add::<touch::LongPress>();

@@ -9,10 +9,10 @@ use axum::{
     routing::{get, post},
 };
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use tapline_agent::optional_tools;
 use tapline_gateway::config::Changes;
-use tapline_steps::ToolInfo;
+use tapline_steps::{ToolInfo, ToolSettings};
 
 pub fn routes() -> Router<Console> {
     Router::new().route("/api/tools", get(list)).route("/api/tools/{name}", post(switch))
@@ -51,8 +51,10 @@ async fn switch(
     let change = move |settings: &Value| {
         let off = settings["tools"]["off"].as_array().into_iter().flatten().filter_map(Value::as_str);
         let others = off.filter(|other| !other.trim().eq_ignore_ascii_case(&name));
-        let off = others.chain((!on).then_some(&*name)).collect();
-        Changes::from([("tools".into(), Map::from_iter([("off".into(), off)]))])
+        // A tool that must be opted into has a key of its own.
+        let own_key = ToolSettings::default().opted_in(&name).map(|_| (name.clone(), on.into()));
+        let off = others.chain((!on && own_key.is_none()).then_some(&*name)).collect();
+        Changes::from([("tools".into(), [("off".into(), off)].into_iter().chain(own_key).collect())])
     };
     console.change_settings(change).await?;
     Ok(StatusCode::NO_CONTENT)

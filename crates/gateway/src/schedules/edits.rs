@@ -1,0 +1,271 @@
+//! `/schedules`, and the same in plain words: "skip tomorrow", "run it now".
+
+use super::{
+    Schedule, ScheduleId,
+    scan::Scan,
+    times,
+    when::{Timetable, When, date_words},
+};
+use crate::{Call, Gateway, gateway::Desk};
+use jiff::civil::Date;
+use tapline_base::{Choice, Part, Words, words};
+
+const MOST_DATES: usize = 100;
+const MOST_BUTTONS: usize = 5;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Edit {
+    Cancel,
+    Run,
+    Approve,
+    Revoke,
+    Skip(Date),
+    Also(Date),
+}
+
+impl Edit {
+    /// Such as `cancel 2` or `skip #2 tomorrow`. The number may be left out.
+    pub fn parse(text: &str, today: Date) -> Option<(Self, Option<ScheduleId>)> {
+        let mut scan = Scan::new(text);
+        scan.skip_politeness();
+        let plain = [
+            ("cancel|delete|remove|取消|删除", Self::Cancel),
+            ("run it now|run now|run|现在执行|立即执行|马上执行|执行", Self::Run),
+            ("approve|批准", Self::Approve),
+            ("revoke|撤销", Self::Revoke),
+        ];
+        let number = |scan: &mut Scan<'_>| {
+            scan.has("schedule|定时任务");
+            scan.has("#");
+            scan.digits()?.0.try_into().ok()
+        };
+        if let Some(edit) = scan.pick(&plain) {
+            let id = scan.attempt(number);
+            scan.has("now");
+            return scan.is_done().then_some((edit, id));
+        }
+        let dated = [
+            ("skip it|skip|跳过|不用执行", Self::Skip as fn(Date) -> Self),
+            ("also run it|also run|also|也执行|也要执行|另加", Self::Also),
+        ];
+        let date_first = scan.attempt(|scan| times::date(scan, today));
+        let edit = scan.pick(&dated)?;
+        let last_date =
+            |scan: &mut Scan<'_>| date_first.or_else(|| times::date(scan, today)).filter(|_| scan.is_done());
+        let numbered = scan.attempt(|scan| Some((Some(number(scan)?), last_date(scan)?)));
+        let (id, date) = numbered.or_else(|| Some((None, last_date(&mut scan)?)))?;
+        Some((edit(date), id))
+    }
+
+    pub fn command(self, id: ScheduleId) -> String {
+        match self {
+            Self::Cancel => format!("/schedules cancel {id}"),
+            Self::Run => format!("/schedules run {id}"),
+            Self::Approve => format!("/schedules approve {id}"),
+            Self::Revoke => format!("/schedules revoke {id}"),
+            Self::Skip(date) => format!("/schedules skip {id} {date}"),
+            Self::Also(date) => format!("/schedules also {id} {date}"),
+        }
+    }
+
+    pub fn words(self) -> Words {
+        match self {
+            Self::Cancel => words!("Cancel", "取消"),
+            Self::Run => words!("Run now", "现在执行"),
+            Self::Approve => words!("Run now, and approve ahead", "现在执行并预先批准"),
+            Self::Revoke => words!("Revoke approvals", "撤销预先批准"),
+            Self::Skip(date) => {
+                let date = date_words(date);
+                words!("Skip {date}", "跳过 {date}"; date)
+            }
+            Self::Also(date) => {
+                let date = date_words(date);
+                words!("Also run on {date}", "另加 {date}"; date)
+            }
+        }
+    }
+
+    fn suits(self, schedule: &Schedule) -> bool {
+        match (self, &schedule.when) {
+            (Self::Skip(date), When::Clock(timetable)) => timetable.falls_on(date),
+            (Self::Also(date), When::Clock(timetable)) => !timetable.falls_on(date),
+            (Self::Skip(_) | Self::Also(_), _) => false,
+            (Self::Run | Self::Approve, _) => !schedule.task.is_empty(),
+            (Self::Cancel | Self::Revoke, _) => true,
+        }
+    }
+}
+
+pub(super) fn usage() -> Words {
+    words!(
+        "After /schedules, write: cancel 1, run 1, skip 1 tomorrow, also 1 2027-03-06, approve 1 or revoke 1.",
+        "可在 /schedules 后面写：取消 1、执行 1、跳过 1 明天、另加 1 2027-03-06、批准 1、撤销 1。"
+    )
+}
+
+pub(crate) fn command(desk: &mut Desk<'_>, call: Call) {
+    let parts = match Edit::parse(&call.text, desk.local_time().date()) {
+        Some((edit, id)) => desk.edit_from_chat(&call, edit, id),
+        None if matches!(&*call.text.to_lowercase(), "" | "list") => {
+            let help = (!desk.schedules.book.schedules.is_empty()).then(|| call.part(&usage()));
+            [Part::Untrusted(desk.list_schedules().get(call.lang).to_owned())]
+                .into_iter()
+                .chain(help)
+                .collect()
+        }
+        None => vec![call.part(&usage())],
+    };
+    desk.post_privately(&call.origin, call.lang, parts);
+}
+
+impl Gateway {
+    /// Does what `/schedules` does with `text`, such as `cancel 2`, for a door that knows its owner.
+    pub fn edit_schedule(&self, text: &str) -> Result<Words, Words> {
+        let mut desk = self.desk();
+        let Some((edit, Some(id))) = Edit::parse(text, desk.local_time().date()) else { return Err(usage()) };
+        desk.edit_schedule(edit, id)
+    }
+}
+
+impl Desk<'_> {
+    pub(super) fn list_schedules(&self) -> Words {
+        let now = self.local_time();
+        let all = self.schedules.book.schedules.iter().map(|schedule| schedule.words(&now));
+        all.reduce(|all, next| words!("{all}\n\n{next}", "{all}\n\n{next}"; all, next)).unwrap_or_else(|| {
+            words!(
+                "There are no schedules. Say, for example: every weekday at 8:55, clock in.",
+                "还没有定时任务。可以这样说：每个工作日 8:55 打卡。"
+            )
+        })
+    }
+
+    /// False unless the whole message is such an edit, from someone who has a schedule.
+    pub fn edit_in_plain_words(&mut self, call: &Call) -> bool {
+        let theirs = |schedule: &Schedule| schedule.origin == call.origin.private();
+        let edit = Edit::parse(&call.text, self.local_time().date())
+            .filter(|_| self.schedules.book.schedules.iter().any(theirs));
+        // Without a date or a topic, "cancel" or "run it now" may be about anything.
+        let named = ["schedule", "定时任务"].iter().any(|word| call.text.to_lowercase().contains(word));
+        let parts = match edit {
+            Some((edit @ (Edit::Skip(_) | Edit::Also(_)), id)) => self.edit_from_chat(call, edit, id),
+            Some((Edit::Run, None)) if self.schedules.topic.is_some() => {
+                self.edit_from_chat(call, Edit::Run, None)
+            }
+            Some((edit, id)) if named => self.edit_from_chat(call, edit, id),
+            _ => {
+                self.schedules.topic = None;
+                return false;
+            }
+        };
+        let lang = self.hear(&call.origin.address, &call.text, Some(call.lang));
+        self.post_privately(&call.origin, lang, parts);
+        true
+    }
+
+    fn edit_from_chat(&mut self, call: &Call, edit: Edit, id: Option<ScheduleId>) -> Vec<Part> {
+        let theirs =
+            self.schedules.book.schedules.iter().filter(|schedule| schedule.origin == call.origin.private());
+        let suited: Vec<_> = theirs.filter(|schedule| edit.suits(schedule)).collect();
+        let topic =
+            self.schedules.topic.filter(|id| edit == Edit::Run && suited.iter().any(|one| one.id == *id));
+        let id = match (id.or(topic), &suited[..]) {
+            (Some(id), _) => id,
+            (None, [only]) => only.id,
+            (None, []) => {
+                let none = words!(
+                    "None of your schedules fits that. /schedules lists them.",
+                    "没有符合的定时任务。发送 /schedules 查看列表。"
+                );
+                return vec![call.part(&none)];
+            }
+            (None, several) => {
+                let mut parts = vec![call.part(&words!("Which one?", "是哪一个？"))];
+                for one in several {
+                    parts.push(Part::Untrusted(one.words(&self.local_time()).get(call.lang).to_owned()));
+                    parts.push(Part::Text(edit.command(one.id)));
+                }
+                let button =
+                    |one: &&Schedule| Choice { label: format!("#{}", one.id), reply: edit.command(one.id) };
+                parts.push(Part::Choices(several.iter().take(MOST_BUTTONS).map(button).collect()));
+                return parts;
+            }
+        };
+        let (Ok(said) | Err(said)) = self.edit_schedule(edit, id);
+        vec![Part::Untrusted(said.get(call.lang).to_owned())]
+    }
+
+    pub(super) fn edit_schedule(&mut self, edit: Edit, id: ScheduleId) -> Result<Words, Words> {
+        // An edit of dates forgets the past, so the past is settled first.
+        self.run_what_is_due();
+        let (schedule, now) = (self.schedule(id)?.clone(), self.local_time());
+        let what = schedule.words(&now);
+        if !edit.suits(&schedule) {
+            return Err(words!("That would change nothing:\n{what}", "这不会带来任何变化：\n{what}"; what));
+        }
+        self.schedules.topic = Some(id);
+        match edit {
+            Edit::Cancel => {
+                self.remove_schedule(id)?;
+                let what = super::described(&schedule.when, &schedule.task);
+                return Ok(words!("Cancelled #{id} {what}", "已取消 #{id} {what}"; what));
+            }
+            Edit::Run => {
+                self.set_off(&schedule, now.timestamp(), String::new(), false);
+                return Ok(words!(
+                    "Running #{id} now. Its usual times stay.",
+                    "现在执行 #{id}，原定时间不变。"
+                ));
+            }
+            Edit::Approve => {
+                self.change_schedule(id, |schedule| schedule.approved.clear())?;
+                self.set_off(&schedule, now.timestamp(), String::new(), true);
+                return Ok(words!(
+                    "Running #{id} now. Each step that you allow in this run is allowed in its later runs, except money.",
+                    "现在执行 #{id}。你在这次执行中批准的步骤，以后不再询问，涉及付款的除外。"
+                ));
+            }
+            Edit::Revoke => self.change_schedule(id, |schedule| schedule.approved.clear())?,
+            Edit::Skip(date) | Edit::Also(date) => {
+                self.change_date(&schedule, date, edit == Edit::Also(date))?
+            }
+        }
+        let what = self.schedule(id)?.words(&now);
+        Ok(words!("Changed:\n{what}", "已修改：\n{what}"; what))
+    }
+
+    fn change_date(&mut self, schedule: &Schedule, date: Date, runs: bool) -> Result<(), Words> {
+        let (When::Clock(old), now) = (&schedule.when, self.local_time()) else { return Ok(()) };
+        let mut new = old.clone();
+        let (undone, added) =
+            if runs { (&mut new.skipped, &mut new.extra) } else { (&mut new.extra, &mut new.skipped) };
+        if !undone.remove(&date) {
+            added.insert(date);
+        }
+        if added.len() > MOST_DATES {
+            return Err(words!(
+                "A schedule may have at most {MOST_DATES} such dates.",
+                "一个定时任务最多可设 {MOST_DATES} 个这样的日期。"
+            ));
+        }
+        let moments = if runs { &new } else { old }.moments_on(date, now.time_zone());
+        if moments.iter().all(|(_, at)| *at <= now.timestamp()) {
+            let date = date_words(date);
+            return Err(words!("Its time on {date} has passed.", "{date}的执行时间已经过了。"; date));
+        }
+        self.change_timetable(schedule.id, |timetable| timetable.clone_from(&new))
+    }
+
+    pub(super) fn change_timetable(
+        &mut self,
+        id: ScheduleId,
+        mut change: impl FnMut(&mut Timetable),
+    ) -> Result<(), Words> {
+        let now = self.clock().now();
+        self.change_schedule(id, |schedule| {
+            if let When::Clock(timetable) = &mut schedule.when {
+                change(timetable);
+                schedule.since = now;
+            }
+        })
+    }
+}

@@ -1,0 +1,258 @@
+//! Orders that begin by saying when: they need no model to become a schedule.
+
+use super::{scan::Scan, times, when::When};
+use jiff::ZonedDateTime;
+use tapline_base::{Words, text::fold, words};
+
+const LOW_BATTERY: i16 = 20;
+/// The time in such an order belongs to what is to be set, not to the doing of it.
+const SETS_A_TIME: [&str; 7] = ["alarm", "wake me", "calendar", "闹钟", "起床", "日历", "日程"];
+/// What follows the time goes on about it, or states something, and so is no order.
+const NO_ORDER: &str = "i|we|is|there|it|my|the|to|until|till|except|but|unless|for|starting|from|only|on|in|at|and|or|\
+                        every|next|utc|gmt|est|et|pst|pt|cet|cst|-|~|的|有|是|我|到|至|前|之前|以前|后|之后|以后|左右|除|开始|起";
+const REMIND: &str = "remind me|提醒我";
+
+/// The whole of `text` as the time or the event of a schedule.
+pub(super) fn when(text: &str, now: &ZonedDateTime) -> Result<When, Words> {
+    let mut scan = Scan::new(text);
+    opening(&mut scan, now).filter(|_| scan.is_done()).ok_or_else(|| {
+        words!(
+            "I cannot read that as a time. Write it like: every weekday at 08:55; every Mon and Thu at 9:00 and 18:00; \
+             every month on the 1st at 10:00; every 30 minutes (5 or more, dividing a day); tomorrow at 19:00; \
+             2027-03-01 at 08:00; in 20 minutes; when the battery is below 20%; \
+             when a notification from NAME contains \"WORD\".",
+            "无法识别这个时间。请这样写：每个工作日 8:55；每周一、四 9:00 和 18:00；每月 1 号 10:00；\
+             每 30 分钟（至少 5 分钟，且能整除一天）；明天 19:00；2027-03-01 8:00；20 分钟后；\
+             电量低于 20% 时；收到某应用包含“某词”的通知时。"
+        )
+    })
+}
+
+/// An order's time or event, and its task.
+pub(super) fn split<'a>(order: &'a str, now: &ZonedDateTime) -> Option<(&'a str, String)> {
+    let mut scan = Scan::new(order);
+    scan.skip_politeness();
+    let start = scan.rest();
+    if scan.has(REMIND) {
+        return split_reminder(start, scan, now);
+    }
+    let timed = matches!(opening(&mut scan, now)?, When::Clock(_));
+    let when = start[..start.len() - scan.rest().len()].trim();
+    scan.skip_pauses();
+    scan.has("then|就");
+    scan.skip_politeness();
+    let task = scan.rest().trim();
+    let sets_a_time =
+        timed && reminder(task).is_none() && SETS_A_TIME.iter().any(|word| fold(task).contains(word));
+    // "At 8 every day, at 9 …" or a second sentence of conditions is the model's to read.
+    let goes_on = scan.has(NO_ORDER) || scan.number().is_some() && scan.has("点|:");
+    (!task.is_empty() && !sets_a_time && !goes_on).then(|| (when, task.to_owned()))
+}
+
+/// "Remind me at 9 to call Ann", or "remind me to call Ann at 9".
+fn split_reminder<'a>(order: &'a str, scan: Scan<'a>, now: &ZonedDateTime) -> Option<(&'a str, String)> {
+    const LONGEST: usize = 400;
+    let rest = Some(scan.rest()).filter(|rest| rest.len() < LONGEST)?;
+    let remind = &order[..order.len() - rest.len()];
+    let mut after = scan;
+    if times::timetable(&mut after, now).is_some() {
+        let when = rest[..rest.len() - after.rest().len()].trim();
+        after.skip_pauses();
+        return (!after.is_done()).then(|| (when, format!("{remind}{}", after.rest())));
+    }
+    let mut halves = rest.match_indices(' ').map(|(at, _)| rest.split_at(at));
+    let (about, time) = halves.find(|(_, time)| when(time, now).is_ok())?;
+    Some((time.trim(), format!("{remind}{about}")))
+}
+
+/// What a task such as "remind me to stretch" is to say. It needs no phone.
+pub(super) fn reminder(task: &str) -> Option<&str> {
+    let mut scan = Scan::new(task);
+    scan.need(REMIND)?;
+    scan.has("to|about|that|of|一下|:");
+    Some(scan.rest())
+}
+
+/// Whether a trigger's task only asks to be told.
+pub(super) fn only_forwards(task: &str) -> bool {
+    let mut scan = Scan::new(task);
+    scan.has(
+        "forward it to me|forward them to me|forward to me|forward it|forward them|forward|send it to me|\
+         tell me|let me know|notify me|warn me|alert me|remind me|\
+         转发给我|转发|发给我|告诉我|通知我|提醒我",
+    );
+    scan.is_done()
+}
+
+fn opening(scan: &mut Scan<'_>, now: &ZonedDateTime) -> Option<When> {
+    let timed = scan.attempt(|scan| times::timetable(scan, now)).map(When::Clock);
+    timed.or_else(|| {
+        let opened = scan.has("whenever|when|every time|each time|on|每当|每次|当");
+        let event = scan
+            .attempt(battery)
+            .or_else(|| scan.attempt(notification))
+            .or_else(|| chinese_notification(scan))?;
+        (scan.has("的时候|时|就") || opened || scan.is_done()).then_some(event)
+    })
+}
+
+fn battery(scan: &mut Scan<'_>) -> Option<When> {
+    scan.has("the|my|手机");
+    let mut low = scan.has("low|低");
+    scan.need("battery level|battery|电池电量|电量")?;
+    scan.has("is|drops|falls|gets|goes|runs");
+    let below =
+        if scan.has("below|under|less than|<|低于|不足|少于|小于") { scan.number() } else { None };
+    low |= below.is_none() && scan.has("low|过低|低");
+    scan.has("%|percent");
+    let below = below.or(low.then_some(LOW_BATTERY)).filter(|below| (2..=95).contains(below))?;
+    Some(When::Battery { below: below.try_into().ok()? })
+}
+
+fn notification(scan: &mut Scan<'_>) -> Option<When> {
+    const NOTIFICATION: &str = "notifications|notification|messages|message";
+    const CONTAINS: &str = "that contains|containing|contains|mentioning|mentions|saying|says|with";
+    const ARRIVES: &str = "arrives|comes in|comes";
+    scan.has("i get|i receive|there is");
+    let has_article = scan.has("an|a|any|each");
+    scan.has("new");
+    let mut from = None;
+    if !scan.has(NOTIFICATION) {
+        from = Some(scan.name(NOTIFICATION).filter(|_| has_article)?);
+        scan.need(NOTIFICATION)?;
+    }
+    scan.has(ARRIVES);
+    if from.is_none() && scan.has("from") {
+        from = Some(scan.name(&format!("{CONTAINS}|{ARRIVES}"))?);
+    }
+    scan.has(ARRIVES);
+    let containing = if scan.has(CONTAINS) { Some(scan.name(ARRIVES)?) } else { None };
+    scan.has(ARRIVES);
+    Some(matching(from, containing))
+}
+
+fn chinese_notification(scan: &mut Scan<'_>) -> Option<When> {
+    const NOTIFICATION: &str = "的通知|通知|的消息|消息";
+    const CONTAINS: &str = "包含|含有|带有";
+    scan.need("收到")?;
+    scan.has("来自|任何|新");
+    let from = scan.name(&format!("{CONTAINS}|{NOTIFICATION}|发来|的"));
+    scan.has("发来");
+    scan.has("的");
+    let containing = if scan.has(CONTAINS) { Some(scan.name(NOTIFICATION)?) } else { None };
+    scan.need(NOTIFICATION)?;
+    Some(matching(from, containing))
+}
+
+fn matching(from: Option<&str>, containing: Option<&str>) -> When {
+    let [from, containing] = [from, containing].map(|text| text.unwrap_or_default().to_owned());
+    When::Notification { from, package: String::new(), containing }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A Friday.
+    fn now() -> ZonedDateTime {
+        jiff::civil::date(2027, 1, 15).at(14, 0, 0, 0).to_zoned_datetime(jiff::tz::TimeZone::UTC).unwrap()
+    }
+
+    #[test]
+    fn orders_are_read_as_people_type_them() {
+        for (order, said) in [
+            ("Every weekday at 8:55, clock in", "Monday to Friday at 08:55: clock in"),
+            ("\u{feff}ＥＶＥＲＹ　day at ８：５５，Open Clock", "every day at 08:55: Open Clock"),
+            (
+                "please, at 6.30 pm every Mon, Wed and Fri: go home",
+                "every Monday, Wednesday, Friday at 18:30: go home",
+            ),
+            (
+                "Mon-Sat 9:00 and 18:00 clock in",
+                "every Monday, Tuesday, Wednesday, Thursday, Friday, Saturday at 09:00, 18:00: clock in",
+            ),
+            ("on Sundays at noon lock", "every Sunday at 12:00: lock"),
+            ("every evening at 9 lock", "every day at 21:00: lock"),
+            ("every day at 12 am, lock", "every day at 00:00: lock"),
+            ("every 2 hours take a screenshot", "every day every 2 hours from midnight: take a screenshot"),
+            ("on the 31st of every month at 10am pay rent", "on day 31 of every month at 10:00: pay rent"),
+            ("at 3, lock", "on Fri 15 Jan 2027 at 15:00: lock"),
+            ("at 03:00, lock", "on Sat 16 Jan 2027 at 03:00: lock"),
+            ("tonight at 9 lock", "on Fri 15 Jan 2027 at 21:00: lock"),
+            ("in an hour and 5 minutes, lock", "on Fri 15 Jan 2027 at 15:05: lock"),
+            ("on Monday at 8am lock", "on Mon 18 Jan 2027 at 08:00: lock"),
+            ("Jan 3rd at 8:00 lock", "on Mon 3 Jan 2028 at 08:00: lock"),
+            ("2027-03-01 08:00 lock", "on Mon 1 Mar 2027 at 08:00: lock"),
+            ("Remind me to call Ann tomorrow at 9", "on Sat 16 Jan 2027 at 09:00: Remind me to call Ann"),
+            ("remind me in 20 minutes to stretch", "on Fri 15 Jan 2027 at 14:20: remind me to stretch"),
+            ("每个工作日早上8:55打卡", "Monday to Friday at 08:55: 打卡"),
+            ("每周一到周五八点五十五分，帮我打卡", "Monday to Friday at 08:55: 打卡"),
+            ("每周一三五晚上九点半锁屏", "every Monday, Wednesday, Friday at 21:30: 锁屏"),
+            ("每周一三点锁屏", "every Monday at 03:00: 锁屏"),
+            ("每天8点一键签到", "every day at 08:00: 一键签到"),
+            ("每月1号上午10点交房租", "on day 1 of every month at 10:00: 交房租"),
+            ("下周一中午1点截图", "on Mon 18 Jan 2027 at 13:00: 截图"),
+            ("2月14日晚上8点提醒我买花", "on Sun 14 Feb 2027 at 20:00: 提醒我买花"),
+            ("半小时后截图", "on Fri 15 Jan 2027 at 14:30: 截图"),
+            ("When the battery is low, tell me", "when the battery drops below 20%: tell me"),
+            ("电量低于15%时打开省电模式", "when the battery drops below 15%: 打开省电模式"),
+            (
+                "whenever a notification from Parcel Post contains \"locker, door\", forward it",
+                "on each notification from a sender named “Parcel Post” that contains “locker, door”: forward it",
+            ),
+            (
+                "when I get a Shop notification, open Shop",
+                "on each notification from a sender named “Shop”: open Shop",
+            ),
+            (
+                "收到微信包含“快递”的通知时，转发给我",
+                "on each notification from a sender named “微信” that contains “快递”: 转发给我",
+            ),
+        ] {
+            let (time, task) = split(order, &now()).expect(order);
+            assert_eq!(format!("{}: {task}", when(time, &now()).expect(order).words()), said);
+        }
+    }
+
+    #[test]
+    fn what_is_not_wholly_understood_is_left_alone() {
+        for order in [
+            "set an alarm every weekday at 7",
+            "tomorrow at 7 wake me up",
+            "明天早上7点的闹钟",
+            "3点的会议改到4点",
+            "tomorrow at 9 I have a meeting, note it",
+            "every day at 8 except Sunday, clock in",
+            "every day at 8 for a week clock in",
+            "every day at 25:00 lock",
+            "every day at 9:00 and 6 pm clock in",
+            "every other day at 8 lock",
+            "every 7 minutes lock",
+            "at 9 UTC lock",
+            "今晚12点锁屏",
+            "on 1/2 at 8:00 lock",
+            "5 minutes timer",
+            "when did the last message arrive",
+            "电量低于20%了吗",
+            "every day at 8",
+        ] {
+            assert_eq!(split(order, &now()), None, "{order}");
+        }
+    }
+
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            ..Default::default()
+        })]
+
+        #[test]
+        fn what_is_split_off_reads_as_a_time(
+            order in "((every|day|at|in|on|when|a|message|from|Mon|to|and|remind me|pm|minutes|每|周|一|十|点|收到|通知|时|[0-9]{1,5}|[:,“”-]|\\PC) ?){0,9}"
+        ) {
+            if let Some((time, task)) = split(&order, &now()) {
+                proptest::prop_assert!(when(time, &now()).is_ok() && !task.is_empty());
+            }
+        }
+    }
+}

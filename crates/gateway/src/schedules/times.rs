@@ -1,0 +1,305 @@
+//! Days and times as people say them. What is not understood whole is not understood.
+
+use super::{
+    scan::Scan,
+    when::{Days, MINUTES_A_DAY, Times, Timetable, WEEKDAYS},
+};
+use jiff::{
+    ToSpan, ZonedDateTime,
+    civil::{Date, Time},
+};
+use std::collections::BTreeSet;
+
+const SHORTEST_INTERVAL: i32 = 5;
+const MONTHS: [&str; 12] = [
+    "january|jan",
+    "february|feb",
+    "march|mar",
+    "april|apr",
+    "may",
+    "june|jun",
+    "july|jul",
+    "august|aug",
+    "september|sept|sep",
+    "october|oct",
+    "november|nov",
+    "december|dec",
+];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Half {
+    Morning,
+    Noon,
+    Afternoon,
+    Evening,
+}
+
+const HALVES: [(&str, Half); 4] = [
+    ("a.m.|am|in the morning|morning|早上|早晨|上午|凌晨|早", Half::Morning),
+    ("中午", Half::Noon),
+    ("p.m.|pm|in the afternoon|afternoon|下午", Half::Afternoon),
+    ("in the evening|evening|at night|night|晚上|傍晚|晚", Half::Evening),
+];
+
+/// Such as "every weekday at 8:55", "at 9 pm tomorrow", "in 20 minutes" or "每周一三早上八点半".
+pub(super) fn timetable(scan: &mut Scan<'_>, now: &ZonedDateTime) -> Option<Timetable> {
+    if let Some(minutes) = scan.attempt(delay) {
+        let then = now.checked_add(minutes.minutes()).ok()?;
+        let time = then.time().with().subsec_nanosecond(0).build().ok()?;
+        return Some(Timetable::new(Days::Once(then.date()), Times::At([time].into())));
+    }
+    let today = now.date();
+    let first = scan.attempt(|scan| days(scan, today));
+    if first.is_some() {
+        scan.has(",");
+    }
+    let days_after = |scan: &mut Scan<'_>| first.clone().or_else(|| scan.attempt(|scan| days(scan, today)));
+    if let Some(step) = scan.attempt(interval) {
+        let days = days_after(scan).map_or(Days::Weekly((0..7).collect()), |(days, _)| days);
+        return Some(Timetable::new(days, Times::EveryMinutes(step)));
+    }
+    let readings = clock_times(scan, first.is_some())?;
+    let (days, mut half) = days_after(scan).map_or((None, None), |(days, half)| (Some(days), half));
+    let mut times = BTreeSet::new();
+    for (index, reading) in readings.iter().enumerate() {
+        // "8 and 9 pm" and "晚上8点和9点" share their half of the day; "9:00 and 6 pm" do not.
+        if half.is_none()
+            && reading.half.is_none()
+            && readings[index..].iter().any(|later| later.half.is_some())
+        {
+            return None;
+        }
+        half = reading.half.or(half);
+        times.insert(reading.time(half)?);
+    }
+    let Some(days) = days else {
+        // With no day it is the next such time: at noon, "at 3" is this afternoon.
+        let [reading] = readings[..] else { return None };
+        let either = half.is_none() && !reading.padded && (1..12).contains(&reading.hour);
+        times.extend(reading.time(Some(Half::Afternoon)).filter(|_| either));
+        let later_today = times.iter().find(|time| **time > now.time()).map(|time| (today, *time));
+        let (date, time) = later_today.or(today.tomorrow().ok().zip(times.first().copied()))?;
+        return Some(Timetable::new(Days::Once(date), Times::At([time].into())));
+    };
+    Some(Timetable::new(days, Times::At(times)))
+}
+
+fn delay(scan: &mut Scan<'_>) -> Option<i32> {
+    let opened = scan.has("in|过");
+    let mut minutes = length(scan)?;
+    minutes += scan.attempt(|scan| (scan.has("and"), length(scan)).1).unwrap_or(0);
+    (scan.has("from now|之后|以后|后") || opened).then_some(minutes)
+}
+
+fn interval(scan: &mut Scan<'_>) -> Option<i32> {
+    if scan.has("hourly|every hour|每个小时|每小时") {
+        return Some(60);
+    }
+    scan.need("every|每隔|每")?;
+    length(scan).filter(|step| *step >= SHORTEST_INTERVAL && MINUTES_A_DAY % step == 0)
+}
+
+/// In minutes.
+fn length(scan: &mut Scan<'_>) -> Option<i32> {
+    if scan.has("half an hour|half hour|半个小时|半小时") {
+        return Some(30);
+    }
+    let count = if scan.has("an|a") { 1 } else { scan.number()? };
+    let unit = scan.pick(&[("minutes|minute|mins|min|分钟", 1), ("hours|hour|hrs|hr|个小时|小时", 60)])?;
+    Some(i32::from(count) * unit)
+}
+
+fn days(scan: &mut Scan<'_>, today: Date) -> Option<(Days, Option<Half>)> {
+    let weekly = |days: std::ops::Range<i8>| Days::Weekly(days.collect());
+    let days = if let Some(half) = scan.pick(&[("tonight|今晚", Half::Evening), ("今早", Half::Morning)]) {
+        return Some((Days::Once(today), Some(half)));
+    } else if let Some(half) = scan.attempt(|scan| scan.need("this").and_then(|()| scan.pick(&HALVES))) {
+        return Some((Days::Once(today), Some(half)));
+    } else if let Some(half) = scan.pick(&[("明晚", Half::Evening), ("明早", Half::Morning)]) {
+        return Some((Days::Once(today.tomorrow().ok()?), Some(half)));
+    } else if let Some(half) = scan.attempt(|scan| scan.need("every|each|每").and_then(|()| scan.pick(&HALVES))) {
+        return Some((weekly(0..7), Some(half)));
+    } else if scan.has("every day|everyday|each day|daily|每天|每日|天天") {
+        weekly(0..7)
+    } else if scan.has("every weekday|each weekday|every workday|every working day|on weekdays|weekdays|每个工作日|每工作日|工作日") {
+        weekly(0..5)
+    } else if scan.has("every weekend|on weekends|at weekends|weekends|每个周末|每周末") {
+        weekly(5..7)
+    } else if let Some(days) = scan.attempt(weekdays) {
+        Days::Weekly(days)
+    } else if let Some(day) = scan.attempt(monthly) {
+        Days::Monthly(day)
+    } else {
+        Days::Once(date(scan, today)?)
+    };
+    Some((days, scan.pick(&HALVES)))
+}
+
+/// Monday is 0. `true` if it is said in the plural.
+fn weekday(scan: &mut Scan<'_>, after_zhou: bool) -> Option<(i8, bool)> {
+    scan.attempt(|scan| {
+        let chinese = scan.has("周|星期|礼拜") || after_zhou;
+        (0..).zip(WEEKDAYS).find_map(|(day, (name, numeral))| {
+            let short = ["mon", "tues|tue", "wed", "thurs|thur|thu", "fri", "sat", "sun"][day as usize];
+            if chinese {
+                (scan.has(numeral) || (day == 6 && scan.has("天"))).then_some((day, false))
+            } else if scan.has(&format!("{name}s")) {
+                Some((day, true))
+            } else {
+                (scan.has(name) || scan.has(short)).then_some((day, false))
+            }
+        })
+    })
+}
+
+fn weekdays(scan: &mut Scan<'_>) -> Option<BTreeSet<i8>> {
+    let every = scan.has("every week on|weekly on|every|each|每个|每逢|每");
+    scan.has("on|from");
+    let chinese = !scan.rest().starts_with(|c: char| c.is_ascii());
+    let (mut last, plural) = weekday(scan, false)?;
+    let (mut days, mut range) = (BTreeSet::from([last]), false);
+    while let Some((through, day)) = scan.attempt(|scan| {
+        let through = scan.has("to|through|-|到|至");
+        while !through && scan.has(",|and|&|、|和") {}
+        let (day, _) = weekday(scan, chinese)?;
+        // In 每周一八点 and 每周一三点, the second numeral is an hour.
+        (!{ *scan }.has("点|时|十")).then_some((through, day))
+    }) {
+        let from = if through { last } else { day };
+        days.extend((0..=(day - from).rem_euclid(7)).map(|step| (from + step) % 7));
+        (last, range) = (day, range || through);
+    }
+    (every || plural || range).then_some(days)
+}
+
+fn monthly(scan: &mut Scan<'_>) -> Option<i8> {
+    let opened = scan.has("every month|each month|monthly|每个月|每月");
+    scan.has("on|的");
+    let day = day_of_month(scan)?;
+    (opened || scan.has("of every month|of each month")).then_some(day)
+}
+
+fn day_of_month(scan: &mut Scan<'_>) -> Option<i8> {
+    scan.has("the|day");
+    let day = scan.number()?;
+    scan.has("st|nd|rd|th|号|日");
+    i8::try_from(day).ok().filter(|day| (1..=31).contains(day))
+}
+
+/// A single date. With no year or week it is the next such day. `1/2` is not read: it could be either.
+pub(super) fn date(scan: &mut Scan<'_>, today: Date) -> Option<Date> {
+    scan.has("on|在");
+    let near = [("today|今天", 0), ("tomorrow|明天", 1), ("the day after tomorrow|后天", 2), ("大后天", 3)];
+    if let Some(days) = scan.pick(&near) {
+        return today.checked_add(days.days()).ok();
+    }
+    if let Some(days) = scan.attempt(|scan| days_to_weekday(scan, today)) {
+        return today.checked_add(days.days()).ok();
+    }
+    let month_name =
+        |scan: &mut Scan<'_>| (1..).zip(MONTHS).find(|(_, name)| scan.has(name)).map(|row| row.0);
+    let year = |scan: &mut Scan<'_>| {
+        scan.attempt(|scan| scan.digits().filter(|read| read.1 == 4).map(|read| read.0))
+    };
+    let in_figures = scan.attempt(|scan| {
+        let year = year(scan);
+        if year.is_some() {
+            scan.need("-|/|年")?;
+        }
+        let month = scan.number()?;
+        scan.need(if year.is_some() { "-|/|月" } else { "月" })?;
+        Some((year, i8::try_from(month).ok()?, day_of_month(scan)?))
+    });
+    let (year, month, day) = in_figures.or_else(|| {
+        let (month, day) = match month_name(scan) {
+            Some(month) => (month, day_of_month(scan)?),
+            None => {
+                let day = day_of_month(scan)?;
+                scan.has("of");
+                (month_name(scan)?, day)
+            }
+        };
+        Some((scan.attempt(|scan| (scan.has(","), year(scan)).1), month, day))
+    })?;
+    let year = year.unwrap_or(today.year() + i16::from((month, day) < (today.month(), today.day())));
+    Date::new(year, month, day).ok()
+}
+
+fn days_to_weekday(scan: &mut Scan<'_>, today: Date) -> Option<i8> {
+    let weeks = scan.pick(&[("下个|下", 1), ("这个|这|本", 0)]);
+    let next = scan.has("next");
+    scan.has("this");
+    let ahead = weekday(scan, false)?.0 - today.weekday().to_monday_zero_offset();
+    Some(match weeks {
+        Some(weeks) => ahead + 7 * weeks,
+        None if next && ahead == 0 => 7,
+        None => ahead.rem_euclid(7),
+    })
+}
+
+/// A time of day as it was written.
+#[derive(Clone, Copy)]
+struct Reading {
+    hour: i16,
+    minute: i16,
+    half: Option<Half>,
+    /// As in 08:00, which is on the 24-hour clock.
+    padded: bool,
+}
+
+impl Reading {
+    fn time(self, half: Option<Half>) -> Option<Time> {
+        let hour = match (half, self.hour) {
+            // Which day is "twelve at night" or "one at night" on?
+            (Some(Half::Evening), 0..=4 | 12) | (Some(Half::Morning), 13..) => return None,
+            (Some(Half::Morning), 12) => 0,
+            (Some(Half::Afternoon | Half::Evening), hour @ 1..12) | (Some(Half::Noon), hour @ 1..=2) => {
+                hour + 12
+            }
+            (_, hour) => hour,
+        };
+        Time::new(hour.try_into().ok()?, self.minute.try_into().ok()?, 0, 0).ok()
+    }
+}
+
+fn clock_times(scan: &mut Scan<'_>, after_days: bool) -> Option<Vec<Reading>> {
+    let announced = scan.has("at|@|在");
+    let mut readings = vec![clock_time(scan, announced || after_days, announced)?];
+    while let Some(next) = scan.attempt(|scan| {
+        let and = scan.has(", and|and|和|、");
+        (and || scan.has(",")).then_some(())?;
+        scan.has("at");
+        clock_time(scan, true, and)
+    }) {
+        readings.push(next);
+    }
+    Some(readings)
+}
+
+/// `expected`: the words before call for a time. `bare`: even a number alone is one.
+fn clock_time(scan: &mut Scan<'_>, expected: bool, bare: bool) -> Option<Reading> {
+    if let Some((hour, half)) =
+        scan.pick(&[("noon|midday", (12, Half::Noon)), ("midnight", (0, Half::Morning))])
+    {
+        return expected.then_some(Reading { hour, minute: 0, half: Some(half), padded: true });
+    }
+    let before = scan.pick(&HALVES);
+    let padded = scan.rest().starts_with(['0', '０']);
+    let hour = scan.number()?;
+    let after_colon = |scan: &mut Scan<'_>| {
+        scan.need(":|.")?;
+        scan.digits().filter(|read| read.1 == 2).map(|read| read.0)
+    };
+    let in_figures = scan.attempt(after_colon);
+    let in_chinese = in_figures.is_none() && scan.has("点钟|点|时");
+    let minute = if in_chinese {
+        let counted = |scan: &mut Scan<'_>| scan.number().filter(|minute| scan.has("分") || *minute >= 10);
+        scan.pick(&[("半", 30), ("一刻", 15), ("三刻", 45), ("整", 0)]).or_else(|| scan.attempt(counted))
+    } else {
+        in_figures
+    };
+    let marked = scan.has("o'clock");
+    let half = before.or_else(|| (!in_chinese).then(|| scan.pick(&HALVES)).flatten());
+    let is_time = bare || marked || in_chinese || half.is_some() || (expected && in_figures.is_some());
+    is_time.then_some(Reading { hour, minute: minute.unwrap_or(0), half, padded })
+}

@@ -1,0 +1,28 @@
+use crate::rig::*;
+
+#[tokio::test(start_paused = true)]
+async fn facts_go_with_their_owners_tasks_until_they_are_forgotten() {
+    let rig = Rig::new();
+    for said in [
+        "/remember I live at 5 Mill Road",
+        "/remember forget-me-nots are my favourite",
+        "/remember my PIN is 4821",
+    ] {
+        rig.say(ANN, said).await;
+    }
+    rig.hears(ANN, "I did not keep it").await;
+    rig.say(ANN, "／remember Forget 2").await;
+    rig.pass(5).await;
+
+    let rig = Rig::open(rig.crash(), rig.clock.clone());
+    for owner in [ANN, BOB] {
+        rig.script([finish("there")]);
+        rig.say(owner, "how far is my home?").await;
+        rig.hears(owner, "there").await;
+    }
+    let asked = rig.asked();
+    assert!(asked[0].contains("About the owner: I live at 5 Mill Road\n"), "{}", asked[0]);
+    assert!(!asked[1].contains("Mill Road"));
+    rig.say(ANN, "/skills").await;
+    rig.hears(ANN, "look-only – Find something out").await;
+}
