@@ -41,6 +41,13 @@ export const pages = [
     place: "more",
   },
   {
+    name: "audit",
+    title: ["Audit", "审计"],
+    about: ["Every decision, step and approval", "每一次决定、操作和批准"],
+    icon: "shield",
+    place: "more",
+  },
+  {
     name: "access",
     title: ["Other devices", "其他设备"],
     about: ["Open this console elsewhere", "在别处打开控制台"],

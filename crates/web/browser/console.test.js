@@ -108,7 +108,7 @@ scenario("a task is watched, paused, stopped and answered; its words stay text",
   await sees(page, "No tasks yet");
 });
 
-scenario("the demo is one click, and its question is answered with a button", PHONE, async (rig) => {
+scenario("the demo is one click, its question is answered with a button, and audited", PHONE, async (rig) => {
   const { page } = rig;
   await rig.ready("#chat");
   await press(page, "Watch the demo");
@@ -120,6 +120,13 @@ scenario("the demo is one click, and its question is answered with a button", PH
   await page.locator(".mine", { hasText: "Allow once" }).waitFor();
   await page.locator("fieldset:disabled").first().waitFor();
   await page.locator(".figures-line.good").first().waitFor();
+
+  await page.getByRole("link", { name: "More" }).click();
+  await page.getByRole("link", { name: "Audit" }).click();
+  await page.locator(".row", { hasText: "Approved" }).filter({ hasText: "To: Mom" }).waitFor();
+  const saved = page.waitForEvent("download");
+  await page.getByRole("link", { name: "Export the log" }).click();
+  assert.match(readFileSync(await (await saved).path(), "utf8"), /"consent":"given"/);
 });
 
 scenario("a tool is run by hand, and switched off", DESKTOP, async (rig) => {

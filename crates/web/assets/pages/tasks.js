@@ -3,7 +3,6 @@
 import { call, get } from "../lib/api.js";
 import { channelName } from "../lib/channels.js";
 import { fill, h } from "../lib/dom.js";
-import { icon } from "../lib/icons.js";
 import { coalesced } from "../lib/live.js";
 import { timeline } from "../lib/timeline.js";
 import {
@@ -11,6 +10,7 @@ import {
   button,
   card,
   confirm,
+  download,
   empty,
   figures,
   iconButton,
@@ -67,21 +67,8 @@ async function one(page, id) {
     );
     view.querySelectorAll("details").forEach((details, index) => (details.open = !!opened[index]));
   });
-  const label = t("Export for a bug report", "导出，用于反馈问题");
   page.title(t("Task", "任务详情"));
-  page.actions(
-    h(
-      "a",
-      {
-        class: "button round quiet",
-        href: `${path}/export`,
-        download: true,
-        title: label,
-        "aria-label": label,
-      },
-      icon("download"),
-    ),
-  );
+  page.actions(download(`${path}/export`, t("Export for a bug report", "导出，用于反馈问题")));
   page.on("happening", ({ task }) => `${task}` === id && draw());
   page.on("connected", draw);
   await draw();

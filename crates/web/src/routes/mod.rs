@@ -1,6 +1,7 @@
 //! One file for each page's routes. All of them are behind the sign-in.
 
 mod access;
+mod audit;
 mod by_hand;
 mod chat;
 mod flat;
@@ -17,6 +18,7 @@ pub(crate) fn all() -> Router<Console> {
         .route("/api/events", get(live::events))
         .merge(sign_in::routes())
         .merge(access::routes())
+        .merge(audit::routes())
         .merge(by_hand::routes())
         .merge(chat::routes())
         .merge(flat::routes())
