@@ -3,6 +3,7 @@
     <string name="running">Tapline 正在运行</string>
     <string name="starting">正在启动…</string>
     <string name="no_core">Tapline 无法启动。请安装适用于本设备的 APK 后重试。\n\n%s</string>
+    <string name="not_saved">未能保存。请在“设备”页面中允许“文件”。</string>
     <string name="channel_status">运行状态</string>
     <string name="channel_quiet">通知</string>
     <string name="channel_loud">询问与提醒</string>

@@ -10,7 +10,7 @@
     <color name="danger">#C4302B</color>
     <color name="on_accent">#FFFFFF</color>
     <bool name="light">true</bool>
-    <dimen name="card">312dp</dimen>
+    <dimen name="card">308dp</dimen>
 
     <style name="Base" parent="android:Theme.Material.Light.NoActionBar" />
 

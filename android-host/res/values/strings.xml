@@ -5,6 +5,7 @@
     <string name="running">Tapline is running</string>
     <string name="starting">Starting…</string>
     <string name="no_core">Tapline could not start. Install the APK that fits this device, then try again.\n\n%s</string>
+    <string name="not_saved">Not saved. Allow Files on the Device page.</string>
     <string name="channel_status">Status</string>
     <string name="channel_quiet">Notices</string>
     <string name="channel_loud">Questions and alerts</string>

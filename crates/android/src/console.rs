@@ -74,14 +74,13 @@ impl DevicePage {
     }
 
     async fn state(&self) -> Result<Value, Words> {
-        let Setup { maker, sdk, tv, .. } = &self.setup;
+        let Setup { maker, sdk, .. } = &self.setup;
         Ok(json!({
             "granted": grants::granted(&self.bridge).await?,
             "connected": self.facts.now().await?.accessibility,
             "uses_shizuku": self.uses_shizuku(),
             "killer": grants::killer(maker).map(|killer| &killer.path),
             "sdk": sdk,
-            "tv": tv,
         }))
     }
 

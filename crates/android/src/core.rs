@@ -70,6 +70,8 @@ impl Core {
             if runtime.block_on(running).is_err() {
                 ended.tell(QUIT, json!({}));
             }
+            drop(runtime);
+            Power::let_go(&ended);
         })?;
         Ok(Self { bridge, phone, requests: Mutex::new(requests), stopping, thread: Mutex::new(Some(thread)) })
     }

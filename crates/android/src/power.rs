@@ -75,6 +75,11 @@ impl Power {
         }
     }
 
+    /// For a core that has ended. The locks go and the watchdog stays.
+    pub(crate) fn let_go(bridge: &Bridge) {
+        Plan::Asleep { until: None }.send(bridge, Duration::ZERO);
+    }
+
     fn need(&self, need: Need) -> Needed {
         self.needs.send_modify(|needs| *needs.entry(need).or_default() += 1);
         Needed { need, needs: self.needs.clone() }

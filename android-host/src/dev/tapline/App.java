@@ -27,6 +27,9 @@ public final class App extends Application {
     /** Null while the app is closed. Main thread only. */
     ConsoleActivity console;
 
+    /** The gateway's service is in the foreground. Main thread only. */
+    boolean inForeground;
+
     /** The Keystore can take seconds, so the core starts and stops off the main thread. */
     private final Executor life = Executors.newSingleThreadExecutor();
 

@@ -116,7 +116,9 @@ public final class ConsoleActivity extends Activity {
         this.<TextView>findViewById(R.id.text).setText(args.optString("problem"));
         web.setVisibility(served ? View.VISIBLE : View.GONE);
         if (served) {
-            web.setWebViewClient(new ConsoleOnly(this, Uri.parse(args.optString("url"))));
+            ConsoleOnly client = new ConsoleOnly(this, Uri.parse(args.optString("url")));
+            web.setWebViewClient(client);
+            web.setDownloadListener(client);
             web.loadUrl(args.optString("url"));
             web.requestFocus();
         }

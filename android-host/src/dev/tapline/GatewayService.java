@@ -15,6 +15,9 @@ import java.util.Optional;
 public final class GatewayService extends Service {
     /** Safe to call at any time, and as often as wanted. */
     static void start(Context context) {
+        if (App.of(context).inForeground) {
+            return;
+        }
         try {
             context.startForegroundService(new Intent(context, GatewayService.class));
         } catch (IllegalStateException refused) {
@@ -32,6 +35,7 @@ public final class GatewayService extends Service {
             } else {
                 startForeground(Notices.STATUS_ID, notification);
             }
+            App.of(this).inForeground = true;
         } catch (IllegalStateException refused) {
             Log.w(App.TAG, "Android refused the foreground", refused);
         }
@@ -41,6 +45,7 @@ public final class GatewayService extends Service {
 
     @Override
     public void onDestroy() {
+        App.of(this).inForeground = false;
         App.of(this).stopCore();
     }
 

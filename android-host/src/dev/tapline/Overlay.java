@@ -100,6 +100,7 @@ final class Overlay {
     void remove() {
         removeButton();
         removeCountdown();
+        comeBack();
     }
 
     private void removeButton() {

@@ -33,6 +33,11 @@ public final class ShellService extends Binder {
 
     private final ExecutorService pipes = Executors.newCachedThreadPool();
 
+    /** Shizuku makes it by reflection, and needs a name for its order to exit. */
+    public ShellService() {
+        attachInterface(null, ShellService.class.getName());
+    }
+
     @Override
     protected boolean onTransact(int code, Parcel request, Parcel reply, int flags) {
         if (code == DESTROY) {

@@ -22,6 +22,7 @@ import android.widget.TextView;
 import org.junit.Test;
 import org.robolectric.Robolectric;
 import org.robolectric.shadows.ShadowLog;
+import org.robolectric.shadows.ShadowPowerManager;
 
 import java.io.File;
 import java.io.IOException;
@@ -100,6 +101,7 @@ public class AppTest extends Rig {
                                 .contains("line 2"));
         until("the core has quit", () -> !app.bridge.isRunning());
         assertNotNull(notification("start"));
+        until("the processor may sleep", () -> !ShadowPowerManager.getLatestWakeLock().isHeld());
     }
 
     @Test

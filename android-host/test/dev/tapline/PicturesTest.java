@@ -101,7 +101,7 @@ public class PicturesTest extends Rig {
         View root = shown(holding).getRootView();
         root.measure(View.MeasureSpec.UNSPECIFIED, View.MeasureSpec.UNSPECIFIED);
         root.layout(0, 0, root.getMeasuredWidth(), root.getMeasuredHeight());
-        assertTrue(root.getWidth() <= 320 * 3 + 12);
+        assertTrue(root.getWidth() <= 320 * 3);
         canvas.save();
         canvas.translate(WIDTH - 40 - root.getWidth(), 0);
         root.draw(canvas);

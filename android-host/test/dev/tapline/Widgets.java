@@ -81,9 +81,12 @@ final class Widgets {
         return CompletableFuture.supplyAsync(work, rig.app.getMainExecutor()).join();
     }
 
+    private static int type(View root) {
+        return ((LayoutParams) root.getLayoutParams()).type;
+    }
+
     private static boolean isOverlay(View root) {
-        return ((LayoutParams) root.getLayoutParams()).type
-                == LayoutParams.TYPE_ACCESSIBILITY_OVERLAY;
+        return type(root) == LayoutParams.TYPE_ACCESSIBILITY_OVERLAY;
     }
 
     /** From the top down. As on a phone, a dialog hides its activity. */
@@ -91,7 +94,10 @@ final class Widgets {
         List<View> all = rig.windowViews().reversed();
         List<View> stack = new ArrayList<>(all.stream().filter(Widgets::isOverlay).toList());
         all.stream()
-                .filter(root -> !isOverlay(root) && root.isAttachedToWindow())
+                .filter(
+                        root ->
+                                type(root) <= LayoutParams.LAST_APPLICATION_WINDOW
+                                        && root.isAttachedToWindow())
                 .findFirst()
                 .ifPresent(stack::add);
         return stack;

@@ -124,6 +124,7 @@ impl Device {
             }}),
         };
         if !reply.is_null() {
+            bytes.extend(reply["bytes"].as_str().unwrap_or_default().bytes());
             reply["id"] = request["id"].clone();
             bridge.push([format!("{reply}\n").into_bytes(), bytes].concat().into());
         }

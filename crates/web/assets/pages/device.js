@@ -35,7 +35,7 @@ export default async function device(page) {
       ? row({ icon, title, detail: why, end: badge(t("On", "已开启"), "good"), action: () => ask(grant) })
       : row({
           icon,
-          tone: "warn",
+          tone: ["files", uses_shizuku ? "accessibility" : "shizuku"].includes(grant) ? undefined : "warn",
           title,
           detail: why,
           end: button(t("Allow", "开启"), () => ask(grant), { kind: "small primary" }),
@@ -111,8 +111,8 @@ export default async function device(page) {
       t("While locked", "锁屏时"),
       card(
         t(
-          "Tapline wakes the screen and clears a swipe lock, but cannot enter a PIN. A task that needs the screen then waits for you to unlock; others run at once.",
-          "Tapline 能点亮屏幕并解除滑动锁，但无法输入锁屏密码。此时需要屏幕的任务会等你解锁，其他任务照常执行。",
+          "Tapline wakes the screen and clears a swipe lock, but cannot enter a PIN. A task that needs the screen then waits for you to unlock. Commands, and tasks that need no screen, work while locked.",
+          "Tapline 能点亮屏幕并解除滑动锁，但无法输入锁屏密码。此时需要屏幕的任务会等你解锁；命令和不需要屏幕的任务在锁屏时也能执行。",
         ),
       ),
     ),
