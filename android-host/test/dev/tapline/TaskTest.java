@@ -10,12 +10,18 @@ import static org.robolectric.Shadows.shadowOf;
 
 import android.accessibilityservice.AccessibilityService;
 import android.accessibilityservice.GestureDescription.StrokeDescription;
+import android.app.KeyguardManager;
 import android.app.Notification;
 import android.content.ClipboardManager;
+import android.os.PowerManager;
 import android.provider.Settings;
 import android.view.accessibility.AccessibilityNodeInfo;
 
 import org.junit.Test;
+import org.robolectric.Robolectric;
+import org.robolectric.android.controller.ActivityController;
+import org.robolectric.shadows.ShadowKeyguardManager;
+import org.robolectric.shadows.ShadowPowerManager;
 
 import java.io.IOException;
 import java.util.List;
@@ -181,5 +187,31 @@ public class TaskTest extends Rig {
         untilOwnerReads("Stopped");
         until("Stop is gone", () -> notification(null).actions == null);
         assertTrue(system.strokes.isEmpty());
+    }
+
+    @Test
+    public void aDarkScreenIsWokenPastASwipeLockAndTurnedOffAgain() throws IOException {
+        start();
+        new NotesApp(system);
+        ShadowPowerManager power = shadowOf(app.getSystemService(PowerManager.class));
+        ShadowKeyguardManager keyguard = shadowOf(app.getSystemService(KeyguardManager.class));
+        power.turnScreenOn(false);
+        keyguard.setKeyguardLocked(true);
+        fakes.ownerSays("go back");
+        until("the waker starts", () -> shadowOf(app).peekNextStartedActivity() != null);
+        ActivityController<WakeActivity> waker =
+                Robolectric.buildActivity(
+                                WakeActivity.class, shadowOf(app).getNextStartedActivity())
+                        .setup();
+        power.turnScreenOn(true);
+        keyguard.setKeyguardLocked(false);
+        assertTrue(waker.get().isFinishing());
+        waker.pause().stop().destroy();
+        until("the screen is off again", () -> system.keys.size() == 2);
+        assertEquals(
+                List.of(
+                        AccessibilityService.GLOBAL_ACTION_BACK,
+                        AccessibilityService.GLOBAL_ACTION_LOCK_SCREEN),
+                system.keys);
     }
 }

@@ -12,6 +12,7 @@ import { say, t } from "../lib/words.js";
 
 /** @type {Record<string, import("../lib/icons.js").Icon>} */
 const ICONS = {
+  android: "phone",
   model: "spark",
   gateway: "list",
   agent: "bolt",
@@ -80,6 +81,7 @@ export default async function settingsPage(page) {
     });
   const chats = section(t("Chat apps", "聊天应用"), list(settings.channels.map(link)));
   if (page.args[0] === "channels") return (page.title(t("Add a chat app", "添加聊天应用")), chats);
+  if (!page.about.extensions.includes("device")) delete sections.android;
   const others = Object.keys(sections).filter(
     (name) => name !== "model" && !settings.channels.includes(name) && sections[name].properties,
   );
