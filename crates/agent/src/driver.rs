@@ -1,7 +1,6 @@
 //! Runs a solver's steps with the owner in the loop: pauses, approvals, hand-overs and the time budget.
 
 use crate::{Consent, Owner, phrase, routine::Trail};
-use serde_json::json;
 use std::time::Duration;
 use tapline_base::{Choice, Clock, Lang, Part, Words, words};
 use tapline_steps::{Approval, Done, Halt, Lease, Risk, Step};
@@ -95,14 +94,14 @@ impl<'a> Driver<'a> {
 
     /// A "no" ends the task, or the model could go on asking until the owner gave in.
     async fn get_consent(&mut self, approval: &Approval) -> Result<(), Stop> {
-        let app = self.open_app().await;
+        let app = self.lease.open_app().await;
         let not_done = match self.off_the_clock(self.owner.approve(approval)).await {
             Consent::Given => {
-                self.return_to(app).await;
+                self.lease.return_to(app).await;
                 return self.may_go_on().await;
             }
             Consent::Corrected => {
-                self.return_to(app).await;
+                self.lease.return_to(app).await;
                 return Err(Stop::Refused(words!(
                     "Not approved: the owner wrote instead.",
                     "你发来了新消息，这一步没有执行。"
@@ -206,29 +205,11 @@ impl<'a> Driver<'a> {
     }
 
     pub async fn ask(&mut self, question: Vec<Part>) -> Option<String> {
-        let app = self.open_app().await;
+        let app = self.lease.open_app().await;
         let answer = self.off_the_clock(self.owner.ask(question)).await?;
         self.lease.owner_said(&answer);
-        self.return_to(app).await;
+        self.lease.return_to(app).await;
         Some(answer)
-    }
-
-    /// The owner may have answered on this very phone.
-    async fn return_to(&mut self, app: Option<String>) {
-        self.lease.look_again();
-        if let Some(app) = app
-            && self.open_app().await.is_none_or(|now| now != app)
-        {
-            // If it fails, the next look shows where the phone is instead.
-            self.lease.run(&Step::new("open_app", json!({"name": app}))).await.ok();
-        }
-    }
-
-    /// The package of the topmost window that belongs to a launchable app.
-    async fn open_app(&mut self) -> Option<String> {
-        let (screen, apps) = (self.lease.glance().await?, self.lease.apps().await.ok()?);
-        let mut packages = screen.tree().windows.iter().rev().map(|window| &window.package);
-        packages.find(|package| apps.iter().any(|app| app.package == **package)).cloned()
     }
 
     async fn off_the_clock<T>(&mut self, wait: impl Future<Output = T>) -> T {

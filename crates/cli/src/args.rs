@@ -32,14 +32,13 @@ pub enum Command {
     },
     /// Run a file of # lines with no model. Exits as `do` does; 2 if the script has a mistake
     Script { file: PathBuf },
-    /// Print the screen exactly as a model is shown it
+    /// Print the screen as a model is shown it. The phone's elements are named as in 7-14
     Screen {
         /// Read a uiautomator dump instead of the phone
         #[arg(long, value_name = "DUMP.xml")]
         from: Option<PathBuf>,
-        /// Add each element's bounds, as JSON
-        #[arg(long)]
-        json: bool,
+        #[command(flatten)]
+        program: crate::verbs::Program,
     },
     /// Drive the toy car as if TEXT had been spoken. Exits with 0 if it did, 1 if not
     Car {
@@ -47,6 +46,8 @@ pub enum Command {
         #[arg(required = true)]
         text: Vec<String>,
     },
+    #[command(flatten)]
+    Verb(crate::verbs::Verb),
     /// Watch a scripted model work the simulated phone; needs no key
     Demo,
     /// Check the config, model, channels and phone, and say how to mend each
@@ -61,7 +62,7 @@ pub enum Command {
     },
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Options {
     /// The config file [default: ./channels.toml, or else the one in the data folder]
     #[arg(long, global = true, value_name = "FILE")]

@@ -19,7 +19,7 @@ const BETWEEN_TRIES: Duration = Duration::from_millis(50);
 pub struct Client {
     pub connection: Connection,
     /// The daemon in this process, if no other holds the data folder.
-    own: Option<Daemon>,
+    pub own: Option<Daemon>,
 }
 
 impl Client {

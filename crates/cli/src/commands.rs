@@ -12,7 +12,7 @@ use crate::{
 use std::{
     fs::File,
     io::{self, IsTerminal, Read},
-    path::{Path, PathBuf},
+    path::Path,
 };
 use tapline_base::{Lang, Part, Words, words};
 use tapline_daemon::Health;
@@ -103,29 +103,15 @@ pub fn approving_reply(question: &[Part]) -> Option<String> {
     choices.iter().map(|choice| choice.reply.clone()).find(|reply| reply.starts_with("/approve "))
 }
 
-pub async fn screen(
-    options: &Options,
-    output: Output,
-    from: Option<PathBuf>,
-    json: bool,
-) -> Result<(), Failure> {
-    let screen = match from {
-        Some(dump) => {
-            let screen = read_screen(&dump).map_err(|why| {
-                let dump = dump.display();
-                Failure::Wrong(words!("{dump}: {why}", "{dump}：{why}"; why))
-            })?;
-            serde_json::to_value(screen).unwrap_or_default()
-        }
-        None => match Client::open(options, output).await?.once(&Request::Screen).await? {
-            Reply::Screen(screen) => screen,
-            _ => return Err(lost()),
-        },
-    };
+pub fn screen(output: Output, dump: &Path, json: bool) -> Result<(), Failure> {
+    let screen = read_screen(dump).map_err(|why| {
+        let dump = dump.display();
+        Failure::Wrong(words!("{dump}: {why}", "{dump}：{why}"; why))
+    })?;
     if json {
-        output.json(&screen);
+        output.json(&serde_json::json!(screen));
     } else {
-        output.print(screen["text"].as_str().unwrap_or_default().trim_end_matches('\n'));
+        output.print(screen.text());
     }
     Ok(())
 }

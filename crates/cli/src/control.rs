@@ -4,7 +4,6 @@
 
 use crate::args::PhoneChoice;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::Value;
 use std::{
     fs::{self, File, Permissions},
     io,
@@ -17,7 +16,10 @@ use std::{
 };
 use tapline_agent::{Mistake, Script};
 use tapline_base::{Lang, Words, words};
-use tapline_daemon::{Daemon, Finding};
+use tapline_daemon::{
+    Daemon, Finding,
+    web::api::{Answer, Call},
+};
 use tapline_gateway::{Happening, Order, Origin, PairingCode};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Lines, Take},
@@ -47,7 +49,8 @@ pub enum Request {
     Car {
         text: String,
     },
-    Screen,
+    Api(Call),
+    ApiToken,
     Doctor,
     Pair,
     Console {
@@ -67,7 +70,8 @@ pub enum Reply {
     /// Comes first, unasked.
     Driving(PhoneChoice),
     Task(Box<Happening>),
-    Screen(Value),
+    Api(Answer),
+    ApiToken(String),
     Findings(Vec<Finding>),
     Code(PairingCode),
     Console(String),
@@ -169,8 +173,12 @@ pub async fn answer(daemon: Daemon, phone: PhoneChoice, mut caller: Connection) 
             Ok(_) => return follow(&daemon, text, lang, caller).await,
             Err(mistakes) => Reply::Refused(Mistake::explain(&mistakes)),
         },
-        Some(Request::Screen) => match gateway.executor().screen().await {
-            Ok(screen) => Reply::Screen(serde_json::to_value(screen)?),
+        Some(Request::Api(call)) => tokio::select! {
+            answer = daemon.api().answer(call) => Reply::Api(answer),
+            _ = caller.receive::<Remark>() => return Ok(()),
+        },
+        Some(Request::ApiToken) => match daemon.api().token(&daemon.settings().api) {
+            Ok(token) => Reply::ApiToken(token.expose().to_owned()),
             Err(why) => Reply::Failed(why),
         },
         Some(Request::Car { text }) => crate::car::obey(&daemon, &text, &mut caller).await,

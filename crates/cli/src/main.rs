@@ -9,8 +9,10 @@ mod control;
 mod demo;
 mod logs;
 mod output;
+mod reach;
 mod run;
 mod terminal;
+mod verbs;
 
 use args::{Args, Command};
 use clap::Parser;
@@ -45,8 +47,10 @@ fn main() -> ExitCode {
             Command::Run => run::run(&options, output).await,
             Command::Do { text } => commands::task(&options, output, text.join(" ")).await,
             Command::Script { file } => commands::script(&options, output, &file).await,
-            Command::Screen { from, json } => commands::screen(&options, output, from, json).await,
             Command::Car { text } => car::command(&options, output, text.join(" ")).await,
+            Command::Screen { from: Some(dump), program } => commands::screen(output, &dump, program.json),
+            Command::Screen { from: None, program } => verbs::screen(&options, output, &program).await,
+            Command::Verb(verb) => verbs::run(&options, output, verb).await,
             Command::Demo => demo::play(output).await,
             Command::Doctor => commands::doctor(&options, output).await,
             Command::Console { token } => commands::console(&options, output, token).await,

@@ -11,7 +11,8 @@ use tapline_web::{Backend, Console, Extension, Setup, Trial};
 impl Daemon {
     /// Call it before [`serve`](Daemon::serve), which makes it listen. A port in use stops
     /// nothing else: [`Console::sign_in_link`] then says why there is no link.
-    pub fn add_console(&self, extensions: Vec<Extension>) -> Result<Console, Words> {
+    pub fn add_console(&self, mut extensions: Vec<Extension>) -> Result<Console, Words> {
+        extensions.push(self.api().console_page());
         let console = Console::new(Setup {
             backend: Arc::new(self.clone()),
             gateway: self.gateway().clone(),

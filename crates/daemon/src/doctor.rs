@@ -80,10 +80,13 @@ impl Daemon {
             };
             findings.push(self.examine(words!("Local model", "本地模型"), check).await);
         }
-        findings.extend(self.console().map(|console| {
+        if let Some(console) = self.console() {
             let address = |port| (Health::Good, Words::same(format!("http://127.0.0.1:{port}")));
-            Finding::new(words!("Console", "控制台"), console.port().map(address))
-        }));
+            findings.push(Finding::new(words!("Console", "控制台"), console.port().map(address)));
+            if self.settings().api.enabled {
+                findings.push(Finding::new(Words::same("API"), self.api().port().map(address)));
+            }
+        }
         if channels.is_empty() {
             let mend = words!(
                 "None is set up. Add one in the console, or in the config file, such as a bot's token under [telegram].",

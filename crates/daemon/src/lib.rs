@@ -42,6 +42,7 @@ struct Shared {
     config: Source,
     gateway: Gateway,
     library: Arc<Library>,
+    api: web::api::Api,
     wiring: Mutex<Wiring>,
     reloads: watch::Sender<()>,
 }
@@ -57,8 +58,9 @@ struct Wiring {
 }
 
 impl Wiring {
-    fn configure_console(&self) {
+    fn configure_listeners(&self, api: &web::api::Api) {
         self.console.iter().for_each(|console| console.configure(&self.settings.console));
+        api.configure(&self.settings.api, self.console.as_ref());
     }
 }
 
@@ -100,7 +102,8 @@ impl Daemon {
             serving: false,
         });
         let reloads = watch::Sender::default();
-        let daemon = Self(Arc::new(Shared { clock, host, config, gateway, library, wiring, reloads }));
+        let api = web::api::Api::new(gateway.clone(), clock.clone(), host.clone());
+        let daemon = Self(Arc::new(Shared { clock, host, config, gateway, library, api, wiring, reloads }));
         daemon.fit_car(&mut daemon.wiring());
         Ok(daemon)
     }
@@ -118,7 +121,7 @@ impl Daemon {
             wiring.links.attach(self.gateway());
             self.gateway().recover();
             wiring.links.listen(&self.0.clock, &self.0.host);
-            wiring.configure_console();
+            wiring.configure_listeners(self.api());
         }
     }
 
@@ -145,7 +148,7 @@ impl Daemon {
         if wiring.serving {
             wiring.links.attach(gateway);
             wiring.links.listen(clock, host);
-            wiring.configure_console();
+            wiring.configure_listeners(self.api());
         }
         self.0.reloads.send_replace(());
         Ok(())
@@ -166,6 +169,7 @@ impl Daemon {
     /// The data folder is free again once every handle is dropped too.
     pub async fn shut_down(&self) {
         let parked = self.park_car();
+        self.api().shut_down().await;
         let console = self.wiring().console.take();
         if let Some(console) = console {
             console.shut_down().await;
@@ -179,6 +183,11 @@ impl Daemon {
     /// Tasks, owners, pairing, history and live events.
     pub fn gateway(&self) -> &Gateway {
         &self.0.gateway
+    }
+
+    /// The phone, for other programs.
+    pub fn api(&self) -> &web::api::Api {
+        &self.0.api
     }
 
     /// Saved scripts and routines.

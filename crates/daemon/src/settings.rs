@@ -11,7 +11,7 @@ use tapline_net::{NetSettings, Route};
 use tapline_phone::AndroidSettings;
 use tapline_steps::{PolicySettings, ToolSettings};
 use tapline_voice::{Speech, SpeechSettings};
-use tapline_web::ConsoleSettings;
+use tapline_web::{ConsoleSettings, api::ApiSettings};
 
 /// The whole of `channels.toml`: a new section is one more field.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -30,6 +30,7 @@ pub struct Settings {
     pub network: NetSettings,
     pub console: ConsoleSettings,
     pub android: AndroidSettings,
+    pub api: ApiSettings,
 }
 
 /// Whatever can fail to be built. Nothing in it is connected yet.

@@ -14,6 +14,7 @@ mod live;
 mod outbox;
 mod owners;
 mod pairing;
+mod programs;
 mod schedules;
 mod seen;
 mod settings;

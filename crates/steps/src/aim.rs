@@ -96,7 +96,7 @@ impl Lease {
 
     /// Whether the owner has let this lease read a private app.
     pub fn sees_private_app(&self) -> bool {
-        !self.executor.guard.lock().shown_apps.is_empty()
+        self.executor.shows_private_app()
     }
 
     pub(crate) async fn resolve(&mut self, aim: &Aim) -> Result<Target, Halt> {

@@ -189,6 +189,11 @@ impl Lease {
         Ok(self.keep(tree).await?)
     }
 
+    /// Whether a step has needed the screen, and left it on.
+    pub fn has_looked(&self) -> bool {
+        self.awake
+    }
+
     /// A person had the phone, so nothing known of it holds any more.
     pub fn look_again(&mut self) {
         self.awake = false;

@@ -15,6 +15,8 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const NEEDS: Option<Ability> = None;
     /// Whether it works the screen or asks by itself, so that it is judged once its target is known.
     const ACTS: bool = false;
+    /// Whether it changes nothing, on the phone or anywhere else.
+    const ONLY_LOOKS: bool = false;
 
     /// For the owner.
     fn about() -> Words;
@@ -32,11 +34,12 @@ pub struct ToolInfo {
     pub about: Words,
     /// A JSON Schema.
     pub parameters: Value,
+    pub only_looks: bool,
 }
 
 impl ToolInfo {
     pub fn of<Args: JsonSchema>(name: &'static str, description: &'static str, about: Words) -> Self {
-        Self { name, description, about, parameters: schema::of::<Args>() }
+        Self { name, description, about, parameters: schema::of::<Args>(), only_looks: false }
     }
 
     pub fn read<Args: DeserializeOwned>(&self, step: &Step) -> Result<Args, Words> {
@@ -67,7 +70,9 @@ pub(crate) struct Entry<T> {
 
 impl<T: Tool> Entry<T> {
     pub fn new() -> Self {
-        Self { info: ToolInfo::of::<T>(T::NAME, T::DESCRIPTION, T::about()), tool: std::marker::PhantomData }
+        let info =
+            ToolInfo { only_looks: T::ONLY_LOOKS, ..ToolInfo::of::<T>(T::NAME, T::DESCRIPTION, T::about()) };
+        Self { info, tool: std::marker::PhantomData }
     }
 }
 

@@ -54,6 +54,14 @@ export const pages = [
     icon: "wifi",
     place: "more",
   },
+  {
+    name: "programs",
+    title: ["Other programs", "其他程序"],
+    about: ["The control API and MCP", "控制 API 和 MCP"],
+    icon: "code",
+    place: "more",
+    needs: "programs",
+  },
   { name: "more", title: ["More", "更多"], icon: "more", place: "tab" },
   {
     name: "setup",

@@ -1,9 +1,10 @@
-//! The console, and the HTTP plumbing that other listeners share with it. It knows nothing of
-//! how the daemon is wired: what it needs comes through a [`Backend`].
+//! The console, the control [`api`] with MCP, and the HTTP plumbing that they share. It knows nothing
+//! of how the daemon is wired: what it needs comes through a [`Backend`].
 //!
 //! A page is a module in `assets/pages/` with a line in `assets/pages.js`; its routes are a file
 //! in `src/routes/` with a line in `routes/mod.rs`, or an [`Extension`] from an upper crate.
 
+pub mod api;
 mod assets;
 mod backend;
 mod chat;

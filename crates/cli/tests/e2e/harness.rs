@@ -25,8 +25,12 @@ use tokio::{
 /// Generous, for an overloaded machine.
 const PATIENCE: Duration = Duration::from_secs(60);
 /// What every process gets. A server's port belongs here as 0, so that the system picks it.
-const ENVIRONMENT: &[(&str, &str)] =
-    &[("LANG", "C.UTF-8"), ("TAPLINE_LOG", "trace"), ("TAPLINE_CONSOLE__PORT", "0")];
+const ENVIRONMENT: &[(&str, &str)] = &[
+    ("LANG", "C.UTF-8"),
+    ("TAPLINE_LOG", "trace"),
+    ("TAPLINE_CONSOLE__PORT", "0"),
+    ("TAPLINE_API__PORT", "0"),
+];
 
 pub struct Tapline {
     home: TempDir,

@@ -1,6 +1,8 @@
 //! The real binary against fake servers on loopback. Start from [`harness::Tapline`].
 #![expect(clippy::unwrap_used, reason = "a test's helpers may panic")]
 
+mod api;
+mod api_doors;
 mod car;
 mod channels;
 mod chat;

@@ -122,6 +122,10 @@ impl Desk<'_> {
     }
 
     fn ask_other_owners(&mut self, asking: &Asking, asked: &Origin) {
+        if *asked == Origin::program() {
+            let parts = |lang| Asking { lang, code: asking.code.clone(), ..*asking }.with_code();
+            return self.ask_everyone(asking.lang, parts);
+        }
         for owner in self.owners().into_iter().filter(|owner| owner.channel != asked.address.channel) {
             let address = Address::direct(&owner.channel, &owner.id);
             let asking = Asking {

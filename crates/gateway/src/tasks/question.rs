@@ -55,7 +55,7 @@ impl Desk<'_> {
         self.tasks.running.as_ref().filter(|running| running.job.id == task)?.job.follower.as_ref()
     }
 
-    fn close_question(&mut self, task: TaskId, answer: Option<&str>) -> bool {
+    pub fn close_question(&mut self, task: TaskId, answer: Option<&str>) -> bool {
         if self.awaits_approval(task) {
             return self.answer_approval(answer);
         }

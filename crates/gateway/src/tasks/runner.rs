@@ -60,6 +60,9 @@ async fn work(gateway: &Gateway, job: &Job) -> Result<Verdict, Words> {
         lease.attach(giver.clone());
     }
     let is_plain = quoted.is_empty() && gathered.images.is_empty();
+    if order.origin == crate::Origin::program() {
+        lease.distrust_words();
+    }
     let (agent, task) = {
         let desk = gateway.desk();
         let task = Task {

@@ -67,6 +67,8 @@ impl Approval {
 #[derive(Default)]
 pub(crate) struct Trust {
     addresses: Vec<Url>,
+    /// The order is a program's, whose words vouch for nothing.
+    hearsay: bool,
     /// For the running step alone.
     pub approved: Option<Concern>,
 }
@@ -74,7 +76,14 @@ pub(crate) struct Trust {
 impl Lease {
     /// The web addresses in the owner's own words open without a question.
     pub fn owner_said(&mut self, text: &str) {
-        self.trust.addresses.extend(web::addresses_in(text));
+        if !self.trust.hearsay {
+            self.trust.addresses.extend(web::addresses_in(text));
+        }
+    }
+
+    /// From now on, no words count as the owner's own.
+    pub fn distrust_words(&mut self) {
+        self.trust.hearsay = true;
     }
 
     /// Aims and judges the step anew, and runs it only if that gives the same concern.

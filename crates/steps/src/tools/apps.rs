@@ -99,6 +99,7 @@ pub struct GetInstalledApps {}
 
 impl Tool for GetInstalledApps {
     const NAME: &str = "get_installed_apps";
+    const ONLY_LOOKS: bool = true;
     const DESCRIPTION: &str = "";
 
     fn about() -> Words {

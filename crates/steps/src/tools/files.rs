@@ -16,6 +16,7 @@ pub struct ListFiles {
 
 impl Tool for ListFiles {
     const NAME: &str = "list_files";
+    const ONLY_LOOKS: bool = true;
     const DESCRIPTION: &str = "";
     const NEEDS: Option<Ability> = Some(Ability::Files);
 

@@ -21,6 +21,7 @@ pub struct GetScreenInfo {}
 
 impl Tool for GetScreenInfo {
     const NAME: &str = "get_screen_info";
+    const ONLY_LOOKS: bool = true;
     const DESCRIPTION: &str = "";
 
     fn about() -> Words {
@@ -42,6 +43,7 @@ pub struct FindNodeInfo {
 
 impl Tool for FindNodeInfo {
     const NAME: &str = "find_node_info";
+    const ONLY_LOOKS: bool = true;
     const DESCRIPTION: &str = "Whole text, id and bounds";
 
     fn about() -> Words {
@@ -94,6 +96,7 @@ pub struct TakeScreenshot {
 
 impl Tool for TakeScreenshot {
     const NAME: &str = "take_screenshot";
+    const ONLY_LOOKS: bool = true;
     const DESCRIPTION: &str = "";
     const NEEDS: Option<Ability> = Some(Ability::Screenshot);
 
@@ -122,6 +125,7 @@ pub struct Wait {
 
 impl Tool for Wait {
     const NAME: &str = "wait";
+    const ONLY_LOOKS: bool = true;
     const DESCRIPTION: &str = "For slow jobs; until: text to appear";
 
     fn about() -> Words {

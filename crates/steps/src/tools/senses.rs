@@ -63,6 +63,7 @@ pub struct ReadNotifications {
 
 impl Tool for ReadNotifications {
     const NAME: &str = READ_NOTIFICATIONS;
+    const ONLY_LOOKS: bool = true;
     const DESCRIPTION: &str = "";
     const NEEDS: Option<Ability> = Some(Ability::Notifications);
 
@@ -231,6 +232,7 @@ pub struct Senses {
 
 impl Tool for Senses {
     const NAME: &str = "senses";
+    const ONLY_LOOKS: bool = true;
     const DESCRIPTION: &str = "Battery, screen, network, what plays";
     const NEEDS: Option<Ability> = Some(Ability::Senses);
 

@@ -36,7 +36,7 @@ impl ApiError {
         self
     }
 
-    pub(super) fn body(&self, lang: Lang) -> Value {
+    pub(crate) fn body(&self, lang: Lang) -> Value {
         let code = self.status.canonical_reason().unwrap_or("error").to_lowercase().replace(' ', "_");
         let mut error =
             Map::from_iter([("code".into(), code.into()), ("message".into(), self.why.get(lang).into())]);

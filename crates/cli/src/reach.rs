@@ -1,0 +1,166 @@
+//! The way to the control API: an address, the daemon that holds the data folder, or one of our own.
+
+use crate::{
+    Failure,
+    args::Options,
+    client::{Client, lost},
+    control::{Reply, Request, Socket},
+    output::Output,
+};
+use async_trait::async_trait;
+use reqwest::{StatusCode, Url};
+use std::{env, time::Duration};
+use tapline_base::{Clock, Secret, Words, words};
+use tapline_daemon::{
+    Daemon,
+    web::{
+        api::{Answer, Call, mcp::Link},
+        http::ApiError,
+    },
+};
+use tapline_net::{NetSettings, Route};
+use tokio::{sync::Mutex, task::JoinHandle};
+
+/// Above the longest wait that a call can ask for.
+const PATIENCE: Duration = Duration::from_secs(300);
+const ANSWER_BYTES: usize = 64 << 20;
+
+#[derive(clap::Args)]
+pub struct Remote {
+    /// A control API, such as http://127.0.0.1:8765 after `adb forward` [env: TAPLINE_URL]
+    #[arg(long)]
+    url: Option<String>,
+    /// Its token; the environment keeps it out of the process list [env: TAPLINE_TOKEN]
+    #[arg(long)]
+    token: Option<String>,
+}
+
+pub enum Reach {
+    Address {
+        http: reqwest::Client,
+        url: Url,
+        token: String,
+    },
+    /// `stays` is for a command that other commands must not have to wait for.
+    Folder {
+        options: Options,
+        output: Output,
+        stays: bool,
+        own: Mutex<Option<Own>>,
+    },
+}
+
+pub struct Own {
+    daemon: Daemon,
+    serving: Option<JoinHandle<()>>,
+}
+
+impl Reach {
+    pub fn new(options: &Options, output: Output, remote: &Remote, stays: bool) -> Result<Self, Words> {
+        let given = |flag: &Option<String>, variable| {
+            flag.clone().or_else(|| env::var(variable).ok()).filter(|text| !text.trim().is_empty())
+        };
+        let Some(url) = given(&remote.url, "TAPLINE_URL") else {
+            return Ok(Self::Folder { options: options.clone(), output, stays, own: Mutex::default() });
+        };
+        let url = tapline_net::web_address(&url).ok_or_else(|| {
+            words!("--url must look like http://127.0.0.1:8765.", "--url 的格式应为 http://127.0.0.1:8765。")
+        })?;
+        let token = given(&remote.token, "TAPLINE_TOKEN").ok_or_else(|| {
+            words!(
+                "Give the API's token in TAPLINE_TOKEN or with --token. The console makes one under Other programs.",
+                "请通过 TAPLINE_TOKEN 或 --token 提供 API 令牌。可在控制台的“其他程序”中生成。"
+            )
+        })?;
+        let http = Route::new(&NetSettings::default(), &Secret::default())?.http()?;
+        Ok(Self::Address { http, url, token: token.trim().to_owned() })
+    }
+
+    pub async fn call(&self, call: Call) -> Result<Answer, Failure> {
+        let (options, output, stays, own) = match self {
+            Self::Address { http, url, token } => return Ok(over_http(http, url, token, call).await?),
+            Self::Folder { options, output, stays, own } => (options, *output, *stays, own),
+        };
+        let mut own = own.lock().await;
+        let daemon = match &*own {
+            Some(own) => own.daemon.clone(),
+            None => {
+                let client = match Client::of_running(options, output).await {
+                    Some(client) => client,
+                    None => Client::open(options, output).await?,
+                };
+                let Some(daemon) = client.own.clone() else {
+                    drop(own);
+                    let Reply::Api(answer) = client.once(&Request::Api(call)).await? else {
+                        return Err(lost());
+                    };
+                    return Ok(answer);
+                };
+                let serving = stays.then(|| share(daemon.clone(), options));
+                own.insert(Own { daemon, serving }).daemon.clone()
+            }
+        };
+        drop(own);
+        Ok(daemon.api().answer(call).await)
+    }
+
+    /// Gives the data folder back.
+    pub async fn close(&self) {
+        if let Self::Folder { own, .. } = self
+            && let Some(Own { daemon, serving }) = own.lock().await.take()
+        {
+            if let Some(serving) = serving {
+                serving.abort();
+                serving.await.ok();
+            }
+            daemon.shut_down().await;
+        }
+    }
+}
+
+/// Lets other commands use this daemon.
+fn share(daemon: Daemon, options: &Options) -> JoinHandle<()> {
+    let phone = options.phone.clone().unwrap_or_default();
+    tokio::spawn(async move {
+        match Socket::bind(daemon.gateway().folder().path()) {
+            Ok(socket) => socket.serve(&daemon, &phone).await,
+            Err(why) => tracing::warn!("{why}"),
+        }
+    })
+}
+
+async fn over_http(http: &reqwest::Client, base: &Url, token: &str, call: Call) -> Result<Answer, Words> {
+    let place = base.origin().ascii_serialization();
+    let url = format!("{place}{}", call.path);
+    let request = call.body.as_ref().map_or_else(|| http.get(&url), |body| http.post(&url).json(body));
+    let exchange = async {
+        let sent = request.bearer_auth(token).header("accept-language", call.language()).send().await;
+        let response = sent.map_err(|error| tapline_net::cause(&error))?;
+        let status = response.status().as_u16();
+        let body = tapline_net::read_capped(response, ANSWER_BYTES).await.ok();
+        let body = body.and_then(|body| serde_json::from_slice(&body).ok());
+        body.map(|body| Answer { status, body }).ok_or_else(|| format!("HTTP {status}, no JSON"))
+    };
+    let answer =
+        Clock::system().timeout(PATIENCE, exchange).await.unwrap_or_else(|_| Err("timed out".into()));
+    answer.map_err(|cause| {
+        words!(
+            "Tapline does not answer at {place} ({cause}). Check [api] enabled, and for a phone run `adb forward tcp:8765 tcp:8765`.",
+            "{place} 上的 Tapline 没有响应（{cause}）。请检查 [api] enabled；连接手机时先运行 `adb forward tcp:8765 tcp:8765`。"
+        )
+    })
+}
+
+#[async_trait]
+impl Link for Reach {
+    async fn send(&self, call: Call) -> Answer {
+        let lang = call.lang;
+        self.call(call).await.unwrap_or_else(|failure| {
+            let why = match failure {
+                Failure::NotDone(why) => why.unwrap_or_default(),
+                Failure::Wrong(why) => why,
+            };
+            Answer::failure(&ApiError::new(StatusCode::SERVICE_UNAVAILABLE, why), lang)
+        })
+    }
+}

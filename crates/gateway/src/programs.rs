@@ -1,0 +1,41 @@
+//! What is different for a program that uses the phone: it is no owner, and has no chat of its own.
+
+use crate::{Address, Gateway, Origin, TaskId, gateway::Desk};
+use tapline_base::{Lang, Part};
+use tapline_channels::Purpose;
+
+/// The phone's own chat is made of notifications, so it hears through `Host::notify` instead.
+const PHONE_CHAT: &str = "phone";
+
+impl Origin {
+    /// The control API, its command-line verbs and MCP.
+    pub fn program() -> Self {
+        Self::door("api")
+    }
+}
+
+impl Gateway {
+    /// Puts a question into every owner's direct chat, the console's and the terminal's.
+    pub fn ask_everyone(&self, lang: Lang, parts: impl Fn(Lang) -> Vec<Part>) {
+        self.desk().ask_everyone(lang, parts);
+    }
+
+    /// As [`answer`](Gateway::answer), but an approval is left open.
+    pub fn answer_as_program(&self, task: TaskId, text: &str) -> bool {
+        let mut desk = self.desk();
+        !desk.awaits_approval(task) && desk.close_question(task, Some(text))
+    }
+}
+
+impl Desk<'_> {
+    pub fn ask_everyone(&mut self, lang: Lang, parts: impl Fn(Lang) -> Vec<Part>) {
+        let local = self.links.keys().filter(|name| self.is_local(name) && *name != PHONE_CHAT);
+        let mut chats: Vec<_> = local.map(|name| (name.clone(), name.clone())).collect();
+        chats.extend(self.owners().into_iter().map(|owner| (owner.channel, owner.id)));
+        for (channel, id) in chats {
+            let address = Address::direct(&channel, &id);
+            let parts = parts(self.lang_of(&address, Some(lang)));
+            self.post_as(Purpose::Question, &Origin { address, owner: Some(id) }, parts);
+        }
+    }
+}

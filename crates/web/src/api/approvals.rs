@@ -1,0 +1,202 @@
+//! A risky step's token. It only names the step: the code that can say yes goes to the owner alone.
+
+use super::{
+    Api,
+    calls::Ran,
+    forbidden,
+    request::{Hourly, Wait},
+};
+use crate::http::{ApiError, new_token};
+use axum::{Extension, Json, extract::Path, http::StatusCode};
+use serde_json::{Value, json};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
+use tapline_agent::Consent;
+use tapline_base::{Lang, words};
+use tapline_gateway::{Origin, TaskId};
+use tapline_screen::Screen;
+use tapline_steps::{Approval, Lease, Leave, Sink, Step};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+const USE_WITHIN: Duration = Duration::from_secs(5 * 60);
+/// A program has no task whose end could end the leave to read a private app.
+const LEAVE_LASTS: Duration = Duration::from_secs(10 * 60);
+/// Or a program could go on asking until the owner gave in.
+const REFUSALS_AN_HOUR: usize = 10;
+const KEPT: usize = 16;
+
+#[derive(Default)]
+pub struct Approvals {
+    tickets: VecDeque<Ticket>,
+    refusals: Hourly,
+    leave: Option<(Leave, Duration)>,
+}
+
+/// All that the step needs to run later, under another lease.
+pub struct Held {
+    pub approval: Approval,
+    pub shown: Option<Arc<Screen>>,
+    pub events: Sink,
+}
+
+struct Ticket {
+    token: String,
+    /// As the caller wrote it.
+    asked: Step,
+    /// The answer while the question is open.
+    waiting: Value,
+    consent: watch::Receiver<Option<Consent>>,
+    /// Once the owner has agreed, and until when.
+    given: Option<(Held, Duration)>,
+    withdrawn: CancellationToken,
+}
+
+impl Api {
+    /// Asks in the background, and keeps the lease until the answer is in.
+    pub(super) fn seek_approval(
+        &self,
+        asked: Step,
+        held: Held,
+        task: TaskId,
+        mut lease: Lease,
+        lang: Lang,
+    ) -> Ran {
+        let concern = held.approval.concern();
+        let (summary, why) = (concern.summary.get(lang), concern.risk.words());
+        self.reach_owner().map_err(|error| error.with("summary", summary))?;
+        let mut approvals = self.0.approvals.lock();
+        let pestered = words!(
+            "The owner has not agreed to {REFUSALS_AN_HOUR} steps in the last hour, and is not asked again for now.",
+            "过去一小时内已有 {REFUSALS_AN_HOUR} 个步骤未获主人同意，暂时不再询问。"
+        );
+        approvals.refusals.allow(REFUSALS_AN_HOUR, self.0.clock.uptime(), pestered)?;
+        let token = new_token().expose().to_owned();
+        let message = words!(
+            "Nothing was done yet. {why} The owner has been asked. Repeat this same call with \"approval\": \"{token}\".",
+            "尚未执行。{why}已询问主人。请加上 \"approval\": \"{token}\" 重复同一调用。";
+            why
+        );
+        let waiting = json!({
+            "done": false,
+            "approval": token,
+            "risk": concern.risk,
+            "summary": summary,
+            "message": message.get(lang),
+        });
+        let ((answered, consent), withdrawn) = (watch::channel(None), CancellationToken::new());
+        approvals.tickets.truncate(KEPT - 1);
+        approvals.tickets.push_front(Ticket {
+            token: token.clone(),
+            asked,
+            waiting: waiting.clone(),
+            consent,
+            given: None,
+            withdrawn: withdrawn.clone(),
+        });
+        let api = self.clone();
+        self.spawn(async move {
+            let app = if lease.has_looked() { lease.open_app().await } else { None };
+            let origin = Origin::program();
+            let asking = api.0.gateway.seek_approval(&held.approval, task, &origin, lang);
+            let consent = withdrawn.run_until_cancelled(asking).await.unwrap_or(Consent::Unanswered);
+            if consent == Consent::Given {
+                lease.return_to(app).await;
+            }
+            drop(lease);
+            let (mut approvals, now) = (api.0.approvals.lock(), api.0.clock.uptime());
+            if consent != Consent::Given {
+                approvals.refusals.count(now);
+            } else if let Some(ticket) = approvals.tickets.iter_mut().find(|ticket| ticket.token == token) {
+                ticket.given = Some((held, now + USE_WITHIN));
+            }
+            answered.send_replace(Some(consent));
+        });
+        Ok((StatusCode::ACCEPTED, Json(waiting)))
+    }
+
+    pub(super) async fn run_approved(
+        &self,
+        token: &str,
+        asked: &Step,
+        wait: Wait,
+        holder: String,
+        lang: Lang,
+    ) -> Ran {
+        let (consent, waiting) = self.with_ticket(token, |ticket| {
+            let other = words!(
+                "This token is for another tool or other arguments. Repeat the call exactly.",
+                "此令牌对应的是其他工具或其他参数，请原样重复那次调用。"
+            );
+            (ticket.asked == *asked)
+                .then(|| (ticket.consent.clone(), ticket.waiting.clone()))
+                .ok_or_else(|| forbidden("wrong_approval", other))
+        })?;
+        match wait.until(&self.0.clock, consent, Option::is_some).await {
+            None => return Ok((StatusCode::ACCEPTED, Json(waiting))),
+            Some(Consent::Given) => {}
+            Some(Consent::Unanswered) => {
+                let why = words!("No approval came, so nothing was done.", "没有得到批准，因此没有执行。");
+                return Err(forbidden("not_approved", why));
+            }
+            Some(Consent::Denied | Consent::Corrected) => {
+                let why = words!(
+                    "The owner said no. Do not try another way.",
+                    "主人已拒绝，请不要换其他方式尝试。"
+                );
+                return Err(forbidden("denied", why));
+            }
+        }
+        // A busy phone does not use the token up.
+        let (mut lease, held) = self.with_ticket(token, |ticket| {
+            ticket.given.take_if(|(_, until)| *until <= self.0.clock.uptime());
+            let events = ticket.given.as_ref().ok_or_else(spent)?.0.events.clone();
+            Ok((self.lease(holder, events)?, ticket.given.take().ok_or_else(spent)?.0))
+        })?;
+        let leave = self.leave().unwrap_or_default();
+        lease.resume(leave.clone());
+        held.shown.into_iter().for_each(|shown| lease.recall(shown));
+        let outcome = lease.run_approved(held.approval).await;
+        if lease.leave() != leave {
+            self.0.approvals.lock().leave = Some((lease.leave(), self.0.clock.uptime() + LEAVE_LASTS));
+        }
+        self.report(asked, outcome, &mut lease, lang).await
+    }
+
+    /// To read the private apps that the owner has lately allowed.
+    pub(super) fn leave(&self) -> Option<Leave> {
+        let leave = self.0.approvals.lock().leave.clone();
+        leave.filter(|(_, until)| self.0.clock.uptime() < *until).map(|(leave, _)| leave)
+    }
+
+    fn with_ticket<T>(
+        &self,
+        token: &str,
+        work: impl FnOnce(&mut Ticket) -> Result<T, ApiError>,
+    ) -> Result<T, ApiError> {
+        let mut approvals = self.0.approvals.lock();
+        work(approvals.tickets.iter_mut().find(|ticket| ticket.token == token).ok_or_else(spent)?)
+    }
+}
+
+fn spent() -> ApiError {
+    let why = words!(
+        "This token is unknown, used or expired. Call without one to ask again.",
+        "此令牌无效、已使用或已过期。如需再次询问，请不带令牌调用。"
+    );
+    forbidden("wrong_approval", why)
+}
+
+/// Closes the question, and frees the phone.
+pub async fn withdraw(
+    Extension(api): Extension<Api>,
+    Path(token): Path<String>,
+) -> Result<StatusCode, ApiError> {
+    let mut ticket = {
+        let tickets = &mut api.0.approvals.lock().tickets;
+        let place = tickets.iter().position(|ticket| ticket.token == token);
+        place.and_then(|place| tickets.remove(place)).ok_or(StatusCode::NOT_FOUND)?
+    };
+    ticket.withdrawn.cancel();
+    ticket.consent.wait_for(Option::is_some).await.ok();
+    Ok(StatusCode::NO_CONTENT)
+}

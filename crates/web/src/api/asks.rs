@@ -1,0 +1,155 @@
+//! A program's yes-or-no question to the owner. It approves nothing, and does not hold the phone.
+
+use super::{
+    Api,
+    request::{Args, Hourly, Wait},
+};
+use crate::http::{ApiError, Reply, lang_of, new_token};
+use axum::{
+    Extension, Json,
+    extract::Path,
+    http::{HeaderMap, StatusCode},
+};
+use schemars::JsonSchema;
+use serde::Serialize;
+use std::collections::VecDeque;
+use tapline_agent::{means_give_up, means_go_on};
+use tapline_base::{Choice, Lang, Notice, Part, Words, text::fold, words};
+use tapline_gateway::{Call, Command};
+use tokio::sync::watch;
+
+pub const TEXT_CHARS: usize = 500;
+const AN_HOUR: usize = 6;
+const OPEN_MINUTES: u64 = 30;
+const CODE_LENGTH: usize = 6;
+const KEPT: usize = 50;
+
+#[derive(Default)]
+pub struct Asks {
+    /// Each with the code that answers it, which only the owner gets.
+    all: VecDeque<(String, watch::Sender<Question>)>,
+    asked: Hourly,
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Question {
+    id: String,
+    answer: Answer,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Answer {
+    Pending,
+    Yes,
+    No,
+    Expired,
+}
+
+impl Question {
+    fn is_closed(&self) -> bool {
+        self.answer != Answer::Pending
+    }
+
+    /// False if it was closed already.
+    fn close(&mut self, answer: Answer) -> bool {
+        let was_open = !self.is_closed();
+        if was_open {
+            self.answer = answer;
+        }
+        was_open
+    }
+}
+
+pub async fn ask(
+    Extension(api): Extension<Api>,
+    headers: HeaderMap,
+    args: Args,
+) -> Result<(StatusCode, Json<Question>), ApiError> {
+    let text = args.text(TEXT_CHARS)?;
+    api.reach_owner()?;
+    let first = Question { id: new_token().expose().to_owned(), answer: Answer::Pending };
+    let (code, question) =
+        (new_token().expose()[..CODE_LENGTH].to_uppercase(), watch::Sender::new(first.clone()));
+    {
+        let (mut asks, now) = (api.0.asks.lock(), api.0.clock.uptime());
+        let why = words!(
+            "The owner can be asked {AN_HOUR} questions an hour.",
+            "每小时最多向主人提问 {AN_HOUR} 次。"
+        );
+        asks.asked.allow(AN_HOUR, now, why)?;
+        asks.asked.count(now);
+        asks.all.truncate(KEPT - 1);
+        asks.all.push_front((code.clone(), question.clone()));
+    }
+    api.0.gateway.add_command(command(api.clone()));
+
+    let (lang, tag) = (Lang::of_text(text).unwrap_or(lang_of(&headers)), format!("ask-{}", first.id));
+    let title = words!("A program asks:", "有程序向你提问：");
+    let how = words!(
+        "Reply /answer {code} yes, or /answer {code} no, within {OPEN_MINUTES} minutes.",
+        "请在 {OPEN_MINUTES} 分钟内回复 /answer {code} yes（是）或 /answer {code} no（否）。"
+    );
+    let choices = |lang| {
+        let choice = |(label, word): (Words, &str)| Choice {
+            label: label.get(lang).into(),
+            reply: format!("/answer {code} {word}"),
+        };
+        Vec::from([(words!("Yes", "是"), "yes"), (words!("No", "否"), "no")].map(choice))
+    };
+    api.0.gateway.ask_everyone(lang, |lang| {
+        let said = |words: &Words| Part::Text(words.get(lang).into());
+        vec![said(&title), Part::Untrusted(text.into()), said(&how), Part::Choices(choices(lang))]
+    });
+    api.0.host.notify(&Notice {
+        tag: tag.clone(),
+        title: title.get(lang).into(),
+        text: text.into(),
+        loud: true,
+        page: "/#chat".into(),
+        choices: choices(lang),
+    });
+    let (clock, host) = (api.0.clock.clone(), api.0.host.clone());
+    api.spawn(async move {
+        Wait::minutes(OPEN_MINUTES).until(&clock, question.subscribe(), Question::is_closed).await;
+        question.send_if_modified(|question| question.close(Answer::Expired));
+        host.withdraw(&tag);
+    });
+    Ok((StatusCode::ACCEPTED, Json(first)))
+}
+
+pub async fn poll(Extension(api): Extension<Api>, Path(id): Path<String>, wait: Wait) -> Reply<Question> {
+    let question = {
+        let asks = api.0.asks.lock();
+        asks.all.iter().find(|(_, one)| one.borrow().id == id).map(|(_, one)| one.subscribe())
+    };
+    Ok(Json(wait.until(&api.0.clock, question.ok_or(StatusCode::NOT_FOUND)?, Question::is_closed).await))
+}
+
+fn command(api: Api) -> Command {
+    Command::new("answer", words!("Answer a program's question", "回答程序的提问"), move |_, call| {
+        std::future::ready(hear(&api, &call).map(|said| vec![call.part(&said)]))
+    })
+}
+
+fn hear(api: &Api, call: &Call) -> Result<Words, Words> {
+    let typed = fold(&call.text);
+    let (code, word) = typed.split_at_checked(CODE_LENGTH).unwrap_or_default();
+    let answer = match word.trim() {
+        word if word == "是" || means_go_on(word) => Answer::Yes,
+        word if word == "否" || means_give_up(word) => Answer::No,
+        _ => {
+            return Err(words!(
+                "Send /answer with the code in the question, then yes or no.",
+                "请发送 /answer，加上问题中的代码，再加上 yes 或 no。"
+            ));
+        }
+    };
+    let asks = api.0.asks.lock();
+    let question = asks.all.iter().find(|(its, _)| its.eq_ignore_ascii_case(code));
+    if question.is_some_and(|(_, question)| question.send_if_modified(|question| question.close(answer))) {
+        Ok(words!("I have passed your answer on.", "已转告你的回答。"))
+    } else {
+        Err(words!("No question with that code is open.", "没有使用该代码的待回答问题。"))
+    }
+}
