@@ -159,15 +159,14 @@ fn mark_of(print: &Print, request: &Phrase) -> Result<Mark, Unfit> {
         && !element.short_id().contains(|c: char| c.is_ascii_digit());
     let mark = match (twins.len(), asked_for) {
         (_, Some(text)) => Mark { beside: Some((*text).into()), ..plain },
-        // One "Add to cart" is in sight today, but it belongs to its item.
-        (..=1, None) => {
+        (2.., None) if is_own_kind && id.is_some() => Mark { id, ..plain },
+        // "Add to cart" belongs to its item, also on a day when only one is in sight.
+        _ => {
             let short = neighbours.iter().filter(|text| text.chars().count() <= LABEL_CHARS);
             let steadiest = short.max_by_key(|text| (!text.contains(|c: char| c.is_numeric()), text.len()));
             Mark { beside: steadiest.map(|text| (*text).into()), ..plain }
         }
-        _ if is_own_kind && id.is_some() => Mark { id, ..plain },
-        _ => return Err("it chose among things that look alike"),
     };
     let is_it = |found| found == element || screen.switch_of(found) == Some(element);
-    if mark.find(screen).is_ok_and(is_it) { Ok(mark) } else { Err("nothing names its target alone") }
+    if mark.find(screen).is_ok_and(is_it) { Ok(mark) } else { Err("it chose among things that look alike") }
 }

@@ -371,6 +371,8 @@ async fn a_shop_that_has_changed_is_handed_to_the_model_without_a_wrong_tap() {
         let (_, task, steps) = recording(&mut rig, "amazon-tshirt-1");
         rig.teach(&task, steps).await;
         let routines = rig.routines();
+        assert_eq!(routines.len(), 1);
+println!("{}",routines[0]);
         let (phone, ..) = recording(&mut rig, other);
         assert_eq!(rig.order(&task).await.summary, "gave up");
         // A recording moves on only at the recorded action, so every action was the right one.

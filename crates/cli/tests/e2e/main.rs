@@ -11,5 +11,6 @@ mod console;
 mod console_door;
 mod episodes;
 mod harness;
+mod scripts;
 mod planted;
 mod reload;
