@@ -1,0 +1,200 @@
+//! What a task costs, beside two modelled peers. `scripts/benchmark` runs it, and
+//! `docs/performance.md` gives the method.
+#![expect(clippy::unwrap_used, reason = "a benchmark may panic")]
+
+mod chart;
+mod latency;
+mod meter;
+mod model;
+mod peers;
+mod rig;
+mod runs;
+mod task;
+
+use clap::Parser;
+use meter::{CACHES, Cache, Cost, NO_CACHE};
+use model::Manner;
+use peers::{APKCLAW, POKECLAW, Peer};
+use runs::{Replayed, Run};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+use task::Task;
+
+const LONG_TASK: usize = 20;
+
+#[derive(Parser)]
+struct Args {
+    /// Also follow the recorded episodes in this folder
+    #[arg(long)]
+    episodes: Option<PathBuf>,
+    /// Write the chart to this SVG file
+    #[arg(long)]
+    chart: Option<PathBuf>,
+    /// Measure only the time from a message to its first action, in real time
+    #[arg(long)]
+    latency: bool,
+    /// Cargo adds this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn main() -> ExitCode {
+    std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
+    let (args, mut targets) = (Args::parse(), Targets::default());
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    runtime.enable_all().start_paused(!args.latency).build().unwrap().block_on(async {
+        if args.latency {
+            return latency::measure(&mut targets).await;
+        }
+        simulated(&mut targets, args.chart.as_deref()).await;
+        if let Some(folder) = &args.episodes {
+            recorded(&mut targets, folder).await;
+        }
+    });
+    println!("\n| target | measured | limit | |\n|---|---|---|---|\n{}", targets.lines.join("\n"));
+    if targets.missed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}
+
+async fn simulated(targets: &mut Targets, chart: Option<&Path>) {
+    let tasks = Task::simulated();
+    let (mut single, mut batched, mut again) = (Vec::new(), Vec::new(), Vec::new());
+    for task in &tasks {
+        single.push(runs::simulated(task, Manner::OneStep, NO_CACHE, &[]).await);
+        let first = runs::simulated(task, Manner::Batches, NO_CACHE, &[]).await;
+        again.push(runs::simulated(&task.again(), Manner::Batches, NO_CACHE, &first.routines).await);
+        batched.push(first);
+    }
+    let any: &dyn Fn(&Task) -> bool = &|_| true;
+    let ours = |runs: &[Run], of: &dyn Fn(&Task) -> bool| -> Cost {
+        runs.iter().zip(&tasks).filter(|(_, task)| of(task)).map(|(run, _)| run.cost).sum()
+    };
+    let peer = |peer: &Peer, cache, of: &dyn Fn(&Task) -> bool| modelled(peer, cache, &tasks, &single, of);
+    let (apkclaw, pokeclaw) = (peer(&APKCLAW, NO_CACHE, any), peer(&POKECLAW, NO_CACHE, any));
+    let rows = [
+        (APKCLAW.name, "modelled", apkclaw),
+        (POKECLAW.name, "modelled", pokeclaw),
+        ("Tapline", "one step a call", ours(&single, any)),
+        ("Tapline", "with batches", ours(&batched, any)),
+        ("Tapline", "asked again", ours(&again, any)),
+    ];
+    print_costs("Simulated tasks", &rows);
+    chart.inspect(|file| std::fs::write(file, chart::svg(&rows)).unwrap());
+    print_cache_heading("with batches");
+    for cache in CACHES {
+        let mut costs = Vec::new();
+        for task in &tasks {
+            costs.push(runs::simulated(task, Manner::Batches, cache, &[]).await.cost);
+        }
+        print_cache(cache, costs.into_iter().sum(), [&APKCLAW, &POKECLAW].map(|other| peer(other, cache, any)));
+    }
+
+    let not_done = rows.iter().map(|(.., cost)| cost.tasks - cost.done).sum::<u32>();
+    targets.at_most("simulated runs not done", not_done.into(), 0.0);
+    targets.at_most("system prompt and tools, tokens", single[0].prompt as f64, 1600.0);
+    let long: &dyn Fn(&Task) -> bool = &|task| task.steps.len() >= LONG_TASK;
+    let leanest = peer(&APKCLAW, NO_CACHE, long).text.min(peer(&POKECLAW, NO_CACHE, long).text);
+    targets.at_most("text tokens of the 20-step task / leanest peer's", ours(&single, long).text as f64 / leanest as f64, 0.5);
+    let calls = f64::from(ours(&batched, any).calls);
+    targets.at_most("model calls with batches / ApkClaw's", calls / f64::from(apkclaw.calls), 0.5);
+    targets.at_most("model calls with batches / PokeClaw's", calls / f64::from(pokeclaw.calls), 0.7);
+    let repeats = ours(&again, &Task::is_routine);
+    targets.at_most(&format!("model calls in {} repeats", repeats.tasks), repeats.calls.into(), 0.0);
+    let fastest = CACHES.map(|cache| peer(&POKECLAW, cache, &Task::is_routine).total).into_iter().min().unwrap();
+    targets.at_most("their time / fastest peer's, with its best cache", repeats.total.div_duration_f64(fastest), 0.25);
+    let questions = ours(&again, &|task| task.reads.is_some());
+    targets.at_most("model calls per repeated question", questions.each(questions.calls), 1.0);
+
+    let waits = single.iter().chain(&batched).chain(&again).flat_map(|run| &run.ran.waits);
+    let mut waited: Vec<_> = waits.clone().flatten().collect();
+    waited.sort();
+    targets.at_most("wait after the screen's last change, median, ms", waited[waited.len() / 2].as_millis() as f64, 300.0);
+    let early = waits.filter(|wait| wait.is_none()).count();
+    targets.at_most(&format!("screens read too early, of {}", early + waited.len()), early as f64, 0.0);
+    disturbed(targets, &tasks, &batched).await;
+}
+
+async fn disturbed(targets: &mut Targets, tasks: &[Task], first: &[Run]) {
+    let (mut shuffled, mut popped) = (Vec::new(), Vec::new());
+    for (task, first) in tasks.iter().zip(first).filter(|(task, _)| task.is_routine()) {
+        shuffled.push(runs::disturbed(&task.again(), &first.routines, None, tasks).await);
+        for at in [1, task.steps.len() / 2 + 1, task.steps.len()] {
+            popped.push(runs::disturbed(&task.again(), &first.routines, Some(at), tasks).await);
+        }
+    }
+    println!("\n| disturbed replays | ran whole | handed over | wrong |\n|---|---|---|---|");
+    for (name, all) in [("icons moved, lists reversed, switches set", &shuffled), ("icons moved, lists reversed, a pop-up", &popped)] {
+        let [whole, over, wrong] = [Replayed::Whole, Replayed::HandedOver, Replayed::Wrong]
+            .map(|kind| all.iter().filter(|replayed| **replayed == kind).count());
+        println!("| {name} | {whole} | {over} | {wrong} |");
+        targets.at_most(&format!("wrong replays: {name}"), wrong as f64, 0.0);
+    }
+}
+
+async fn recorded(targets: &mut Targets, folder: &Path) {
+    let entries = std::fs::read_dir(folder).expect("the folder of episodes").map(|entry| entry.unwrap().path());
+    let folders: Vec<_> = entries.filter(|episode| episode.join("episode.json").exists()).collect();
+    assert!(!folders.is_empty(), "{} holds no episodes", folder.display());
+    let tasks: Vec<_> = folders.iter().map(|folder| Task::recorded(folder)).collect();
+    for (index, cache) in [NO_CACHE].into_iter().chain(CACHES).enumerate() {
+        let mut runs = Vec::new();
+        for (task, folder) in tasks.iter().zip(&folders) {
+            runs.push(runs::recorded(task, folder, cache).await);
+        }
+        let ours: Cost = runs.iter().map(|run| run.cost).sum();
+        let [apkclaw, pokeclaw] = [&APKCLAW, &POKECLAW].map(|peer| modelled(peer, cache, &tasks, &runs, &|_| true));
+        if index > 0 {
+            print_cache(cache, ours, [apkclaw, pokeclaw]);
+            continue;
+        }
+        // A recording draws at once, so only the model's time can be compared.
+        let rows = [(APKCLAW.name, "modelled", apkclaw), (POKECLAW.name, "modelled", pokeclaw), ("Tapline", "one step a call", ours)];
+        print_costs("Recorded episodes", &rows.map(|(name, remark, cost)| (name, remark, Cost { total: cost.thinking, ..cost })));
+        targets.at_most("episodes not followed to their end", (ours.tasks - ours.done).into(), 0.0);
+        let share = ours.text as f64 / apkclaw.text.min(pokeclaw.text) as f64;
+        targets.at_most("text tokens of the episodes / leanest peer's", share, 0.42);
+        print_cache_heading("one step a call");
+    }
+}
+
+fn modelled(peer: &Peer, cache: Cache, tasks: &[Task], runs: &[Run], of: &dyn Fn(&Task) -> bool) -> Cost {
+    let chosen = tasks.iter().zip(runs).filter(|(task, _)| of(task));
+    chosen.map(|(task, run)| peer.cost(task, &run.ran.screens, cache)).sum()
+}
+
+fn print_costs(title: &str, rows: &[(&str, &str, Cost)]) {
+    println!("\n| {title}, mean | done | model calls | text tokens | image tokens | waiting, s | total, s |");
+    println!("|---|---|---|---|---|---|---|");
+    for (name, remark, cost) in rows {
+        let done = if *remark == "modelled" { "assumed".into() } else { format!("{}/{}", cost.done, cost.tasks) };
+        let (calls, text, pictures) = (cost.each(cost.calls), cost.each(cost.text as f64), cost.each(cost.pictures as f64));
+        let [waiting, total] = [cost.total - cost.thinking, cost.total].map(|time| cost.each(time.as_secs_f64()));
+        println!("| {name}, {remark} | {done} | {calls:.1} | {text:.0} | {pictures:.0} | {waiting:.1} | {total:.1} |");
+    }
+}
+
+fn print_cache_heading(manner: &str) {
+    println!("\n| billed input tokens, mean | ApkClaw, modelled | PokeClaw, modelled | Tapline, {manner} | / cheaper peer |");
+    println!("|---|---|---|---|---|");
+}
+
+fn print_cache(cache: Cache, ours: Cost, peers: [Cost; 2]) {
+    let [apkclaw, pokeclaw, ours] = [peers[0], peers[1], ours].map(|cost| cost.each(cost.billed));
+    println!("| {} | {apkclaw:.0} | {pokeclaw:.0} | {ours:.0} | {:.2} |", cache.name, ours / apkclaw.min(pokeclaw));
+}
+
+#[derive(Default)]
+pub struct Targets {
+    lines: Vec<String>,
+    missed: bool,
+}
+
+impl Targets {
+    fn at_most(&mut self, what: &str, measured: f64, limit: f64) {
+        let met = measured <= limit;
+        self.missed |= !met;
+        let measured = (measured * 1000.0).round() / 1000.0;
+        self.lines.push(format!("| {what} | {measured} | {limit} | {} |", if met { "met" } else { "MISSED" }));
+    }
+}
