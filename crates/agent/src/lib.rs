@@ -18,7 +18,7 @@ pub use library::{Library, Shelf};
 pub use local::{LocalModel, LocalModelSettings};
 pub use phrase::{means_give_up, means_go_on};
 pub use pilot::optional_tools;
-pub use script::{Mistake, Script, script_of};
+pub use script::{Block, Mistake, Script, script_of};
 pub use settings::AgentSettings;
 pub use skills::{Skill, SkillFile, Skills};
 pub use task::{Consent, Exchange, Owner, Report, Task};

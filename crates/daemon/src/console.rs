@@ -67,6 +67,10 @@ impl Backend for Daemon {
         self.reload()
     }
 
+    fn library(&self) -> &tapline_agent::Library {
+        self.library()
+    }
+
     fn channels(&self) -> Vec<ChannelStatus> {
         self.channels()
     }

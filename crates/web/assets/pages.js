@@ -19,6 +19,22 @@ export const pages = [
   { name: "tasks", title: ["Tasks", "任务"], icon: "list", place: "tab", styled: true },
   { name: "status", title: ["Status", "状态"], icon: "pulse", place: "tab" },
   {
+    name: "scripts",
+    title: ["Scripts", "脚本"],
+    about: ["Fixed steps that run with no model", "不调用模型的固定步骤"],
+    icon: "code",
+    place: "more",
+    styled: true,
+  },
+  {
+    name: "routines",
+    title: ["Routines", "例程"],
+    about: ["What Tapline has learned to repeat", "Tapline 学会重复做的事"],
+    icon: "bolt",
+    place: "more",
+    styled: true,
+  },
+  {
     name: "settings",
     title: ["Settings", "设置"],
     about: ["Model, chat apps and limits", "模型、聊天应用和各项限制"],

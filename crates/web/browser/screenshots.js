@@ -47,6 +47,10 @@ async function photograph(set, options) {
     await page.locator("button.row").click();
     await page.locator("dialog .qr").waitFor();
     await shoot("add-owner");
+    const text =
+      "#launch Notes\n#repeat_start\n  #tap Trip\n  #repeat_start\n    #scroll down\n  #repeat_end 3\n#repeat_end 10";
+    await page.request.post(`${rig.origin}/api/library/scripts`, { data: { name: "Notes", text } });
+    await visit("scripts/Notes");
     await visit("chat", "chat-done");
     await order(page, "Dim the screen");
     await page.locator(".activity li.good", { hasText: "Display" }).waitFor();

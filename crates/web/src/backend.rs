@@ -27,6 +27,8 @@ pub trait Backend: Send + Sync {
     fn reload(&self) -> Result<(), Words>;
 
     fn channels(&self) -> Vec<ChannelStatus>;
+
+    fn library(&self) -> &tapline_agent::Library;
 }
 
 #[derive(Clone, Serialize)]

@@ -83,7 +83,27 @@ pub struct Mistake {
     pub why: Words,
 }
 
+/// A repeat block, by its lines' numbers.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Block {
+    pub from: usize,
+    pub to: usize,
+    pub times: u32,
+}
+
 impl Script {
+    /// The blocks that are whole, whatever else is wrong with the text.
+    pub fn blocks(text: &str) -> Vec<Block> {
+        let lines = parse::parse(text).0.lines;
+        let ends = lines.iter().filter_map(|line| match line.op {
+            Op::RepeatEnd { start, times } => {
+                Some(Block { from: lines[start].number, to: line.number, times })
+            }
+            _ => None,
+        });
+        ends.collect()
+    }
+
     /// Whether a message is meant as a script.
     pub fn is_meant(text: &str) -> bool {
         let mut lines = text.split(['\n', '\r']).map(trimmed);

@@ -5,6 +5,7 @@ mod audit;
 mod by_hand;
 mod chat;
 mod flat;
+mod library;
 mod settings;
 mod status;
 mod tasks;
@@ -22,6 +23,7 @@ pub(crate) fn all() -> Router<Console> {
         .merge(by_hand::routes())
         .merge(chat::routes())
         .merge(flat::routes())
+        .merge(library::routes())
         .merge(settings::routes())
         .merge(status::routes())
         .merge(tasks::routes())

@@ -1,0 +1,23 @@
+import { get } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { nameList, savedPage } from "../lib/shelf.js";
+import { empty } from "../lib/ui.js";
+import { t } from "../lib/words.js";
+
+/** @param {import("../app.js").Page} page */
+export default async function routines(page) {
+  const [name] = page.args;
+  if (name) return savedPage(page, "routines", name);
+  const names = await get("/api/library/routines");
+  const about = h(
+    "p",
+    { class: "muted" },
+    t(
+      "When a task succeeds that can be repeated step by step, Tapline notes the steps. Ask again in the same words, and they run with no model.",
+      "可以照原样重复的任务成功后，Tapline 会记下步骤。下次用同样的话吩咐，就不再调用模型。",
+    ),
+  );
+  return names.length
+    ? [about, nameList("routines", names, "bolt")]
+    : empty("bolt", t("No routines yet", "还没有例程"), about);
+}

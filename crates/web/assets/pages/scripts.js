@@ -1,0 +1,82 @@
+import { get } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { editorPage, nameList, savedPage } from "../lib/shelf.js";
+import { dialog, empty, list, row, section, toast } from "../lib/ui.js";
+import { day, t, time } from "../lib/words.js";
+
+/** No saved script's name starts with a dot. */
+const NEW = ".new";
+const MOST_FILE_BYTES = 128 << 10;
+let draft = { name: "", text: "" };
+
+/** @param {string} name @param {string} text */
+function begin(name, text) {
+  draft = { name, text };
+  location.hash = `#scripts/${NEW}`;
+}
+
+function fileChooser() {
+  const input = h("input", { type: "file", accept: ".txt,text/plain", hidden: true });
+  input.onchange = async () => {
+    const file = input.files?.[0];
+    if (!file) return;
+    if (file.size > MOST_FILE_BYTES)
+      return toast(t("That file is too long for a script.", "这个文件太长，不能作为脚本。"), "bad");
+    // Unlike `file.text()`, it heeds a byte-order mark.
+    const reader = new FileReader();
+    reader.onload = () => {
+      const text = `${reader.result}`;
+      if (text.includes("\ufffd"))
+        toast(t("Save that file as UTF-8 first.", "请先把这个文件另存为 UTF-8。"), "bad");
+      else begin(file.name.replace(/\.txt$/i, ""), text);
+    };
+    reader.readAsText(file);
+  };
+  return input;
+}
+
+async function chooseTask() {
+  /** @type {{ tasks: { task: number, text: string, started: string, spent: { steps: number } }[] }} */
+  const { tasks } = await get("/api/tasks");
+  const rows = tasks
+    .filter(({ spent }) => spent.steps > 0)
+    .map(({ task, text, started }) =>
+      row({
+        title: text.slice(0, 80),
+        detail: `${day(started)} ${time(started)}`,
+        action: async () => begin("", (await get(`/api/tasks/${task}/script`)).text),
+      }),
+    );
+  const none = h("p", { class: "muted" }, t("No task has made a step yet.", "还没有执行过任何任务。"));
+  dialog(t("From a past task", "从历史任务导入"), rows.length ? list(rows) : none);
+}
+
+/** @param {import("../app.js").Page} page */
+export default async function scripts(page) {
+  const [name] = page.args;
+  if (name === NEW) return editorPage(page, "scripts", draft);
+  if (name) return savedPage(page, "scripts", name);
+  const [names, chooser] = [await get("/api/library/scripts"), fileChooser()];
+  const about = t(
+    "A script is a list of steps that runs with no model. Start one from any chat with /run and its name.",
+    "脚本是一组不调用模型的步骤。在任意聊天中发送 /run 加上名称即可运行。",
+  );
+  return [
+    names.length
+      ? nameList("scripts", names, "code")
+      : empty("code", t("No scripts yet", "还没有脚本"), h("p", { class: "muted" }, about)),
+    section(
+      t("Add a script", "添加脚本"),
+      list(
+        row({ icon: "plus", title: t("Write one", "自己编写"), action: () => begin("", "") }),
+        row({ icon: "list", title: t("From a past task", "从历史任务导入"), action: chooseTask }),
+        row({
+          icon: "copy",
+          title: t("From a .txt file", "从 .txt 文件导入"),
+          action: () => chooser.click(),
+        }),
+      ),
+      chooser,
+    ),
+  ];
+}
