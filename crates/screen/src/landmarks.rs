@@ -6,15 +6,20 @@ use crate::{Element, Node, Screen, element::Role};
 const HEADINGS: usize = 2;
 
 impl Screen {
-    /// The first texts of the window in front that are no controls. Those outside lists come first.
+    /// What may be the title of the window in front: the first texts of its upper part that are no
+    /// controls. What scrolls counts only if nothing else does, and never below a search box.
     pub fn headings(&self) -> Vec<&str> {
-        let front = self.tree().front();
-        let window = self.tree().windows.iter().position(|w| front.is_some_and(|f| std::ptr::eq(w, f)));
-        let (listed, fixed): (Vec<&Element>, Vec<_>) = (self.elements().iter())
-            .filter(|e| Some(self.layout[e.place].window) == window && e.role == Role::Text)
-            .filter(|e| !e.texts.is_empty())
-            .partition(|e| self.layout[e.place].list.is_some());
-        let texts = if fixed.is_empty() { listed } else { fixed };
+        let Some(front) = self.tree().front() else { return Vec::new() };
+        let upper_part = front.bounds.top + self.tree().area().height() / 3;
+        let shown = (self.elements().iter())
+            .filter(|e| std::ptr::eq(&self.tree().windows[self.layout[e.place].window], front))
+            .filter(|e| e.bounds.top < upper_part);
+        let is_text = |e: &&Element| e.role == Role::Text && !e.texts.is_empty();
+        let mut texts: Vec<_> =
+            shown.clone().filter(is_text).filter(|e| self.layout[e.place].list.is_none()).collect();
+        if texts.is_empty() {
+            texts = shown.take_while(|e| !e.editable).filter(is_text).collect();
+        }
         texts.into_iter().take(HEADINGS).map(Element::label).collect()
     }
 
@@ -23,7 +28,8 @@ impl Screen {
         let list = self.layout[element.place].list;
         let alike = |other: &Element| {
             (&other.id, &other.class, other.role) == (&element.id, &element.class, element.role)
-                && other.place != element.place
+                && other.bounds.width() == element.bounds.width()
+                && other.bounds.top != element.bounds.top
                 && self.layout[other.place].list == list
         };
         list.is_some() && self.elements().iter().any(alike)

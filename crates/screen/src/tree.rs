@@ -170,7 +170,7 @@ impl Node {
         self.checked.or_else(|| is_switch().then(said)?)
     }
 
-    pub(crate) fn is_slider(&self) -> bool {
+    pub fn is_slider(&self) -> bool {
         ["SeekBar", "Slider", "RatingBar"].iter().any(|kind| self.class.ends_with(kind))
     }
 

@@ -45,8 +45,15 @@ pub fn learn(task: &Task, prints: &[Print], lesson: &Lesson, known: &[Dismissal]
     let fresh: Vec<_> = known.iter().filter(|known| !dismissals.contains(known)).cloned().collect();
     dismissals.extend(fresh);
     let mut lines: Vec<_> = dismissals.iter().map(dismiss_line).collect();
-    for stride in &strides {
-        let (step, care) = restated(stride, &request, &values)?;
+    for (index, stride) in strides.iter().enumerate() {
+        let (mut step, care) = restated(stride, &request, &values)?;
+        match vet::state_set_by(&stride.print) {
+            Ok(state) => {
+                step.args.extend(state.map(|on| ("state".into(), json!(if on { "on" } else { "off" }))))
+            }
+            Err(_) if vet::narrows_own_search(&stride.print, &strides[..index]) => {}
+            Err(why) => return Err(why),
+        }
         let anywhere = ["open_app", "open_url", "search_app_in_store", "wait", "take_screenshot"];
         if !anywhere.contains(&&*step.tool) && !stride.print.is_key("home") {
             lines.extend(on_line(&stride.page, &values));
@@ -93,12 +100,12 @@ fn restated(stride: &Stride, request: &Phrase, values: &Values) -> Result<(Step,
     match &*print.step.tool {
         "tap" | "long_press" => {
             let (mark, element) = (mark_of(print, request)?, print.element.as_ref().ok_or(BY_POSITION)?);
+            if vet::point_matters(print) {
+                return Err(BY_POSITION);
+            }
             step.args.retain(|name, value| name == "ms" || name == "count" && value.as_u64() > Some(1));
             step.args.extend(mark.label.map(|label| ("text".into(), values.whole(&label).into())));
             step.args.extend(mark.id.map(|id| ("id".into(), id.into())));
-            step.args.extend(
-                vet::state_set_by(print)?.map(|on| ("state".into(), json!(if on { "on" } else { "off" }))),
-            );
             care.beside = mark.beside.map(|text| values.whole(&text));
             care.scroll = stride.scrolled || print.before.is_row(element) && !print.opens_app();
             care.quiet = print.changed == Some(false);

@@ -135,7 +135,7 @@ pub fn conclude(
     let learned = lesson.filter(|_| report.success && stands_alone(task)).and_then(|lesson| {
         let learned = trail.prints().ok_or("the owner took part, or it was long or private");
         let learned = learned.and_then(|prints| learn::learn(task, prints, &lesson, known));
-        learned.inspect_err(|why| eprintln!("no routine was kept: {why}")).ok()
+        learned.inspect_err(|why| tracing::debug!("no routine was kept: {why}")).ok()
     });
     let keep = |learned: learn::Learned| library.keep_routine(&learned.wording, &learned.body);
     let said = match (ran, learned) {

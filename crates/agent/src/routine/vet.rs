@@ -8,7 +8,7 @@ use super::{
 };
 use crate::Task;
 use tapline_base::text::{fold, is_han};
-use tapline_screen::{Element, Node};
+use tapline_screen::{Element, Node, Rect};
 
 pub fn request(task: &Task, wording: &str) -> Result<(), Unfit> {
     let (words, plain) = (Phrase::new(wording), !task.text.contains(['{', '}']));
@@ -43,6 +43,17 @@ pub fn way(
     };
     if steps().filter(unasked_row).any(|print| earlier.iter().any(|said| said.has(print.label()))) {
         return Err(EARLIER_CHAT);
+    }
+    let nudges = strides.windows(2).any(|pair| {
+        let [a, b] = [&pair[0].print, &pair[1].print];
+        let in_place = a.before.headings() == b.before.headings() && !a.is_key("back");
+        in_place
+            && a.step.tool == b.step.tool
+            && typed(a).is_none()
+            && (a.step == b.step || !a.label().is_empty() && a.label() == b.label())
+    });
+    if nudges && !cues::mentions(request, "times twice 次 遍") {
+        return Err("it stepped towards a value from wherever that stood");
     }
     if then_read {
         return Ok(());
@@ -82,6 +93,14 @@ pub fn is_menu(print: &Print) -> bool {
     print.before.package().ends_with(".settings")
 }
 
+/// On a slider, a map or a page, where a tap falls is what it means.
+pub fn point_matters(print: &Print) -> bool {
+    print.element.as_ref().is_some_and(|element| {
+        let is_large = element.bounds.area() > Rect::from(print.before.tree().size).area() / 5;
+        print.before.nodes_of(element).any(Node::is_slider) || is_large && print.step.args.contains_key("x")
+    })
+}
+
 pub fn typed(print: &Print) -> Option<String> {
     let name = match &*print.step.tool {
         "input_text" => "text",
@@ -89,6 +108,16 @@ pub fn typed(print: &Print) -> Option<String> {
         _ => return None,
     };
     print.step.args.get(name).map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into))
+}
+
+/// The filters of a search start unset, so if the task made that search, their state is known.
+pub fn narrows_own_search(print: &Print, earlier: &[Stride]) -> bool {
+    let mut since_search =
+        earlier.iter().map(|stride| &stride.print).skip_while(|print| typed(print).is_none());
+    since_search.any(|opener| {
+        cues::is_among(opener.label(), "filter filters 筛选")
+            && print.before.headings().iter().any(|heading| heading.starts_with(opener.label()))
+    })
 }
 
 /// The state that a tap left a switch in. `None` if it was no switch.

@@ -142,6 +142,8 @@ async fn what_may_differ_next_time_is_not_kept() {
         ("make it night", dark()[..2].into()),
         ("turn on dark theme and auto-rotate", dark()),
         ("brighten up", vec![open("Settings"), tap("Display"), swipe]),
+        ("half brightness", vec![open("Settings"), tap("Display"), tap("Brightness level")]),
+        ("set the volume to 70", vec![key("volume_up"), key("volume_up")]),
         ("play", vec![open("Star Catch"), ("tap", json!({"x": 300, "y": 600}))]),
         ("sign in with hunter2", vec![open("Mail"), typed("hunter2", "Password"), key("home")]),
     ] {
@@ -372,7 +374,6 @@ async fn a_shop_that_has_changed_is_handed_to_the_model_without_a_wrong_tap() {
         rig.teach(&task, steps).await;
         let routines = rig.routines();
         assert_eq!(routines.len(), 1);
-println!("{}",routines[0]);
         let (phone, ..) = recording(&mut rig, other);
         assert_eq!(rig.order(&task).await.summary, "gave up");
         // A recording moves on only at the recorded action, so every action was the right one.
