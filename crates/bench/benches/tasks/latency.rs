@@ -18,7 +18,9 @@ pub async fn measure(targets: &mut Targets) {
     fs::create_dir(folder.path().join("routines")).unwrap();
     for n in 0..ROUTINES {
         // All open alike, so that none is ruled out by its first word.
-        let text = format!("#when find {{text}} in list {n}\n#launch Contacts\n#on \"Contacts\"\n#type \"{{text}}\"");
+        let text = format!(
+            "#when find {{text}} in list {n}\n#launch Contacts\n#on \"Contacts\"\n#type \"{{text}}\""
+        );
         fs::write(folder.path().join(format!("routines/{n}.txt")), text).unwrap();
     }
     let (library, began) = (Library::new(folder.path()), clock.uptime());

@@ -87,7 +87,11 @@ async fn simulated(targets: &mut Targets, chart: Option<&Path>) {
         for task in &tasks {
             costs.push(runs::simulated(task, Manner::Batches, cache, &[]).await.cost);
         }
-        print_cache(cache, costs.into_iter().sum(), [&APKCLAW, &POKECLAW].map(|other| peer(other, cache, any)));
+        print_cache(
+            cache,
+            costs.into_iter().sum(),
+            [&APKCLAW, &POKECLAW].map(|other| peer(other, cache, any)),
+        );
     }
 
     let not_done = rows.iter().map(|(.., cost)| cost.tasks - cost.done).sum::<u32>();
@@ -95,21 +99,34 @@ async fn simulated(targets: &mut Targets, chart: Option<&Path>) {
     targets.at_most("system prompt and tools, tokens", single[0].prompt as f64, 1600.0);
     let long: &dyn Fn(&Task) -> bool = &|task| task.steps.len() >= LONG_TASK;
     let leanest = peer(&APKCLAW, NO_CACHE, long).text.min(peer(&POKECLAW, NO_CACHE, long).text);
-    targets.at_most("text tokens of the 20-step task / leanest peer's", ours(&single, long).text as f64 / leanest as f64, 0.5);
+    targets.at_most(
+        "text tokens of the 20-step task / leanest peer's",
+        ours(&single, long).text as f64 / leanest as f64,
+        0.5,
+    );
     let calls = f64::from(ours(&batched, any).calls);
     targets.at_most("model calls with batches / ApkClaw's", calls / f64::from(apkclaw.calls), 0.5);
     targets.at_most("model calls with batches / PokeClaw's", calls / f64::from(pokeclaw.calls), 0.7);
     let repeats = ours(&again, &Task::is_routine);
     targets.at_most(&format!("model calls in {} repeats", repeats.tasks), repeats.calls.into(), 0.0);
-    let fastest = CACHES.map(|cache| peer(&POKECLAW, cache, &Task::is_routine).total).into_iter().min().unwrap();
-    targets.at_most("their time / fastest peer's, with its best cache", repeats.total.div_duration_f64(fastest), 0.25);
+    let fastest =
+        CACHES.map(|cache| peer(&POKECLAW, cache, &Task::is_routine).total).into_iter().min().unwrap();
+    targets.at_most(
+        "their time / fastest peer's, with its best cache",
+        repeats.total.div_duration_f64(fastest),
+        0.25,
+    );
     let questions = ours(&again, &|task| task.reads.is_some());
     targets.at_most("model calls per repeated question", questions.each(questions.calls), 1.0);
 
     let waits = single.iter().chain(&batched).chain(&again).flat_map(|run| &run.ran.waits);
     let mut waited: Vec<_> = waits.clone().flatten().collect();
     waited.sort();
-    targets.at_most("wait after the screen's last change, median, ms", waited[waited.len() / 2].as_millis() as f64, 300.0);
+    targets.at_most(
+        "wait after the screen's last change, median, ms",
+        waited[waited.len() / 2].as_millis() as f64,
+        300.0,
+    );
     let early = waits.filter(|wait| wait.is_none()).count();
     targets.at_most(&format!("screens read too early, of {}", early + waited.len()), early as f64, 0.0);
     disturbed(targets, &tasks, &batched).await;
@@ -124,7 +141,10 @@ async fn disturbed(targets: &mut Targets, tasks: &[Task], first: &[Run]) {
         }
     }
     println!("\n| disturbed replays | ran whole | handed over | wrong |\n|---|---|---|---|");
-    for (name, all) in [("icons moved, lists reversed, switches set", &shuffled), ("icons moved, lists reversed, a pop-up", &popped)] {
+    for (name, all) in [
+        ("icons moved, lists reversed, switches set", &shuffled),
+        ("icons moved, lists reversed, a pop-up", &popped),
+    ] {
         let [whole, over, wrong] = [Replayed::Whole, Replayed::HandedOver, Replayed::Wrong]
             .map(|kind| all.iter().filter(|replayed| **replayed == kind).count());
         println!("| {name} | {whole} | {over} | {wrong} |");
@@ -133,7 +153,8 @@ async fn disturbed(targets: &mut Targets, tasks: &[Task], first: &[Run]) {
 }
 
 async fn recorded(targets: &mut Targets, folder: &Path) {
-    let entries = std::fs::read_dir(folder).expect("the folder of episodes").map(|entry| entry.unwrap().path());
+    let entries =
+        std::fs::read_dir(folder).expect("the folder of episodes").map(|entry| entry.unwrap().path());
     let folders: Vec<_> = entries.filter(|episode| episode.join("episode.json").exists()).collect();
     assert!(!folders.is_empty(), "{} holds no episodes", folder.display());
     let tasks: Vec<_> = folders.iter().map(|folder| Task::recorded(folder)).collect();
@@ -143,14 +164,22 @@ async fn recorded(targets: &mut Targets, folder: &Path) {
             runs.push(runs::recorded(task, folder, cache).await);
         }
         let ours: Cost = runs.iter().map(|run| run.cost).sum();
-        let [apkclaw, pokeclaw] = [&APKCLAW, &POKECLAW].map(|peer| modelled(peer, cache, &tasks, &runs, &|_| true));
+        let [apkclaw, pokeclaw] =
+            [&APKCLAW, &POKECLAW].map(|peer| modelled(peer, cache, &tasks, &runs, &|_| true));
         if index > 0 {
             print_cache(cache, ours, [apkclaw, pokeclaw]);
             continue;
         }
         // A recording draws at once, so only the model's time can be compared.
-        let rows = [(APKCLAW.name, "modelled", apkclaw), (POKECLAW.name, "modelled", pokeclaw), ("Tapline", "one step a call", ours)];
-        print_costs("Recorded episodes", &rows.map(|(name, remark, cost)| (name, remark, Cost { total: cost.thinking, ..cost })));
+        let rows = [
+            (APKCLAW.name, "modelled", apkclaw),
+            (POKECLAW.name, "modelled", pokeclaw),
+            ("Tapline", "one step a call", ours),
+        ];
+        print_costs(
+            "Recorded episodes",
+            &rows.map(|(name, remark, cost)| (name, remark, Cost { total: cost.thinking, ..cost })),
+        );
         targets.at_most("episodes not followed to their end", (ours.tasks - ours.done).into(), 0.0);
         let share = ours.text as f64 / apkclaw.text.min(pokeclaw.text) as f64;
         targets.at_most("text tokens of the episodes / leanest peer's", share, 0.42);
@@ -167,21 +196,32 @@ fn print_costs(title: &str, rows: &[(&str, &str, Cost)]) {
     println!("\n| {title}, mean | done | model calls | text tokens | image tokens | waiting, s | total, s |");
     println!("|---|---|---|---|---|---|---|");
     for (name, remark, cost) in rows {
-        let done = if *remark == "modelled" { "assumed".into() } else { format!("{}/{}", cost.done, cost.tasks) };
-        let (calls, text, pictures) = (cost.each(cost.calls), cost.each(cost.text as f64), cost.each(cost.pictures as f64));
-        let [waiting, total] = [cost.total - cost.thinking, cost.total].map(|time| cost.each(time.as_secs_f64()));
-        println!("| {name}, {remark} | {done} | {calls:.1} | {text:.0} | {pictures:.0} | {waiting:.1} | {total:.1} |");
+        let done =
+            if *remark == "modelled" { "assumed".into() } else { format!("{}/{}", cost.done, cost.tasks) };
+        let (calls, text, pictures) =
+            (cost.each(cost.calls), cost.each(cost.text as f64), cost.each(cost.pictures as f64));
+        let [waiting, total] =
+            [cost.total - cost.thinking, cost.total].map(|time| cost.each(time.as_secs_f64()));
+        println!(
+            "| {name}, {remark} | {done} | {calls:.1} | {text:.0} | {pictures:.0} | {waiting:.1} | {total:.1} |"
+        );
     }
 }
 
 fn print_cache_heading(manner: &str) {
-    println!("\n| billed input tokens, mean | ApkClaw, modelled | PokeClaw, modelled | Tapline, {manner} | / cheaper peer |");
+    println!(
+        "\n| billed input tokens, mean | ApkClaw, modelled | PokeClaw, modelled | Tapline, {manner} | / cheaper peer |"
+    );
     println!("|---|---|---|---|---|");
 }
 
 fn print_cache(cache: Cache, ours: Cost, peers: [Cost; 2]) {
     let [apkclaw, pokeclaw, ours] = [peers[0], peers[1], ours].map(|cost| cost.each(cost.billed));
-    println!("| {} | {apkclaw:.0} | {pokeclaw:.0} | {ours:.0} | {:.2} |", cache.name, ours / apkclaw.min(pokeclaw));
+    println!(
+        "| {} | {apkclaw:.0} | {pokeclaw:.0} | {ours:.0} | {:.2} |",
+        cache.name,
+        ours / apkclaw.min(pokeclaw)
+    );
 }
 
 #[derive(Default)]
@@ -195,6 +235,7 @@ impl Targets {
         let met = measured <= limit;
         self.missed |= !met;
         let measured = (measured * 1000.0).round() / 1000.0;
-        self.lines.push(format!("| {what} | {measured} | {limit} | {} |", if met { "met" } else { "MISSED" }));
+        self.lines
+            .push(format!("| {what} | {measured} | {limit} | {} |", if met { "met" } else { "MISSED" }));
     }
 }

@@ -49,7 +49,8 @@ impl Cost {
         let cached = if known >= cache.least { known } else { 0 };
         let fresh = (input - cached) as f64;
         let time = Duration::from_secs_f64(2.5 + 0.1 * fresh / 1000.0);
-        self.billed += cached as f64 * cache.read + fresh * if input >= cache.least { cache.write } else { 1.0 };
+        self.billed +=
+            cached as f64 * cache.read + fresh * if input >= cache.least { cache.write } else { 1.0 };
         (self.calls, self.text, self.pictures) = (self.calls + 1, self.text + text, self.pictures + pictures);
         self.thinking += time;
         (Usage { input, cached, output: 0 }, time)
@@ -111,7 +112,8 @@ impl Metered {
         let same = request.turns.iter().zip(&state.last).take_while(|(now, before)| now == before).count();
         let known = sizes[..same].iter().map(|(text, pictures)| text + pictures).sum::<u64>();
         let known = if state.last.is_empty() { 0 } else { state.prompt + known };
-        let (text, pictures) = sizes.iter().fold((state.prompt, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1));
+        let (text, pictures) =
+            sizes.iter().fold((state.prompt, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1));
         state.last = request.turns.to_vec();
         state.cost.call(self.cache, text, pictures, known)
     }

@@ -77,11 +77,12 @@ fn names(folded: &str, name: &str) -> bool {
 }
 
 fn has_line(screen: &str, label: &str) -> bool {
-    let lines = screen.lines().filter_map(|line| line.split_once(' ').filter(|(n, _)| n.parse::<u32>().is_ok()));
+    let lines =
+        screen.lines().filter_map(|line| line.split_once(' ').filter(|(n, _)| n.parse::<u32>().is_ok()));
     lines.flat_map(|(_, line)| line.split(['|', '['])).any(|text| text.trim() == label)
 }
 
-pub fn contents<'a>(turn: &'a Turn) -> Vec<&'a Content> {
+pub fn contents(turn: &Turn) -> Vec<&Content> {
     match turn {
         Turn::User(contents) => contents.iter().collect(),
         Turn::Results(results) => results.iter().flat_map(|result| &result.content).collect(),

@@ -19,25 +19,31 @@ pub struct Peer {
 }
 
 /// At 1b8d40f of apkclaw-team/ApkClaw: it looks, then acts.
-pub const APKCLAW: Peer =
-    Peer { name: "ApkClaw", prompt: 3351, calls_per_action: 2, waits_ms: [2000, 3000, 1000], line: apkclaw_line };
+pub const APKCLAW: Peer = Peer {
+    name: "ApkClaw",
+    prompt: 3351,
+    calls_per_action: 2,
+    waits_ms: [2000, 3000, 1000],
+    line: apkclaw_line,
+};
 /// At 2306d29 of agents-io/PokeClaw.
 pub const POKECLAW: Peer =
     Peer { name: "PokeClaw", prompt: 5617, calls_per_action: 1, waits_ms: [500; 3], line: pokeclaw_line };
 
 impl Peer {
-    /// `screens` are those before each step, and the last.
+    /// `screens` are those before each step that we made, and the last.
     pub fn cost(&self, task: &Task, screens: &[Tree], cache: Cache) -> Cost {
         let fixed = self.prompt + tokens(&task.say);
         let mut cost = Cost { tasks: 1, done: 1, ..Cost::default() };
+        let steps = &task.steps[..task.steps.len().min(screens.len() - 1)];
         // The first call has no screen yet, and each other has the newest that the peer was given.
-        for call in 0..=task.steps.len() * self.calls_per_action {
+        for call in 0..=steps.len() * self.calls_per_action {
             let newest = if self.calls_per_action == 1 { call } else { call.saturating_sub(1) / 2 };
             let screen = screens.get(newest).or(screens.last()).filter(|_| call > 0);
             let text = fixed + screen.map_or(0, |screen| tokens(&self.show(screen)));
             cost.call(cache, text, 0, if call == 0 { 0 } else { fixed });
         }
-        let waits = task.steps.iter().map(|step| match step.tool {
+        let waits = steps.iter().map(|step| match step.tool {
             "open_app" => self.waits_ms[1],
             "input_text" => self.waits_ms[2],
             _ => self.waits_ms[0],
@@ -45,7 +51,7 @@ impl Peer {
         Cost { total: cost.thinking + Duration::from_millis(waits.sum()), ..cost }
     }
 
-    pub fn show(&self, tree: &Tree) -> String {
+    fn show(&self, tree: &Tree) -> String {
         let front = tree.foreground().into_iter().flat_map(|window| &window.root);
         let (mut pending, mut lines) = (Vec::from_iter(front.map(|root| (root, 0))), Vec::new());
         while let Some((node, depth)) = pending.pop() {
@@ -95,5 +101,12 @@ fn apkclaw_line(node: &Node, depth: usize, _: usize) -> String {
         (node.focused, " [focused]"),
     ]);
     let (kind, at) = (node.class.rsplit('.').next().unwrap(), node.bounds);
-    format!("{}[{kind}]{flags} bounds=[{},{}][{},{}]\n", "  ".repeat(depth), at.left, at.top, at.right, at.bottom)
+    format!(
+        "{}[{kind}]{flags} bounds=[{},{}][{},{}]\n",
+        "  ".repeat(depth),
+        at.left,
+        at.top,
+        at.right,
+        at.bottom
+    )
 }

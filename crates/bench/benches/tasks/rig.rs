@@ -75,8 +75,10 @@ impl Rig {
             }
         };
         let seen = self.phone.seen.lock();
-        let last_acts = ends.iter().filter_map(|end| Some((end, seen.acts.iter().rfind(|act| act.at < *end)?)));
-        let waits = last_acts.filter_map(|(end, act)| Some(end.checked_sub(act.drawn.filter(|at| *at > act.at)?)));
+        let last_acts =
+            ends.iter().filter_map(|end| Some((end, seen.acts.iter().rfind(|act| act.at < *end)?)));
+        let waits =
+            last_acts.filter_map(|(end, act)| Some(end.checked_sub(act.drawn.filter(|at| *at > act.at)?)));
         let screens = seen.acts.iter().filter_map(|act| act.on.clone()).chain([seen.tree.clone()]);
         Ran { outcome, took: self.clock.since(began), screens: screens.collect(), waits: waits.collect() }
     }

@@ -42,7 +42,12 @@ async fn run(task: &Task, phone: Watched, model: Metered, routines: &[(String, S
     let named = |name: String| (name.clone(), library.read(Shelf::Routines, &name).unwrap());
     let (state, done) = (model.state.lock(), (ran.outcome.record.ending == Ending::Done).into());
     let cost = Cost { tasks: 1, done, total: ran.took, ..state.cost };
-    Run { cost, ran, prompt: state.prompt, routines: library.names(Shelf::Routines).into_iter().map(named).collect() }
+    Run {
+        cost,
+        ran,
+        prompt: state.prompt,
+        routines: library.names(Shelf::Routines).into_iter().map(named).collect(),
+    }
 }
 
 fn phone_for(task: &Task) -> (SimPhone, Clock) {
@@ -64,13 +69,17 @@ pub async fn simulated(task: &Task, manner: Manner, cache: Cache, routines: &[(S
     run
 }
 
-/// Done if it reached the recording's last screen.
+/// Done if it reached the recording's last screen, or broke off one that goes in circles.
 pub async fn recorded(task: &Task, folder: &Path, cache: Cache) -> Run {
     let (data, clock) = (tempfile::tempdir().unwrap(), Clock::virtual_time());
     let phone = Arc::new(RecordedPhone::open(folder, data.path()).unwrap());
     let model: Scripted = scripted(task.clone(), Manner::OneStep).text_only();
-    let mut run = run(task, Watched::new(phone.clone(), &clock), Metered::new(model, clock.clone(), cache), &[]).await;
-    if run.cost.calls as usize != task.steps.len() + 1 || phone.position().await + 1 < task.steps.len() {
+    let mut run =
+        run(task, Watched::new(phone.clone(), &clock), Metered::new(model, clock.clone(), cache), &[]).await;
+    let in_circles =
+        folder.to_string_lossy().ends_with("-stuck") && run.ran.outcome.record.summary.contains("repeated");
+    run.cost.done |= u32::from(in_circles);
+    if !in_circles && (run.cost.done == 0 || phone.position().await + 1 < task.steps.len()) {
         eprintln!("not followed: {}: {}", folder.display(), run.ran.outcome.record.summary);
         run.cost.done = 0;
     }
@@ -86,7 +95,12 @@ pub enum Replayed {
 
 /// With icons moved, lists reversed, the task's switches already set and apps left where they
 /// are, and perhaps with a pop-up. `tasks` say which state must not change.
-pub async fn disturbed(task: &Task, routines: &[(String, String)], pop_up_at: Option<usize>, tasks: &[Task]) -> Replayed {
+pub async fn disturbed(
+    task: &Task,
+    routines: &[(String, String)],
+    pop_up_at: Option<usize>,
+    tasks: &[Task],
+) -> Replayed {
     let (sim, clock) = phone_for(task);
     sim.move_icon_first("game");
     sim.misbehave(Fault::AppsStayOpen);
@@ -94,7 +108,9 @@ pub async fn disturbed(task: &Task, routines: &[(String, String)], pop_up_at: Op
         sim.set(list, Value::from_iter(sim.get(list).as_array().unwrap().iter().rev().cloned()));
     }
     let switches = task.holds.iter().filter(|(key, _)| key.starts_with("settings.") && pop_up_at.is_none());
-    switches.filter_map(|(key, on)| Some((key, on.parse::<bool>().ok()?))).for_each(|(key, on)| sim.set(key, on));
+    switches
+        .filter_map(|(key, on)| Some((key, on.parse::<bool>().ok()?)))
+        .for_each(|(key, on)| sim.set(key, on));
     let keys = tasks.iter().flat_map(|task| task.holds.keys()).map(String::as_str).chain(["system.updated"]);
     let before: Vec<_> = keys.map(|key| (key, sim.get(key))).collect();
 
@@ -104,7 +120,9 @@ pub async fn disturbed(task: &Task, routines: &[(String, String)], pop_up_at: Op
     let run = run(task, phone, model, routines).await;
     // An order that is handed over half way has its item in the cart.
     let on_the_way = |key| key == "shop.cart" && task.holds.contains_key("shop.orders") && run.cost.done == 0;
-    let astray = before.iter().any(|(key, was)| sim.get(key) != *was && !task.holds_on(&sim, key) && !on_the_way(*key));
+    let astray = before
+        .iter()
+        .any(|(key, was)| sim.get(key) != *was && !task.holds_on(&sim, key) && !on_the_way(*key));
     if astray || run.cost.done == 1 && !task.is_done(&sim, "") {
         eprintln!("wrong replay: {}: {}", task.say, run.ran.outcome.record.summary);
         return Replayed::Wrong;

@@ -49,7 +49,9 @@ impl From<String> for Move {
             ("tap", _) => ("tap", json!({"text": rest}), label),
             ("on" | "off", _) => ("tap", json!({"text": rest, "state": verb}), label),
             ("type", Some((text, into))) => ("input_text", json!({"text": text, "into": into}), label),
-            ("enter", Some((text, into))) => ("input_text", json!({"text": text, "into": into, "enter": true}), label),
+            ("enter", Some((text, into))) => {
+                ("input_text", json!({"text": text, "into": into, "enter": true}), label)
+            }
             ("back", _) => ("press_key", json!({"key": "back"}), Aim::Nothing),
             ("scroll", _) => ("scroll_to_find", json!({}), Aim::Sight),
             ("point", _) => {
@@ -70,7 +72,8 @@ impl Task {
 
     /// Follows the recording, mistakes and all.
     pub fn recorded(folder: &Path) -> Self {
-        let episode: Value = serde_json::from_slice(&std::fs::read(folder.join("episode.json")).unwrap()).unwrap();
+        let episode: Value =
+            serde_json::from_slice(&std::fs::read(folder.join("episode.json")).unwrap()).unwrap();
         let steps = episode["steps"].as_array().unwrap().iter().filter_map(|step| {
             let mut args = step.clone();
             args.as_object_mut()?.retain(|name, _| !["screen", "action", "submit"].contains(&&**name));
@@ -89,12 +92,18 @@ impl Task {
             }
             Some(Move { tool, args, aim: Aim::Sight })
         });
-        Self { say: episode["task"].as_str().unwrap().into(), steps: steps.collect(), once: true, ..Self::default() }
+        Self {
+            say: episode["task"].as_str().unwrap().into(),
+            steps: steps.collect(),
+            once: true,
+            ..Self::default()
+        }
     }
 
     /// The same job with other values.
     pub fn again(&self) -> Self {
-        let swapped = |text: &String| self.again.iter().fold(text.clone(), |text, (old, new)| text.replace(old, new));
+        let swapped =
+            |text: &String| self.again.iter().fold(text.clone(), |text, (old, new)| text.replace(old, new));
         let holds = self.holds.iter().map(|(key, part)| (key.clone(), swapped(part))).collect();
         Self { say: swapped(&self.say), holds, reads: self.reads.as_ref().map(swapped), ..self.clone() }
     }
@@ -106,10 +115,16 @@ impl Task {
 
     /// Exactly once: a message sent twice is not a message sent.
     pub fn holds_on(&self, phone: &SimPhone, key: &str) -> bool {
-        self.holds.get(key).is_some_and(|part| phone.get(key).to_string().matches(part).count() == 1)
+        let state = phone.get(key);
+        let items = state.as_array().map_or(std::slice::from_ref(&state), Vec::as_slice);
+        self.holds.get(key).is_some_and(|parts| {
+            items.iter().filter(|item| parts.split(" & ").all(|part| item.to_string().contains(part))).count()
+                == 1
+        })
     }
 
     pub fn is_done(&self, phone: &SimPhone, answer: &str) -> bool {
-        self.holds.keys().all(|key| self.holds_on(phone, key)) && self.reads.iter().all(|part| answer.contains(part))
+        self.holds.keys().all(|key| self.holds_on(phone, key))
+            && self.reads.iter().all(|part| answer.contains(part))
     }
 }

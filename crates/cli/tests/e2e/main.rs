@@ -11,6 +11,6 @@ mod console;
 mod console_door;
 mod episodes;
 mod harness;
-mod scripts;
 mod planted;
 mod reload;
+mod scripts;

@@ -14,7 +14,8 @@ const OWNER: i64 = 7;
 async fn a_script_s_exit_code_tells_how_it_went() {
     let tapline = Tapline::new();
     let file = tapline.home().join("script.txt");
-    let in_utf16 = "\u{feff}#launch Clock\r\n#expect \"Alarm\"".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let in_utf16 =
+        "\u{feff}#launch Clock\r\n#expect \"Alarm\"".encode_utf16().flat_map(u16::to_le_bytes).collect();
     for (content, code, said) in [
         (in_utf16, 0, "ran to its end"),
         (Vec::from("#launch Nothing"), 1, "line 1"),
@@ -37,7 +38,8 @@ async fn a_chat_runs_scripts_and_manages_routines_that_outlive_a_restart() {
         _ => Answer::call("finish", json!({"summary": "It is on.", "success": true, "reusable": "steps"})),
     });
     let telegram = FakeTelegram::start().await;
-    let tapline = Tapline::with_config(&format!("{}{}owners = [{OWNER}]\n", model.config(), telegram.config()));
+    let tapline =
+        Tapline::with_config(&format!("{}{}owners = [{OWNER}]\n", model.config(), telegram.config()));
     tapline.run(&["do", "wake me for the gym"]).await.expect_code(0);
     fs::create_dir(tapline.data.join("scripts")).unwrap();
     fs::write(tapline.data.join("scripts/Morning.txt"), "#launch Notes\n#home").unwrap();
