@@ -134,6 +134,11 @@ impl Wording {
 
     /// The slots' values, if the whole request fits, and in only one way.
     pub fn fit(&self, request: &Phrase) -> Option<Slots> {
+        // Nearly every wording is ruled out here, before any value is weighed.
+        if self.0.iter().any(|piece| matches!(piece, Piece::Literal(text) if !request.folded.contains(text)))
+        {
+            return None;
+        }
         let mut ways = Vec::new();
         fit(&self.0, request, 0, &mut Slots::new(), &mut ways);
         ways.pop().filter(|_| ways.is_empty())

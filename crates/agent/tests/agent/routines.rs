@@ -247,6 +247,9 @@ async fn the_same_steps_gain_a_wording_and_files_may_be_edited_by_hand() {
     let edited =
         routine.replace("state=on", "state=off").replace("#when enable dark mode", "#WHEN lights on");
     std::fs::write(rig.data.path().join("routines/mine.txt"), edited.replace('\n', "\r\n")).unwrap();
+    // No person writes within the same tick of the file system's clock as Tapline, but a test may.
+    let folder = std::fs::File::open(rig.data.path().join("routines")).unwrap();
+    folder.set_modified(std::time::UNIX_EPOCH).unwrap();
     rig.replays("lights on").await;
     assert_eq!(rig.phone.get("settings.dark"), false);
     rig.replays("enable dark mode").await;

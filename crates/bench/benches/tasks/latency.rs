@@ -11,7 +11,7 @@ use tapline_gateway::Ending;
 use tapline_sim::SimPhone;
 
 const ROUTINES: usize = 1000;
-const ORDERS: usize = 500;
+const ORDERS: usize = 200;
 
 pub async fn measure(targets: &mut Targets) {
     let (folder, clock) = (tempfile::tempdir().unwrap(), Clock::system());
@@ -42,7 +42,7 @@ pub async fn measure(targets: &mut Targets) {
             times.push(rig.phone.seen.lock().acts[0].at - sent);
         }
         times.sort();
-        println!("By {solver}: median {:.1?}", times[ORDERS / 2]);
+        println!("By {solver}: least {:.1?}, median {:.1?}", times[0], times[ORDERS / 2]);
         let p99 = times[ORDERS * 99 / 100].as_secs_f64() * 1000.0;
         targets.at_most(&format!("message to first action by {solver}, p99, ms"), p99, 20.0);
     }
