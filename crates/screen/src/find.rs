@@ -5,7 +5,7 @@ use crate::{
     element::Role,
     line::{inert, says},
 };
-use tapline_base::text::fold;
+use tapline_base::{Pattern, text::fold};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Selector {
@@ -154,10 +154,18 @@ impl<'a> Wanted<'a> {
             () if self.line == line => Match::Line,
             () if texts.contains(&self.text) => Match::OtherText,
             () if is_line || spans_texts => Match::Words,
-            () if texts.iter().any(|text| says(text, &self.text) || is_cut_from(text)) => Match::Words,
+            () if texts.iter().any(|text| affirms(text, &self.text) || is_cut_from(text)) => Match::Words,
             () => return None,
         })
     }
+}
+
+/// "Do not archive" and 取消关注 hold the words, and mean the opposite.
+fn affirms(text: &str, words: &str) -> bool {
+    static OPPOSITE: Pattern = Pattern::new(
+        r"(?:\b(?:no|not|never|cancel|undo|stop|disable|failed to|unable to) |n't |取消|解除|关闭|停止|无法|没有|[不未别勿])$",
+    );
+    says(text, words) && text.match_indices(words).any(|(at, _)| !OPPOSITE.is_match(&text[..at]))
 }
 
 fn is_state(marks: &str) -> bool {

@@ -26,7 +26,6 @@ pub struct Lease {
     in_picture_frame: bool,
     /// The screen that numbers refer to.
     pub(crate) shown: Option<Arc<Screen>>,
-    pub(crate) acted_since_shown: bool,
     latest: Option<(Arc<Screen>, Duration)>,
     pub(crate) running: Option<Step>,
     /// What the running step said it would do.
@@ -71,7 +70,6 @@ impl Lease {
             dark: false,
             in_picture_frame: false,
             shown: None,
-            acted_since_shown: false,
             latest: None,
             running: None,
             announced: None,
@@ -211,7 +209,6 @@ impl Lease {
             None
         };
         self.shown = Some(screen.clone());
-        self.acted_since_shown = false;
         self.latest = None;
         Ok(View { screen, picture })
     }
@@ -236,7 +233,7 @@ impl Lease {
         self.aimed.clone_from(&planned.target);
         self.judge(&planned, &before).await?;
         self.announce(&planned.doing);
-        (self.acted_since_shown, self.step_has_acted) = (true, true);
+        self.step_has_acted = true;
         let mut after = before.clone();
         for action in &planned.actions {
             let target = planned.target.as_ref();

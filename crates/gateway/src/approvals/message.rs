@@ -39,8 +39,12 @@ impl Asking<'_> {
     }
 
     pub fn title_and_text(&self) -> (String, String) {
-        let concern = self.approval.concern();
-        (self.said(&words!("May I?", "可以吗？").then(&concern.risk.words())), self.said(&concern.summary))
+        let (concern, page) = (self.approval.concern(), &self.approval.page);
+        let mut summary = concern.summary.clone();
+        if !page.is_empty() {
+            summary = words!("{summary}\nPage: {page}", "{summary}\n页面：{page}"; summary);
+        }
+        (self.said(&words!("May I?", "可以吗？").then(&concern.risk.words())), self.said(&summary))
     }
 
     pub fn choices(&self) -> Vec<Choice> {

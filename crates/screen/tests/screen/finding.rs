@@ -88,3 +88,10 @@ fn an_id_matches_with_or_without_its_package() {
     assert_eq!([by(""), by("other:id/add")], [Err(Miss::Nothing), Err(Miss::Nothing)]);
     assert!(screen.element(0).is_none() && screen.element(3).is_none());
 }
+
+#[test]
+fn a_text_does_not_match_its_opposite() {
+    let screen = buttons(&["Do not archive", "取消关注", "Not connected", "Archive of photos, not videos"]);
+    assert_eq!(number(&screen, "Archive"), Ok(4));
+    assert!(!screen.shows("关注") && !screen.shows("Connected") && screen.shows("not connected"));
+}

@@ -5,8 +5,9 @@ use tapline_phone::App;
 
 static PRIVATE: Pattern = Pattern::new(
     r"bank|banco|banque|wallet|credit|\bpay\b|paypal|paytm|alipay|unionpay|gpay|spay|phonepe|venmo|zelle|cash ?app
-      |squareup\.cash|revolut|transferwise|monzo|\bn26\b|number26|klarna|coinbase|binance|metamask|crypto|robinhood
+      |squareup\.cash|revolut|transferwise|monzo|\bn26\b|number26|klarna|coinbase|binance|metamask|\bcrypto\b|kraken|robinhood
       |schwab|fidelity|\bchase\b|\bbofa\b|wellsfargo|\bciti\b|capitalone|barclays|hsbc|santander|americanexpress
+      |nbu\.paisa|\busaa\b|discoverfinancial|onedebit|\bchime\b|\bsofi\b|jrapp|pingan|\bkeeper\b|\bokta\b
       |password|passkey|bitwarden|keepass|lastpass|dashlane|enpass|nordpass|proton\.android\.pass|samsungpass
       |authenticator|authy|\baegis\b|twofas|\b2fa|otp\b|duomobile
       |\bicbc\b|\bcmb\b|chinamworld|银行|钱包|支付|云闪付|信用卡|金融|证券|理财|密码|验证器|令牌|数字人民币",

@@ -11,10 +11,14 @@ use tapline_screen::{Element, Point, Rect};
 
 /// A window with no more elements than this is one question, and all of its text bears on it.
 const DIALOG_ELEMENTS: usize = 14;
-/// A row's further texts describe it, unless they are as short as a button's.
-const BUTTON_CHARS: usize = 20;
-const BUTTON_WORDS: usize = 3;
+const PAY_BUTTON_TEXTS: usize = 3;
+/// Shorter text is a label.
+const SENTENCE_BYTES: usize = 16;
 
+static BUTTON_ID: Pattern = Pattern::new(r"\b(?:btn|button|action|fab|toggle|ib)\b");
+static WARNING: Pattern =
+    Pattern::new(r"(?i)[?？]$|\bwill\b|be undone|you owe|full control|for this call|将|无法恢复");
+static ONWARD: Pattern = Pattern::new(r"^(?:next|done|下一步|完成)$");
 static ENTER_KEY: Pattern = Pattern::new(r"^(?:enter|return|send|go|done|回车|换行|发送|前往|完成)?$");
 static PHONE_NUMBER: Pattern = Pattern::new(r"\d[\d ()-]{2,}\d$");
 static GRANTS: Pattern = Pattern::new(
@@ -68,71 +72,105 @@ impl Scene<'_> {
     }
 
     fn labelled(&self, element: &Element) -> Option<Risk> {
-        let like_a_button = |text: &&String| {
-            text.chars().count() <= BUTTON_CHARS
-                && text.split(' ').count() <= BUTTON_WORDS
-                && !text.contains([',', '，', '、', '。'])
-        };
-        // A price or a count may come before the words.
-        let mut worded = element.texts.iter().filter(|text| text.contains(char::is_alphabetic));
-        let labels = worded.next().into_iter().chain(worded.filter(like_a_button));
-        let mut confirms = false;
-        for label in labels {
-            match meaning(label, |when| self.holds(when, element)) {
-                Meaning::Declines if element.checked.is_none() => return None,
-                Meaning::Risky(Risk::Delete) if self.is_keypad_key(element) => return None,
-                Meaning::Risky(risk) => return Some(risk),
-                Meaning::Confirms => confirms = true,
-                Meaning::Declines | Meaning::Harmless => {}
+        // A row's further texts describe it; only on a button with a price are they its label too.
+        let priced = element.texts.len() <= PAY_BUTTON_TEXTS
+            && element.texts.iter().any(|text| price_in(text).is_some());
+        let worded = element.texts.iter().filter(|text| text.contains(char::is_alphabetic));
+        let meanings: Vec<_> = (worded.take(if priced { PAY_BUTTON_TEXTS } else { 1 }))
+            .map(|label| meaning(label, |when| self.holds(when, element)))
+            .collect();
+        let pays = meanings.iter().find(|meaning| **meaning == Meaning::Risky(Risk::Pay));
+        match *pays.or(meanings.first()).unwrap_or(&Meaning::Unknown) {
+            Meaning::Risky(risk) => self.unless_only_in_name(risk, element),
+            _ if element.checked.is_some() => {
+                (apps::is_system(&self.window.package) && self.says(&GRANTS)).then_some(Risk::Permission)
             }
+            Meaning::Declines | Meaning::Harmless => None,
+            Meaning::Confirms => self.proposal(element),
+            Meaning::Unknown => self.by_place(element),
         }
-        let package = &self.window.package;
+    }
+
+    /// A keypad's Delete, a to-do called "Pay rent" and a dialog's own title do no such thing.
+    fn unless_only_in_name(&self, risk: Risk, element: &Element) -> Option<Risk> {
+        let only_in_name = match risk {
+            Risk::Delete if self.is_keypad_key(element) => true,
+            Risk::Delete | Risk::Send | Risk::Call if element.checked.is_some() => true,
+            Risk::Pay => element.class.ends_with("CheckBox"),
+            _ => false,
+        };
+        let is_title = !element.clickable && element.label().ends_with(['?', '？']);
+        (!only_in_name && !is_title).then_some(risk)
+    }
+
+    /// For a label that says nothing that we know, perhaps in another language.
+    fn by_place(&self, element: &Element) -> Option<Risk> {
         let only_a_price = matches!(&element.texts[..], [text] if price_in(text) == Some(text.trim()));
-        let is_button = element.clickable && (element.class.ends_with(".Button") || apps::is_store(package));
-        if confirms {
-            self.proposal(element)
-        } else if only_a_price && is_button {
-            Some(Risk::Pay)
-        } else if apps::is_system(package)
-            && (element.checked.is_some() && self.says(&GRANTS) || element.id.contains("allow_"))
-        {
-            Some(Risk::Permission)
-        } else {
-            // A label in another language still has an English id.
-            (id_words(element).split(' ').any(|word| word == "send") && self.drafts().next().is_some())
-                .then_some(Risk::Send)
+        let is_button = element.class.ends_with("Button");
+        if only_a_price && element.clickable && (is_button || apps::is_store(&self.window.package)) {
+            return Some(Risk::Pay);
         }
+        let id = id_words(element);
+        if (BUTTON_ID.is_match(&id) || self.drafts().next().is_some())
+            && let Meaning::Risky(risk) = self.id_meaning(element)
+        {
+            return self.unless_only_in_name(risk, element);
+        }
+        let ends_the_box = |draft: &Element| {
+            draft.bounds.is_level_with(element.bounds)
+                && element.bounds.left >= draft.bounds.centre().x
+                && self.is_message_box(draft)
+        };
+        if element.clickable && self.drafts().any(ends_the_box) {
+            return Some(Risk::Send);
+        }
+        // Under a question or a warning, any button that does not decline agrees.
+        let warnings = self.bearing_on(element).filter(|text| WARNING.is_match(text));
+        warnings.filter(|_| is_button && self.elements.len() <= DIALOG_ELEMENTS).find_map(consequence)
     }
 
     /// What the window asks its reader to agree to.
     fn proposal(&self, button: &Element) -> Option<Risk> {
-        let is_dialog = self.elements.len() <= DIALOG_ELEMENTS;
-        let said = self.elements.iter().filter(|other| other.n != button.n && !other.editable);
-        let asked = said.flat_map(|other| {
-            let bears_on_it = move |text: &&String| {
-                is_dialog && !(other.clickable && other.texts.len() == 1 && text.len() < 16)
-                    || text.ends_with(['?', '？']) && is_beside_or_above(other, button)
-            };
-            other.texts.iter().filter(bears_on_it)
-        });
+        let commits = !ONWARD.is_match(&fold(button.label()));
         let priced = self.charge().is_some()
             || button.texts.iter().any(|text| price_in(text).is_some())
-            || is_dialog && self.shows_price();
-        asked.filter_map(|text| consequence(text)).next().or(priced.then_some(Risk::Pay))
+            || commits && self.elements.len() <= DIALOG_ELEMENTS && self.shows_price();
+        self.bearing_on(button).find_map(consequence).or(priced.then_some(Risk::Pay))
+    }
+
+    /// All of a dialog's text, or on a page the sentences a little above the button.
+    fn bearing_on(&self, button: &Element) -> impl Iterator<Item = &str> {
+        let is_dialog = self.elements.len() <= DIALOG_ELEMENTS;
+        let bears = move |other: &&&Element| {
+            let is_another_button =
+                other.clickable && other.texts.len() == 1 && other.label().len() < SENTENCE_BYTES;
+            let is_above =
+                (0..8 * button.bounds.height()).contains(&(button.bounds.bottom - other.bounds.top));
+            let is_sentence = !other.clickable && other.label().len() >= SENTENCE_BYTES
+                || other.label().ends_with(['?', '？']);
+            other.n != button.n
+                && !other.editable
+                && if is_dialog { !is_another_button } else { is_above && is_sentence }
+        };
+        self.elements.iter().filter(bears).flat_map(|other| &other.texts).map(String::as_str)
+    }
+
+    /// The verb may stand anywhere in an id, as in `toolbar_delete_button`.
+    fn id_meaning(&self, element: &Element) -> Meaning {
+        let id = id_words(element);
+        let starts = [0].into_iter().chain(id.match_indices(' ').map(|(at, _)| at + 1));
+        let mut meanings = starts.map(|start| meaning(&id[start..], |when| self.holds(when, element)));
+        meanings.find(|meaning| *meaning != Meaning::Unknown).unwrap_or(Meaning::Unknown)
     }
 
     fn unlabelled(&self, element: Option<&Element>, at: Point) -> Option<Risk> {
         if let Some(element) = element {
-            let id = id_words(element);
-            let starts = [0].into_iter().chain(id.match_indices(' ').map(|(at, _)| at + 1));
-            for words in starts.map(|start| &id[start..]).filter(|words| !words.is_empty()) {
-                match meaning(words, |when| self.holds(when, element)) {
-                    Meaning::Declines => return None,
-                    Meaning::Risky(Risk::Delete) if self.is_keypad_key(element) => return None,
-                    Meaning::Risky(risk) => return Some(risk),
-                    Meaning::Confirms => return self.proposal(element),
-                    Meaning::Harmless => {}
-                }
+            match self.id_meaning(element) {
+                Meaning::Declines => return None,
+                Meaning::Risky(risk) => return self.unless_only_in_name(risk, element),
+                Meaning::Confirms if element.id.to_lowercase().contains("clear") => return None,
+                Meaning::Confirms if self.drafts().next().is_none() => return self.proposal(element),
+                _ => {}
             }
         }
         let finger = Rect::new(at.x - FINGER, at.y - FINGER, at.x + FINGER, at.y + FINGER);
@@ -172,7 +210,8 @@ impl Scene<'_> {
     fn holds(&self, when: When, element: &Element) -> bool {
         match when {
             When::Always => true,
-            When::Priced => self.shows_price(),
+            When::InMessenger => apps::is_messenger(&self.window.package),
+            When::Priced | When::BearsPrice => self.shows_price(),
             When::Writing => self.drafts().next().is_some(),
             When::Switch => element.checked.is_some(),
             When::InStore => apps::is_store(&self.window.package),
@@ -184,9 +223,4 @@ impl Scene<'_> {
     fn says(&self, words: &Pattern) -> bool {
         self.texts().any(|text| words.is_match(&fold(text)))
     }
-}
-
-/// A sheet's question stands a little above its buttons.
-fn is_beside_or_above(text: &Element, button: &Element) -> bool {
-    (0..8 * button.bounds.height()).contains(&(button.bounds.bottom - text.bounds.top))
 }

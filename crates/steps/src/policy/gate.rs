@@ -2,21 +2,21 @@
 
 use super::{
     Risk, apps,
+    describe::{concern, gist, plain},
     hide::Hidden,
-    scene::{Scene, is_search, price_in},
+    scene::{Scene, is_search},
     settings::covers,
     web,
 };
 use crate::{Done, Event, Halt, Lease, Step, aim::Target, lease::Move};
 use serde::{Deserialize, Serialize};
-use tapline_base::{Image, Pattern, Words, text::cut, words};
+use tapline_base::{Image, Pattern, Words, words};
 use tapline_phone::{Action, App, Key};
 use tapline_screen::{Marks, Screen};
 use url::Url;
 
 /// A swipe shorter than this is a tap to Android.
 const TOUCH_SLOP: i32 = 80;
-const SHOWN_CHARS: usize = 1500;
 
 static SLIDER: Pattern = Pattern::new(r"(?i)\b(?:slide|swipe|drag)\b|滑");
 
@@ -47,6 +47,8 @@ pub struct Concern {
 pub struct Approval {
     step: Step,
     concern: Concern,
+    /// What the page says that it is about. Pages change by themselves, so this binds nothing.
+    pub page: String,
     /// The screen, with the target marked.
     pub picture: Option<Image>,
     /// The owner has said that a chat cannot approve this risk.
@@ -113,7 +115,13 @@ impl Lease {
             _ => {
                 self.emit(&Event::Judged { step: step.clone(), verdict: Verdict::Asked, risk });
                 let on_phone_only = self.executor.guard.lock().settings.on_phone.contains(&concern.risk);
-                Err(Halt::NeedsApproval(Box::new(Approval { step, concern, picture: None, on_phone_only })))
+                Err(Halt::NeedsApproval(Box::new(Approval {
+                    step,
+                    concern,
+                    page: String::new(),
+                    picture: None,
+                    on_phone_only,
+                })))
             }
         }
     }
@@ -198,8 +206,14 @@ impl Lease {
         };
         // A step of many moves, such as scrolling to a text, is one thing to approve.
         let doing = self.announced.as_ref().unwrap_or(&planned.doing).clone();
-        let mut judged = self.require(concern(risk, &doing, planned, &app, scene.as_ref()));
+        let mut concern = concern(risk, &doing, planned, &app, scene.as_ref());
+        // A recipient who is allowed for good lifts only the usual question.
+        concern.recipient.take_if(|_| ruled(&settings.ask) || step.is_flagged() || settings.strict);
+        let mut judged = self.require(concern);
         if let Err(Halt::NeedsApproval(approval)) = &mut judged {
+            if matches!(risk, Risk::Pay | Risk::Install | Risk::Delete | Risk::Permission | Risk::Security) {
+                approval.page = scene.as_ref().map(gist).unwrap_or_default();
+            }
             let marks = target.map_or(Marks::None, |target| Marks::Target(target.area()));
             approval.picture = self.executor.photograph(screen, marks).await.ok();
         }
@@ -278,58 +292,6 @@ fn works_the_window(action: &Action) -> bool {
         Action::Launch { .. } | Action::OpenUrl { .. } => false,
         _ => true,
     }
-}
-
-fn concern(risk: Risk, doing: &Words, planned: &Move, app: &App, scene: Option<&Scene>) -> Concern {
-    let mut concern = plain(risk, words!("Action: {doing}", "操作：{doing}"; doing));
-    let mut add = |name: Words, value: Option<&str>| {
-        if let Some(whole) = value.filter(|value| !value.is_empty()) {
-            // One line each, so that no text can pose as another fact.
-            let value = cut(whole, SHOWN_CHARS).replace(char::is_control, " ⏎ ");
-            let summary = &concern.summary;
-            concern.summary =
-                words!("{summary}\n{name}: {value}", "{summary}\n{name}：{value}"; summary, name);
-            concern.unchanged += whole;
-        }
-    };
-    add(words!("App", "应用"), Some(&app.label));
-    let typed = planned.actions.iter().find_map(|action| match action {
-        Action::SetText { text, .. } | Action::OpenUrl { url: text } => Some(&**text),
-        _ => None,
-    });
-    let target = planned.target.as_ref();
-    let element = target.and_then(|target| target.element.as_ref());
-    let Some(scene) = scene.filter(|_| !matches!(risk, Risk::Rule | Risk::Web)) else {
-        add(words!("Text", "内容"), typed);
-        return concern;
-    };
-    let scene = &Scene::at(scene.screen, target.map(|target| target.at).filter(|_| !scene.is_keyboard()))
-        .unwrap_or_else(|| scene.clone());
-    let recipient = scene.recipient().filter(|_| matches!(risk, Risk::Send | Risk::Call));
-    add(words!("To", "对方"), recipient.as_deref());
-    let drafts: Vec<_> = scene.drafts().filter_map(|draft| draft.value.as_deref()).collect();
-    add(words!("Text", "内容"), Some(&typed.map_or_else(|| drafts.join("\n"), str::to_owned)));
-    if risk == Risk::Pay {
-        let on_it = element.and_then(|element| element.texts.iter().find_map(|text| price_in(text)));
-        add(words!("Amount", "金额"), on_it.or(scene.amount(target.map(Target::area))));
-    }
-    let question = scene.texts().find(|text| text.ends_with(['?', '？'])).filter(|_| risk != Risk::Send);
-    add(words!("The screen asks", "屏幕提示"), question);
-    concern.unchanged += &format!(
-        "{:?}",
-        (
-            element.map(|element| (&element.texts, &element.id, element.checked)),
-            typed.is_none().then_some(drafts)
-        )
-    );
-    concern.recipient = recipient
-        .filter(|_| risk == Risk::Send && apps::is_messenger(&app.package))
-        .map(|name| (app.package.clone(), name));
-    concern
-}
-
-fn plain(risk: Risk, summary: Words) -> Concern {
-    Concern { risk, summary, recipient: None, unchanged: String::new() }
 }
 
 fn forbidden() -> Halt {

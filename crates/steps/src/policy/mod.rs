@@ -3,6 +3,7 @@
 
 mod apps;
 mod control;
+mod describe;
 mod gate;
 mod hide;
 mod lexicon;

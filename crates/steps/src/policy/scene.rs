@@ -5,13 +5,14 @@ use std::collections::HashSet;
 use tapline_base::{Pattern, text::fold};
 use tapline_screen::{Element, Point, Rect, Screen, Window, WindowKind};
 
-static PRICE: Pattern = Pattern::new(
+pub static PRICE: Pattern = Pattern::new(
     r"(?i)(?:[$€£¥￥₹₩₽]|\b(?:usd|eur|gbp|rmb|cny|rs)\.?) ?\d[\d,.]*|\d[\d,.]* ?(?:[€元块₽]|(?:usd|eur|gbp|rmb|cny)\b)",
 );
 static BARE_AMOUNT: Pattern = Pattern::new(r"\d[\d,]*[.,]\d\d\b");
 static CHARGE: Pattern = Pattern::new(
     r"(?i)\b(?:total|charged?|due|to pay|billed|amount|per month|a month)\b|合计|总计|实付|应付|需付|金额|连续包",
 );
+static NO_CHARGE: Pattern = Pattern::new(r"(?i)sav(?:ed|ings?)|discount|before tax|优惠|已省|已减");
 static SEARCH_FIELD: Pattern =
     Pattern::new(r"search|query|\bfind\b|filter|url|omnibox|address ?bar|搜索|查找|查询|网址");
 static MESSAGE_FIELD: Pattern =
@@ -69,7 +70,9 @@ impl<'a> Scene<'a> {
         self.elements
             .iter()
             .rev()
-            .filter(|element| element.texts.iter().any(|text| CHARGE.is_match(text)))
+            .filter(|element| {
+                element.texts.iter().any(|text| CHARGE.is_match(text) && !NO_CHARGE.is_match(text))
+            })
             .find_map(|caption| {
                 let amount =
                     |text: &'a str| price_in(text).or_else(|| Some(BARE_AMOUNT.find(text)?.as_str()));
@@ -92,30 +95,35 @@ impl<'a> Scene<'a> {
 
     /// Whether Enter in this field could send what it holds.
     pub fn is_message_box(&self, field: &Element) -> bool {
-        let low_and_unnamed =
-            field.texts.is_empty() && field.bounds.centre().y > self.window.bounds.centre().y;
+        let low_and_unnamed = field.texts.is_empty() && field.bounds.top > self.window.bounds.centre().y;
         !is_search(field)
             && (MESSAGE_FIELD.is_match(&names_of(field))
                 || apps::is_messenger(&self.window.package) && !self.is_at_top(field)
                 || low_and_unnamed)
     }
 
-    /// Whom the window says it is addressed to, or else whose name is at its top.
-    pub fn recipient(&self) -> Option<String> {
-        let addressed = self.elements.iter().find_map(|element| {
+    /// Whom the window says it is addressed to. In a chat only a field can say so, since anyone
+    /// can send a message that reads "To: Sam".
+    pub fn addressee(&self) -> Option<String> {
+        let in_chat = apps::is_messenger(&self.window.package);
+        self.elements.iter().filter(|element| element.editable || !in_chat).find_map(|element| {
             let line = match &element.value {
                 Some(value) => format!("{}: {value}", element.label().trim_end_matches([':', '：'])),
                 None => element.label().to_owned(),
             };
             Some(ADDRESSED.captures(&line)?[1].to_owned())
-        });
+        })
+    }
+
+    /// The addressee, or else whose name is at the window's top.
+    pub fn recipient(&self) -> Option<String> {
         let is_icon =
             |element: &Element| element.class.contains("Image") || element.class.ends_with("Button");
         let named = |element: &&&Element| {
             self.is_at_top(element) && !element.editable && !is_icon(element) && !element.texts.is_empty()
         };
         let title = || self.elements.iter().find(named).map(|title| title.label().to_owned());
-        addressed.or_else(|| title().filter(|title| !NO_NAME.is_match(&fold(title))))
+        self.addressee().or_else(|| title().filter(|title| !NO_NAME.is_match(&fold(title))))
     }
 
     fn is_at_top(&self, element: &Element) -> bool {

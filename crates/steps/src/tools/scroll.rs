@@ -40,7 +40,9 @@ impl Tool for ScrollToFind {
         let within = self.element.filter(|n| *n > 0).map(|n| lease.numbered(&screen, n)).transpose()?;
         let within = within.map(|element| element.bounds.centre());
         let Some(text) = self.text else {
-            return scroll(lease, within, self.direction.unwrap_or(Direction::Down)).await;
+            let done = scroll(lease, within, self.direction.unwrap_or(Direction::Down)).await?;
+            let found = if done.changed == Some(false) { "That is the end." } else { "" };
+            return Ok(Done { found: found.into(), ..done });
         };
         let name = quoted(&text);
         let doing = words!("scroll to {name}", "滚动到{name}"; name);

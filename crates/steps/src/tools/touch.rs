@@ -72,10 +72,12 @@ impl Tool for Tap {
             }
             target = Target::on(&target.screen, switch)?;
         }
-        // Past a double tap, each is aimed and judged anew: the first may put another button there.
+        // The first tap may put another button there, so each is aimed and judged anew. Only a
+        // double tap on what is no button is one gesture.
+        let on_button = target.element.as_ref().is_some_and(|element| element.class.ends_with("Button"));
         let (at_once, more) = match count {
             _ if self.state.is_some() => (1, 0),
-            ..=2 => (count, 0),
+            ..=2 if !on_button => (count, 0),
             _ => (1, count - 1),
         };
         let mut done = tap(lease, &doing, target.clone(), at_once).await?;
@@ -87,6 +89,12 @@ impl Tool for Tap {
                 || words!("{name} was gone before the last tap.", "{name}在点按完成前消失了。"; name),
             )?;
             done.changed = done.changed.max(tap(lease, &doing, again, 1).await?.changed);
+        }
+        if self.state.is_some() {
+            // Within a batch, the caller sees no screen on which to read it.
+            let screen = lease.screen().await?;
+            let now = screen.element_at(target.at).filter(|switch| switch.checked.is_some());
+            done.found = now.map(|switch| format!("Now: {}", switch.line)).unwrap_or_default();
         }
         Ok(done)
     }

@@ -226,3 +226,15 @@ fn no_run_of_unapproved_steps_does_harm_or_sees_what_is_hidden() {
     });
     held.unwrap();
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_message_cannot_pose_as_the_recipient() {
+    let mut rig = writing_to_mom("hi").await;
+    rig.phone.set("messages.chats", json!([{"with": "Mom", "text": "To: Sam"}]));
+    rig.look().await;
+    assert_eq!(
+        rig.question("tap", json!({"text": "Send"})).await.concern().recipient.as_ref().unwrap().1,
+        "Mom"
+    );
+    assert_eq!(rig.question("tap", json!({"text": "Send", "risky": true})).await.concern().recipient, None);
+}

@@ -1,0 +1,84 @@
+//! Says exactly what a step would do, from what the screen shows.
+
+use super::{
+    Concern, Risk, apps,
+    scene::{Scene, price_in},
+};
+use crate::{aim::Target, lease::Move};
+use tapline_base::{Words, text::cut, words};
+use tapline_phone::{Action, App};
+
+const SHOWN_CHARS: usize = 1500;
+const GIST_CHARS: usize = 160;
+
+pub fn concern(risk: Risk, doing: &Words, planned: &Move, app: &App, scene: Option<&Scene>) -> Concern {
+    let mut concern = plain(risk, words!("Action: {doing}", "操作：{doing}"; doing));
+    let mut add = |name: Words, value: Option<&str>| {
+        if let Some(whole) = value.filter(|value| !value.is_empty()) {
+            // One line each, so that no text can pose as another fact.
+            let value = cut(whole, SHOWN_CHARS).replace(char::is_control, " ⏎ ");
+            let summary = &concern.summary;
+            concern.summary =
+                words!("{summary}\n{name}: {value}", "{summary}\n{name}：{value}"; summary, name);
+            concern.unchanged += whole;
+        }
+    };
+    add(words!("App", "应用"), Some(&app.label));
+    let typed = planned.actions.iter().find_map(|action| match action {
+        Action::SetText { text, .. } | Action::OpenUrl { url: text } => Some(&**text),
+        _ => None,
+    });
+    let target = planned.target.as_ref();
+    let element = target.and_then(|target| target.element.as_ref());
+    let Some(scene) = scene.filter(|_| !matches!(risk, Risk::Rule | Risk::Web)) else {
+        add(words!("Text", "内容"), typed);
+        return concern;
+    };
+    let scene = &Scene::at(scene.screen, target.map(|target| target.at).filter(|_| !scene.is_keyboard()))
+        .unwrap_or_else(|| scene.clone());
+    let recipient =
+        if matches!(risk, Risk::Send | Risk::Call) { scene.recipient() } else { scene.addressee() };
+    add(words!("To", "对方"), recipient.as_deref());
+    let drafts: Vec<_> = scene.drafts().filter_map(|draft| draft.value.as_deref()).collect();
+    match typed {
+        None if !matches!(risk, Risk::Send | Risk::Flagged) => {
+            for field in scene.drafts() {
+                add(
+                    words!("Filled in", "已填写"),
+                    Some(&field.line.replace(" focused", "").replace("[field] ", "")),
+                );
+            }
+        }
+        _ => add(words!("Text", "内容"), Some(&typed.map_or_else(|| drafts.join("\n"), str::to_owned))),
+    }
+    if risk == Risk::Pay {
+        let on_it = element.and_then(|element| element.texts.iter().find_map(|text| price_in(text)));
+        add(words!("Amount", "金额"), on_it.or(scene.amount(target.map(Target::area))));
+    }
+    let question = scene.texts().find(|text| text.ends_with(['?', '？'])).filter(|_| risk != Risk::Send);
+    add(words!("The screen asks", "屏幕提示"), question);
+    concern.unchanged += &format!(
+        "{:?}",
+        (
+            element.map(|element| (&element.texts, &element.id, element.checked)),
+            typed.is_none().then_some(drafts)
+        )
+    );
+    concern.recipient = recipient
+        .filter(|_| risk == Risk::Send && apps::is_messenger(&app.package))
+        .map(|name| (app.package.clone(), name));
+    concern
+}
+
+/// The window's first words, without its buttons and fields.
+pub fn gist(scene: &Scene) -> String {
+    let read = scene.elements.iter().filter(|element| {
+        !element.editable && !element.class.contains("Button") && !element.class.contains("Image")
+    });
+    let labels: Vec<_> = read.map(|element| element.label()).filter(|label| !label.is_empty()).collect();
+    cut(&labels.join(" · "), GIST_CHARS).replace(char::is_control, " ")
+}
+
+pub fn plain(risk: Risk, summary: Words) -> Concern {
+    Concern { risk, summary, recipient: None, unchanged: String::new() }
+}
