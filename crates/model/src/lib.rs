@@ -20,6 +20,7 @@ pub use conversation::{Call, CallResult, Content, Reply, Request, ToolSpec, Turn
 pub use listing::list_models;
 pub use presets::{PRESETS, Preset};
 pub use probe::{Probe, Sight, probe};
+pub use reply::without_thinking;
 pub use scripted::Scripted;
 pub use settings::{ModelSettings, Provider, Vision};
 

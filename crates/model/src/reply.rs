@@ -83,7 +83,7 @@ fn estimate(reply: &Reply, prompt: &Prompt) -> Usage {
     Usage { input, cached: 0, output: tokens(reply.raw.to_string().len()) }
 }
 
-fn without_thinking(text: &str) -> String {
+pub fn without_thinking(text: &str) -> String {
     let mut text = text.to_owned();
     for (open, close) in [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("<thought>", "</thought>")]
     {

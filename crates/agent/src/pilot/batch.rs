@@ -197,7 +197,7 @@ impl Batch {
             self.finish = Some(finish);
             return Ok(String::new());
         }
-        Err("Not finished: if_visible did not newly appear. Check the screen, then go on or finish.".into())
+        Err("Not finished: the steps ran, but if_visible was not new. Check the screen, then finish or go on.".into())
     }
 }
 

@@ -131,7 +131,10 @@ impl Pilot<'_, '_> {
                 let (reusable, if_visible) = (finish.reusable, finish.if_visible);
                 let lesson =
                     reusable.map(|kind| Lesson { then_read: kind == Reusable::ThenRead, if_visible });
-                return Ok((self.report(finish.success, finish.summary), lesson));
+                return Ok((
+                    self.report(finish.success, tapline_model::without_thinking(&finish.summary)),
+                    lesson,
+                ));
             }
             unusable = if last.unusable { unusable + 1 } else { 0 };
             if unusable == MOST_UNUSABLE_REPLIES {

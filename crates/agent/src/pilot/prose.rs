@@ -1,5 +1,6 @@
 //! Tells a reply that answers in words from one that only describes a call.
 
+use tapline_base::Pattern;
 use tapline_model::{Reply, ToolSpec};
 
 pub const USE_A_TOOL: &str = "Nothing was done. Make a real tool call, not text; to answer, call finish.";
@@ -20,6 +21,13 @@ const CALL_WORDS: &[&str] = &[
     "back",
     "home",
 ];
+
+/// `do(action="Back")`, an "Action:" line, or an intention in place of the deed.
+static CALL_OR_PLAN: Pattern = Pattern::new(
+    r"^\w+\(.*\)$|(?:^|\n)action ?:|\w\((?:action|element|text|key|x) ?=
+      |^(?:ok\W+|now,? |first,? |next,? )?(?:i['’]ll|i will|i['’]m going to|let me) (?:now |first )?(?:tap|click|open|press|type|scroll|swipe|go)\b
+      |^(?:好的.|现在|接下来.?|首先.?)?(?:我将|我来|让我|我先|我需要)先?(?:点击|打开|输入|滑动|滚动|返回)",
+);
 
 pub enum Reading {
     Calls,
@@ -42,12 +50,17 @@ pub fn read(reply: &Reply, tools: &[ToolSpec]) -> Reading {
 
 fn describes_a_call(text: &str, tools: &[ToolSpec]) -> bool {
     let is_tool = |word: &str| tools.iter().any(|tool| tool.name == word);
-    let names_a_call = |part: &str| words(part).any(|word| is_tool(word) || CALL_WORDS.contains(&word));
+    let is_a_call = |block: &str| {
+        let is_code = block.contains(['{', '<', '(', '=', ':']) || block.split_whitespace().count() <= 3;
+        block.len() <= LONGEST_CALL
+            && is_code
+            && words(block).any(|word| is_tool(word) || CALL_WORDS.contains(&word))
+    };
     let between = |open: char, close: char| text.get(text.find(open)?..text.rfind(close)?);
     let mut blocks = text.split("```").skip(1).step_by(2).chain(between('<', '>')).chain(between('{', '}'));
-    blocks.any(|block| block.len() <= LONGEST_CALL && names_a_call(block))
+    blocks.any(is_a_call)
         || words(text).any(|word| word == "tool_call" || word.contains('_') && is_tool(word))
-        || tools.iter().any(|tool| text.starts_with(&format!("{}(", tool.name)))
+        || text.len() <= LONGEST_CALL && CALL_OR_PLAN.is_match(text)
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

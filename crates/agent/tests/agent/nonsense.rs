@@ -7,7 +7,13 @@ use tapline_model::{Failure, ModelError, Reply, Usage};
 #[tokio::test(start_paused = true)]
 async fn plain_words_are_the_answer() {
     let code = format!("Here:\n```js\n{}```", "function click() {}\n".repeat(300));
-    for answer in ["好了", "Press the button, then go back home and wait.", "3 < 4 and 5 > 2", &code] {
+    for answer in [
+        "好了",
+        "Press the button, then go back home and wait.",
+        "3 < 4 and 5 > 2",
+        "It says\n```\nPick up the kids, then go home\n```",
+        &code,
+    ] {
         let mut rig = Rig::new();
         rig.replies([prose(answer)]);
         let report = rig.order("a question").await;
@@ -22,6 +28,10 @@ async fn a_call_written_as_text_is_asked_for_again() {
         "<action><type>back</type></action>",
         "Sure.\n```json\n{\"do\": \"Back\"}\n```",
         "tap(3)",
+        "do(action=\"Back\")",
+        "Thought: go back\nAction: press_back()",
+        "I'll tap Archive now.",
+        "好的，我来打开设置。",
         "I will call press_key now.",
     ] {
         let mut rig = Rig::new();
