@@ -18,19 +18,24 @@ struct Act {
     decide: fn(&str, Lang) -> Reply,
 }
 
-fn acts() -> [Act; 2] {
+/// The last repeats the first, which by then is a routine.
+fn acts() -> [Act; 3] {
+    let dark = || Act { order: words!("Turn on dark theme", "打开深色模式"), decide: dark_theme };
     [
-        Act { order: words!("Turn on dark theme", "打开深色模式"), decide: dark_theme },
+        dark(),
         Act {
             order: words!("Text Mom that I am on my way", "给妈妈发短信说我在路上了"), decide: text_mom
         },
+        dark(),
     ]
 }
 
 fn dark_theme(screen: &str, lang: Lang) -> Reply {
     let summary = words!("Dark theme is on.", "深色模式已打开。");
-    let finish =
-        ("finish", json!({"summary": summary.get(lang), "success": true, "if_visible": "Dark theme [on]"}));
+    let finish = (
+        "finish",
+        json!({"summary": summary.get(lang), "success": true, "if_visible": "Dark theme [on]", "reusable": "steps"}),
+    );
     match (number(screen, "Adaptive brightness"), number(screen, "Display")) {
         (Some(_), _) if screen.contains("Not finished") => Reply::calling([finish]),
         (Some(_), _) => Reply::calling([("tap", json!({"text": "Dark theme", "state": "on"})), finish]),
@@ -104,8 +109,9 @@ pub fn command() -> Command {
 pub async fn play(output: Output) -> Result<(), Failure> {
     let scratch = tempfile::tempdir().map_err(|error| Words::same(error.to_string()))?;
     let clock = Clock::system();
+    let phone = SimPhone::new(clock.clone());
     let daemon = Daemon::open(Platform {
-        phone: Arc::new(SimPhone::new(clock.clone())),
+        phone: Arc::new(phone.clone()),
         clock,
         host: Arc::new(Desktop),
         folder: DataFolder::open(scratch.path()).map_err(Words::from)?,
@@ -114,6 +120,7 @@ pub async fn play(output: Output) -> Result<(), Failure> {
     output.say(&label());
     let mut all_done = true;
     for act in acts() {
+        phone.set("settings.dark", false);
         let order = &act.order;
         output.say(&words!("\nYou: {order}", "\n你：{order}"; order));
         let ticket = act.submit(daemon.gateway(), Origin::command_line(), output.lang)?;

@@ -70,11 +70,16 @@ async fn an_owner_approves_with_a_button_and_gets_proof() {
 }
 
 #[tokio::test]
-async fn the_demo_says_what_it_is_and_shows_a_task_and_an_approval() {
+async fn the_demo_says_what_it_is_and_shows_a_task_an_approval_and_a_repeat() {
     let shown = Tapline::new().run(&["demo"]).await.expect_code(0).stdout;
-    for part in
-        ["the model is a script", "turn on “Dark theme”", "To: Mom", "/approve", "Mom has your message."]
-    {
+    for part in [
+        "the model is a script",
+        "turn on “Dark theme”",
+        "To: Mom",
+        "/approve",
+        "Mom has your message.",
+        "0 model calls",
+    ] {
         assert!(shown.contains(part), "{shown}");
     }
 }
