@@ -35,6 +35,20 @@ export const pages = [
     styled: true,
   },
   {
+    name: "schedules",
+    title: ["Schedules", "定时任务"],
+    about: ["Tasks that start by themselves", "自动执行的任务"],
+    icon: "clock",
+    place: "more",
+  },
+  {
+    name: "skills",
+    title: ["Skills", "技能"],
+    about: ["Know-how for the model", "提供给模型的经验"],
+    icon: "spark",
+    place: "more",
+  },
+  {
     name: "settings",
     title: ["Settings", "设置"],
     about: ["Model, chat apps and limits", "模型、聊天应用和各项限制"],

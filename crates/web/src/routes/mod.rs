@@ -6,7 +6,9 @@ mod by_hand;
 mod chat;
 mod flat;
 mod library;
+mod schedules;
 mod settings;
+mod skills;
 mod status;
 mod tasks;
 mod tools;
@@ -24,7 +26,9 @@ pub(crate) fn all() -> Router<Console> {
         .merge(chat::routes())
         .merge(flat::routes())
         .merge(library::routes())
+        .merge(schedules::routes())
         .merge(settings::routes())
+        .merge(skills::routes())
         .merge(status::routes())
         .merge(tasks::routes())
         .merge(tools::routes())

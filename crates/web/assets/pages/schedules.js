@@ -1,0 +1,95 @@
+// Schedules and triggers. A new one is an order in the chat, where it is confirmed and approved.
+
+import { get, post } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { actions, badge, button, confirm, dialog, empty, list, row, section, toast } from "../lib/ui.js";
+import { say, t } from "../lib/words.js";
+
+/** @import { Words } from "../lib/words.js" */
+/** @typedef {{ id: number, when: Words, task: string, next: Words | null, next_date: string | null, approved: Words[], origin: { address: { channel: string } } }} Schedule */
+
+const example = () => t("Every weekday at 8:55, clock in", "每个工作日 8:55 打卡");
+
+/** @param {Schedule} schedule */
+const titleOf = ({ task }) => task || t("Tell me", "告诉我");
+
+function add() {
+  const label = t("When, then what", "先说时间，再说做什么");
+  const order = h("input", { type: "text", "aria-label": label, placeholder: example() });
+  async function send() {
+    await post("/api/chat", { text: order.value });
+    sheet.close();
+    location.hash = "chat";
+  }
+  const go = button(t("Continue", "继续"), send, { kind: "primary" });
+  const sheet = dialog(label, order, actions(go));
+  order.onkeydown = (event) => void (event.key === "Enter" && !event.isComposing && go.click());
+  order.focus();
+}
+
+/** @param {Schedule} schedule */
+function open(schedule) {
+  const { id, task, next, next_date, approved } = schedule;
+  /** @param {string} verb @param {string} [date] */
+  async function edit(verb, date = "") {
+    const said = await post("/api/schedules", { edit: `${verb} ${id} ${date}` });
+    sheet.close();
+    toast(say(said));
+  }
+  async function approve() {
+    const title = t("Run it now, for real?", "现在真的执行一次？");
+    const text = t(
+      "It asks in its own chat. What you allow in this run is allowed in later ones, except money.",
+      "它会在所属的聊天中询问。这次批准的步骤以后不再询问，涉及付款的除外。",
+    );
+    if (await confirm(title, text, t("Run", "执行"), "primary")) await edit("approve");
+  }
+  const date = h("input", { type: "date", "aria-label": t("Date", "日期"), value: next_date ?? "" });
+  const sheet = dialog(
+    `#${id}`,
+    h("p", { class: "prose" }, titleOf(schedule)),
+    h("p", { class: "muted" }, `${say(schedule.when)} · ${schedule.origin.address.channel}`),
+    next && [
+      date,
+      actions(
+        button(t("Skip this date", "跳过这一天"), () => edit("skip", date.value)),
+        button(t("Add this date", "加上这一天"), () => edit("also", date.value)),
+      ),
+    ],
+    task &&
+      actions(
+        button(t("Run now", "现在执行"), () => edit("run")),
+        button(t("Approve ahead", "预先批准"), approve),
+      ),
+    approved.length > 0 &&
+      section(
+        t("Approved ahead", "已预先批准"),
+        approved.map((step) => h("p", { class: "muted prose" }, say(step))),
+        actions(button(t("Revoke", "撤销"), () => edit("revoke"))),
+      ),
+    actions(button(t("Cancel this schedule", "取消这个定时任务"), () => edit("cancel"), { kind: "danger" })),
+  );
+}
+
+/** @param {import("../app.js").Page} page */
+export default async function schedules(page) {
+  /** @type {Schedule[]} */
+  const all = await get("/api/schedules");
+  page.on("happening", ({ kind }) => kind === "schedules_changed" && page.redraw());
+  page.actions(button(t("New", "新建"), add, { kind: "primary small", icon: "plus" }));
+  if (!all.length) {
+    const how = t(`Say in any chat: “${example()}”.`, `在任意聊天中说：“${example()}”。`);
+    return empty("clock", t("Nothing is scheduled", "还没有定时任务"), h("p", { class: "muted" }, how));
+  }
+  return list(
+    all.map((schedule) =>
+      row({
+        icon: schedule.next ? "clock" : "bolt",
+        title: titleOf(schedule),
+        detail: [say(schedule.when), schedule.next && [h("br"), t("Next: ", "下次："), say(schedule.next)]],
+        end: badge(`#${schedule.id}`),
+        action: () => open(schedule),
+      }),
+    ),
+  );
+}
