@@ -8,6 +8,8 @@ use tapline_phone::PhoneError;
 pub enum Fault {
     ServiceOff,
     ShizukuOff,
+    ListenerOff,
+    SmsOff,
     Stale,
     Unsupported,
     NoApp,
@@ -39,6 +41,14 @@ impl From<Fault> for PhoneError {
             Fault::Closed => {
                 return Self::Unreachable(words!("Tapline is shutting down.", "Tapline 正在关闭。"));
             }
+            Fault::ListenerOff => words!(
+                "Tapline may not read notifications. Allow it on the Device page of the app.",
+                "Tapline 没有读取通知的权限。请在应用的“设备”页面开启。"
+            ),
+            Fault::SmsOff => words!(
+                "Tapline may not send SMS. Allow it on the Device page of the app.",
+                "Tapline 没有发送短信的权限。请在应用的“设备”页面开启。"
+            ),
             Fault::Unsupported => words!(
                 "Android does not offer that on this device or display.",
                 "Android 在此设备或屏幕上不支持该操作。"

@@ -19,6 +19,9 @@ pub enum Grant {
     Autostart,
     Notifications,
     Files,
+    /// Reading other apps' notifications.
+    Listener,
+    Sms,
     Shizuku,
     /// Where restricted settings are allowed.
     AppInfo,

@@ -24,6 +24,9 @@ public final class App extends Application {
     /** Null while accessibility is off. */
     volatile DriverService driver;
 
+    /** Null while notifications may not be read. */
+    volatile Listener listener;
+
     /** Null while the app is closed. Main thread only. */
     ConsoleActivity console;
 
@@ -46,7 +49,10 @@ public final class App extends Application {
         new Notices(this).serve(bridge);
         new Grants(this).serve(bridge);
         new ShizukuShell(this).serve(bridge);
+        new Senses(this).serve(bridge);
+        new Sms(this).serve(bridge);
         DriverService.serve(this);
+        Listener.serve(this);
         bridge.obey("quit", args -> stopCore());
         bridge.obey(
                 "console",

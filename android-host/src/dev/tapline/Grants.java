@@ -65,6 +65,11 @@ final class Grants {
         } else {
             addDialog("files", STORAGE);
         }
+        add(
+                "listener",
+                () -> app.listener != null,
+                new Intent(Settings.ACTION_NOTIFICATION_LISTENER_SETTINGS));
+        addDialog("sms", Manifest.permission.SEND_SMS);
         checks.put("shizuku", ShizukuShell::isAllowed);
     }
 

@@ -4,6 +4,8 @@ package dev.tapline;
 final class Refusal extends Exception {
     static final String SERVICE_OFF = "service_off";
     static final String SHIZUKU_OFF = "shizuku_off";
+    static final String LISTENER_OFF = "listener_off";
+    static final String SMS_OFF = "sms_off";
     static final String STALE = "stale";
     static final String UNSUPPORTED = "unsupported";
     static final String NO_APP = "no_app";

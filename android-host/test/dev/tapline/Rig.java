@@ -35,7 +35,12 @@ import java.util.function.BooleanSupplier;
 @RunWith(RobolectricTestRunner.class)
 @Config(
         sdk = {28, 36},
-        shadows = {FakeSystem.class, FakeSystem.Window.class, FakeSystem.Storage.class},
+        shadows = {
+            FakeSystem.class,
+            FakeSystem.Window.class,
+            FakeSystem.Storage.class,
+            FakeRadio.class
+        },
         qualifiers = "w360dp-h800dp-xxhdpi")
 public abstract class Rig {
     private static final Duration PATIENCE =

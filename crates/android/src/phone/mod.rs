@@ -4,6 +4,7 @@ mod files;
 mod hands;
 mod manners;
 mod own;
+mod senses;
 mod service;
 mod shizuku;
 mod strokes;
@@ -21,10 +22,11 @@ use serde_json::json;
 use std::{path::Path, sync::Arc};
 use tapline_base::Words;
 use tapline_phone::{
-    Ability, Action, AndroidSettings, App, Device, FileEntry, Key, Phone, PhoneError, Stay, Visit,
+    Ability, Action, AndroidSettings, App, Device, FileEntry, Key, Notification, Phone, PhoneError, Senses,
+    Signal, Stay, Visit,
 };
 use tapline_screen::{Picture, Tree};
-use tokio::sync::watch;
+use tokio::sync::{broadcast, watch};
 
 const SIZE: Op = Op::new("size", "system");
 const APPS: Op = Op::new("apps", "apps");
@@ -33,6 +35,7 @@ pub struct AndroidPhone {
     setup: Setup,
     hands: Arc<Hands>,
     manners: Manners,
+    senses: senses::Senses,
 }
 
 impl AndroidPhone {
@@ -45,7 +48,7 @@ impl AndroidPhone {
     ) -> Self {
         let hands = Arc::new(Hands::new(bridge, setup, settings));
         let manners = Manners::new(hands.clone(), host.clone(), power.clone(), setup.package.clone());
-        Self { setup: setup.clone(), hands, manners }
+        Self { setup: setup.clone(), hands, manners, senses: senses::Senses::new(bridge, &setup.package) }
     }
 
     /// Without the permission, Android shows only our own files, as if there were no others.
@@ -80,6 +83,9 @@ impl Phone for AndroidPhone {
             (Ability::Clipboard, !self.hands.uses_shizuku()),
             (Ability::Remote, *tv),
             (Ability::Files, true),
+            (Ability::Notifications, !*tv),
+            (Ability::Sms, !*tv),
+            (Ability::Senses, true),
         ];
         Ok(Device {
             name: format!("{maker} {model}"),
@@ -152,5 +158,25 @@ impl Phone for AndroidPhone {
     async fn save_download(&self, name: &str, content: Bytes) -> Result<String, PhoneError> {
         let name = name.to_owned();
         self.in_storage(move |root| files::save(root, &name, &content)).await
+    }
+
+    async fn notifications(&self) -> Result<Vec<Notification>, PhoneError> {
+        self.senses.notifications().await
+    }
+
+    async fn reply(&self, key: &str, text: &str) -> Result<(), PhoneError> {
+        self.senses.reply(key, text).await
+    }
+
+    async fn send_sms(&self, number: &str, text: &str) -> Result<(), PhoneError> {
+        self.senses.send_sms(number, text).await
+    }
+
+    async fn senses(&self, with_sensors: bool) -> Result<Senses, PhoneError> {
+        self.senses.read(with_sensors).await
+    }
+
+    fn signals(&self) -> Option<broadcast::Receiver<Signal>> {
+        Some(self.senses.signals.subscribe())
     }
 }

@@ -104,6 +104,24 @@ export default async function device(page) {
           t("Files", "文件"),
           t("To send you files from the shared folders.", "用于把可访问文件夹中的文件发给你。"),
         ),
+        item(
+          "listener",
+          "eye",
+          t("Notification access", "通知使用权"),
+          t(
+            "To read and answer notifications, once switched on under Tools.",
+            "用于读取和回复通知，还需在“工具”中开启。",
+          ),
+        ),
+        item(
+          "sms",
+          "send",
+          t("SMS", "短信"),
+          t(
+            "To send an SMS that you approve, once switched on under Tools.",
+            "用于发送经你批准的短信，还需在“工具”中开启。",
+          ),
+        ),
         uses_shizuku ? accessibility : shizuku,
       ),
     ),
