@@ -21,6 +21,7 @@ pub struct Skill {
 impl Skill {
     /// `name` is used if the file gives none.
     pub fn parse(source: &str, name: &str) -> Result<Self, Words> {
+        let source = source.replace("\r\n", "\n").replace('\r', "\n");
         let mut lines = source.lines().skip_while(|line| line.trim().is_empty());
         let is_fence = |line: &str| line.trim() == "---";
         let opened = lines.next().is_some_and(is_fence) && lines.clone().any(is_fence);

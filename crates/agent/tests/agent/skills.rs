@@ -57,6 +57,7 @@ async fn a_skill_chosen_by_name_binds_the_whole_task_or_the_task_does_not_run() 
 fn a_file_is_read_however_it_was_saved() {
     let clean = Skill::parse(CLOCK, "").unwrap();
     for source in [
+        CLOCK.replace('\n', "\r"),
         format!("\u{feff}\r\n{}\r\n", CLOCK.replace('\n', " \r\n")),
         CLOCK.replace(
             "allowed-tools: press_key, send_sms",
