@@ -1,70 +1,71 @@
 //! The settings that every vendor's section has.
 
-use schemars::{Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Serialize};
+use schemars::Schema;
 use tapline_base::{Words, words};
 
-/// Ids as people write them: strings or numbers, in a list or, as the environment must, in one
-/// text with commas.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Written")]
-pub struct Ids(pub Vec<String>);
+/// Declares a vendor's `Settings`: its own fields, then its `lists` of ids, a proxy, and the
+/// `advanced` texts that few people change, each with its label and default.
+macro_rules! section {
+    (
+        $(#[$about:meta])*
+        $name:literal { $($(#[$own_about:meta])* $own:ident: $kind:ty,)* }
+        lists { $($list:ident),* }
+        advanced { $($advanced:ident $label:tt = $usual:literal,)* }
+    ) => {
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(default, deny_unknown_fields)]
+        #[schemars(rename = $name)]
+        $(#[$about])*
+        pub struct Settings {
+            $($(#[$own_about])* pub(super) $own: $kind,)*
+            $(#[schemars(transform = $crate::fields::$list)] $list: Vec<String>,)*
+            #[schemars(transform = $crate::fields::proxy)]
+            proxy: tapline_base::Secret,
+            $(#[schemars(extend("label" = $label, "advanced" = true))] pub(super) $advanced: String,)*
+        }
 
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "a list of ids, such as [12345, \"abc\"]")]
-enum Written {
-    Number(i64),
-    Text(String),
-    List(Vec<Written>),
-}
-
-impl From<Written> for Ids {
-    fn from(written: Written) -> Self {
-        Self(match written {
-            Written::Number(id) => vec![id.to_string()],
-            Written::Text(ids) => {
-                ids.split([',', '，']).map(str::trim).filter(|id| !id.is_empty()).map(Into::into).collect()
+        impl Default for Settings {
+            fn default() -> Self {
+                Self {
+                    $($own: Default::default(),)*
+                    $($list: Vec::new(),)*
+                    proxy: Default::default(),
+                    $($advanced: $usual.into(),)*
+                }
             }
-            Written::List(ids) => ids.into_iter().flat_map(|id| Self::from(id).0).collect(),
-        })
-    }
+        }
+    };
+}
+pub(crate) use section;
+
+fn describe(field: &mut Schema, label: [&str; 2], help: [&str; 2]) {
+    field.insert("label".into(), label.into());
+    field.insert("help".into(), help.into());
 }
 
-pub fn owners(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({
-        "type": "array",
-        "items": {"type": ["string", "integer"]},
-        "label": ["Owners", "主人"],
-        "help": [
-            "User ids that may give orders, besides those who paired. Ids, never names.",
-            "除已配对的人之外，还可以下指令的用户 ID。请填 ID，不要填名字。"
-        ]
-    })
+pub fn owners(field: &mut Schema) {
+    let help = [
+        "User ids that may give orders, besides those who paired. Ids, never names.",
+        "除已配对的人之外，还可以下指令的用户 ID。请填 ID，不要填名字。",
+    ];
+    describe(field, ["Owners", "主人"], help);
 }
 
-pub fn groups(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({
-        "type": "array",
-        "items": {"type": ["string", "integer"]},
-        "label": ["Groups", "群聊"],
-        "help": [
-            "Ids of the groups in which an owner may give orders by mentioning the bot.",
-            "允许主人通过 @机器人 下指令的群 ID。"
-        ]
-    })
+pub fn groups(field: &mut Schema) {
+    let help = [
+        "Ids of the groups in which an owner may give orders by mentioning the bot. To learn an id, mention it there, then press Test.",
+        "允许主人通过 @机器人 下指令的群 ID。在群里 @ 它一次，再点“测试”即可看到群 ID。",
+    ];
+    describe(field, ["Groups", "群聊"], help);
 }
 
-pub fn proxy(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({
-        "type": "string",
-        "writeOnly": true,
-        "advanced": true,
-        "label": ["Proxy", "代理"],
-        "help": [
-            "http://host:port or socks5://host:port. Empty follows the network settings; none goes direct.",
-            "http://主机:端口 或 socks5://主机:端口。留空则沿用网络设置；填 none 则直连。"
-        ]
-    })
+pub fn proxy(field: &mut Schema) {
+    let help = [
+        "http://host:port or socks5://host:port. Empty follows the network settings; none goes direct.",
+        "http://主机:端口 或 socks5://主机:端口。留空则沿用网络设置；填 none 则直连。",
+    ];
+    describe(field, ["Proxy", "代理"], help);
+    field.insert("advanced".into(), true.into());
 }
 
 /// An address setting, without a trailing slash. `key` names it in the error.
@@ -84,13 +85,4 @@ pub fn require(key: &str, value: &str) -> Result<(), Words> {
         "" => Err(words!("{key} is empty. Fill it in too.", "{key} 为空，请一并填写。")),
         _ => Ok(()),
     }
-}
-
-/// One id, which may have been written as a number.
-pub fn id<'de, D: serde::Deserializer<'de>>(from: D) -> Result<String, D::Error> {
-    Ids::deserialize(from).map(|ids| ids.0.concat())
-}
-
-pub fn id_schema(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({"type": ["string", "integer"]})
 }

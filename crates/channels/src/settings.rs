@@ -93,7 +93,7 @@ impl ChannelPlan {
 fn plan<S: Section>(section: &S, net: &NetSettings) -> Option<ChannelPlan> {
     let (section, net) = (section.clone(), net.clone());
     let settings = json!([section, net]);
-    let ids = |key: &str| settings[0][key].items().iter().map(Loose::text).collect();
+    let ids = |key: &str| settings[0][key].items().iter().map(|id| id.text().trim().to_owned()).collect();
     let (owners, groups) = (section.fixed_owners().unwrap_or_else(|| ids("owners")), ids("groups"));
     section.wanted().then(|| ChannelPlan {
         name: S::NAME,
@@ -130,10 +130,10 @@ mod tests {
 
     #[test]
     fn a_plan_changes_only_with_its_settings() {
-        let first = plans(json!({"telegram": {"token": "1:a", "owners": [7, " 8"], "groups": "-1， -2"}}));
-        assert_eq!((first[0].name, &first[0].owners), ("telegram", &vec!["7".to_owned(), "8".to_owned()]));
-        assert_eq!(first, plans(json!({"telegram": {"token": "1:a ", "owners": "7,8", "groups": [-1, -2]}})));
-        assert_ne!(first, plans(json!({"telegram": {"token": "1:b", "owners": "7,8", "groups": [-1, -2]}})));
+        let telegram = |token| plans(json!({"telegram": {"token": token, "owners": ["7", " 8"]}}));
+        assert_eq!(telegram("1:a")[0].owners, ["7", "8"]);
+        assert_eq!(telegram("1:a"), telegram("1:a "));
+        assert_ne!(telegram("1:a"), telegram("1:b"));
         assert_eq!(plans(json!({})), []);
     }
 }

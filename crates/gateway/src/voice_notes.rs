@@ -1,11 +1,13 @@
 //! A voice note that came without a transcript is transcribed, and then taken like typed words.
 
 use crate::{Gateway, Origin, gateway::Desk};
+use futures_util::future::OptionFuture;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use tapline_base::{Lang, Words, words};
 use tapline_channels::{AttachmentKind, Incoming};
 use tapline_voice::Speech;
+use tokio::sync::oneshot;
 
 const PREFIX: &str = "voice/";
 const NOTE_BYTES: usize = 20 << 20;
@@ -25,16 +27,14 @@ pub(crate) struct VoiceNotes {
     speech: Result<Arc<Speech>, Words>,
     /// The keys of the notes being transcribed.
     waiting: Vec<String>,
-    /// Held by one note at a time, so that they are taken in the order in which they were spoken.
-    turn: Arc<tokio::sync::Mutex<()>>,
+    /// Closes when the newest note is done; the next waits for that, so that they keep their order.
+    newest: Option<oneshot::Receiver<()>>,
 }
 
 impl Default for VoiceNotes {
     fn default() -> Self {
         Self {
-            speech: Err(words!("Please type it.", "请改用文字。")),
-            waiting: Vec::new(),
-            turn: Arc::default(),
+            speech: Err(words!("Please type it.", "请改用文字。")), waiting: Vec::new(), newest: None
         }
     }
 }
@@ -74,10 +74,12 @@ impl Desk<'_> {
         let note = Note { key: format!("{PREFIX}{:020}", self.next_id()), origin, lang, message };
         self.store.put(&note.key, &note);
         self.voice_notes.waiting.push(note.key.clone());
-        let (gateway, awake, turn) =
-            (self.gateway.clone(), self.gateway.0.host.stay_awake(), self.voice_notes.turn.clone());
+        let (gateway, awake) = (self.gateway.clone(), self.gateway.0.host.stay_awake());
+        let (done, newest) = oneshot::channel();
+        let earlier = self.voice_notes.newest.replace(newest);
         self.gateway.spawn(async move {
-            let _held = (awake, turn.lock().await);
+            let _held = (awake, done);
+            OptionFuture::from(earlier).await;
             let heard = gateway.listen_to(&note).await;
             gateway.desk().hear_voice_note(note, heard);
             gateway.flush_or_warn().await;

@@ -35,7 +35,7 @@ pub struct Settings {
         "help" = ["Empty makes one up once, and keeps it.", "留空则自动生成一个并一直使用。"]
     ))]
     session_id: String,
-    #[schemars(schema_with = "fields::proxy")]
+    #[schemars(transform = fields::proxy)]
     proxy: Secret,
 }
 

@@ -1,72 +1,46 @@
-use crate::{
-    Channel,
-    fields::{self, Ids},
-    settings::Section,
-    wire::Rest,
-};
-use serde::{Deserialize, Serialize};
+use crate::{Channel, fields, settings::Section, wire::Rest};
 use std::sync::Arc;
 use tapline_base::{Clock, Secret, Words, words};
 use tapline_net::{NetSettings, Route};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[schemars(rename = "DingTalk", extend(
-    "label" = ["DingTalk", "钉钉"],
-    "steps" = [
-        [
-            "At open-dev.dingtalk.com, make an internal app and add the Robot capability in Stream mode.",
-            "在 open-dev.dingtalk.com 创建企业内部应用，添加“机器人”能力，消息接收模式选 Stream。"
-        ],
-        [
-            "Add the permission qyapi_robot_sendmsg, and publish a version.",
-            "开通权限 qyapi_robot_sendmsg，并发布版本。"
-        ],
-        [
-            "Paste the Client ID and Client Secret here, and save.",
-            "把 Client ID 和 Client Secret 粘贴到这里并保存。"
-        ],
-        [
-            "Send the pairing code to your bot in a direct chat.",
-            "在私聊中把配对码发给你的机器人。"
+fields::section! {
+    #[schemars(extend(
+        "label" = ["DingTalk", "钉钉"],
+        "steps" = [
+            [
+                "At open-dev.dingtalk.com, make an internal app and add the Robot capability in Stream mode.",
+                "在 open-dev.dingtalk.com 创建企业内部应用，添加“机器人”能力，消息接收模式选 Stream。"
+            ],
+            [
+                "Add the permission qyapi_robot_sendmsg, and publish a version.",
+                "开通权限 qyapi_robot_sendmsg，并发布版本。"
+            ],
+            [
+                "Paste the Client ID and Client Secret here, and save.",
+                "把 Client ID 和 Client Secret 粘贴到这里并保存。"
+            ],
+            [
+                "Send the pairing code to your bot in a direct chat.",
+                "在私聊中把配对码发给你的机器人。"
+            ]
         ]
-    ]
-))]
-pub struct Settings {
-    #[schemars(extend(
-        "label" = ["Client ID", "Client ID"],
-        "help" = ["Also called AppKey.", "即 AppKey。"]
     ))]
-    pub(super) client_id: String,
-    #[schemars(extend(
-        "label" = ["Client Secret", "Client Secret"],
-        "help" = ["Under Credentials & Basic Info.", "在“凭证与基础信息”页面。"]
-    ))]
-    pub(super) client_secret: Secret,
-    #[schemars(schema_with = "fields::owners")]
-    owners: Ids,
-    #[schemars(schema_with = "fields::groups")]
-    groups: Ids,
-    #[schemars(schema_with = "fields::proxy")]
-    proxy: Secret,
-    #[schemars(extend("label" = ["API address", "API 地址"], "advanced" = true))]
-    pub(super) api_url: String,
-    #[schemars(extend("label" = ["Upload address", "上传地址"], "advanced" = true))]
-    pub(super) oapi_url: String,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        let (client_id, client_secret, owners, groups, proxy) = Default::default();
-        Self {
-            client_id,
-            client_secret,
-            owners,
-            groups,
-            proxy,
-            api_url: "https://api.dingtalk.com".into(),
-            oapi_url: "https://oapi.dingtalk.com".into(),
-        }
+    "DingTalk" {
+        #[schemars(extend(
+            "label" = ["Client ID", "Client ID"],
+            "help" = ["Also called AppKey.", "即 AppKey。"]
+        ))]
+        client_id: String,
+        #[schemars(extend(
+            "label" = ["Client Secret", "Client Secret"],
+            "help" = ["Under Credentials & Basic Info.", "在“凭证与基础信息”页面。"]
+        ))]
+        client_secret: Secret,
+    }
+    lists { owners, groups }
+    advanced {
+        api_url ["API address", "API 地址"] = "https://api.dingtalk.com",
+        oapi_url ["Upload address", "上传地址"] = "https://oapi.dingtalk.com",
     }
 }
 

@@ -1,57 +1,40 @@
-use crate::{
-    Channel,
-    fields::{self, Ids},
-    settings::Section,
-    wire::Rest,
-};
-use serde::{Deserialize, Serialize};
+use crate::{Channel, fields, settings::Section, wire::Rest};
 use std::sync::Arc;
 use tapline_base::{Clock, Secret, Words};
 use tapline_net::{NetSettings, Route};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[schemars(rename = "Discord", extend(
-    "label" = ["Discord", "Discord"],
-    "steps" = [
-        [
-            "At discord.com/developers/applications, make a new application.",
-            "在 discord.com/developers/applications 新建一个应用。"
-        ],
-        [
-            "Under Bot, choose Reset Token, paste the token here, and save.",
-            "在 Bot 页面点 Reset Token，把 Token 粘贴到这里并保存。"
-        ],
-        [
-            "Under OAuth2, make a link with the scope bot, and add the bot to a server of your own. Only people who share a server can write to it.",
-            "在 OAuth2 页面勾选 bot 生成链接，把机器人加入你自己的服务器。只有同在一个服务器的人才能给它发消息。"
-        ],
-        [
-            "Send the pairing code to your bot in a direct chat.",
-            "在私聊中把配对码发给你的机器人。"
-        ]
-    ]
-))]
-pub struct Settings {
+fields::section! {
     #[schemars(extend(
-        "label" = ["Bot token", "机器人 Token"],
-        "help" = ["From the application's Bot page; not the client secret.", "来自应用的 Bot 页面，不是 Client Secret。"]
+        "label" = ["Discord", "Discord"],
+        "steps" = [
+            [
+                "At discord.com/developers/applications, make a new application.",
+                "在 discord.com/developers/applications 新建一个应用。"
+            ],
+            [
+                "Under Bot, choose Reset Token, paste the token here, and save.",
+                "在 Bot 页面点 Reset Token，把 Token 粘贴到这里并保存。"
+            ],
+            [
+                "Under OAuth2, make a link with the scope bot, and add the bot to a server of your own. Only people who share a server can write to it.",
+                "在 OAuth2 页面勾选 bot 生成链接，把机器人加入你自己的服务器。只有同在一个服务器的人才能给它发消息。"
+            ],
+            [
+                "Send the pairing code to your bot in a direct chat.",
+                "在私聊中把配对码发给你的机器人。"
+            ]
+        ]
     ))]
-    pub(super) token: Secret,
-    #[schemars(schema_with = "fields::owners")]
-    owners: Ids,
-    #[schemars(schema_with = "fields::groups")]
-    groups: Ids,
-    #[schemars(schema_with = "fields::proxy")]
-    proxy: Secret,
-    #[schemars(extend("label" = ["API address", "API 地址"], "advanced" = true))]
-    pub(super) api_url: String,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        let (token, owners, groups, proxy) = Default::default();
-        Self { token, owners, groups, proxy, api_url: "https://discord.com/api/v10".into() }
+    "Discord" {
+        #[schemars(extend(
+            "label" = ["Bot token", "机器人 Token"],
+            "help" = ["From the application's Bot page; not the client secret.", "来自应用的 Bot 页面，不是 Client Secret。"]
+        ))]
+        token: Secret,
+    }
+    lists { owners, groups }
+    advanced {
+        api_url ["API address", "API 地址"] = "https://discord.com/api/v10",
     }
 }
 
@@ -67,7 +50,7 @@ impl Section for Settings {
             rest: Rest::new(Words::same("Discord"), Route::new(net, &self.proxy)?, clock)?,
             api: fields::address("discord.api_url", &self.api_url)?,
             token: self.token.expose().trim_start_matches("Bot ").into(),
-            in_servers: !self.groups.0.is_empty(),
+            in_servers: !self.groups.is_empty(),
             resume: Default::default(),
             known: Default::default(),
         }))

@@ -1,77 +1,48 @@
-use crate::{
-    Channel,
-    fields::{self, Ids},
-    settings::Section,
-    wire::Rest,
-};
-use serde::{Deserialize, Serialize};
+use crate::{Channel, fields, settings::Section, wire::Rest};
 use std::sync::Arc;
 use tapline_base::{Clock, Secret, Words};
 use tapline_net::{NetSettings, Route};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[schemars(rename = "Qq", extend(
-    "label" = ["QQ", "QQ"],
-    "scan" = true,
-    "steps" = [
-        [
-            "Scan the QR code with QQ, and you are done. Or follow the steps below.",
-            "用 QQ 扫码即可完成。也可以按下面的步骤手动设置。"
-        ],
-        [
-            "At q.qq.com, make a bot through the OpenClaw entry. Other bots work only from a fixed IP address, which a phone lacks.",
-            "在 q.qq.com 通过 OpenClaw 入口创建机器人。其他方式创建的机器人只能从固定 IP 访问，手机不适用。"
-        ],
-        [
-            "Paste its AppID and AppSecret here, and save.",
-            "把它的 AppID 和 AppSecret 粘贴到这里并保存。"
-        ],
-        [
-            "Send the pairing code to your bot in a direct chat.",
-            "在私聊中把配对码发给你的机器人。"
-        ]
-    ]
-))]
-pub struct Settings {
-    #[serde(deserialize_with = "fields::id")]
-    #[schemars(schema_with = "fields::id_schema", extend(
-        "label" = ["AppID", "AppID"],
-        "help" = ["Not the bot's QQ number.", "不是机器人的 QQ 号。"]
-    ))]
-    pub(super) app_id: String,
+fields::section! {
     #[schemars(extend(
-        "label" = ["AppSecret", "AppSecret"],
-        "help" = ["From the bot's page at q.qq.com.", "在 q.qq.com 的机器人页面。"]
+        "label" = ["QQ", "QQ"],
+        "scan" = true,
+        "steps" = [
+            [
+                "Scan the QR code with QQ, and you are done. Or follow the steps below.",
+                "用 QQ 扫码即可完成。也可以按下面的步骤手动设置。"
+            ],
+            [
+                "At q.qq.com, make a bot through the OpenClaw entry. Other bots work only from a fixed IP address, which a phone lacks.",
+                "在 q.qq.com 通过 OpenClaw 入口创建机器人。其他方式创建的机器人只能从固定 IP 访问，手机不适用。"
+            ],
+            [
+                "Paste its AppID and AppSecret here, and save.",
+                "把它的 AppID 和 AppSecret 粘贴到这里并保存。"
+            ],
+            [
+                "Send the pairing code to your bot in a direct chat.",
+                "在私聊中把配对码发给你的机器人。"
+            ]
+        ]
     ))]
-    pub(super) app_secret: Secret,
-    #[schemars(schema_with = "fields::owners")]
-    owners: Ids,
-    #[schemars(schema_with = "fields::groups")]
-    groups: Ids,
-    #[schemars(schema_with = "fields::proxy")]
-    proxy: Secret,
-    #[schemars(extend("label" = ["API address", "API 地址"], "advanced" = true))]
-    pub(super) api_url: String,
-    #[schemars(extend("label" = ["Token address, if not the API address", "Token 地址（默认同 API 地址）"], "advanced" = true))]
-    pub(super) token_url: String,
-    #[schemars(extend("label" = ["QR set-up address", "扫码设置地址"], "advanced" = true))]
-    pub(super) portal_url: String,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        let (app_id, app_secret, owners, groups, proxy, token_url) = Default::default();
-        Self {
-            app_id,
-            app_secret,
-            owners,
-            groups,
-            proxy,
-            api_url: "https://api.bot.qq.com".into(),
-            token_url,
-            portal_url: "https://q.qq.com".into(),
-        }
+    "Qq" {
+        #[schemars(extend(
+            "label" = ["AppID", "AppID"],
+            "help" = ["Not the bot's QQ number.", "不是机器人的 QQ 号。"]
+        ))]
+        app_id: String,
+        #[schemars(extend(
+            "label" = ["AppSecret", "AppSecret"],
+            "help" = ["From the bot's page at q.qq.com.", "在 q.qq.com 的机器人页面。"]
+        ))]
+        app_secret: Secret,
+    }
+    lists { owners, groups }
+    advanced {
+        api_url ["API address", "API 地址"] = "https://api.bot.qq.com",
+        token_url ["Token address, if not the API address", "Token 地址（默认同 API 地址）"] = "",
+        portal_url ["QR set-up address", "扫码设置地址"] = "https://q.qq.com",
     }
 }
 

@@ -1,45 +1,28 @@
 use super::Telegram;
-use crate::{
-    Channel,
-    fields::{self, Ids},
-    settings::Section,
-    wire::Rest,
-};
-use serde::{Deserialize, Serialize};
+use crate::{Channel, fields, settings::Section, wire::Rest};
 use std::sync::Arc;
 use tapline_base::{Clock, Secret, Words};
 use tapline_net::{NetSettings, Route};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[schemars(rename = "Telegram", extend(
-    "label" = ["Telegram", "Telegram"],
-    "steps" = [
-        ["In Telegram, send /newbot to @BotFather and choose a name.", "在 Telegram 里给 @BotFather 发送 /newbot，并起一个名字。"],
-        ["Paste the token that it gives you here, and save.", "把它给出的 Token 粘贴到这里并保存。"],
-        ["Open the pairing link, or send the pairing code to your bot.", "打开配对链接，或把配对码发给你的机器人。"]
-    ]
-))]
-pub struct Settings {
+fields::section! {
     #[schemars(extend(
-        "label" = ["Bot token", "机器人 Token"],
-        "help" = ["From @BotFather: digits, a colon, then letters.", "来自 @BotFather：数字、冒号，再加一串字母。"]
+        "label" = ["Telegram", "Telegram"],
+        "steps" = [
+            ["In Telegram, send /newbot to @BotFather and choose a name.", "在 Telegram 里给 @BotFather 发送 /newbot，并起一个名字。"],
+            ["Paste the token that it gives you here, and save.", "把它给出的 Token 粘贴到这里并保存。"],
+            ["Open the pairing link, or send the pairing code to your bot.", "打开配对链接，或把配对码发给你的机器人。"]
+        ]
     ))]
-    token: Secret,
-    #[schemars(schema_with = "fields::owners")]
-    owners: Ids,
-    #[schemars(schema_with = "fields::groups")]
-    groups: Ids,
-    #[schemars(schema_with = "fields::proxy")]
-    proxy: Secret,
-    #[schemars(extend("label" = ["API address", "API 地址"], "advanced" = true))]
-    api_url: String,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        let (token, owners, groups, proxy) = Default::default();
-        Self { token, owners, groups, proxy, api_url: "https://api.telegram.org".into() }
+    "Telegram" {
+        #[schemars(extend(
+            "label" = ["Bot token", "机器人 Token"],
+            "help" = ["From @BotFather: digits, a colon, then letters.", "来自 @BotFather：数字、冒号，再加一串字母。"]
+        ))]
+        token: Secret,
+    }
+    lists { owners, groups }
+    advanced {
+        api_url ["API address", "API 地址"] = "https://api.telegram.org",
     }
 }
 
@@ -53,7 +36,7 @@ impl Section for Settings {
     fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words> {
         let rest = Rest::new(Words::same("Telegram"), Route::new(net, &self.proxy)?, clock)?;
         let api = fields::address("telegram.api_url", &self.api_url)?;
-        let url = format!("{api}/").parse().map_err(|error| Words::same(format!("{error}")))?;
+        let url = api.parse().map_err(|error| Words::same(format!("{error}")))?;
         Ok(Arc::new(Telegram { rest, api, url, token: self.token.clone() }))
     }
 }

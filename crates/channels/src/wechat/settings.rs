@@ -1,67 +1,39 @@
-use crate::{
-    Channel,
-    fields::{self, Ids},
-    settings::Section,
-    wire::Rest,
-};
-use serde::{Deserialize, Serialize};
+use crate::{Channel, fields, settings::Section, wire::Rest};
 use std::sync::Arc;
 use tapline_base::{Clock, Secret, Words, words};
 use tapline_net::{NetSettings, Route};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[schemars(rename = "WeChat", extend(
-    "label" = ["WeChat", "微信"],
-    "scan" = true,
-    "steps" = [
-        [
-            "Scan the QR code with WeChat and confirm. If WeChat shows digits, type them in here.",
-            "用微信扫码并确认。如果微信显示了数字，请在这里输入。"
-        ],
-        [
-            "Write to the bot that appears among your chats. Whoever scans is its owner.",
-            "给出现在会话列表里的机器人发消息即可。扫码的人就是它的主人。"
-        ],
-        [
-            "A WeChat account has one such bot, so scanning here disconnects any other program that uses it.",
-            "一个微信号只能绑定一个这样的机器人，在这里扫码会断开其他正在使用它的程序。"
+fields::section! {
+    #[schemars(extend(
+        "label" = ["WeChat", "微信"],
+        "scan" = true,
+        "steps" = [
+            [
+                "Scan the QR code with WeChat and confirm. If WeChat shows digits, type them in here.",
+                "用微信扫码并确认。如果微信显示了数字，请在这里输入。"
+            ],
+            [
+                "Write to the bot that appears among your chats. Whoever scans is its owner.",
+                "给出现在会话列表里的机器人发消息即可。扫码的人就是它的主人。"
+            ],
+            [
+                "A WeChat account has one such bot, so scanning here disconnects any other program that uses it.",
+                "一个微信号只能绑定一个这样的机器人，在这里扫码会断开其他正在使用它的程序。"
+            ]
         ]
-    ]
-))]
-pub struct Settings {
-    #[schemars(extend(
-        "label" = ["Bot token", "机器人 Token"],
-        "help" = ["Scanning fills it in.", "扫码后自动填写。"]
     ))]
-    pub(super) token: Secret,
-    #[schemars(extend(
-        "label" = ["Client version", "客户端版本"],
-        "advanced" = true,
-        "help" = ["The version of WeChat's own client to announce.", "向微信声明的官方客户端版本。"]
-    ))]
-    pub(super) client_version: String,
-    #[schemars(schema_with = "fields::owners")]
-    owners: Ids,
-    #[schemars(schema_with = "fields::proxy")]
-    proxy: Secret,
-    #[schemars(extend("label" = ["API address", "API 地址"], "advanced" = true))]
-    pub(super) api_url: String,
-    #[schemars(extend("label" = ["Media address", "媒体地址"], "advanced" = true))]
-    pub(super) cdn_url: String,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        let (token, owners, proxy) = Default::default();
-        Self {
-            token,
-            client_version: "2.4.9".into(),
-            owners,
-            proxy,
-            api_url: "https://ilinkai.weixin.qq.com".into(),
-            cdn_url: "https://novac2c.cdn.weixin.qq.com/c2c".into(),
-        }
+    "WeChat" {
+        #[schemars(extend(
+            "label" = ["Bot token", "机器人 Token"],
+            "help" = ["Scanning fills it in.", "扫码后自动填写。"]
+        ))]
+        token: Secret,
+    }
+    lists { owners }
+    advanced {
+        client_version ["Version of WeChat's own client to announce", "向微信声明的官方客户端版本"] = "2.4.9",
+        api_url ["API address", "API 地址"] = "https://ilinkai.weixin.qq.com",
+        cdn_url ["Media address", "媒体地址"] = "https://novac2c.cdn.weixin.qq.com/c2c",
     }
 }
 
