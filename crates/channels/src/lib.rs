@@ -22,6 +22,6 @@ pub use channel::{Abilities, Channel, ChannelError, Outgoing, Purpose};
 pub use cloud::{ChatLine, CloudChat, LineKind};
 pub use inbox::{Attachment, AttachmentKind, Chat, Inbox, Incoming, Sender};
 pub use markup::{Face, Styled};
-pub use scan::{Scan, ScanStep};
+pub use scan::{Scan, ScanStep, Scanned};
 pub use settings::{ChannelPlan, ChannelSettings};
 pub use supervisor::{LinkState, supervise};

@@ -1,8 +1,8 @@
 //! Setting a channel up by scanning a QR code, the same way for every vendor that offers it.
 
-use crate::ChannelError;
+use crate::{ChannelError, wire::Loose};
 use async_trait::async_trait;
-use serde_json::Value;
+use serde_json::{Map, Value};
 use tapline_base::{Words, words};
 
 /// One QR code, from [`ChannelSettings::scan`](crate::ChannelSettings::scan).
@@ -16,21 +16,25 @@ pub trait Scan: Send {
     async fn poll(&mut self, digits: Option<&str>) -> Result<ScanStep, Words>;
 }
 
-/// Not `Debug`: the settings hold a secret.
 pub enum ScanStep {
     Waiting,
     /// The app shows digits that the person must type in here. A second time, they were wrong.
     NeedsDigits,
-    /// Keys to save in the vendor's section; `owners` is the person who scanned, if the vendor says.
-    Done(Value),
+    Done(Scanned),
+}
+
+/// Not `Debug`: the settings hold a secret.
+pub struct Scanned {
+    /// Keys to save in the vendor's section.
+    pub settings: Map<String, Value>,
+    /// Who scanned, if the vendor says.
+    pub owner: Option<String>,
 }
 
 impl ScanStep {
-    pub(crate) fn done(mut settings: Value, owner: String) -> Self {
-        if !owner.is_empty() {
-            settings["owners"] = vec![owner].into();
-        }
-        Self::Done(settings)
+    pub(crate) fn done(settings: &Value, owner: &Value) -> Self {
+        let settings = settings.as_object().cloned().unwrap_or_default();
+        Self::Done(Scanned { settings, owner: Some(owner.text()).filter(|owner| !owner.is_empty()) })
     }
 }
 

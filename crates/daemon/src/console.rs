@@ -5,6 +5,7 @@ use futures_util::FutureExt;
 use serde_json::{Value, json};
 use std::sync::Arc;
 use tapline_base::{Words, words};
+use tapline_channels::CloudChat;
 use tapline_gateway::config::{self, Changes, Draft, Objection};
 use tapline_web::{Backend, Console, Extension, Setup, Trial};
 
@@ -58,8 +59,14 @@ impl Backend for Daemon {
         let unset = || {
             words!("There is nothing to test yet. Fill in the form first.", "还没有可测试的内容，请先填写。")
         };
-        let channel = plan.ok_or_else(unset)?.build(clock)?;
-        let signed_in = |account| words!("Signed in as {account}.", "已登录为 {account}。");
+        let plan = plan.ok_or_else(unset)?;
+        // The running one can tell without a second connection, which might displace the first.
+        let running = self.wiring().links.built_from(&plan);
+        let channel = running.map_or_else(|| plan.build(clock), Ok)?;
+        let ignored = self.ignored_group(section);
+        let signed_in = move |account| {
+            ignored.iter().fold(words!("Signed in as {account}.", "已登录为 {account}。"), Words::then)
+        };
         Ok(async move { Ok(signed_in(channel.check().await?)) }.boxed())
     }
 
@@ -73,5 +80,9 @@ impl Backend for Daemon {
 
     fn channels(&self) -> Vec<ChannelStatus> {
         self.channels()
+    }
+
+    fn cloud_chat(&self) -> Option<CloudChat> {
+        self.cloud_chat()
     }
 }

@@ -151,6 +151,14 @@ impl Daemon {
         Ok((Health::Good, words!("{name}. {found}", "{name}。{found}"; found)))
     }
 
+    pub(crate) fn ignored_group(&self, channel: &str) -> Option<Words> {
+        let group = self.gateway().unlisted_group(channel)?;
+        Some(words!(
+            "An owner was ignored in the group {group}. To allow it, add that id to this channel's groups.",
+            "主人在群 {group} 中的消息已被忽略。如需允许，请把这个 ID 加入此渠道的群聊列表。"
+        ))
+    }
+
     async fn channel(&self, built: &Built) -> Result<(Health, Words), Words> {
         let Built { plan, channel } = built;
         let account = channel.check().await.map_err(|error| error.words().clone())?;
@@ -160,11 +168,7 @@ impl Daemon {
             return Err(why);
         }
         let signed_in = words!("Signed in as {account}.", "已登录为 {account}。");
-        if let Some(group) = self.gateway().unlisted_group(plan.name) {
-            let mend = words!(
-                "An owner was ignored in the group {group}. To allow it, add that id to this channel's groups.",
-                "主人在群 {group} 中的消息已被忽略。如需允许，请把这个 ID 加入此渠道的群聊列表。"
-            );
+        if let Some(mend) = self.ignored_group(plan.name) {
             return Ok((Health::Note, signed_in.then(&mend)));
         }
         if plan.pairs

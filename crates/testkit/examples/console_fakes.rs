@@ -1,9 +1,10 @@
-//! A model and a Telegram for the console's browser tests. It prints their addresses and keys as
-//! one line of JSON; each line on stdin is then a message from a user to the bot.
+//! A model and some vendors for the console's browser tests. It prints their addresses and keys as
+//! one line of JSON. Each line on stdin is then a frame from the cloud server if it is JSON, a user
+//! scanning WeChat's code if it is `scan`, and otherwise a message to the Telegram bot.
 
 use serde_json::json;
 use tapline_testkit::{
-    chat::{FakeTelegram, Telegram, Vendor},
+    chat::{Cloud, Fake, FakeTelegram, Telegram, Vendor, WeChat},
     model::{Answer, FakeModel, Seen},
 };
 use tokio::io::{AsyncBufReadExt, BufReader, stdin};
@@ -40,14 +41,21 @@ fn decide(seen: &Seen) -> Answer {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> std::io::Result<()> {
     let (model, telegram) = (FakeModel::start(decide), FakeTelegram::start().await);
+    let (wechat, cloud) = (Fake::<WeChat>::start().await, Fake::<Cloud>::start().await);
     let about = json!({
         "model": {"base_url": model.url(), "api_key": FakeModel::KEY, "name": FakeModel::NAME},
         "telegram": Telegram::config(telegram.url()),
+        "wechat": {"api_url": wechat.url()},
+        "cloud": Cloud::config(cloud.url()),
     });
     println!("{about}");
     let mut lines = BufReader::new(stdin()).lines();
     while let Some(line) = lines.next_line().await? {
-        telegram.say(USER, line);
+        match line.as_str() {
+            "scan" => wechat.scan(USER),
+            frame if frame.starts_with('{') => cloud.send_frame(frame),
+            _ => drop(telegram.say(USER, line)),
+        }
     }
     Ok(())
 }

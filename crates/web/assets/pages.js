@@ -64,6 +64,15 @@ export const pages = [
     needs: "device",
   },
   {
+    name: "cloud",
+    title: ["Cloud chat", "云端对话"],
+    about: ["Messages from your own server", "与你自己的服务器收发消息"],
+    icon: "globe",
+    place: "more",
+    layout: "wide",
+    styled: true,
+  },
+  {
     name: "tools",
     title: ["Tools", "工具"],
     about: ["What may be done on the phone", "允许在手机上做什么"],

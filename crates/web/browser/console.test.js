@@ -129,6 +129,51 @@ scenario("the demo is one click, its question is answered with a button, and aud
   assert.match(readFileSync(await (await saved).path(), "utf8"), /"consent":"given"/);
 });
 
+scenario("WeChat is set up by its QR code and digits, and whoever scanned owns it", PHONE, async (rig) => {
+  const { page } = rig;
+  await rig.ready("#setup/channel/wechat");
+  await page.getByText("Advanced").click();
+  await page.getByLabel("API address").fill(rig.settings.wechat.api_url);
+  await press(page, "Set up by QR code");
+  await page.getByRole("img", { name: "QR code for WeChat" }).waitFor();
+  rig.text("scan");
+  await page.getByLabel("The digits").fill("1");
+  await press(page, "Confirm");
+  await sees(page, "Those were not the digits");
+  await page.getByLabel("The digits").fill("4711");
+  await press(page, "Confirm");
+  await sees(page, "You are all set");
+  await page.goto(`${rig.origin}/#status`);
+  await sees(page, "Connected");
+  await page.getByRole("button", { name: "Remove 7" }).waitFor();
+});
+
+scenario("the cloud chat shows what is said as text, keeps it, and opens at a push", PHONE, async (rig) => {
+  const { page, settings } = rig;
+  await rig.ready("#cloud");
+  await page.getByRole("link", { name: "Set it up" }).click();
+  await page.getByLabel("Server address").fill(settings.cloud.url);
+  await press(page, "Save");
+  await sees(page, "does not accept cloud.token");
+  await order(page, "anyone there?");
+  await sees(page, "Waiting to be sent");
+  await page.request.post(`${rig.origin}/api/settings`, { data: { cloud: settings.cloud } });
+  await page.locator(".message.sent").waitFor();
+  rig.text(JSON.stringify({ type: "push", text: "<img src=x onerror=alert(1)>" }));
+  for (let line = 1; line <= 30; line++) rig.text(JSON.stringify({ type: "text", text: `line ${line}` }));
+  await sees(page, "line 30");
+
+  await rig.restart();
+  await page.goto(`${rig.origin}/#cloud/2`);
+  await page.waitForFunction(
+    () => (document.querySelector(".wanted")?.getBoundingClientRect().top ?? -1) > 0,
+  );
+  assert.match(await page.locator(".wanted").innerText(), /^<img src=x/);
+  await press(page, "Erase this chat");
+  await press(page, "Erase");
+  await sees(page, "Nothing has been said yet");
+});
+
 scenario("a tool is run by hand, and switched off", DESKTOP, async (rig) => {
   const { page } = rig;
   await rig.ready("debug.html");

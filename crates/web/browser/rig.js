@@ -1,4 +1,4 @@
-// A real daemon on an empty data folder, its fake model and Telegram, and headless Chromium.
+// A real daemon on an empty data folder, its fake model and vendors, and headless Chromium.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -49,7 +49,7 @@ export async function install(browser, options, environment = {}) {
     spawn(join(built, "tapline"), ["run"], { cwd: home, env, stdio: ["ignore", "pipe", "inherit"] });
   let daemon = run();
   const stop = () => (daemon.kill(), once(daemon, "exit"));
-  /** @type {{ model: Record<string, string>, telegram: Record<string, string> }} */
+  /** @type {Record<"model" | "telegram" | "wechat" | "cloud", Record<string, string>>} */
   const settings = JSON.parse(await printed(fakes.stdout, /^{.*/));
   const link = await printed(daemon.stdout, /http:\S+/);
   const context = await browser.newContext({ locale: "en-GB", reducedMotion: "reduce", ...options });
@@ -70,7 +70,7 @@ export async function install(browser, options, environment = {}) {
     /** @param {...string} args */
     command: (...args) =>
       execFileSync(join(built, "tapline"), args, { cwd: home, env, encoding: "utf8" }).trim(),
-    /** A Telegram user writes to the bot. @param {string} text */
+    /** A Telegram user writes to the bot, or see console_fakes.rs. @param {string} text */
     text: (text) => fakes.stdin.write(`${text}\n`),
     /** Signs in with the model set, and opens a page. @param {string} hash */
     async ready(hash) {

@@ -3,7 +3,7 @@ use serde::Serialize;
 use serde_json::Value;
 use std::sync::Arc;
 use tapline_base::Words;
-use tapline_channels::{Channel, LinkState};
+use tapline_channels::{Channel, CloudChat, LinkState};
 use tapline_gateway::config::{Changes, Draft, Objection};
 use tokio::sync::watch;
 
@@ -29,6 +29,8 @@ pub trait Backend: Send + Sync {
     fn channels(&self) -> Vec<ChannelStatus>;
 
     fn library(&self) -> &tapline_agent::Library;
+
+    fn cloud_chat(&self) -> Option<CloudChat>;
 }
 
 #[derive(Clone, Serialize)]

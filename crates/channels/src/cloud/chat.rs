@@ -1,6 +1,7 @@
 //! The person's own chat with the server: what was said, and what is still to be sent.
 
 use crate::Inbox;
+use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
@@ -52,13 +53,13 @@ pub struct CloudChat {
 }
 
 impl CloudChat {
-    /// The newest lines, oldest first.
-    pub fn lines(&self) -> Vec<ChatLine> {
+    /// The lines that are still kept, from this id on.
+    pub fn lines_from(&self, id: u64) -> Vec<ChatLine> {
         let last = self.ledger().last;
-        (last.saturating_sub(LINES) + 1..=last).filter_map(|id| self.line(id)).collect()
+        (id.max(last.saturating_sub(LINES) + 1)..=last).filter_map(|id| self.line(id)).collect()
     }
 
-    /// Ticks when [`lines`](Self::lines) is out of date.
+    /// Ticks when a line is added or sent.
     pub fn changes(&self) -> watch::Receiver<()> {
         self.shared.changed.subscribe()
     }
@@ -78,6 +79,13 @@ impl CloudChat {
             ));
         }
         self.add(LineKind::Unsent, text).await.map(drop)
+    }
+
+    /// Keeps only what is still to be sent.
+    pub async fn erase(&self) -> Result<(), Words> {
+        let _writing = self.shared.writing.lock().await;
+        let gone = self.lines_from(0).into_iter().filter(|line| line.kind != LineKind::Unsent);
+        try_join_all(gone.map(async |line| self.inbox.keep(&slot(line.id), None).await)).await.map(drop)
     }
 
     pub(super) async fn add(&self, kind: LineKind, text: &str) -> Result<ChatLine, Words> {

@@ -73,7 +73,7 @@ impl Scan for Registration {
         if got["client_secret"].is_string() {
             let settings =
                 json!({"app_id": got["client_id"], "app_secret": got["client_secret"], "lark": self.lark});
-            return Ok(ScanStep::done(settings, got["user_info"]["open_id"].text()));
+            return Ok(ScanStep::done(&settings, &got["user_info"]["open_id"]));
         }
         match got["error"].as_str() {
             Some("slow_down") => self.pace += USUAL_PACE,

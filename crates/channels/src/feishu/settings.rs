@@ -7,11 +7,8 @@ fields::section! {
     #[schemars(extend(
         "label" = ["Feishu and Lark", "飞书 / Lark"],
         "scan" = true,
+        "help" = ["Scanning is all it takes. The steps below are the other way.", "扫码即可完成。也可以按下面的步骤手动设置。"],
         "steps" = [
-            [
-                "Scan the QR code with Feishu or Lark, and you are done. Or follow the steps below.",
-                "用飞书或 Lark 扫码即可完成。也可以按下面的步骤手动设置。"
-            ],
             [
                 "At open.feishu.cn/app (Lark: open.larksuite.com/app), make a custom app and add the Bot feature.",
                 "在 open.feishu.cn/app（Lark：open.larksuite.com/app）创建企业自建应用，并添加“机器人”能力。"

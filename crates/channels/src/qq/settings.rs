@@ -7,11 +7,8 @@ fields::section! {
     #[schemars(extend(
         "label" = ["QQ", "QQ"],
         "scan" = true,
+        "help" = ["Scanning is all it takes. The steps below are the other way.", "扫码即可完成。也可以按下面的步骤手动设置。"],
         "steps" = [
-            [
-                "Scan the QR code with QQ, and you are done. Or follow the steps below.",
-                "用 QQ 扫码即可完成。也可以按下面的步骤手动设置。"
-            ],
             [
                 "At q.qq.com, make a bot through the OpenClaw entry. Other bots work only from a fixed IP address, which a phone lacks.",
                 "在 q.qq.com 通过 OpenClaw 入口创建机器人。其他方式创建的机器人只能从固定 IP 访问，手机不适用。"

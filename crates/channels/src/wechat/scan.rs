@@ -68,10 +68,10 @@ impl Scan for Login {
                     self.move_to(base)?;
                 }
                 let settings = json!({"token": got["bot_token"].text(), "api_url": self.api.base});
-                return Ok(ScanStep::done(settings, got["ilink_user_id"].text()));
+                return Ok(ScanStep::done(&settings, &got["ilink_user_id"]));
             }
             // Already bound to the token that we hold.
-            "binded_redirect" => return Ok(ScanStep::Done(json!({}))),
+            "binded_redirect" => return Ok(ScanStep::done(&json!({}), &got["ilink_user_id"])),
             "expired" | "verify_code_blocked" => return Err(expired()),
             "scaned_but_redirect" => self.move_to(&format!("https://{}", got["redirect_host"].text()))?,
             "scaned" => self.digits = None,

@@ -37,7 +37,8 @@ async fn scanning_gives_the_app_and_its_owner() {
     fake.scan(7);
     let Ok(ScanStep::Done(saved)) = scan.poll(None).await else { panic!("not done") };
     assert_eq!(
-        [&saved["app_secret"], &saved["owners"], &saved["lark"]],
-        [&json!(Feishu::SECRET), &json!(["7"]), &json!(false)]
+        json!(saved.settings),
+        json!({"app_id": "cli_0123456789abcdef", "app_secret": Feishu::SECRET, "lark": false})
     );
+    assert_eq!(saved.owner.as_deref(), Some("7"));
 }

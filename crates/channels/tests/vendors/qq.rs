@@ -64,5 +64,6 @@ async fn scanning_gives_the_bot_and_its_owner() {
     let mut scan = scan(&fake).await;
     fake.scan(7);
     let Ok(ScanStep::Done(saved)) = scan.poll(None).await else { panic!("not done") };
-    assert_eq!(saved, json!({"app_id": "102000001", "app_secret": Qq::SECRET, "owners": ["7"]}));
+    assert_eq!(json!(saved.settings), json!({"app_id": "102000001", "app_secret": Qq::SECRET}));
+    assert_eq!(saved.owner.as_deref(), Some("7"));
 }

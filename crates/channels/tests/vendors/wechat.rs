@@ -35,5 +35,6 @@ async fn scanning_asks_for_digits_until_they_are_right() {
         assert!(matches!(scan.poll(digits).await, Ok(ScanStep::NeedsDigits)));
     }
     let Ok(ScanStep::Done(saved)) = scan.poll(Some(" ４７ １１")).await else { panic!("not done") };
-    assert_eq!(saved, json!({"token": WeChat::SECRET, "api_url": fake.url(), "owners": ["7"]}));
+    assert_eq!(json!(saved.settings), json!({"token": WeChat::SECRET, "api_url": fake.url()}));
+    assert_eq!(saved.owner.as_deref(), Some("7"));
 }

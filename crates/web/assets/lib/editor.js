@@ -4,6 +4,7 @@ import { post, Refusal } from "./api.js";
 import { fill, h } from "./dom.js";
 import { field, form, takes } from "./form.js";
 import { modelHelpers } from "./models.js";
+import { scan } from "./scan.js";
 import { actions, busy, button, card, dialog, fold, note } from "./ui.js";
 import { say, t } from "./words.js";
 
@@ -58,10 +59,10 @@ function askForKeys(settings, names) {
 /**
  * @param {Settings} settings
  * @param {string} name
- * @param {{ saveLabel?: string, needs?: string, brief?: boolean, running?: boolean, saved: (answer: { port: number }) => unknown }} options
+ * @param {{ saveLabel?: string, needs?: string, brief?: boolean, running?: boolean, saved: (answer: { port: number }) => unknown, scanned?: (owned: boolean) => unknown }} options
  * `needs` is a key that may not be left empty. `brief` folds its choices away, and `running` its steps.
  */
-export function editor(settings, name, { saveLabel, needs, brief, running, saved }) {
+export function editor(settings, name, { saveLabel, needs, brief, running, saved, scanned }) {
   const schema = settings.schema.properties[name];
   const isChannel = settings.channels.includes(name);
   const fields = form(schema, settings.values[name], {
@@ -121,13 +122,25 @@ export function editor(settings, name, { saveLabel, needs, brief, running, saved
       { class: "stack steps" },
       schema.steps.map((step) => h("li", {}, say(step))),
     );
-  const submit = h("button", { class: "button primary" }, saveLabel ?? t("Save", "保存"));
+  const byCode = () =>
+    scan(
+      say(schema.label),
+      () => send(`/api/settings/${name}/scan`),
+      (owned) => scanned?.(owned),
+    );
+  const submit = h(
+    "button",
+    { class: `button ${schema.scan && !running ? "" : "primary"}` },
+    saveLabel ?? t("Save", "保存"),
+  );
   /** @param {SubmitEvent} event */
   const onsubmit = (event) => (event.preventDefault(), busy(submit, save));
   return h(
     "form",
     { class: "editor stack", onsubmit, oninput: () => fill(outcome) },
     schema.help && h("p", { class: "muted lead" }, say(schema.help)),
+    schema.scan &&
+      button(t("Set up by QR code", "扫码设置"), byCode, { kind: running ? "" : "primary", icon: "qr" }),
     steps && card(running ? fold(t("How to set it up", "设置步骤"), steps) : steps),
     card(helpers, fields.nodes),
     outcome,

@@ -20,6 +20,7 @@ import { say, t } from "./words.js";
  * @property {string[][]} [steps]
  * @property {boolean} [writeOnly]
  * @property {boolean} [advanced]
+ * @property {boolean} [scan] It can be set up by QR code.
  * @property {boolean} [test] The daemon can try this section.
  */
 

@@ -1,5 +1,6 @@
 import { activity } from "../lib/activity.js";
 import { get, post } from "../lib/api.js";
+import { composer } from "../lib/composer.js";
 import { fill, h } from "../lib/dom.js";
 import { coalesced } from "../lib/live.js";
 import { bubble } from "../lib/messages.js";
@@ -9,9 +10,6 @@ import { day, t } from "../lib/words.js";
 
 /** @import { Page } from "../app.js" */
 /** @import { Message } from "../lib/messages.js" */
-
-/** What was typed and not sent outlives a visit to another page. */
-let unsent = "";
 
 /** @param {string} text */
 const send = (text) => post("/api/chat", { text });
@@ -31,45 +29,6 @@ function examples(page) {
       button(t("Watch the demo", "观看演示"), () => send("/demo"), { kind: "small", icon: "play" }),
     orders.map((order) => button(order, () => send(order), { kind: "small chip" })),
   );
-}
-
-/** @param {Page} page */
-function composer(page) {
-  const label = t("Tell your phone what to do", "想让手机做什么？");
-  const input = h(
-    "textarea",
-    { rows: 1, placeholder: label, "aria-label": label, enterkeyhint: "send" },
-    unsent,
-  );
-  const fit = () => {
-    unsent = input.value;
-    input.style.height = "";
-    input.style.height = `${input.scrollHeight}px`;
-  };
-  async function submit() {
-    const text = input.value;
-    if (!text.trim()) return;
-    input.value = "";
-    try {
-      await send(text);
-    } catch (error) {
-      input.value = text + input.value;
-      throw error;
-    } finally {
-      fit();
-    }
-  }
-  const go = iconButton("send", t("Send", "发送"), submit, "primary");
-  // The keyboard stays up.
-  go.onmousedown = (event) => event.preventDefault();
-  input.oninput = fit;
-  input.onkeydown = (event) => {
-    // Enter also ends a word in an input method.
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    go.click();
-  };
-  return h("div", { class: "dock" }, examples(page), h("div", { class: "composer" }, input, go));
 }
 
 /** @param {Page} page */
@@ -132,5 +91,7 @@ export default async function chat(page) {
   const peek = () => dialog(label, screen).addEventListener("close", () => fill(side, screen));
   page.actions(iconButton("phone", label, peek, "quiet peek"));
   const history = h("div", { class: "scroller", tabindex: 0 }, await conversation(page));
-  return [h("div", { class: "talk" }, history, activity(page), composer(page)), side];
+  const input = composer(t("Tell your phone what to do", "想让手机做什么？"), send);
+  const dock = h("div", { class: "dock" }, examples(page), input);
+  return [h("div", { class: "talk" }, history, activity(page), dock), side];
 }

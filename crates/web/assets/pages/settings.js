@@ -36,7 +36,7 @@ function one(page, settings, name, running) {
   function saved(answer) {
     toast(t("Saved", "已保存"));
     if (answer.values?.console.port !== port) location.port = `${answer.port}`;
-    else if (settings.channels.includes(name)) location.hash = "status";
+    else if (settings.channels.includes(name)) location.hash = name === "cloud" ? "cloud" : "status";
     else return page.redraw();
   }
 
@@ -56,7 +56,8 @@ function one(page, settings, name, running) {
   }
 
   if (running) page.actions(button(t("Disconnect", "断开"), remove, { kind: "quiet small" }));
-  return editor(settings, name, { running, saved });
+  const scanned = () => (toast(t("Saved", "已保存")), (location.hash = "status"));
+  return editor(settings, name, { running, saved, scanned });
 }
 
 /** @param {Page} page */

@@ -2,7 +2,7 @@
 
 import { get } from "../lib/api.js";
 import { monogram } from "../lib/channels.js";
-import { fill, h } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { editor } from "../lib/editor.js";
 import { icon } from "../lib/icons.js";
 import { pairing } from "../lib/pairing.js";
@@ -80,25 +80,25 @@ function step(number, { back, skip, title, lead }, ...content) {
   ];
 }
 
+const done = () => [
+  empty(
+    "check",
+    t("You are all set", "设置完成"),
+    h(
+      "p",
+      { class: "muted", role: "status" },
+      t(
+        "Your bot now obeys you. Text it, or give it an order here.",
+        "机器人现在听你的了。给它发消息，或者直接在这里下指令。",
+      ),
+    ),
+  ),
+  button(t("Start chatting", "开始对话"), finish, { kind: "primary" }),
+];
+
 /** @param {Page} page */
 async function pair(page) {
-  const paired = () =>
-    fill(
-      document.querySelector(".setup") ?? h("div"),
-      empty(
-        "check",
-        t("You are all set", "设置完成"),
-        h(
-          "p",
-          { class: "muted", role: "status" },
-          t(
-            "Your bot now obeys you. Text it, or give it an order here.",
-            "机器人现在听你的了。给它发消息，或者直接在这里下指令。",
-          ),
-        ),
-      ),
-      button(t("Start chatting", "开始对话"), finish, { kind: "primary" }),
-    );
+  const paired = () => go("setup/done");
   const parts = { back: "setup/channel", skip: finish, title: t("Pair with your bot", "与机器人配对") };
   return step(3, parts, card(await pairing(page, page.signal, paired)));
 }
@@ -108,6 +108,7 @@ async function content(page) {
   const [stage, channel] = page.args;
   if (!stage) return welcome(page);
   if (stage === "pair") return pair(page);
+  if (stage === "done") return done();
   /** @type {import("../lib/editor.js").Settings} */
   const settings = await get("/api/settings");
   const saveLabel = t("Continue", "继续");
@@ -120,7 +121,10 @@ async function content(page) {
   const sections = settings.schema.properties;
   if (settings.channels.includes(channel)) {
     const needs = Object.keys(sections[channel].properties ?? {})[0];
-    const form = editor(settings, channel, { saveLabel, needs, saved: () => go("setup/pair") });
+    // Nobody pairs with a cloud server.
+    const saved = () => (channel === "cloud" ? finish() : go("setup/pair"));
+    const scanned = (/** @type {boolean} */ owned) => go(owned ? "setup/done" : "setup/pair");
+    const form = editor(settings, channel, { saveLabel, needs, saved, scanned });
     return step(2, { back: "setup/channel", skip: finish, title: say(sections[channel].label) }, form);
   }
   /** @type {{ name: string }[]} */

@@ -4,9 +4,11 @@ mod access;
 mod audit;
 mod by_hand;
 mod chat;
+mod cloud;
 mod flat;
 mod library;
 mod schedules;
+pub(crate) mod scan;
 mod settings;
 mod skills;
 mod status;
@@ -24,9 +26,11 @@ pub(crate) fn all() -> Router<Console> {
         .merge(audit::routes())
         .merge(by_hand::routes())
         .merge(chat::routes())
+        .merge(cloud::routes())
         .merge(flat::routes())
         .merge(library::routes())
         .merge(schedules::routes())
+        .merge(scan::routes())
         .merge(settings::routes())
         .merge(skills::routes())
         .merge(status::routes())

@@ -38,9 +38,9 @@ async fn chat_is_shown_kept_and_never_run_and_a_push_notifies() {
     server.send_frame(json!({"type": "text", "text": "open Clock"}));
     server.send_frame(json!({"type": "push", "text": "Your parcel is here"}));
     server.send_frame(json!({"type": "error", "message": "busy"}));
-    let three = changes.wait_for(|()| chat.lines().len() == 3);
+    let three = changes.wait_for(|()| chat.lines_from(0).len() == 3);
     daemon.daemon.clock().timeout(std::time::Duration::from_secs(60), three).await.unwrap().unwrap();
-    let lines: Vec<_> = chat.lines().into_iter().map(|line| (line.kind, line.text)).collect();
+    let lines: Vec<_> = chat.lines_from(0).into_iter().map(|line| (line.kind, line.text)).collect();
     let expected =
         [(LineKind::Text, "open Clock"), (LineKind::Push, "Your parcel is here"), (LineKind::Error, "busy")];
     assert_eq!(lines, expected.map(|(kind, text)| (kind, text.to_owned())));

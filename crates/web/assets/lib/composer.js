@@ -1,0 +1,46 @@
+// Where a message is typed. Its looks are in pages/chat.css.
+
+import { h } from "./dom.js";
+import { iconButton } from "./ui.js";
+import { t } from "./words.js";
+
+/** What was typed and not sent outlives a visit to another page. @type {Map<string, string>} */
+const unsent = new Map();
+
+/** @param {string} label @param {(text: string) => Promise<unknown>} send */
+export function composer(label, send) {
+  const input = h(
+    "textarea",
+    { rows: 1, placeholder: label, "aria-label": label, enterkeyhint: "send" },
+    unsent.get(label),
+  );
+  const fit = () => {
+    unsent.set(label, input.value);
+    input.style.height = "";
+    input.style.height = `${input.scrollHeight}px`;
+  };
+  async function submit() {
+    const text = input.value;
+    if (!text.trim()) return;
+    input.value = "";
+    try {
+      await send(text);
+    } catch (error) {
+      input.value = text + input.value;
+      throw error;
+    } finally {
+      fit();
+    }
+  }
+  const go = iconButton("send", t("Send", "发送"), submit, "primary");
+  // The keyboard stays up.
+  go.onmousedown = (event) => event.preventDefault();
+  input.oninput = fit;
+  input.onkeydown = (event) => {
+    // Enter also ends a word in an input method.
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    go.click();
+  };
+  return h("div", { class: "composer" }, input, go);
+}
