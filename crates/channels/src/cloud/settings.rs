@@ -52,9 +52,10 @@ impl Section for Settings {
 
     fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words> {
         let url = self.address()?;
+        let host = url.host_str().unwrap_or_default().to_owned();
         Ok(Arc::new(Cloud {
-            rest: Rest::new(words!("Your cloud server", "云端服务器"), Route::new(net, &self.proxy)?, clock)?,
-            host: url.host_str().unwrap_or_default().to_owned(),
+            rest: Rest::new(Words::same(&host), Route::new(net, &self.proxy)?, clock)?,
+            host,
             url: url.as_str().replacen("http", "ws", 1),
             token: self.token.clone(),
             session_id: self.session_id.trim().to_owned(),
