@@ -14,6 +14,7 @@ impl Daemon {
     /// nothing else: [`Console::sign_in_link`] then says why there is no link.
     pub fn add_console(&self, mut extensions: Vec<Extension>) -> Result<Console, Words> {
         extensions.push(self.api().console_page());
+        extensions.push(crate::sockets::extension(self));
         let console = Console::new(Setup {
             backend: Arc::new(self.clone()),
             gateway: self.gateway().clone(),
@@ -33,7 +34,9 @@ impl Daemon {
 
 impl Backend for Daemon {
     fn schema(&self) -> Value {
-        config::schema::<Settings>()
+        let mut schema = config::schema::<Settings>();
+        self.narrow_voice(&mut schema);
+        schema
     }
 
     fn settings(&self) -> Value {

@@ -7,6 +7,8 @@ mod doctor;
 mod library;
 mod links;
 mod settings;
+mod sockets;
+mod voice;
 
 pub use doctor::{Finding, Health};
 pub use settings::Settings;
@@ -53,6 +55,8 @@ struct Wiring {
     model: Option<Arc<dyn Model>>,
     links: Links,
     car: Option<tapline_car::Car>,
+    audio: Option<Arc<dyn tapline_voice::Audio>>,
+    can_wake: bool,
     console: Option<web::Console>,
     serving: bool,
 }
@@ -98,6 +102,8 @@ impl Daemon {
             model,
             links,
             car: None,
+            audio: None,
+            can_wake: false,
             console: None,
             serving: false,
         });

@@ -10,7 +10,7 @@ use tapline_model::{Model, ModelSettings};
 use tapline_net::{NetSettings, Route};
 use tapline_phone::AndroidSettings;
 use tapline_steps::{PolicySettings, ToolSettings};
-use tapline_voice::{Speech, SpeechSettings};
+use tapline_voice::{Speech, SpeechSettings, VoiceSettings};
 use tapline_web::{ConsoleSettings, api::ApiSettings};
 
 /// The whole of `channels.toml`: a new section is one more field.
@@ -25,6 +25,7 @@ pub struct Settings {
     pub agent: AgentSettings,
     pub policy: PolicySettings,
     pub tools: ToolSettings,
+    pub voice: VoiceSettings,
     pub speech: SpeechSettings,
     pub car: CarSettings,
     pub network: NetSettings,
@@ -52,6 +53,7 @@ impl Settings {
     /// Takes from `old` whatever these settings leave as it was.
     pub(crate) fn build(&self, config: &Source, clock: &Clock, old: Option<&Wiring>) -> Result<Parts, Words> {
         Route::new(&self.network, &Secret::default()).map_err(|why| config.blame(&["network"], &why))?;
+        self.voice.check().map_err(|why| config.blame(&["voice", "wake_phrase"], &why))?;
         if self.car.is_set() {
             self.car.address().map_err(|why| config.blame(&["car", "url"], &why))?;
         }

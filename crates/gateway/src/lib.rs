@@ -25,7 +25,7 @@ mod voice_notes;
 
 pub use audit::{AuditEntry, Audited};
 pub use chats::{Address, Origin};
-pub use commands::{Call, Command};
+pub use commands::{Call, Command, says_stop};
 pub use gateway::{Access, Gateway, Setup};
 pub use history::{History, Moment};
 pub use live::{Happening, Ticket};

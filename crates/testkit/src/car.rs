@@ -71,6 +71,11 @@ impl FakeCar {
         assert!(self.log.soon(same).await.is_some(), "the car got {:?}, not {orders:?}", self.orders());
     }
 
+    /// Waits for the order with this index among the [`timed_orders`](Self::timed_orders).
+    pub async fn order(&self, index: usize) -> (String, Instant) {
+        self.log.when(|log| log.distinct().get(index).cloned()).await
+    }
+
     /// Requests that moved nothing.
     pub fn checks(&self) -> usize {
         self.log.read(|log| log.checks)

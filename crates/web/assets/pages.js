@@ -87,6 +87,15 @@ export const pages = [
     place: "more",
   },
   {
+    name: "car",
+    title: ["Car", "小车"],
+    about: ["Steer a Wi-Fi toy car", "遥控 Wi-Fi 玩具小车"],
+    icon: "car",
+    place: "more",
+    layout: "bare",
+    styled: true,
+  },
+  {
     name: "access",
     title: ["Other devices", "其他设备"],
     about: ["Open this console elsewhere", "在别处打开控制台"],

@@ -12,17 +12,19 @@ import { chromium } from "playwright-core";
 /** @import { Browser, BrowserContextOptions, Page } from "playwright-core" */
 
 const PATIENCE_MS = 60_000;
-const built = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug");
+export const built = resolve(process.env.CARGO_TARGET_DIR ?? "target", "debug");
 export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
 export const DESKTOP = { viewport: { width: 1280, height: 800 } };
 
-export function launch() {
+/** @param {...string} flags */
+export function launch(...flags) {
   const executablePath = process.env.CHROMIUM ?? "/usr/bin/chromium";
   // No name resolves, so the browser reaches nothing but the daemon.
   const args = [
     "--disable-gpu",
     "--disable-quic",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ...flags,
   ];
   return chromium.launch({ executablePath, args, timeout: PATIENCE_MS });
 }

@@ -7,9 +7,9 @@ use crate::{
 use axum::{Router, middleware};
 use parking_lot::Mutex;
 use std::sync::Arc;
-use tapline_base::{Clock, Host, Words};
-use tapline_channels::Inbox;
-use tapline_gateway::{Access, Gateway, config::Source};
+use tapline_base::{Clock, Host, Lang, Words};
+use tapline_channels::{Inbox, Incoming};
+use tapline_gateway::{Access, Address, Gateway, Origin, config::Source};
 use tokio::sync::broadcast;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
@@ -99,6 +99,12 @@ impl Console {
 
     pub fn config(&self) -> &Source {
         &self.0.setup.config
+    }
+
+    /// Shows a spoken order in the chat, and returns the origin that brings its answer there.
+    pub fn note_spoken(&self, text: &str, lang: Lang) -> Origin {
+        let Incoming { chat, sender, .. } = self.0.chat.hear(text.to_owned(), lang);
+        Origin { address: Address { channel: chat::NAME.into(), chat }, owner: Some(sender.id) }
     }
 
     /// Starts work that a shutdown ends.

@@ -14,3 +14,4 @@ mod harness;
 mod planted;
 mod reload;
 mod scripts;
+mod voice;

@@ -85,6 +85,11 @@ pub(crate) struct Typed<'a> {
     pub rest: &'a str,
 }
 
+/// Whether a message would count as `/stop`.
+pub fn says_stop(said: &str) -> bool {
+    Typed::parse(said).is_some_and(|typed| typed.name == "stop")
+}
+
 impl<'a> Typed<'a> {
     pub fn parse(said: &'a str) -> Option<Self> {
         const CLOSING: [char; 4] = ['.', '!', '。', '?'];

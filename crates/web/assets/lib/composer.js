@@ -7,8 +7,12 @@ import { t } from "./words.js";
 /** What was typed and not sent outlives a visit to another page. @type {Map<string, string>} */
 const unsent = new Map();
 
-/** @param {string} label @param {(text: string) => Promise<unknown>} send */
-export function composer(label, send) {
+/**
+ * @param {string} label
+ * @param {(text: string) => Promise<unknown>} send
+ * @param {(input: HTMLTextAreaElement) => HTMLElement} [extra] Makes a button to stand before Send.
+ */
+export function composer(label, send, extra) {
   const input = h(
     "textarea",
     { rows: 1, placeholder: label, "aria-label": label, enterkeyhint: "send" },
@@ -42,5 +46,5 @@ export function composer(label, send) {
     event.preventDefault();
     go.click();
   };
-  return h("div", { class: "composer" }, input, go);
+  return h("div", { class: "composer" }, input, extra?.(input), go);
 }

@@ -6,6 +6,7 @@ import { coalesced } from "../lib/live.js";
 import { bubble } from "../lib/messages.js";
 import { mirror } from "../lib/mirror.js";
 import { button, dialog, empty, iconButton } from "../lib/ui.js";
+import { microphoneButton } from "../lib/voice.js";
 import { day, t } from "../lib/words.js";
 
 /** @import { Page } from "../app.js" */
@@ -91,7 +92,9 @@ export default async function chat(page) {
   const peek = () => dialog(label, screen).addEventListener("close", () => fill(side, screen));
   page.actions(iconButton("phone", label, peek, "quiet peek"));
   const history = h("div", { class: "scroller", tabindex: 0 }, await conversation(page));
-  const input = composer(t("Tell your phone what to do", "想让手机做什么？"), send);
+  const input = composer(t("Tell your phone what to do", "想让手机做什么？"), send, (field) =>
+    microphoneButton(field, page.signal),
+  );
   const dock = h("div", { class: "dock" }, examples(page), input);
   return [h("div", { class: "talk" }, history, activity(page), dock), side];
 }

@@ -14,7 +14,7 @@ use std::{
 use tapline_base::{Clock, Words, words};
 use tokio::{
     net::{TcpListener, TcpStream},
-    sync::Semaphore,
+    sync::{OwnedSemaphorePermit, Semaphore},
 };
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tower_service::Service;
@@ -31,6 +31,13 @@ const FAREWELL: Duration = Duration::from_secs(1);
 pub struct Peer {
     pub remote: SocketAddr,
     pub local: SocketAddr,
+}
+
+/// What a connection keeps when it becomes a WebSocket.
+#[derive(Clone)]
+pub(super) struct Tenure {
+    pub place: Arc<OwnedSemaphorePermit>,
+    pub closed: CancellationToken,
 }
 
 /// Dropping it frees the port at once, and ends its connections.
@@ -116,8 +123,7 @@ impl Server {
                 Ok((stream, remote)) => {
                     if let (Ok(place), Ok(local)) = (places.clone().try_acquire_owned(), stream.local_addr())
                     {
-                        let serving = self.clone().serve(stream, Peer { remote, local });
-                        workers.spawn(async move { (serving.await, place) });
+                        workers.spawn(self.clone().serve(stream, Peer { remote, local }, place));
                     }
                 }
                 Err(error) => {
@@ -128,11 +134,13 @@ impl Server {
         }
     }
 
-    async fn serve(self, stream: TcpStream, peer: Peer) {
+    async fn serve(self, stream: TcpStream, peer: Peer, place: OwnedSemaphorePermit) {
         let Self { router, clock, closed } = self;
         stream.set_nodelay(true).ok();
+        let tenure = Tenure { place: Arc::new(place), closed: closed.clone() };
         let service = service_fn(move |mut request: Request<Incoming>| {
             request.extensions_mut().insert(peer);
+            request.extensions_mut().insert(tenure.clone());
             router.clone().call(request)
         });
         let mut connection = pin!(
