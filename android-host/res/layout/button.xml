@@ -47,6 +47,10 @@
                 android:textColorHint="@color/faint" android:textSize="15sp" />
 
             <ImageButton
+                android:id="@+id/speak" style="@style/Round"
+                android:contentDescription="@string/speak" android:src="@drawable/microphone" />
+
+            <ImageButton
                 android:id="@+id/send" style="@style/Round"
                 android:contentDescription="@string/send" android:src="@drawable/send" />
         </LinearLayout>

@@ -8,6 +8,7 @@
     <string name="channel_quiet">通知</string>
     <string name="channel_loud">询问与提醒</string>
     <string name="order_hint">要我做什么？</string>
+    <string name="speak">语音输入</string>
     <string name="send">发送</string>
     <string name="pause">暂停</string>
     <string name="resume">继续</string>

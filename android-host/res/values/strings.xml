@@ -10,6 +10,7 @@
     <string name="channel_quiet">Notices</string>
     <string name="channel_loud">Questions and alerts</string>
     <string name="order_hint">What should I do?</string>
+    <string name="speak">Speak</string>
     <string name="send">Send</string>
     <string name="pause">Pause</string>
     <string name="resume">Resume</string>

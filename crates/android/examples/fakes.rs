@@ -9,8 +9,10 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 use tapline_testkit::{
+    car::FakeCar,
     chat::FakeTelegram,
     model::{Answer, FakeModel, Gate},
+    speech::FakeSpeech,
 };
 
 const OWNER: i64 = 7;
@@ -38,7 +40,10 @@ async fn main() -> io::Result<()> {
         reply.unwrap_or_else(|| Answer::finish("The script is over."))
     });
     let telegram = FakeTelegram::start().await;
-    let config = format!("{}\n{}owners = [{OWNER}]\n", model.config(), telegram.config());
+    let (car, speech) = (FakeCar::start().await, FakeSpeech::hearing("go back").await);
+    let config = car.config()
+        + &speech.config()
+        + &format!("{}\n{}owners = [{OWNER}]\n", model.config(), telegram.config());
     for line in io::stdin().lines() {
         match serde_json::from_str(&line?)? {
             Command::Look => {}
@@ -55,7 +60,7 @@ async fn main() -> io::Result<()> {
         let chat: Vec<_> =
             sent.iter().map(|sent| if sent.is_photo() { "(photo)" } else { &sent.text }).collect();
         let requests: Vec<_> = model.requests().iter().map(|seen| seen.texts.join("\n")).collect();
-        println!("{}", json!({"config": config, "chat": chat, "requests": requests}));
+        println!("{}", json!({"config": config, "chat": chat, "requests": requests, "car": car.orders()}));
     }
     Ok(())
 }

@@ -6,6 +6,7 @@ use crate::{
     facts::Watcher,
     local::{self, LocalChat},
     logcat, presence,
+    voice::Assistant,
 };
 use bytes::Bytes;
 use serde_json::json;
@@ -45,6 +46,7 @@ struct Parts {
     phone: Arc<AndroidPhone>,
     settings: watch::Sender<AndroidSettings>,
     local: Arc<LocalChat>,
+    assistant: Assistant,
 }
 
 impl Core {
@@ -60,8 +62,16 @@ impl Core {
         let phone = Arc::new(AndroidPhone::new(&bridge, &power, &host, &setup, settings.subscribe()));
         let (local, console_wanted) =
             (Arc::new(LocalChat::new(&bridge, &host)), bridge.queue("console_wanted"));
-        let parts =
-            Parts { setup, bridge: bridge.clone(), power, host, phone: phone.clone(), settings, local };
+        let parts = Parts {
+            setup,
+            bridge: bridge.clone(),
+            power,
+            host,
+            phone: phone.clone(),
+            settings,
+            local,
+            assistant: Assistant::new(&bridge),
+        };
         let stopping = CancellationToken::new();
         let running = runtime.spawn(parts.run(console_wanted, stopping.clone()));
         let ended = bridge.clone();
@@ -124,6 +134,7 @@ impl Parts {
                 away::watch(gateway.folder().clone(), bridge.clock().clone(), |news| gateway
                     .tell_owners(news)),
                 page.serve(&daemon, &console, &mut wanted),
+                self.assistant.serve(&daemon),
                 check::serve(bridge, &daemon),
             )
         };
@@ -139,6 +150,7 @@ impl Parts {
             folder: DataFolder::open(&self.setup.data)?,
             config: Source::new(self.setup.data.join("channels.toml"), []),
         })?;
+        daemon.lend_audio(self.assistant.audio.clone());
         let console = daemon.add_console(vec![page.extension()])?;
         Ok((daemon, console))
     }

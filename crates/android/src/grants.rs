@@ -23,6 +23,9 @@ pub enum Grant {
     Listener,
     Sms,
     Shizuku,
+    Microphone,
+    /// Being the phone's default assistant.
+    Assistant,
     /// Where restricted settings are allowed.
     AppInfo,
 }

@@ -1,14 +1,15 @@
-use crate::{Bridge, Op, Power, Setup, grants::Grant, vault::Vault};
+use crate::{Bridge, Op, Power, Setup, grants::Grant, networks::Wifi, vault::Vault};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::{net::IpAddr, os::fd::BorrowedFd};
 use tapline_base::{Awake, Host, Lang, Notice, Secret, Words, text::cut, words};
 use tokio::sync::watch;
 
 const NOTIFY: Op = Op::new("notify", "system");
 const STATUS: Op = Op::new("status", "system");
 const WITHDRAW: Op = Op::new("withdraw", "system");
-const OFFER: Op = Op::new("offer", "main");
+pub(crate) const OFFER: Op = Op::new("offer", "main");
 /// Android shows no more, and a far longer text would not fit into the call that posts it.
 const NOTICE_CHARS: usize = 5000;
 
@@ -19,6 +20,7 @@ pub struct AndroidHost {
     lang: Lang,
     may_notify: AtomicBool,
     networks: watch::Receiver<()>,
+    wifi: Wifi,
 }
 
 impl AndroidHost {
@@ -33,7 +35,15 @@ impl AndroidHost {
             changed.send_replace(());
         });
         let (vault, lang) = (Vault::new(&setup.key), Lang::of_locale(&setup.locale));
-        Self { bridge: bridge.clone(), power: power.clone(), vault, lang, may_notify: true.into(), networks }
+        Self {
+            wifi: Wifi::new(bridge),
+            bridge: bridge.clone(),
+            power: power.clone(),
+            vault,
+            lang,
+            may_notify: true.into(),
+            networks,
+        }
     }
 
     /// Replaces the foreground service's own notification.
@@ -88,6 +98,10 @@ impl Host for AndroidHost {
 
     fn ask_to_notify(&self) {
         self.bridge.tell(OFFER, json!({"grant": Grant::Notifications}));
+    }
+
+    fn prefer_wifi(&self, socket: BorrowedFd<'_>, to: IpAddr) {
+        self.wifi.prefer(socket, to);
     }
 
     fn network_changes(&self) -> Option<watch::Receiver<()>> {

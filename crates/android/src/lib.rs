@@ -13,10 +13,12 @@ mod host;
 mod local;
 mod logcat;
 mod native;
+mod networks;
 mod phone;
 mod power;
 mod presence;
 mod vault;
+mod voice;
 
 pub use bridge::{Bridge, Op};
 pub use core::Core;

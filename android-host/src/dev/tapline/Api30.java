@@ -3,6 +3,8 @@ package dev.tapline;
 import android.accessibilityservice.AccessibilityService;
 import android.accessibilityservice.AccessibilityService.ScreenshotResult;
 import android.accessibilityservice.GestureDescription;
+import android.app.role.RoleManager;
+import android.content.Context;
 import android.graphics.Bitmap;
 import android.graphics.Insets;
 import android.hardware.HardwareBuffer;
@@ -39,6 +41,10 @@ final class Api30 {
         // TextView reports success for an unfocused field while doing nothing.
         return field.isFocused()
                 && field.performAction(AccessibilityAction.ACTION_IME_ENTER.getId());
+    }
+
+    boolean isAssistant(Context context) {
+        return context.getSystemService(RoleManager.class).isRoleHeld(RoleManager.ROLE_ASSISTANT);
     }
 
     boolean hasAllFiles() {

@@ -7,6 +7,7 @@ import android.app.Notification;
 import android.app.Service;
 import android.content.pm.ServiceInfo;
 import android.os.Build;
+import android.util.Log;
 import android.window.OnBackInvokedDispatcher;
 
 /** Android 13's additions. */
@@ -29,6 +30,18 @@ final class Api33 {
     }
 
     void startForeground(Service service, int id, Notification notification) {
+        if (Build.VERSION.SDK_INT >= 34 && App.of(service).backgroundMicrophone) {
+            try {
+                service.startForeground(
+                        id,
+                        notification,
+                        ServiceInfo.FOREGROUND_SERVICE_TYPE_SPECIAL_USE
+                                | ServiceInfo.FOREGROUND_SERVICE_TYPE_MICROPHONE);
+                return;
+            } catch (SecurityException | IllegalStateException refused) {
+                Log.w(App.TAG, "No microphone until the app has been opened", refused);
+            }
+        }
         service.startForeground(
                 id,
                 notification,

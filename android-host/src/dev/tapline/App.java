@@ -33,6 +33,12 @@ public final class App extends Application {
     /** The gateway's service is in the foreground. Main thread only. */
     boolean inForeground;
 
+    /** Null unless a task is being spoken. Main thread only. */
+    ListenActivity listening;
+
+    /** The wake phrase is on, so the service must say that it listens. Main thread only. */
+    boolean backgroundMicrophone;
+
     /** The Keystore can take seconds, so the core starts and stops off the main thread. */
     private final Executor life = Executors.newSingleThreadExecutor();
 
@@ -51,6 +57,10 @@ public final class App extends Application {
         new ShizukuShell(this).serve(bridge);
         new Senses(this).serve(bridge);
         new Sms(this).serve(bridge);
+        new Ears(this).serve(bridge);
+        new Speaker(this).serve(bridge);
+        new Networks(this).serve();
+        ListenActivity.serve(this);
         DriverService.serve(this);
         Listener.serve(this);
         bridge.obey("quit", args -> stopCore());

@@ -48,6 +48,8 @@ public final class ConsoleActivity extends Activity {
         settings.setDomStorageEnabled(true);
         settings.setAllowFileAccess(false);
         settings.setAllowContentAccess(false);
+        // By this the core knows to lend the page the phone's own microphone and voice.
+        settings.setUserAgentString(settings.getUserAgentString() + " TaplineApp");
         App.of(this).console = this;
         open(getIntent());
     }

@@ -33,6 +33,12 @@ final class FloatingButton {
         order = view.findViewById(R.id.order);
         order.setOnEditorActionListener((field, action, key) -> send());
         view.findViewById(R.id.send).setOnClickListener(button -> send());
+        view.findViewById(R.id.speak)
+                .setOnClickListener(
+                        button -> {
+                            openBox(false);
+                            ListenActivity.open(view.getContext());
+                        });
         view.findViewById(R.id.pause).setOnClickListener(button -> report("pause"));
         view.findViewById(R.id.stop).setOnClickListener(button -> report("stop"));
         view.findViewById(R.id.handle).setOnClickListener(handle -> openBox(!boxOpen));

@@ -70,6 +70,11 @@ final class Grants {
                 () -> app.listener != null,
                 new Intent(Settings.ACTION_NOTIFICATION_LISTENER_SETTINGS));
         addDialog("sms", Manifest.permission.SEND_SMS);
+        addDialog("microphone", Manifest.permission.RECORD_AUDIO);
+        add(
+                "assistant",
+                () -> ListenActivity.isAssistant(app),
+                new Intent(Settings.ACTION_VOICE_INPUT_SETTINGS));
         checks.put("shizuku", ShizukuShell::isAllowed);
     }
 

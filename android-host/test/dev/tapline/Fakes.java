@@ -65,6 +65,10 @@ final class Fakes {
         return texts("requests");
     }
 
+    List<String> carOrders() {
+        return texts("car");
+    }
+
     void close() {
         process.destroy();
     }

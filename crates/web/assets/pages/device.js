@@ -122,6 +122,18 @@ export default async function device(page) {
             "用于发送经你批准的短信，还需在“工具”中开启。",
           ),
         ),
+        item(
+          "microphone",
+          "mic",
+          t("Microphone", "麦克风"),
+          t("For spoken tasks and the car.", "用于语音下达任务和控制小车。"),
+        ),
+        item(
+          "assistant",
+          "spark",
+          t("Default assistant", "默认助理"),
+          t("To speak a task with the assistant gesture.", "用助理手势即可语音下达任务。"),
+        ),
         uses_shizuku ? accessibility : shizuku,
       ),
     ),

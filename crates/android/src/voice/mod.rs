@@ -1,0 +1,215 @@
+//! The phone's microphone, recogniser and voice, and the ways to a task that need no page.
+
+mod assistant;
+mod wake;
+
+pub(crate) use assistant::Assistant;
+
+use crate::{Bridge, Op, facts::Watcher, grants::Grant, host::OFFER, networks};
+use async_trait::async_trait;
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+use tapline_base::{Lang, Words, words};
+use tapline_voice::{Abilities, Audio, Detour, Microphone, Sound, Source};
+use tokio::sync::{mpsc, watch};
+use url::Url;
+
+const ABILITIES: Op = Op::new("hearing", "main");
+const HEAR: Op = Op::new("hear", "main");
+const FINISH: Op = Op::new("hear_finish", "main");
+const CLOSE: Op = Op::new("hear_close", "main");
+const SAY: Op = Op::new("say", "main");
+const HUSH: Op = Op::new("hush", "main");
+/// A broken engine never says that it has finished.
+const SPEAKING_LIMIT: Duration = Duration::from_secs(180);
+/// Far more than arrive while the core is busy.
+const SOUNDS_WAITING: usize = 256;
+
+pub(crate) struct AndroidAudio {
+    bridge: Bridge,
+    facts: Watcher,
+    /// The host has one microphone, so a new session ends the last.
+    session: Arc<Mutex<Option<Session>>>,
+    /// How many are listening or speaking. The wake phrase gives way to them.
+    users: watch::Sender<usize>,
+    spoken: watch::Sender<u32>,
+}
+
+struct Session {
+    id: u32,
+    sounds: mpsc::Sender<Sound>,
+    /// The request to make if the recogniser on the device lacks the language.
+    otherwise: Option<Value>,
+}
+
+#[derive(Deserialize)]
+struct Report {
+    id: u32,
+    #[serde(flatten)]
+    news: News,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum News {
+    /// In Base64. Empty at the end.
+    Samples(String),
+    Decibels(f32),
+    Partial(String),
+    Said(String),
+    /// One of `SpeechRecognizer`'s codes.
+    Error(i32),
+}
+
+impl AndroidAudio {
+    pub fn new(bridge: &Bridge) -> Self {
+        #[derive(Deserialize)]
+        struct Spoken {
+            id: u32,
+        }
+        let (session, spoken) = (Arc::new(Mutex::new(None)), watch::Sender::new(0));
+        let (current, host, ended) = (session.clone(), bridge.clone(), spoken.clone());
+        bridge.on("sound", move |report| pass_on(report, &mut lock(&current), &host));
+        bridge.on("spoken", move |Spoken { id }| _ = ended.send_replace(id));
+        Self {
+            bridge: bridge.clone(),
+            facts: Watcher::new(bridge),
+            session,
+            users: watch::Sender::new(0),
+            spoken,
+        }
+    }
+
+    /// The phone's own regional form, if it is of that language.
+    async fn locale(&self, lang: Lang) -> String {
+        let own =
+            self.facts.now().await.ok().map(|facts| facts.locale).filter(|own| Lang::of_locale(own) == lang);
+        own.unwrap_or_else(|| if lang == Lang::Zh { "zh-CN" } else { "en-US" }.into())
+    }
+
+    /// `engines` are tried in turn, and `keep` lives as long as the microphone is open.
+    async fn hear(&self, engines: &[&str], lang: Lang, keep: Option<Undo>) -> Result<Microphone, Words> {
+        let (id, locale) = (rand::random(), self.locale(lang).await);
+        let mut requests = engines.iter().map(|engine| json!({"id": id, "engine": engine, "locale": locale}));
+        let (request, (hear, sounds)) = (requests.next().unwrap_or_default(), mpsc::channel(SOUNDS_WAITING));
+        *lock(&self.session) = Some(Session { id, sounds: hear, otherwise: requests.next() });
+        let (closing, bridge) = (self.tell_later(CLOSE, id), self.bridge.clone());
+        if !self.bridge.ask::<bool>(HEAR, request).await? {
+            return Err(not_allowed());
+        }
+        let finish = move || {
+            let _open_until_dropped = (&closing, &keep);
+            bridge.tell(FINISH, json!({"id": id}));
+        };
+        Ok(Microphone { sounds, finish: Box::new(finish) })
+    }
+
+    fn tell_later(&self, op: Op, id: u32) -> Undo {
+        let bridge = self.bridge.clone();
+        Undo::new(move || bridge.tell(op, json!({"id": id})))
+    }
+
+    fn occupy(&self) -> Undo {
+        let users = self.users.clone();
+        users.send_modify(|users| *users += 1);
+        Undo::new(move || users.send_modify(|users| *users -= 1))
+    }
+}
+
+#[async_trait]
+impl Audio for AndroidAudio {
+    async fn abilities(&self) -> Abilities {
+        self.bridge.ask(ABILITIES, json!({})).await.unwrap_or_default()
+    }
+
+    async fn open(&self, source: Source, lang: Lang) -> Result<Microphone, Words> {
+        let occupied = self.occupy();
+        self.bridge.tell(HUSH, json!({}));
+        self.bridge.tell(OFFER, json!({"grant": Grant::Microphone}));
+        let engines: &[&str] = match source {
+            Source::Samples => &["samples"],
+            Source::Recogniser if self.abilities().await.on_device => &["on_device", "default"],
+            Source::Recogniser => &["default"],
+        };
+        self.hear(engines, lang, Some(occupied)).await
+    }
+
+    async fn say(&self, text: &str, lang: Lang) {
+        let (id, mut spoken) = (rand::random(), self.spoken.subscribe());
+        let (_occupied, _hush) = (self.occupy(), self.tell_later(HUSH, id));
+        // Whoever is speaking into the microphone goes first.
+        if lock(&self.session).as_ref().is_some_and(|session| !session.sounds.is_closed())
+            && *self.users.borrow() > 1
+        {
+            return;
+        }
+        self.bridge.tell(SAY, json!({"id": id, "text": text, "locale": self.locale(lang).await}));
+        self.bridge.clock().timeout(SPEAKING_LIMIT, spoken.wait_for(|spoken| *spoken == id)).await.ok();
+    }
+
+    async fn is_locked(&self) -> bool {
+        !self.facts.now().await.is_ok_and(|facts| !facts.keyguard && !facts.pin)
+    }
+
+    async fn detour(&self, service: &Url) -> Option<Detour> {
+        networks::over_mobile_data(&self.bridge, service).await
+    }
+}
+
+fn lock(session: &Mutex<Option<Session>>) -> MutexGuard<'_, Option<Session>> {
+    session.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn pass_on(Report { id, news }: Report, current: &mut Option<Session>, bridge: &Bridge) {
+    let Some(session) = current.as_mut().filter(|session| session.id == id) else { return };
+    let sound = match news {
+        News::Samples(samples) if samples.is_empty() => return *current = None,
+        News::Samples(samples) => Sound::Samples(BASE64_STANDARD.decode(samples).unwrap_or_default().into()),
+        // Recognisers report from about -2 to 10.
+        News::Decibels(level) => Sound::Loudness(((level + 2.0) / 12.0).clamp(0.0, 1.0)),
+        News::Partial(text) => Sound::Partial(text),
+        News::Said(text) => Sound::Said(text),
+        News::Error(code) => match (code, session.otherwise.take()) {
+            // No speech, and no match.
+            (6 | 7, _) => Sound::Said(String::new()),
+            (9, _) => Sound::Failed(not_allowed()),
+            (12 | 13, Some(request)) => return bridge.tell(HEAR, request),
+            (3, _) => Sound::Failed(words!(
+                "The microphone cannot be used. Another app or a call may have it.",
+                "无法使用麦克风，它可能正被其他应用或通话占用。"
+            )),
+            _ => Sound::Failed(words!(
+                "Android's recogniser failed (error {code}). It may need the internet or a language pack. Or set [voice] engine to service.",
+                "Android 的语音识别失败（错误 {code}），它可能需要联网或下载语言包。也可以把 [voice] engine 设为 service。"
+            )),
+        },
+    };
+    session.sounds.try_send(sound).ok();
+}
+
+fn not_allowed() -> Words {
+    words!(
+        "Allow Tapline to use the microphone, on its Device page, and try again.",
+        "请在 Tapline 的“设备”页面允许使用麦克风，然后重试。"
+    )
+}
+
+/// Runs when dropped, which is how a cancelled future cleans up.
+pub(crate) struct Undo(Box<dyn Fn() + Send + Sync>);
+
+impl Undo {
+    pub fn new(undo: impl Fn() + Send + Sync + 'static) -> Self {
+        Self(Box::new(undo))
+    }
+}
+
+impl Drop for Undo {
+    fn drop(&mut self) {
+        (self.0)();
+    }
+}
