@@ -143,7 +143,8 @@ public class VoiceTest extends Rig {
         start();
         assertTrue(assist().isFinishing());
         if (Build.VERSION.SDK_INT >= 30) {
-            ShadowRoleManager.addRoleHolder(RoleManager.ROLE_ASSISTANT, "dev.tapline", Process.myUserHandle());
+            ShadowRoleManager.addRoleHolder(
+                    RoleManager.ROLE_ASSISTANT, "dev.tapline", Process.myUserHandle());
         } else {
             Settings.Secure.putString(
                     app.getContentResolver(), "assistant", "dev.tapline/.Assistant");
