@@ -64,7 +64,11 @@ public final class ConsoleActivity extends Activity {
     @Override
     protected void onStart() {
         super.onStart();
-        GatewayService.start(this);
+        if (App.of(this).backgroundMicrophone) {
+            GatewayService.startAgain(this);
+        } else {
+            GatewayService.start(this);
+        }
     }
 
     @Override

@@ -53,7 +53,7 @@ final class Ears {
                 "background_microphone",
                 args -> {
                     app.backgroundMicrophone = args.getBoolean("on");
-                    GatewayService.start(app);
+                    GatewayService.startAgain(app);
                 });
     }
 

@@ -25,6 +25,12 @@ public final class GatewayService extends Service {
         }
     }
 
+    /** Android settles a service's right to the microphone each time that it is started. */
+    static void startAgain(Context context) {
+        App.of(context).inForeground = false;
+        start(context);
+    }
+
     @Override
     public int onStartCommand(Intent intent, int flags, int startId) {
         Notification notification = Notices.status(this);
