@@ -52,9 +52,7 @@ def feishu() -> None:
     def send(to: str, kind: str, content: dict[str, str]) -> None:
         body = im.CreateMessageRequestBody.builder().receive_id(to).msg_type(kind)
         request = im.CreateMessageRequest.builder().receive_id_type("open_id")
-        client.im.v1.message.create(
-            request.request_body(body.content(json.dumps(content)).build()).build()
-        )
+        client.im.v1.message.create(request.request_body(body.content(json.dumps(content)).build()).build())
 
     def echo(pushed: Any) -> None:
         sender = pushed.event.sender.sender_id.open_id
@@ -64,25 +62,12 @@ def feishu() -> None:
             {"text": "echo: " + json.loads(pushed.event.message.content)["text"]},
         )
         with open(PICTURE, "rb") as picture:
-            body = (
-                im.CreateImageRequestBody.builder()
-                .image_type("message")
-                .image(picture)
-                .build()
-            )
-            stored = client.im.v1.image.create(
-                im.CreateImageRequest.builder().request_body(body).build()
-            )
+            body = im.CreateImageRequestBody.builder().image_type("message").image(picture).build()
+            stored = client.im.v1.image.create(im.CreateImageRequest.builder().request_body(body).build())
         send(sender, "image", {"image_key": stored.data.image_key})
 
-    events = (
-        lark.EventDispatcherHandler.builder("", "")
-        .register_p2_im_message_receive_v1(echo)
-        .build()
-    )
-    lark.ws.Client(
-        app_id, secret, lark.LogLevel.ERROR, events, domain=API, auto_reconnect=False
-    ).start()
+    events = lark.EventDispatcherHandler.builder("", "").register_p2_im_message_receive_v1(echo).build()
+    lark.ws.Client(app_id, secret, lark.LogLevel.ERROR, events, domain=API, auto_reconnect=False).start()
 
 
 def dingtalk() -> None:
@@ -92,9 +77,7 @@ def dingtalk() -> None:
     class Echo(ding.ChatbotHandler):
         async def process(self, callback: Any) -> tuple[int, str]:
             message = ding.ChatbotMessage.from_dict(callback.data)
-            self.reply_markdown(
-                "echo", f"echo: {message.text.content.strip()}", message
-            )
+            self.reply_markdown("echo", f"echo: {message.text.content.strip()}", message)
             return ding.AckMessage.STATUS_OK, "OK"
 
     class Client(ding.DingTalkStreamClient):
@@ -118,9 +101,7 @@ def qq() -> None:
     async def echo(_: str, message: dict[str, Any]) -> None:
         user, anchor = message["author"]["user_openid"], message["id"]
         await api.send_text("c2c", user, f"echo: {message['content']}", reply_to=anchor)
-        media = {
-            "file_info": await MediaUploader(api, http).upload("c2c", user, PICTURE, 1)
-        }
+        media = {"file_info": await MediaUploader(api, http).upload("c2c", user, PICTURE, 1)}
         body = {
             "msg_type": 7,
             "media": media,
@@ -146,15 +127,11 @@ def qq() -> None:
             get_gateway_url=api.get_gateway_url_sync,
             **{name: lambda *_: None for name in unused},
         )
-        QQWebSocket(callbacks).start(
-            await api.get_gateway_url(), asyncio.get_running_loop()
-        )
+        QQWebSocket(callbacks).start(await api.get_gateway_url(), asyncio.get_running_loop())
         await asyncio.Event().wait()
 
     asyncio.run(run())
 
 
 if __name__ == "__main__":
-    {bot.__name__: bot for bot in (telegram, discord, feishu, dingtalk, qq)}[
-        sys.argv[1]
-    ]()
+    {bot.__name__: bot for bot in (telegram, discord, feishu, dingtalk, qq)}[sys.argv[1]]()
