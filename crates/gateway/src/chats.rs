@@ -111,6 +111,13 @@ impl Desk<'_> {
         });
     }
 
+    pub fn forget_exchanges(&mut self) {
+        for key in self.store.keys("chat/") {
+            let memory: Memory = self.store.get(&key).unwrap_or_default();
+            self.store.put(key, &Memory { exchanges: Vec::new(), ..memory });
+        }
+    }
+
     /// Some chats cannot put a caption on a photo, and others send an album one by one.
     pub fn keep_photos(&mut self, address: &Address, photos: Vec<Attachment>) {
         let now = self.clock().now();

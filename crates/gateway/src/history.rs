@@ -1,6 +1,6 @@
 //! What each task did, within a bounded size.
 
-use crate::{DataFolder, Journal, Spent, TaskId, TaskRecord};
+use crate::{DataFolder, Gateway, Journal, Spent, TaskId, TaskRecord};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tapline_base::Words;
@@ -53,9 +53,13 @@ impl History {
         moments.reverse();
         moments
     }
+}
 
-    pub fn erase(&self) -> Result<(), Words> {
-        self.tasks.erase().and(self.events.erase())
+impl Gateway {
+    /// Tasks, their timelines, and what each chat's next task would have been told of them.
+    pub fn erase_history(&self) -> Result<(), Words> {
+        self.desk().forget_exchanges();
+        self.history().tasks.erase().and(self.history().events.erase())
     }
 }
 

@@ -91,7 +91,7 @@ impl Lease {
 
     /// Numbers refer to this screen from now on.
     pub fn number_by(&mut self, screen: &Arc<Screen>) {
-        self.shown = Some(screen.clone());
+        (self.shown, self.acted_since_shown) = (Some(screen.clone()), false);
     }
 
     /// Whether the owner has let this lease read a private app.
@@ -130,7 +130,8 @@ impl Lease {
     pub(crate) fn at_point(&self, screen: &Arc<Screen>, given: Point) -> Result<Target, Words> {
         let at = self.on_screen(screen, given)?;
         let element = screen.element_at(at);
-        if let Some(shown) = &self.shown
+        // Later in a batch, a point is meant for whatever screen the steps before it lead to.
+        if let Some(shown) = self.shown.as_ref().filter(|_| !self.acted_since_shown)
             && let Some(seen) = shown.element_at(at)
             && element.is_none_or(|now| (&now.texts, &now.id) != (&seen.texts, &seen.id))
         {

@@ -26,6 +26,7 @@ pub struct Lease {
     in_picture_frame: bool,
     /// The screen that numbers refer to.
     pub(crate) shown: Option<Arc<Screen>>,
+    pub(crate) acted_since_shown: bool,
     latest: Option<(Arc<Screen>, Duration)>,
     pub(crate) running: Option<Step>,
     /// What the running step said it would do.
@@ -70,6 +71,7 @@ impl Lease {
             dark: false,
             in_picture_frame: false,
             shown: None,
+            acted_since_shown: false,
             latest: None,
             running: None,
             announced: None,
@@ -208,14 +210,9 @@ impl Lease {
         } else {
             None
         };
-        self.shown = Some(screen.clone());
+        self.number_by(&screen);
         self.latest = None;
         Ok(View { screen, picture })
-    }
-
-    /// Numbers refer to this screen, which the caller was shown under an earlier lease.
-    pub fn recall(&mut self, shown: Arc<Screen>) {
-        self.shown = Some(shown);
     }
 
     pub async fn start_from_home(&mut self) -> Result<(), Halt> {
@@ -233,7 +230,7 @@ impl Lease {
         self.aimed.clone_from(&planned.target);
         self.judge(&planned, &before).await?;
         self.announce(&planned.doing);
-        self.step_has_acted = true;
+        (self.acted_since_shown, self.step_has_acted) = (true, true);
         let mut after = before.clone();
         for action in &planned.actions {
             let target = planned.target.as_ref();

@@ -76,6 +76,10 @@ impl Store {
         values.filter_map(|value| serde_json::from_slice(&value).ok()).collect()
     }
 
+    pub fn keys(&self, prefix: &str) -> Vec<String> {
+        self.db.scan_prefix(prefix).keys().flatten().map(|key| String::from_utf8_lossy(&key).into()).collect()
+    }
+
     pub fn put(&mut self, key: impl Into<String>, value: &impl Serialize) {
         self.writes.insert(key.into(), serde_json::to_vec(value).ok());
     }

@@ -4,11 +4,13 @@ use super::Job;
 use crate::{Gateway, chats::PHOTOS_PER_TASK};
 use bytes::Bytes;
 use std::time::Duration;
+use tapline_agent::Script;
 use tapline_base::{Words, words};
 use tapline_channels::AttachmentKind;
 
 const PHOTO_BYTES: usize = 5 << 20;
 const FILE_BYTES: usize = 20 << 20;
+const SCRIPT_BYTES: usize = 64 << 10;
 const FETCH_LIMIT: Duration = Duration::from_secs(180);
 
 #[derive(Default)]
@@ -16,6 +18,8 @@ pub(super) struct Gathered {
     pub images: Vec<Bytes>,
     /// Paths on the phone.
     pub saved: Vec<String>,
+    /// What a `.txt` file that came by itself holds, if that is a script.
+    pub script: Option<String>,
 }
 
 pub(super) async fn gather(gateway: &Gateway, job: &Job) -> Result<Gathered, Words> {
@@ -46,9 +50,21 @@ pub(super) async fn gather(gateway: &Gateway, job: &Job) -> Result<Gathered, Wor
         .map_err(|why| words!("I could not fetch your attachment.", "未能获取你发来的附件。").then(&why))?;
         if to_look_at {
             gathered.images.push(content);
+        } else if let Some(script) = script_in(job, &content) {
+            gathered.script = Some(script);
         } else {
             gathered.saved.push(gateway.0.executor.save_download(&attachment.name, content).await?);
         }
     }
     Ok(gathered)
+}
+
+/// A text file with a mere `#` heading is a file like any other.
+fn script_in(job: &Job, content: &[u8]) -> Option<String> {
+    let [only] = &job.attachments[..] else { return None };
+    let may_be = job.order.text.is_empty()
+        && only.name.to_lowercase().ends_with(".txt")
+        && content.len() <= SCRIPT_BYTES;
+    let text = may_be.then(|| encoding_rs::UTF_8.decode(content).0.into_owned())?;
+    (Script::is_meant(&text) && !text.trim_start().trim_start_matches('#').starts_with(' ')).then_some(text)
 }

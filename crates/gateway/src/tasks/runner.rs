@@ -41,7 +41,8 @@ async fn work(gateway: &Gateway, job: &Job) -> Result<Verdict, Words> {
     gateway.desk().begin_progress(&order.origin, Part::Text(working.get(order.lang).to_owned()));
 
     let gathered = attachments::gather(gateway, job).await?;
-    if order.text.is_empty() {
+    let text = gathered.script.unwrap_or_else(|| order.text.clone());
+    if text.is_empty() {
         let mut verdict = job.verdict(Ending::Done, &words!("Saved on the phone:", "已保存到手机："));
         verdict.summary = format!("{} {}", verdict.summary, gathered.saved.join(", "));
         verdict.answer.extend(gathered.saved.into_iter().map(Part::Untrusted));
@@ -66,7 +67,7 @@ async fn work(gateway: &Gateway, job: &Job) -> Result<Verdict, Words> {
     let (agent, task) = {
         let desk = gateway.desk();
         let task = Task {
-            text: if job.cause.is_some() { gateway.spell_out(&order.text)? } else { order.text.clone() },
+            text: if job.cause.is_some() { gateway.spell_out(&text)? } else { text },
             lang: order.lang,
             quoted: quoted.join("\n"),
             images: gathered.images,

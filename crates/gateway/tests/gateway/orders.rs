@@ -199,3 +199,33 @@ async fn an_added_command_is_listed_and_runs_beside_a_task() {
     }
     assert!(rig.gateway.activity().running.is_some());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_script_sent_as_a_file_runs_and_any_other_text_file_is_saved() {
+    let rig = Rig::new();
+    let file = |name: &str, content: &str| Incoming {
+        attachments: vec![Attachment {
+            kind: AttachmentKind::File,
+            name: name.into(),
+            source: content.into(),
+        }],
+        ..rig.message(ANN, "")
+    };
+    rig.deliver(file("notes.txt", "# Shopping\nmilk")).await;
+    rig.hears(ANN, "Download/notes.txt").await;
+    rig.deliver(file("Morning.TXT", "\u{feff}#launch Settings\r\n#tap \"Battery\"\r\n")).await;
+    rig.hears(ANN, "2 steps").await;
+    assert_eq!(rig.phone.page(), "settings.battery");
+}
+
+#[tokio::test(start_paused = true)]
+async fn erased_history_is_no_context_either() {
+    let rig = Rig::new();
+    rig.script([finish("It is in locker 17."), finish("Second.")]);
+    rig.say(ANN, "where is my parcel").await;
+    rig.hears(ANN, "locker 17").await;
+    rig.gateway.erase_history().unwrap();
+    rig.say(ANN, "say that again").await;
+    rig.hears(ANN, "Second.").await;
+    assert!(!rig.asked()[1].contains("locker"));
+}

@@ -154,7 +154,7 @@ impl Api {
         })?;
         let leave = self.leave().unwrap_or_default();
         lease.resume(leave.clone());
-        held.shown.into_iter().for_each(|shown| lease.recall(shown));
+        held.shown.iter().for_each(|shown| lease.number_by(shown));
         let outcome = lease.run_approved(held.approval).await;
         if lease.leave() != leave {
             self.0.approvals.lock().leave = Some((lease.leave(), self.0.clock.uptime() + LEAVE_LASTS));

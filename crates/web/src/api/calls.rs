@@ -66,7 +66,7 @@ pub async fn run(
     let mut shown = None;
     if let Some(name) = name {
         match api.screen_of(name, &mut lease).await {
-            Ok(screen) => lease.recall(shown.insert(screen).clone()),
+            Ok(screen) => lease.number_by(shown.insert(screen)),
             Err(error) => return Err(api.with_screen(error, &mut lease).await),
         }
     }

@@ -35,7 +35,7 @@ impl Bench {
 
     fn recall(&self, lease: &mut Lease) {
         if let Some((_, screen)) = &self.shown {
-            lease.recall(screen.clone());
+            lease.number_by(screen);
         }
     }
 }

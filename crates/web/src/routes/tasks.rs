@@ -81,7 +81,7 @@ async fn export(
 }
 
 async fn erase(State(console): State<Console>) -> Result<StatusCode, ApiError> {
-    let erased = console.gateway().history().erase().and(console.0.chat.erase());
+    let erased = console.gateway().erase_history().and(console.0.chat.erase());
     erased.map_err(ApiError::of(StatusCode::INTERNAL_SERVER_ERROR))?;
     console.announce("erased", &());
     Ok(StatusCode::NO_CONTENT)
