@@ -32,9 +32,7 @@ class Daemon:
 
     def approve(self) -> None:
         """As the owner, at the daemon's own terminal."""
-        print(
-            wait_for(self.terminal, r"/approve \w{6}"), file=self.keyboard, flush=True
-        )
+        print(wait_for(self.terminal, r"/approve \w{6}"), file=self.keyboard, flush=True)
 
 
 def wait_for(lines: IO[str], pattern: str) -> str:
@@ -75,9 +73,7 @@ def name(screen: str, label: str) -> str:
 async def text_mom(client: Client, owner: Daemon | None) -> None:
     async def call(tool: str, fails: bool = False, **args: str) -> str:
         result = await client.call_tool(tool, args, read_timeout_seconds=60)
-        assert bool(result.is_error) == fails and result.content[0].type == "text", (
-            result
-        )
+        assert bool(result.is_error) == fails and result.content[0].type == "text", result
         return str(result.content[0].text)
 
     hints = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
@@ -102,33 +98,25 @@ async def text_mom(client: Client, owner: Daemon | None) -> None:
     else:
         assert "tapline run" in held, held
     picture = (await client.call_tool("take_screenshot")).content[1]
-    assert picture.type == "image" and base64.b64decode(picture.data).startswith(
-        b"\xff\xd8"
-    )
+    assert picture.type == "image" and base64.b64decode(picture.data).startswith(b"\xff\xd8")
 
 
 def stdio(data: str, *more: str) -> StdioServerParameters:
-    return StdioServerParameters(
-        command=TAPLINE, args=["mcp", "--data", data, *more], cwd=data
-    )
+    return StdioServerParameters(command=TAPLINE, args=["mcp", "--data", data, *more], cwd=data)
 
 
 async def check_mcp(mode: str) -> None:
     with daemon() as owner:
         async with (
             httpx2.AsyncClient(headers={"Authorization": BEARER}, timeout=60) as http,
-            Client(
-                streamable_http_client(f"{owner.url}/mcp", http_client=http), mode=mode
-            ) as client,
+            Client(streamable_http_client(f"{owner.url}/mcp", http_client=http), mode=mode) as client,
         ):
             await text_mom(client, owner)
     with daemon() as owner:
         async with Client(stdio(owner.data), mode=mode) as client:
             await text_mom(client, owner)
     with daemon() as owner, TemporaryDirectory() as data:
-        async with Client(
-            stdio(data, "--url", owner.url, "--token", TOKEN), mode=mode
-        ) as client:
+        async with Client(stdio(data, "--url", owner.url, "--token", TOKEN), mode=mode) as client:
             await text_mom(client, owner)
     with TemporaryDirectory() as data:
         async with Client(stdio(data), mode=mode) as client:

@@ -17,7 +17,7 @@ import wave
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from huggingface_hub import hf_hub_download
@@ -26,7 +26,7 @@ from piper import PiperVoice
 from transformers import logging, pipeline
 from websockets.sync.client import connect
 
-Sound = NDArray[np.float64]
+Sound: TypeAlias = NDArray[np.float64]
 
 RATE = 16_000
 TOKEN = "check-voice"
@@ -93,18 +93,14 @@ class Voices:
         if voice not in self.loaded:
             name = f"en/en_US/{voice}/medium/en_US-{voice}-medium.onnx"
             hf_hub_download("rhasspy/piper-voices", f"{name}.json")
-            self.loaded[voice] = PiperVoice.load(
-                hf_hub_download("rhasspy/piper-voices", name)
-            )
+            self.loaded[voice] = PiperVoice.load(hf_hub_download("rhasspy/piper-voices", name))
         data = io.BytesIO()
         with wave.open(data, "wb") as file:
             self.loaded[voice].synthesize_wav(text, file)
         return read_wav(data.getvalue())
 
 
-def in_noise(
-    speech: Sound, decibels: int, lead: float, random: np.random.Generator
-) -> bytes:
+def in_noise(speech: Sound, decibels: int, lead: float, random: np.random.Generator) -> bytes:
     speech = speech * 0.05 / speech.std()
     clip = np.concatenate([np.zeros(int(lead * RATE)), speech, np.zeros(RATE // 2)])
     clip += random.normal(0, 0.05 / 10 ** (decibels / 20), len(clip))
@@ -121,13 +117,9 @@ def serve(whisper: Any, orders: list[str]) -> str:
 
         def do_POST(self) -> None:
             head = f"Content-Type: {self.headers['Content-Type']}\r\n\r\n".encode()
-            form = email.message_from_bytes(
-                head + self.rfile.read(int(self.headers["Content-Length"]))
-            )
+            form = email.message_from_bytes(head + self.rfile.read(int(self.headers["Content-Length"])))
             fields: dict[Any, Any] = {
-                part.get_param("name", header="content-disposition"): part.get_payload(
-                    decode=True
-                )
+                part.get_param("name", header="content-disposition"): part.get_payload(decode=True)
                 for part in form.walk()
             }
             options = {
@@ -135,9 +127,7 @@ def serve(whisper: Any, orders: list[str]) -> str:
                 "max_new_tokens": 24,
                 "num_beams": 1,
             }
-            self.answer(
-                whisper(read_wav(fields["file"]).astype("f4"), generate_kwargs=options)
-            )
+            self.answer(whisper(read_wav(fields["file"]).astype("f4"), generate_kwargs=options))
 
         def answer(self, body: object) -> None:
             self.send_response(200)
@@ -158,9 +148,7 @@ def push_to_talk(console: str, clip: bytes) -> str:
         f"ws{console}/api/listen?to=car&lang=en",
         {"Authorization": f"Bearer {TOKEN}"},
     )
-    with connect(
-        url, additional_headers=bearer, proxy=None, ping_interval=None
-    ) as page:
+    with connect(url, additional_headers=bearer, proxy=None, ping_interval=None) as page:
         for start in range(0, len(clip), 3200):
             page.send(clip[start : start + 3200])
         page.send('"release"')
@@ -222,18 +210,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path)
     parser.add_argument("--model", default="openai/whisper-base")
-    parser.add_argument(
-        "--languages", nargs="+", choices=PHRASES, default=list(PHRASES)
-    )
+    parser.add_argument("--languages", nargs="+", choices=PHRASES, default=list(PHRASES))
     args = parser.parse_args()
     if "zh" in args.languages and not shutil.which("espeak-ng"):
         sys.exit("Install espeak-ng for the Chinese voice, or pass --languages en.")
     logging.set_verbosity_error()
     whisper = pipeline("automatic-speech-recognition", model=args.model)
-    tallies = {
-        language: check(args.binary.resolve(), language, whisper)
-        for language in args.languages
-    }
+    tallies = {language: check(args.binary.resolve(), language, whisper) for language in args.languages}
     for language, tally in tallies.items():
         print(language, dict(tally))
     if any(tally["wrong move"] for tally in tallies.values()):
