@@ -14,7 +14,7 @@ const ANSWER_LIMIT: usize = 1 << 20;
 const TIME_LIMIT: Duration = Duration::from_secs(120);
 
 /// The `[speech]` section.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[schemars(extend("label" = ["Speech to text", "语音识别"]))]
 pub struct SpeechSettings {
@@ -28,7 +28,10 @@ pub struct SpeechSettings {
     pub base_url: String,
     #[schemars(extend("label" = ["API key", "API 密钥"]))]
     pub api_key: Secret,
-    #[schemars(extend("label" = ["Model name", "模型名称"]))]
+    #[schemars(extend(
+        "label" = ["Model name", "模型名称"],
+        "help" = ["Empty: gpt-transcribe at OpenAI, and whisper-1 elsewhere.", "留空时，OpenAI 使用 gpt-transcribe，其他服务使用 whisper-1。"]
+    ))]
     pub name: String,
     #[schemars(extend(
         "label" = ["Language", "语言"],
@@ -41,13 +44,6 @@ pub struct SpeechSettings {
         "help" = ["Empty follows the network settings; none goes direct.", "留空则沿用网络设置；填 none 则直连。"]
     ))]
     pub proxy: Secret,
-}
-
-impl Default for SpeechSettings {
-    fn default() -> Self {
-        let (base_url, api_key, language, proxy) = Default::default();
-        Self { base_url, api_key, name: "whisper-1".into(), language, proxy }
-    }
 }
 
 pub struct Speech {
@@ -91,10 +87,11 @@ impl Speech {
             return Err(words!("The recording is larger than 25 MB.", "录音超过了 25 MB。"));
         }
         let SpeechSettings { api_key, name: model, language, .. } = &self.settings;
+        let (model, language_field) = dialect(model.trim(), &self.url);
         let file = Part::stream_with_length(audio, length as u64).file_name(name.to_owned());
-        let mut form = Form::new().text("model", model.trim().to_owned());
+        let mut form = Form::new().text("model", model.to_owned());
         if !language.trim().is_empty() {
-            form = form.text("language", language.trim().to_lowercase());
+            form = form.text(language_field, language.trim().to_lowercase());
         }
         let mut request = self.http.post(self.url.clone()).multipart(form.part("file", file));
         if !api_key.is_empty() {
@@ -127,5 +124,27 @@ impl Speech {
                 ))
             }
         }
+    }
+}
+
+/// The model, and what it calls the language field. OpenAI retires its Whisper models in February
+/// 2027, while compatible servers keep their names.
+fn dialect<'a>(name: &'a str, url: &Url) -> (&'a str, &'static str) {
+    let usual = if url.host_str() == Some("api.openai.com") { "gpt-transcribe" } else { "whisper-1" };
+    let model = if name.is_empty() { usual } else { name };
+    (model, if model.starts_with("gpt-transcribe") { "languages[]" } else { "language" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_model_is_one_that_the_service_has() {
+        let [openai, own] =
+            ["https://api.openai.com/v1", "http://localhost/v1"].map(|url| Url::parse(url).unwrap());
+        assert_eq!(dialect("", &openai), ("gpt-transcribe", "languages[]"));
+        assert_eq!(dialect("", &own), ("whisper-1", "language"));
+        assert_eq!(dialect("large-v3", &openai), ("large-v3", "language"));
     }
 }
