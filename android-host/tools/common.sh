@@ -42,13 +42,17 @@ need() {
 
 # conda_env NAME WHAT_TO_DO_INSTEAD: installs tools/NAME.conda.lock once, and prints its folder.
 conda_env() {
-    local lock=$HOST/tools/$1.conda.lock folder
+    local lock=$HOST/tools/$1.conda.lock folder package sum
     folder=$CACHE/$1-$(sha256sum <"$lock" | cut -c1-12)
     if [[ ! -e $folder/complete ]]; then
         command -v micromamba >/dev/null || die "$2, or install micromamba so that it can be fetched."
         say "Fetching $1 from conda-forge"
         rm -rf "$folder"
-        micromamba create --yes --quiet --prefix "$folder" --file "$lock" >&2
+        awk '!/^#/ { print $1 }' "$lock" |
+            xargs micromamba create --yes --quiet --no-deps --channel conda-forge --prefix "$folder" >&2
+        while read -r package sum; do
+            grep -q "$sum" "$folder/conda-meta/${package//=/-}.json" || die "$package is not the one in $lock."
+        done < <(grep -v '^#' "$lock")
         touch "$folder/complete"
     fi
     echo "$folder"
@@ -76,15 +80,18 @@ fetch_set() {
     [[ $items ]] || die "$HOST/tools/maven.lock has no set named $1."
     cat >"$2/pom.xml" <<POM
 <project><modelVersion>4.0.0</modelVersion><groupId>dev.tapline</groupId><artifactId>$1</artifactId><version>1</version>
-<repositories>
-  <repository><id>central</id><url>https://repo.maven.apache.org/maven2</url></repository>
+<profiles><profile><id>google</id><repositories>
   <repository><id>google</id><url>https://dl.google.com/android/maven2</url></repository>
-</repositories>
+</repositories></profile></profiles>
 <build><plugins><plugin><artifactId>maven-dependency-plugin</artifactId><version>3.8.1</version>
   <configuration><outputDirectory>.</outputDirectory><artifactItems>$items</artifactItems></configuration>
 </plugin></plugins></build></project>
 POM
-    (cd "$2" && mvn --batch-mode --quiet dependency:copy && printf %s "$sums" | sha256sum --check --quiet)
+    (
+        cd "$2"
+        mvn --batch-mode --quiet dependency:copy >/dev/null || mvn --batch-mode --quiet -U -Pgoogle dependency:copy
+        printf %s "$sums" | sha256sum --check --quiet
+    )
 }
 
 # jars SET...: fetches sets of tools/maven.lock once, and prints their class path.
