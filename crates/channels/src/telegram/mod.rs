@@ -2,6 +2,7 @@
 //! it is stored and cannot start from a saved offset.
 
 mod html;
+mod lean;
 mod settings;
 mod updates;
 
@@ -12,15 +13,19 @@ use crate::{
 };
 use async_trait::async_trait;
 use bytes::Bytes;
+use lean::{Press, Sent, Update};
+use serde::Deserialize;
+use serde_json::Value;
 pub use settings::Settings;
 use std::{convert::Infallible, sync::Arc, time::Duration};
 use tapline_base::{Choice, Part, Secret, words};
 use teloxide::{
     ApiError, RequestError,
+    payloads::{EditMessageReplyMarkup, EditMessageText, GetUpdates, SendDocument, SendMessage, SendPhoto},
     prelude::*,
     types::{
         AllowedUpdate, FileId, InlineKeyboardButton, InlineKeyboardMarkup, InputFile, LinkPreviewOptions,
-        MessageId, ParseMode, UpdateKind,
+        MessageId, ParseMode,
     },
 };
 
@@ -93,11 +98,14 @@ impl Telegram {
     }
 
     /// Stops a pressed button from spinning, and takes the answered buttons away.
-    async fn settle(&self, query: &CallbackQuery) {
+    async fn settle(&self, query: &Press) {
         let mut done =
             self.call(CALL_LIMIT, self.bot().answer_callback_query(query.id.clone())).await.map(drop);
-        if let Some(asked) = query.message.as_ref().filter(|asked| asked.chat().is_private()) {
-            let removal = self.bot().edit_message_reply_markup(asked.chat().id, asked.id());
+        if let Some(asked) = query.message.as_ref().filter(|asked| asked.chat.is_private()) {
+            let removal = lean::json::<_, Sent>(
+                self.bot(),
+                EditMessageReplyMarkup::new(asked.chat.id, MessageId(asked.message_id)),
+            );
             done = done.and(self.call(CALL_LIMIT, removal).await.map(drop));
         }
         if let Err(error) = done {
@@ -134,20 +142,22 @@ impl Channel for Telegram {
             inbox.cursor().and_then(|cursor| cursor.strip_prefix(&mine)?.parse().ok()).unwrap_or(0);
         loop {
             let kinds = [AllowedUpdate::Message, AllowedUpdate::CallbackQuery];
-            let poll = self.bot().get_updates().offset(offset).timeout(POLL_SECONDS).allowed_updates(kinds);
+            let poll = GetUpdates::new().offset(offset).timeout(POLL_SECONDS).allowed_updates(kinds);
             let began = self.rest.clock.uptime();
-            let updates = self.call(POLL_LIMIT, poll).await?;
-            let Some(last) = updates.last() else {
+            let polled: Vec<Value> = self.call(POLL_LIMIT, lean::json(self.bot(), poll)).await?;
+            let Some(last) = polled.last().and_then(|update| i32::deserialize(&update["update_id"]).ok())
+            else {
                 self.rest.after_empty_poll(began).await;
                 continue;
             };
-            offset = last.id.as_offset();
+            offset = last.saturating_add(1);
+            // One that cannot be read must not hold up those behind it.
+            let updates: Vec<_> =
+                polled.iter().filter_map(|update| Update::deserialize(update).ok()).collect();
             let batch = updates::read(&updates, &me, self.rest.clock.now());
             inbox.deliver(batch, Some(format!("{mine}{offset}"))).await.map_err(ChannelError::passing)?;
-            for update in &updates {
-                if let UpdateKind::CallbackQuery(query) = &update.kind {
-                    self.settle(query).await;
-                }
+            for query in updates.iter().filter_map(|update| update.callback_query.as_ref()) {
+                self.settle(query).await;
             }
         }
     }
@@ -162,12 +172,12 @@ impl Channel for Telegram {
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
         let chat = ChatId(number(&piece.chat.id)?);
-        let sent = match Content::of(piece.parts) {
+        let sent: Sent = match Content::of(piece.parts) {
             Content::Text(text, choices) => {
-                let mut request = self.bot().send_message(chat, html::render(&text));
+                let mut request = SendMessage::new(chat, html::render(&text));
                 request.reply_markup = keyboard(choices).map(Into::into);
-                self.call(CALL_LIMIT, request.parse_mode(ParseMode::Html).link_preview_options(NO_PREVIEW))
-                    .await?
+                let request = request.parse_mode(ParseMode::Html).link_preview_options(NO_PREVIEW);
+                self.call(CALL_LIMIT, lean::json(self.bot(), request)).await?
             }
             Content::Media(media) if media.content.len() > UPLOAD_LIMIT => {
                 return Err(too_large(UPLOAD_LIMIT));
@@ -175,22 +185,22 @@ impl Channel for Telegram {
             Content::Media(media) => {
                 let file = InputFile::memory(media.content.clone()).file_name(media.name.to_owned());
                 if media.is_image {
-                    self.call(TRANSFER_LIMIT, self.bot().send_photo(chat, file)).await?
+                    self.call(TRANSFER_LIMIT, lean::upload(self.bot(), SendPhoto::new(chat, file))).await?
                 } else {
-                    self.call(TRANSFER_LIMIT, self.bot().send_document(chat, file)).await?
+                    self.call(TRANSFER_LIMIT, lean::upload(self.bot(), SendDocument::new(chat, file))).await?
                 }
             }
         };
-        Ok(sent.id.0.to_string())
+        Ok(sent.message_id.to_string())
     }
 
     async fn edit(&self, sent: &str, piece: Outgoing<'_>) -> Result<(), ChannelError> {
         let (text, choices) = Content::of(piece.parts).editable()?;
         let chat = ChatId(number(&piece.chat.id)?);
-        let mut request = self.bot().edit_message_text(chat, MessageId(number(sent)?), html::render(&text));
+        let mut request = EditMessageText::new(chat, MessageId(number(sent)?), html::render(&text));
         request.reply_markup = keyboard(choices);
         let request = request.parse_mode(ParseMode::Html).link_preview_options(NO_PREVIEW);
-        match self.rest.within(CALL_LIMIT, request.send()).await? {
+        match self.rest.within(CALL_LIMIT, lean::json::<_, Sent>(self.bot(), request).send()).await? {
             Ok(_) | Err(RequestError::Api(ApiError::MessageNotModified)) => Ok(()),
             Err(error) => Err(self.judge(error)),
         }

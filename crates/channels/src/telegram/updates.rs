@@ -1,17 +1,18 @@
 //! From Telegram's updates to ours.
 
+use super::lean::{self, File, Message, Press, Update};
 use crate::{Attachment, AttachmentKind, Chat, Incoming, Sender};
 use jiff::Timestamp;
 use tapline_base::Lang;
-use teloxide::types::{self, CallbackQuery, FileId, Me, Message, Update, UpdateKind, User};
+use teloxide::types::{Me, User};
 
 pub fn read(updates: &[Update], me: &Me, now: Timestamp) -> Vec<Incoming> {
     let mut batch: Vec<Incoming> = Vec::new();
     let mut last_album = None;
     for update in updates {
-        let (incoming, album) = match &update.kind {
-            UpdateKind::Message(sent) => (message(sent, me), sent.media_group_id()),
-            UpdateKind::CallbackQuery(query) => (press(query, now), None),
+        let (incoming, album) = match (&update.message, &update.callback_query) {
+            (Some(sent), _) => (message(sent, me), sent.media_group_id.as_ref()),
+            (_, Some(query)) => (press(query, now), None),
             _ => continue,
         };
         let Some(incoming) = incoming else { continue };
@@ -30,22 +31,22 @@ pub fn read(updates: &[Update], me: &Me, now: Timestamp) -> Vec<Incoming> {
 
 fn message(sent: &Message, me: &Me) -> Option<Incoming> {
     let from = sent.from.as_ref().filter(|from| !from.is_bot)?;
-    let (chat, answered) = (chat(&sent.chat), sent.reply_to_message());
-    let (text, mentioned) = without_mention(words_of(sent), me.username());
+    let (chat, answered) = (chat(&sent.chat), sent.reply_to_message.as_deref());
+    let (text, mentioned) = without_mention(&sent.text, me.username());
     if chat.group && !mentioned && answered.and_then(|it| it.from.as_ref()).is_none_or(|it| it.id != me.id) {
         return None;
     }
-    let (text, quoted) = match (sent.forward_origin(), text.strip_prefix("/start")) {
+    let (text, quoted) = match (&sent.forward_origin, text.strip_prefix("/start")) {
         (Some(_), _) => (String::new(), text),
         (None, Some("")) => ("/help".into(), String::new()),
         (None, Some(code)) if code.starts_with(' ') => (format!("/pair{code}"), String::new()),
-        (None, _) => (text, answered.map(words_of).unwrap_or_default().to_owned()),
+        (None, _) => (text, answered.map(|it| it.text.clone()).unwrap_or_default()),
     };
     Some(Incoming {
-        id: format!("{}:{}:{}", me.id, chat.id, sent.id.0),
+        id: format!("{}:{}:{}", me.id, chat.id, sent.message_id),
         chat,
         sender: sender(from),
-        sent_at: Timestamp::from_second(sent.date.timestamp()).ok()?,
+        sent_at: Timestamp::from_second(sent.date).ok()?,
         text,
         quoted,
         attachments: attachment(sent).into_iter().collect(),
@@ -53,10 +54,10 @@ fn message(sent: &Message, me: &Me) -> Option<Incoming> {
     })
 }
 
-fn press(query: &CallbackQuery, now: Timestamp) -> Option<Incoming> {
+fn press(query: &Press, now: Timestamp) -> Option<Incoming> {
     Some(Incoming {
         id: format!("press:{}", query.id),
-        chat: chat(query.message.as_ref()?.chat()),
+        chat: chat(&query.message.as_ref()?.chat),
         sender: sender(&query.from),
         sent_at: now,
         text: query.data.clone()?,
@@ -66,11 +67,7 @@ fn press(query: &CallbackQuery, now: Timestamp) -> Option<Incoming> {
     })
 }
 
-fn words_of(sent: &Message) -> &str {
-    sent.text().or(sent.caption()).unwrap_or_default()
-}
-
-fn chat(chat: &types::Chat) -> Chat {
+fn chat(chat: &lean::Chat) -> Chat {
     Chat { id: chat.id.to_string(), group: !chat.is_private() }
 }
 
@@ -93,13 +90,19 @@ fn without_mention(text: &str, bot: &str) -> (String, bool) {
 }
 
 fn attachment(sent: &Message) -> Option<Attachment> {
-    let make = |kind, name: &str, id: &FileId| Attachment { kind, name: name.into(), source: id.0.clone() };
-    let file = |name: &Option<String>, or, id| make(AttachmentKind::File, name.as_deref().unwrap_or(or), id);
-    let photo = sent.photo().and_then(|sizes| sizes.iter().max_by_key(|size| size.width));
-    let voice = AttachmentKind::Voice { transcript: None };
-    (photo.map(|photo| make(AttachmentKind::Photo, "photo.jpg", &photo.file.id)))
-        .or_else(|| sent.voice().map(|note| make(voice, "voice.ogg", &note.file.id)))
-        .or_else(|| sent.document().map(|it| file(&it.file_name, "file", &it.file.id)))
-        .or_else(|| sent.video().map(|it| file(&it.file_name, "video.mp4", &it.file.id)))
-        .or_else(|| sent.audio().map(|it| file(&it.file_name, "audio.mp3", &it.file.id)))
+    let kinds = [
+        (sent.photo.iter().max_by_key(|size| size.width), AttachmentKind::Photo, "photo.jpg"),
+        (sent.voice.as_ref(), AttachmentKind::Voice { transcript: None }, "voice.ogg"),
+        (sent.document.as_ref(), AttachmentKind::File, "file"),
+        (sent.video.as_ref(), AttachmentKind::File, "video.mp4"),
+        (sent.audio.as_ref(), AttachmentKind::File, "audio.mp3"),
+    ];
+    kinds.into_iter().find_map(|(file, kind, usual_name)| {
+        let File { file_id, file_name, .. } = file?;
+        Some(Attachment {
+            kind,
+            name: file_name.as_deref().unwrap_or(usual_name).into(),
+            source: file_id.clone(),
+        })
+    })
 }
