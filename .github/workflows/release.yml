@@ -43,7 +43,7 @@ jobs:
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
-      - run: cargo build --locked --profile dist --bin tapline
+      - run: cargo build --locked --release --bin tapline
       - run: tar -czf "tapline-${{ matrix.name }}.tar.gz" LICENSE -C target/dist tapline
       - uses: actions/upload-artifact@v4
         with:
