@@ -44,7 +44,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: cargo build --locked --release --bin tapline
-      - run: tar -czf "tapline-${{ matrix.name }}.tar.gz" LICENSE -C target/dist tapline
+      - run: tar -czf "tapline-${{ matrix.name }}.tar.gz" LICENSE -C target/release tapline
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.name }}

@@ -1,8 +1,12 @@
 //! One `SKILL.md`: YAML front matter, then know-how.
 
 use serde::Serialize;
-use serde_json::{Map, Value};
+use std::collections::BTreeMap;
 use tapline_base::{Words, text::fold, words};
+use yaml_rust2::{
+    Yaml, YamlLoader,
+    scanner::{Scanner, TokenType},
+};
 
 /// It is paid for on every model call once it has entered a conversation.
 const KNOW_HOW_CHARS: usize = 8000;
@@ -38,9 +42,8 @@ impl Skill {
             .fold(String::new(), |all, line| all + "\n" + line);
         let know_how = lines.map(str::trim_end).collect::<Vec<_>>().join("\n").trim().to_owned();
         let fields = fields(&front)?;
-        let text = |key: &str| {
-            fields.get(key).and_then(Value::as_str).map(str::trim).filter(|text| !text.is_empty())
-        };
+        let text =
+            |key: &str| fields.get(key).and_then(Yaml::as_str).map(str::trim).filter(|text| !text.is_empty());
         let Some(description) = text("description") else {
             return Err(words!("It lacks a description.", "缺少 description。"));
         };
@@ -61,20 +64,23 @@ impl Skill {
 }
 
 /// With `metadata`, the convention's place for extra keys, merged in.
-fn fields(front: &str) -> Result<Map<String, Value>, Words> {
-    let read: Map<String, Value> = serde_saphyr::from_str(front).map_err(|error| {
-        let error = error.to_string();
-        let error = error.lines().next().unwrap_or_default();
+fn fields(front: &str) -> Result<BTreeMap<String, Yaml>, Words> {
+    let not_yaml = |error: &dyn std::fmt::Display| {
         words!(
             "Its front matter is not YAML ({error}). Write each line as key: value, and quote a value that holds a colon.",
             "开头部分不是有效的 YAML（{error}）。每行请写成 key: value（半角冒号加空格），含冒号的值请加引号。"
         )
-    })?;
-    let nested = read.get("metadata").and_then(Value::as_object).cloned().unwrap_or_default();
-    let fields: Map<_, _> = nested
-        .into_iter()
-        .chain(read)
-        .map(|(key, value)| (fold(&key).replace(['_', ' '], "-"), value))
+    };
+    // A few lines of aliases can unfold into gigabytes.
+    if Scanner::new(front.chars()).any(|token| matches!(token.1, TokenType::Alias(_))) {
+        return Err(not_yaml(&"a value starts with *"));
+    }
+    let read =
+        YamlLoader::load_from_str(front).map_err(|error| not_yaml(&error))?.pop().unwrap_or(Yaml::Null);
+    let nested = read["metadata"].as_hash().cloned().unwrap_or_default();
+    let own = read.into_hash().ok_or_else(|| not_yaml(&"it has no keys"))?;
+    let fields: BTreeMap<_, _> = (nested.into_iter().chain(own))
+        .filter_map(|(key, value)| Some((fold(key.as_str()?).replace(['_', ' '], "-"), value)))
         .collect();
     // Other programs' keys pass, but a misspelt limit must not become no limit.
     let misspelt = |key: &&String| {
@@ -90,17 +96,17 @@ fn fields(front: &str) -> Result<Map<String, Value>, Words> {
     }
 }
 
-fn list(fields: &Map<String, Value>, key: &str, separators: &str) -> Result<Option<Vec<String>>, Words> {
+fn list(fields: &BTreeMap<String, Yaml>, key: &str, separators: &str) -> Result<Option<Vec<String>>, Words> {
     let items = match fields.get(key) {
         None => return Ok(None),
-        Some(Value::Array(items)) => &items[..],
+        Some(Yaml::Array(items)) => &items[..],
         Some(one) => std::slice::from_ref(one),
     };
     let mut names = Vec::new();
     for item in items {
         let text = match item {
-            Value::String(text) => text.clone(),
-            Value::Number(number) => number.to_string(),
+            Yaml::String(text) => text.clone(),
+            Yaml::Integer(number) => number.to_string(),
             _ => return Err(words!("{key} must be a list of names.", "{key} 须为名称列表。")),
         };
         names.extend(text.split(|c| separators.contains(c)).map(fold).filter(|name| !name.is_empty()));

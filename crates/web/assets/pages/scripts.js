@@ -16,7 +16,12 @@ function begin(name, text) {
 }
 
 function fileChooser() {
-  const input = h("input", { type: "file", accept: ".txt,text/plain", hidden: true });
+  const input = h("input", {
+    type: "file",
+    accept: ".txt,text/plain",
+    hidden: true,
+    "aria-label": t("File", "文件"),
+  });
   input.onchange = async () => {
     const file = input.files?.[0];
     if (!file) return;
