@@ -18,7 +18,8 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 TAPLINE = sys.argv[1]
-TOKEN = "for-this-check"
+# As long as a generated one: a shorter token is locked out by the wrong ones that schemathesis tries.
+TOKEN = "for-this-check-only-0123456789abcdef"
 BEARER = f"Bearer {TOKEN}"
 CONFIG = f"[console]\nport = 0\n[api]\nenabled = true\nport = 0\ntoken = '{TOKEN}'\n"
 
@@ -149,6 +150,8 @@ def check_openapi() -> None:
     )
     with daemon(rules) as served:
         Thread(target=served.terminal.read, daemon=True).start()
+        # `?wait=` holds a request for as long as it says, which is no time-out.
+        Path(served.data, "schemathesis.toml").write_text('[parameters]\n"query.wait" = 0\n')
         options = [
             "--checks",
             "all",

@@ -46,7 +46,7 @@ impl io::Write for Record {
             Level::INFO => 4,
             _ => 3,
         };
-        let line = CString::new(text.iter().copied().filter(|byte| *byte != 0).collect::<Vec<_>>())?;
+        let line = CString::new(line_of(text))?;
         // SAFETY: both strings end in NUL and outlive the call.
         unsafe { __android_log_write(priority, c"Tapline".as_ptr(), line.as_ptr()) };
         Ok(text.len())
@@ -54,11 +54,15 @@ impl io::Write for Record {
 
     #[cfg(not(target_os = "android"))]
     fn write(&mut self, text: &[u8]) -> io::Result<usize> {
-        eprint!("{} {}", self.0, String::from_utf8_lossy(text));
+        eprintln!("{} {}", self.0, line_of(text));
         Ok(text.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+fn line_of(record: &[u8]) -> String {
+    tapline_base::text::for_log(String::from_utf8_lossy(record).trim_end())
 }

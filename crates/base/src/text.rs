@@ -36,6 +36,21 @@ pub fn cut(text: &str, limit: usize) -> Cow<'_, str> {
     }
 }
 
+/// `text` with every character that could steer a terminal spelt out, but those in `allowed`.
+pub fn inert(text: &str, allowed: &[char]) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for c in text.chars() {
+        let steers = c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if steers && !allowed.contains(&c) { plain.extend(c.escape_default()) } else { plain.push(c) }
+    }
+    plain
+}
+
+/// Masked, and escaped so that nobody's text can start a line of its own or steer a terminal.
+pub fn for_log(text: &str) -> String {
+    inert(&crate::redact(text), &[])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -49,5 +64,11 @@ mod tests {
     fn cutting_counts_characters() {
         assert_eq!(cut("a的的的", 2), "a的…");
         assert_eq!(cut("a的", 2), "a的");
+    }
+
+    #[test]
+    fn escapes_and_line_breaks_are_spelt_out() {
+        assert_eq!(inert("的\x1b[2J\r\n\u{9b}👨‍👩", &[]), "的\\u{1b}[2J\\r\\n\\u{9b}👨‍👩");
+        assert_eq!(inert("a\nb", &['\n']), "a\nb");
     }
 }

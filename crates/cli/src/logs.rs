@@ -19,10 +19,9 @@ pub fn start(is_daemon: bool) {
     tracing_subscriber::registry().with(lines).with(Targets::new().with_target("tapline", level)).init();
 }
 
-/// Escaped, so that nobody's text can start a line of its own or steer the terminal.
 fn write_field(line: &mut format::Writer<'_>, field: &Field, value: &dyn fmt::Debug) -> fmt::Result {
     if field.name() != "message" {
         write!(line, "{field}=")?;
     }
-    write!(line, "{}", crate::output::inert(&tapline_base::redact(&format!("{value:?}")), &[]))
+    write!(line, "{}", tapline_base::text::for_log(&format!("{value:?}")))
 }

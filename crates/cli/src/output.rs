@@ -6,7 +6,7 @@ use std::{
     os::unix::fs::DirBuilderExt,
     path::{Path, PathBuf},
 };
-use tapline_base::{Clock, Lang, Part, Words, files, words};
+use tapline_base::{Clock, Lang, Part, Words, files, text::inert, words};
 
 /// How many pictures and files stay in the data folder for the terminal.
 const FILES_KEPT: usize = 20;
@@ -78,25 +78,4 @@ fn save(folder: &Path, name: &str, content: &[u8]) -> io::Result<PathBuf> {
     let ending = &name[name.ceil_char_boundary(name.len().saturating_sub(200))..];
     let path = folder.join(format!("{}-{ending}", Clock::system().now().as_microsecond()));
     files::replace(&path, content).map(|()| path)
-}
-
-/// `text` with every character that could steer a terminal spelt out, but those in `allowed`.
-pub fn inert(text: &str, allowed: &[char]) -> String {
-    let mut plain = String::with_capacity(text.len());
-    for c in text.chars() {
-        let steers = c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if steers && !allowed.contains(&c) { plain.extend(c.escape_default()) } else { plain.push(c) }
-    }
-    plain
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn escapes_and_line_breaks_are_spelt_out() {
-        assert_eq!(inert("的\x1b[2J\r\n\u{9b}👨‍👩", &[]), "的\\u{1b}[2J\\r\\n\\u{9b}👨‍👩");
-        assert_eq!(inert("a\nb", &['\n']), "a\nb");
-    }
 }
