@@ -16,7 +16,7 @@ function looks({ kind, verdict, consent, ok }) {
   /** @type {Record<string, [import("../lib/icons.js").Icon, import("../lib/ui.js").Tone, string]>} */
   const all = {
     order: ["chat", "plain", t("Order", "指令")],
-    decision: ["spark", "plain", t("The model decided", "模型的决定")],
+    decision: ["spark", "plain", t("Decision", "模型决定")],
     "verdict allowed": ["shield", "plain", t("Allowed", "允许")],
     "verdict asked": ["shield", "warn", t("Needs approval", "需要批准")],
     "verdict approved": ["shield", "good", t("Still as approved", "与批准时一致")],
@@ -31,6 +31,10 @@ function looks({ kind, verdict, consent, ok }) {
   return all[`${kind} ${verdict ?? consent ?? ok ?? ""}`.trim()];
 }
 
+/** The tools that a raw reply names; the export has all of it. @param {string} [reply] */
+const calls = (reply) =>
+  reply && ([...reply.matchAll(/"name":"(\w+)"/g)].map((found) => found[1]).join(", ") || reply);
+
 /** @param {Page} page @param {Entry} entry */
 function entryRow(page, entry) {
   const [icon, tone, name] = looks(entry);
@@ -40,7 +44,11 @@ function entryRow(page, entry) {
     icon,
     tone,
     title: [name, " · ", time(entry.at), " · ", who.filter(Boolean).join(" ")].join(""),
-    detail: h("span", { class: "prose clamped" }, entry.text ?? entry.reply ?? entry.summary ?? entry.step),
+    detail: h(
+      "span",
+      { class: "prose clamped" },
+      entry.text ?? calls(entry.reply) ?? entry.summary ?? entry.step,
+    ),
   });
 }
 
