@@ -58,6 +58,8 @@ pub struct Abilities {
     pub reply_quota: Option<u32>,
     /// Past the quota the vendor may still relent, so a question or result is worth one try.
     pub quota_is_soft: bool,
+    /// The vendor knows a repeat by its anchor and number, so a retry must keep both.
+    pub knows_repeats_by_number: bool,
     /// The chat exists for one order: the message that has the chat's own id. Any other message
     /// can only answer that task's question, and its last reply is always a [`Purpose::Result`].
     pub one_order: bool,

@@ -18,6 +18,10 @@ pub trait Inbox: Send + Sync {
     /// A small value that must outlive the process, such as a send counter; `None` erases it.
     async fn keep(&self, key: &str, value: Option<String>) -> Result<(), Words>;
 
+    /// The same for a value that changes often: it is written only along with a later owner's
+    /// message or now and then, so strangers cause no writes.
+    fn keep_lazily(&self, _key: &str, _value: String) {}
+
     fn kept(&self, key: &str) -> Option<String>;
 
     /// The link is up; `account` is the bot's name at the vendor.

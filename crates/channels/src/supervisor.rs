@@ -104,6 +104,10 @@ impl Inbox for Watched {
         self.inbox.keep(key, value).await
     }
 
+    fn keep_lazily(&self, key: &str, value: String) {
+        self.inbox.keep_lazily(key, value);
+    }
+
     fn kept(&self, key: &str) -> Option<String> {
         self.inbox.kept(key)
     }

@@ -94,7 +94,8 @@ impl Channel for Cloud {
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
-        let (frame, (tell, told)) = (frame(piece)?, oneshot::channel());
+        let (mut frame, (tell, told)) = (frame(piece)?, oneshot::channel());
+        frame["key"] = piece.key.into();
         if let Some(frames) = self.open_frames() {
             frames.send((frame, tell)).await.ok();
         } else {

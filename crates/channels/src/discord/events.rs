@@ -48,13 +48,14 @@ impl Gateway for Discord {
         Ok(json!({"token": self.token, "intents": intents.bits(), "properties": properties}))
     }
 
+    fn signed_in(&self, user: &Value) {
+        lock(&self.known).me = user["id"].text().parse().unwrap_or(0);
+    }
+
     async fn event(&self, frame: Value, inbox: &dyn Inbox) -> Result<(), ChannelError> {
         let data = &frame["d"];
         match frame["t"].as_str() {
-            Some("READY") => {
-                lock(&self.known).me = data["user"]["id"].text().parse().unwrap_or(0);
-                self.catch_up(inbox).await
-            }
+            Some("READY") => self.catch_up(inbox).await,
             Some("MESSAGE_CREATE") => self.messages_came(std::slice::from_ref(data), inbox).await,
             Some("INTERACTION_CREATE") => self.pressed(data, inbox).await,
             _ => Ok(()),

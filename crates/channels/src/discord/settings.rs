@@ -1,4 +1,8 @@
-use crate::{Channel, fields, settings::Section, wire::Rest};
+use crate::{
+    Channel, fields,
+    settings::Section,
+    wire::{Rest, session::Resume},
+};
 use std::sync::Arc;
 use tapline_base::{Clock, Secret, Words};
 use tapline_net::{NetSettings, Route};
@@ -51,7 +55,7 @@ impl Section for Settings {
             api: fields::address("discord.api_url", &self.api_url)?,
             token: self.token.expose().trim_start_matches("Bot ").into(),
             in_servers: !self.groups.is_empty(),
-            resume: Default::default(),
+            resume: Resume::of(&[&self.api_url, self.token.expose(), &self.groups.len().to_string()]),
             known: Default::default(),
         }))
     }

@@ -108,6 +108,7 @@ impl Channel for Qq {
             pace,
             progress_pace,
             quota_is_soft: true,
+            knows_repeats_by_number: true,
             ..Abilities::default()
         }
     }

@@ -1,4 +1,8 @@
-use crate::{Channel, fields, settings::Section, wire::Rest};
+use crate::{
+    Channel, fields,
+    settings::Section,
+    wire::{Rest, session::Resume},
+};
 use std::sync::Arc;
 use tapline_base::{Clock, Secret, Words};
 use tapline_net::{NetSettings, Route};
@@ -70,7 +74,7 @@ impl Section for Settings {
             app_id: self.app_id.trim().to_owned(),
             secret: self.app_secret.clone(),
             token: Default::default(),
-            resume: Default::default(),
+            resume: Resume::of(&[&self.api_url, &self.app_id]),
         }))
     }
 }

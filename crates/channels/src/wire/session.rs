@@ -1,10 +1,15 @@
 //! The resumable gateway protocol of numbered operations, which Discord and QQ both speak.
 
-use super::{CALL_LIMIT, Heard, Link, Loose, Rest, lock};
+use super::{CALL_LIMIT, Heard, Link, Loose, Rest, lock, md5};
 use crate::{ChannelError, Inbox};
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use std::{convert::Infallible, sync::Mutex, time::Duration};
+use std::{
+    convert::Infallible,
+    sync::{Mutex, Once},
+    time::Duration,
+};
 use tapline_net::Frame;
 
 const DISPATCH: u64 = 0;
@@ -18,31 +23,49 @@ const HELLO: u64 = 10;
 pub const SESSION_REFUSED: u16 = 0;
 /// Resumes that a server took up and did not finish, after which the session is given up.
 const RESUME_TRIES: u32 = 3;
+const KEPT: &str = "session";
 
-/// What outlives a connection, so that the next one can have the missed events replayed.
-#[derive(Default)]
-pub struct Resume(Mutex<Option<Session>>);
+/// What outlives a connection and a process, so that the next can have the missed events replayed.
+pub struct Resume {
+    session: Mutex<Option<Session>>,
+    settings: String,
+    recalled: Once,
+}
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Session {
     id: String,
     url: String,
-    account: String,
+    user: Value,
+    /// A digest of those under which it began.
+    settings: String,
     seq: u64,
     tries: u32,
 }
 
 impl Resume {
+    /// A kept session is taken up only under the same `settings`.
+    pub fn of(settings: &[&str]) -> Self {
+        Self { session: Mutex::default(), settings: md5(settings.join(" ")), recalled: Once::new() }
+    }
+
+    fn recall(&self, inbox: &dyn Inbox) {
+        self.recalled.call_once(|| {
+            let kept = inbox.kept(KEPT).and_then(|kept| serde_json::from_str::<Session>(&kept).ok());
+            *lock(&self.session) = kept.filter(|kept| kept.settings == self.settings);
+        });
+    }
+
     pub fn forget(&self) {
-        *lock(&self.0) = None;
+        *lock(&self.session) = None;
     }
 
     fn change(&self, change: impl FnOnce(&mut Session)) {
-        lock(&self.0).as_mut().map(change);
+        lock(&self.session).as_mut().map(change);
     }
 
     fn get(&self) -> Option<Session> {
-        lock(&self.0).clone().filter(|session| session.tries < RESUME_TRIES)
+        lock(&self.session).clone().filter(|session| session.tries < RESUME_TRIES)
     }
 }
 
@@ -56,6 +79,9 @@ pub trait Gateway: Sync {
 
     /// The body of Identify, with its `token`.
     async fn identity(&self) -> Result<Value, ChannelError>;
+
+    /// Names the bot's own user, before any event.
+    fn signed_in(&self, _user: &Value) {}
 
     /// A whole frame, whose `t` names the event.
     async fn event(&self, frame: Value, inbox: &dyn Inbox) -> Result<(), ChannelError>;
@@ -71,7 +97,9 @@ pub async fn run<G: Gateway>(
     inbox: &dyn Inbox,
 ) -> Result<Infallible, ChannelError> {
     rest.renew();
+    resume.recall(inbox);
     let old = resume.get();
+    old.iter().for_each(|session| vendor.signed_in(&session.user));
     let url = match &old {
         Some(session) => session.url.clone(),
         None => vendor.address().await?,
@@ -87,7 +115,9 @@ pub async fn run<G: Gateway>(
     let mut link = opened?;
     loop {
         let heartbeat = || {
-            Frame::text(json!({"op": HEARTBEAT, "d": lock(&resume.0).as_ref().map(|it| it.seq)}).to_string())
+            Frame::text(
+                json!({"op": HEARTBEAT, "d": lock(&resume.session).as_ref().map(|it| it.seq)}).to_string(),
+            )
         };
         let frame = match link.next().await? {
             Heard::Json(frame) => frame,
@@ -127,17 +157,26 @@ pub async fn run<G: Gateway>(
                 let started = ready.then(|| Session {
                     id: data["session_id"].text(),
                     url: data["resume_gateway_url"].as_str().unwrap_or(&url).to_owned(),
-                    account: data["user"]["username"].text(),
+                    user: data["user"].clone(),
+                    settings: resume.settings.clone(),
                     seq,
                     tries: 0,
                 });
+                started.iter().for_each(|session| vendor.signed_in(&session.user));
                 let up = ready || frame["t"] == "RESUMED";
                 // The sequence moves only once the event is stored, so a failure brings it back.
                 vendor.event(frame, inbox).await?;
-                let mut held = lock(&resume.0);
-                *held = started.or(held.take()).map(|it| Session { seq: seq.max(it.seq), tries: 0, ..it });
-                if let Some(session) = held.as_ref().filter(|_| up) {
-                    inbox.connected(&session.account);
+                let Some(session) = started.or_else(|| lock(&resume.session).clone()) else { continue };
+                let session = Session { seq: seq.max(session.seq), tries: 0, ..session };
+                let (kept, account) = (json!(session).to_string(), session.user["username"].text());
+                *lock(&resume.session) = Some(session);
+                if ready {
+                    inbox.keep(KEPT, Some(kept)).await.map_err(ChannelError::passing)?;
+                } else {
+                    inbox.keep_lazily(KEPT, kept);
+                }
+                if up {
+                    inbox.connected(&account);
                 }
             }
             _ => {}

@@ -4,7 +4,10 @@ use super::{Media, Said, Sent, Transcript};
 use crate::server::{Call, Server, Shared, reply};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
-use std::{collections::HashMap, ops::Deref};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Deref,
+};
 use tokio_tungstenite::tungstenite::{Message, protocol::CloseFrame};
 
 /// One vendor's protocol; the type itself is whatever more it must remember.
@@ -42,6 +45,8 @@ pub struct State<V> {
     /// All that people have done, in the vendor's form, and how many of those the bot has taken.
     pub events: Vec<Value>,
     pub taken: usize,
+    /// Those that a socket's bot acknowledged, or was handed where the protocol has no receipts.
+    pub passed: HashSet<usize>,
     /// Frames for the newest socket.
     pub frames: Vec<Message>,
     /// Sockets that became ready, or long polls.
@@ -153,6 +158,11 @@ impl<V: Vendor> Fake<V> {
             .soon(|state| (state.links > before).then_some(()))
             .await
             .expect("the bot did not connect");
+    }
+
+    /// Whether a socket vendor counts this message as delivered.
+    pub fn has_passed(&self, number: usize) -> bool {
+        self.core.state.read(|state| state.passed.contains(&number))
     }
 
     /// Waits until the bot is connected and has taken everything so far.

@@ -62,7 +62,10 @@ impl<V: Vendor> Peer<V> {
     }
 
     pub fn taken(&self, number: usize) {
-        self.core.state.change(|state| state.taken = state.taken.max(number + 1));
+        self.core.state.change(|state| {
+            state.taken = state.taken.max(number + 1);
+            state.passed.insert(number);
+        });
     }
 
     pub async fn send(&mut self, message: Message) -> Option<()> {

@@ -64,6 +64,11 @@ impl Transcript {
         self.0.read(|all| all.iter().filter(|sent| sent.chat == chat).cloned().collect())
     }
 
+    /// The messages to any chat after the one with this id.
+    pub fn after(&self, id: usize) -> Vec<Sent> {
+        self.0.read(|all| all[id..].to_vec())
+    }
+
     /// The first message to `chat` that holds `text`, now or before an edit.
     pub async fn wait_text(&self, chat: impl ToString, text: &str) -> Sent {
         self.wait_text_after(chat, 0, text).await
