@@ -23,6 +23,8 @@ use std::{
 use tapline_base::{Secret, Words};
 
 const TOKEN_FILE: &str = "console-token";
+const SIGNED_OUT_FILE: &str = "signed-out.json";
+const SIGNED_OUT_KEPT: usize = 1000;
 const LINK_MINUTES: u64 = 30;
 const OPEN_LINKS: usize = 64;
 const SESSION_SECONDS: i64 = 30 * 24 * 3600;
@@ -32,13 +34,16 @@ pub(crate) struct SignIn {
     guard: TokenGuard,
     /// The codes of unused links, and when each expires.
     links: Mutex<VecDeque<(Secret, Duration)>>,
+    /// The sessions that were ended, the newest first, so that a copy of their cookie is ended too.
+    signed_out: Mutex<VecDeque<String>>,
 }
 
 impl SignIn {
     pub fn new(setup: &Setup) -> Result<Self, Words> {
         let generated = stored_token(setup.gateway.folder(), &*setup.host, TOKEN_FILE)?;
         let guard = TokenGuard::new(generated.clone(), setup.clock.clone());
-        Ok(Self { generated, guard, links: Mutex::default() })
+        let signed_out = Mutex::new(setup.gateway.folder().read(SIGNED_OUT_FILE)?.unwrap_or_default());
+        Ok(Self { generated, guard, links: Mutex::default(), signed_out })
     }
 
     /// True if that is a change, which ends every session and link.
@@ -50,8 +55,8 @@ impl SignIn {
         changed
     }
 
-    /// A cookie is its expiry, signed with both tokens: nothing is stored, and a stolen cookie
-    /// is no help in guessing a short token.
+    /// A cookie is its session's expiry and number, signed with both tokens: a stolen cookie is no
+    /// help in guessing a short token.
     fn key(&self) -> hmac::Key {
         let tokens = [self.generated.expose(), self.guard.token().expose()].concat();
         hmac::Key::new(hmac::HMAC_SHA256, tokens.as_bytes())
@@ -89,30 +94,42 @@ impl Console {
     }
 
     pub(crate) fn new_session(&self) -> [(header::HeaderName, String); 1] {
-        let expiry = (self.clock().now().as_second() + SESSION_SECONDS).to_string();
-        let signature = hex::encode(hmac::sign(&self.0.sign_in.key(), expiry.as_bytes()));
-        self.0.sign_in.cookie(&format!("{expiry}.{signature}"), SESSION_SECONDS)
+        let expiry = self.clock().now().as_second() + SESSION_SECONDS;
+        let session = format!("{expiry}_{:x}", rand::random::<u64>());
+        let signature = hex::encode(hmac::sign(&self.0.sign_in.key(), session.as_bytes()));
+        self.0.sign_in.cookie(&format!("{session}.{signature}"), SESSION_SECONDS)
     }
 
-    fn has_session(&self, headers: &HeaderMap) -> bool {
-        let (name, key) = (self.0.sign_in.cookie_name(), self.0.sign_in.key());
+    fn session(&self, headers: &HeaderMap) -> Option<String> {
+        let (sign_in, now) = (&self.0.sign_in, self.clock().now().as_second());
+        let (name, key) = (sign_in.cookie_name(), sign_in.key());
         let valid = |cookie: &str| {
-            let (expiry, signature) =
+            let (session, signature) =
                 cookie.trim().strip_prefix(&name)?.strip_prefix('=')?.split_once('.')?;
-            hmac::verify(&key, expiry.as_bytes(), &hex::decode(signature).ok()?).ok()?;
-            Some(self.clock().now().as_second() < expiry.parse().ok()?)
+            hmac::verify(&key, session.as_bytes(), &hex::decode(signature).ok()?).ok()?;
+            let (expiry, session) = (session.split_once('_')?.0.parse().ok()?, session.to_owned());
+            (now < expiry && !sign_in.signed_out.lock().contains(&session)).then_some(session)
         };
-        let lines =
+        let mut lines =
             headers.get_all(header::COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-        lines.into_iter().any(|line| line.split(';').any(|cookie| valid(cookie) == Some(true)))
+        lines.find_map(|line| line.split(';').find_map(valid))
     }
 }
 
 pub(crate) fn routes() -> Router<Console> {
     let begin = async |State(console): State<Console>| (StatusCode::NO_CONTENT, console.new_session());
-    let end =
-        async |State(console): State<Console>| (StatusCode::NO_CONTENT, console.0.sign_in.cookie("", 0));
-    Router::new().route("/signin", get(follow_link)).route("/api/session", post(begin).delete(end))
+    Router::new().route("/signin", get(follow_link)).route("/api/session", post(begin).delete(sign_out))
+}
+
+async fn sign_out(State(console): State<Console>, headers: HeaderMap) -> Result<impl IntoResponse, ApiError> {
+    if let Some(session) = console.session(&headers) {
+        let mut signed_out = console.0.sign_in.signed_out.lock();
+        signed_out.truncate(SIGNED_OUT_KEPT - 1);
+        signed_out.push_front(session);
+        let stored = console.gateway().folder().write(SIGNED_OUT_FILE, &*signed_out);
+        stored.map_err(ApiError::of(StatusCode::INTERNAL_SERVER_ERROR))?;
+    }
+    Ok((StatusCode::NO_CONTENT, console.0.sign_in.cookie("", 0)))
 }
 
 #[derive(Deserialize)]
@@ -135,7 +152,7 @@ async fn follow_link(
     };
     if unused.is_some_and(|(_, expiry)| console.clock().uptime() < expiry) {
         (console.new_session(), Redirect::to("/")).into_response()
-    } else if console.has_session(&headers) {
+    } else if console.session(&headers).is_some() {
         Redirect::to("/").into_response()
     } else {
         sign_in_page()
@@ -158,7 +175,7 @@ pub(crate) async fn require(
         return Ok(next.run(request).await);
     }
     let bears_token = headers.contains_key(header::AUTHORIZATION);
-    if bears_token || !console.has_session(headers) {
+    if bears_token || console.session(headers).is_none() {
         if !bears_token && (path == "/" || path.ends_with(".html")) {
             return Ok(sign_in_page());
         }
@@ -167,5 +184,6 @@ pub(crate) async fn require(
     if peer.local.ip() != Ipv4Addr::LOCALHOST {
         console.note_lan_use();
     }
+    let _awake = console.host().stay_awake();
     Ok(next.run(request).await)
 }

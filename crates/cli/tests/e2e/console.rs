@@ -23,7 +23,10 @@ struct Console {
 
 impl Console {
     async fn start(config: &str) -> Self {
-        let tapline = Tapline::with_config(&format!("[console]\ntoken = '{TOKEN}'\n{config}"));
+        Self::of(Tapline::with_config(&format!("[console]\ntoken = '{TOKEN}'\n{config}"))).await
+    }
+
+    async fn of(tapline: Tapline) -> Self {
         let daemon = tapline.start().await;
         let link = daemon.prints("Console: ").await;
         Self { origin: link.split("/signin").next().unwrap().into(), link, daemon, tapline }
@@ -88,6 +91,23 @@ async fn only_the_token_or_a_fresh_link_gets_in() {
     assert_eq!(console.post("/api/settings", json!({"console": {"token": "another"}})).await.0, 200);
     assert_eq!(answer(with(&cookie)).await.0, 401);
     assert!(!console.daemon.stop().await.stderr.contains(TOKEN));
+}
+
+#[tokio::test]
+async fn signing_out_ends_every_copy_of_that_cookie_for_good_and_no_other() {
+    let console = Console::start("").await;
+    let another = console.tapline.run(&["console"]).await.expect_code(0).stdout;
+    let [left, stays] =
+        [cookie_from(&console.link).await.unwrap(), cookie_from(another.trim()).await.unwrap()];
+    assert_eq!(answer(console.stranger(Method::DELETE, "/api/session").header("cookie", &left)).await.0, 204);
+    console.daemon.kill().await;
+    let console = Console::of(console.tapline).await;
+    for (cookie, status) in [(left, 401), (stays, 200)] {
+        assert_eq!(
+            answer(console.stranger(Method::GET, "/api/llm").header("cookie", cookie)).await.0,
+            status
+        );
+    }
 }
 
 #[tokio::test]
