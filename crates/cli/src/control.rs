@@ -165,7 +165,7 @@ impl Drop for Socket {
 
 pub async fn answer(daemon: Daemon, phone: PhoneChoice, mut caller: Connection) -> io::Result<()> {
     caller.send(&Reply::Driving(phone)).await?;
-    let gateway = daemon.gateway();
+    let (gateway, _awake) = (daemon.gateway(), daemon.host().stay_awake());
     let reply = match caller.receive().await {
         None => return Ok(()),
         Some(Request::Do { text, lang }) => return follow(&daemon, text, lang, caller).await,

@@ -4,6 +4,7 @@
 mod car;
 mod console;
 mod doctor;
+mod idle;
 mod library;
 mod links;
 mod settings;
@@ -82,6 +83,7 @@ impl Daemon {
     /// channels, then call [`serve`](Daemon::serve). Needs a tokio runtime.
     pub fn open(platform: Platform) -> Result<Self, Words> {
         let Platform { phone, clock, host, folder, config } = platform;
+        let host: Arc<dyn Host> = Arc::new(idle::Watched::start(host));
         let settings: Settings = config.load(&*host)?;
         let Parts { model, agent, channels, speech } = settings.build(&config, &clock, None)?;
         let library = Library::new(folder.path());

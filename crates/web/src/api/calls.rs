@@ -46,7 +46,7 @@ pub async fn run(
     headers: HeaderMap,
     mut args: Args,
 ) -> Ran {
-    let (info, lang, _awake) = (api.tool(&tool)?, lang_of(&headers), api.0.host.stay_awake());
+    let (info, lang) = (api.tool(&tool)?, lang_of(&headers));
     let takes_element = info.parameters["properties"].get(ELEMENT).is_some();
     let name = args.0.get(ELEMENT).filter(|_| takes_element).map(Name::parse).transpose()?;
     args.check(&info.parameters)?;

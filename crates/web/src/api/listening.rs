@@ -109,7 +109,7 @@ impl Api {
     fn behind(&self, token: Secret) -> Router {
         let guard = Arc::new(TokenGuard::new(token, self.0.clock.clone()));
         let routes = self.routes().route_service("/mcp", mcp::over_http(self.clone()));
-        guarded(routes.layer(Extension(self.clone())).layer(middleware::from_fn_with_state(guard, admit)))
+        guarded(routes.layer(middleware::from_fn_with_state(guard, admit)).layer(Extension(self.clone())))
     }
 
     pub fn console_page(&self) -> Page {
@@ -128,11 +128,13 @@ fn off() -> Words {
 
 async fn admit(
     State(guard): State<Arc<TokenGuard>>,
+    Extension(api): Extension<Api>,
     request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
     // Here 429 means that the owner was asked too often, so a spent guess is a 401 like any other.
     guard.check(&request).map_err(|refusal| ApiError::new(StatusCode::UNAUTHORIZED, refusal.why))?;
+    let _awake = api.0.host.stay_awake();
     Ok(next.run(request).await)
 }
 

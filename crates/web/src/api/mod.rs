@@ -101,6 +101,7 @@ impl Api {
     }
 
     pub async fn answer(&self, call: Call) -> Answer {
+        let _awake = self.0.host.stay_awake();
         let request = Request::builder()
             .method(if call.body.is_some() { "POST" } else { "GET" })
             .uri(&call.path)
