@@ -78,17 +78,21 @@ impl DataFolder {
         Ok(path)
     }
 
+    /// `None` if the file is missing.
+    pub(super) fn bytes(&self, name: &str) -> Result<Option<Vec<u8>>, Words> {
+        let path = self.path.join(name);
+        match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            read => read.map(Some).map_err(|error| cannot_use(&path, error)),
+        }
+    }
+
     /// A JSON file; `None` if it is missing, or was damaged and has now been set aside.
     pub fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, Words> {
-        let path = self.path.join(name);
-        let bytes = match fs::read(&path) {
-            Ok(bytes) => bytes,
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            Err(error) => return Err(cannot_use(&path, error)),
-        };
+        let Some(bytes) = self.bytes(name)? else { return Ok(None) };
         match serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0) {
             Ok(value) => Ok(Some(value)),
-            Err(_) => self.set_aside(name).map(|_| None),
+            Err(_) => self.set_aside(name).map(|()| None),
         }
     }
 
@@ -100,12 +104,16 @@ impl DataFolder {
     }
 
     /// Renames something damaged, so that it is never overwritten.
-    pub(crate) fn set_aside(&self, name: &str) -> Result<PathBuf, Words> {
+    pub(crate) fn set_aside(&self, name: &str) -> Result<(), Words> {
         let mut names = (1..).map(|number: u32| self.path.join(format!("{name}{DAMAGED}{number}")));
         let aside = names.find(|path| !path.exists()).unwrap_or_default();
         fs::rename(self.path.join(name), &aside).map_err(|error| cannot_use(&aside, error))?;
         tracing::warn!("{name} was damaged, and is kept as {}", aside.display());
-        Ok(aside)
+        Ok(())
+    }
+
+    pub(super) fn has_set_aside(&self, name: &str) -> bool {
+        self.path.join(format!("{name}{DAMAGED}1")).exists()
     }
 
     /// What has been set aside, until the owner removes it.

@@ -1,6 +1,7 @@
 //! The data folder and the three ways in which things are kept there: plain files, rotated JSON
 //! lines, and a database for messages on their way.
 
+mod database;
 mod folder;
 mod journal;
 mod store;

@@ -74,18 +74,18 @@ async fn a_shutdown_reports_the_task_keeps_the_queue_and_frees_the_folder() {
 
 #[tokio::test(start_paused = true)]
 async fn a_damaged_database_is_set_aside_and_neither_loses_owners_nor_repeats_orders() {
-    for file in ["conf", "db"] {
+    for damaged in ["rubbish ".repeat(50_000), String::new()] {
         let rig = Rig::new();
         rig.gateway.add_owner("test", "cat", "Cat").unwrap();
         let order = rig.message("cat", "open Clock");
         rig.deliver(order.clone()).await;
         rig.pass(20).await;
         let left = rig.crash();
-        fs::write(left.path().join("messages").join(file), "rubbish ".repeat(50_000)).unwrap();
+        fs::write(left.path().join("messages.redb"), &damaged).unwrap();
 
         let again = Rig::open(left, rig.clock.clone());
         let aside = again.gateway.folder().damaged();
-        assert!(fs::read(aside[0].join(file)).unwrap().starts_with(b"rubbish"), "{file}");
+        assert!(fs::read_to_string(&aside[0]).unwrap() == damaged);
         again.deliver(order).await;
         again.hears("cat", "may have done this already").await;
         again.say("cat", "home").await;
