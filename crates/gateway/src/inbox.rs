@@ -10,6 +10,7 @@ use crate::{
 use async_trait::async_trait;
 use jiff::{SignedDuration, Timestamp};
 use std::{
+    collections::BTreeMap,
     sync::{Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
@@ -18,32 +19,38 @@ use tapline_channels::{AttachmentKind, Inbox, Incoming};
 
 const BOT_NAME: &str = "bot-name/";
 const ORDER_AGE: SignedDuration = SignedDuration::from_mins(10);
-/// A cursor that only strangers or silence moved is written this seldom.
-const IDLE_CURSOR_PACE: Duration = Duration::from_secs(600);
+/// What only strangers or silence changed is written this seldom.
+const IDLE_WRITE_PACE: Duration = Duration::from_secs(600);
 
 pub(crate) struct ChannelInbox {
     gateway: Gateway,
     channel: String,
-    cursor: Mutex<Cursor>,
+    lazy: Mutex<Lazy>,
 }
 
+/// The cursor and other values that any message may change, until they are worth a write.
 #[derive(Default)]
-struct Cursor {
-    unwritten: Option<String>,
+struct Lazy {
+    unwritten: BTreeMap<String, String>,
     write_after: Duration,
 }
 
 impl ChannelInbox {
     pub fn new(gateway: Gateway, channel: &str) -> Self {
-        Self { gateway, channel: channel.to_owned(), cursor: Mutex::default() }
+        Self { gateway, channel: channel.to_owned(), lazy: Mutex::default() }
     }
 
     fn key(&self, kind: &str, name: &str) -> String {
         format!("{kind}/{}/{name}", self.channel)
     }
 
-    fn held_cursor(&self) -> MutexGuard<'_, Cursor> {
-        self.cursor.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lazy(&self) -> MutexGuard<'_, Lazy> {
+        self.lazy.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn newest(&self, key: &str) -> Option<String> {
+        let desk = self.gateway.desk();
+        self.lazy().unwritten.get(key).cloned().or_else(|| desk.store.get(key))
     }
 
     /// True if anything must reach the disk before the vendor is acknowledged.
@@ -56,15 +63,15 @@ impl ChannelInbox {
         for message in batch {
             must_flush |= desk.admit(&self.channel, message);
         }
-        let (mut held, now, key) = (self.held_cursor(), desk.clock().uptime(), self.key("cursor", ""));
-        if cursor.is_some() {
-            held.unwritten = cursor.filter(|cursor| desk.store.get(&key).as_ref() != Some(cursor));
-        }
-        let due = must_flush || now >= held.write_after;
-        if let Some(cursor) = held.unwritten.take_if(|_| due) {
-            desk.store.put(key, &cursor);
-            held.write_after = now + IDLE_CURSOR_PACE;
-            must_flush = true;
+        let (mut lazy, now) = (self.lazy(), desk.clock().uptime());
+        lazy.unwritten.extend(cursor.map(|cursor| (self.key("cursor", ""), cursor)));
+        if must_flush || now >= lazy.write_after {
+            for (key, value) in std::mem::take(&mut lazy.unwritten) {
+                if desk.store.get(&key).as_ref() != Some(&value) {
+                    desk.store.put(key, &value);
+                    (lazy.write_after, must_flush) = (now + IDLE_WRITE_PACE, true);
+                }
+            }
         }
         Ok(must_flush)
     }
@@ -78,20 +85,25 @@ impl Inbox for ChannelInbox {
     }
 
     fn cursor(&self) -> Option<String> {
-        let unwritten = self.held_cursor().unwritten.clone();
-        unwritten.or_else(|| self.gateway.desk().store.get(&self.key("cursor", "")))
+        self.newest(&self.key("cursor", ""))
     }
 
     async fn keep(&self, key: &str, value: Option<String>) -> Result<(), Words> {
+        let key = self.key("kept", key);
+        self.lazy().unwritten.remove(&key);
         match value {
-            Some(value) => self.gateway.desk().store.put(self.key("kept", key), &value),
-            None => self.gateway.desk().store.remove(self.key("kept", key)),
+            Some(value) => self.gateway.desk().store.put(key, &value),
+            None => self.gateway.desk().store.remove(key),
         }
         self.gateway.flush().await
     }
 
+    fn keep_lazily(&self, key: &str, value: String) {
+        self.lazy().unwritten.insert(self.key("kept", key), value);
+    }
+
     fn kept(&self, key: &str) -> Option<String> {
-        self.gateway.desk().store.get(&self.key("kept", key))
+        self.newest(&self.key("kept", key))
     }
 
     fn also_called(&self, name: &str) {

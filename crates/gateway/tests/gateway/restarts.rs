@@ -56,6 +56,19 @@ async fn an_unsent_picture_leaves_after_a_crash_with_the_same_key() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn what_is_kept_lazily_is_written_with_an_owners_message_and_not_a_strangers() {
+    let rig = Rig::new();
+    for (sender, value) in [(ANN, "1"), ("eve", "2")] {
+        rig.inbox.keep_lazily("session", value.into());
+        rig.inbox.deliver(vec![rig.message(sender, "/status")], Some(value.into())).await.unwrap();
+    }
+    let again = Rig::open(rig.crash(), rig.clock.clone());
+    for (inbox, value) in [(&rig.inbox, "2"), (&again.inbox, "1")] {
+        assert_eq!([inbox.kept("session").unwrap(), inbox.cursor().unwrap()], [value; 2]);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_shutdown_reports_the_task_keeps_the_queue_and_frees_the_folder() {
     let rig = Rig::new();
     rig.say(ANN, "think for ever").await;
