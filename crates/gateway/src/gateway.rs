@@ -63,6 +63,8 @@ pub(crate) struct Shared {
     pub audit: Journal,
     pub live: broadcast::Sender<Happening>,
     pub paused: watch::Sender<bool>,
+    /// Ticks at each `/stop`, for programs' steps, which are no tasks.
+    pub stops: watch::Sender<()>,
     workers: TaskTracker,
     ended: CancellationToken,
     state: Mutex<State>,
@@ -138,6 +140,7 @@ impl Gateway {
             audit: Journal::open(&folder, "audit", AUDIT_BYTES)?,
             live: broadcast::Sender::new(LIVE_BACKLOG),
             paused: watch::Sender::new(false),
+            stops: watch::Sender::default(),
             workers: TaskTracker::new(),
             ended: CancellationToken::new(),
             state: Mutex::new(state),

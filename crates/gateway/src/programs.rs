@@ -20,6 +20,16 @@ impl Gateway {
         self.desk().ask_everyone(lang, parts);
     }
 
+    /// Runs a program's step; `None` if `/stop` or [`stop`](Gateway::stop) ended it.
+    pub async fn unless_stopped<T>(&self, step: impl Future<Output = T>) -> Option<T> {
+        let mut stops = self.0.stops.subscribe();
+        tokio::select! {
+            biased;
+            _ = stops.changed() => None,
+            done = step => Some(done),
+        }
+    }
+
     /// As [`answer`](Gateway::answer), but an approval is left open.
     pub fn answer_as_program(&self, task: TaskId, text: &str) -> bool {
         let mut desk = self.desk();
@@ -28,6 +38,10 @@ impl Gateway {
 }
 
 impl Desk<'_> {
+    pub fn programs_steps(&self) -> usize {
+        self.gateway.0.stops.receiver_count()
+    }
+
     pub fn ask_everyone(&mut self, lang: Lang, parts: impl Fn(Lang) -> Vec<Part>) {
         let local = self.links.keys().filter(|name| self.is_local(name) && *name != PHONE_CHAT);
         let mut chats: Vec<_> = local.map(|name| (name.clone(), name.clone())).collect();

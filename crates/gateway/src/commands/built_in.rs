@@ -49,8 +49,10 @@ pub(crate) fn built_in() -> Vec<Command> {
 fn stop(desk: &mut Desk<'_>, call: Call) {
     // Each stopped task says so in its own chat.
     let hears_anyway = desk.owes_result(&call.origin.address);
+    let program_at_work = desk.programs_steps() > 0;
     let reply = match desk.stop_all() {
         0 => words!("Nothing is running.", "当前没有任务。"),
+        _ if program_at_work => words!("I stopped a program's step.", "已停止某个程序正在执行的操作。"),
         _ if hears_anyway => return,
         _ => words!("Stopped, and the queue is empty.", "已停止，队列已清空。"),
     };

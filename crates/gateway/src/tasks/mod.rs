@@ -161,7 +161,8 @@ impl Gateway {
         self.desk().stop_where(|job| job.id == task) > 0
     }
 
-    /// Ends the running task and empties the queue, as `/stop` does. Returns how many tasks that was.
+    /// Ends the running task and empties the queue, as `/stop` does. Returns how many tasks and
+    /// programs' steps that was.
     pub fn stop(&self) -> usize {
         self.desk().stop_all()
     }

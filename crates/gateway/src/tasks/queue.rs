@@ -115,7 +115,8 @@ impl Desk<'_> {
     }
 
     pub fn stop_all(&mut self) -> usize {
-        let stopped = self.stop_where(|_| true) + self.drop_voice_notes();
+        let stopped = self.stop_where(|_| true) + self.drop_voice_notes() + self.programs_steps();
+        self.gateway.0.stops.send_replace(());
         self.settle_approval(Consent::Denied, None);
         self.set_paused(false);
         stopped

@@ -229,3 +229,11 @@ async fn erased_history_is_no_context_either() {
     rig.hears(ANN, "Second.").await;
     assert!(!rig.asked()[1].contains("locker"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn stop_ends_a_programs_step_but_not_a_later_one() {
+    let rig = Rig::new();
+    let (step, ()) = tokio::join!(rig.gateway.unless_stopped(rig.pass(60)), rig.say(ANN, "/stop"));
+    rig.hears(ANN, "stopped a program's step").await;
+    assert_eq!((step, rig.gateway.unless_stopped(rig.pass(60)).await), (None, Some(())));
+}
