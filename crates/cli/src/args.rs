@@ -70,7 +70,7 @@ pub struct Options {
     /// The data folder [default: ~/.local/share/tapline]
     #[arg(long, global = true, value_name = "DIR")]
     data: Option<PathBuf>,
-    /// sim, adb, adb:SERIAL or recorded:DIR [default: sim]
+    /// sim, sim:instant, adb, adb:SERIAL or recorded:DIR [default: sim]
     #[arg(long, global = true, value_name = "PHONE")]
     pub phone: Option<PhoneChoice>,
 }
@@ -79,8 +79,16 @@ pub struct Options {
 pub enum PhoneChoice {
     #[default]
     Sim,
+    /// Without animation, and so without waiting.
+    InstantSim,
     Adb(Option<String>),
     Recorded(PathBuf),
+}
+
+impl PhoneChoice {
+    pub fn is_simulated(&self) -> bool {
+        matches!(self, Self::Sim | Self::InstantSim)
+    }
 }
 
 impl FromStr for PhoneChoice {
@@ -90,11 +98,12 @@ impl FromStr for PhoneChoice {
         let (kind, which) = text.split_once(':').unwrap_or((text, ""));
         match (kind.trim().to_ascii_lowercase().as_str(), which) {
             ("sim", "") => Ok(Self::Sim),
+            ("sim", how) if how.trim().eq_ignore_ascii_case("instant") => Ok(Self::InstantSim),
             ("adb", serial) => Ok(Self::Adb((!serial.is_empty()).then(|| serial.to_owned()))),
             ("recorded", folder) if !folder.is_empty() => {
                 Ok(Self::Recorded(std::fs::canonicalize(folder).unwrap_or_else(|_| folder.into())))
             }
-            _ => Err("write sim, adb, adb:SERIAL or recorded:DIR"),
+            _ => Err("write sim, sim:instant, adb, adb:SERIAL or recorded:DIR"),
         }
     }
 }
@@ -134,6 +143,7 @@ impl Options {
         let clock = Clock::system();
         let phone: Arc<dyn Phone> = match self.phone.clone().unwrap_or_default() {
             PhoneChoice::Sim => Arc::new(SimPhone::open(clock.clone(), folder.path())?),
+            PhoneChoice::InstantSim => Arc::new(SimPhone::open(clock.clone(), folder.path())?.instant()),
             PhoneChoice::Adb(serial) => Arc::new(ShellPhone::new(Adb::new(serial), clock.clone())),
             PhoneChoice::Recorded(episode) => Arc::new(RecordedPhone::open(&episode, folder.path())?),
         };

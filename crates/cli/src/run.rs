@@ -29,7 +29,7 @@ pub async fn run(options: &Options, output: Output) -> Result<(), Failure> {
     let terminal = Arc::new(Terminal { output, data, clock: daemon.clock().clone() });
     let inbox = daemon.gateway().attach(terminal::NAME, terminal.clone(), Access::Local);
     daemon.add_console(Vec::new()).map_err(Failure::Wrong)?;
-    if phone == PhoneChoice::Sim {
+    if phone.is_simulated() {
         daemon.gateway().add_command(crate::demo::command());
     }
     daemon.serve();
@@ -74,7 +74,7 @@ async fn take_folder(options: &Options) -> Result<DataFolder, Failure> {
 }
 
 fn greet(daemon: &Daemon, phone: &PhoneChoice, output: Output) {
-    if *phone == PhoneChoice::Sim {
+    if phone.is_simulated() {
         output.say(&words!(
             "The phone is simulated; --phone adb drives a real one.",
             "当前使用模拟手机；加上 --phone adb 可操作真机。"
