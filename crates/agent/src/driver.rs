@@ -1,8 +1,12 @@
 //! Runs a solver's steps with the owner in the loop: pauses, approvals, hand-overs and the time budget.
 
-use crate::{Consent, Owner, phrase, routine::Trail};
-use std::time::Duration;
+use crate::{
+    Consent, Owner, phrase,
+    routine::{Trail, Unfit},
+};
+use std::{sync::Arc, time::Duration};
 use tapline_base::{Choice, Clock, Lang, Part, Words, words};
+use tapline_screen::Screen;
 use tapline_steps::{Approval, Done, Halt, Lease, Risk, Step};
 
 /// Why a step was not done.
@@ -124,15 +128,18 @@ impl<'a> Driver<'a> {
         if self.owes_proof { self.lease.executor().screenshot().await.ok().map(Part::Image) } else { None }
     }
 
-    /// Gets the phone ready to be looked at, asking the owner for as long as it is locked.
-    pub async fn ready(&mut self) -> Result<(), Stop> {
-        while let Err(halt) = self.lease.screen().await {
+    /// Gets the phone ready and returns its screen, asking the owner for as long as it is locked.
+    pub async fn ready(&mut self) -> Result<Arc<Screen>, Stop> {
+        loop {
+            let halt = match self.lease.screen().await {
+                Ok(screen) => return Ok(screen),
+                Err(halt) => halt,
+            };
             match self.halted(halt).await {
                 Stop::HandedBack => {}
                 Stop::Refused(why) | Stop::End(why) => return Err(Stop::End(why)),
             }
         }
-        Ok(())
     }
 
     pub async fn halted(&mut self, halt: Halt) -> Stop {
@@ -161,7 +168,7 @@ impl<'a> Driver<'a> {
         all.extend(self.owner.corrections());
         all.iter().for_each(|said| self.lease.owner_said(said));
         if !all.is_empty() {
-            self.trail.spoil();
+            self.trail.spoil(Unfit::OwnerTookPart);
         }
         all
     }

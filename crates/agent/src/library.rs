@@ -21,7 +21,8 @@ use tapline_base::{
 const FORMAT: &str = "#format 1";
 const MOST_ON_A_SHELF: usize = 2_000;
 const MOST_WORDINGS: usize = 20;
-const NAME_CHARS: usize = 60;
+/// A file's name may have 255.
+const NAME_BYTES: usize = 240;
 /// Above the longest script, so that the parser is the one to refuse.
 const MOST_BYTES: u64 = 128 << 10;
 const NOT_IN_NAMES: &str = "/\\:*?\"<>|";
@@ -81,7 +82,7 @@ impl Library {
                 .iter()
                 .find(|saved| fold(saved) == wanted || Some(&*fold(saved)) == wanted.strip_suffix(".txt"))
         });
-        let name = cut(name, NAME_CHARS);
+        let name = cut(name, NAME_BYTES);
         found.cloned().ok_or_else(|| match shelf {
             Shelf::Scripts => words!("No script is called “{name}”.", "没有名为“{name}”的脚本。"),
             Shelf::Routines => words!("No routine is called “{name}”.", "没有名为“{name}”的例程。"),
@@ -174,10 +175,8 @@ impl Library {
                 &format!("{line}\n{}", self.read(Shelf::Routines, name)?),
             );
         }
-        let allowed = wording.chars().filter(|c| !NOT_IN_NAMES.contains(*c) && !c.is_control());
-        let stem: String = allowed.take(NAME_CHARS - 5).collect();
-        let stem = stem.trim_matches(['.', ' ']);
-        let mut names = (1..).map(|n: u32| if n == 1 { stem.to_owned() } else { format!("{stem} {n}") });
+        let stem = name_for(wording);
+        let mut names = (1..).map(|n: u32| if n == 1 { stem.clone() } else { format!("{stem} {n}") });
         let name = names.find(|name| !self.file(Shelf::Routines, name).is_ok_and(|path| path.exists()));
         self.save(Shelf::Routines, &name.unwrap_or_default(), &format!("{line}\n{body}"))
     }
@@ -231,12 +230,13 @@ impl Library {
     fn file(&self, shelf: Shelf, name: &str) -> Result<PathBuf, Words> {
         let is_plain =
             !name.contains(|c: char| c.is_control() || NOT_IN_NAMES.contains(c)) && !name.starts_with('.');
-        if is_plain && name == name.trim() && (1..=NAME_CHARS).contains(&name.chars().count()) {
+        if is_plain && name == name.trim() && (1..=NAME_BYTES).contains(&name.len()) {
             return Ok(self.shelf(shelf).join(format!("{name}.txt")));
         }
+        let han = NAME_BYTES / 3;
         Err(words!(
-            "A name has 1 to {NAME_CHARS} characters, no dot at its start, and none of {NOT_IN_NAMES}",
-            "名称为 1 到 {NAME_CHARS} 个字符，不能以点开头，也不能包含 {NOT_IN_NAMES}"
+            "A name has 1 to {NAME_BYTES} letters ({han} in Chinese), no dot at its start, and none of {NOT_IN_NAMES}",
+            "名称为 1 到 {han} 个汉字（或 {NAME_BYTES} 个字母），不能以点开头，也不能包含 {NOT_IN_NAMES}"
         ))
     }
 }
@@ -252,6 +252,18 @@ impl Entry {
         }
         Self { wordings, body: body.finish() }
     }
+}
+
+/// All of a wording if it fits, with room for a number. A sign that no file's name may hold takes
+/// its full-width form, which folds back to it when the name is looked for.
+fn name_for(wording: &str) -> String {
+    const TO_FULL_WIDTH: u32 = 'Ａ' as u32 - 'A' as u32;
+    let widened =
+        |c| if NOT_IN_NAMES.contains(c) { char::from_u32(c as u32 + TO_FULL_WIDTH) } else { Some(c) };
+    let name: String = wording.chars().filter(|c| !c.is_control()).filter_map(widened).collect();
+    let name = name.trim_matches(['.', ' ']);
+    let room = name.floor_char_boundary(NAME_BYTES - "… 2000".len());
+    cut(name, name[..room].chars().count()).into_owned()
 }
 
 fn cannot_use(path: &Path, error: &io::Error) -> Words {

@@ -136,7 +136,7 @@ pub async fn solve(task: &Task, driver: &mut Driver<'_>) -> Result<Option<Report
     if is_one_of(&task.text, LOOK) {
         driver.ready().await?;
         driver.step(&Step::new("get_screen_info", json!({}))).await?;
-        let screen = driver.lease.screen().await.map_err(|halt| Stop::End(halt.words().clone()))?;
+        let screen = driver.ready().await?;
         return Ok(Some(Report::plain(true, &Words::same(screen.text()), task.lang)));
     }
     let Some(step) = step_for(bare(&task.text), driver).await? else { return Ok(None) };
@@ -179,8 +179,7 @@ async fn step_for(order: &str, driver: &mut Driver<'_>) -> Result<Option<Step>, 
         return Ok(app.map(|app| Step::new("open_app", json!({"name": app.package}))));
     }
     if let Some(name) = after(order, TAP) {
-        driver.ready().await?;
-        let screen = driver.lease.screen().await.map_err(|halt| Stop::End(halt.words().clone()))?;
+        let screen = driver.ready().await?;
         let names_one = |name: &&str| {
             let name = fold(name);
             screen

@@ -1,9 +1,12 @@
 //! Runs one reply's calls in order. The first failure drops the rest.
 
-use super::own_tools::{AskUser, Finish, OwnTools, RepeatActions};
+use super::{
+    own_tools::{AskUser, Finish, OwnTools, RepeatActions},
+    prompt,
+};
 use crate::{
     driver::{Driver, Stop, unanswered},
-    routine::Handover,
+    routine::{Handover, Unfit},
 };
 use std::sync::Arc;
 use tapline_base::{Part, Words, text::cut, words};
@@ -13,6 +16,8 @@ use tapline_steps::{Done, Step};
 
 const MOST_STEPS: usize = 500;
 const FINDING_CHARS: usize = 1500;
+/// Of the screens that one call reads on its way.
+const READ_CHARS: usize = 8000;
 
 /// What came of one reply.
 #[derive(Default)]
@@ -36,6 +41,8 @@ pub struct Batch {
     /// Something happened that the model has not seen, so a summary written before is a guess.
     unseen: bool,
     before_last_action: Option<Arc<Screen>>,
+    /// More steps follow, so the screen of this moment is not the one that returns.
+    moves_on: bool,
 }
 
 impl Batch {
@@ -52,7 +59,8 @@ impl Batch {
 pub async fn run(calls: &[Call], driver: &mut Driver<'_>, own: &OwnTools) -> Result<Batch, Stop> {
     let mut batch = Batch::default();
     let mut dropped = false;
-    for call in calls {
+    for (index, call) in calls.iter().enumerate() {
+        batch.moves_on = calls[index + 1..].iter().any(|later| later.name != "finish");
         let result = if dropped { Err("Not run.".to_owned()) } else { batch.call(call, driver, own).await? };
         if batch.finish.is_some() {
             break;
@@ -115,8 +123,9 @@ impl Batch {
         driver: &mut Driver<'_>,
     ) -> Result<Result<String, String>, Stop> {
         let (all, logged) = (steps.len(), self.log.len());
-        let mut said = Ok(String::new());
+        let (mut said, mut read) = (Ok(String::new()), String::new());
         for (index, step) in steps.into_iter().enumerate() {
+            let reads = step.tool == "get_screen_info";
             driver.may_go_on().await?;
             self.corrections.extend(driver.corrections());
             said = if self.corrections.is_empty() {
@@ -133,8 +142,19 @@ impl Batch {
             if said.is_err() {
                 break;
             }
+            self.unseen |= reads;
+            if reads
+                && (self.moves_on || index + 1 < all)
+                && let Some(screen) = driver.lease.glance().await
+            {
+                read += &format!("\nScreen then: {}", prompt::in_passing(&screen));
+            }
         }
-        Ok(said)
+        if !read.is_empty() {
+            read = cut(&read, READ_CHARS).into_owned();
+            self.log.push(cut(&read.trim().replace('\n', " "), FINDING_CHARS).into_owned());
+        }
+        Ok(said.map(|done| done + &read).map_err(|why| why + &read))
     }
 
     async fn step(&mut self, step: Step, driver: &mut Driver<'_>) -> Result<Result<String, String>, Stop> {
@@ -170,7 +190,7 @@ impl Batch {
 
     async fn ask(&mut self, ask: AskUser, driver: &mut Driver<'_>) -> Result<Result<String, String>, Stop> {
         let question = ask.question;
-        driver.trail.spoil();
+        driver.trail.spoil(Unfit::OwnerTookPart);
         let answer = if ask.hand_over == Some(true) {
             driver.hand_over(Words::same(&question)).await?;
             "continue".to_owned()
@@ -186,18 +206,26 @@ impl Batch {
     /// A summary written before its actions ran stands only if the last one brought up what the
     /// model expected of it.
     async fn close(&mut self, finish: Finish, driver: &mut Driver<'_>) -> Result<String, String> {
-        let proven = match (&finish.if_visible, &self.before_last_action) {
-            _ if !self.unseen => true,
-            (Some(sign), Some(before)) => {
-                !before.shows(sign) && driver.lease.screen().await.is_ok_and(|after| after.shows(sign))
+        let doubt = match (&finish.if_visible, &self.before_last_action) {
+            _ if !self.unseen => None,
+            (Some(sign), Some(before)) if before.shows(sign) => {
+                Some("if_visible was there before the last action too, so it proves nothing")
             }
-            _ => false,
+            (Some(sign), Some(_)) => {
+                let shows = driver.lease.screen().await.is_ok_and(|after| after.shows(sign));
+                (!shows).then_some("if_visible is not on the screen")
+            }
+            _ => Some("you have not seen what came of them"),
         };
-        if proven {
-            self.finish = Some(finish);
-            return Ok(String::new());
+        match doubt {
+            None => {
+                self.finish = Some(finish);
+                Ok(String::new())
+            }
+            Some(why) => Err(format!(
+                "Not finished: the steps ran, but {why}. Check the screen, then finish or go on."
+            )),
         }
-        Err("Not finished: the steps ran, but if_visible was not new. Check the screen, then finish or go on.".into())
     }
 }
 

@@ -2,7 +2,7 @@
 //! valid, until its old screens cost more than they save. Then it starts afresh from the goal,
 //! the steps done and the current screen.
 
-use super::{Sight, batch::Batch};
+use super::{Sight, batch::Batch, prompt};
 use bytes::Bytes;
 use std::{collections::VecDeque, sync::Arc};
 use tapline_base::text::cut;
@@ -118,12 +118,9 @@ impl History {
         [Content::Text(sight.text)].into_iter().chain(sight.picture).collect()
     }
 
-    /// Without numbers, which would be taken for the current screen's.
     fn remember_shown(&mut self) {
         let Some(screen) = &self.shown else { return };
-        let lines: Vec<_> =
-            screen.elements().iter().filter(|e| !e.texts.is_empty()).map(|e| &*e.line).collect();
-        let read = cut(&lines.join("; "), READ_CHARS).into_owned();
+        let read = cut(&prompt::in_passing(screen), READ_CHARS).into_owned();
         if !self.read.contains(&read) {
             self.read.push_back(read);
             self.read.drain(..self.read.len().saturating_sub(MOST_READ));

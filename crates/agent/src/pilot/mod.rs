@@ -14,7 +14,7 @@ pub use start::{from_home as starts_from_home, go_home};
 use crate::{
     AgentSettings, Report, Task,
     driver::{Driver, Stop},
-    routine::{Handover, Lesson},
+    routine::{Handover, Lesson, Unfit},
     skills::{Lessons, Skill},
 };
 use batch::Batch;
@@ -180,7 +180,7 @@ impl Pilot<'_, '_> {
                 "Android does not let me read this window; it is probably protected.",
                 "系统不允许我读取这个窗口，它可能受到了保护。"
             );
-            self.driver.trail.spoil();
+            self.driver.trail.spoil(Unfit::OwnerTookPart);
             self.driver.hand_over(why).await?;
         };
         let frame = self.driver.lease.frame(view.screen.tree().size).size();

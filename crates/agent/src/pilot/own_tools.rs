@@ -10,7 +10,7 @@ use tapline_steps::{Executor, ToolInfo};
 pub struct Finish {
     pub summary: String,
     pub success: bool,
-    /// new text (not what you typed) or "Label [on]" that the last action brings up
+    /// what shows only after the last action: the next page's title, "Label [on]". Never text you typed: its field shows it before
     pub if_visible: Option<String>,
     /// set if these steps suit this task any day; then_read if the answer must be reread
     pub reusable: Option<Reusable>,

@@ -63,3 +63,9 @@ pub const LOCKED: &str = "The phone is locked, so no screen is shown. Tools that
 pub fn screen(screen: &Screen, Size { width, height }: Size) -> String {
     format!("Screen (x,y within {width}x{height}):\n{}", screen.text())
 }
+
+/// A screen that has been left. It has no numbers, which would be taken for the current screen's.
+pub fn in_passing(screen: &Screen) -> String {
+    let named = screen.elements().iter().filter(|element| !element.texts.is_empty() || element.editable);
+    named.map(|element| &*element.line).collect::<Vec<_>>().join("; ")
+}

@@ -23,7 +23,9 @@ impl Rut {
     /// A warning for the model, if one is due.
     pub fn check(&mut self, last: &Batch, screen: &Screen) -> Result<Option<String>, Stop> {
         let mut round = DefaultHasher::new();
-        screen.text().hash(&mut round);
+        // Not the status bar's lines: its clock would make every minute's first round a new one.
+        let in_front = screen.elements().iter().filter(|element| element.package == screen.package());
+        in_front.for_each(|element| element.line.hash(&mut round));
         // On a screen that stays as it is, one dead button is as good as another.
         let dead = last.changed == Some(false) && !screen.says_too_little();
         dead.hash(&mut round);

@@ -1,7 +1,8 @@
 //! Writes a finished task down as a routine, or says why it must not be.
 
 use super::{
-    prune::{Stride, Unfit, Way, only_moves, prune},
+    Unfit,
+    prune::{Stride, Way, only_moves, prune},
     slots::Values,
     trail::Print,
     vet,
@@ -34,9 +35,9 @@ pub struct Learned {
 
 /// `known` are the pop-ups of the routine that this one mends.
 pub fn learn(task: &Task, prints: &[Print], lesson: &Lesson, known: &[Dismissal]) -> Result<Learned, Unfit> {
-    let request = Phrase::of_request(&task.text).ok_or("the request is long")?;
+    let request = Phrase::of_request(&task.text).ok_or(Unfit::Long)?;
     let Way { strides, mut dismissals } = prune(prints, &request)?;
-    let last = &strides.last().ok_or("nothing was done")?.print;
+    let last = &strides.last().ok_or(Unfit::NoSteps)?.print;
     let values = Values::of(&request, &strides)?;
     let wording = values.wording(&request);
     vet::request(task, &wording)?;
@@ -44,7 +45,8 @@ pub fn learn(task: &Task, prints: &[Print], lesson: &Lesson, known: &[Dismissal]
 
     let fresh: Vec<_> = known.iter().filter(|known| !dismissals.contains(known)).cloned().collect();
     dismissals.extend(fresh);
-    let mut lines: Vec<_> = dismissals.iter().map(dismiss_line).collect();
+    let mut lines = vec![format!("#facts {}", super::digest(&task.facts))];
+    lines.extend(dismissals.iter().map(dismiss_line));
     for (index, stride) in strides.iter().enumerate() {
         let (mut step, care) = restated(stride, &request, &values)?;
         match vet::state_set_by(&stride.print) {
@@ -99,9 +101,10 @@ fn restated(stride: &Stride, request: &Phrase, values: &Values) -> Result<(Step,
     let (mut step, mut care) = (print.step.clone(), Care::default());
     match &*print.step.tool {
         "tap" | "long_press" => {
-            let (mark, element) = (mark_of(print, request)?, print.element.as_ref().ok_or(BY_POSITION)?);
+            let (mark, element) =
+                (mark_of(print, request)?, print.element.as_ref().ok_or(Unfit::ByPosition)?);
             if vet::point_matters(print) {
-                return Err(BY_POSITION);
+                return Err(Unfit::ByPosition);
             }
             step.args.retain(|name, value| name == "ms" || name == "count" && value.as_u64() > Some(1));
             step.args.extend(mark.label.map(|label| ("text".into(), values.whole(&label).into())));
@@ -120,7 +123,7 @@ fn restated(stride: &Stride, request: &Phrase, values: &Values) -> Result<(Step,
                     step.args.insert("into".into(), label.into());
                 }
                 _ if fields == 1 => {}
-                _ => return Err("a field has no name"),
+                _ => return Err(Unfit::Lookalikes),
             }
             step.args.extend(is_set(&print.step, "enter").then(|| ("enter".into(), true.into())));
             care.scroll = stride.scrolled;
@@ -128,21 +131,19 @@ fn restated(stride: &Stride, request: &Phrase, values: &Values) -> Result<(Step,
         "search_app_in_store" => drop(step.args.insert("name".into(), values.whole(given("name")).into())),
         "open_url" => {
             let address = given("url").trim_start_matches("https://").trim_end_matches('/');
-            request.folded.contains(&fold(address)).then_some(()).ok_or("it opened an address of its own")?;
+            request.folded.contains(&fold(address)).then_some(()).ok_or(Unfit::OwnAddress)?;
         }
         "wait" if !given("until").is_empty() => {
             step.args.insert("until".into(), values.slotted(given("until")).into());
         }
-        "press_key" if is_arrow(print) => return Err(BY_POSITION),
+        "press_key" if is_arrow(print) => return Err(Unfit::ByPosition),
         "open_app" | "press_key" | "wait" | "take_screenshot" => {}
-        "swipe" | "scroll_to_find" => return Err(BY_POSITION),
-        _ => return Err("it used a tool that routines do not repeat"),
+        "swipe" | "scroll_to_find" => return Err(Unfit::ByPosition),
+        _ => return Err(Unfit::OtherTool),
     }
     step.args.extend(is_set(&print.step, "risky").then(|| ("risky".into(), true.into())));
     Ok((step, care))
 }
-
-const BY_POSITION: Unfit = "it aimed by position";
 
 fn is_arrow(print: &Print) -> bool {
     ["up", "down", "left", "right", "select"].iter().any(|key| print.is_key(key))
@@ -151,13 +152,13 @@ fn is_arrow(print: &Print) -> bool {
 /// The fewest words that name the step's element and no other.
 fn mark_of(print: &Print, request: &Phrase) -> Result<Mark, Unfit> {
     let (screen, element) =
-        (&print.before, print.element.as_ref().filter(|e| !e.scrollable).ok_or(BY_POSITION)?);
+        (&print.before, print.element.as_ref().filter(|e| !e.scrollable).ok_or(Unfit::ByPosition)?);
     let label = Some(element.label().to_owned()).filter(|label| !label.is_empty());
     let id = Some(element.short_id().to_owned()).filter(|id| !id.is_empty());
     let field = print.step.tool == "input_text";
     let plain = Mark { id: id.clone().filter(|_| label.is_none()), label, beside: None, field };
     if plain.label.is_none() && plain.id.is_none() || element.label().chars().count() > LABEL_CHARS {
-        return Err(BY_POSITION);
+        return Err(Unfit::ByPosition);
     }
     let neighbours = if field || only_moves(print) { Vec::new() } else { screen.beside(element) };
     let asked_for = neighbours.iter().filter(|text| request.has(text)).max_by_key(|text| text.len());
@@ -175,5 +176,5 @@ fn mark_of(print: &Print, request: &Phrase) -> Result<Mark, Unfit> {
         }
     };
     let is_it = |found| found == element || screen.switch_of(found) == Some(element);
-    if mark.find(screen).is_ok_and(is_it) { Ok(mark) } else { Err("it chose among things that look alike") }
+    if mark.find(screen).is_ok_and(is_it) { Ok(mark) } else { Err(Unfit::Lookalikes) }
 }

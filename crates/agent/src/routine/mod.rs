@@ -5,12 +5,14 @@ mod learn;
 mod prune;
 mod slots;
 mod trail;
+mod unfit;
 mod vet;
 mod wording;
 
 pub use cues::without_countdown;
 pub use learn::Lesson;
 pub use trail::Trail;
+pub use unfit::Unfit;
 pub use wording::{Phrase, Slots, Wording, fill};
 
 use crate::{
@@ -46,6 +48,15 @@ fn stands_alone(task: &Task) -> bool {
     task.images.is_empty() && task.quoted.is_empty() && pilot::starts_from_home(task)
 }
 
+/// Any fact may have steered the model, with no word of it in a step, so a routine holds only for
+/// as long as all of them do.
+fn digest(facts: &[String]) -> String {
+    match facts {
+        [] => "none".into(),
+        _ => format!("{:08x}", crc32fast::hash(facts.join("\n").as_bytes())),
+    }
+}
+
 pub async fn replay(
     task: &Task,
     driver: &mut Driver<'_>,
@@ -71,7 +82,8 @@ pub async fn replay(
     else {
         return Ok(Replay::None);
     };
-    if script.then_read && !has_model {
+    let outdated = script.facts.as_ref().is_some_and(|facts| *facts != digest(&task.facts));
+    if outdated || script.then_read && !has_model {
         return Ok(Replay::None);
     }
     pilot::go_home(driver).await?;
@@ -132,15 +144,15 @@ pub fn conclude(
     report: &mut Report,
 ) {
     let known = ran.as_ref().map_or(&[][..], |ran| &ran.dismissals);
-    let learned = lesson.filter(|_| report.success && stands_alone(task)).and_then(|lesson| {
-        let learned = trail.prints().ok_or("the owner took part, or it was long or private");
-        let learned = learned.and_then(|prints| learn::learn(task, prints, &lesson, known));
-        learned.inspect_err(|why| tracing::debug!("no routine was kept: {why}")).ok()
+    let learned = lesson.filter(|_| report.success).map(|lesson| match stands_alone(task) {
+        true => learn::learn(task, trail.prints()?, &lesson, known),
+        false => Err(Unfit::NotAlone),
     });
     let keep = |learned: learn::Learned| library.keep_routine(&learned.wording, &learned.body);
     let said = match (ran, learned) {
         (None, None) => return,
-        (None, Some(learned)) => keep(learned).map(|()| {
+        (None, Some(Err(unfit))) => Ok(unfit.words()),
+        (None, Some(Ok(learned))) => keep(learned).map(|()| {
             words!(
                 "I have noted the steps for next time (/routines).",
                 "已记下这些步骤，下次直接使用（/routines）。"
@@ -153,7 +165,7 @@ pub fn conclude(
         (Some(Handover { corrections, .. }), _) if !corrections.is_empty() => {
             Ok(words!("A routine began this, and the model took over.", "任务由例程开始，之后交给了模型。"))
         }
-        (Some(ran), Some(learned)) => {
+        (Some(ran), Some(Ok(learned))) => {
             library.retire_routine(&ran.name).and_then(|()| keep(learned)).map(|()| {
                 words!(
                     "A routine began this, the model took over, and the routine is now mended.",
@@ -161,7 +173,7 @@ pub fn conclude(
                 )
             })
         }
-        (Some(ran), None) => library.retire_routine(&ran.name).map(|()| {
+        (Some(ran), _) => library.retire_routine(&ran.name).map(|()| {
             words!(
                 "A routine began this, but no longer fits. The model took over, and I dropped the routine.",
                 "任务由例程开始，但它已不再适用。模型接手后，我停用了这个例程。"

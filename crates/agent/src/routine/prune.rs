@@ -1,13 +1,10 @@
 //! From all that a task did to the way that led there. Only what provably just moved between
 //! pages counts as a dead end: "Add to cart", then Back, also ends where it began.
 
-use super::{cues, trail::Print, wording::Phrase};
+use super::{Unfit, cues, trail::Print, wording::Phrase};
 use crate::script::{Dismissal, LOOKING, Mark, Page, is_at, is_set};
 use std::sync::Arc;
 use tapline_screen::{Rect, Screen};
-
-/// Why a task leaves no routine, for the log.
-pub type Unfit = &'static str;
 
 pub struct Stride {
     pub print: Print,
@@ -56,13 +53,13 @@ pub fn prune(prints: &[Print], request: &Phrase) -> Result<Way, Unfit> {
                 .is_none_or(|element| !print.before.is_row(element) && mark.find(page).is_ok())
         };
         if page.as_ref().is_some_and(was_in_reach) {
-            return Err("it scrolled by position");
+            return Err(Unfit::ByPosition);
         }
         let (scrolled, page) = (page.is_some(), page.unwrap_or_else(|| print.before.clone()));
         way.strides.push(Stride { print: print.clone(), page, scrolled });
     }
     if unscrolled.is_some() {
-        return Err("it ended by scrolling");
+        return Err(Unfit::ByPosition);
     }
     Ok(way)
 }

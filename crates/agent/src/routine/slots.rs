@@ -1,8 +1,8 @@
 //! Which words of a request were values, and so may differ next time.
 
 use super::{
-    cues,
-    prune::{Stride, Unfit, only_moves},
+    Unfit, cues,
+    prune::{Stride, only_moves},
     vet,
     wording::Phrase,
 };
@@ -25,9 +25,9 @@ impl Values {
         for (index, Stride { print, .. }) in strides.iter().enumerate() {
             if let Some(text) = vet::typed(print).filter(|text| !text.is_empty()) {
                 if !request.has(&text) {
-                    return Err("it typed something that is not in the request");
+                    return Err(Unfit::OwnText);
                 }
-                if !steers(&text, &strides[index + 1..]) {
+                if !steers(&text, &strides[index + 1..]) && !is_opened(&text, strides) {
                     values.add(request, &text, None);
                 }
             }
@@ -87,6 +87,16 @@ impl Values {
             self.0.iter().flat_map(|value| text.places(&value.text).into_iter().map(|at| (at, &*value.slot)));
         text.with_slots(places.collect())
     }
+}
+
+/// Whether it also names an app or an address that was opened. Those steps take no slot.
+fn is_opened(text: &str, strides: &[Stride]) -> bool {
+    let opening =
+        strides.iter().filter(|Stride { print, .. }| print.opens_app() || print.step.tool == "open_url");
+    let mut names = opening.flat_map(|Stride { print, .. }| {
+        print.step.args.values().filter_map(|value| value.as_str()).chain([print.label()])
+    });
+    names.any(|name| name.split(['.', '/', '=']).any(|part| Phrase::new(part).has(text)))
 }
 
 /// Whether a later step was chosen because of this value, in a way that another would not repeat.

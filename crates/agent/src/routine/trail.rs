@@ -1,5 +1,6 @@
 //! What a task did and on which screens, kept in memory until it ends.
 
+use super::Unfit;
 use crate::driver::{Driver, Stop};
 use std::sync::Arc;
 use tapline_screen::{Element, Screen};
@@ -21,18 +22,18 @@ pub struct Print {
 #[derive(Default)]
 pub struct Trail {
     prints: Vec<Print>,
-    spoiled: bool,
+    spoiled: Option<Unfit>,
     opened: Option<String>,
 }
 
 impl Trail {
-    /// Something besides the request and the screens decided the way, such as the owner's answer.
-    pub fn spoil(&mut self) {
-        (self.prints, self.spoiled) = (Vec::new(), true);
+    /// Nothing of this task will be learned.
+    pub fn spoil(&mut self, why: Unfit) {
+        (self.prints, self.spoiled) = (Vec::new(), self.spoiled.or(Some(why)));
     }
 
-    pub fn prints(&self) -> Option<&[Print]> {
-        (!self.spoiled).then_some(&self.prints)
+    pub fn prints(&self) -> Result<&[Print], Unfit> {
+        self.spoiled.map_or(Ok(&self.prints), Err)
     }
 
     /// The app that the last step opened, if it did.
@@ -70,7 +71,7 @@ impl Driver<'_> {
             Ok(done) => done,
             Err(Stop::Refused(_)) => return outcome,
             Err(_) => {
-                self.trail.spoil();
+                self.trail.spoil(Unfit::OwnerTookPart);
                 return outcome;
             }
         };
@@ -79,14 +80,17 @@ impl Driver<'_> {
             None => (before, None),
         };
         let Some((before, after)) = before.zip(self.lease.glance().await) else {
-            self.trail.spoil();
+            self.trail.spoil(Unfit::Unseen);
             return outcome;
         };
         let print = Print { step: step.clone(), before, element, after, changed: done.changed };
         self.trail.opened = print.opens_app().then(|| print.after.package().to_owned());
-        self.trail.prints.push(print);
-        if self.trail.spoiled || self.lease.sees_private_app() || self.trail.prints.len() > MOST_PRINTS {
-            self.trail.spoil();
+        if self.lease.executor().shows_private_app() {
+            self.trail.spoil(Unfit::Private);
+        } else if self.trail.prints.len() == MOST_PRINTS {
+            self.trail.spoil(Unfit::Long);
+        } else if self.trail.spoiled.is_none() {
+            self.trail.prints.push(print);
         }
         outcome
     }

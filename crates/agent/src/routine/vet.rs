@@ -1,8 +1,8 @@
 //! The signs that the same steps would not be the same job another time, whatever the model says.
 
 use super::{
-    cues,
-    prune::{Stride, Unfit, only_moves},
+    Unfit, cues,
+    prune::{Stride, only_moves},
     trail::Print,
     wording::{Phrase, Wording},
 };
@@ -17,15 +17,13 @@ pub fn request(task: &Task, wording: &str) -> Result<(), Unfit> {
         .zip(Phrase::of_request(&task.text))
         .and_then(|(w, request)| w.fit(&request));
     match () {
-        () if cues::mentions(&words, cues::DATES) => Err("it depends on the date"),
-        () if cues::mentions(&words, cues::CHOICES) => Err("it depends on what the phone shows"),
-        () if !task.context.is_empty() && cues::mentions(&words, cues::REFERENCES) => Err(EARLIER_CHAT),
-        () if !plain || fits.is_none() => Err("its wording can be read in several ways"),
+        () if cues::mentions(&words, cues::DATES) => Err(Unfit::Dated),
+        () if cues::mentions(&words, cues::CHOICES) => Err(Unfit::Chooses),
+        () if !task.context.is_empty() && cues::mentions(&words, cues::REFERENCES) => Err(Unfit::EarlierChat),
+        () if !plain || fits.is_none() => Err(Unfit::Ambiguous),
         () => Ok(()),
     }
 }
-
-const EARLIER_CHAT: Unfit = "it depends on earlier chat";
 
 pub fn way(
     task: &Task,
@@ -42,7 +40,7 @@ pub fn way(
         is_row && !print.opens_app() && !is_menu(print) && !request.has(print.label())
     };
     if steps().filter(unasked_row).any(|print| earlier.iter().any(|said| said.has(print.label()))) {
-        return Err(EARLIER_CHAT);
+        return Err(Unfit::EarlierChat);
     }
     let nudges = strides.windows(2).any(|pair| {
         let [a, b] = [&pair[0].print, &pair[1].print];
@@ -53,7 +51,7 @@ pub fn way(
             && (a.step == b.step || !a.label().is_empty() && a.label() == b.label())
     });
     if nudges && !cues::mentions(request, "times twice 次 遍") {
-        return Err("it stepped towards a value from wherever that stood");
+        return Err(Unfit::Nudges);
     }
     if then_read {
         return Ok(());
@@ -71,7 +69,7 @@ pub fn way(
     if ends_on_the_way && !cues::opens_with(request, cues::OPENINGS)
         || prints.iter().flat_map(|print| print.after.elements()).any(is_left_alone)
     {
-        return Err("some of it was done already");
+        return Err(Unfit::DoneAlready);
     }
     Ok(())
 }
@@ -155,6 +153,6 @@ pub fn state_set_by(print: &Print) -> Result<Option<bool>, Unfit> {
         {
             Ok(None)
         }
-        _ => Err("it flipped a switch whose state cannot be read"),
+        _ => Err(Unfit::UnreadSwitch),
     }
 }

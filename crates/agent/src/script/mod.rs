@@ -29,6 +29,8 @@ pub struct Script {
     pub(crate) wordings: Vec<Wording>,
     /// The model reads the answer off the last screen.
     pub(crate) then_read: bool,
+    /// Stands for the owner's facts, as they were when it was learned.
+    pub(crate) facts: Option<String>,
     pub(crate) dismissals: Vec<Dismissal>,
     pub(crate) lines: Vec<Line>,
 }

@@ -28,8 +28,18 @@ pub const SHORT: &[(&str, &str, &str)] = &[
     ("search_app_in_store", "search_app_in_store", "name"),
 ];
 pub const KEYS: [&str; 3] = ["enter", "back", "home"];
-const OWN: [&str; 9] =
-    ["swipe", "screenshot", "expect", "repeat_start", "repeat_end", "when", "on", "dismiss", "then_read"];
+const OWN: [&str; 10] = [
+    "swipe",
+    "screenshot",
+    "expect",
+    "repeat_start",
+    "repeat_end",
+    "when",
+    "on",
+    "dismiss",
+    "facts",
+    "then_read",
+];
 
 #[derive(Default)]
 struct Parser {
@@ -96,6 +106,10 @@ impl Parser {
             "dismiss" => {
                 let label = needed(&mut given, "#dismiss \"Not now\"")?;
                 self.script.dismissals.push(Dismissal { label, heading: given.take("on") });
+                return no_more(&command, &given);
+            }
+            "facts" => {
+                self.script.facts = Some(fold(&needed(&mut given, "#facts none")?));
                 return no_more(&command, &given);
             }
             "then_read" => {

@@ -242,8 +242,7 @@ impl<'a, 'd> Run<'a, 'd> {
 
     async fn screen(&mut self) -> Result<Arc<Screen>, Stop> {
         self.driver.may_go_on().await?;
-        self.driver.ready().await?;
-        self.driver.lease.screen().await.map_err(|halt| Stop::End(halt.words().clone()))
+        self.driver.ready().await
     }
 
     async fn act(&mut self, step: &Step) -> Result<Done, Stop> {

@@ -5,6 +5,7 @@ use super::{
     parse::{KEYS, SHORT},
 };
 use serde_json::Value;
+use tapline_screen::Point;
 use tapline_steps::{Event, Step};
 
 /// Steps that only show a model something.
@@ -73,6 +74,7 @@ pub fn script_of<'a>(events: impl IntoIterator<Item = &'a Event>) -> String {
                             label => step.args.extend([("text".into(), label.into())]),
                         }
                     }
+                    ("swipe", Some(target)) => in_pixels(&mut step, target.at),
                     _ => {}
                 }
                 script += &(step_line(&step, &Care::default()) + "\n");
@@ -81,6 +83,16 @@ pub fn script_of<'a>(events: impl IntoIterator<Item = &'a Event>) -> String {
         }
     }
     script
+}
+
+/// A model's points may be a screenshot's. Where the swipe began on the screen gives their scale.
+fn in_pixels(swipe: &mut Step, began: Point) {
+    let given = |name: &str| plain(swipe.args.get(name)?).trim().parse::<f64>().ok();
+    let [Some(x), Some(y), Some(to_x), Some(to_y)] = ["x", "y", "to_x", "to_y"].map(given) else { return };
+    let scale = if x + y > 0.0 { f64::from(began.x + began.y) / (x + y) } else { 1.0 };
+    let [to_x, to_y] = [to_x, to_y].map(|at| (at * scale) as i32);
+    let points = [("x", began.x), ("y", began.y), ("to_x", to_x), ("to_y", to_y)];
+    swipe.args.extend(points.map(|(name, at)| (name.into(), at.into())));
 }
 
 /// Models write `true` in quotes too.

@@ -19,14 +19,56 @@ async fn a_foreseen_task_takes_one_call() {
 
 #[tokio::test(start_paused = true)]
 async fn a_summary_written_ahead_stands_only_on_new_proof() {
-    for closing in
-        [finish("guessed"), finish_if("Airplane mode"), finish_if("Wi-Fi [off]"), finish_if("Elsewhere")]
-    {
+    for (closing, why) in [
+        (finish("guessed"), "have not seen"),
+        (finish_if("Airplane mode"), "there before"),
+        (finish_if("Wi-Fi [off]"), "there before"),
+        (finish_if("Elsewhere"), "not on the screen"),
+    ] {
         let mut rig = Rig::new();
         rig.replies([calls([wifi_on(), vec![closing]].concat()), calls([finish("seen")])]);
         assert_eq!(rig.order("turn on wifi").await.summary, "seen");
-        assert!(rig.sent()[1].text.contains("Wi-Fi [on]"));
+        assert!(rig.sent()[1].text.contains("Wi-Fi [on]") && rig.sent()[1].text.contains(why), "{why}");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_screen_that_is_read_on_the_way_returns_without_its_numbers() {
+    let look = || ("get_screen_info", json!({}));
+    let pages = json!([{"tool": "get_screen_info"}, {"tool": "scroll_to_find"}]);
+    let mut rig = Rig::new();
+    rig.replies([
+        calls([open("Messages"), look(), open("Settings"), look()]),
+        calls([("repeat_actions", json!({"times": 2, "actions": pages})), key("home")]),
+        calls([look(), finish("guessed")]),
+        calls([finish("seen")]),
+    ]);
+    assert_eq!(rig.order("compare my messages and settings").await.summary, "seen");
+    let read = |call: usize| -> Vec<String> {
+        rig.sent()[call]
+            .text
+            .lines()
+            .filter_map(|line| Some(line.strip_prefix("Screen then: ")?.into()))
+            .collect()
+    };
+    assert!(
+        matches!(&read(1)[..], [chats] if chats.starts_with("Messages; ") && chats.contains("room 204")),
+        "{:?}",
+        read(1)
+    );
+    assert!(matches!(&read(2)[..], [first, second] if first != second), "{:?}", read(2));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_status_bars_clock_is_no_progress() {
+    let mut rig = Rig::new();
+    let phone = rig.phone.clone();
+    rig.model(move |call, _| {
+        phone.set("system.status_bar", format!("10:{call:02}"));
+        Ok(calls([key("home")]))
+    });
+    assert!(rig.order("get nowhere").await.summary.contains("for 6 rounds"));
+    assert!(rig.sent()[2].text.contains(" 10:01"));
 }
 
 #[tokio::test(start_paused = true)]

@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc, time::Duration};
 use tapline_agent::{Exchange, Report, Shelf, Task};
 use tapline_base::Part;
 use tapline_sim::{Fault, RecordedPhone};
-use tapline_steps::Executor;
+use tapline_steps::{Executor, PolicySettings};
 
 const DARK: &str = "turn on dark theme";
 const TEXT: &str = "text \"hello\" to Mom";
@@ -62,6 +62,7 @@ async fn a_task_is_kept_without_its_dead_ends_and_replays_with_no_model() {
     let wandering = [open("Clock"), open("Settings"), tap("Battery"), key("back"), tap("Nothing here")];
     rig.teach(DARK, [&wandering[..], &dark()[1..]].concat()).await;
     let expected = r#"#when turn on dark theme
+#facts none
 #launch "Settings"
 #on "Settings" app=com.android.settings
 #tap "Display" scroll=true
@@ -164,6 +165,79 @@ async fn what_may_differ_next_time_is_not_kept() {
     let mut rig = Rig::new();
     rig.replies(dark().into_iter().chain([finish("not marked")]).map(|call| calls([call])));
     assert!(rig.order(DARK).await.success && rig.routines().is_empty());
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_owner_is_told_why_a_routine_was_not_kept() {
+    for (order, why) in [
+        (
+            "add a note about shopping",
+            "Not kept as a routine: it typed something that is not in your request.",
+        ),
+        ("新建便签 milk，明天用", "没有保存为例程：它与日期有关。"),
+    ] {
+        let mut rig = Rig::new();
+        rig.will(note());
+        assert_eq!(rig.order(order).await.answer[1], Part::Text(why.into()));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_private_app_is_never_learned() {
+    let mut rig = Rig::new();
+    rig.executor.set_policy(PolicySettings { private_apps: vec!["Notes".into()], ..Default::default() });
+    rig.will(note());
+    rig.owner.will(|| "yes");
+    let report = rig.order("add a note called milk").await;
+    assert_eq!(rig.phone.get("notes.notes")[2]["title"], "milk");
+    assert_eq!(report.answer[1], Part::Text("Not kept as a routine: it read a private app.".into()));
+    assert_eq!(rig.routines(), [""; 0]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_routine_is_learned_anew_once_the_owners_facts_have_changed() {
+    let mut rig = Rig::new();
+    for (fact, to, by_model) in [
+        (None, "Mom", true),
+        (Some("my boss is Alice Chen"), "Alice Chen", true),
+        (Some("my boss is Alice Chen"), "Alice Chen", false),
+        (Some("my boss is Ben Okafor"), "Ben Okafor", true),
+        (Some("my boss is Ben Okafor"), "Ben Okafor", false),
+    ] {
+        rig.will(vec![open("Messages"), tap(to), typed("hello", "Text message"), tap("Send")]);
+        rig.owner.will(|| "yes");
+        rig.phone.set("messages.sent", json!([]));
+        let facts = Vec::from_iter(fact.map(String::from));
+        rig.run(Task { text: "text \"hello\" to the boss".into(), facts, ..Task::default() }).await;
+        assert_eq!(rig.phone.get("messages.sent"), json!([{"to": to, "text": "hello"}]));
+        assert_eq!((!rig.sent().is_empty(), rig.routines().len()), (by_model, 1), "{fact:?}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_value_that_also_names_the_app_to_open_is_no_slot() {
+    let mut rig = Rig::new();
+    let steps = vec![
+        open("Notes"),
+        tap("New note"),
+        typed("Clock", "Title"),
+        tap("Save"),
+        open("Clock"),
+        tap("06:30"),
+    ];
+    rig.teach("jot and work Clock", steps).await;
+    assert!(rig.routines()[0].starts_with("#when jot and work Clock\n"), "{:?}", rig.routines());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_routine_is_named_by_its_whole_request() {
+    let order = "wake me at 06:30 so that there is time to walk the dog before the school bus comes";
+    let mut rig = Rig::new();
+    rig.teach(order, vec![open("Clock"), tap("06:30")]).await;
+    assert_eq!(rig.library.find(Shelf::Routines, order).unwrap(), order.replace(':', "："));
+
+    rig.teach(&"暗".repeat(200), dark()).await;
+    assert_eq!(rig.library.names(Shelf::Routines)[1], "暗".repeat(77) + "…");
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,4 +1,5 @@
 use crate::rig::*;
+use parking_lot::Mutex;
 use proptest::prelude::*;
 use serde_json::json;
 use std::sync::Arc;
@@ -102,13 +103,25 @@ async fn a_past_task_becomes_a_script_that_does_the_same() {
             _ => finish("saved"),
         }]))
     });
-    let events = Arc::new(parking_lot::Mutex::new(Vec::new()));
+    let events = Arc::new(Mutex::new(Vec::new()));
     let sink = events.clone();
     rig.sink = Arc::new(move |event| sink.lock().push(event.clone()));
     rig.order("make a note").await;
     let (script, again) = (script_of(&*events.lock()), Rig::new());
     assert!(again.order(&script).await.success, "{script}");
     assert_eq!(titles(&again), ["a \"b\"\\"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_past_tasks_swipe_is_written_in_the_screens_pixels() {
+    let mut rig = Rig::new();
+    let swipe = ("swipe", json!({"x": 288, "y": 960, "to_x": 288, "to_y": 320}));
+    rig.replies([calls([swipe]), calls([finish("ok")])]);
+    let events = Arc::new(Mutex::new(Vec::new()));
+    let sink = events.clone();
+    rig.sink = Arc::new(move |event| sink.lock().push(event.clone()));
+    rig.order("flick the page").await;
+    assert_eq!(script_of(&*events.lock()), "#swipe x=540 y=1800 to_x=540 to_y=600\n");
 }
 
 proptest! {

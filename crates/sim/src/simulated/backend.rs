@@ -23,7 +23,7 @@ use tokio::sync::{broadcast, watch};
 
 /// Android refuses screenshots that follow each other more closely.
 const SCREENSHOT_INTERVAL: Duration = Duration::from_millis(334);
-const ACTIONS_KEPT: usize = 10_000;
+const ACTIONS_KEPT: usize = 1_000;
 
 #[async_trait]
 impl Phone for SimPhone {

@@ -95,15 +95,13 @@ impl World {
     fn add_status_bar(&self, frame: &mut Frame, ink: u32) {
         let screen = Rect::from(self.size());
         let bar = band(screen, 0, STATUS_BAR);
-        let time = View::label(
-            "com.android.systemui:id/clock",
-            Rect::new(64, 30, 200, 90),
-            "9:30",
-            Pen::new(38, ink).bold(),
-        );
+        // Its time stands still and would belie the prompt's, so like the icons it is only paint.
+        let says = self.get("system.status_bar").as_str().unwrap_or_default().to_owned();
         let network = if self.get("settings.airplane") == true { "flight" } else { "signal_cellular_4_bar" };
         let wifi = if self.get("settings.wifi") == true { "wifi" } else { "" };
-        let mut view = View::new("FrameLayout", "com.android.systemui:id/status_bar", bar).holding([time]);
+        let mut view = View::new("FrameLayout", "com.android.systemui:id/status_bar", bar)
+            .with(|node| node.description = says)
+            .write(Rect::new(64, 30, 200, 90), "9:30", Pen::new(38, ink).bold());
         for (x, icon) in [(996, "battery_full"), (942, network), (884, wifi)] {
             view = view.icon(Point { x, y: 60 }, icon, 44, ink);
         }

@@ -175,7 +175,7 @@ impl SimPhone {
         self.change(|world| world.act(action, &read))
     }
 
-    /// The last 10,000 actions received, oldest first, without the returns to Home before a task.
+    /// The last 1,000 actions received, oldest first, without the returns to Home before a task.
     pub fn actions(&self) -> Vec<Action> {
         self.timed_actions().into_iter().map(|(_, action)| action).collect()
     }
