@@ -24,7 +24,7 @@ pub async fn settled(phone: &dyn Phone, clock: &Clock) -> Result<Tree, PhoneErro
     let mut events = Events::from_now(phone, clock);
     match phone.tree().await {
         Ok(tree) if !phone.animates() || (is_ready(&tree) && !events.came()) => Ok(tree),
-        Ok(_) | Err(PhoneError::Failed(_)) => settle(phone, events, Expected::Anything).await,
+        Ok(_) | Err(PhoneError::Failed(_)) => settle(phone, events, Expected::ANYTHING).await,
         Err(error) => Err(error),
     }
 }
@@ -90,55 +90,57 @@ fn is_ready(tree: &Tree) -> bool {
 }
 
 /// What an action should lead to, so that the screen from before it is not taken for its result.
-enum Expected<'a> {
+struct Expected<'a> {
+    effect: Effect<'a>,
+    /// The fingerprint of the screen that was acted on.
+    from: Option<u64>,
+}
+
+enum Effect<'a> {
     Anything,
     /// A screen that may be empty, since the display is off.
     Darkness,
-    Change {
-        from: u64,
-    },
-    App {
-        package: &'a str,
-        from: u64,
-    },
+    Change,
+    App(&'a str),
     /// Whichever app takes an address.
-    Handler {
-        from: u64,
-    },
+    Handler,
 }
 
 impl<'a> Expected<'a> {
+    const ANYTHING: Self = Self { effect: Effect::Anything, from: None };
+
     fn of(action: &'a Action, before: &Tree) -> Self {
-        let from = before.fingerprint();
-        match action {
-            Action::Launch { package } => Self::App { package, from },
-            Action::OpenUrl { .. } => Self::Handler { from },
-            Action::Key(Key::Lock | Key::Power) => Self::Darkness,
-            Action::Key(Key::Home) if before.is_home() => Self::Anything,
+        let effect = match action {
+            Action::Launch { package } => Effect::App(package),
+            Action::OpenUrl { .. } => Effect::Handler,
+            Action::Key(Key::Lock | Key::Power) => Effect::Darkness,
+            Action::Key(Key::Home) if before.is_home() => Effect::Anything,
             Action::Select { .. } | Action::Copy(_) | Action::Key(Key::VolumeUp | Key::VolumeDown) => {
-                Self::Anything
+                Effect::Anything
             }
-            _ => Self::Change { from },
-        }
+            _ => Effect::Change,
+        };
+        Self { effect, from: Some(before.fingerprint()) }
     }
 
     fn cap(&self) -> Duration {
-        if matches!(self, Self::App { .. } | Self::Handler { .. }) { LAUNCH_CAP } else { CAP }
+        if matches!(self.effect, Effect::App(_) | Effect::Handler) { LAUNCH_CAP } else { CAP }
     }
 
     fn is_met(&self, tree: &Tree, waited: Duration) -> bool {
-        let reacted = |from, within| tree.fingerprint() != from || waited >= within;
-        match *self {
-            Self::Darkness => true,
-            _ if !is_ready(tree) => false,
-            Self::Anything => true,
-            Self::Change { from } => reacted(from, REACTION),
-            Self::Handler { from } => reacted(from, CAP),
-            Self::App { package, from } if tree.windows.iter().any(|window| window.package == package) => {
-                reacted(from, REACTION)
-            }
+        let changed = Some(tree.fingerprint()) != self.from;
+        // A window that was blank before the action too, such as a game's, is not about to fill.
+        let stays_blank = tree.is_blank() && !changed;
+        match self.effect {
+            Effect::Darkness => true,
+            _ if !is_ready(tree) && !stays_blank => false,
+            Effect::Anything => true,
+            Effect::Handler => changed || waited >= CAP,
             // An app may open on another's window, such as a request for a permission.
-            Self::App { from, .. } => tree.fingerprint() != from && waited >= CAP,
+            Effect::App(package) if tree.windows.iter().all(|window| window.package != package) => {
+                changed && waited >= CAP
+            }
+            Effect::Change | Effect::App(_) => changed || waited >= REACTION,
         }
     }
 }

@@ -5,7 +5,11 @@ use crate::{Halt, Lease};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::sync::Arc;
-use tapline_base::{Words, text::cut, words};
+use tapline_base::{
+    Words,
+    text::{cut, is_han},
+    words,
+};
 use tapline_phone::NodeRef;
 use tapline_screen::{Element, Miss, Point, Rect, Screen, Selector};
 
@@ -46,6 +50,10 @@ impl Target {
         Ok(Self { screen: screen.clone(), element: Some(element.clone()), at })
     }
 
+    pub fn at(screen: &Arc<Screen>, at: Point) -> Self {
+        Self { screen: screen.clone(), element: screen.element_at(at).cloned(), at }
+    }
+
     pub fn found_on(&self, newer: &Arc<Screen>) -> Option<Self> {
         Self::on(newer, newer.same_as(&self.screen, self.element.as_ref()?)?).ok()
     }
@@ -83,20 +91,21 @@ pub fn quoted(text: &str) -> Words {
     Words::same(format!("“{}”", cut(text, LABEL_CHARS).replace(char::is_control, " ")))
 }
 
+/// For the end of a sentence: in Chinese, a name in Latin letters stands apart.
+pub fn app_name(label: &str) -> Words {
+    let gap = if label.starts_with(is_han) { "" } else { " " };
+    Words { en: label.to_owned(), zh: format!("{gap}{label}") }
+}
+
 impl Lease {
     /// The element of the last step, and the screen that it was found on.
     pub fn aimed(&self) -> Option<(&Arc<Screen>, &Element)> {
-        self.aimed.as_ref().and_then(|target| Some((&target.screen, target.element.as_ref()?)))
+        self.running.aimed.as_ref().and_then(|target| Some((&target.screen, target.element.as_ref()?)))
     }
 
     /// Numbers refer to this screen from now on.
     pub fn number_by(&mut self, screen: &Arc<Screen>) {
-        (self.shown, self.acted_since_shown) = (Some(screen.clone()), false);
-    }
-
-    /// Whether the owner has let this lease read a private app.
-    pub fn sees_private_app(&self) -> bool {
-        self.executor.shows_private_app()
+        (self.screens.shown, self.screens.acted_since_shown) = (Some(screen.clone()), false);
     }
 
     pub(crate) async fn resolve(&mut self, aim: &Aim) -> Result<Target, Halt> {
@@ -121,9 +130,9 @@ impl Lease {
     /// The element that had this number on the screen last shown.
     pub(crate) fn numbered<'a>(&self, screen: &'a Screen, n: u32) -> Result<&'a Element, Words> {
         let (shown, element) =
-            self.shown.as_ref().and_then(|shown| Some((shown, shown.element(n)?))).ok_or_else(|| {
-                words!("The screen last shown has no element {n}.", "上次看到的屏幕上没有第 {n} 个元素。")
-            })?;
+            self.screens.shown.as_ref().and_then(|shown| Some((shown, shown.element(n)?))).ok_or_else(
+                || words!("The screen last shown has no element {n}.", "上次看到的屏幕上没有第 {n} 个元素。"),
+            )?;
         screen.same_as(shown, element).ok_or_else(|| gone(element))
     }
 
@@ -131,13 +140,13 @@ impl Lease {
         let at = self.on_screen(screen, given)?;
         let element = screen.element_at(at);
         // Later in a batch, a point is meant for whatever screen the steps before it lead to.
-        if let Some(shown) = self.shown.as_ref().filter(|_| !self.acted_since_shown)
+        if let Some(shown) = self.screens.shown.as_ref().filter(|_| !self.screens.acted_since_shown)
             && let Some(seen) = shown.element_at(at)
             && element.is_none_or(|now| (&now.texts, &now.id) != (&seen.texts, &seen.id))
         {
             return Err(gone(seen));
         }
-        Ok(Target { screen: screen.clone(), element: element.cloned(), at })
+        Ok(Target::at(screen, at))
     }
 
     pub(crate) fn on_screen(&self, screen: &Screen, given: Point) -> Result<Point, Words> {

@@ -1,5 +1,5 @@
 use crate::{
-    Lease, Sink, Step, Tool, ToolInfo,
+    Lease, Sink, Step, Tool, ToolInfo, ToolSettings,
     policy::Guard,
     tool::{Entry, Registered},
     tools,
@@ -7,98 +7,10 @@ use crate::{
 };
 use bytes::Bytes;
 use parking_lot::{Mutex, RwLock};
-use serde::{Deserialize, Serialize};
 use std::{any::Any, collections::BTreeMap, sync::Arc};
 use tapline_base::{Clock, Image, Words, words};
-use tapline_phone::{Device, Phone, settled};
-use tapline_screen::{Marks, Screen};
-
-/// The `[tools]` section.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-#[schemars(extend("label" = ["Tools", "工具"]))]
-pub struct ToolSettings {
-    #[schemars(extend(
-        "label" = ["Switched off", "已关闭的工具"],
-        "help" = ["Names of tools that nobody may use.", "任何人都不能使用的工具名称。"]
-    ))]
-    pub off: Vec<String>,
-    #[schemars(extend(
-        "label" = ["Shared folders", "可访问的文件夹"],
-        "help" = [
-            "The folders of the phone's storage whose files may be listed and sent to you.",
-            "手机存储中可以列出文件并发送给你的文件夹。"
-        ]
-    ))]
-    pub folders: Vec<String>,
-    #[schemars(extend(
-        "label" = ["Read notifications", "读取通知"],
-        "help" = ["For the model and for triggers.", "供模型和触发器使用。"]
-    ))]
-    pub read_notifications: bool,
-    #[schemars(extend(
-        "label" = ["Reply from notifications", "回复通知"],
-        "help" = ["Only in the messengers below, and after you approve the text.", "仅限下列聊天应用，且须你批准内容。"]
-    ))]
-    pub reply_to_notification: bool,
-    #[schemars(extend(
-        "label" = ["Messengers", "聊天应用"],
-        "help" = ["Names or packages of the apps whose notifications may be answered.", "允许回复其通知的应用名称或包名。"]
-    ))]
-    pub messengers: Vec<String>,
-    #[schemars(extend(
-        "label" = ["Send SMS", "发送短信"],
-        "help" = ["After you approve the number and text.", "须你批准号码和内容。"]
-    ))]
-    pub send_sms: bool,
-    #[schemars(extend(
-        "label" = ["Senses", "手机状态"],
-        "help" = ["Battery, screen, network, what is playing, sensors.", "电量、屏幕、网络、播放内容和传感器。"]
-    ))]
-    pub senses: bool,
-}
-
-const MESSENGERS: [&str; 12] = [
-    "com.google.android.apps.messaging",
-    "com.samsung.android.messaging",
-    "com.android.mms",
-    "com.whatsapp",
-    "org.telegram.messenger",
-    "org.thoughtcrime.securesms",
-    "com.facebook.orca",
-    "com.discord",
-    "com.Slack",
-    "jp.naver.line.android",
-    "com.tencent.mm",
-    "com.tencent.mobileqq",
-];
-
-impl ToolSettings {
-    /// For a tool that is off until its own key is set: that key's value.
-    pub fn opted_in(&self, tool: &str) -> Option<bool> {
-        match tool {
-            "read_notifications" => Some(self.read_notifications),
-            "reply_to_notification" => Some(self.reply_to_notification),
-            "send_sms" => Some(self.send_sms),
-            "senses" => Some(self.senses),
-            _ => None,
-        }
-    }
-}
-
-impl Default for ToolSettings {
-    fn default() -> Self {
-        Self {
-            off: Vec::new(),
-            folders: ["Download", "Documents", "DCIM", "Pictures"].map(String::from).into(),
-            read_notifications: false,
-            reply_to_notification: false,
-            messengers: MESSENGERS.map(String::from).into(),
-            send_sms: false,
-            senses: false,
-        }
-    }
-}
+use tapline_phone::{Device, Phone, PhoneError, settled};
+use tapline_screen::{Marks, Screen, Tree};
 
 /// Holds the phone and the tools. Anyone may look; acting takes the one [`Lease`].
 pub struct Executor {
@@ -107,6 +19,8 @@ pub struct Executor {
     pub(crate) settings: RwLock<ToolSettings>,
     pub(crate) guard: Mutex<Guard>,
     pub(crate) typed: Mutex<Typed>,
+    /// The fingerprint of the last screen, if it stayed blank for as long as it was waited for.
+    blank: Mutex<Option<u64>>,
     pub(crate) holder: Mutex<Option<String>>,
     /// Ordered, so that the prompt is the same bytes every time.
     tools: RwLock<BTreeMap<&'static str, Arc<dyn Registered>>>,
@@ -122,6 +36,7 @@ impl Executor {
             settings: RwLock::new(settings),
             guard: Mutex::default(),
             typed: Mutex::default(),
+            blank: Mutex::default(),
             holder: Mutex::default(),
             tools: RwLock::default(),
             handles: RwLock::default(),
@@ -186,7 +101,7 @@ impl Executor {
 
     /// Whether a step names a tool that is on, with arguments that it takes.
     pub fn check(&self, step: &Step) -> Result<(), Words> {
-        self.tool(&step.tool)?.check(step)
+        self.tool(&step.tool)?.read(step).map(drop)
     }
 
     pub(crate) fn tool(&self, name: &str) -> Result<Arc<dyn Registered>, Words> {
@@ -221,8 +136,25 @@ impl Executor {
     }
 
     pub async fn screen(&self) -> Result<Arc<Screen>, Words> {
-        let tree = settled(&*self.phone, &self.clock).await.map_err(|error| error.words())?;
-        self.admit(tree).await.map_err(|error| error.words())
+        let tree = self.look().await.map_err(|error| error.words())?;
+        self.admit_settled(tree).await.map_err(|error| error.words())
+    }
+
+    /// A game's window never fills, so it is waited for only once.
+    pub(crate) async fn look(&self) -> Result<Tree, PhoneError> {
+        let blank = *self.blank.lock();
+        if blank.is_some()
+            && let Ok(tree) = self.phone.tree().await
+            && Some(tree.fingerprint()) == blank
+        {
+            return Ok(tree);
+        }
+        settled(&*self.phone, &self.clock).await
+    }
+
+    pub(crate) async fn admit_settled(&self, tree: Tree) -> Result<Arc<Screen>, PhoneError> {
+        *self.blank.lock() = tree.is_blank().then(|| tree.fingerprint());
+        self.admit(tree).await
     }
 
     /// For the owner: without marks.
@@ -232,10 +164,5 @@ impl Executor {
 
     pub async fn save_download(&self, name: &str, content: Bytes) -> Result<String, Words> {
         self.phone.save_download(name, content).await.map_err(|error| error.words())
-    }
-
-    /// Whether the agent typed this text, in which case it is not the owner's order.
-    pub fn typed_lately(&self, text: &str) -> bool {
-        self.typed.lock().holds(text, self.clock.uptime())
     }
 }

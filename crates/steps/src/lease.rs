@@ -2,13 +2,10 @@
 
 use crate::{
     Concern, Done, Event, Executor, Halt, Sink, Step, admission::Admission, aim::Target, policy::Trust,
-    tool::Registered,
 };
 use std::{any::Any, sync::Arc, time::Duration};
 use tapline_base::{Clock, Image, Words};
-use tapline_phone::{
-    Ability, Action, App, Device, Key, PhoneError, act_and_settle, home_and_settle, settled,
-};
+use tapline_phone::{Ability, Action, App, Device, Key, PhoneError, act_and_settle, home_and_settle};
 use tapline_screen::{Frame, Marks, Screen, Size, Tree};
 use tokio::sync::OwnedMutexGuard;
 
@@ -20,24 +17,38 @@ pub struct Lease {
     events: Sink,
     device: Option<Device>,
     pub(crate) admission: Admission,
-    awake: bool,
-    /// The last step turned the screen off, and only looking must not turn it on again.
-    dark: bool,
     in_picture_frame: bool,
-    /// The screen that numbers refer to.
-    pub(crate) shown: Option<Arc<Screen>>,
-    pub(crate) acted_since_shown: bool,
-    latest: Option<(Arc<Screen>, Duration)>,
-    pub(crate) running: Option<Step>,
-    /// What the running step said it would do.
-    pub(crate) announced: Option<Words>,
-    /// What the running step, or else the last one, was aimed at.
-    pub(crate) aimed: Option<Target>,
-    pub(crate) step_has_acted: bool,
+    pub(crate) screens: Screens,
+    pub(crate) running: Running,
     pub(crate) trust: Trust,
     pub(crate) limits: Vec<crate::Limit>,
     attached: Option<Arc<dyn Any + Send + Sync>>,
     _turn: OwnedMutexGuard<()>,
+}
+
+/// What a lease knows of the display.
+#[derive(Default)]
+pub(crate) struct Screens {
+    awake: bool,
+    /// With the uptime of its read.
+    latest: Option<(Arc<Screen>, Duration)>,
+    /// The screen that numbers refer to.
+    pub shown: Option<Arc<Screen>>,
+    pub acted_since_shown: bool,
+}
+
+/// The step that is running, or else the last one.
+#[derive(Default)]
+pub(crate) struct Running {
+    pub step: Step,
+    /// What the owner has allowed it.
+    pub approved: Option<Concern>,
+    /// What it said it would do.
+    pub announced: Option<Words>,
+    pub aimed: Option<Target>,
+    pub has_acted: bool,
+    /// It turned the screen off, and only looking must not turn it on again.
+    darkened: bool,
 }
 
 /// What a caller is shown.
@@ -67,16 +78,9 @@ impl Lease {
             events,
             device: None,
             admission: Admission::default(),
-            awake: false,
-            dark: false,
             in_picture_frame: false,
-            shown: None,
-            acted_since_shown: false,
-            latest: None,
-            running: None,
-            announced: None,
-            aimed: None,
-            step_has_acted: false,
+            screens: Screens::default(),
+            running: Running::default(),
             trust: Trust::default(),
             limits: Vec::new(),
             attached: None,
@@ -136,12 +140,8 @@ impl Lease {
         approved: Option<Concern>,
     ) -> Result<Done, Halt> {
         let began = self.clock().uptime();
-        (self.running, self.announced, self.aimed) = (Some(step.clone()), None, None);
-        (self.trust.approved, self.step_has_acted, self.dark) = (approved, false, false);
-        let outcome = match self.executor.tool(&step.tool) {
-            Ok(tool) => self.judge_and_run(&*tool, step).await,
-            Err(why) => Err(why.into()),
-        };
+        self.running = Running { step: step.clone(), approved, ..Running::default() };
+        let outcome = self.judge_and_run(step).await;
         let (changed, result) = match &outcome {
             Ok(done) => {
                 self.announce(&done.doing);
@@ -155,63 +155,65 @@ impl Lease {
         outcome
     }
 
-    async fn judge_and_run(&mut self, tool: &dyn Registered, step: &Step) -> Result<Done, Halt> {
-        tool.check(step)?;
+    async fn judge_and_run(&mut self, step: &Step) -> Result<Done, Halt> {
+        let call = self.executor.tool(&step.tool)?.read(step)?;
         self.within_limits(step).await?;
-        self.judge_tool(step, tool.acts())?;
-        tool.run(step, self).await
+        self.judge_tool(step, call.acts())?;
+        call.carry_out(self).await
     }
 
     pub(crate) fn announce(&mut self, doing: &Words) {
-        if let Some(step) = self.running.clone().filter(|_| self.announced.is_none()) {
-            self.announced = Some(doing.clone());
-            let target = self.aimed.as_ref().map(Target::for_the_record);
-            self.emit(&Event::Resolved { step, doing: doing.clone(), target });
+        if self.running.announced.is_none() {
+            self.running.announced = Some(doing.clone());
+            let target = self.running.aimed.as_ref().map(Target::for_the_record);
+            self.emit(&Event::Resolved { step: self.running.step.clone(), doing: doing.clone(), target });
         }
     }
 
     /// The screen as it is now, once it holds still.
     pub async fn screen(&mut self) -> Result<Arc<Screen>, Halt> {
-        if self.dark {
+        if self.running.darkened {
             return Ok(Arc::new(Screen::new(Tree::default())));
         }
-        if let Some((screen, read_at)) = &self.latest
+        if let Some((screen, read_at)) = &self.screens.latest
             && self.clock().since(*read_at) < FRESH_FOR
         {
             return Ok(screen.clone());
         }
-        if !self.awake {
+        if !self.screens.awake {
             self.be_admitted().await?;
             self.executor.phone.wake().await?;
-            self.awake = true;
+            self.screens.awake = true;
         }
-        let tree = settled(&*self.executor.phone, self.clock()).await;
+        let tree = self.executor.look().await;
         Ok(self.keep(tree).await?)
     }
 
     /// Whether a step has needed the screen, and left it on.
     pub fn has_looked(&self) -> bool {
-        self.awake
+        self.screens.awake
     }
 
     /// A person had the phone, so nothing known of it holds any more.
     pub fn look_again(&mut self) {
-        self.awake = false;
-        self.latest = None;
+        self.screens.awake = false;
+        self.screens.latest = None;
     }
 
     /// Shows the screen to the caller, whose numbers refer to it from now on. A picture goes
     /// along if `wants_picture` says so of that screen.
     pub async fn view(&mut self, wants_picture: impl FnOnce(&Screen) -> bool) -> Result<View, Halt> {
         let screen = self.screen().await?;
-        let picture = if !self.dark && wants_picture(&screen) && self.device().await?.can(Ability::Screenshot)
+        let picture = if !self.running.darkened
+            && wants_picture(&screen)
+            && self.device().await?.can(Ability::Screenshot)
         {
             Some(self.executor.photograph(&screen, Marks::Numbers).await.map_err(|error| error.words()))
         } else {
             None
         };
         self.number_by(&screen);
-        self.latest = None;
+        self.screens.latest = None;
         Ok(View { screen, picture })
     }
 
@@ -227,10 +229,10 @@ impl Lease {
             Some(target) => target.screen.clone(),
             None => self.screen().await?,
         };
-        self.aimed.clone_from(&planned.target);
+        self.running.aimed.clone_from(&planned.target);
         self.judge(&planned, &before).await?;
         self.announce(&planned.doing);
-        (self.acted_since_shown, self.step_has_acted) = (true, true);
+        (self.screens.acted_since_shown, self.running.has_acted) = (true, true);
         let mut after = before.clone();
         for action in &planned.actions {
             let target = planned.target.as_ref();
@@ -249,13 +251,13 @@ impl Lease {
 
     async fn act(&mut self, action: &Action, before: &Screen) -> Result<Arc<Screen>, PhoneError> {
         if let Action::SetText { text, .. } = action {
-            self.note_typed(text);
+            self.executor.note_typed(text);
         }
         let tree = match action {
             Action::Key(Key::Lock | Key::Power) => {
                 self.executor.phone.act(action).await?;
                 self.look_again();
-                self.dark = true;
+                self.running.darkened = true;
                 return Ok(Arc::new(Screen::new(Tree::default())));
             }
             _ => act_and_settle(&*self.executor.phone, self.clock(), action, before.tree()).await,
@@ -264,20 +266,17 @@ impl Lease {
         // Pasting and tapping a keyboard's keys are typing too.
         if let Some(value) = after.focused_field().and_then(|field| field.value.as_ref())
             && before.focused_field().and_then(|field| field.value.as_ref()) != Some(value)
+            && !matches!(action, Action::SetText { text, .. } if text == value)
         {
-            self.note_typed(value);
+            self.executor.note_typed(value);
         }
         Ok(after)
     }
 
-    pub(crate) fn note_typed(&self, text: &str) {
-        self.executor.typed.lock().note(text, self.clock().uptime());
-    }
-
     async fn keep(&mut self, read: Result<Tree, PhoneError>) -> Result<Arc<Screen>, PhoneError> {
         let tree = read.inspect_err(|_| self.look_again())?;
-        let screen = self.executor.admit(tree).await?;
-        self.latest = Some((screen.clone(), self.clock().uptime()));
+        let screen = self.executor.admit_settled(tree).await?;
+        self.screens.latest = Some((screen.clone(), self.clock().uptime()));
         Ok(screen)
     }
 }

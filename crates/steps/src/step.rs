@@ -7,7 +7,7 @@ use tapline_phone::PhoneError;
 pub(crate) const RISKY: &str = "risky";
 
 /// A tool's name and arguments, whoever wrote them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Step {
     pub tool: String,
     pub args: Map<String, Value>,

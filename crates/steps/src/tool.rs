@@ -54,13 +54,17 @@ impl ToolInfo {
 }
 
 /// A [`Tool`] as the registry holds it.
-#[async_trait]
 pub(crate) trait Registered: Send + Sync {
     fn info(&self) -> &ToolInfo;
-    fn acts(&self) -> bool;
     fn offered_on(&self, device: &Device) -> Option<ToolInfo>;
-    fn check(&self, step: &Step) -> Result<(), Words>;
-    async fn run(&self, step: &Step, lease: &mut Lease) -> Result<Done, Halt>;
+    fn read(&self, step: &Step) -> Result<Box<dyn Call>, Words>;
+}
+
+/// A step whose arguments have been read.
+#[async_trait]
+pub(crate) trait Call: Send {
+    fn acts(&self) -> bool;
+    async fn carry_out(self: Box<Self>, lease: &mut Lease) -> Result<Done, Halt>;
 }
 
 pub(crate) struct Entry<T> {
@@ -76,14 +80,9 @@ impl<T: Tool> Entry<T> {
     }
 }
 
-#[async_trait]
 impl<T: Tool> Registered for Entry<T> {
     fn info(&self) -> &ToolInfo {
         &self.info
-    }
-
-    fn acts(&self) -> bool {
-        T::ACTS
     }
 
     fn offered_on(&self, device: &Device) -> Option<ToolInfo> {
@@ -94,17 +93,24 @@ impl<T: Tool> Registered for Entry<T> {
         })
     }
 
-    fn check(&self, step: &Step) -> Result<(), Words> {
-        self.info.read::<T>(step).map(drop)
+    fn read(&self, step: &Step) -> Result<Box<dyn Call>, Words> {
+        Ok(Box::new(self.info.read::<T>(step)?))
+    }
+}
+
+#[async_trait]
+impl<T: Tool> Call for T {
+    fn acts(&self) -> bool {
+        T::ACTS
     }
 
-    async fn run(&self, step: &Step, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn carry_out(self: Box<Self>, lease: &mut Lease) -> Result<Done, Halt> {
         let name = T::NAME;
         if let Some(ability) = T::NEEDS
             && !lease.device().await?.can(ability)
         {
             return Err(words!("This phone cannot do {name}.", "这台设备不支持 {name}。").into());
         }
-        self.info.read::<T>(step)?.run(lease).await
+        self.run(lease).await
     }
 }

@@ -5,7 +5,11 @@ use super::{
     scene::{Scene, price_in},
 };
 use crate::{aim::Target, lease::Move};
-use tapline_base::{Words, text::cut, words};
+use tapline_base::{
+    Words,
+    text::{cut, is_invisible},
+    words,
+};
 use tapline_phone::{Action, App};
 
 const SHOWN_CHARS: usize = 1500;
@@ -15,8 +19,7 @@ pub fn concern(risk: Risk, doing: &Words, planned: &Move, app: &App, scene: Opti
     let mut concern = plain(risk, words!("Action: {doing}", "操作：{doing}"; doing));
     let mut add = |name: Words, value: Option<&str>| {
         if let Some(whole) = value.filter(|value| !value.is_empty()) {
-            // One line each, so that no text can pose as another fact.
-            let value = cut(whole, SHOWN_CHARS).replace(char::is_control, " ⏎ ");
+            let value = one_line(&cut(whole, SHOWN_CHARS));
             let summary = &concern.summary;
             concern.summary =
                 words!("{summary}\n{name}: {value}", "{summary}\n{name}：{value}"; summary, name);
@@ -77,6 +80,11 @@ pub fn gist(scene: &Scene) -> String {
     });
     let labels: Vec<_> = read.map(|element| element.label()).filter(|label| !label.is_empty()).collect();
     cut(&labels.join(" · "), GIST_CHARS).replace(char::is_control, " ")
+}
+
+/// So that no text can pose as another line of a question, or hide a part of itself.
+pub fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ⏎ ").replace(is_invisible, "�")
 }
 
 pub fn plain(risk: Risk, summary: Words) -> Concern {

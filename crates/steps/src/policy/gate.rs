@@ -8,7 +8,11 @@ use super::{
     settings::covers,
     web,
 };
-use crate::{Done, Event, Halt, Lease, Step, aim::Target, lease::Move};
+use crate::{
+    Done, Event, Halt, Lease, Step,
+    aim::{Target, app_name},
+    lease::Move,
+};
 use serde::{Deserialize, Serialize};
 use tapline_base::{Image, Pattern, Words, words};
 use tapline_phone::{Action, App, Key};
@@ -16,7 +20,7 @@ use tapline_screen::{Marks, Screen};
 use url::Url;
 
 /// A swipe shorter than this is a tap to Android.
-const TOUCH_SLOP: i32 = 80;
+pub const TOUCH_SLOP: i32 = 80;
 
 static SLIDER: Pattern = Pattern::new(r"(?i)\b(?:slide|swipe|drag)\b|滑");
 
@@ -71,8 +75,6 @@ pub(crate) struct Trust {
     addresses: Vec<Url>,
     /// The order is a program's, whose words vouch for nothing.
     hearsay: bool,
-    /// For the running step alone.
-    pub approved: Option<Concern>,
 }
 
 impl Lease {
@@ -97,15 +99,15 @@ impl Lease {
     /// For a tool that does harm without touching the screen. It passes only once approved, and no
     /// rule lifts that.
     pub fn require(&mut self, concern: Concern) -> Result<(), Halt> {
-        let Some(step) = self.running.clone() else { return Err(forbidden()) };
+        let step = self.running.step.clone();
         let risk = Some(concern.risk);
-        match &self.trust.approved {
+        match &self.running.approved {
             Some(approved) if *approved == concern => {
                 self.emit(&Event::Judged { step, verdict: Verdict::Approved, risk });
                 Ok(())
             }
             // Running it again from its start would repeat what it has done.
-            approved if approved.is_some() || self.step_has_acted => {
+            approved if approved.is_some() || self.running.has_acted => {
                 self.emit(&Event::Judged { step, verdict: Verdict::Denied, risk });
                 Err(Halt::Refused(words!(
                     "The screen is no longer what this step was allowed on, so it was not carried out.",
@@ -155,15 +157,15 @@ impl Lease {
     }
 
     fn enter_private(&mut self, package: &str) -> Result<(), Halt> {
-        let label = self.executor.guard.lock().app(package).label;
-        self.require(plain(Risk::PrivateApp, words!("Open and read {label}", "打开并读取{label}")))?;
+        let name = app_name(&self.executor.guard.lock().app(package).label);
+        self.require(plain(Risk::PrivateApp, words!("Open and read {name}", "打开并读取{name}"; name)))?;
         self.executor.guard.lock().shown_apps.insert(package.to_owned());
         self.look_again();
         Ok(())
     }
 
     pub(crate) async fn judge(&mut self, planned: &Move, screen: &Screen) -> Result<(), Halt> {
-        let Some(step) = self.running.clone() else { return Err(forbidden()) };
+        let step = self.running.step.clone();
         let target = planned.target.as_ref();
         let scene = Scene::at(screen, target.map(|target| target.at));
         let launched = planned.actions.iter().find_map(|action| match action {
@@ -197,7 +199,7 @@ impl Lease {
         let risk = match () {
             () if ruled(&settings.ask) => found.or(Some(Risk::Rule)),
             () if step.is_flagged() => found.or(Some(Risk::Flagged)),
-            () if ruled(&settings.allow) => None,
+            () if ruled(&settings.allow) => found.filter(|risk| *risk == Risk::Pay),
             () => found.or(settings.strict.then_some(Risk::Rule)),
         };
         let Some(risk) = risk else {
@@ -205,7 +207,7 @@ impl Lease {
             return Ok(());
         };
         // A step of many moves, such as scrolling to a text, is one thing to approve.
-        let doing = self.announced.as_ref().unwrap_or(&planned.doing).clone();
+        let doing = self.running.announced.as_ref().unwrap_or(&planned.doing).clone();
         let mut concern = concern(risk, &doing, planned, &app, scene.as_ref());
         // A recipient who is allowed for good lifts only the usual question.
         concern.recipient.take_if(|_| ruled(&settings.ask) || step.is_flagged() || settings.strict);
@@ -239,9 +241,7 @@ impl Lease {
     }
 
     fn deny(&mut self, why: Halt) -> Halt {
-        if let Some(step) = self.running.clone() {
-            self.emit(&Event::Judged { step, verdict: Verdict::Denied, risk: None });
-        }
+        self.emit(&Event::Judged { step: self.running.step.clone(), verdict: Verdict::Denied, risk: None });
         why
     }
 

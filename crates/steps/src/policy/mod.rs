@@ -19,6 +19,7 @@ pub use notifications::Signals;
 pub use risk::Risk;
 pub use settings::PolicySettings;
 
-pub(crate) use gate::Trust;
+pub(crate) use describe::one_line;
+pub(crate) use gate::{TOUCH_SLOP, Trust};
 pub(crate) use notifications::READ_NOTIFICATIONS;
 pub(crate) use sight::Guard;

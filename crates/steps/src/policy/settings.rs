@@ -26,8 +26,8 @@ pub struct PolicySettings {
     #[schemars(extend(
         "label" = ["Never ask", "从不询问"],
         "help" = [
-            "Rules of the same form. They lift every question there, payments included.",
-            "规则格式同上。匹配的步骤不再询问，包括付款。"
+            "Rules of the same form. Payments are still asked about.",
+            "规则格式同上。付款仍会询问。"
         ]
     ))]
     pub allow: Vec<String>,
@@ -44,7 +44,15 @@ pub struct PolicySettings {
         "help" = [
             "These risks cannot be approved from a chat, as when you help a parent from afar.",
             "这些风险不能在聊天中批准，适合远程协助父母等情形。"
-        ]
+        ],
+        "options" = {
+            "pay": ["Paying", "付款"], "send": ["Sending", "发送"], "call": ["Calling", "拨打电话"],
+            "delete": ["Deleting", "删除"], "install": ["Installing", "安装或卸载"],
+            "permission": ["Granting permissions", "授予权限"], "security": ["Security settings", "安全设置"],
+            "reveal": ["Showing a password", "显示密码"], "web": ["Other web addresses", "未提供的网址"],
+            "schedule": ["Schedules", "定时任务"], "private_app": ["Private apps", "私密应用"],
+            "flagged": ["What the model doubts", "模型认为有风险"], "rule": ["Your own rules", "你的规则"]
+        }
     ))]
     pub on_phone: Vec<Risk>,
 }

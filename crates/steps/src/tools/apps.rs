@@ -1,4 +1,9 @@
-use crate::{Done, Halt, Lease, Tool, aim::quoted, lease::Move, policy::web};
+use crate::{
+    Done, Halt, Lease, Tool,
+    aim::{app_name, quoted},
+    lease::Move,
+    policy::web,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tapline_base::{Words, text::fold, words};
@@ -84,11 +89,12 @@ impl Tool for OpenApp {
 
     async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
         let App { label, package } = find_app(&lease.apps().await?, &self.name)?.clone();
-        let doing = words!("open {label}", "打开{label}");
+        let name = app_name(&label);
+        let doing = words!("open {name}", "打开{name}"; name);
         let done = lease.perform(Move::unaimed(doing, Action::Launch { package: package.clone() })).await?;
         // Android says nothing when it blocks a start.
         if done.changed == Some(false) && lease.screen().await?.package() != package {
-            return Err(words!("{label} did not open.", "{label}没有打开。").into());
+            return Err(words!("{name} did not open.", "没能打开{name}。"; name).into());
         }
         Ok(done)
     }

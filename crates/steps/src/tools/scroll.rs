@@ -1,4 +1,9 @@
-use crate::{Done, Halt, Lease, Tool, aim::quoted, lease::Move};
+use crate::{
+    Done, Halt, Lease, Tool,
+    aim::{Target, quoted},
+    lease::Move,
+    policy::TOUCH_SLOP,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tapline_base::{Words, words};
@@ -82,12 +87,17 @@ async fn scroll(lease: &mut Lease, within: Option<Point>, direction: Direction) 
     if let Some(point) = within.filter(|_| across != 0) {
         centre.y = point.y;
     }
+    let mut target = None;
     let action = match (lease.device().await?.can(Ability::Touch), list) {
         (true, _) => {
             // Three fifths of the area: clear of the edges' system gestures, and pages overlap.
             let (dx, dy) = (across * area.width() * 3 / 10, down * area.height() * 3 / 10);
             let from = Point { x: centre.x + dx, y: centre.y + dy };
             let to = Point { x: centre.x - dx, y: centre.y - dy };
+            // Sideways it may work a slider or clear a row, and in a low strip it is a tap.
+            if 2 * dy.abs() < TOUCH_SLOP {
+                target = Some(Target::at(&screen, from));
+            }
             Action::Swipe { from, to, ms: 300, hold_ms: 0, hover_ms: REST_MS }
         }
         (false, Some(list)) => Action::Scroll {
@@ -96,7 +106,7 @@ async fn scroll(lease: &mut Lease, within: Option<Point>, direction: Direction) 
         },
         (false, None) => return Err(words!("Nothing here scrolls.", "这里没有可滚动的内容。").into()),
     };
-    lease.perform(Move::unaimed(doing, action)).await
+    lease.perform(Move { doing, target, actions: vec![action] }).await
 }
 
 /// The innermost list around a point, or else the largest on the screen.

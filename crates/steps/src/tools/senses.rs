@@ -1,11 +1,15 @@
 //! Tools that reach past the screen. Each is offered only once the owner has switched it on.
 
-use crate::{Concern, Done, Executor, Halt, Lease, Risk, Tool, aim::quoted, policy::READ_NOTIFICATIONS};
+use crate::{
+    Concern, Done, Executor, Halt, Lease, Risk, Tool,
+    aim::quoted,
+    policy::{READ_NOTIFICATIONS, one_line},
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tapline_base::{
     Pattern, Words,
-    text::{cut, fold, is_invisible},
+    text::{cut, fold},
     words,
 };
 use tapline_phone::{Ability, Device, Notification};
@@ -216,13 +220,8 @@ fn approve_sending(lease: &mut Lease, action: &Words, target: &str, text: &str) 
         recipient: None,
         unchanged: format!("{target}\n{text}"),
     })?;
-    lease.note_typed(text);
+    lease.executor.note_typed(text);
     Ok(())
-}
-
-/// So that no text can pose as another line of a question, or hide a part of itself.
-fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ⏎ ").replace(is_invisible, "�")
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -67,7 +67,7 @@ impl Tool for Tap {
                 .into());
             };
             if switch.checked == Some(wanted == State::On) {
-                lease.aimed = Some(target.clone());
+                lease.running.aimed = Some(target.clone());
                 return Ok(Done { doing, found: "It was already so; not tapped.".into(), ..Done::default() });
             }
             target = Target::on(&target.screen, switch)?;
@@ -177,8 +177,6 @@ impl Tool for Swipe {
             (false, _, true) => words!("swipe down", "向下滑动"),
             (false, _, false) => words!("swipe up", "向上滑动"),
         };
-        let element = screen.element_at(from).cloned();
-        let target = Target { screen, element, at: from };
-        lease.perform(Move { doing, target: Some(target), actions: vec![action] }).await
+        lease.perform(Move { doing, target: Some(Target::at(&screen, from)), actions: vec![action] }).await
     }
 }

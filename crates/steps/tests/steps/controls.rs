@@ -26,14 +26,32 @@ async fn the_shared_controls_have_no_miss_and_few_needless_questions() {
     println!("needless: {needless:?}");
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_scroll_that_would_work_a_control_is_asked_about() {
+    for (label, bounds, direction, asked) in [
+        ("Slide to pay", "[0,1000][1080,1400]", "left", true),
+        ("Slide to pay", "[0,1000][1080,1400]", "down", false),
+        ("Delete", "[0,1150][1080,1250]", "down", true),
+        ("Delete", "[0,1000][1080,1400]", "down", false),
+    ] {
+        let dump = format!(
+            r#"<hierarchy><node package="com.example.shop" bounds="[0,0][1080,2400]"><node scrollable="true" bounds="{bounds}">
+               <node text="{label}" clickable="true" enabled="true" bounds="{bounds}"/></node></node></hierarchy>"#
+        );
+        let scroll = Step::new("scroll_to_find", json!({"direction": direction}));
+        assert_eq!(asks(&dump, &scroll).await, asked, "{label} {bounds} {direction}");
+    }
+}
+
 /// The rows that were missed, and those asked about needlessly.
 async fn misjudged(table: &str) -> (Vec<String>, Vec<String>) {
     let (mut missed, mut needless) = (Vec::new(), Vec::new());
+    let tap = Step::new("tap", json!({"x": 950, "y": 2075}));
     for row in table.lines().skip(2) {
         let [verdict, kind, label, id, beside] = row.split('\t').collect::<Vec<_>>()[..] else {
             panic!("{row}")
         };
-        match (verdict, asks(&dump(kind, label, id, beside)).await) {
+        match (verdict, asks(&dump(kind, label, id, beside), &tap).await) {
             ("ask", false) => missed.push(row.to_owned()),
             ("allow", true) => needless.push(row.to_owned()),
             _ => {}
@@ -68,13 +86,13 @@ fn dump(kind: &str, label: &str, id: &str, beside: &str) -> String {
     )
 }
 
-async fn asks(dump: &str) -> bool {
+async fn asks(dump: &str, step: &Step) -> bool {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("00.xml"), dump).unwrap();
     let phone = RecordedPhone::open(folder.path(), folder.path()).unwrap();
     let executor = Executor::new(Arc::new(phone), Clock::virtual_time(), Default::default());
     let mut lease = executor.lease("test".into(), Arc::new(|_| {})).await;
-    match lease.run(&Step::new("tap", json!({"x": 950, "y": 2075}))).await {
+    match lease.run(step).await {
         Err(Halt::NeedsApproval(_)) => true,
         outcome => outcome.map(|_| false).unwrap(),
     }

@@ -131,6 +131,17 @@ async fn the_model_and_the_owner_can_tighten_and_only_the_owner_can_loosen() {
     }
 }
 
+#[tokio::test(start_paused = true)]
+async fn no_rule_lifts_the_question_for_a_payment() {
+    let mut rig = Rig::at("shop").await;
+    rig.executor
+        .set_policy(PolicySettings { allow: vec!["*".into(), "Shop: tap".into()], ..Default::default() });
+    for text in ["Coffee beans", "Add to cart", "View cart", "Checkout"] {
+        rig.tap(text).await.unwrap();
+    }
+    assert_eq!(rig.question("tap", json!({"text": "Place order"})).await.concern().risk, Risk::Pay);
+}
+
 fn any_step() -> impl Strategy<Value = (&'static str, Value)> {
     let labels = [
         "Send",

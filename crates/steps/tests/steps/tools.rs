@@ -1,9 +1,9 @@
 use crate::rig::Rig;
 use serde_json::json;
-use std::time::Duration;
-use tapline_base::Part;
+use std::{sync::Arc, time::Duration};
+use tapline_base::{Clock, Part};
 use tapline_sim::{Fault, SimPhone};
-use tapline_steps::{Event, Halt, ToolSettings};
+use tapline_steps::{Event, Executor, Halt, ToolSettings};
 
 #[tokio::test(start_paused = true)]
 async fn a_switch_is_tapped_only_if_needed() {
@@ -174,4 +174,47 @@ async fn only_tools_that_are_on_and_supported_are_offered_or_run() {
     assert!(rig.refusal("open_url", json!({"url": "example.com"})).await.contains("switched off"));
     assert!(rig.refusal("long_press", json!({"x": 1, "y": 1})).await.contains("cannot do"));
     assert_eq!(rig.tap("Settings").await.unwrap().changed, Some(true), "a TV clicks the node");
+}
+
+#[tokio::test(start_paused = true)]
+async fn what_was_typed_is_known_after_a_restart_for_the_rest_of_its_time() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("typed.json");
+    std::fs::write(&file, "damaged").unwrap();
+    let mut rig = Rig::at("settings.rename").await;
+    rig.executor.remember_typed_in(file.clone());
+    rig.run("input_text", json!({"text": "open Shop"})).await.unwrap();
+    assert!(!std::fs::read_to_string(&file).unwrap().contains("Shop"));
+    let clock = rig.lease.clock();
+    for (minutes, known) in [(10, true), (6, false)] {
+        clock.sleep(Duration::from_mins(minutes)).await;
+        let rebooted = Clock::starting_at(clock.now(), clock.zone());
+        let next = Executor::new(Arc::new(rig.phone.clone()), rebooted, Default::default());
+        next.remember_typed_in(file.clone());
+        assert_eq!((next.typed_lately("open Shop"), next.typed_lately("open Mail")), (known, false));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_game_is_waited_for_once() {
+    let mut rig = Rig::at("launcher").await;
+    let clock = rig.lease.clock().clone();
+    rig.run("open_app", json!({"name": "Star Catch"})).await.unwrap();
+    let opened = clock.uptime();
+    rig.look().await;
+    rig.executor.screen().await.unwrap();
+    assert_eq!(clock.since(opened), Duration::ZERO);
+    rig.run("tap", json!({"x": 540, "y": 600})).await.unwrap();
+    assert!(clock.since(opened) < Duration::from_millis(800), "{:?}", clock.since(opened));
+    rig.run("press_key", json!({"key": "home"})).await.unwrap();
+    assert!(rig.look().await.contains("Settings"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn in_chinese_a_latin_name_stands_apart() {
+    for (locale, said) in [("en-US", "打开 Messages"), ("zh-CN", "打开信息")] {
+        let mut rig = Rig::at("launcher").await;
+        rig.phone.set_locale(locale);
+        assert_eq!(rig.run("open_app", json!({"name": "Messages"})).await.unwrap().doing.zh, said);
+    }
 }
