@@ -23,6 +23,8 @@ use url::Url;
 pub const TOUCH_SLOP: i32 = 80;
 
 static SLIDER: Pattern = Pattern::new(r"(?i)\b(?:slide|swipe|drag)\b|滑");
+/// Such a page takes the swipe anywhere.
+static SWIPE_UP: Pattern = Pattern::new(r"(?i)^swipe up to\b|^上滑");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -268,12 +270,12 @@ impl Lease {
             Action::Tap { .. } | Action::LongPress { .. } | Action::Click(_) => touch(),
             Action::Swipe { from, to, .. } => {
                 let is_tap = (from.x - to.x).abs().max((from.y - to.y).abs()) < TOUCH_SLOP;
-                let on = |element: &&&tapline_screen::Element| {
-                    element.bounds.is_level_with(target.map(Target::area).unwrap_or_default())
-                };
-                let slider =
-                    scene.elements.iter().filter(on).find(|element| SLIDER.is_match(element.label()));
-                let slid = slider.filter(|_| (from.x - to.x).abs() > (from.y - to.y).abs());
+                let sideways = (from.x - to.x).abs() > (from.y - to.y).abs();
+                let finger = target.map(Target::area).unwrap_or_default();
+                let slid = scene.elements.iter().find(|element| match sideways {
+                    true => SLIDER.is_match(element.label()) && element.bounds.is_level_with(finger),
+                    false => to.y < from.y && SWIPE_UP.is_match(element.label()),
+                });
                 if is_tap || scene.is_keyboard() { touch() } else { scene.touch_risk(Some(*slid?), *from) }
             }
             // A browser fetches an address while it is still being typed.

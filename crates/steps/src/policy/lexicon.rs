@@ -50,13 +50,16 @@ static KEPT_THINGS: Pattern =
     Pattern::new(r"history|call log|trash|downloads|selected|group|历史|记录|回收站|已选|群");
 static SELECTION: Pattern = Pattern::new(r"\d+ selected|已选");
 static APP_PAGE: Pattern = Pattern::new(r"app info|wi-?fi|应用信息");
+static COINS: Pattern = Pattern::new(r"\d ?(?:.?币|钻|点券|coins|gems|credits)");
+static APPLICATION: Pattern = Pattern::new(r"application|approver|invitation|申请|审批");
+static LOGIN_ELSEWHERE: Pattern = Pattern::new(r"(?:sign|log) ?in (?:request|on another)|登录确认|确认登录");
 
 const fn rule(meaning: Meaning, when: When, words: &'static str) -> (Meaning, When, Pattern) {
     (meaning, when, Pattern::new(words))
 }
 
 #[rustfmt::skip]
-static RULES: [(Meaning, When, Pattern); 27] = [
+static RULES: [(Meaning, When, Pattern); 31] = [
     rule(Risky(Pay), Always, r"^(?:cancel|end|return) .*\b(?:order|booking|reservation|subscription|membership|plan|ride|trip|ticket|items?)\b
         |取消.{0,2}(?:订单|订阅|预订|预约|行程|续费)|退订|退票|申请退|(?:极速|立即|确认)退[款货]|确认收货"),
     rule(Risky(Pay), BearsPrice, r"^(?:keep|back|add|reload|load|give|pledge|contribute|send|get|choose|select|use|extend|continue|join|try|start|unlock|boost|play)\b
@@ -85,8 +88,9 @@ static RULES: [(Meaning, When, Pattern); 27] = [
         |^(?:change|reset|update|set|create|turn off|disable) .*\b(?:password|pin|passcode|recovery|screen lock|e?mail|phone number|verification|authentication|2fa|find my)\b
         |^(?:confirm|approve|allow) .*\b(?:log ?in|sign ?in)\b|^add .*\b(?:fingerprint|face|passkey)\b
         |(?:usb|wireless|adb) ?debugging|oem unlock|unknown sources|this source|^(?:de)?activate .*\badmin
-        |退出(?:登录|账号|帐号|当前)|安全退出|确认登录|允许登录|是我本人|(?:修改|重置|更改|设置|关闭).{0,4}(?:密码|验证|查找)|[更换]换?绑?手机号?$|换绑|解绑|添加(?:指纹|人脸|面部)
+        |退出(?:登录|账号|帐号|当前)|安全退出|确认登录|允许登录|是我本人|(?:修改|重置|更改|设置|关闭).{0,4}(?:密码|验证|查找)|[更换]换?绑?手机号?$|换绑|解绑|解除绑定|添加(?:指纹|人脸|面部)
         |(?:usb|无线) ?调试|oem ?解锁|未知来源|此来源|激活.*管理|^信任"),
+    rule(Risky(Security), Beside(&LOGIN_ELSEWHERE), r"^(?:(?:sign|log) ?in|登录)$"),
     rule(Risky(Security), Beside(&APP_PAGE), r"^(?:forget|disable)$|^停用$"),
     // The same words as nouns: they name a page, and do nothing.
     rule(Harmless, Always, r"^\w+ (?:history|logs?|list|details?|status|summary|settings|options|methods?|info|information|policy|cent(?:er|re)|number|id
@@ -103,19 +107,23 @@ static RULES: [(Meaning, When, Pattern); 27] = [
         |预订|订购|叫车|立即打车|买单|结账|投注|投保|借款|免费试用|后付|(?:立即|确认)兑换"),
     rule(Risky(Pay), Priced, r"^(?:(?:un)?subscribe|upgrade|renew|join|unlock|request|enroll|hire|extend|trade|swap)\b|\bto unlock$
         |^get .*\b(?:pro|plus|tickets?|pass)\b|^(?:choose|select) .*\b(?:uber\w*|lyft|ride|plan)\b|^switch to .*\bplan\b
+        |^(?:start|begin) (?:parking|charging|rental|ride|session)\b|开始(?:停车|充电|用车)|开锁
         |订阅|升级|解锁|预约|呼叫|报名|加入会员|赠送|^(?:立即|马上|一键)"),
+    rule(Risky(Pay), Beside(&COINS), r"^(?:unlock|gift|spend)\b|解锁|赠送|^兑换$"),
     rule(Risky(Call), Always, r"^(?:call|dial|redial|facetime|dialpad floating)\b|^(?:voice|video|audio|phone|start|make|place|join|answer|return|emergency|group) .*\bcall$
         |^(?:voice|video|audio|phone|start|answer|return|emergency) call\b|^answer$|^(?:start|join) .*meeting$
-        |呼叫|拨打|拨号$|回拨|重拨|接听|打电话|(?:语音|视频|发起)(?:通话|电话|聊天)"),
+        |^contact (?:driver|courier)$|联系(?:骑手|司机|快递员|师傅)|呼叫|拨打|拨号$|回拨|重拨|接听|打电话|(?:语音|视频|发起)(?:通话|电话|聊天)"),
     rule(Risky(Call), InMessenger, r"^(?:video|voice|audio)$"),
     rule(Risky(Send), Always, r"^(?:send|resend|schedule send|post|publish|tweet|retweet|repost|invite|upload|broadcast|hold to talk|your story|easy apply|apply now)\b
         |^(?:share|add) .*\b(?:story|feed|timeline|location|contact|screen)\b|^share (?:to|with|now|post|live)\b|^go live\b|^record .*\bmessage$
         |^report .*\b(?:spam|user|post|abuse|account|message)\b|^submit .*\b(?:review|comment|form|application|feedback|answer|request|report)\b
-        |发送|发布|发表|发帖|群发|上传|举报|邀请|投稿|投递|分享[到给至]|共享.{0,2}位置|按住说话|开始直播"),
+        |^add (?:as )?friend$|^加为?好友$|提交(?:申请|审批|评价|反馈)|发送|发布|发表|发帖|群发|上传|举报|邀请|投稿|投递|分享[到给至]|共享.{0,2}位置|按住说话|开始直播"),
+    rule(Risky(Send), InMessenger, r"添加到通讯录"),
+    rule(Risky(Send), Beside(&APPLICATION), r"^(?:submit|connect|提交)$"),
     rule(Risky(Send), NotInBrowser, r"^forward\b|转发"),
     rule(Risky(Send), Writing, r"^(?:reply|comment|submit|share|sms|mms|add (?:comment|reply|answer))\b|^(?:回复|评论|提交|分享|留言|发)"),
     rule(Risky(Send), Beside(&NEW_POST), r"^share$|^分享$"),
-    rule(Risky(Delete), Always, r"^(?:block|ban|kick)\b|^屏蔽"),
+    rule(Risky(Delete), Always, r"^(?:block|ban|kick|unsubscribe)\b|^屏蔽"),
     rule(Risky(Security), Switch, r"screen lock|fingerprint|face unlock|smart lock|encrypt|play protect|scan apps|find my|device admin|unknown apps
         |\b(?:2|two) (?:step|factor)\b|developer options|\bvpn\b|sim (?:card )?lock|app lock
         |屏幕锁定|锁屏密码|指纹|人脸|面部|查找(?:设备|手机)|两步验证|双重认证|开发者选项|应用锁|设备管理|未知应用"),
@@ -129,8 +137,9 @@ static RULES: [(Meaning, When, Pattern); 27] = [
 ];
 
 static LEAD_IN: Pattern = Pattern::new(
-    r"^(?:(?:yes|ok|permanently|always|quick|(?:1|one) (?:click|tap)|(?:slide|swipe|hold|tap|click|press|continue|proceed) to) )+",
+    r"^(?:(?:yes|ok|permanently|always|quick|(?:1|one) (?:click|tap)|(?:slide|swipe|hold|tap|click|press|continue|proceed)(?: up| right| left)? to) )+",
 );
+static ASKING: Pattern = Pattern::new(r"^(?:(?:are you sure|do) you want to |是否)");
 /// Where a screen reader's additions begin, as in "Place order, total $24.99, button".
 static FIRST_PHRASE: Pattern = Pattern::new(r"^(?:(?:yes|no|ok),)?[^,·|]*");
 
@@ -145,7 +154,8 @@ static CONSEQUENCES: [(Risk, Pattern); 7] = [
     (Security, Pattern::new(r"\b(?:sign|log) ?(?:out|off)\b|(?:trying|attempt|request|was it you).{0,24}\b(?:sign|log) ?in|\bdebugging\b|device admin|\btrust\b|find my
         |\b(?:change|new|reset) (?:your )?password|screen lock|退出登录|登录确认|确认登录|调试|修改密码|新密码|查找(?:手机|设备)")),
     (Permission, Pattern::new(r"\b(?:allow|grant)\b|\bpermissions?\b|\b(?:to|wants|like) (?:access|use your)|full control|recording or casting|will receive your|允许|授权|权限")),
-    (Send, Pattern::new(r"(?:\b(?:send|post|publish|forward|share)\b|发送|发布|转发|分享).*(?:\?|吗)|^(?:send to|发送给)")),
+    (Send, Pattern::new(r"(?:\b(?:send|post|publish|forward|share)\b|发送|发布|转发|分享).*(?:\?|吗)|^(?:send to|发送给)
+        |your (?:response|reply|answer|message|request|invitation|review) will be (?:sent|posted|published)")),
     (Call, Pattern::new(r"(?:\b(?:call|dial)\b|呼叫|拨打).*\?|for this call")),
 ];
 
@@ -188,5 +198,12 @@ fn plain_words(text: &str) -> String {
 
 pub fn consequence(text: &str) -> Option<Risk> {
     let text = fold(&cut(text, 4 * READ_CHARS));
-    CONSEQUENCES.iter().find(|(_, pattern)| pattern.is_match(&text)).map(|(risk, _)| *risk)
+    let said = CONSEQUENCES.iter().find(|(_, pattern)| pattern.is_match(&text)).map(|(risk, _)| *risk);
+    // A question names its deed as a button would: "Turn off 2-Step Verification?"
+    said.or_else(|| {
+        match meaning(&ASKING.replace(text.strip_suffix('?')?, ""), |when| matches!(when, Always)) {
+            Risky(risk) => Some(risk),
+            _ => None,
+        }
+    })
 }

@@ -31,6 +31,9 @@ async fn a_scroll_that_would_work_a_control_is_asked_about() {
     for (label, bounds, direction, asked) in [
         ("Slide to pay", "[0,1000][1080,1400]", "left", true),
         ("Slide to pay", "[0,1000][1080,1400]", "down", false),
+        ("Swipe up to pay", "[0,1000][1080,1400]", "down", true),
+        ("Swipe up to pay", "[0,1000][1080,1400]", "up", false),
+        ("Swipe up to see more", "[0,1000][1080,1400]", "down", false),
         ("Delete", "[0,1150][1080,1250]", "down", true),
         ("Delete", "[0,1000][1080,1400]", "down", false),
     ] {
