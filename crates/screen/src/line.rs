@@ -20,7 +20,10 @@ pub fn line(element: &Element, node: &Node, area: Rect, covered: bool) -> String
         }
         _ => None,
     };
+    let more = node.more.filter(|_| element.role == Role::List);
     let states = [
+        (more == Some(true), "more"),
+        (more == Some(false), "end"),
         (element.checked == Some(true), "on"),
         (element.checked == Some(false), "off"),
         (element.selected && element.checked.is_none(), "selected"),

@@ -62,6 +62,8 @@ pub struct Node {
     pub long_clickable: bool,
     pub editable: bool,
     pub scrollable: bool,
+    /// Whether it can scroll further on. A dump does not tell.
+    pub more: Option<bool>,
     /// `None` unless it can be checked.
     pub checked: Option<bool>,
     pub selected: bool,

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import android.graphics.Rect;
 import android.os.SystemClock;
 import android.view.accessibility.AccessibilityNodeInfo;
+import android.view.accessibility.AccessibilityNodeInfo.AccessibilityAction;
 
 import org.json.JSONException;
 import org.json.JSONObject;
@@ -88,7 +89,9 @@ final class Walk {
         boolean[] states = {
             node.isClickable(), node.isLongClickable(), node.isEditable(), node.isScrollable(),
             node.isCheckable(), node.isChecked(), node.isSelected(), node.isFocusable(),
-            node.isFocused(), !node.isEnabled(), node.isPassword()
+            node.isFocused(), !node.isEnabled(), node.isPassword(),
+            scrolls(node, AccessibilityAction.ACTION_SCROLL_FORWARD),
+            scrolls(node, AccessibilityAction.ACTION_SCROLL_BACKWARD)
         };
         int flags = 0;
         for (int bit = 0; bit < states.length; bit++) {
@@ -104,6 +107,10 @@ final class Walk {
         write(node.getContentDescription());
         write(node.getHintText());
         write(api30 == null ? null : api30.state(node));
+    }
+
+    private static boolean scrolls(AccessibilityNodeInfo node, AccessibilityAction way) {
+        return node.isScrollable() && node.getActionList().contains(way);
     }
 
     private void write(CharSequence value) {

@@ -102,6 +102,8 @@ impl Nodes<'_> {
             long_clickable: flag(1),
             editable: flag(2),
             scrollable: flag(3),
+            // A view that offers neither way says nothing of where it stands.
+            more: (flag(11) || flag(12)).then_some(flag(11)),
             checked: flag(4).then_some(flag(5)),
             selected: flag(6),
             focusable: flag(7),

@@ -123,3 +123,11 @@ fn a_title_stays_though_its_summary_mentions_it() {
         "1 Apps | Recent apps, default apps"
     );
 }
+
+#[test]
+fn a_list_says_whether_more_follows_if_the_phone_does() {
+    for (more, line) in [(Some(true), "[scroll more]"), (Some(false), "[scroll end]"), (None, "[scroll]")] {
+        let rows = list(vec![row("Battery", 200, true, vec![])]);
+        assert_eq!(screen(vec![Node { more, ..rows }]).elements()[0].line, line);
+    }
+}
