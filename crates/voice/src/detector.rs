@@ -68,23 +68,7 @@ impl Detector {
     /// a clipped "don't" may be too short to count.
     pub fn into_wav(self) -> Option<Bytes> {
         self.speech()?;
-        let samples = &self.samples[..self.samples.len() & !1];
-        let number = |value: usize| (value as u32).to_le_bytes();
-        let (pcm_in_mono, two_bytes_of_16_bits) = ([1, 0, 1, 0], [2, 0, 16, 0]);
-        let head = [
-            *b"RIFF",
-            number(36 + samples.len()),
-            *b"WAVE",
-            *b"fmt ",
-            number(16),
-            pcm_in_mono,
-            number(RATE),
-            number(RATE * 2),
-            two_bytes_of_16_bits,
-            *b"data",
-            number(samples.len()),
-        ];
-        Some([head.as_flattened(), samples].concat().into())
+        Some(wav(&self.samples[..self.samples.len() & !1]))
     }
 
     fn speech(&self) -> Option<&Range<usize>> {
@@ -122,4 +106,23 @@ fn level(frame: &[u8]) -> f32 {
     let samples = || frame.as_chunks().0.iter().map(|sample| f32::from(i16::from_le_bytes(*sample)));
     let mean = samples().sum::<f32>() / FRAME as f32;
     (samples().map(|sample| (sample - mean).powi(2)).sum::<f32>() / FRAME as f32).sqrt()
+}
+
+pub(crate) fn wav(samples: &[u8]) -> Bytes {
+    let number = |value: usize| (value as u32).to_le_bytes();
+    let (pcm_in_mono, two_bytes_of_16_bits) = ([1, 0, 1, 0], [2, 0, 16, 0]);
+    let head = [
+        *b"RIFF",
+        number(36 + samples.len()),
+        *b"WAVE",
+        *b"fmt ",
+        number(16),
+        pcm_in_mono,
+        number(RATE),
+        number(RATE * 2),
+        two_bytes_of_16_bits,
+        *b"data",
+        number(samples.len()),
+    ];
+    [head.as_flattened(), samples].concat().into()
 }

@@ -1,5 +1,6 @@
 //! A client for Whisper-compatible transcription.
 
+use crate::detector::{RATE, wav};
 use bytes::Bytes;
 use reqwest::multipart::{Form, Part};
 use serde::{Deserialize, Serialize};
@@ -16,7 +17,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(120);
 /// The `[speech]` section.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-#[schemars(extend("label" = ["Speech to text", "语音识别"]))]
+#[schemars(extend("label" = ["Speech to text", "语音识别"], "test" = true))]
 pub struct SpeechSettings {
     #[schemars(extend(
         "label" = ["Base URL", "接口地址"],
@@ -78,6 +79,12 @@ impl Speech {
         let proxy =
             if is_local(&url) && settings.proxy.is_empty() { &"none".into() } else { &settings.proxy };
         Ok(Self { http: Route::new(net, proxy)?.http()?, settings: settings.clone(), url, clock })
+    }
+
+    /// Sends half a second of silence.
+    pub async fn probe(&self) -> Result<Words, Words> {
+        self.transcribe("test.wav", wav(&vec![0; RATE])).await?;
+        Ok(words!("The speech service answers.", "语音识别服务可以使用。"))
     }
 
     /// What was said; empty if nothing was. Services tell the format by the ending of `name`.

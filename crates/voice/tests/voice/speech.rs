@@ -31,3 +31,15 @@ async fn each_failure_names_its_mend() {
         assert!(why.en.contains(mend), "{why}");
     }
 }
+
+#[tokio::test]
+async fn a_probe_tries_the_key_with_a_real_recording() {
+    let fake = FakeSpeech::hearing("").await;
+    for (key, works) in [(FakeSpeech::KEY, true), ("wrong", false)] {
+        let settings =
+            SpeechSettings { base_url: fake.url().into(), api_key: key.into(), ..Default::default() };
+        let speech = Speech::new(&settings, &Default::default(), Clock::system()).unwrap();
+        assert_eq!(speech.probe().await.is_ok(), works);
+    }
+    assert!(matches!(&fake.recordings()[..], [wav] if wav.starts_with(b"RIFF") && wav.len() == 44 + 16_000));
+}
