@@ -119,6 +119,11 @@ impl FakeModel {
         self.server.accepted.borrow().clone()
     }
 
+    /// For long runs, which would otherwise keep every request.
+    pub fn forget_requests(&self) {
+        self.server.accepted.send_modify(Vec::clear);
+    }
+
     /// Why each of the others was refused, and each panic of the closure.
     pub fn refusals(&self) -> Vec<String> {
         self.server.refused.borrow().clone()
