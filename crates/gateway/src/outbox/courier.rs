@@ -1,6 +1,6 @@
 //! Works one chat's lane until there is nothing that it may send.
 
-use super::letter::Letter;
+use super::{Replies, letter::Letter};
 use crate::{Address, Gateway, gateway::Desk};
 use std::{sync::Arc, time::Duration};
 use tapline_base::{Awake, Part, words};
@@ -69,8 +69,7 @@ impl Desk<'_> {
         let lane = Some(self.lane(address)).filter(|lane| !lane.held)?;
         let free_at = lane.quiet_until.max(lane.retry_at);
 
-        let begun =
-            lane.letters.iter().find(|letter| letter.number.is_some_and(|(round, _)| round == replies.round));
+        let begun = lane.letters.iter().find(|letter| letter.kept_turn(replies.round, abilities).is_some());
         let letter = begun.or_else(|| match room {
             0 => lane.letters.iter().find(|letter| letter.is_vital() && abilities.quota_is_soft),
             1..=KEPT_FOR_VITAL => lane
@@ -101,19 +100,20 @@ impl Desk<'_> {
             return Some(Next::WaitUntil(due));
         }
         let (id, part) = (progress.id, progress.unshown.take()?);
-        let number = if edits.is_some() { replies.sent } else { self.take_number(address).1 };
+        let number = if edits.is_some() { replies.sent } else { self.take_turn(address).sent };
         Some(Next::Progress(channel, Update { id, part, edits, anchor: replies.anchor, number }))
     }
 
-    /// Adds a line to words after which the quota has no `room` for all that is waiting.
+    /// Adds a line to words after which the quota has no room for all that is waiting.
     fn with_reminder(
         &mut self,
         address: &Address,
         piece: &[Part],
-        room: Option<u32>,
+        quota: Option<u32>,
         later: usize,
     ) -> Vec<Part> {
         let mut piece = piece.to_vec();
+        let room = quota.map(|quota| quota.saturating_sub(self.replies(address).sent));
         let waiting = later + self.lane(address).letters.len().saturating_sub(1);
         // The answer to a question renews the quota anyway.
         let plain =
@@ -126,11 +126,11 @@ impl Desk<'_> {
         piece
     }
 
-    fn take_number(&mut self, address: &Address) -> (u64, u32) {
+    fn take_turn(&mut self, address: &Address) -> Replies {
         let mut replies = self.replies(address);
         replies.sent = replies.sent.saturating_add(1);
         self.store.put(address.key("replies"), &replies);
-        (replies.round, replies.sent)
+        replies
     }
 
     /// A letter that was dropped meanwhile stays dropped.
@@ -172,23 +172,20 @@ impl Courier {
         let pieces = if parts.is_empty() { Vec::new() } else { channel.split(parts) };
         let Some(parts) = pieces.get(letter.pieces_sent) else { return gateway.desk().close_letter(letter) };
 
-        let (anchor, (round, number)) = {
+        let abilities = channel.abilities(&address.chat);
+        let Replies { anchor, round, sent: number } = {
             let mut desk = gateway.desk();
-            let replies = desk.replies(&address);
-            let taken = letter.number.filter(|(round, _)| *round == replies.round);
-            let taken = taken.unwrap_or_else(|| desk.take_number(&address));
-            if letter.number.replace(taken) != Some(taken) {
-                desk.update_letter(&letter);
-            }
-            (replies.anchor, taken)
+            let kept = letter.kept_turn(desk.replies(&address).round, abilities).cloned();
+            let turn = letter.turn.insert(kept.unwrap_or_else(|| desk.take_turn(&address))).clone();
+            desk.update_letter(&letter);
+            turn
         };
         // Stored first: after a crash, a delivered result must not be reported as cut off, nor
         // its number be given to another piece.
         gateway.flush_or_warn().await;
         let key = format!("{}-{}", letter.id, letter.pieces_sent);
-        let room = channel.abilities(&address.chat).reply_quota.map(|quota| quota.saturating_sub(number));
-        let parts =
-            &gateway.desk().with_reminder(&address, parts, room, pieces.len() - letter.pieces_sent - 1);
+        let later = pieces.len() - letter.pieces_sent - 1;
+        let parts = &gateway.desk().with_reminder(&address, parts, abilities.reply_quota, later);
         let piece = Outgoing {
             chat: &address.chat,
             parts,
@@ -198,10 +195,10 @@ impl Courier {
             purpose: letter.purpose,
         };
         let sent = self.within(SEND_LIMIT, channel.send(piece)).await;
-        if !self.settle(&sent, channel.abilities(&address.chat), round) {
+        if !self.settle(&sent, abilities, round) {
             // Only after a passing failure may it have arrived all the same.
             if !matches!(sent, Err(ChannelError::Passing { .. })) {
-                gateway.desk().update_letter(&Letter { number: None, ..letter });
+                gateway.desk().update_letter(&Letter { turn: None, ..letter });
             }
             return;
         }
@@ -210,7 +207,7 @@ impl Courier {
             if let Err(refusal) = sent {
                 letter.refused = Some(refusal.words().get(desk.lang_of(&address, None)).to_owned());
             }
-            (letter.pieces_sent, letter.number) = (letter.pieces_sent + 1, None);
+            (letter.pieces_sent, letter.turn) = (letter.pieces_sent + 1, None);
             if letter.pieces_sent < pieces.len() {
                 desk.update_letter(&letter)
             } else {

@@ -1,7 +1,7 @@
 //! One stored message. Pictures, files and long texts wait in a file of their own, so that they
 //! fill neither the memory nor the database.
 
-use super::is_media;
+use super::{Replies, is_media};
 use crate::Address;
 use serde::{Deserialize, Serialize};
 use std::{
@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 use tapline_base::{Part, files};
-use tapline_channels::Purpose;
+use tapline_channels::{Abilities, Purpose};
 
 pub(super) const PREFIX: &str = "letter/";
 const INLINE_BYTES: usize = 8 << 10;
@@ -23,8 +23,8 @@ pub(super) struct Letter {
     pub parts: Vec<Part>,
     pub spooled_bytes: u64,
     pub pieces_sent: usize,
-    /// The round and number that the next piece has taken, to be used again on every retry.
-    pub number: Option<(u64, u32)>,
+    /// The chat's count as it stood once the next piece had taken its number, for use on a retry.
+    pub turn: Option<Replies>,
     /// The vendor's reason for refusing a piece.
     pub refused: Option<String>,
     /// It only says that another was refused.
@@ -45,7 +45,7 @@ impl Letter {
             parts,
             spooled_bytes,
             pieces_sent: 0,
-            number: None,
+            turn: None,
             refused: None,
             is_apology: false,
         }
@@ -54,6 +54,11 @@ impl Letter {
     /// A question or a result, for which a reply quota always keeps room.
     pub fn is_vital(&self) -> bool {
         matches!(self.purpose, Purpose::Question | Purpose::Result { .. })
+    }
+
+    /// The turn of an earlier try, if the next must have the same.
+    pub fn kept_turn(&self, round: u64, abilities: Abilities) -> Option<&Replies> {
+        self.turn.as_ref().filter(|turn| turn.round == round || abilities.knows_repeats_by_number)
     }
 
     pub fn key(&self) -> String {

@@ -46,7 +46,7 @@ struct Lane {
 }
 
 /// What the vendor counts for one chat.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Replies {
     anchor: String,
     /// Rises with each new anchor.
@@ -142,7 +142,7 @@ impl Desk<'_> {
     /// A letter that is being sent does not count: its answer may come before the vendor's receipt.
     pub fn has_unsent_vital(&self, address: &Address) -> bool {
         let mut letters = self.outbox.lanes.get(address).into_iter().flat_map(|lane| &lane.letters);
-        letters.any(|letter| letter.is_vital() && letter.pieces_sent == 0 && letter.number.is_none())
+        letters.any(|letter| letter.is_vital() && letter.pieces_sent == 0 && letter.turn.is_none())
     }
 
     pub fn has_undelivered_vital(&self, address: &Address) -> bool {

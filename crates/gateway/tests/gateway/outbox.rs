@@ -82,3 +82,20 @@ async fn a_question_that_was_held_back_is_not_answered_by_the_message_that_lets_
     rig.say(ANN, "red").await;
     rig.hears(ANN, "Red.").await;
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_retry_keeps_its_old_anchor_only_where_the_vendor_knows_repeats_by_it() {
+    for knows_repeats_by_number in [true, false] {
+        let rig = Rig::new();
+        rig.chat.abilities.lock().unwrap().knows_repeats_by_number = knows_repeats_by_number;
+        fail(&rig, [ChannelError::Passing { why: Words::same("no answer"), after: None }]);
+        let (first, second) = (rig.message(ANN, "/status"), rig.message(ANN, "/usage"));
+        rig.deliver(first.clone()).await;
+        rig.clock.sleep(Duration::from_millis(100)).await;
+        rig.deliver(second.clone()).await;
+        let (retried, next) = (rig.hears(ANN, "Idle").await, rig.hears(ANN, "Today").await);
+        let (anchor, next_number) = if knows_repeats_by_number { (&first, 1) } else { (&second, 2) };
+        assert_eq!((&retried.anchor, retried.number), (&anchor.anchor, 1));
+        assert_eq!((next.anchor, next.number), (second.anchor, next_number));
+    }
+}
