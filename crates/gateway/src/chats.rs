@@ -97,7 +97,7 @@ impl Desk<'_> {
         let now = self.clock().now();
         let recent = self.memory(address).exchanges.into_iter().filter_map(|(at, asked, answered)| {
             let age = now.duration_since(at);
-            (age < CONTEXT_AGE).then(|| Exchange { asked, answered, age: age.unsigned_abs() })
+            (age.abs() < CONTEXT_AGE).then(|| Exchange { asked, answered, age: age.unsigned_abs() })
         });
         recent.collect()
     }
@@ -134,7 +134,7 @@ impl Desk<'_> {
         let now = self.clock().now();
         let kept = self.remember(address, |memory| std::mem::take(&mut memory.photos));
         kept.into_iter()
-            .filter(|(at, _)| now.duration_since(*at) < PHOTO_AGE)
+            .filter(|(at, _)| now.duration_since(*at).abs() < PHOTO_AGE)
             .map(|(_, photo)| photo)
             .collect()
     }

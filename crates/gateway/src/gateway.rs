@@ -67,6 +67,8 @@ pub(crate) struct Shared {
     pub stops: watch::Sender<()>,
     workers: TaskTracker,
     ended: CancellationToken,
+    /// Flushes take turns here, since each would otherwise wait on a thread of its own.
+    flushing: tokio::sync::Mutex<()>,
     state: Mutex<State>,
     /// Last, so that its lock outlives the database.
     pub folder: DataFolder,
@@ -143,6 +145,7 @@ impl Gateway {
             stops: watch::Sender::default(),
             workers: TaskTracker::new(),
             ended: CancellationToken::new(),
+            flushing: Default::default(),
             state: Mutex::new(state),
             folder,
         }));
@@ -232,6 +235,7 @@ impl Gateway {
     }
 
     pub(crate) async fn flush(&self) -> Result<(), Words> {
+        let _turn = self.0.flushing.lock().await;
         let flushed = self.desk().store.flush();
         flushed.await
     }
@@ -272,12 +276,5 @@ impl Deref for Desk<'_> {
 impl DerefMut for Desk<'_> {
     fn deref_mut(&mut self) -> &mut State {
         &mut self.state
-    }
-}
-
-impl Drop for Desk<'_> {
-    fn drop(&mut self) {
-        // A failure is reported by the next flush, which tries these writes again.
-        self.state.store.commit().ok();
     }
 }

@@ -122,7 +122,6 @@ impl Desk<'_> {
         let key = format!("{BOT_NAME}{channel}/{kind}");
         if !self.is_local(channel) && self.store.get::<String>(&key).is_none_or(|known| known != name) {
             self.store.put(key, &name);
-            self.store.commit().ok();
             self.recall_bot_names();
         }
     }
@@ -235,13 +234,14 @@ impl Desk<'_> {
     }
 
     pub fn too_old(&self, sent_at: Timestamp) -> Option<Words> {
-        let minutes = ORDER_AGE.as_mins();
-        if self.clock().now().duration_since(sent_at) > ORDER_AGE {
+        let (minutes, now) = (ORDER_AGE.as_mins(), self.clock().now());
+        if now.duration_since(sent_at) > ORDER_AGE {
             Some(words!(
                 "This is over {minutes} minutes old, so I did not run it. Send it again if you still want it:",
                 "这条消息已超过 {minutes} 分钟，因此没有执行。如仍需要，请重新发送："
             ))
-        } else if self.store.get::<Timestamp>("memory-lost").is_some_and(|lost| sent_at < lost) {
+        } else if self.store.get::<Timestamp>("memory-lost").is_some_and(|lost| sent_at < lost && lost <= now)
+        {
             Some(words!(
                 "My records were damaged and I may have done this already, so I did not run it. Send it again if you still want it:",
                 "我的记录已损坏，这条指令可能执行过，因此没有再执行。如仍需要，请重新发送："

@@ -44,7 +44,6 @@ mod tests {
         let mut store = Store::open(&DataFolder::open(temp.path()).unwrap(), 0).unwrap();
         let mut seen = Seen::load(&store);
         assert!((0..REMEMBERED + 5).all(|id| seen.insert(id.to_string(), &mut store)));
-        store.commit().unwrap();
 
         let mut seen = Seen::load(&store);
         assert!((5..REMEMBERED + 5).all(|id| !seen.insert(id.to_string(), &mut store)));
