@@ -3,15 +3,16 @@
 use tapline_base::{Choice, Lang, Part, Words, words};
 use tapline_steps::Approval;
 
+#[derive(Clone, Copy)]
 pub struct Asking<'a> {
     pub approval: &'a Approval,
-    pub code: String,
+    pub code: &'a str,
     pub lang: Lang,
 }
 
 impl Asking<'_> {
     pub fn with_code(&self) -> Vec<Part> {
-        let code = &self.code;
+        let code = self.code;
         let mut how = words!(
             "Allow it once with /approve {code}, or /deny. After 5 minutes the answer is no.",
             "回复 /approve {code} 允许一次，或 /deny 拒绝。5 分钟未回复即视为拒绝。"

@@ -57,7 +57,8 @@ impl Gateway {
             self.desk().audit_consent(task, origin, concern, Consent::Given, None);
             return Consent::Given;
         }
-        let asking = Asking { approval, code: random_code(CODE_LENGTH), lang };
+        let code = random_code(CODE_LENGTH);
+        let asking = Asking { approval, code: &code, lang };
         let (reply, mut replied) = oneshot::channel();
         let everywhere = self.desk().open_approval(&asking, task, origin, reply);
         let mut open = Open { gateway: self, ending: (Consent::Unanswered, None) };
@@ -114,7 +115,7 @@ impl Desk<'_> {
         }
         self.announce(Happening::Asked { task, parts: parts.clone() });
         let (origin, code, concern) =
-            (origin.clone(), asking.code.clone(), asking.approval.concern().clone());
+            (origin.clone(), asking.code.to_owned(), asking.approval.concern().clone());
         let everywhere = origin.owner.is_none() && !attended;
         self.approval =
             Some(Pending { task, origin, code, concern, on_phone_only, parts, reply: Some(reply) });
@@ -123,16 +124,12 @@ impl Desk<'_> {
 
     fn ask_other_owners(&mut self, asking: &Asking, asked: &Origin) {
         if *asked == Origin::program() {
-            let parts = |lang| Asking { lang, code: asking.code.clone(), ..*asking }.with_code();
+            let parts = |lang| Asking { lang, ..*asking }.with_code();
             return self.ask_everyone(asking.lang, parts);
         }
         for owner in self.owners().into_iter().filter(|owner| owner.channel != asked.address.channel) {
             let address = Address::direct(&owner.channel, &owner.id);
-            let asking = Asking {
-                lang: self.lang_of(&address, Some(asking.lang)),
-                code: asking.code.clone(),
-                ..*asking
-            };
+            let asking = Asking { lang: self.lang_of(&address, Some(asking.lang)), ..*asking };
             self.post_as(Purpose::Question, &Origin { address, owner: Some(owner.id) }, asking.with_code());
         }
     }

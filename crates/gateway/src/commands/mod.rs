@@ -44,7 +44,7 @@ type Handler = dyn Fn(Gateway, Call) -> BoxFuture<'static, Result<Vec<Part>, Wor
 
 #[derive(Clone)]
 enum Action {
-    /// Takes effect in the same write that marks its message as seen.
+    /// What it stores is written together with the mark that its message was seen.
     AtOnce(fn(&mut Desk<'_>, Call)),
     Spawned(Arc<Handler>),
 }

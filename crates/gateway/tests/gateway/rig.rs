@@ -15,7 +15,7 @@ use tapline_channels::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Sender,
 };
 use tapline_gateway::{Access, DataFolder, Gateway, GatewaySettings, Setup};
-use tapline_model::{Call, Content, Model, ModelError, Reply, Request, Turn, Usage};
+use tapline_model::{Content, Model, ModelError, Reply, Request, Turn, Usage};
 use tapline_sim::SimPhone;
 use tapline_steps::{Executor, ToolSettings};
 use tempfile::TempDir;
@@ -107,7 +107,8 @@ impl Channel for TestChat {
     }
 }
 
-/// Gives its calls in order, and hangs when it has none left.
+/// Gives its calls in order. Unlike [`tapline_model::Scripted`] it takes time, and hangs when it
+/// has none left, so that an owner can write in the middle of a task.
 pub struct TestModel {
     clock: Clock,
     calls: Mutex<VecDeque<(&'static str, Value)>>,
@@ -140,10 +141,8 @@ impl Model for TestModel {
         self.asked.lock().unwrap().push(said.collect());
         self.clock.sleep(Duration::from_secs(THINKING)).await;
         let next = self.calls.lock().unwrap().pop_front();
-        let Some((name, arguments)) = next else { return std::future::pending().await };
-        let call =
-            Call { id: "1".into(), name: name.into(), arguments: Ok(arguments.as_object().unwrap().clone()) };
-        Ok(Reply { calls: vec![call], usage: Usage { input: 90, cached: 0, output: 10 }, ..Reply::default() })
+        let Some(call) = next else { return std::future::pending().await };
+        Ok(Reply { usage: Usage { input: 90, cached: 0, output: 10 }, ..Reply::calling([call]) })
     }
 }
 
