@@ -19,6 +19,16 @@ pub enum Part {
     Choices(Vec<Choice>),
 }
 
+impl Part {
+    /// Its words, whoever's they are.
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) | Self::Markdown(text) | Self::Untrusted(text) => Some(text),
+            Self::Image(_) | Self::File(_) | Self::Choices(_) => None,
+        }
+    }
+}
+
 /// A JPEG.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Image {
