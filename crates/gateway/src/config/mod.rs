@@ -89,6 +89,7 @@ impl Source {
             _ => {}
         }
         match encoding_rs::UTF_8.decode(&bytes) {
+            (text, _, false) if !text.contains('\n') => Ok(text.replace('\r', "\n")),
             (text, _, false) => Ok(text.into_owned()),
             (text, ..) => Err(self.at_offset(&text, text.find('\u{fffd}')).then(&words!(
                 "This is not UTF-8 text. Save the file as UTF-8.",

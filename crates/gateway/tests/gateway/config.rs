@@ -89,11 +89,12 @@ fn a_fault_names_its_place_and_its_mend_and_no_secret() {
 }
 
 #[test]
-fn a_file_as_windows_saves_it_reads_the_same() {
+fn a_file_as_other_systems_save_it_reads_the_same() {
     let clean = "[model]\nname = \"通义\"\n";
     let windows = format!("\u{feff}{}", clean.replace('\n', " \r\n"));
     let file = tempfile::NamedTempFile::new().unwrap();
-    for bytes in [windows.clone().into_bytes(), windows.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+    let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [windows.into_bytes(), utf16, clean.replace('\n', "\r").into_bytes()] {
         std::fs::write(&file, bytes).unwrap();
         assert_eq!(Source::new(file.path().into(), []).load(&Desktop), parse(clean, &[]));
     }
