@@ -13,7 +13,9 @@ const CODE_LENGTH: usize = 8;
 const CODE_MINUTES: u64 = 10;
 const GUESSES_EACH: usize = 5;
 const GUESSES_IN_ALL: usize = 20;
-const HINTS_PER_MINUTE: u32 = 10;
+/// Some vendors allow a bot only 10,000 calls a month, which strangers must not be able to spend.
+const HINTS_A_DAY: u32 = 20;
+const DAY: Duration = Duration::from_secs(24 * 3600);
 const MINUTE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,7 +37,7 @@ impl PairingCode {
 #[derive(Default)]
 pub(crate) struct Pairing {
     open: Option<OpenCode>,
-    /// When this minute of hints began, and how many it has had.
+    /// When this day of hints began, and how many it has had.
     hints: (Duration, u32),
 }
 
@@ -50,8 +52,10 @@ impl Gateway {
     /// A one-time code, which replaces the one before.
     pub fn new_pairing_code(&self) -> PairingCode {
         let code = random_code(CODE_LENGTH);
-        let expires = self.0.clock.uptime() + Duration::from_secs(60 * CODE_MINUTES);
-        self.desk().pairing.open = Some(OpenCode { code: code.clone(), expires, wrong: Vec::new() });
+        let now = self.0.clock.uptime();
+        let expires = now + Duration::from_secs(60 * CODE_MINUTES);
+        let open = Some(OpenCode { code: code.clone(), expires, wrong: Vec::new() });
+        self.desk().pairing = Pairing { open, hints: (now, 0) };
         PairingCode { code, minutes: CODE_MINUTES }
     }
 }
@@ -80,11 +84,11 @@ impl Pairing {
     }
 
     fn may_hint(&mut self, now: Duration) -> bool {
-        if now >= self.hints.0 + MINUTE {
+        if now >= self.hints.0 + DAY {
             self.hints = (now, 0);
         }
         self.hints.1 = self.hints.1.saturating_add(1);
-        self.hints.1 <= HINTS_PER_MINUTE
+        self.hints.1 <= HINTS_A_DAY
     }
 }
 

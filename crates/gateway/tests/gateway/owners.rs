@@ -67,7 +67,15 @@ async fn a_flood_from_strangers_does_nothing_and_leaves_the_disk_alone() {
     rig.pass(10).await;
     assert!(bytes_in(rig.data.path()) == before && rig.ran().is_empty());
     assert_eq!(rig.inbox.cursor().unwrap(), "9999");
-    assert_eq!(rig.chat.sent.lock().unwrap().len(), 10, "only a few wrong codes are answered");
+    assert_eq!(rig.chat.sent.lock().unwrap().len(), 20, "only a few wrong codes are answered");
+
+    rig.pass(3600).await;
+    rig.say(EVE, "/pair 22222222").await;
+    rig.pass(10).await;
+    assert!(rig.sent(EVE).is_empty());
+    rig.gateway.new_pairing_code();
+    rig.say(EVE, "/pair 22222222").await;
+    rig.hears(EVE, "wrong, used or expired").await;
 }
 
 #[tokio::test(start_paused = true)]
