@@ -55,8 +55,8 @@ impl Backend for Daemon {
             serde_json::from_value(settings).map_err(|error| Words::same(error.to_string()))?;
         let (network, clock) = (&settings.network, self.clock().clone());
         if section == "model" && settings.model.is_set() {
-            let model = tapline_model::connect(&settings.model, network, clock)?;
-            return Ok(async move { Ok(tapline_model::probe(&*model).await?.summary()) }.boxed());
+            let model = self.gateway().metered(tapline_model::connect(&settings.model, network, clock)?);
+            return Ok(async move { Ok(tapline_model::probe(&model).await?.summary()) }.boxed());
         }
         let plan = settings.channels.enabled(network).into_iter().find(|plan| plan.name == section);
         let unset = || {

@@ -147,7 +147,8 @@ impl Daemon {
             );
             return Ok((Health::Note, mend));
         };
-        let (name, found) = (model.name(), tapline_model::probe(&*model).await?.summary());
+        let found = tapline_model::probe(&self.gateway().metered(model.clone())).await?.summary();
+        let name = model.name();
         Ok((Health::Good, words!("{name}. {found}", "{name}。{found}"; found)))
     }
 

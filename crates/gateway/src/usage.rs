@@ -1,10 +1,13 @@
 //! Steps and tokens, counted from events so that a stopped task still counts.
 
 use crate::{Gateway, gateway::Desk};
+use async_trait::async_trait;
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 use tapline_base::{Words, words};
-use tapline_steps::Event;
+use tapline_model::{Failure, Model, ModelError, Reply, Request};
+use tapline_steps::{Event, Tokens};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -55,6 +58,43 @@ pub struct Usage {
 impl Gateway {
     pub fn usage(&self) -> Usage {
         self.desk().usage()
+    }
+
+    /// For calls outside any task, such as a check of the model: they too count, and obey the cap.
+    pub fn metered(&self, model: Arc<dyn Model>) -> impl Model + use<> {
+        Metered { gateway: self.clone(), model }
+    }
+}
+
+struct Metered {
+    gateway: Gateway,
+    model: Arc<dyn Model>,
+}
+
+#[async_trait]
+impl Model for Metered {
+    fn name(&self) -> &str {
+        self.model.name()
+    }
+
+    fn takes_images(&self) -> bool {
+        self.model.takes_images()
+    }
+
+    async fn ask(&self, request: Request<'_>) -> Result<Reply, ModelError> {
+        if self.gateway.desk().tokens_left_today() == Some(0) {
+            let why = words!(
+                "Today's tokens are used up, so the model was not called. Raise [gateway] daily_tokens, or wait until midnight.",
+                "今日的 token 已用完，因此没有调用模型。请调高 [gateway] daily_tokens，或等到明天。"
+            );
+            return Err(ModelError { kind: Failure::Final, why });
+        }
+        let reply = self.model.ask(request).await?;
+        let usage =
+            Tokens { input: reply.usage.input, cached: reply.usage.cached, output: reply.usage.output };
+        self.gateway.desk().count_usage(&Event::Decided { reply: Default::default(), usage, ms: 0 });
+        self.gateway.flush_or_warn().await;
+        Ok(reply)
     }
 }
 
