@@ -1,10 +1,13 @@
 use std::{fs::File, io, io::Write, path::Path};
 
+/// How the name of a file begins while it is being written.
+pub const UNFINISHED: &str = ".tapline-unfinished-";
+
 /// Replaces a file so that a crash leaves the old content or the new, never a mix. Only this
 /// user can read the result.
 pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let mut next = tempfile::NamedTempFile::new_in(folder)?;
+    let mut next = tempfile::NamedTempFile::with_prefix_in(UNFINISHED, folder)?;
     next.write_all(content)?;
     next.as_file().sync_all()?;
     next.persist(path)?;

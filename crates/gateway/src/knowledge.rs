@@ -18,7 +18,7 @@ pub(crate) struct Fact {
 }
 
 pub(crate) fn load(folder: &DataFolder) -> Result<Vec<Fact>, Words> {
-    Ok(folder.read(FILE)?.unwrap_or_default())
+    folder.read_list(FILE)
 }
 
 impl Gateway {
@@ -122,7 +122,7 @@ impl Desk<'_> {
     }
 
     fn save_facts(&mut self, facts: Vec<Fact>) -> Result<(), Words> {
-        self.gateway.folder().write(FILE, &facts)?;
+        self.gateway.folder().write_list(FILE, &facts)?;
         self.facts = facts;
         Ok(())
     }

@@ -22,7 +22,7 @@ pub struct Owner {
 }
 
 pub(crate) fn load(folder: &DataFolder) -> Result<Vec<Owner>, Words> {
-    Ok(folder.read(FILE)?.unwrap_or_default())
+    folder.read_list(FILE)
 }
 
 impl Gateway {
@@ -38,6 +38,11 @@ impl Gateway {
             let lang = desk.lang_of(&address, None);
             desk.say(&Origin { address, owner: Some(owner.id) }, lang, news);
         }
+    }
+
+    /// Tells the owners of the files that were set aside, since on a phone nobody reads the log.
+    pub fn report_damage(&self) {
+        self.folder().take_news().iter().for_each(|news| self.tell_owners(news));
     }
 
     /// What to call whoever gave an order from afar: their name, or else their channel's.
@@ -141,7 +146,7 @@ impl Desk<'_> {
     }
 
     fn save_owners(&mut self, paired: Vec<Owner>) -> Result<(), Words> {
-        self.gateway.0.folder.write(FILE, &paired)?;
+        self.gateway.0.folder.write_list(FILE, &paired)?;
         self.paired = paired;
         self.announce(Happening::OwnersChanged);
         Ok(())

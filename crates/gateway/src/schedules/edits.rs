@@ -4,7 +4,7 @@ use super::{
     Schedule, ScheduleId,
     scan::Scan,
     times,
-    when::{Timetable, When, date_words},
+    when::{When, date_words},
 };
 use crate::{Call, Gateway, gateway::Desk};
 use jiff::civil::Date;
@@ -107,7 +107,7 @@ pub(crate) fn command(desk: &mut Desk<'_>, call: Call) {
     let parts = match Edit::parse(&call.text, desk.local_time().date()) {
         Some((edit, id)) => desk.edit_from_chat(&call, edit, id),
         None if matches!(&*call.text.to_lowercase(), "" | "list") => {
-            let help = (!desk.schedules.book.schedules.is_empty()).then(|| call.part(&usage()));
+            let help = (!desk.schedules.book.is_empty()).then(|| call.part(&usage()));
             [Part::Untrusted(desk.list_schedules().get(call.lang).to_owned())]
                 .into_iter()
                 .chain(help)
@@ -130,7 +130,7 @@ impl Gateway {
 impl Desk<'_> {
     pub(super) fn list_schedules(&self) -> Words {
         let now = self.local_time();
-        let all = self.schedules.book.schedules.iter().map(|schedule| schedule.words(&now));
+        let all = self.schedules.book.iter().map(|schedule| schedule.words(&now));
         all.reduce(|all, next| words!("{all}\n\n{next}", "{all}\n\n{next}"; all, next)).unwrap_or_else(|| {
             words!(
                 "There are no schedules. Say, for example: every weekday at 8:55, clock in.",
@@ -143,7 +143,7 @@ impl Desk<'_> {
     pub fn edit_in_plain_words(&mut self, call: &Call) -> bool {
         let theirs = |schedule: &Schedule| schedule.origin == call.origin.private();
         let edit = Edit::parse(&call.text, self.local_time().date())
-            .filter(|_| self.schedules.book.schedules.iter().any(theirs));
+            .filter(|_| self.schedules.book.iter().any(theirs));
         // Without a date or a topic, "cancel" or "run it now" may be about anything.
         let named = ["schedule", "定时任务"].iter().any(|word| call.text.to_lowercase().contains(word));
         let parts = match edit {
@@ -163,8 +163,7 @@ impl Desk<'_> {
     }
 
     fn edit_from_chat(&mut self, call: &Call, edit: Edit, id: Option<ScheduleId>) -> Vec<Part> {
-        let theirs =
-            self.schedules.book.schedules.iter().filter(|schedule| schedule.origin == call.origin.private());
+        let theirs = self.schedules.book.iter().filter(|schedule| schedule.origin == call.origin.private());
         let suited: Vec<_> = theirs.filter(|schedule| edit.suits(schedule)).collect();
         let topic =
             self.schedules.topic.filter(|id| edit == Edit::Run && suited.iter().any(|one| one.id == *id));
@@ -206,7 +205,7 @@ impl Desk<'_> {
         match edit {
             Edit::Cancel => {
                 self.remove_schedule(id)?;
-                let what = super::described(&schedule.when, &schedule.task);
+                let what = super::described(&schedule.when.words(), &schedule.task);
                 return Ok(words!("Cancelled #{id} {what}", "已取消 #{id} {what}"; what));
             }
             Edit::Run => {
@@ -236,6 +235,7 @@ impl Desk<'_> {
     fn change_date(&mut self, schedule: &Schedule, date: Date, runs: bool) -> Result<(), Words> {
         let (When::Clock(old), now) = (&schedule.when, self.local_time()) else { return Ok(()) };
         let mut new = old.clone();
+        new.forget_dates_before(now.date());
         let (undone, added) =
             if runs { (&mut new.skipped, &mut new.extra) } else { (&mut new.extra, &mut new.skipped) };
         if !undone.remove(&date) {
@@ -252,20 +252,8 @@ impl Desk<'_> {
             let date = date_words(date);
             return Err(words!("Its time on {date} has passed.", "{date}的执行时间已经过了。"; date));
         }
-        self.change_timetable(schedule.id, |timetable| timetable.clone_from(&new))
-    }
-
-    pub(super) fn change_timetable(
-        &mut self,
-        id: ScheduleId,
-        mut change: impl FnMut(&mut Timetable),
-    ) -> Result<(), Words> {
-        let now = self.clock().now();
-        self.change_schedule(id, |schedule| {
-            if let When::Clock(timetable) = &mut schedule.when {
-                change(timetable);
-                schedule.since = now;
-            }
+        self.change_schedule(schedule.id, |schedule| {
+            (schedule.when, schedule.since) = (When::Clock(new.clone()), now.timestamp());
         })
     }
 }

@@ -46,13 +46,6 @@ struct Schedule {
     approved: Vec<Concern>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct Book {
-    /// Numbers are not used again, so that an old button cannot cancel a new schedule.
-    last_id: ScheduleId,
-    schedules: Vec<Schedule>,
-}
-
 /// What one schedule has dealt with lately.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -62,10 +55,12 @@ struct Marks {
     /// Digests of notifications' messages.
     heard: VecDeque<u64>,
     battery_low: bool,
+    /// The owner has been told that the clock is before the day on which it was set.
+    clock_behind: bool,
 }
 
 pub(crate) struct Schedules {
-    book: Book,
+    book: Vec<Schedule>,
     /// Wakes the timer and the triggers.
     changed: watch::Sender<()>,
     /// The one that "it" means in its owner's next message.
@@ -112,7 +107,7 @@ impl Cause {
 impl Schedules {
     pub fn load(folder: &DataFolder) -> Result<Self, Words> {
         let (changed, topic, fired, echoes_until, used) = Default::default();
-        Ok(Self { book: folder.read(FILE)?.unwrap_or_default(), changed, topic, fired, echoes_until, used })
+        Ok(Self { book: folder.read_list(FILE)?, changed, topic, fired, echoes_until, used })
     }
 
     pub fn wake(&self) {
@@ -122,14 +117,18 @@ impl Schedules {
 
 impl Schedule {
     fn info(&self, now: &ZonedDateTime) -> ScheduleInfo {
-        let next = match &self.when {
-            When::Clock(timetable) => timetable.after(now.timestamp(), now.time_zone()).next(),
+        let mut when = self.when.clone();
+        let next = match &mut when {
+            When::Clock(timetable) => {
+                timetable.forget_dates_before(now.date());
+                timetable.after(now.timestamp().max(self.since), now.time_zone()).next()
+            }
             _ => None,
         };
         ScheduleInfo {
             id: self.id,
             origin: self.origin.clone(),
-            when: self.when.words(),
+            when: when.words(),
             task: self.task.clone(),
             next: next.map(|(local, _)| moment_words(local)),
             next_date: next.map(|(local, _)| local.date()),
@@ -139,7 +138,8 @@ impl Schedule {
 
     /// Such as "3. Monday to Friday at 08:55: clock in", and when it runs next.
     fn words(&self, now: &ZonedDateTime) -> Words {
-        let (info, id, what) = (self.info(now), self.id, described(&self.when, &self.task));
+        let (info, id) = (self.info(now), self.id);
+        let what = described(&info.when, &self.task);
         let mut said = words!("#{id} {what}", "#{id} {what}"; what);
         if let Some(next) = info.next {
             said = words!("{said}\nNext: {next}.", "{said}\n下次：{next}。"; said, next);
@@ -155,8 +155,7 @@ impl Schedule {
     }
 }
 
-fn described(when: &When, task: &str) -> Words {
-    let when = when.words();
+fn described(when: &Words, task: &str) -> Words {
     let task = if task.is_empty() { words!("tell you", "告诉你") } else { Words::same(task) };
     words!("{when}: {task}", "{when}：{task}"; when, task)
 }
@@ -189,7 +188,7 @@ impl Gateway {
 
     pub fn schedules(&self) -> Vec<ScheduleInfo> {
         let desk = self.desk();
-        desk.schedules.book.schedules.iter().map(|schedule| schedule.info(&desk.local_time())).collect()
+        desk.schedules.book.iter().map(|schedule| schedule.info(&desk.local_time())).collect()
     }
 }
 
@@ -207,7 +206,7 @@ impl Desk<'_> {
     }
 
     fn schedule(&self, id: ScheduleId) -> Result<&Schedule, Words> {
-        let found = self.schedules.book.schedules.iter().find(|schedule| schedule.id == id);
+        let found = self.schedules.book.iter().find(|schedule| schedule.id == id);
         found.ok_or_else(|| {
             words!(
                 "There is no schedule #{id}. /schedules lists them.",
@@ -216,11 +215,19 @@ impl Desk<'_> {
         })
     }
 
+    /// Numbers are not used again, so that an old button cannot cancel a new schedule.
+    fn next_schedule_id(&mut self) -> ScheduleId {
+        let in_use = self.schedules.book.iter().map(|schedule| schedule.id);
+        let id = in_use.chain(self.store.get("last-schedule")).max().unwrap_or(0) + 1;
+        self.store.put("last-schedule", &id);
+        id
+    }
+
     /// After an error nothing has changed.
-    fn change_book(&mut self, change: impl FnOnce(&mut Book)) -> Result<(), Words> {
+    fn change_book(&mut self, change: impl FnOnce(&mut Vec<Schedule>)) -> Result<(), Words> {
         let mut book = self.schedules.book.clone();
         change(&mut book);
-        self.gateway.folder().write(FILE, &book)?;
+        self.gateway.folder().write_list(FILE, &book)?;
         self.schedules.book = book;
         self.schedules.wake();
         self.announce(Happening::SchedulesChanged);
@@ -229,12 +236,12 @@ impl Desk<'_> {
 
     fn change_schedule(&mut self, id: ScheduleId, change: impl FnMut(&mut Schedule)) -> Result<(), Words> {
         self.change_book(|book| {
-            book.schedules.iter_mut().find(|schedule| schedule.id == id).into_iter().for_each(change)
+            book.iter_mut().find(|schedule| schedule.id == id).into_iter().for_each(change)
         })
     }
 
     fn remove_schedule(&mut self, id: ScheduleId) -> Result<(), Words> {
-        self.change_book(|book| book.schedules.retain(|schedule| schedule.id != id))?;
+        self.change_book(|book| book.retain(|schedule| schedule.id != id))?;
         self.store.remove(marks_key(id));
         self.schedules.fired.remove(&id);
         self.stop_caused_by(id);
@@ -243,7 +250,7 @@ impl Desk<'_> {
 
     /// A removed owner's schedules go with them.
     pub fn drop_schedules(&mut self, of: impl Fn(&Self, &Origin) -> bool) {
-        let theirs = self.schedules.book.schedules.iter().filter(|schedule| of(self, &schedule.origin));
+        let theirs = self.schedules.book.iter().filter(|schedule| of(self, &schedule.origin));
         for id in theirs.map(|schedule| schedule.id).collect::<Vec<_>>() {
             self.remove_schedule(id).unwrap_or_else(|why| tracing::warn!("{why}"));
         }

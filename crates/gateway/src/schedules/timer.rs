@@ -14,6 +14,9 @@ use tokio::sync::watch;
 const LATE: SignedDuration = SignedDuration::from_mins(10);
 /// Well within [`LATE`], so that a wall clock or zone that moves during a sleep loses no run.
 const LONGEST_SLEEP: Duration = Duration::from_secs(5 * 60);
+/// A clock that jumps by years passes a million runs of the shortest interval.
+const MOST_COUNTED: usize = 1000;
+const FAR_BEHIND: SignedDuration = SignedDuration::from_hours(24);
 
 pub(super) async fn run(gateway: Gateway, mut changed: watch::Receiver<()>) {
     let clock = gateway.0.clock.clone();
@@ -39,24 +42,15 @@ impl Desk<'_> {
         self.drop_late_tasks();
         let (now, zone) = (self.clock().now(), self.clock().zone());
         let mut next = Vec::new();
-        for schedule in self.schedules.book.schedules.clone() {
+        for schedule in self.schedules.book.clone() {
             let When::Clock(timetable) = &schedule.when else { continue };
+            self.note_clock_behind(&schedule, now);
             self.catch_up(&schedule, timetable, now, &zone);
             let coming = timetable.after(now, &zone).next();
             next.extend(coming.map(|(_, at)| at));
-            let today = zone.to_datetime(now).date();
-            let tidied =
-                if coming.is_none() && !self.caused_tasks().any(|(cause, _)| cause.schedule == schedule.id) {
-                    self.remove_schedule(schedule.id)
-                } else if timetable.extra.iter().chain(&timetable.skipped).any(|date| *date < today) {
-                    self.change_timetable(schedule.id, |timetable| {
-                        timetable.extra.retain(|date| *date >= today);
-                        timetable.skipped.retain(|date| *date >= today);
-                    })
-                } else {
-                    Ok(())
-                };
-            tidied.unwrap_or_else(|why| tracing::warn!("{why}"));
+            if coming.is_none() && !self.caused_tasks().any(|(cause, _)| cause.schedule == schedule.id) {
+                self.remove_schedule(schedule.id).unwrap_or_else(|why| tracing::warn!("{why}"));
+            }
         }
         let waiting = self.caused_tasks().filter_map(|(_, due)| due);
         next.extend(waiting.flat_map(|due| due.checked_add(LATE + SignedDuration::from_secs(1))));
@@ -65,7 +59,8 @@ impl Desk<'_> {
 
     /// Runs are known by their local time, so none happens twice when the clock or zone goes back.
     fn catch_up(&mut self, schedule: &Schedule, timetable: &Timetable, now: Timestamp, zone: &TimeZone) {
-        let since = self.store.get::<Timestamp>("memory-lost").unwrap_or_default().max(schedule.since);
+        let forgotten = self.store.get::<Timestamp>("memory-lost").filter(|lost| *lost <= now);
+        let since = forgotten.unwrap_or_default().max(schedule.since);
         let mut marks = self.marks(schedule.id);
         let passed = timetable.between(since, now, zone).map(|(local, at)| match timetable.times {
             Times::At(_) => (local, at),
@@ -76,7 +71,7 @@ impl Desk<'_> {
         let due = open.next_if(|(_, at)| now.duration_since(*at) <= LATE);
         let mut missed = open.take_while(|(name, _)| !marks.missed.contains(name));
         let last_missed = missed.next();
-        let earlier = last_missed.map_or(0, |_| missed.count());
+        let earlier = last_missed.map_or(0, |_| missed.take(MOST_COUNTED).count());
         if let Some((name, at)) = last_missed {
             remember(&mut marks.missed, name);
             self.report_missed(schedule, at, earlier);
@@ -87,6 +82,26 @@ impl Desk<'_> {
         }
         if due.or(last_missed).is_some() {
             self.store.put(marks_key(schedule.id), &marks);
+        }
+    }
+
+    /// Nothing is due before a schedule was set. Only the owner knows which of the two times is wrong.
+    fn note_clock_behind(&mut self, schedule: &Schedule, now: Timestamp) {
+        let (behind, mut marks) = (now.duration_until(schedule.since) > FAR_BEHIND, self.marks(schedule.id));
+        if std::mem::replace(&mut marks.clock_behind, behind) == behind {
+            return;
+        }
+        self.store.put(marks_key(schedule.id), &marks);
+        if behind {
+            let [now, set] =
+                [now, schedule.since].map(|at| moment_words(self.clock().zone().to_datetime(at)));
+            let id = schedule.id;
+            let why = words!(
+                "{MARK} Schedule #{id} waits: it was set on {set}, but the phone's clock now says {now}. Put the clock right; if it is right, cancel this schedule and set it again.",
+                "{MARK} 定时任务 #{id} 暂停等待：它设置于 {set}，而手机时钟现在是 {now}。请校准时钟；如果时钟无误，请取消后重新设置。";
+                set, now
+            );
+            self.say_about(&schedule.origin, schedule.lang, &why, &schedule.task);
         }
     }
 
@@ -110,6 +125,7 @@ impl Desk<'_> {
             due
         );
         if earlier > 0 {
+            let earlier = format!("{earlier}{}", if earlier == MOST_COUNTED { "+" } else { "" });
             said = said.then(&words!("Earlier runs missed too: {earlier}.", "此前还错过了 {earlier} 次。"));
         }
         let mut parts = vec![Part::Text(said.get(lang).to_owned()), excerpt(&schedule.task)];

@@ -118,7 +118,7 @@ fn change(giver: &Giver, lease: &mut Lease, edit: &str) -> Result<Done, Halt> {
         return Err(edits::usage().into());
     };
     let (action, what) =
-        (edit.words(), giver.gateway.desk().schedule(id).map(|one| described(&one.when, &one.task))?);
+        (edit.words(), giver.gateway.desk().schedule(id).map(|one| described(&one.when.words(), &one.task))?);
     require(lease, words!("{action}: #{id} {what}", "{action}：#{id} {what}"; action, what), String::new())?;
     let said = giver.gateway.desk().edit_schedule(edit, id)?;
     giver.confirm([Part::Untrusted(giver.said(&said))]);
@@ -131,20 +131,17 @@ fn change(giver: &Giver, lease: &mut Lease, edit: &str) -> Result<Done, Halt> {
 
 async fn create(giver: &Giver, lease: &mut Lease, when: &str, task: &str) -> Result<Done, Halt> {
     let schedule = draft(giver, lease, when, task).await?;
-    let what = described(&schedule.when, &schedule.task.replace(char::is_control, " ⏎ "));
+    let what = described(&schedule.when.words(), &schedule.task.replace(char::is_control, " ⏎ "));
     require(lease, words!("Schedule {what}", "定时任务：{what}"; what), schedule.task.clone())?;
     let has_pin = lease.executor().senses().await.map(|senses| senses.has_pin);
 
     let mut desk = giver.gateway.desk();
-    let id = desk.schedules.book.last_id + 1;
+    let id = desk.next_schedule_id();
     let once = matches!(&schedule.when, When::Clock(timetable) if matches!(timetable.days, Days::Once(_)));
     // A single time that passed while the owner was being asked is still meant.
     let since = if once { schedule.since } else { desk.clock().now() };
     let schedule = Schedule { id, since, ..schedule };
-    desk.change_book(|book| {
-        book.last_id = id;
-        book.schedules.push(schedule.clone());
-    })?;
+    desk.change_book(|book| book.push(schedule.clone()))?;
     desk.schedules.topic = Some(id);
 
     let (set, zone) = (schedule.words(&desk.local_time()), zone_name(&giver.now));
@@ -218,7 +215,7 @@ async fn draft(giver: &Giver, lease: &Lease, when: &str, task: &str) -> Result<S
         }
         When::Battery { .. } => {}
     }
-    if giver.gateway.desk().schedules.book.schedules.len() >= MOST_SCHEDULES {
+    if giver.gateway.desk().schedules.book.len() >= MOST_SCHEDULES {
         return Err(words!(
             "There are {MOST_SCHEDULES} schedules already. Cancel one with /schedules.",
             "定时任务已有 {MOST_SCHEDULES} 个，请先用 /schedules 取消一个。"

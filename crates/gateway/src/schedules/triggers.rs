@@ -2,6 +2,7 @@
 
 use super::{MARK, Schedule, marks_key, remember, when::When};
 use crate::{Gateway, gateway::Desk};
+use jiff::Timestamp;
 use std::{
     collections::VecDeque,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
@@ -39,7 +40,7 @@ pub(super) async fn run(gateway: Gateway, mut signals: Signals, mut changed: wat
 
 impl Desk<'_> {
     fn hear_signal(&mut self, signal: &Signal) {
-        for schedule in self.schedules.book.schedules.clone() {
+        for schedule in self.schedules.book.clone() {
             match (signal, &schedule.when) {
                 (Signal::Battery(battery), When::Battery { below }) => {
                     self.hear_battery(&schedule, *battery, *below)
@@ -69,7 +70,7 @@ impl Desk<'_> {
     fn hear_notification(&mut self, schedule: &Schedule, posted: &Notification) {
         let mut marks = self.marks(schedule.id);
         let mut lines = Vec::new();
-        for message in matching(schedule, posted) {
+        for message in matching(schedule, posted, self.clock().now()) {
             let digest = BuildHasherDefault::<DefaultHasher>::new().hash_one((&posted.key, &message));
             if !marks.heard.contains(&digest) {
                 remember(&mut marks.heard, digest);
@@ -132,10 +133,12 @@ impl Desk<'_> {
 }
 
 /// The messages that are other people's, newer than the trigger, and what it waits for.
-fn matching(schedule: &Schedule, posted: &Notification) -> Vec<Message> {
+fn matching(schedule: &Schedule, posted: &Notification, now: Timestamp) -> Vec<Message> {
     let When::Notification { from, package, containing } = &schedule.when else { return Vec::new() };
     let mut messages = posted.messages.clone();
-    messages.retain(|message| !message.sender.is_empty() && message.at >= schedule.since.as_second());
+    // One that was set while the clock was ahead must not wait for that time to come.
+    let since = if schedule.since <= now { schedule.since.as_second() } else { 0 };
+    messages.retain(|message| !message.sender.is_empty() && message.at >= since);
     if posted.messages.is_empty() {
         messages.push(Message { sender: posted.title.clone(), text: posted.text.clone(), at: posted.at });
     }

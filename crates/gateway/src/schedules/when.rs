@@ -74,6 +74,11 @@ impl Timetable {
         Self { days, times, extra: BTreeSet::new(), skipped: BTreeSet::new() }
     }
 
+    pub fn forget_dates_before(&mut self, today: Date) {
+        self.extra.retain(|date| *date >= today);
+        self.skipped.retain(|date| *date >= today);
+    }
+
     pub fn falls_on(&self, date: Date) -> bool {
         let usually = match &self.days {
             Days::Once(day) => date == *day,
@@ -99,12 +104,19 @@ impl Timetable {
     }
 
     pub fn after<'a>(&'a self, now: Timestamp, zone: &'a TimeZone) -> impl Iterator<Item = Moment> + 'a {
-        let today = zone.to_datetime(now).date();
-        let dates: Box<dyn Iterator<Item = Date>> = match self.days {
-            Days::Once(date) => Box::new((&self.extra | &BTreeSet::from([date])).into_iter()),
-            _ => Box::new(today.series(1.day()).take(HORIZON_DAYS)),
-        };
+        let dates = self.dates(zone.to_datetime(now).date(), 1);
         dates.flat_map(|date| self.moments_on(date, zone)).filter(move |(_, at)| *at > now)
+    }
+
+    /// Those on which it may fall, from `today` onward or, with a `step` of -1, backward.
+    fn dates(&self, today: Date, step: i8) -> Box<dyn Iterator<Item = Date>> {
+        match self.days {
+            Days::Once(date) => {
+                let all = (&self.extra | &BTreeSet::from([date])).into_iter();
+                if step > 0 { Box::new(all) } else { Box::new(all.rev()) }
+            }
+            _ => Box::new(today.series(step.days()).take(HORIZON_DAYS)),
+        }
     }
 
     /// The latest first.
@@ -115,7 +127,7 @@ impl Timetable {
         zone: &'a TimeZone,
     ) -> impl Iterator<Item = Moment> + 'a {
         let first = zone.to_datetime(since).date();
-        let dates = zone.to_datetime(now).date().series((-1).day()).take(HORIZON_DAYS);
+        let dates = self.dates(zone.to_datetime(now).date(), -1);
         let moments = dates.take_while(move |date| *date >= first);
         let moments = moments.flat_map(|date| self.moments_on(date, zone).into_iter().rev());
         moments.filter(move |(_, at)| since < *at && *at <= now)

@@ -13,7 +13,7 @@ use std::{
     path::{Path, PathBuf},
     sync::Arc,
 };
-use tapline_base::Words;
+use tapline_base::{Words, words};
 
 pub const NAME: &str = "messages.redb";
 const TABLE: TableDefinition<&str, &[u8]> = TableDefinition::new("values");
@@ -35,7 +35,13 @@ pub fn read(folder: &DataFolder) -> Result<Option<Values>, Words> {
     let Some(bytes) = folder.bytes(NAME)? else { return Ok(None) };
     match std::panic::catch_unwind(|| read_copy(bytes)) {
         Ok(Ok(values)) => Ok(Some(values)),
-        _ => folder.set_aside(NAME).map(|()| None),
+        _ => {
+            let lost = words!(
+                "Waiting orders and unsent replies are lost; owners, settings and schedules are not.",
+                "排队中的指令和未发出的回复已丢失；主人、设置和定时任务不受影响。"
+            );
+            folder.set_aside(NAME, &lost).map(|()| None)
+        }
     }
 }
 

@@ -1,4 +1,5 @@
 use super::cannot_use;
+use parking_lot::Mutex;
 use rustix::fs::{FlockOperation, flock};
 use serde::{Serialize, de::DeserializeOwned};
 use std::{
@@ -18,6 +19,8 @@ const DAMAGED: &str = ".damaged-";
 #[derive(Clone, Debug)]
 pub struct DataFolder {
     path: PathBuf,
+    /// What has been set aside, until the owners are told.
+    news: Arc<Mutex<Vec<Words>>>,
     _lock: Arc<File>,
 }
 
@@ -50,8 +53,11 @@ impl DataFolder {
             }
             Err(error) => return Err(unusable(error.into())),
         }
-        let folder = Self { path: std::path::absolute(path).map_err(unusable)?, _lock: Arc::new(lock) };
+        let path = std::path::absolute(path).map_err(unusable)?;
+        let folder = Self { path, news: Arc::default(), _lock: Arc::new(lock) };
         folder.check_format().map_err(FolderError::Unusable)?;
+        // A kill may leave one behind each time.
+        folder.named(files::UNFINISHED).for_each(|path| drop(fs::remove_file(path)));
         Ok(folder)
     }
 
@@ -90,10 +96,11 @@ impl DataFolder {
     /// A JSON file; `None` if it is missing, or was damaged and has now been set aside.
     pub fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, Words> {
         let Some(bytes) = self.bytes(name)? else { return Ok(None) };
-        match serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0) {
-            Ok(value) => Ok(Some(value)),
-            Err(_) => self.set_aside(name).map(|()| None),
+        let value = parse(&bytes);
+        if value.is_none() {
+            self.set_aside(name, &words!("It starts afresh.", "将重新生成。"))?;
         }
+        Ok(value)
     }
 
     /// Replaces a JSON file atomically.
@@ -104,11 +111,18 @@ impl DataFolder {
     }
 
     /// Renames something damaged, so that it is never overwritten.
-    pub(crate) fn set_aside(&self, name: &str) -> Result<(), Words> {
+    pub(super) fn set_aside(&self, name: &str, consequence: &Words) -> Result<(), Words> {
         let mut names = (1..).map(|number: u32| self.path.join(format!("{name}{DAMAGED}{number}")));
         let aside = names.find(|path| !path.exists()).unwrap_or_default();
         fs::rename(self.path.join(name), &aside).map_err(|error| cannot_use(&aside, error))?;
-        tracing::warn!("{name} was damaged, and is kept as {}", aside.display());
+        let kept = aside.file_name().unwrap_or_default().display();
+        let news = words!(
+            "{name} in Tapline's data folder was damaged, and is kept as {kept}.",
+            "Tapline 数据文件夹中的 {name} 已损坏，已另存为 {kept}。"
+        );
+        let news = news.then(consequence);
+        tracing::warn!("{news}");
+        self.news.lock().push(news);
         Ok(())
     }
 
@@ -118,10 +132,24 @@ impl DataFolder {
 
     /// What has been set aside, until the owner removes it.
     pub fn damaged(&self) -> Vec<PathBuf> {
-        let entries = fs::read_dir(&self.path).into_iter().flatten().flatten();
-        let aside = entries.filter(|entry| entry.file_name().to_string_lossy().contains(DAMAGED));
-        aside.map(|entry| entry.path()).collect()
+        self.named(DAMAGED).collect()
     }
+
+    pub(crate) fn take_news(&self) -> Vec<Words> {
+        std::mem::take(&mut self.news.lock())
+    }
+
+    fn named(&self, part: &str) -> impl Iterator<Item = PathBuf> {
+        let entries = fs::read_dir(&self.path).into_iter().flatten().flatten();
+        entries
+            .filter(move |entry| entry.file_name().to_string_lossy().contains(part))
+            .map(|entry| entry.path())
+    }
+}
+
+/// An editor may have added a byte-order mark.
+pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0).ok()
 }
 
 /// A folder that already holds something keeps its permissions, since it may be shared. All

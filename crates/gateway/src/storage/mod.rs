@@ -1,9 +1,10 @@
-//! The data folder and the three ways in which things are kept there: plain files, rotated JSON
-//! lines, and a database for messages on their way.
+//! The data folder and the ways in which things are kept there: plain files, checked lists, rotated
+//! JSON lines, and a database for messages on their way.
 
 mod database;
 mod folder;
 mod journal;
+mod lists;
 mod store;
 
 pub use folder::{DataFolder, FolderError};
@@ -16,7 +17,7 @@ use tapline_base::{Words, words};
 pub(crate) fn cannot_use(path: &Path, error: impl Display) -> Words {
     let path = path.display();
     words!(
-        "Cannot use {path}: {error}. Check the free space there, and that this user may write to it, then restart Tapline.",
-        "无法使用 {path}：{error}。请检查剩余空间，以及当前用户是否有写入权限，然后重启 Tapline。"
+        "Cannot use {path}: {error}. Check the free space there, and that this user may write to it.",
+        "无法使用 {path}：{error}。请检查剩余空间，以及当前用户是否有写入权限。"
     )
 }

@@ -142,6 +142,45 @@ async fn a_moved_clock_or_zone_is_noticed_and_repeats_nothing() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn years_ahead_and_back_cost_one_message_each_and_no_run_or_date() {
+    let (rig, wall) = rig_at("2027-01-15T10:01");
+    rig.schedule("every day at 9:00 go home").await;
+    rig.schedule("every Sunday every 5 minutes, remind me to stretch").await;
+    rig.schedule("tomorrow at 12:00 open Clock").await;
+    rig.say(ANN, "/schedules skip 1 2027-01-17").await;
+    rig.takes(ANN, "not Sun 17 Jan").await;
+
+    wall.set("2047-01-15T10:01");
+    rig.pass(HOUR).await;
+    let told = rig.takes(ANN, "Earlier runs missed too: 1000+.").await;
+    assert!(
+        told.matches("did not run").count() == 3 && told.contains("#3 was due Sat 16 Jan 2027"),
+        "{told}"
+    );
+    rig.say(ANN, "/schedules cancel 2").await;
+
+    wall.set("2027-01-15T12:00");
+    rig.pass(3 * DAY).await;
+    assert_eq!(runs(&rig, "go home"), ["Sat 16 09:00", "Mon 18 09:00"]);
+    rig.say(ANN, "/schedules").await;
+    assert!(!rig.takes(ANN, "Next: Tue 19 Jan").await.contains("not Sun"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_schedule_that_was_set_years_ahead_says_once_why_it_waits() {
+    let (rig, wall) = rig_at("2032-01-15T10:00");
+    rig.schedule("every day at 9:00 go home").await;
+    wall.set("2027-01-15T10:00");
+    rig.pass(2 * DAY).await;
+    assert_eq!(
+        rig.takes(ANN, "the phone's clock now says Fri 15 Jan 2027").await.matches("waits").count(),
+        1
+    );
+    rig.say(ANN, "/schedules").await;
+    rig.hears(ANN, "Next: Fri 16 Jan 2032").await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_restart_runs_what_is_just_due_once_and_reports_what_is_late() {
     let (rig, wall) = rig_at("2027-01-15T08:00");
     rig.schedule("every day at 9:00 go home").await;
