@@ -197,7 +197,8 @@ impl Layout<'_> {
         }
         let list =
             View::new("androidx.recyclerview.widget.RecyclerView", &self.kit.id("recycler_view"), free);
-        views.push(list.with(|node| node.scrollable = frame.list_range > 0).holding(rows));
+        let more = (frame.list_range > 0).then_some(scroll < frame.list_range);
+        views.push(list.with(|node| (node.scrollable, node.more) = (more.is_some(), more)).holding(rows));
         for control in self.controls(self.page.floating.as_slice()) {
             let area = square(Point { x: free.centre().x, y: free.bottom - 150 }, 220);
             let mut button = self.kit.view(control, area);

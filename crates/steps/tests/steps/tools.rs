@@ -218,3 +218,15 @@ async fn in_chinese_a_latin_name_stands_apart() {
         assert_eq!(rig.run("open_app", json!({"name": "Messages"})).await.unwrap().doing.zh, said);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_list_says_that_more_follows_until_scrolling_ends() {
+    let mut rig = Rig::at("settings").await;
+    let mut pages = 0;
+    while rig.look().await.contains("[scroll more]") {
+        assert_eq!(rig.run("scroll_to_find", json!({})).await.unwrap().changed, Some(true));
+        pages += 1;
+    }
+    assert!(pages > 0 && rig.look().await.contains("[scroll end]"));
+    assert_eq!(rig.run("scroll_to_find", json!({})).await.unwrap().found, "That is the end.");
+}
