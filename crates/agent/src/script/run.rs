@@ -92,7 +92,13 @@ impl<'a, 'd> Run<'a, 'd> {
                 // The owner did this step by hand.
                 Err(Stop::HandedBack) if !self.script.is_routine() => {}
                 Err(Stop::End(why)) => return Outcome::Ended(why),
-                Err(stop) => return Outcome::Astray(stop.words().clone()),
+                Err(stop) => {
+                    // Words in answer to a question are no fault of the routine's.
+                    if heeds_owner {
+                        self.corrections = self.driver.corrections();
+                    }
+                    return Outcome::Astray(stop.words().clone());
+                }
             }
         }
         Outcome::Finished

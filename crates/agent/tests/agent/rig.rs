@@ -35,7 +35,11 @@ impl Owner for Person {
     async fn approve(&self, approval: &Approval) -> Consent {
         match self.ask(vec![Part::Untrusted(approval.concern().summary.en.clone())]).await.as_deref() {
             Some("yes") => Consent::Given,
-            Some(_) => Consent::Denied,
+            Some("no") => Consent::Denied,
+            Some(words) => {
+                self.corrections.lock().push(words.into());
+                Consent::Corrected
+            }
             None => Consent::Unanswered,
         }
     }

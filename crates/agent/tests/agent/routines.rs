@@ -312,6 +312,20 @@ async fn at_a_failed_check_the_model_goes_on_and_the_routine_is_mended_or_droppe
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_routine_outlasts_the_owners_second_thoughts() {
+    for (answer, calls_made) in [("make it hi", 1), ("no", 0)] {
+        let mut rig = Rig::new();
+        rig.teach(TEXT, text()).await;
+        rig.owner = Arc::default();
+        rig.owner.will(move || answer);
+        rig.order(TEXT).await;
+        assert_eq!((rig.sent().len(), rig.routines().len()), (calls_made, 1), "{answer}");
+        assert!(rig.sent().iter().all(|sent| sent.text.contains("The owner adds: make it hi")));
+        assert_eq!(rig.phone.get("messages.sent").as_array().unwrap().len(), 1);
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn the_same_steps_gain_a_wording_and_files_may_be_edited_by_hand() {
     let mut rig = Rig::new();
     rig.teach(DARK, dark()).await;

@@ -212,7 +212,7 @@ impl Scene<'_> {
             When::Always => true,
             When::InMessenger => apps::is_messenger(&self.window.package),
             When::Priced | When::BearsPrice => self.shows_price(),
-            When::Writing => self.drafts().next().is_some(),
+            When::Writing => self.is_typed_in || self.drafts().next().is_some(),
             When::Switch => element.checked.is_some(),
             When::InStore => apps::is_store(&self.window.package),
             When::NotInBrowser => !apps::is_browser(&self.window.package),

@@ -169,7 +169,9 @@ impl Lease {
     pub(crate) async fn judge(&mut self, planned: &Move, screen: &Screen) -> Result<(), Halt> {
         let step = self.running.step.clone();
         let target = planned.target.as_ref();
-        let scene = Scene::at(screen, target.map(|target| target.at));
+        let is_typed_in = planned.actions.iter().any(|action| matches!(action, Action::SetText { .. }));
+        let scene =
+            Scene::at(screen, target.map(|target| target.at)).map(|scene| Scene { is_typed_in, ..scene });
         let launched = planned.actions.iter().find_map(|action| match action {
             Action::Launch { package } => Some(package.clone()),
             _ => None,

@@ -27,6 +27,8 @@ pub struct Scene<'a> {
     pub screen: &'a Screen,
     pub window: &'a Window,
     pub elements: Vec<&'a Element>,
+    /// The step types first, so a field that is empty now will not be.
+    pub is_typed_in: bool,
 }
 
 impl<'a> Scene<'a> {
@@ -45,7 +47,7 @@ impl<'a> Scene<'a> {
         let handles: HashSet<_> =
             window.root.iter().flat_map(|root| root.walk()).map(|node| node.handle).collect();
         let elements = screen.elements().iter().filter(|element| handles.contains(&element.handle)).collect();
-        Some(Self { screen, window, elements })
+        Some(Self { screen, window, elements, is_typed_in: false })
     }
 
     pub fn is_keyboard(&self) -> bool {

@@ -46,6 +46,19 @@ async fn a_scroll_that_would_work_a_control_is_asked_about() {
     }
 }
 
+#[tokio::test(start_paused = true)]
+async fn enter_is_judged_as_if_the_text_before_it_were_typed_already() {
+    for (button, enter, asked) in [("Reply", true, true), ("Reply", false, false), ("Save", true, false)] {
+        let dump = format!(
+            r#"<hierarchy><node package="com.example.forum" bounds="[0,0][1080,2400]">
+               <node class="android.widget.EditText" hint="Your thoughts" enabled="true" bounds="[0,400][1080,600]"/>
+               <node text="{button}" clickable="true" enabled="true" bounds="[800,700][1080,850]"/></node></hierarchy>"#
+        );
+        let typing = Step::new("input_text", json!({"text": "well said", "enter": enter}));
+        assert_eq!(asks(&dump, &typing).await, asked, "{button} {enter}");
+    }
+}
+
 /// The rows that were missed, and those asked about needlessly.
 async fn misjudged(table: &str) -> (Vec<String>, Vec<String>) {
     let (mut missed, mut needless) = (Vec::new(), Vec::new());
