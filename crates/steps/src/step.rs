@@ -1,7 +1,7 @@
 use crate::Approval;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use tapline_base::{Part, Words};
+use tapline_base::{Part, Words, words};
 use tapline_phone::PhoneError;
 
 pub(crate) const RISKY: &str = "risky";
@@ -20,11 +20,18 @@ impl Step {
         Self { tool: tool.to_owned(), args }
     }
 
+    /// An argument as text, since models write numbers and `true` with quotes or without.
+    pub fn text(&self, name: &str) -> Option<String> {
+        self.args.get(name).map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into))
+    }
+
+    pub fn is_set(&self, flag: &str) -> bool {
+        self.text(flag).is_some_and(|flag| flag.trim().eq_ignore_ascii_case("true"))
+    }
+
     /// Any step may say that it is risky. None can say that it is not.
-    pub(crate) fn is_flagged(&self) -> bool {
-        self.args.get(RISKY).is_some_and(|flag| {
-            flag == true || flag.as_str().is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
-        })
+    pub fn is_flagged(&self) -> bool {
+        self.is_set(RISKY)
     }
 }
 
@@ -56,6 +63,13 @@ pub enum Halt {
 }
 
 impl Halt {
+    pub fn protected_window() -> Self {
+        Self::NeedsHand(words!(
+            "Android does not let me read this window; it is probably protected.",
+            "系统不允许我读取这个窗口，它可能受到了保护。"
+        ))
+    }
+
     pub fn words(&self) -> &Words {
         match self {
             Self::NeedsApproval(approval) => &approval.concern().summary,

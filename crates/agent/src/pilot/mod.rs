@@ -26,7 +26,7 @@ use tapline_base::{Part, Words, words};
 use tapline_model::{Content, Failure, Model, Reply, Request, ToolSpec, Usage};
 use tapline_phone::Ability;
 use tapline_screen::Screen;
-use tapline_steps::{Event, Tokens};
+use tapline_steps::{Event, Halt, Tokens};
 
 const MOST_UNUSABLE_REPLIES: u32 = 3;
 
@@ -176,12 +176,8 @@ impl Pilot<'_, '_> {
             if view.screen.tree().foreground().is_none_or(|window| window.root.is_some()) {
                 break view;
             }
-            let why = words!(
-                "Android does not let me read this window; it is probably protected.",
-                "系统不允许我读取这个窗口，它可能受到了保护。"
-            );
             self.driver.trail.spoil(Unfit::OwnerTookPart);
-            self.driver.hand_over(why).await?;
+            self.driver.hand_over(Halt::protected_window().words().clone()).await?;
         };
         let frame = self.driver.lease.frame(view.screen.tree().size).size();
         let mut text = prompt::screen(&view.screen, frame);

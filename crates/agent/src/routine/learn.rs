@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Task,
-    script::{Care, Dismissal, Mark, is_set, quote, step_line},
+    script::{Care, Dismissal, Mark, quote, step_line},
 };
 use serde_json::{Value, json};
 use tapline_base::text::fold;
@@ -125,7 +125,7 @@ fn restated(stride: &Stride, request: &Phrase, values: &Values) -> Result<(Step,
                 _ if fields == 1 => {}
                 _ => return Err(Unfit::Lookalikes),
             }
-            step.args.extend(is_set(&print.step, "enter").then(|| ("enter".into(), true.into())));
+            step.args.extend(print.step.is_set("enter").then(|| ("enter".into(), true.into())));
             care.scroll = stride.scrolled;
         }
         "search_app_in_store" => drop(step.args.insert("name".into(), values.whole(given("name")).into())),
@@ -141,7 +141,7 @@ fn restated(stride: &Stride, request: &Phrase, values: &Values) -> Result<(Step,
         "swipe" | "scroll_to_find" => return Err(Unfit::ByPosition),
         _ => return Err(Unfit::OtherTool),
     }
-    step.args.extend(is_set(&print.step, "risky").then(|| ("risky".into(), true.into())));
+    step.args.extend(print.step.is_flagged().then(|| ("risky".into(), true.into())));
     Ok((step, care))
 }
 

@@ -2,7 +2,7 @@
 //! pages counts as a dead end: "Add to cart", then Back, also ends where it began.
 
 use super::{Unfit, cues, trail::Print, wording::Phrase};
-use crate::script::{Dismissal, LOOKING, Mark, Page, is_at, is_set};
+use crate::script::{Dismissal, LOOKING, Mark, Page, is_at};
 use std::sync::Arc;
 use tapline_screen::{Rect, Screen};
 
@@ -101,17 +101,17 @@ pub fn only_moves(print: &Print) -> bool {
 
 fn only_looks(print: &Print) -> bool {
     let tool = &*print.step.tool;
-    LOOKING.contains(&tool) || tool == "take_screenshot" && !is_set(&print.step, "to_owner")
+    LOOKING.contains(&tool) || tool == "take_screenshot" && !print.step.is_set("to_owner")
 }
 
 fn scrolls(print: &Print) -> bool {
-    let number = |name: &str| print.step.args.get(name).and_then(serde_json::Value::as_i64);
+    let number = |name: &str| print.step.text(name)?.parse::<i64>().ok();
     let span = |from, to| Some(number(from)?.abs_diff(number(to)?));
     match &*print.step.tool {
         "scroll_to_find" => {
             print.step.args.get("direction").is_none_or(|way| way != "left" && way != "right")
         }
-        "swipe" => span("y", "to_y") > span("x", "to_x") && !is_set(&print.step, "drag"),
+        "swipe" => span("y", "to_y") > span("x", "to_x") && !print.step.is_set("drag"),
         _ => false,
     }
 }
@@ -131,7 +131,7 @@ fn dismissal(print: &Print, request: &Phrase) -> Option<Dismissal> {
     let plain = cues::without_countdown(label);
     let gone = print.after.elements().iter().all(|element| cues::without_countdown(element.label()) != plain);
     let is_choice = print.element.as_ref()?.checked.is_some();
-    if print.step.tool != "tap" || !gone || is_choice || is_set(&print.step, "risky") || request.has(&plain) {
+    if print.step.tool != "tap" || !gone || is_choice || print.step.is_flagged() || request.has(&plain) {
         return None;
     }
     if cues::skips_an_advert(label) {

@@ -105,7 +105,7 @@ pub fn typed(print: &Print) -> Option<String> {
         "search_app_in_store" => "name",
         _ => return None,
     };
-    print.step.args.get(name).map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into))
+    print.step.text(name)
 }
 
 /// The filters of a search start unset, so if the task made that search, their state is known.

@@ -10,7 +10,7 @@ mod write;
 pub(crate) use mark::Mark;
 pub(crate) use run::{Outcome, Run, is_at};
 pub use write::script_of;
-pub(crate) use write::{LOOKING, is_set, quote, step_line};
+pub(crate) use write::{LOOKING, quote, step_line};
 
 use crate::{
     Report, Task,

@@ -55,7 +55,7 @@ pub fn script_of<'a>(events: impl IntoIterator<Item = &'a Event>) -> String {
             Event::Resolved { step, target, .. } => pending = Some((step, target)),
             Event::Done { ok, .. } => {
                 let Some((step, target)) = pending.take().filter(|_| *ok) else { continue };
-                let for_the_model = step.tool == "take_screenshot" && !is_set(step, "to_owner");
+                let for_the_model = step.tool == "take_screenshot" && !step.is_set("to_owner");
                 if LOOKING.contains(&&*step.tool) || for_the_model {
                     continue;
                 }
@@ -87,15 +87,10 @@ pub fn script_of<'a>(events: impl IntoIterator<Item = &'a Event>) -> String {
 
 /// A model's points may be a screenshot's. Where the swipe began on the screen gives their scale.
 fn in_pixels(swipe: &mut Step, began: Point) {
-    let given = |name: &str| plain(swipe.args.get(name)?).trim().parse::<f64>().ok();
+    let given = |name: &str| swipe.text(name)?.trim().parse::<f64>().ok();
     let [Some(x), Some(y), Some(to_x), Some(to_y)] = ["x", "y", "to_x", "to_y"].map(given) else { return };
     let scale = if x + y > 0.0 { f64::from(began.x + began.y) / (x + y) } else { 1.0 };
     let [to_x, to_y] = [to_x, to_y].map(|at| (at * scale) as i32);
     let points = [("x", began.x), ("y", began.y), ("to_x", to_x), ("to_y", to_y)];
     swipe.args.extend(points.map(|(name, at)| (name.into(), at.into())));
-}
-
-/// Models write `true` in quotes too.
-pub fn is_set(step: &Step, flag: &str) -> bool {
-    step.args.get(flag).is_some_and(|value| plain(value).eq_ignore_ascii_case("true"))
 }

@@ -231,10 +231,7 @@ impl Lease {
         let focused = if scene.is_keyboard() { scene.screen.tree().foreground() } else { Some(scene.window) };
         let Some(window) = focused else { return Ok(()) };
         let Some(root) = &window.root else {
-            return Err(Halt::NeedsHand(words!(
-                "Android does not let me read this window; it is probably protected.",
-                "系统不允许我读取这个窗口，它可能受到了保护。"
-            )));
+            return Err(Halt::protected_window());
         };
         let touched =
             |node: &&tapline_screen::Node| target.is_some_and(|target| node.bounds.contains(target.at));
