@@ -114,6 +114,16 @@ impl Process {
         self.wait(&self.stderr, text).await
     }
 
+    /// Its stdout so far.
+    pub fn printed(&self) -> String {
+        self.stdout.so_far()
+    }
+
+    /// Its stderr so far.
+    pub fn logged(&self) -> String {
+        self.stderr.so_far()
+    }
+
     async fn wait(&self, stream: &Stream, text: &str) -> String {
         let mut so_far = stream.text.clone();
         tokio::time::timeout(PATIENCE, so_far.wait_for(|all| all.contains(text))).await.ok();

@@ -9,6 +9,7 @@ mod chat;
 mod command_line;
 mod console;
 mod console_door;
+mod endurance;
 mod episodes;
 mod harness;
 mod planted;
