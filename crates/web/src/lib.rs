@@ -17,6 +17,7 @@ mod routes;
 mod saving;
 mod settings;
 mod sign_in;
+mod step;
 
 pub use axum;
 pub use backend::{Backend, ChannelStatus, Trial};

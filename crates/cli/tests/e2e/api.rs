@@ -260,3 +260,24 @@ async fn its_token_is_its_own_and_the_console_rotates_it() {
         assert!(status["port"].is_null() && status["why"]["en"].as_str().unwrap().contains(why), "{status}");
     }
 }
+
+#[tokio::test]
+async fn the_owners_stop_ends_a_step_that_is_under_way() {
+    let api = Served::start("").await;
+    let stop = async {
+        while api.post("/tools/get_screen_info", json!({})).await.0 != 409 {}
+        api.telegram.say(OWNER, "/stop");
+        api.telegram.wait_text(OWNER, "stopped a program's step").await;
+    };
+    let wait = async {
+        loop {
+            let (_, body) = api.post("/tools/wait", json!({"ms": tapline_steps::LONGEST_WAIT_MS})).await;
+            if body["error"]["code"] != "busy" {
+                break body;
+            }
+        }
+    };
+    let (body, ()) = tokio::join!(wait, stop);
+    assert!(body["error"]["message"].as_str().unwrap().contains("The owner stopped this step"), "{body}");
+    api.done("open_app", json!({"name": "Clock"})).await;
+}

@@ -6,7 +6,10 @@ use super::{
     forbidden,
     request::{Hourly, Wait},
 };
-use crate::http::{ApiError, new_token};
+use crate::{
+    http::{ApiError, new_token},
+    step::stoppable,
+};
 use axum::{Extension, Json, extract::Path, http::StatusCode};
 use serde_json::{Value, json};
 use std::{collections::VecDeque, sync::Arc, time::Duration};
@@ -155,7 +158,7 @@ impl Api {
         let leave = self.leave().unwrap_or_default();
         lease.resume(leave.clone());
         held.shown.iter().for_each(|shown| lease.number_by(shown));
-        let outcome = lease.run_approved(held.approval).await;
+        let outcome = stoppable(&self.0.gateway, lease.run_approved(held.approval)).await;
         if lease.leave() != leave {
             self.0.approvals.lock().leave = Some((lease.leave(), self.0.clock.uptime() + LEAVE_LASTS));
         }

@@ -7,7 +7,10 @@ use super::{
     reads::Name,
     request::{Args, Wait},
 };
-use crate::http::{ApiError, Reply, lang_of};
+use crate::{
+    http::{ApiError, Reply, lang_of},
+    step::stoppable,
+};
 use axum::{
     Extension, Json,
     extract::Path,
@@ -70,7 +73,7 @@ pub async fn run(
             Err(error) => return Err(api.with_screen(error, &mut lease).await),
         }
     }
-    match lease.run(&step).await {
+    match stoppable(&api.0.gateway, lease.run(&step)).await {
         Err(Halt::NeedsApproval(approval)) => {
             let held = super::approvals::Held { approval: *approval, shown, events };
             api.seek_approval(asked, held, task, lease, lang)

@@ -3,6 +3,7 @@
 use crate::{
     Console, chat,
     http::{ApiError, Body, Reply},
+    step::stoppable,
 };
 use axum::{Extension, Json, Router, extract::State, http::StatusCode, routing::post};
 use parking_lot::Mutex;
@@ -88,7 +89,7 @@ async fn run(State(console): State<Console>, bench: Shared, Body(run): Body<Run>
     console.gateway().executor().check(&step)?;
     let mut lease = lease(&console)?;
     bench.lock().begin(&mut lease, run.reading);
-    let outcome = lease.run(&step).await;
+    let outcome = stoppable(console.gateway(), lease.run(&step)).await;
     report(&console, &mut lease, &bench, outcome).await
 }
 
@@ -105,7 +106,7 @@ async fn approve(State(console): State<Console>, bench: Shared, Body(consent): B
     let gone = || words!("That question has ended. Run the step again.", "该请求已失效，请重新运行这一步。");
     let (.., approval) = waiting.ok_or_else(|| ApiError::new(StatusCode::CONFLICT, gone()))?;
     bench.lock().recall(&mut lease);
-    let outcome = lease.run_approved(*approval).await;
+    let outcome = stoppable(console.gateway(), lease.run_approved(*approval)).await;
     report(&console, &mut lease, &bench, outcome).await
 }
 
