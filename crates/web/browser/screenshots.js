@@ -41,7 +41,7 @@ async function photograph(set, options) {
     await page.locator(".figures-line").click();
     await page.locator("summary").nth(2).click();
     await shoot("task");
-    for (const entry of pages.filter((entry) => !entry.needs)) await visit(entry.name);
+    for (const entry of pages.filter((entry) => entry.needs !== "device")) await visit(entry.name);
     for (const hash of ["settings/feishu", "settings/telegram", "settings/policy"]) await visit(hash);
     await visit("status");
     await page.locator("button.row").click();

@@ -102,7 +102,7 @@ pub async fn measure(targets: &mut Targets, with_pages: bool) {
 
     let reads = [
         screen_reads(&small, SIM, "Display").await,
-        screen_reads(&small, "recorded:list", "Parcel 499").await,
+        screen_reads(&small, "recorded:list", "Parcel 200").await,
     ];
     print_table("Settings | 2,000 nodes", &reads);
     targets.at_most("the slowest door's read, ms", reads[0].iter().map(|row| row.1).fold(0.0, f64::max), 5.0);

@@ -4,7 +4,7 @@ import { get, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { copyable } from "../lib/sharing.js";
 import { button, card, confirm, list, note, row, section, toggle } from "../lib/ui.js";
-import { t } from "../lib/words.js";
+import { say, t } from "../lib/words.js";
 
 /** @param {import("../app.js").Page} page */
 export default async function programs(page) {
@@ -24,7 +24,7 @@ export default async function programs(page) {
   }
   return [
     list(row({ icon: "code", title, detail, end })),
-    enabled && why && note("bad", t(why.en, why.zh)),
+    enabled && why && note("bad", say(why)),
     port && section("HTTP", card(copyable(`http://127.0.0.1:${port}`))),
     port && section("MCP", card(copyable(`http://127.0.0.1:${port}/mcp`))),
     enabled && section(t("Token", "访问令牌"), card(shown, button(renew, rotate, { icon: "key" }))),

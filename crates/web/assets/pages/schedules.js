@@ -1,6 +1,7 @@
 // Schedules and triggers. A new one is an order in the chat, where it is confirmed and approved.
 
 import { get, post } from "../lib/api.js";
+import { channelName } from "../lib/channels.js";
 import { h } from "../lib/dom.js";
 import { actions, badge, button, confirm, dialog, empty, list, row, section, toast } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
@@ -27,8 +28,8 @@ function add() {
   order.focus();
 }
 
-/** @param {Schedule} schedule */
-function open(schedule) {
+/** @param {import("../app.js").Page} page @param {Schedule} schedule */
+function open(page, schedule) {
   const { id, task, next, next_date, approved } = schedule;
   /** @param {string} verb @param {string} [date] */
   async function edit(verb, date = "") {
@@ -48,7 +49,7 @@ function open(schedule) {
   const sheet = dialog(
     `#${id}`,
     h("p", { class: "prose" }, titleOf(schedule)),
-    h("p", { class: "muted" }, `${say(schedule.when)} · ${schedule.origin.address.channel}`),
+    h("p", { class: "muted" }, `${say(schedule.when)} · ${channelName(page, schedule.origin.address.channel)}`),
     next && [
       date,
       actions(
@@ -88,7 +89,7 @@ export default async function schedules(page) {
         title: titleOf(schedule),
         detail: [say(schedule.when), schedule.next && [h("br"), t("Next: ", "下次："), say(schedule.next)]],
         end: badge(`#${schedule.id}`),
-        action: () => open(schedule),
+        action: () => open(page, schedule),
       }),
     ),
   );
