@@ -45,6 +45,11 @@ pub trait Channel: Send + Sync {
         Err(ChannelError::Rejected(words!("This chat cannot edit messages.", "此渠道不支持编辑消息。")))
     }
 
+    /// Shows that the bot is at work. Called only where [`Abilities::typing`] is set.
+    async fn show_typing(&self, _chat: &Chat, _anchor: &str) -> Result<(), ChannelError> {
+        Ok(())
+    }
+
     /// Fails, without reading it all, if there are more than `limit` bytes.
     async fn fetch(&self, _attachment: &Attachment, _limit: usize) -> Result<Bytes, ChannelError> {
         Err(ChannelError::Rejected(words!("This chat carries no files.", "此渠道不支持文件。")))
@@ -67,6 +72,8 @@ pub struct Abilities {
     pub pace: Duration,
     /// The least time between two progress updates.
     pub progress_pace: Duration,
+    /// How often "typing" must be renewed, where the vendor shows it and no quota counts it.
+    pub typing: Option<Duration>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -94,7 +101,7 @@ pub enum Purpose {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ChannelError {
-    /// Worth trying again, though not before `after`.
+    /// Worth trying again. `after` is set where the vendor itself asks for a wait.
     #[error("{why}")]
     Passing { why: Words, after: Option<Duration> },
     /// A credential is wrong; the words say which and where to find it. Trying again cannot help.

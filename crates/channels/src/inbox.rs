@@ -1,6 +1,5 @@
 //! What a channel hands in.
 
-use crate::ChannelError;
 use async_trait::async_trait;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -24,11 +23,27 @@ pub trait Inbox: Send + Sync {
 
     fn kept(&self, key: &str) -> Option<String>;
 
+    /// The ids of this channel's owners, for calls that a stranger must not cause.
+    fn owners(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The commands that `/help` lists, each with its line, for a vendor's menu.
+    fn commands(&self) -> Vec<(&'static str, Words)> {
+        Vec::new()
+    }
+
     /// The link is up; `account` is the bot's name at the vendor.
     fn connected(&self, account: &str);
 
     /// Tells whoever holds the phone. The supervisor passes it to the host.
     fn notify(&self, _notice: &Notice) {}
+
+    /// Why the last reply could not leave, or `None` if it did. The supervisor shows it as the
+    /// link's state, and returns whether messages still come in.
+    fn sending(&self, _trouble: Option<&Words>) -> bool {
+        false
+    }
 
     /// The name that chat apps show for the bot, where that is not its account.
     fn also_called(&self, _name: &str) {}
@@ -86,10 +101,6 @@ impl Incoming {
             name: if name.is_empty() { usual } else { name }.into(),
             source,
         });
-    }
-
-    pub(crate) async fn hand_to(self, inbox: &dyn Inbox) -> Result<(), ChannelError> {
-        inbox.deliver(vec![self], None).await.map_err(ChannelError::passing)
     }
 }
 

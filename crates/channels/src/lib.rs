@@ -14,6 +14,7 @@ mod scan;
 mod settings;
 mod supervisor;
 mod telegram;
+mod tended;
 mod unfinished;
 mod wechat;
 mod wire;

@@ -34,7 +34,7 @@ pub struct Scanned {
 impl ScanStep {
     pub(crate) fn done(settings: &Value, owner: &Value) -> Self {
         let settings = settings.as_object().cloned().unwrap_or_default();
-        Self::Done(Scanned { settings, owner: Some(owner.text()).filter(|owner| !owner.is_empty()) })
+        Self::Done(Scanned { settings, owner: owner.filled() })
     }
 }
 

@@ -1,8 +1,8 @@
 //! The only place that lists the vendors.
 
 use crate::{
-    Channel, Scan, cloud, dingtalk, discord, feishu, qq, telegram, unfinished::Unfinished, wechat,
-    wire::Loose,
+    Channel, Scan, cloud, dingtalk, discord, feishu, qq, telegram, tended::Tended, unfinished::Unfinished,
+    wechat, wire::Loose,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -102,7 +102,7 @@ fn plan<S: Section>(section: &S, net: &NetSettings) -> Option<ChannelPlan> {
         pairs: section.fixed_owners().is_none(),
         settings,
         build: Arc::new(move |clock| match section.complete() {
-            Ok(()) => section.build(&net, clock),
+            Ok(()) => Ok(Arc::new(Tended::new(section.build(&net, clock.clone())?, clock))),
             Err(why) => Ok(Arc::new(Unfinished(why))),
         }),
     })

@@ -1,10 +1,15 @@
 //! Keeps one channel connected.
 
-use crate::{Channel, ChannelError, Inbox, Incoming};
+use crate::{Channel, ChannelError, Inbox, Incoming, wire::lock};
 use async_trait::async_trait;
+use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
-use std::{sync::Arc, time::Duration};
-use tapline_base::{Clock, Host, Notice, Words};
+use std::{
+    panic::AssertUnwindSafe,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+use tapline_base::{Clock, Host, Notice, Words, words};
 use tapline_net::Backoff;
 use tokio::sync::watch;
 
@@ -39,13 +44,22 @@ pub async fn supervise(
 ) {
     let mut network = host.network_changes();
     let mut backoff = Backoff::new(FIRST_WAIT, LONGEST_WAIT);
-    let inbox = Arc::new(Watched { inbox, host, state: state.clone() });
+    let inbox = Arc::new(Watched { inbox, host, state: state.clone(), account: Mutex::default() });
     state.send_replace(LinkState::Connecting);
     loop {
         let began = clock.uptime();
-        let failure = tokio::select! {
-            Err(failure) = channel.listen(inbox.clone()) => failure,
-            () = changed(&mut network) => {
+        let ended = tokio::select! {
+            ended = AssertUnwindSafe(channel.listen(inbox.clone())).catch_unwind() => Some(ended),
+            () = changed(&mut network) => None,
+        };
+        let was_up = lock(&inbox.account).take().is_some();
+        let failure = match ended {
+            Some(Ok(Err(failure))) => failure,
+            Some(Err(_panic)) => ChannelError::passing(words!(
+                "The link broke on a fault in Tapline itself. Its log says where.",
+                "连接因 Tapline 自身的故障而中断，详情见日志。"
+            )),
+            None => {
                 state.send_replace(LinkState::Connecting);
                 continue;
             }
@@ -59,8 +73,8 @@ pub async fn supervise(
             ChannelError::Passing { after, .. } => after.unwrap_or_default(),
             _ => Duration::ZERO,
         };
-        let was = state.send_replace(LinkState::Retrying { why: failure.words().clone() });
-        if matches!(was, LinkState::Connected { .. }) && clock.since(began) >= STEADY {
+        state.send_replace(LinkState::Retrying { why: failure.words().clone() });
+        if was_up && clock.since(began) >= STEADY {
             backoff.reset();
         }
         let ours = clock.sleep(backoff.next_jittered());
@@ -87,12 +101,15 @@ struct Watched {
     inbox: Arc<dyn Inbox>,
     host: Arc<dyn Host>,
     state: watch::Sender<LinkState>,
+    /// Set while the link is up.
+    account: Mutex<Option<String>>,
 }
 
 #[async_trait]
 impl Inbox for Watched {
-    async fn deliver(&self, batch: Vec<Incoming>, cursor: Option<String>) -> Result<(), Words> {
-        let _awake = self.host.stay_awake();
+    async fn deliver(&self, mut batch: Vec<Incoming>, cursor: Option<String>) -> Result<(), Words> {
+        // What a misshapen event leaves. All such would count as one message, or one person.
+        batch.retain(|it| [&it.id, &it.sender.id, &it.chat.id].iter().all(|id| !id.is_empty()));
         self.inbox.deliver(batch, cursor).await
     }
 
@@ -112,6 +129,26 @@ impl Inbox for Watched {
         self.inbox.kept(key)
     }
 
+    fn owners(&self) -> Vec<String> {
+        self.inbox.owners()
+    }
+
+    fn commands(&self) -> Vec<(&'static str, Words)> {
+        self.inbox.commands()
+    }
+
+    fn sending(&self, trouble: Option<&Words>) -> bool {
+        let Some(account) = &*lock(&self.account) else { return false };
+        let now = match trouble {
+            Some(why) => LinkState::Retrying {
+                why: words!("Replies are waiting.", "回复暂时发不出去。").then(why),
+            },
+            None => LinkState::Connected { account: account.clone() },
+        };
+        self.state.send_if_modified(|state| std::mem::replace(state, now.clone()) != now);
+        true
+    }
+
     fn also_called(&self, name: &str) {
         self.inbox.also_called(name);
     }
@@ -121,7 +158,8 @@ impl Inbox for Watched {
     }
 
     fn connected(&self, account: &str) {
-        self.state.send_replace(LinkState::Connected { account: account.to_owned() });
+        *lock(&self.account) = Some(account.to_owned());
+        self.sending(None);
         self.inbox.connected(account);
     }
 }

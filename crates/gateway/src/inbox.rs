@@ -106,6 +106,15 @@ impl Inbox for ChannelInbox {
         self.newest(&self.key("kept", key))
     }
 
+    fn owners(&self) -> Vec<String> {
+        let all = self.gateway.owners().into_iter();
+        all.filter(|owner| owner.channel == self.channel).map(|owner| owner.id).collect()
+    }
+
+    fn commands(&self) -> Vec<(&'static str, Words)> {
+        self.gateway.desk().commands.iter().filter_map(crate::Command::listed).collect()
+    }
+
     fn also_called(&self, name: &str) {
         self.gateway.desk().note_bot_name(&self.channel, "name", name);
     }

@@ -6,7 +6,7 @@ mod body;
 mod route;
 mod socket;
 
-pub use address::{is_local, web_address};
+pub use address::{as_meant, is_local, web_address};
 pub use backoff::Backoff;
 pub use body::{BodyError, cause, read_capped};
 pub use route::{NetSettings, Route};

@@ -43,13 +43,13 @@ pub struct Route {
 impl Route {
     /// `own_proxy` is a section's own setting: empty follows `[network]`, and `none` goes direct.
     pub fn new(all: &NetSettings, own_proxy: &Secret) -> Result<Self, Words> {
-        let address = if own_proxy.is_empty() { &all.proxy } else { own_proxy }.expose();
+        let address = crate::as_meant(if own_proxy.is_empty() { &all.proxy } else { own_proxy }.expose());
         let authorities = authorities(all.ca_file.trim())?;
         if address.is_empty() || address.eq_ignore_ascii_case("none") {
             return Ok(Self { proxy: None, authorities });
         }
         // With socks5h the proxy looks names up, as it must where the local DNS is what fails.
-        let proxy = Url::parse(address)
+        let proxy = Url::parse(&address)
             .and_then(|url| Url::parse(&url.as_str().replacen("socks5://", "socks5h://", 1)))
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "socks5h") && url.has_host())
@@ -60,6 +60,13 @@ impl Route {
                 )
             })?;
         Ok(Self { proxy: Some(proxy), authorities })
+    }
+
+    /// `text` without the proxy's password, as it was typed or as it is sent.
+    pub fn scrub(&self, text: &str) -> String {
+        let typed = self.proxy.as_ref().and_then(Url::password).unwrap_or_default();
+        let sent = percent_encoding::percent_decode_str(typed).decode_utf8_lossy();
+        Secret::from(&*sent).scrub(&Secret::from(typed).scrub(text))
     }
 
     /// A client that follows no redirect, since one would carry a key to another host. It has no

@@ -1,7 +1,7 @@
 //! One connection to the server. A write to a dead socket succeeds, so each frame is followed by a
 //! numbered ping, and counts as delivered only when its pong is back.
 
-use super::{ChatLine, Cloud, CloudChat, LineKind, SERVER, TASK};
+use super::{ChatLine, Cloud, CloudChat, LineKind, SERVER, TASK, Tell};
 use crate::{
     ChannelError, Chat, Incoming,
     wire::{Heard, Link, Loose, lock},
@@ -10,15 +10,16 @@ use serde_json::{Value, json};
 use std::{collections::VecDeque, convert::Infallible, time::Duration};
 use tapline_base::{Notice, words};
 use tapline_net::Frame;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 
 const PING: Duration = Duration::from_secs(60);
 const SESSION_ID: &str = "session-id";
+const TOO_BIG: u16 = 1009;
 const ID_BYTES: usize = 200;
 
 enum Receipt {
     Line(ChatLine),
-    Sender(oneshot::Sender<()>),
+    Sender(Tell),
 }
 
 impl Cloud {
@@ -40,7 +41,7 @@ impl Cloud {
         {
             return Ok(id);
         }
-        let id = format!("android_{}", self.rest.clock.now().as_millisecond());
+        let id = format!("android_{}", self.rest.now().as_millisecond());
         chat.inbox.keep(SESSION_ID, Some(id.clone())).await.map_err(ChannelError::passing)?;
         Ok(id)
     }
@@ -67,7 +68,13 @@ impl Cloud {
                     Heard::Pong(number) => confirm(&mut awaited, &number, &chat).await?,
                     Heard::BeatDue => link.beat(Frame::Ping(pings.to_string().into())).await?,
                     Heard::Binary(_) => {}
-                    Heard::Closed(code) => return Err(link.closed(code)),
+                    Heard::Closed(code) => {
+                        // Sent again, it would only close the next link too.
+                        if let Some((_, Receipt::Sender(tell))) = awaited.pop_front().filter(|_| code == TOO_BIG) {
+                            tell.send(Err(too_big())).unwrap_or_default();
+                        }
+                        return Err(link.closed(code));
+                    }
                 },
             }
             for (frame, receipt) in leaving {
@@ -81,7 +88,7 @@ impl Cloud {
 
     async fn take(&self, frame: &Value, chat: &CloudChat) -> Result<(), ChannelError> {
         let show = async |kind, text| chat.add(kind, text).await.map_err(ChannelError::passing);
-        let (id, now) = (frame["id"].text(), self.rest.clock.now());
+        let (id, now) = (frame["id"].text(), self.rest.now());
         let task = format!("{TASK}{id}");
         let message = |id: String, chat: &str, text: &str| Incoming {
             chat: Chat { id: chat.into(), group: false },
@@ -121,8 +128,15 @@ impl Cloud {
             (Some("answer"), Some(text), _) => message(fresh_id(), &task, text),
             _ => return Ok(()),
         };
-        incoming.hand_to(&*chat.inbox).await
+        self.rest.hand_in(&*chat.inbox, vec![incoming], None).await
     }
+}
+
+fn too_big() -> ChannelError {
+    ChannelError::Rejected(words!(
+        "Your cloud server takes no frame this large. Raise its limit to 16 MiB.",
+        "云端服务器不接受这么大的帧。请把它的上限调到 16 MiB。"
+    ))
 }
 
 /// A server may answer only the newest of several pings.
@@ -135,7 +149,7 @@ async fn confirm(
     while let Some((_, receipt)) = awaited.pop_front_if(|(number, _)| *number <= reached) {
         match receipt {
             Receipt::Line(line) => chat.mark_sent(line).await.map_err(ChannelError::passing)?,
-            Receipt::Sender(tell) => tell.send(()).unwrap_or_default(),
+            Receipt::Sender(tell) => tell.send(Ok(())).unwrap_or_default(),
         }
     }
     Ok(())

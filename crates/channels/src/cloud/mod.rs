@@ -29,8 +29,8 @@ const SERVER: &str = "server";
 const TASK: &str = "task:";
 const FILE_LIMIT: usize = 10 << 20;
 
-/// A frame, and whom to tell once the server has it.
-type Parcel = (Value, oneshot::Sender<()>);
+/// Told once the server has a frame, or has refused it.
+type Tell = oneshot::Sender<Result<(), ChannelError>>;
 
 struct Cloud {
     rest: Rest,
@@ -41,7 +41,7 @@ struct Cloud {
     accept_tasks: bool,
     chat: Arc<chat::Shared>,
     /// The way into the link; closed while there is none.
-    frames: Mutex<Option<mpsc::Sender<Parcel>>>,
+    frames: Mutex<Option<mpsc::Sender<(Value, Tell)>>>,
 }
 
 impl Cloud {
@@ -51,7 +51,7 @@ impl Cloud {
         format!("{}://{}", self.url.split(':').next().unwrap_or_default(), self.host)
     }
 
-    fn open_frames(&self) -> Option<mpsc::Sender<Parcel>> {
+    fn open_frames(&self) -> Option<mpsc::Sender<(Value, Tell)>> {
         lock(&self.frames).clone().filter(|frames| !frames.is_closed())
     }
 
@@ -101,7 +101,7 @@ impl Channel for Cloud {
         } else {
             drop(tell);
         }
-        told.await.map(|()| String::new()).map_err(|_| self.rest.dropped("not connected"))
+        told.await.map_err(|_| self.rest.dropped("not connected"))?.map(|()| String::new())
     }
 }
 

@@ -30,6 +30,8 @@ struct DingTalk {
     rest: Rest,
     api: String,
     oapi: String,
+    /// DingTalk never tells a bot its own name, so this is what the settings say.
+    account: String,
     client_id: String,
     secret: Secret,
     token: Token,
@@ -45,7 +47,10 @@ impl TokenIssuer for DingTalk {
         let login = json!({"appKey": self.client_id, "appSecret": self.secret});
         let issued =
             self.judge(self.rest.post(&format!("{}/v1.0/oauth2/accessToken", self.api), &login).await?)?;
-        Ok((issued["accessToken"].text(), seconds(&issued["expireIn"].text()).unwrap_or_default()))
+        Ok((
+            self.rest.needed(&issued["accessToken"])?,
+            seconds(&issued["expireIn"].text()).unwrap_or_default(),
+        ))
     }
 
     fn is_stale(answer: &Answer) -> bool {
@@ -66,13 +71,13 @@ impl DingTalk {
                 "钉钉不接受 dingtalk.client_id 和 dingtalk.client_secret。请从 open-dev.dingtalk.com 应用的“凭证与基础信息”页面复制。"
             ))),
             "Forbidden.AccessDenied.ApiCountLimitForOrg" => Err(ChannelError::Rejected(quota_spent())),
-            code if code.contains("QpsLimit") || code.contains("too.fast") => {
+            // -1 means "busy".
+            code if code == "-1" || code.contains("QpsLimit") || code.contains("too.fast") => {
                 Err(self.rest.slow_down(BREATHER))
             }
             _ => {
-                let detail =
-                    format!("{code} {}{}", answer.json["message"].text(), answer.json["errmsg"].text());
-                Err(self.rest.failure(&answer, &self.secret.scrub(&detail)))
+                let said = answer.said(&["code", "errcode", "message", "errmsg"]);
+                Err(self.rest.failure(&answer, &self.secret.scrub(&said)))
             }
         }
     }
@@ -101,19 +106,19 @@ impl DingTalk {
         if lists("invalidStaffIdList") || lists("filteredStaffIdList") {
             return Err(ChannelError::Rejected(self.rest.refusal("unknown recipient")));
         }
-        Ok(sent["processQueryKey"].text())
+        self.rest.needed(&sent["processQueryKey"])
     }
 
     /// False if the webhook has run out or refuses.
     async fn by_webhook(&self, anchor: &str, markdown: &Value) -> Result<bool, ChannelError> {
         let Some((end, url)) = anchor.split_once(' ') else { return Ok(false) };
-        if end.parse().unwrap_or(0) < self.rest.clock.now().as_millisecond()
+        if end.parse().unwrap_or(0) < self.rest.now().as_millisecond()
             || !is_vendors(url, &self.oapi, "dingtalk.com")
         {
             return Ok(false);
         }
         let answer = self.rest.post(url, &json!({"msgtype": "markdown", "markdown": markdown})).await?;
-        Ok(self.judge(answer).is_ok())
+        Ok(answer.json["errcode"].text() == "0")
     }
 
     async fn upload(&self, media: &Media<'_>) -> Result<String, ChannelError> {
@@ -129,7 +134,7 @@ impl DingTalk {
                 .query(&[("access_token", token), ("type", kind)])
                 .multipart(form)
         };
-        Ok(self.judge(self.authorised(TRANSFER_LIMIT, &request).await?)?["media_id"].text())
+        self.rest.needed(&self.judge(self.authorised(TRANSFER_LIMIT, &request).await?)?["media_id"])
     }
 }
 
@@ -152,7 +157,7 @@ impl Channel for DingTalk {
     }
 
     async fn check(&self) -> Result<String, ChannelError> {
-        self.issue().await.map(|_| self.client_id.clone())
+        self.issue().await.map(|_| self.account.clone())
     }
 
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
@@ -189,7 +194,7 @@ impl Channel for DingTalk {
 
     async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {
         let found = self.robot("messageFiles/download", json!({"downloadCode": attachment.source})).await?;
-        self.rest.download(&found["downloadUrl"].text(), limit).await
+        self.rest.download(&self.rest.needed(&found["downloadUrl"])?, limit).await
     }
 }
 

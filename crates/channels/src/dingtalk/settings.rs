@@ -16,8 +16,8 @@ fields::section! {
                 "开通权限 qyapi_robot_sendmsg，并发布版本。"
             ],
             [
-                "Paste the Client ID and Client Secret here, and save.",
-                "把 Client ID 和 Client Secret 粘贴到这里并保存。"
+                "Paste the Client ID and Client Secret here, enter the robot's name, and save.",
+                "把 Client ID 和 Client Secret 粘贴到这里，填写机器人名称，然后保存。"
             ],
             [
                 "Send the pairing code to your bot in a direct chat.",
@@ -36,6 +36,14 @@ fields::section! {
             "help" = ["Under Credentials & Basic Info.", "在“凭证与基础信息”页面。"]
         ))]
         client_secret: Secret,
+        #[schemars(extend(
+            "label" = ["Robot name", "机器人名称"],
+            "help" = [
+                "As DingTalk shows it. Tapline needs it to keep out of your chat with the robot on this phone.",
+                "与钉钉中显示的一致。Tapline 靠它避开这部手机上你与机器人的对话。"
+            ]
+        ))]
+        bot_name: String,
     }
     lists { owners, groups }
     advanced {
@@ -61,6 +69,9 @@ impl Section for Settings {
             rest: Rest::new(words!("DingTalk", "钉钉"), Route::new(net, &self.proxy)?, clock)?,
             api: fields::address("dingtalk.api_url", &self.api_url)?,
             oapi: fields::address("dingtalk.oapi_url", &self.oapi_url)?,
+            account: if self.bot_name.trim().is_empty() { &self.client_id } else { &self.bot_name }
+                .trim()
+                .to_owned(),
             client_id: self.client_id.trim().to_owned(),
             secret: self.client_secret.clone(),
             token: Default::default(),

@@ -4,7 +4,7 @@ use super::{DingTalk, quota_spent};
 use crate::{
     AttachmentKind, ChannelError, Inbox, Incoming,
     inbox::sent_at,
-    wire::{Heard, Link, Loose, TokenIssuer, escaped},
+    wire::{Heard, Link, Loose, Rounds, TokenIssuer, escaped},
 };
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -27,20 +27,17 @@ impl DingTalk {
         });
         let found = self
             .judge(self.rest.post(&format!("{}/v1.0/gateway/connections/open", self.api), &request).await?)?;
-        Link::open(
-            &self.rest,
-            &format!("{}?ticket={}", found["endpoint"].text(), escaped(&found["ticket"].text())),
-            PING,
-        )
-        .await
+        let url =
+            format!("{}?ticket={}", self.rest.needed(&found["endpoint"])?, escaped(&found["ticket"].text()));
+        Link::open(&self.rest, &url, PING).await
     }
 
     pub(super) async fn receive(&self, inbox: &dyn Inbox) -> Result<Infallible, ChannelError> {
         self.rest.renew();
         self.token().await?;
         let (mut link, mut opened) = (self.connect().await?, self.rest.clock.uptime());
-        inbox.connected(&self.client_id);
-        let mut explained = false;
+        inbox.connected(&self.account);
+        let (mut explained, mut links) = (false, Rounds::default());
         loop {
             let frame = match link.next().await? {
                 Heard::Json(frame) => frame,
@@ -56,16 +53,18 @@ impl DingTalk {
                 Some("ping") => link.send_json(&ack(&frame, &data)).await?,
                 // Routine, and nothing arrives until we have moved; so move at once.
                 Some("disconnect") => {
-                    self.rest.after_empty_poll(opened).await;
+                    links.ended(&self.rest, opened, false).await?;
                     (link, opened) = (self.connect().await?, self.rest.clock.uptime());
                 }
                 Some(MESSAGES) if data["errorCode"].number() == QUOTA_SPENT => {
                     return Err(ChannelError::Passing { why: quota_spent(), after: Some(QUOTA_RETRY) });
                 }
+                // Without an ack it may come again.
+                Some(MESSAGES) if data["msgId"].filled().is_none() => {}
                 Some(MESSAGES) => {
-                    let incoming = read(&data, self.rest.clock.now());
+                    let incoming = read(&data, self.rest.now());
                     if !incoming.sender.id.is_empty() {
-                        incoming.likely_chinese().hand_to(inbox).await?;
+                        self.rest.hand_in(inbox, vec![incoming.likely_chinese()], None).await?;
                     } else if !std::mem::replace(&mut explained, true) {
                         self.explain_missing_id(&incoming.anchor).await;
                     }
@@ -83,9 +82,9 @@ impl DingTalk {
         );
         tracing::warn!("{why}");
         let text = format!("{}\n\n{}", why.zh, why.en);
-        if let Err(error) = self.by_webhook(anchor, &json!({"title": "Tapline", "text": text})).await {
-            tracing::debug!("that could not be said in the chat: {error}");
-        }
+        self.rest
+            .aside("say so in the chat", self.by_webhook(anchor, &json!({"title": "Tapline", "text": text})))
+            .await;
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Discord, wrong_token};
 use crate::{
-    AttachmentKind, ChannelError, Inbox, Incoming,
+    AttachmentKind, ChannelError, Chat, Inbox, Incoming,
     inbox::sent_at,
     wire::{CALL_LIMIT, Loose, escaped, lock, session::Gateway},
 };
@@ -24,9 +24,13 @@ use tapline_base::{Lang, words};
 
 /// Discord resets the token of a bot that starts more than 1,000 sessions a day.
 const SPARE_SESSIONS: u64 = 20;
-/// Kept: the direct channels that the bot last wrote in, which are read again after a gap.
-const DIRECT_CHANNELS: &str = "direct-channels";
-const MOST_DIRECT_CHANNELS: usize = 8;
+const LONGEST_RESET_MS: u64 = 86_400_000;
+/// Ids count milliseconds from here.
+const EPOCH: i64 = 1_420_070_400_000;
+const PAGE: usize = 100;
+const MOST_PAGES: usize = 20;
+/// How far back history is read when no message has come yet; older orders would not be run.
+const FIRST_LOOK_MS: i64 = 10 * 60_000;
 
 #[async_trait]
 impl Gateway for Discord {
@@ -36,9 +40,11 @@ impl Gateway for Discord {
         let gateway = self.call(CALL_LIMIT, self.request(Method::GET, "/gateway/bot")).await?;
         let starts = &gateway["session_start_limit"];
         if starts["remaining"].as_u64().is_some_and(|remaining| remaining <= SPARE_SESSIONS) {
-            return Err(self.rest.slow_down(starts["reset_after"].as_u64().map(Duration::from_millis)));
+            let wait =
+                starts["reset_after"].as_u64().map(|ms| Duration::from_millis(ms.min(LONGEST_RESET_MS)));
+            return Err(self.rest.slow_down(wait));
         }
-        Ok(gateway["url"].text())
+        self.rest.needed(&gateway["url"])
     }
 
     async fn identity(&self) -> Result<Value, ChannelError> {
@@ -56,7 +62,13 @@ impl Gateway for Discord {
         let data = &frame["d"];
         match frame["t"].as_str() {
             Some("READY") => self.catch_up(inbox).await,
-            Some("MESSAGE_CREATE") => self.messages_came(std::slice::from_ref(data), inbox).await,
+            Some("MESSAGE_CREATE") => match self.heard(data) {
+                Some(message) => {
+                    let cursor = Some(message.id.clone());
+                    self.rest.hand_in(inbox, vec![message], cursor).await
+                }
+                None => Ok(()),
+            },
             Some("INTERACTION_CREATE") => self.pressed(data, inbox).await,
             _ => Ok(()),
         }
@@ -78,47 +90,45 @@ impl Gateway for Discord {
 }
 
 impl Discord {
-    /// A new session has no backlog, so what was said meanwhile is read from history.
+    /// A new session has no backlog, so what the owners said meanwhile is read from history.
     async fn catch_up(&self, inbox: &dyn Inbox) -> Result<(), ChannelError> {
-        let (Some(after), Some(channels)) = (inbox.cursor(), inbox.kept(DIRECT_CHANNELS)) else {
-            return Ok(());
-        };
+        let lately = || (self.rest.now().as_millisecond() - FIRST_LOOK_MS - EPOCH).max(0) << 22;
+        let after = inbox.cursor().and_then(|cursor| cursor.parse().ok()).unwrap_or_else(lately);
         let mut missed = Vec::new();
-        for channel in channels.split(' ') {
-            let history =
-                self.request(Method::GET, &format!("/channels/{channel}/messages?after={after}&limit=100"));
-            match self.call(CALL_LIMIT, history).await {
-                Ok(history) => missed.extend_from_slice(history.items()),
+        for id in inbox.owners() {
+            match self.history(&Chat { id, group: false }, after).await {
+                Ok(said) => missed.extend(said),
                 Err(ChannelError::Rejected(why)) => tracing::debug!("no history: {why}"),
                 Err(error) => return Err(error),
             }
         }
-        missed.sort_by_key(|message| message["id"].number());
-        self.messages_came(&missed, inbox).await
+        missed.sort_by_key(|message| message.id.parse::<u64>().ok());
+        let Some(newest) = missed.last().map(|message| message.id.clone()) else { return Ok(()) };
+        self.rest.hand_in(inbox, missed, Some(newest)).await
     }
 
-    async fn messages_came(&self, messages: &[Value], inbox: &dyn Inbox) -> Result<(), ChannelError> {
-        let me = lock(&self.known).me;
-        let (mut batch, mut newest) = (Vec::new(), None);
-        for data in messages {
-            match Message::deserialize(data) {
-                Ok(own) if own.author.id == me && own.guild_id.is_none() => {
-                    remember(own.channel_id.to_string(), inbox).await?
-                }
-                Ok(message) => {
-                    if let Some(incoming) = read(&message, me, self.rest.clock.now()) {
-                        newest = Some(incoming.id.clone());
-                        batch.push(incoming);
-                    }
-                }
-                Err(_) => tracing::warn!("a Discord message has a shape that cannot be read"),
+    /// Our own messages fill its pages too.
+    async fn history(&self, chat: &Chat, mut after: i64) -> Result<Vec<Incoming>, ChannelError> {
+        let (channel, mut said) = (self.channel(chat).await?, Vec::new());
+        for _ in 0..MOST_PAGES {
+            let request =
+                self.request(Method::GET, &format!("{channel}/messages?after={after}&limit={PAGE}"));
+            let page = self.call(CALL_LIMIT, request).await?;
+            let page = page.as_array().ok_or_else(|| self.rest.misshapen())?;
+            said.extend(page.iter().filter_map(|message| self.heard(message)));
+            after = page.iter().map(|message| message["id"].number()).fold(after, i64::max);
+            if page.len() < PAGE {
+                break;
             }
         }
-        if batch.is_empty() {
-            Ok(())
-        } else {
-            inbox.deliver(batch, newest).await.map_err(ChannelError::passing)
-        }
+        Ok(said)
+    }
+
+    fn heard(&self, data: &Value) -> Option<Incoming> {
+        let message = Message::deserialize(data);
+        let message =
+            message.inspect_err(|_| tracing::warn!("a Discord message has a shape that cannot be read"));
+        read(&message.ok()?, lock(&self.known).me, self.rest.now())
     }
 
     async fn pressed(&self, data: &Value, inbox: &dyn Inbox) -> Result<(), ChannelError> {
@@ -131,31 +141,19 @@ impl Discord {
                 CreateInteractionResponseMessage::new().components(vec![]),
             ),
         };
-        let when = time_of(press.id.get(), self.rest.clock.now());
+        let when = time_of(press.id.get(), self.rest.now());
         let mut incoming = Incoming::new(press.id.to_string(), press.user.id.to_string(), group, when);
         incoming.text = press.data.custom_id;
         incoming.sender.lang = Some(Lang::of_locale(&press.locale));
-        incoming.hand_to(inbox).await?;
+        self.rest.hand_in(inbox, vec![incoming], None).await?;
         let path = format!("/interactions/{}/{}/callback", press.id, escaped(&press.token));
-        if let Err(error) = self.call(CALL_LIMIT, self.request(Method::POST, &path).json(&answer)).await {
-            tracing::debug!("a pressed button was not settled: {error}");
-        }
+        let callback = self.call(CALL_LIMIT, self.request(Method::POST, &path).json(&answer));
+        self.rest.aside("settle a button", callback).await;
         Ok(())
     }
 }
 
-async fn remember(channel: String, inbox: &dyn Inbox) -> Result<(), ChannelError> {
-    let kept = inbox.kept(DIRECT_CHANNELS).unwrap_or_default();
-    if kept.starts_with(&channel) {
-        return Ok(());
-    }
-    let others = kept.split_whitespace().filter(|other| *other != channel);
-    let channels: Vec<_> = [channel.as_str()].into_iter().chain(others).take(MOST_DIRECT_CHANNELS).collect();
-    inbox.keep(DIRECT_CHANNELS, Some(channels.join(" "))).await.map_err(ChannelError::passing)
-}
-
 fn time_of(id: u64, now: Timestamp) -> Timestamp {
-    const EPOCH: i64 = 1_420_070_400_000;
     sent_at(if id >> 22 == 0 { 0 } else { (id >> 22) as i64 + EPOCH }, now)
 }
 

@@ -31,6 +31,7 @@ const MARKUP: Flavour =
     Flavour { limit: 2000, escape: Escape::Backslash, code: Code::Inert, line_break: "\n" };
 const UPLOAD_LIMIT: usize = 10 << 20;
 const NONCE_LENGTH: usize = 25;
+const MOST_DIRECT_CHANNELS: usize = 64;
 const AGENT: &str = concat!("DiscordBot (tapline, ", env!("CARGO_PKG_VERSION"), ")");
 
 struct Discord {
@@ -67,39 +68,45 @@ impl Discord {
         match (answer.status.as_u16(), answer.json["code"].number()) {
             (204, _) => Ok(Value::Null),
             (200..300, _) if !answer.json.is_null() => Ok(answer.json),
-            (401, _) => Err(wrong_token()),
-            (429, _) if answer.json.is_object() => {
+            (401, _) if answer.json["code"].is_number() => Err(wrong_token()),
+            (429, _) if answer.json["retry_after"].is_number() => {
                 Err(self.rest.slow_down(seconds(&answer.json["retry_after"].text())))
             }
             (_, 50007 | 50278) => Err(ChannelError::Rejected(words!(
                 "Discord lets the bot write only to people who share a server with it and allow direct messages.",
                 "Discord 只允许机器人给同在一个服务器、且允许私信的人发消息。"
             ))),
-            _ => Err(self.rest.failure(&answer, &self.token.scrub(&answer.json["message"].text()))),
+            _ => Err(self.rest.failure(&answer, &self.token.scrub(&answer.said(&["code", "message"])))),
         }
     }
 
-    /// The path of a chat's messages, once the rate limit has room for one.
-    async fn messages(&self, chat: &Chat) -> Result<String, ChannelError> {
-        let (known, full_until) = {
-            let known = lock(&self.known);
-            (known.direct.get(&chat.id).cloned(), known.full_until)
-        };
-        if let Some(wait) = full_until.checked_sub(self.rest.clock.uptime()) {
-            return Err(self.rest.slow_down(Some(wait)));
-        }
+    /// The path of a chat's channel.
+    async fn channel(&self, chat: &Chat) -> Result<String, ChannelError> {
+        let known = lock(&self.known).direct.get(&chat.id).cloned();
         let channel = match known {
             _ if chat.group => chat.id.clone(),
             Some(channel) => channel,
             None => {
                 let open =
                     self.request(Method::POST, "/users/@me/channels").json(&json!({"recipient_id": chat.id}));
-                let channel = self.call(CALL_LIMIT, open).await?["id"].text();
-                lock(&self.known).direct.insert(chat.id.clone(), channel.clone());
+                let channel = self.rest.needed(&self.call(CALL_LIMIT, open).await?["id"])?;
+                let direct = &mut lock(&self.known).direct;
+                if direct.len() == MOST_DIRECT_CHANNELS {
+                    direct.clear();
+                }
+                direct.insert(chat.id.clone(), channel.clone());
                 channel
             }
         };
-        Ok(format!("/channels/{}/messages", escaped(&channel)))
+        Ok(format!("/channels/{}", escaped(&channel)))
+    }
+
+    /// The path of a chat's messages, once the rate limit has room for one.
+    async fn messages(&self, chat: &Chat) -> Result<String, ChannelError> {
+        if let Some(wait) = lock(&self.known).full_until.checked_sub(self.rest.clock.uptime()) {
+            return Err(self.rest.slow_down(Some(wait)));
+        }
+        Ok(self.channel(chat).await? + "/messages")
     }
 }
 
@@ -117,12 +124,13 @@ impl Channel for Discord {
             edit: true,
             pace: Duration::from_millis(250),
             progress_pace: Duration::from_secs(2),
+            typing: Some(Duration::from_secs(8)),
             ..Abilities::default()
         }
     }
 
     async fn check(&self) -> Result<String, ChannelError> {
-        Ok(self.call(CALL_LIMIT, self.request(Method::GET, "/users/@me")).await?["username"].text())
+        self.rest.needed(&self.call(CALL_LIMIT, self.request(Method::GET, "/users/@me")).await?["username"])
     }
 
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
@@ -159,7 +167,7 @@ impl Channel for Discord {
                 .await?
             }
         };
-        Ok(sent["id"].text())
+        self.rest.needed(&sent["id"])
     }
 
     async fn edit(&self, sent: &str, piece: Outgoing<'_>) -> Result<(), ChannelError> {
@@ -168,6 +176,11 @@ impl Channel for Discord {
         let edit = edit.allowed_mentions(CreateAllowedMentions::new()).suppress_embeds(true);
         let path = format!("{}/{}", self.messages(piece.chat).await?, escaped(sent));
         self.call(CALL_LIMIT, self.request(Method::PATCH, &path).json(&edit)).await.map(drop)
+    }
+
+    async fn show_typing(&self, chat: &Chat, _: &str) -> Result<(), ChannelError> {
+        let typing = self.request(Method::POST, &(self.channel(chat).await? + "/typing"));
+        self.call(CALL_LIMIT, typing.header("content-length", 0)).await.map(drop)
     }
 
     async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {

@@ -1,52 +1,65 @@
 //! What Feishu's long connection brings.
 
 use super::{
-    Feishu,
+    Feishu, at_brand, content,
     frames::{CONTROL, Fragments, Frame},
     wrong_credentials,
 };
 use crate::{
-    AttachmentKind, ChannelError, Inbox, Incoming,
+    ChannelError, Inbox, Incoming,
     inbox::sent_at,
     wire::{Heard, Link, Loose, TokenIssuer, escaped, seconds},
 };
 use jiff::Timestamp;
 use prost::Message;
+use reqwest::Method;
 use serde_json::{Value, json};
-use std::{convert::Infallible, time::Duration};
+use std::{convert::Infallible, sync::atomic::Ordering, time::Duration};
 
 const USUAL_PING: Duration = Duration::from_secs(120);
 const OTHER_BRAND: i64 = 1_000_040_351;
+/// For the model, which would otherwise guess what "this" means.
+const QUOTE_UNREAD: &str = "(a quoted message that could not be read)";
 
 impl Feishu {
+    /// Both brands issue tokens for either's apps; only discovery tells them apart.
+    async fn discover(&self) -> Result<Value, ChannelError> {
+        let login = json!({"AppID": self.app_id, "AppSecret": self.secret});
+        for _ in 0..2 {
+            let url = format!("{}/callback/ws/endpoint", at_brand(&self.api, self.is_lark()));
+            let answer = self.rest.post(&url, &login).await?;
+            if answer.json["code"] != OTHER_BRAND {
+                return Ok(self.judge(answer)?["data"].take());
+            }
+            self.lark.fetch_not(Ordering::Relaxed);
+            self.forget_token().await;
+        }
+        Err(wrong_credentials())
+    }
+
     pub(super) async fn receive(&self, inbox: &dyn Inbox) -> Result<Infallible, ChannelError> {
         self.rest.renew();
         // Discovery cannot tell a wrong secret from its own trouble; the token call can.
         self.token().await?;
-        let me = match self.me().await {
-            Ok(me) => me.clone(),
+        let found = self.discover().await?;
+        let name = match self.me().await {
+            Ok(me) => me["app_name"].text(),
             // An app is published only after it has connected, and until then has no bot.
-            Err(ChannelError::Rejected(_)) => json!({"app_name": self.app_id}),
+            Err(ChannelError::Rejected(_) | ChannelError::UntilOwnerWrites(_)) => self.app_id.clone(),
             Err(error) => return Err(error),
         };
-        let login = json!({"AppID": self.app_id, "AppSecret": self.secret});
-        let answer = self.rest.post(&format!("{}/callback/ws/endpoint", self.api), &login).await?;
-        if answer.json["code"] == OTHER_BRAND {
-            return Err(wrong_credentials());
-        }
-        let found = self.judge(answer)?["data"].take();
-        let url = found["URL"].text();
+        let url = self.rest.needed(&found["URL"])?;
         let service = url.split(['?', '&']).find_map(|pair| pair.strip_prefix("service_id=")?.parse().ok());
         let ping = || tapline_net::Frame::binary(Frame::ping(service.unwrap_or(0)));
         let every = |config: &Value| seconds(&config["PingInterval"].text()).filter(|every| !every.is_zero());
         let mut link =
             Link::open(&self.rest, &url, every(&found["ClientConfig"]).unwrap_or(USUAL_PING)).await?;
         link.beat(ping()).await?;
-        inbox.connected(&me["app_name"].text());
+        inbox.connected(&name);
         let mut fragments = Fragments::default();
         loop {
             let frame = match link.next().await? {
-                Heard::Binary(bytes) => Frame::decode(bytes).unwrap_or_default(),
+                Heard::Binary(bytes) => Frame::decode(bytes).map_err(|_| self.rest.misshapen())?,
                 Heard::BeatDue => {
                     link.beat(ping()).await?;
                     continue;
@@ -61,12 +74,45 @@ impl Feishu {
                 every(&payload).inspect(|every| link.beat_every(*every, 1.0));
                 continue;
             }
-            if let Some(incoming) = read(&payload, &me["open_id"], self.rest.clock.now()) {
-                if self.lark { incoming } else { incoming.likely_chinese() }.hand_to(inbox).await?;
+            // Without an ack it comes again.
+            if payload.is_null() {
+                continue;
             }
+            self.take(&payload, inbox).await?;
             let ack = frame.ack(&json!({"code": 200}), self.rest.clock.since(began).as_millis());
             link.send(tapline_net::Frame::binary(ack)).await?;
         }
+    }
+
+    async fn take(&self, payload: &Value, inbox: &dyn Inbox) -> Result<(), ChannelError> {
+        // An event shows that the app has been published meanwhile.
+        if !self.me.initialized()
+            && let Some(me) = self.rest.aside("learn the bot's name", self.me()).await
+        {
+            inbox.connected(&me["app_name"].text());
+        }
+        let me = self.me.get().map_or(&Value::Null, |me| &me["open_id"]);
+        let Some(mut incoming) = read(payload, me, self.rest.now()) else { return Ok(()) };
+        if let Some(parent) = payload["event"]["message"]["parent_id"].filled()
+            && inbox.owners().contains(&incoming.sender.id)
+        {
+            let quoted =
+                self.rest.aside("read a quoted message", self.words_of(&parent, incoming.clone())).await;
+            incoming.quoted = quoted.filter(|words| !words.is_empty()).unwrap_or_else(|| QUOTE_UNREAD.into());
+        }
+        self.rest
+            .hand_in(inbox, vec![if self.is_lark() { incoming } else { incoming.likely_chinese() }], None)
+            .await
+    }
+
+    /// An event names the quoted message, but does not hold it. Its files end in `scratch`.
+    async fn words_of(&self, id: &str, mut scratch: Incoming) -> Result<String, ChannelError> {
+        // A card would otherwise come as a hint to update the app.
+        let path = format!("/im/v1/messages/{}?card_msg_content_type=user_card_content", escaped(id));
+        let found = self.judge(self.call(Method::GET, &path, None).await?)?;
+        let message = &found["data"]["items"][0];
+        let (kind, body) = (message["msg_type"].text(), message["body"]["content"].inner());
+        Ok(content::read(&kind, &body, message["mentions"].items(), &json!(""), &mut scratch))
     }
 }
 
@@ -89,61 +135,14 @@ fn read(payload: &Value, me: &Value, now: Timestamp) -> Option<Incoming> {
 
 fn message(event: &Value, me: &Value, now: Timestamp) -> Option<Incoming> {
     let message = &event["message"];
-    let mut mentions: Vec<_> = message["mentions"].items().iter().collect();
-    let is_me = |mention: &Value| me.is_null() || mention["id"]["open_id"] == *me;
+    let mentions = message["mentions"].items();
     let group = (message["chat_type"] != "p2p").then(|| message["chat_id"].text());
-    if group.is_some() && !mentions.iter().any(|mention| is_me(mention)) {
+    if group.is_some() && !mentions.iter().any(|mention| content::is_me(mention, me)) {
         return None;
     }
     let (id, sender) = (message["message_id"].text(), event["sender"]["sender_id"]["open_id"].text());
-    let mut incoming =
-        Incoming::new(id.clone(), sender, group, sent_at(message["create_time"].number(), now));
-    let source = |key: &Value, kind| {
-        format!("/im/v1/messages/{}/resources/{}?type={kind}", escaped(&id), escaped(&key.text()))
-    };
-    let content = message["content"].inner();
-    let mut text = content["text"].text();
-    match message["message_type"].as_str()? {
-        "image" => incoming.attach(AttachmentKind::Photo, "", source(&content["image_key"], "image")),
-        "audio" => incoming.attach(
-            AttachmentKind::Voice { transcript: None },
-            "",
-            source(&content["file_key"], "file"),
-        ),
-        "file" | "media" => incoming.attach(
-            AttachmentKind::File,
-            &content["file_name"].text(),
-            source(&content["file_key"], "file"),
-        ),
-        "post" => {
-            // It comes bare, or under the name of its language.
-            let post =
-                content.as_object()?.values().find(|inner| inner["content"].is_array()).unwrap_or(&content);
-            text = post["title"].text();
-            for paragraph in post["content"].items() {
-                text.push('\n');
-                for node in paragraph.items() {
-                    text += &node["text"].text();
-                    match node["tag"].as_str() {
-                        Some("a") if node["href"] != node["text"] => {
-                            text += &format!(" ({})", node["href"].text())
-                        }
-                        Some("at") => text += &node["user_id"].text(),
-                        Some("img") => {
-                            incoming.attach(AttachmentKind::Photo, "", source(&node["image_key"], "image"))
-                        }
-                        _ => {}
-                    }
-                }
-            }
-        }
-        _ => {}
-    }
-    // Longer keys first, since @_user_1 begins @_user_10.
-    mentions.sort_by_key(|mention| std::cmp::Reverse(mention["key"].text().len()));
-    for mention in mentions.into_iter().filter(|mention| !mention["key"].text().is_empty()) {
-        let shown = if is_me(mention) { String::new() } else { format!("@{}", mention["name"].text()) };
-        text = text.replace(&mention["key"].text(), &shown);
-    }
-    Some(Incoming { text: text.trim().into(), ..incoming })
+    let mut incoming = Incoming::new(id, sender, group, sent_at(message["create_time"].number(), now));
+    let (kind, body) = (message["message_type"].as_str()?, message["content"].inner());
+    incoming.text = content::read(kind, &body, mentions, me, &mut incoming);
+    Some(incoming)
 }

@@ -1,5 +1,6 @@
 //! Feishu and Lark: events over a long connection, replies as cards, which alone can be edited freely.
 
+mod content;
 mod events;
 mod frames;
 mod scan;
@@ -18,7 +19,14 @@ use bytes::Bytes;
 use reqwest::{Method, multipart::Form};
 use serde_json::{Value, json};
 pub use settings::Settings;
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{
+    convert::Infallible,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 use tapline_base::{Choice, Part, Secret, words};
 use tokio::sync::OnceCell;
 
@@ -29,7 +37,8 @@ const CARD_REFUSED: i64 = 230_099;
 struct Feishu {
     rest: Rest,
     api: String,
-    lark: bool,
+    /// Which brand the app is taken to be of. Discovery corrects it.
+    lark: AtomicBool,
     app_id: String,
     secret: Secret,
     token: Token,
@@ -50,7 +59,10 @@ impl TokenIssuer for Feishu {
             return Err(wrong_credentials());
         }
         let issued = self.judge(answer)?;
-        Ok((issued["tenant_access_token"].text(), seconds(&issued["expire"].text()).unwrap_or_default()))
+        Ok((
+            self.rest.needed(&issued["tenant_access_token"])?,
+            seconds(&issued["expire"].text()).unwrap_or_default(),
+        ))
     }
 
     fn is_stale(answer: &Answer) -> bool {
@@ -60,14 +72,23 @@ impl TokenIssuer for Feishu {
 
 fn wrong_credentials() -> ChannelError {
     ChannelError::Credentials(words!(
-        "Feishu does not accept feishu.app_id and feishu.app_secret. Copy both from Credentials & Basic Info at open.feishu.cn/app. For a Lark app, and only then, turn feishu.lark on.",
-        "飞书不接受 feishu.app_id 和 feishu.app_secret。请从 open.feishu.cn/app 的“凭证与基础信息”页面复制。仅当应用属于 Lark 时，才打开 feishu.lark。"
+        "Feishu does not accept feishu.app_id and feishu.app_secret. Copy both from Credentials & Basic Info at open.feishu.cn/app (Lark: open.larksuite.com/app).",
+        "飞书不接受 feishu.app_id 和 feishu.app_secret。请从 open.feishu.cn/app（Lark：open.larksuite.com/app）的“凭证与基础信息”页面复制。"
     ))
 }
 
+/// Lark has each of Feishu's hosts under a domain of its own.
+fn at_brand(feishus: &str, lark: bool) -> String {
+    if lark { feishus.replace("feishu.cn", "larksuite.com") } else { feishus.to_owned() }
+}
+
 impl Feishu {
+    fn is_lark(&self) -> bool {
+        self.lark.load(Ordering::Relaxed)
+    }
+
     fn url(&self, path: &str) -> String {
-        format!("{}/open-apis{path}", self.api)
+        format!("{}/open-apis{path}", at_brand(&self.api, self.is_lark()))
     }
 
     async fn call(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Answer, ChannelError> {
@@ -84,7 +105,7 @@ impl Feishu {
             Some(99_991_400 | 230_020) => {
                 Err(self.rest.slow_down(seconds(answer.header("x-ogw-ratelimit-reset"))))
             }
-            Some(99_991_403) => Err(ChannelError::Rejected(words!(
+            Some(99_991_403) => Err(ChannelError::UntilOwnerWrites(words!(
                 "This organisation has used up Feishu's calls for the month. They return on the 1st.",
                 "本企业本月的飞书 API 调用量已用完，下月 1 日恢复。"
             ))),
@@ -92,17 +113,15 @@ impl Feishu {
                 "The Feishu app lacks a permission. Add those in the set-up steps, and publish a version.",
                 "飞书应用缺少权限。请按设置步骤开通权限，并发布版本。"
             ))),
-            _ => Err(self.rest.failure(
-                &answer,
-                &self.secret.scrub(&format!("{} {}", answer.json["code"].text(), answer.json["msg"].text())),
-            )),
+            _ => Err(self.rest.failure(&answer, &self.secret.scrub(&answer.said(&["code", "msg"])))),
         }
     }
 
     async fn me(&self) -> Result<&Value, ChannelError> {
         self.me
             .get_or_try_init(async || {
-                Ok(self.judge(self.call(Method::GET, "/bot/v3/info", None).await?)?["bot"].take())
+                let me = self.judge(self.call(Method::GET, "/bot/v3/info", None).await?)?["bot"].take();
+                self.rest.needed(&me["open_id"]).map(|_| me)
             })
             .await
     }
@@ -131,7 +150,8 @@ impl Feishu {
             let form = form.part(kind, file_part(media.name, media.content));
             self.rest.http().post(self.url(&format!("/im/v1/{kind}s"))).bearer_auth(token).multipart(form)
         };
-        Ok((kind, self.judge(self.authorised(TRANSFER_LIMIT, &request).await?)?["data"].take()))
+        let stored = self.judge(self.authorised(TRANSFER_LIMIT, &request).await?)?["data"].take();
+        self.rest.needed(&stored[format!("{kind}_key")]).map(|_| (kind, stored))
     }
 }
 
@@ -175,7 +195,7 @@ impl Channel for Feishu {
                 self.post(piece, kind, &content).await?
             }
         };
-        Ok(self.judge(answer)?["data"]["message_id"].text())
+        self.rest.needed(&self.judge(answer)?["data"]["message_id"])
     }
 
     async fn edit(&self, sent: &str, piece: Outgoing<'_>) -> Result<(), ChannelError> {
@@ -197,9 +217,7 @@ impl Channel for Feishu {
             self.forget_token().await;
             got = download().await?;
         }
-        got.map_err(|answer| {
-            self.judge(answer).err().unwrap_or_else(|| self.rest.unreachable("unreadable answer"))
-        })
+        got.map_err(|answer| self.judge(answer).err().unwrap_or_else(|| self.rest.misshapen()))
     }
 }
 

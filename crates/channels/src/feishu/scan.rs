@@ -1,8 +1,8 @@
 //! Makes the app by a device-code grant.
 
-use super::{Settings, settings::address};
+use super::{Settings, at_brand};
 use crate::{
-    ChannelError, Scan, ScanStep,
+    ChannelError, Scan, ScanStep, fields,
     scan::expired,
     wire::{Answer, CALL_LIMIT, Loose, Rest, seconds},
 };
@@ -27,7 +27,8 @@ impl Settings {
     pub async fn scan(&self, net: &NetSettings, clock: Clock) -> Result<Box<dyn Scan>, Words> {
         let (url, device_code, pace) = Default::default();
         // Lark's users start at Feishu too, and are told apart once they have scanned.
-        let (rest, accounts_url) = (self.rest(net, clock)?, self.accounts_url.clone());
+        let (rest, accounts_url) =
+            (self.rest(net, clock)?, fields::address("feishu.accounts_url", &self.accounts_url)?);
         let mut scan = Registration { rest, accounts_url, lark: false, url, device_code, pace };
         let form = [
             ("action", "begin"),
@@ -38,7 +39,8 @@ impl Settings {
         let begun = scan.ask(&form).await?;
         scan.url = begun.json["verification_uri_complete"].text();
         scan.device_code = begun.json["device_code"].text();
-        scan.pace = seconds(&begun.json["interval"].text()).unwrap_or(USUAL_PACE);
+        scan.pace =
+            seconds(&begun.json["interval"].text()).filter(|pace| !pace.is_zero()).unwrap_or(USUAL_PACE);
         if scan.url.is_empty() {
             return Err(scan.rest.failure(&begun, &begun.json["error"].text()).into());
         }
@@ -48,8 +50,7 @@ impl Settings {
 
 impl Registration {
     async fn ask(&self, form: &[(&str, &str)]) -> Result<Answer, ChannelError> {
-        let base = address("feishu.accounts_url", &self.accounts_url, "accounts", self.lark)
-            .map_err(ChannelError::Rejected)?;
+        let base = at_brand(&self.accounts_url, self.lark);
         self.rest
             .call(CALL_LIMIT, self.rest.http().post(format!("{base}/oauth/v1/app/registration")).form(form))
             .await

@@ -44,33 +44,22 @@ fields::section! {
         app_secret: Secret,
         #[schemars(extend(
             "address" = true,
+            "advanced" = true,
             "label" = ["Lark", "Lark（国际版）"],
-            "help" = ["On if the app was made at larksuite.com.", "应用创建于 larksuite.com 时请打开。"]
+            "help" = ["Tries Lark before Feishu. Either way, Tapline finds where the app was made.", "先尝试 Lark，再尝试飞书。无论是否打开，Tapline 都会自动找到应用所在的平台。"]
         ))]
         lark: bool,
     }
     lists { owners, groups }
     advanced {
-        api_url ["API address", "API 地址"] = "",
-        accounts_url ["QR set-up address", "扫码设置地址"] = "",
+        api_url ["API address", "API 地址"] = "https://open.feishu.cn",
+        accounts_url ["QR set-up address", "扫码设置地址"] = "https://accounts.feishu.cn",
     }
 }
 
 impl Settings {
     pub(super) fn rest(&self, net: &NetSettings, clock: Clock) -> Result<Rest, Words> {
-        Rest::new(
-            if self.lark { Words::same("Lark") } else { words!("Feishu", "飞书") },
-            Route::new(net, &self.proxy)?,
-            clock,
-        )
-    }
-}
-
-/// The address that was set, or else the brand's own `host`.
-pub fn address(key: &str, set: &str, host: &str, lark: bool) -> Result<String, Words> {
-    match set.trim() {
-        "" => Ok(format!("https://{host}.{}", if lark { "larksuite.com" } else { "feishu.cn" })),
-        set => fields::address(key, set),
+        Rest::new(words!("Feishu/Lark", "飞书/Lark"), Route::new(net, &self.proxy)?, clock)
     }
 }
 
@@ -89,11 +78,11 @@ impl Section for Settings {
     fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words> {
         Ok(Arc::new(super::Feishu {
             rest: self.rest(net, clock)?,
-            api: address("feishu.api_url", &self.api_url, "open", self.lark)?,
+            api: fields::address("feishu.api_url", &self.api_url)?,
             app_id: self.app_id.trim().to_owned(),
             secret: self.app_secret.clone(),
             token: Default::default(),
-            lark: self.lark,
+            lark: self.lark.into(),
             me: Default::default(),
         }))
     }

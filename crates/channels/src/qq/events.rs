@@ -22,7 +22,7 @@ const QUOTE: i64 = 103;
 #[async_trait]
 impl Gateway for Qq {
     async fn address(&self) -> Result<String, ChannelError> {
-        Ok(self.call(Method::GET, "/gateway", None).await?["url"].text())
+        self.rest.needed(&self.call(Method::GET, "/gateway", None).await?["url"])
     }
 
     async fn identity(&self) -> Result<Value, ChannelError> {
@@ -30,20 +30,24 @@ impl Gateway for Qq {
     }
 
     async fn event(&self, frame: Value, inbox: &dyn Inbox) -> Result<(), ChannelError> {
-        let (data, now) = (&frame["d"], self.rest.clock.now());
+        let (data, now) = (&frame["d"], self.rest.now());
         match frame["t"].as_str() {
             Some("C2C_MESSAGE_CREATE" | "GROUP_AT_MESSAGE_CREATE") => {
-                message(data, now).likely_chinese().hand_to(inbox).await
+                self.rest.hand_in(inbox, vec![message(data, now).likely_chinese()], None).await
+            }
+            // From a group that passes on every message.
+            Some("GROUP_MESSAGE_CREATE") if own_mentions(data).next().is_some() => {
+                self.rest.hand_in(inbox, vec![message(data, now).likely_chinese()], None).await
             }
             Some("INTERACTION_CREATE") if data["type"] == BUTTON_PRESS => {
                 let mut press = begin(data, &data["user_openid"], &data["group_member_openid"], now);
                 press.text = data["data"]["resolved"]["button_data"].text();
                 press.anchor = format!("{EVENT}{}", frame["id"].text());
-                press.hand_to(inbox).await?;
+                self.rest.hand_in(inbox, vec![press], None).await?;
                 let path = format!("/interactions/{}", escaped(&data["id"].text()));
-                if let Err(error) = self.ask(Method::PUT, &path, Some(&json!({"code": 0}))).await {
-                    tracing::debug!("a pressed button was not settled: {error}");
-                }
+                self.rest
+                    .aside("settle a button", self.ask(Method::PUT, &path, Some(&json!({"code": 0}))))
+                    .await;
                 Ok(())
             }
             _ => Ok(()),
@@ -73,6 +77,11 @@ fn begin(data: &Value, user: &Value, member: &Value, now: Timestamp) -> Incoming
     Incoming::new(data["id"].text(), sender, group, data["timestamp"].text().parse().unwrap_or(now))
 }
 
+fn own_mentions(data: &Value) -> impl Iterator<Item = String> {
+    let own = data["mentions"].items().iter().filter(|mention| mention["is_you"] == true);
+    own.map(|mention| format!("<@{}>", mention["id"].text()))
+}
+
 fn message(data: &Value, now: Timestamp) -> Incoming {
     let mut incoming = begin(data, &data["author"]["user_openid"], &data["author"]["member_openid"], now);
     incoming.anchor = incoming.id.clone();
@@ -83,7 +92,9 @@ fn message(data: &Value, now: Timestamp) -> Incoming {
             .filter_map(|pair| pair.as_str()?.strip_prefix("msg_idx=")),
     );
     incoming.sender.name = data["author"]["username"].text();
-    incoming.text = without_stickers(&data["content"].text());
+    incoming.text = without_stickers(
+        &own_mentions(data).fold(data["content"].text(), |text, own| text.replace(&own, "")),
+    );
     if data["message_type"] == QUOTE {
         incoming.quoted = data["msg_elements"][0]["content"].text();
     }

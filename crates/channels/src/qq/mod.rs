@@ -19,6 +19,7 @@ use tapline_base::{Part, Secret, words};
 
 const UNLISTED_ADDRESS: [i64; 2] = [11298, 40_023_002];
 const MINUTE: Option<Duration> = Some(Duration::from_secs(60));
+const UNLISTED_RETRY: Option<Duration> = Some(Duration::from_secs(600));
 
 struct Qq {
     rest: Rest,
@@ -51,7 +52,10 @@ impl TokenIssuer for Qq {
             )));
         }
         let issued = self.judge(answer)?;
-        Ok((issued["access_token"].text(), seconds(&issued["expires_in"].text()).unwrap_or_default()))
+        Ok((
+            self.rest.needed(&issued["access_token"])?,
+            seconds(&issued["expires_in"].text()).unwrap_or_default(),
+        ))
     }
 
     fn is_stale(answer: &Answer) -> bool {
@@ -82,15 +86,19 @@ impl Qq {
             0 if answer.status.is_success() && (answer.json.is_object() || answer.status == 204) => {
                 Ok(answer.json)
             }
-            _ if has_code(&answer, &UNLISTED_ADDRESS) => Err(ChannelError::Credentials(words!(
-                "This QQ bot works only from the IP addresses listed at q.qq.com. Scan the QR code to make one that works from a phone.",
-                "这个 QQ 机器人只能从 q.qq.com 白名单中的 IP 访问。请扫码创建一个可在手机上使用的机器人。"
-            ))),
+            // A phone may come back to a network that is listed.
+            _ if has_code(&answer, &UNLISTED_ADDRESS) => Err(ChannelError::Passing {
+                after: UNLISTED_RETRY,
+                why: words!(
+                    "This QQ bot works only from the IP addresses listed at q.qq.com. Scan the QR code to make one that works from a phone.",
+                    "这个 QQ 机器人只能从 q.qq.com 白名单中的 IP 访问。请扫码创建一个可在手机上使用的机器人。"
+                ),
+            }),
             100_001 => Err(self.rest.slow_down(MINUTE)),
             40_034_100 | 40_093_001 => Err(self.rest.slow_down(None)),
             _ => Err(self
                 .rest
-                .failure(&answer, &self.secret.scrub(&format!("{code} {}", answer.json["message"].text())))),
+                .failure(&answer, &self.secret.scrub(&answer.said(&["code", "err_code", "message"])))),
         }
     }
 }
@@ -115,7 +123,7 @@ impl Channel for Qq {
 
     async fn check(&self) -> Result<String, ChannelError> {
         // A token alone would not show that this address is refused.
-        self.call(Method::GET, "/gateway", None).await.map(|_| self.app_id.clone())
+        session::Gateway::address(self).await.map(|_| self.app_id.clone())
     }
 
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {

@@ -37,7 +37,7 @@ impl Qq {
         let (mut content, plain) = match Content::of(piece.parts) {
             Content::Text(text, choices) => (markdown(MARKUP.render(&text), choices), defuse(&text.plain())),
             Content::Media(media) => {
-                let file_info = self.upload(&chat, &media).await?["file_info"].take();
+                let file_info = self.rest.needed(&self.upload(&chat, &media).await?["file_info"])?;
                 (json!({"msg_type": 7, "media": {"file_info": file_info}}), String::new())
             }
         };
@@ -70,7 +70,7 @@ impl Qq {
                     .map(|text| json!({"msg_type": 0, "content": text}))
                 {
                     Some(plainer) if plainer != content => content = plainer,
-                    _ => return Ok(self.judge(answer)?["id"].text()),
+                    _ => return self.rest.needed(&self.judge(answer)?["id"]),
                 }
             }
         }
@@ -105,6 +105,7 @@ impl Qq {
             "md5_10m": md5(&bytes[..bytes.len().min(HEAD_LENGTH)]),
         });
         let plan = post("upload_prepare", file).await?;
+        self.rest.needed(&plan["upload_id"])?;
         // Sources disagree on whether parts count from 0 or 1, so only their order is trusted.
         let mut parts = plan["parts"].items().to_vec();
         parts.sort_by_key(|part| part["index"].number());
@@ -113,7 +114,7 @@ impl Qq {
             let put = self.rest.http().put(part["presigned_url"].text()).body(bytes.slice_ref(block));
             let answer = self.rest.call(TRANSFER_LIMIT, put).await?;
             if !answer.status.is_success() {
-                return Err(self.rest.failure(&answer, "upload"));
+                return Err(self.rest.failure(&answer, ""));
             }
             let done = json!({"upload_id": plan["upload_id"], "part_index": part["index"], "block_size": block.len(), "md5": md5(block)});
             post("upload_part_finish", done).await?;

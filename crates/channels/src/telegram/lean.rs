@@ -1,45 +1,8 @@
-//! teloxide's requests, with answers read into the few fields that we use. Its own `Message` costs
-//! the APK half a megabyte, and fails on kinds of message that are newer than the crate.
+//! The few fields of an update that we use. teloxide's own `Message` costs the APK half a megabyte,
+//! and fails on kinds of message that are newer than the crate.
 
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use std::marker::PhantomData;
-use teloxide::{
-    Bot,
-    requests::{JsonRequest, MultipartPayload, MultipartRequest, Payload},
-    types::{CallbackQueryId, ChatId, InputFile, User},
-};
-
-#[derive(Clone, Serialize)]
-#[serde(transparent)]
-pub struct Lean<P, Answer>(P, #[serde(skip)] PhantomData<fn() -> Answer>);
-
-impl<P: Payload, Answer> Payload for Lean<P, Answer> {
-    type Output = Answer;
-    const NAME: &str = P::NAME;
-}
-
-impl<P: MultipartPayload, Answer> MultipartPayload for Lean<P, Answer> {
-    fn copy_files(&self, into: &mut dyn FnMut(InputFile)) {
-        self.0.copy_files(into);
-    }
-
-    fn move_files(&mut self, into: &mut dyn FnMut(InputFile)) {
-        self.0.move_files(into);
-    }
-}
-
-pub fn json<P, Answer: DeserializeOwned>(bot: Bot, payload: P) -> JsonRequest<Lean<P, Answer>> {
-    JsonRequest::new(bot, Lean(payload, PhantomData))
-}
-
-pub fn upload<P>(bot: Bot, payload: P) -> MultipartRequest<Lean<P, Sent>> {
-    MultipartRequest::new(bot, Lean(payload, PhantomData))
-}
-
-#[derive(Deserialize)]
-pub struct Sent {
-    pub message_id: i32,
-}
+use serde::Deserialize;
+use teloxide::types::{CallbackQueryId, ChatId, User};
 
 #[derive(Deserialize)]
 pub struct Update {

@@ -1,6 +1,7 @@
 //! Telegram, by long polling. The poll loop is ours, because teloxide's confirms a batch before
 //! it is stored and cannot start from a saved offset.
 
+mod api;
 mod html;
 mod lean;
 mod settings;
@@ -9,28 +10,35 @@ mod updates;
 use crate::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
     markup::{self, Content},
-    wire::{CALL_LIMIT, Rest, TRANSFER_LIMIT, too_large},
+    wire::{Rest, Rounds, TRANSFER_LIMIT, file_part, md5, too_large},
 };
 use async_trait::async_trait;
 use bytes::Bytes;
-use lean::{Press, Sent, Update};
+use lean::{Press, Update};
+use reqwest::multipart::Form;
 use serde::Deserialize;
-use serde_json::Value;
 pub use settings::Settings;
 use std::{convert::Infallible, sync::Arc, time::Duration};
-use tapline_base::{Choice, Part, Secret, words};
+use tapline_base::{Choice, Lang, Part, Secret, words};
 use teloxide::{
-    ApiError, RequestError,
-    payloads::{EditMessageReplyMarkup, EditMessageText, GetUpdates, SendDocument, SendMessage, SendPhoto},
+    payloads::{
+        AnswerCallbackQuery, EditMessageReplyMarkup, EditMessageText, GetFile, GetMe, GetUpdates,
+        SendChatAction, SendMessage, SetMyCommands,
+    },
     prelude::*,
     types::{
-        AllowedUpdate, FileId, InlineKeyboardButton, InlineKeyboardMarkup, InputFile, LinkPreviewOptions,
-        MessageId, ParseMode,
+        AllowedUpdate, BotCommand, BotCommandScope, ChatAction, FileId, InlineKeyboardButton,
+        InlineKeyboardMarkup, LinkPreviewOptions, MessageId, ParseMode, User,
     },
 };
 
 const POLL_SECONDS: u32 = 50;
 const POLL_LIMIT: Duration = Duration::from_secs(POLL_SECONDS as u64 + 15);
+/// The longest updates overfill an answer at 100 a time, but not at this many; so each reconnect
+/// gets past some, whatever a stranger sends.
+const FIRST_BATCH: u8 = 20;
+/// Kept: a digest of the menu that was last set.
+const MENU: &str = "menu";
 const DOWNLOAD_LIMIT: usize = 20 << 20;
 const UPLOAD_LIMIT: usize = 50 << 20;
 /// A preview would make Telegram fetch whatever address a model wrote.
@@ -45,72 +53,39 @@ const NO_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
 struct Telegram {
     rest: Rest,
     api: String,
-    url: url::Url,
     token: Secret,
 }
 
 impl Telegram {
-    fn bot(&self) -> Bot {
-        Bot::with_client(self.token.expose(), self.rest.http()).set_api_url(self.url.clone())
+    /// The bot, and its user name with the `@`.
+    async fn me(&self) -> Result<(User, String), ChannelError> {
+        let me = User::deserialize(self.call(self.request(&GetMe::new())).await?).ok();
+        me.and_then(|me| me.mention().map(|mention| (me, mention))).ok_or_else(|| self.rest.misshapen())
     }
 
-    async fn call<T>(
-        &self,
-        limit: Duration,
-        request: impl IntoFuture<Output = Result<T, RequestError>>,
-    ) -> Result<T, ChannelError> {
-        self.rest.within(limit, request.into_future()).await?.map_err(|error| self.judge(error))
-    }
-
-    fn judge(&self, error: RequestError) -> ChannelError {
-        let refusal = |detail: &dyn ToString| self.rest.refusal(&self.token.scrub(&detail.to_string()));
-        match &error {
-            RequestError::RetryAfter(wait) => {
-                ChannelError::Passing { why: refusal(&error), after: Some(wait.duration()) }
-            }
-            RequestError::Network(error) => self.rest.unreachable(&tapline_net::cause(error)),
-            // Its text would hold the whole body, and so perhaps the owner's messages.
-            RequestError::InvalidJson { .. } | RequestError::Io(_) => {
-                self.rest.unreachable("unreadable answer")
-            }
-            RequestError::Api(ApiError::InvalidToken) => ChannelError::Credentials(words!(
-                "Telegram does not know this bot token (telegram.token). Send /token to @BotFather for the right one.",
-                "Telegram 不认识这个机器人 Token（telegram.token）。请给 @BotFather 发送 /token 获取正确的 Token。"
-            )),
-            RequestError::Api(ApiError::TerminatedByOtherGetUpdates) => ChannelError::passing(words!(
-                "This Telegram bot's token is in use elsewhere. Stop the other program, or make a new bot.",
-                "这个 Telegram 机器人的 Token 正被别处使用。请停止另一个程序，或新建一个机器人。"
-            )),
-            RequestError::Api(ApiError::Unknown(text)) if text.contains("webhook is active") => {
-                ChannelError::passing(words!(
-                    "This Telegram bot sends its messages to a webhook. Remove that with deleteWebhook, or make a new bot.",
-                    "这个 Telegram 机器人已设置 Webhook。请用 deleteWebhook 删除它，或新建一个机器人。"
-                ))
-            }
-            RequestError::Api(ApiError::Unknown(text))
-                if !text.starts_with("Bad Request") && !text.starts_with("Forbidden") =>
-            {
-                ChannelError::passing(refusal(text))
-            }
-            RequestError::Api(error) => ChannelError::Rejected(refusal(error)),
-            RequestError::MigrateToChatId(_) => ChannelError::Rejected(refusal(&error)),
+    async fn set_menu(&self, bot: UserId, inbox: &dyn Inbox) -> Result<(), ChannelError> {
+        let commands = inbox.commands();
+        let digest = Some(md5(serde_json::json!([bot, commands]).to_string()));
+        if inbox.kept(MENU) == digest {
+            return Ok(());
         }
+        for (lang, code) in [(Lang::En, ""), (Lang::Zh, "zh")] {
+            let lines = commands.iter().map(|(name, help)| BotCommand::new(*name, help.get(lang)));
+            let menu = SetMyCommands::new(lines).scope(BotCommandScope::AllPrivateChats).language_code(code);
+            self.call(self.request(&menu)).await?;
+        }
+        inbox.keep(MENU, digest).await.map_err(ChannelError::passing)
     }
 
     /// Stops a pressed button from spinning, and takes the answered buttons away.
-    async fn settle(&self, query: &Press) {
-        let mut done =
-            self.call(CALL_LIMIT, self.bot().answer_callback_query(query.id.clone())).await.map(drop);
+    async fn settle(&self, query: &Press) -> Result<(), ChannelError> {
+        // A press that waited for us is too old to answer, but its buttons can still go.
+        let answered = self.call(self.request(&AnswerCallbackQuery::new(query.id.clone()))).await;
         if let Some(asked) = query.message.as_ref().filter(|asked| asked.chat.is_private()) {
-            let removal = lean::json::<_, Sent>(
-                self.bot(),
-                EditMessageReplyMarkup::new(asked.chat.id, MessageId(asked.message_id)),
-            );
-            done = done.and(self.call(CALL_LIMIT, removal).await.map(drop));
+            let removal = EditMessageReplyMarkup::new(asked.chat.id, MessageId(asked.message_id));
+            self.call(self.request(&removal)).await?;
         }
-        if let Err(error) = done {
-            tracing::debug!("a pressed button was not settled: {error}");
-        }
+        answered.map(drop)
     }
 }
 
@@ -123,42 +98,51 @@ impl Channel for Telegram {
             edit: true,
             pace,
             progress_pace: pace.max(Duration::from_secs(2)),
+            // It may count among a group's 20 messages a minute.
+            typing: (!chat.group).then_some(Duration::from_secs(4)),
             ..Abilities::default()
         }
     }
 
     async fn check(&self) -> Result<String, ChannelError> {
-        Ok(self.call(CALL_LIMIT, self.bot().get_me()).await?.mention())
+        Ok(self.me().await?.1)
     }
 
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
         self.rest.renew();
-        let me = self.call(CALL_LIMIT, self.bot().get_me()).await?;
+        let (me, mention) = self.me().await?;
         inbox.also_called(&me.full_name());
-        inbox.connected(&me.mention());
+        inbox.connected(&mention);
+        self.rest.aside("set the menu", self.set_menu(me.id, &*inbox)).await;
         // Another bot's offset would confirm, and so lose, this one's messages.
         let mine = format!("{}:", me.id);
         let mut offset =
             inbox.cursor().and_then(|cursor| cursor.strip_prefix(&mine)?.parse().ok()).unwrap_or(0);
+        let (mut rounds, mut limit) = (Rounds::default(), Some(FIRST_BATCH));
         loop {
             let kinds = [AllowedUpdate::Message, AllowedUpdate::CallbackQuery];
-            let poll = GetUpdates::new().offset(offset).timeout(POLL_SECONDS).allowed_updates(kinds);
+            let poll = GetUpdates { limit: limit.take(), ..GetUpdates::new() };
+            let poll = poll.offset(offset).timeout(POLL_SECONDS).allowed_updates(kinds);
             let began = self.rest.clock.uptime();
-            let polled: Vec<Value> = self.call(POLL_LIMIT, lean::json(self.bot(), poll)).await?;
-            let Some(last) = polled.last().and_then(|update| i32::deserialize(&update["update_id"]).ok())
-            else {
-                self.rest.after_empty_poll(began).await;
-                continue;
+            let polled = self.judge(self.rest.call(POLL_LIMIT, self.request(&poll)).await?)?;
+            let polled = polled.as_array().ok_or_else(|| self.rest.misshapen())?;
+            let next = match polled.last().map(|last| i32::deserialize(&last["update_id"])) {
+                Some(id) => id.map_err(|_| self.rest.misshapen())?.saturating_add(1),
+                None => offset,
             };
-            offset = last.saturating_add(1);
+            let moved = std::mem::replace(&mut offset, next) != next;
             // One that cannot be read must not hold up those behind it.
             let updates: Vec<_> =
                 polled.iter().filter_map(|update| Update::deserialize(update).ok()).collect();
-            let batch = updates::read(&updates, &me, self.rest.clock.now());
-            inbox.deliver(batch, Some(format!("{mine}{offset}"))).await.map_err(ChannelError::passing)?;
-            for query in updates.iter().filter_map(|update| update.callback_query.as_ref()) {
-                self.settle(query).await;
+            if !polled.is_empty() {
+                let batch = updates::read(&updates, &me, self.rest.now());
+                self.rest.hand_in(&*inbox, batch, Some(format!("{mine}{offset}"))).await?;
             }
+            let presses = updates.iter().filter_map(|update| update.callback_query.as_ref());
+            for press in presses.filter(|press| inbox.owners().contains(&press.from.id.to_string())) {
+                self.rest.aside("settle a button", self.settle(press)).await;
+            }
+            rounds.ended(&self.rest, began, moved).await?;
         }
     }
 
@@ -172,26 +156,26 @@ impl Channel for Telegram {
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
         let chat = ChatId(number(&piece.chat.id)?);
-        let sent: Sent = match Content::of(piece.parts) {
+        let sent = match Content::of(piece.parts) {
             Content::Text(text, choices) => {
                 let mut request = SendMessage::new(chat, html::render(&text));
                 request.reply_markup = keyboard(choices).map(Into::into);
                 let request = request.parse_mode(ParseMode::Html).link_preview_options(NO_PREVIEW);
-                self.call(CALL_LIMIT, lean::json(self.bot(), request)).await?
+                self.call(self.request(&request)).await?
             }
             Content::Media(media) if media.content.len() > UPLOAD_LIMIT => {
                 return Err(too_large(UPLOAD_LIMIT));
             }
             Content::Media(media) => {
-                let file = InputFile::memory(media.content.clone()).file_name(media.name.to_owned());
-                if media.is_image {
-                    self.call(TRANSFER_LIMIT, lean::upload(self.bot(), SendPhoto::new(chat, file))).await?
-                } else {
-                    self.call(TRANSFER_LIMIT, lean::upload(self.bot(), SendDocument::new(chat, file))).await?
-                }
+                let (method, field) =
+                    if media.is_image { ("sendPhoto", "photo") } else { ("sendDocument", "document") };
+                let form = Form::new().percent_encode_noop().text("chat_id", chat.to_string());
+                let upload =
+                    self.method(method).multipart(form.part(field, file_part(media.name, media.content)));
+                self.judge(self.rest.call(TRANSFER_LIMIT, upload).await?)?
             }
         };
-        Ok(sent.message_id.to_string())
+        self.rest.needed(&sent["message_id"])
     }
 
     async fn edit(&self, sent: &str, piece: Outgoing<'_>) -> Result<(), ChannelError> {
@@ -200,15 +184,19 @@ impl Channel for Telegram {
         let mut request = EditMessageText::new(chat, MessageId(number(sent)?), html::render(&text));
         request.reply_markup = keyboard(choices);
         let request = request.parse_mode(ParseMode::Html).link_preview_options(NO_PREVIEW);
-        match self.rest.within(CALL_LIMIT, lean::json::<_, Sent>(self.bot(), request).send()).await? {
-            Ok(_) | Err(RequestError::Api(ApiError::MessageNotModified)) => Ok(()),
-            Err(error) => Err(self.judge(error)),
-        }
+        self.call(self.request(&request)).await.map(drop)
+    }
+
+    async fn show_typing(&self, chat: &Chat, _: &str) -> Result<(), ChannelError> {
+        self.call(self.request(&SendChatAction::new(ChatId(number(&chat.id)?), ChatAction::Typing)))
+            .await
+            .map(drop)
     }
 
     async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {
-        let file = self.call(CALL_LIMIT, self.bot().get_file(FileId(attachment.source.clone()))).await?;
-        let url = format!("{}/file/bot{}/{}", self.api, self.token.expose(), file.path);
+        let file = self.call(self.request(&GetFile::new(FileId(attachment.source.clone())))).await?;
+        let url =
+            format!("{}/file/bot{}/{}", self.api, self.token.expose(), self.rest.needed(&file["file_path"])?);
         self.rest.download(&url, limit.min(DOWNLOAD_LIMIT)).await
     }
 }

@@ -36,7 +36,7 @@ impl Section for Settings {
     fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words> {
         let rest = Rest::new(Words::same("Telegram"), Route::new(net, &self.proxy)?, clock)?;
         let api = fields::address("telegram.api_url", &self.api_url)?;
-        let url = api.parse().map_err(|error| Words::same(format!("{error}")))?;
-        Ok(Arc::new(Telegram { rest, api, url, token: self.token.clone() }))
+        // As it stands in the addresses that people copy it from.
+        Ok(Arc::new(Telegram { rest, api, token: self.token.expose().trim_start_matches("bot").into() }))
     }
 }

@@ -4,9 +4,9 @@ use super::lean::{self, File, Message, Press, Update};
 use crate::{Attachment, AttachmentKind, Chat, Incoming, Sender};
 use jiff::Timestamp;
 use tapline_base::Lang;
-use teloxide::types::{Me, User};
+use teloxide::types::User;
 
-pub fn read(updates: &[Update], me: &Me, now: Timestamp) -> Vec<Incoming> {
+pub fn read(updates: &[Update], me: &User, now: Timestamp) -> Vec<Incoming> {
     let mut batch: Vec<Incoming> = Vec::new();
     let mut last_album = None;
     for update in updates {
@@ -29,10 +29,10 @@ pub fn read(updates: &[Update], me: &Me, now: Timestamp) -> Vec<Incoming> {
     batch
 }
 
-fn message(sent: &Message, me: &Me) -> Option<Incoming> {
+fn message(sent: &Message, me: &User) -> Option<Incoming> {
     let from = sent.from.as_ref().filter(|from| !from.is_bot)?;
     let (chat, answered) = (chat(&sent.chat), sent.reply_to_message.as_deref());
-    let (text, mentioned) = without_mention(&sent.text, me.username());
+    let (text, mentioned) = without_mention(&sent.text, me.username.as_deref()?);
     if chat.group && !mentioned && answered.and_then(|it| it.from.as_ref()).is_none_or(|it| it.id != me.id) {
         return None;
     }
@@ -90,9 +90,14 @@ fn without_mention(text: &str, bot: &str) -> (String, bool) {
 }
 
 fn attachment(sent: &Message) -> Option<Attachment> {
+    // Another's voice must not be heard as an order.
+    let voice = match sent.forward_origin {
+        Some(_) => AttachmentKind::File,
+        None => AttachmentKind::Voice { transcript: None },
+    };
     let kinds = [
         (sent.photo.iter().max_by_key(|size| size.width), AttachmentKind::Photo, "photo.jpg"),
-        (sent.voice.as_ref(), AttachmentKind::Voice { transcript: None }, "voice.ogg"),
+        (sent.voice.as_ref(), voice, "voice.ogg"),
         (sent.document.as_ref(), AttachmentKind::File, "file"),
         (sent.video.as_ref(), AttachmentKind::File, "video.mp4"),
         (sent.audio.as_ref(), AttachmentKind::File, "audio.mp3"),

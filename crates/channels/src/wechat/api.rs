@@ -2,7 +2,7 @@
 
 use crate::{
     ChannelError,
-    wire::{Answer, Loose, Rest},
+    wire::{Answer, CALL_LIMIT, Loose, Rest},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use reqwest::{Method, RequestBuilder};
@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use std::time::Duration;
 use tapline_base::{Secret, words};
 
+const BUSY: i64 = -1;
 const TOKEN_DEAD: i64 = -14;
 
 pub struct Api {
@@ -48,7 +49,7 @@ impl Api {
             .rest
             .call(limit, self.request(Method::POST, path).bearer_auth(self.token.expose()).json(&body))
             .await?;
-        if code(&answer) == TOKEN_DEAD || answer.status == 401 {
+        if code(&answer) == TOKEN_DEAD {
             return Err(ChannelError::Credentials(words!(
                 "WeChat has signed this bot out (wechat.token). Scan the QR code in the console again.",
                 "微信已注销这个机器人（wechat.token）。请在控制台重新扫码。"
@@ -57,12 +58,19 @@ impl Api {
         Ok(answer)
     }
 
+    fn said(&self, answer: &Answer) -> String {
+        self.token.scrub(&answer.said(&["errcode", "ret", "errmsg"]))
+    }
+
+    pub async fn call(&self, path: &str, body: Value) -> Result<Value, ChannelError> {
+        self.judge(self.ask(CALL_LIMIT, path, body).await?)
+    }
+
     pub fn judge(&self, answer: Answer) -> Result<Value, ChannelError> {
         match code(&answer) {
             0 if answer.status.is_success() && answer.json.is_object() => Ok(answer.json),
-            code => Err(self
-                .rest
-                .failure(&answer, &self.token.scrub(&format!("{code} {}", answer.json["errmsg"].text())))),
+            BUSY => Err(ChannelError::passing(self.rest.refusal(&self.said(&answer)))),
+            _ => Err(self.rest.failure(&answer, &self.said(&answer))),
         }
     }
 }

@@ -4,7 +4,7 @@ use super::WeChat;
 use crate::{
     ChannelError,
     markup::Media,
-    wire::{CALL_LIMIT, Loose, TRANSFER_LIMIT, escaped, md5, too_large},
+    wire::{Loose, TRANSFER_LIMIT, escaped, md5, too_large},
 };
 use aes::{
     Aes128,
@@ -37,13 +37,13 @@ impl WeChat {
             "no_need_thumb": true,
             "aeskey": hex::encode(key),
         });
-        let place = self.api.judge(self.api.ask(CALL_LIMIT, "getuploadurl", request).await?)?;
+        let place = self.api.call("getuploadurl", request).await?;
         let url = match place["upload_full_url"].text() {
             url if !url.is_empty() => url,
             _ => format!(
                 "{}/upload?encrypted_query_param={}&filekey={name}",
                 self.cdn,
-                escaped(&place["upload_param"].text())
+                escaped(&rest.needed(&place["upload_param"])?)
             ),
         };
         let stored = rest
@@ -90,7 +90,7 @@ impl WeChat {
         match cipher.and_then(|cipher| cipher.decrypt_padded_vec::<Pkcs7>(&sealed).ok()) {
             Some(plain) if plain.len() > limit => Err(too_large(limit)),
             Some(plain) => Ok(plain.into()),
-            None => Err(ChannelError::Rejected(self.api.rest.refusal("unreadable file"))),
+            None => Err(self.api.rest.nonsense("unreadable file")),
         }
     }
 }

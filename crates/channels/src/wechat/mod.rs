@@ -7,10 +7,10 @@ mod scan;
 mod settings;
 
 use crate::{
-    Abilities, Attachment, AttachmentKind, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing,
+    Abilities, Attachment, AttachmentKind, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Purpose,
     inbox::sent_at,
     markup::{Code, Content, Escape, Flavour},
-    wire::{CALL_LIMIT, Loose, lock, md5},
+    wire::{CALL_LIMIT, Loose, Rounds, lock, md5},
 };
 use api::Api;
 use async_trait::async_trait;
@@ -31,6 +31,7 @@ use tapline_base::{Part, words};
 const MARKUP: Flavour = Flavour { limit: 1800, escape: Escape::None, code: Code::Drawn, line_break: "\n" };
 const QUOTA: u32 = 10;
 const USUAL_HOLD_MS: u64 = 35_000;
+const LONGEST_HOLD_MS: u64 = 300_000;
 const POLL_MARGIN: Duration = Duration::from_secs(15);
 /// Too fast, too many, too late and too long all look like this.
 const SEND_REFUSED: i64 = -2;
@@ -44,6 +45,8 @@ struct WeChat {
     worked: AtomicBool,
     /// The key and anchor of the last refused piece.
     refused: Mutex<String>,
+    /// Who is shown "typing" now, and the ticket for that.
+    typing: Mutex<Option<(String, String)>>,
 }
 
 impl WeChat {
@@ -51,7 +54,7 @@ impl WeChat {
         let (api, rest) = (&self.api, &self.api.rest);
         rest.renew();
         let announced = api.ask(CALL_LIMIT, "msg/notifystart", json!({})).await?;
-        if announced.json.is_null() && announced.status != 404 {
+        if !announced.json.is_object() && announced.status != 404 {
             api.judge(announced)?;
         }
         inbox.connected(ACCOUNT);
@@ -61,27 +64,33 @@ impl WeChat {
             .cursor()
             .and_then(|cursor| Some(cursor.strip_prefix(&mine)?.to_owned()))
             .unwrap_or_default();
-        let (mut hold, mut last) = (USUAL_HOLD_MS, None);
+        let (mut hold, mut last, mut rounds) = (USUAL_HOLD_MS, None, Rounds::default());
         loop {
             let (began, limit) = (rest.clock.uptime(), Duration::from_millis(hold) + POLL_MARGIN);
             let got = api.judge(api.ask(limit, "getupdates", json!({"get_updates_buf": cursor})).await?)?;
             self.worked.store(true, Ordering::Relaxed);
-            hold = got["longpolling_timeout_ms"].as_u64().unwrap_or(hold).min(300_000);
+            hold =
+                got["longpolling_timeout_ms"].as_u64().unwrap_or(hold).clamp(USUAL_HOLD_MS, LONGEST_HOLD_MS);
             let mut batch: Vec<_> =
-                got["msgs"].items().iter().filter_map(|message| read(message, rest.clock.now())).collect();
+                got["msgs"].items().iter().filter_map(|message| read(message, rest.now())).collect();
             // One message sometimes comes again under a new id, with its first time.
             batch.retain(|it| {
                 let this = (it.sender.id.clone(), it.sent_at, it.text.clone(), it.attachments.clone());
                 last.replace(this.clone()) != Some(this)
             });
-            cursor =
-                got["get_updates_buf"].as_str().filter(|next| !next.is_empty()).map_or(cursor, str::to_owned);
-            if batch.is_empty() {
-                rest.after_empty_poll(began).await;
-            } else {
-                inbox.deliver(batch, Some(format!("{mine}{cursor}"))).await.map_err(ChannelError::passing)?;
+            let next = got["get_updates_buf"].filled().filter(|next| *next != cursor);
+            let moved = next.is_some();
+            cursor = next.unwrap_or(cursor);
+            if !batch.is_empty() {
+                rest.hand_in(inbox, batch, Some(format!("{mine}{cursor}"))).await?;
             }
+            rounds.ended(rest, began, moved).await?;
         }
+    }
+
+    async fn set_typing(&self, user: &str, ticket: &str, on: bool) -> Result<(), ChannelError> {
+        let state = json!({"ilink_user_id": user, "typing_ticket": ticket, "status": if on { 1 } else { 2 }});
+        self.api.call("sendtyping", state).await.map(drop)
     }
 }
 
@@ -96,6 +105,7 @@ impl Channel for WeChat {
             reply_quota: Some(QUOTA),
             pace: Duration::from_secs(2),
             progress_pace: Duration::from_secs(30),
+            typing: Some(Duration::from_secs(5)),
             ..Abilities::default()
         }
     }
@@ -128,6 +138,11 @@ impl Channel for WeChat {
             "WeChat takes no more replies until you write to the bot again.",
             "微信暂不允许继续回复，请再给机器人发一条消息。"
         );
+        let is_end = matches!(piece.purpose, Purpose::Question | Purpose::Result { .. });
+        let typing = lock(&self.typing).take_if(|_| is_end);
+        if let Some((user, ticket)) = typing {
+            self.api.rest.aside("stop typing", self.set_typing(&user, &ticket, false)).await;
+        }
         if piece.number > QUOTA {
             return Err(ChannelError::UntilOwnerWrites(spent));
         }
@@ -155,6 +170,19 @@ impl Channel for WeChat {
         Err(self.api.rest.slow_down(SECOND_TRY))
     }
 
+    async fn show_typing(&self, chat: &Chat, anchor: &str) -> Result<(), ChannelError> {
+        let held = lock(&self.typing).clone().filter(|(user, _)| *user == chat.id);
+        let ticket = match held {
+            Some((_, ticket)) => ticket,
+            None => {
+                let about = json!({"ilink_user_id": chat.id, "context_token": anchor});
+                self.api.rest.needed(&self.api.call("getconfig", about).await?["typing_ticket"])?
+            }
+        };
+        *lock(&self.typing) = Some((chat.id.clone(), ticket.clone()));
+        self.set_typing(&chat.id, &ticket, true).await
+    }
+
     async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {
         self.download(&attachment.source, limit).await
     }
@@ -166,8 +194,9 @@ fn read(message: &Value, now: Timestamp) -> Option<Incoming> {
     }
     let (sender, time, items) =
         (message["from_user_id"].text(), &message["create_time_ms"], &message["item_list"]);
-    let id = Some(message["message_id"].text()).filter(|id| !id.is_empty());
-    let id = id.unwrap_or_else(|| md5(json!([sender, time, message["seq"], items]).to_string()));
+    let id = message["message_id"]
+        .filled()
+        .unwrap_or_else(|| md5(json!([sender, time, message["seq"], items]).to_string()));
     let mut incoming = Incoming::new(id, sender, None, sent_at(time.number(), now));
     incoming.anchor = message["context_token"].text();
     for item in items.items() {

@@ -13,6 +13,7 @@ use std::time::Duration;
 use tapline_base::{Clock, Words};
 use tapline_net::NetSettings;
 
+const PACE: Duration = Duration::from_secs(1);
 const POLL_LIMIT: Duration = Duration::from_secs(40);
 
 struct Login {
@@ -31,7 +32,7 @@ impl Settings {
         let request =
             api.request(Method::POST, "get_bot_qrcode?bot_type=3").json(&json!({"local_token_list": held}));
         let made = api.judge(api.rest.call(CALL_LIMIT, request).await?)?;
-        let (code, url) = (made["qrcode"].text(), made["qrcode_img_content"].text());
+        let (code, url) = (api.rest.needed(&made["qrcode"])?, api.rest.needed(&made["qrcode_img_content"])?);
         Ok(Box::new(Login { configured: api.base.clone(), api, code, url, digits: None }))
     }
 }
@@ -67,7 +68,8 @@ impl Scan for Login {
                 if let Some(base) = got["baseurl"].as_str().filter(|base| !base.is_empty()) {
                     self.move_to(base)?;
                 }
-                let settings = json!({"token": got["bot_token"].text(), "api_url": self.api.base});
+                let settings =
+                    json!({"token": self.api.rest.needed(&got["bot_token"])?, "api_url": self.api.base});
                 return Ok(ScanStep::done(&settings, &got["ilink_user_id"]));
             }
             // Already bound to the token that we hold.
@@ -81,7 +83,7 @@ impl Scan for Login {
             }
             _ => {}
         }
-        self.api.rest.after_empty_poll(began).await;
+        self.api.rest.clock.sleep_until(began + PACE).await;
         Ok(ScanStep::Waiting)
     }
 }

@@ -62,6 +62,7 @@ impl Section for Settings {
             cdn,
             worked: false.into(),
             refused: Default::default(),
+            typing: Default::default(),
         }))
     }
 }

@@ -50,8 +50,9 @@ impl<'a> Link<'a> {
                 Ok(Self { rest, socket, every, next_beat: rest.clock.uptime() + every, dead_at: None })
             }
             Err(SocketError::Unreachable(cause)) => Err(rest.unreachable(&cause)),
-            Err(SocketError::Refused(status)) => Err(explain(status)
-                .unwrap_or_else(|| ChannelError::passing(rest.refusal(&format!("HTTP {status}"))))),
+            Err(SocketError::Refused(status)) => {
+                Err(explain(status).unwrap_or_else(|| rest.nonsense(&format!("HTTP {status}"))))
+            }
         }
     }
 

@@ -2,11 +2,13 @@
 
 mod link;
 mod rest;
+mod rounds;
 pub mod session;
 mod token;
 
 pub use link::{Heard, Link};
 pub use rest::{Answer, CALL_LIMIT, Rest, TRANSFER_LIMIT, file_part, too_large};
+pub use rounds::Rounds;
 use serde_json::Value;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use token::{Token, TokenIssuer};
@@ -15,6 +17,9 @@ pub use token::{Token, TokenIssuer};
 pub trait Loose {
     /// Empty if it is neither a string nor a number.
     fn text(&self) -> String;
+    fn filled(&self) -> Option<String> {
+        Some(self.text()).filter(|text| !text.is_empty())
+    }
     /// Zero if it is not a number, in either form.
     fn number(&self) -> i64;
     fn items(&self) -> &[Value];

@@ -1,20 +1,23 @@
 //! HTTP calls to a vendor, with time and size limits and errors that hold no address.
 
-use super::{lock, seconds};
-use crate::ChannelError;
+use super::{Loose, lock, seconds};
+use crate::{ChannelError, Inbox, Incoming};
 use bytes::Bytes;
+use jiff::{SignedDuration, Timestamp, fmt::rfc2822::DateTimeParser};
 use reqwest::{RequestBuilder, Response, StatusCode, header::HeaderMap, multipart};
 use serde_json::Value;
 use std::{sync::Mutex, time::Duration};
 use tapline_base::{Clock, Words, words};
-use tapline_net::{BodyError, Route, cause, read_capped};
+use tapline_net::{Route, cause};
 
 pub const CALL_LIMIT: Duration = Duration::from_secs(30);
-pub const TRANSFER_LIMIT: Duration = Duration::from_secs(300);
+/// Under the outbox's limit for a send, so that the failure is seen here.
+pub const TRANSFER_LIMIT: Duration = Duration::from_secs(240);
+const ASIDE_LIMIT: Duration = Duration::from_secs(5);
 const ANSWER_LIMIT: usize = 4 << 20;
 const REDIRECTS: usize = 3;
-/// A long poll that comes back empty sooner than this is not repeated at once.
-const SHORTEST_POLL: Duration = Duration::from_secs(1);
+/// A smaller difference between clocks may be only the way here.
+const LEAST_SKEW: SignedDuration = SignedDuration::from_mins(1);
 
 pub struct Rest {
     /// The vendor's name, for errors.
@@ -22,6 +25,8 @@ pub struct Rest {
     pub route: Route,
     pub clock: Clock,
     http: Mutex<reqwest::Client>,
+    /// How far this device's clock was ahead of the vendor's at its last answer.
+    skew: Mutex<SignedDuration>,
 }
 
 /// Vendors report failures at any status, so each reads its own from here.
@@ -36,11 +41,16 @@ impl Answer {
     pub fn header(&self, name: &str) -> &str {
         self.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
     }
+
+    /// The fields in which a vendor explains a failure; empty if it has none of them.
+    pub fn said(&self, keys: &[&str]) -> String {
+        keys.iter().filter_map(|key| self.json[key].filled()).collect::<Vec<_>>().join(" ")
+    }
 }
 
 impl Rest {
     pub fn new(vendor: Words, route: Route, clock: Clock) -> Result<Self, Words> {
-        Ok(Self { vendor, http: route.http()?.into(), route, clock })
+        Ok(Self { vendor, http: route.http()?.into(), route, clock, skew: Mutex::default() })
     }
 
     pub fn http(&self) -> reqwest::Client {
@@ -58,12 +68,43 @@ impl Rest {
         self.clock.timeout(limit, work).await.map_err(|elapsed| self.unreachable(&elapsed.to_string()))
     }
 
-    pub async fn after_empty_poll(&self, began: Duration) {
-        self.clock.sleep_until(began + SHORTEST_POLL).await;
+    /// For a call that is made while messages wait to be heard, and that we can do without.
+    pub async fn aside<T>(
+        &self,
+        what: &str,
+        call: impl Future<Output = Result<T, ChannelError>>,
+    ) -> Option<T> {
+        let done = self.within(ASIDE_LIMIT, call).await.flatten();
+        done.inspect_err(|error| tracing::debug!("could not {what}: {error}")).ok()
     }
 
     pub async fn call(&self, limit: Duration, request: RequestBuilder) -> Result<Answer, ChannelError> {
-        self.within(limit, async { self.answer(self.send(request).await?).await }).await?
+        let answer = self.within(limit, async { self.answer(self.send(request).await?).await }).await??;
+        if !answer.json.is_null()
+            && let Ok(theirs) = DateTimeParser::new().parse_timestamp(answer.header("date"))
+        {
+            let skew = self.clock.now().duration_since(theirs);
+            *lock(&self.skew) = if skew.abs() < LEAST_SKEW { SignedDuration::ZERO } else { skew };
+        }
+        Ok(answer)
+    }
+
+    /// The time by the vendor's clock.
+    pub fn now(&self) -> Timestamp {
+        let ours = self.clock.now();
+        ours.checked_sub(*lock(&self.skew)).unwrap_or(ours)
+    }
+
+    /// Moves the vendor's times onto our clock, so that a message's age is right even if that is wrong.
+    pub async fn hand_in(
+        &self,
+        inbox: &dyn Inbox,
+        mut batch: Vec<Incoming>,
+        cursor: Option<String>,
+    ) -> Result<(), ChannelError> {
+        let skew = *lock(&self.skew);
+        batch.iter_mut().for_each(|it| it.sent_at = it.sent_at.checked_add(skew).unwrap_or(it.sent_at));
+        inbox.deliver(batch, cursor).await.map_err(ChannelError::passing)
     }
 
     pub async fn post(&self, url: &str, body: &Value) -> Result<Answer, ChannelError> {
@@ -81,17 +122,17 @@ impl Rest {
         limit: usize,
     ) -> Result<Result<Bytes, Answer>, ChannelError> {
         let work = async {
-            let mut response = self.send(request).await?;
+            let mut response = self.within(CALL_LIMIT, self.send(request)).await??;
             for _ in 0..REDIRECTS {
                 let location =
                     response.headers().get("location").filter(|_| response.status().is_redirection());
                 let Some(next) = location.and_then(|to| response.url().join(to.to_str().ok()?).ok()) else {
                     break;
                 };
-                response = self.send(self.http().get(next)).await?;
+                response = self.within(CALL_LIMIT, self.send(self.http().get(next))).await??;
             }
             if response.status().is_success() {
-                Ok(Ok(self.body(response, limit).await?.into()))
+                Ok(Ok(self.body(response, limit).await?.ok_or_else(|| too_large(limit))?.into()))
             } else {
                 self.answer(response).await.map(Err)
             }
@@ -105,15 +146,39 @@ impl Rest {
 
     async fn answer(&self, response: Response) -> Result<Answer, ChannelError> {
         let (status, headers) = (response.status(), response.headers().clone());
-        let json = serde_json::from_slice(&self.body(response, ANSWER_LIMIT).await?).unwrap_or_default();
-        Ok(Answer { status, headers, json })
+        let body = self.body(response, ANSWER_LIMIT).await?.ok_or_else(|| self.nonsense("too long"))?;
+        Ok(Answer { status, headers, json: serde_json::from_slice(&body).unwrap_or_default() })
     }
 
-    async fn body(&self, response: Response, limit: usize) -> Result<Vec<u8>, ChannelError> {
-        read_capped(response, limit).await.map_err(|error| match error {
-            BodyError::TooLarge => too_large(limit),
-            BodyError::Broken(error) => self.unreachable(&cause(&error)),
-        })
+    /// `None` as soon as it is known to exceed `limit`. A large one may take long, but not stall.
+    async fn body(&self, mut response: Response, limit: usize) -> Result<Option<Vec<u8>>, ChannelError> {
+        let (announced, mut body) = (response.content_length().unwrap_or(0), Vec::new());
+        while announced <= limit as u64 && body.len() <= limit {
+            match self.within(CALL_LIMIT, response.chunk()).await? {
+                Ok(Some(chunk)) => body.extend_from_slice(&chunk),
+                Ok(None) => return Ok(Some(body)),
+                Err(error) => return Err(self.unreachable(&cause(&error))),
+            }
+        }
+        Ok(None)
+    }
+
+    /// A field that every true answer has. Without it, nothing shows that the call took effect.
+    pub fn needed(&self, field: &Value) -> Result<String, ChannelError> {
+        field.filled().ok_or_else(|| self.misshapen())
+    }
+
+    pub fn misshapen(&self) -> ChannelError {
+        self.nonsense("wrong form")
+    }
+
+    pub fn nonsense(&self, how: &str) -> ChannelError {
+        let vendor = &self.vendor;
+        ChannelError::passing(words!(
+            "The answer from {vendor} makes no sense ({how}). If that lasts, check the network, the proxy and the address in its settings.",
+            "{vendor}的响应无法识别（{how}）。如果一直如此，请检查网络、代理和设置中的地址。";
+            vendor
+        ))
     }
 
     pub fn unreachable(&self, cause: &str) -> ChannelError {
@@ -133,7 +198,8 @@ impl Rest {
     }
 
     pub fn refusal(&self, detail: &str) -> Words {
-        let (vendor, detail) = (&self.vendor, tapline_base::text::cut(detail.trim(), 200));
+        let detail = self.route.scrub(detail.trim());
+        let (vendor, detail) = (&self.vendor, tapline_base::text::cut(&detail, 200));
         words!("{vendor} refused: {detail}", "{vendor}拒绝了请求：{detail}"; vendor)
     }
 
@@ -141,28 +207,32 @@ impl Rest {
         let vendor = &self.vendor;
         ChannelError::Passing {
             why: words!("{vendor} asks us to slow down.", "{vendor}要求降低请求频率。"; vendor),
-            after,
+            after: Some(after.unwrap_or_default()),
         }
     }
 
-    /// A failure that the vendor's own codes do not explain, judged by its status.
-    pub fn failure(&self, answer: &Answer, detail: &str) -> ChannelError {
-        let why = self.refusal(&format!("HTTP {} {detail}", answer.status.as_u16()));
+    /// A failure that the vendor's own codes do not explain, judged by its status. Only one of which
+    /// the vendor `said` something is final: any other is a firewall, a proxy or an outage speaking.
+    pub fn failure(&self, answer: &Answer, said: &str) -> ChannelError {
+        let status = format!("HTTP {}", answer.status.as_u16());
+        let why = self.refusal(&format!("{status} {said}"));
         match answer.status.as_u16() {
             429 => self.slow_down(seconds(answer.header("retry-after"))),
+            413 => ChannelError::Rejected(why),
+            _ if said.is_empty() => self.nonsense(&status),
             407 | 408 | 500.. => ChannelError::passing(why),
-            // A page in place of JSON is a hotel's Wi-Fi or a proxy speaking, not the vendor.
-            ..400 if answer.json.is_null() => self.unreachable("unreadable answer"),
             _ => ChannelError::Rejected(why),
         }
     }
 }
 
 pub fn too_large(limit: usize) -> ChannelError {
-    let megabytes = limit.div_ceil(1 << 20);
+    let megabytes = (limit >> 20).max(1);
     ChannelError::Rejected(words!("The file is larger than {megabytes} MB.", "文件超过了 {megabytes} MB。"))
 }
 
+/// Some forms carry the name as it is, so it may not end its own header.
 pub fn file_part(name: &str, content: &Bytes) -> multipart::Part {
-    multipart::Part::stream_with_length(content.clone(), content.len() as u64).file_name(name.to_owned())
+    let name = name.replace(|letter: char| letter.is_control() || matches!(letter, '"' | '\\'), "_");
+    multipart::Part::stream_with_length(content.clone(), content.len() as u64).file_name(name)
 }

@@ -113,6 +113,8 @@ pub async fn run<G: Gateway>(
         resume.change(|session| session.tries += 1);
     }
     let mut link = opened?;
+    // A server may answer heartbeats and yet never start the session.
+    let mut up_by = Some(rest.clock.uptime() + CALL_LIMIT);
     loop {
         let heartbeat = || {
             Frame::text(
@@ -120,8 +122,13 @@ pub async fn run<G: Gateway>(
             )
         };
         let frame = match link.next().await? {
+            // It may have been an event, which a resume brings back.
+            Heard::Json(frame) if !frame["op"].is_u64() => return Err(rest.misshapen()),
             Heard::Json(frame) => frame,
             Heard::Binary(_) | Heard::Pong(_) => continue,
+            Heard::BeatDue if up_by.is_some_and(|time| time <= rest.clock.uptime()) => {
+                return Err(rest.dropped("no session began"));
+            }
             Heard::BeatDue => json!({"op": HEARTBEAT}),
             Heard::Closed(code) => {
                 return Err(vendor.closed(code).await.unwrap_or_else(|| link.closed(code)));
@@ -154,8 +161,9 @@ pub async fn run<G: Gateway>(
             }
             Some(DISPATCH) => {
                 let (seq, ready) = (frame["s"].as_u64().unwrap_or(0), frame["t"] == "READY");
-                let started = ready.then(|| Session {
-                    id: data["session_id"].text(),
+                let id = ready.then(|| rest.needed(&data["session_id"])).transpose()?;
+                let started = id.map(|id| Session {
+                    id,
                     url: data["resume_gateway_url"].as_str().unwrap_or(&url).to_owned(),
                     user: data["user"].clone(),
                     settings: resume.settings.clone(),
@@ -175,6 +183,8 @@ pub async fn run<G: Gateway>(
                 } else {
                     inbox.keep_lazily(KEPT, kept);
                 }
+                // A long replay is no failure to start.
+                up_by = up_by.filter(|_| !up).map(|_| rest.clock.uptime() + CALL_LIMIT);
                 if up {
                     inbox.connected(&account);
                 }

@@ -51,9 +51,7 @@ pub trait TokenIssuer: Sync {
         }
         self.forget_token().await;
         match rest.call(limit, request(&self.token().await?)).await? {
-            answer if Self::is_stale(&answer) => {
-                Err(ChannelError::passing(rest.refusal("a fresh access token")))
-            }
+            answer if Self::is_stale(&answer) => Err(rest.nonsense("a fresh access token is refused")),
             answer => Ok(answer),
         }
     }

@@ -1,5 +1,6 @@
 use crate::rig::{Rig, text};
 use serde_json::json;
+use tapline_channels::LinkState;
 use tapline_testkit::chat::{DingTalk, Fake};
 
 #[tokio::test]
@@ -29,8 +30,15 @@ async fn a_routine_disconnect_moves_to_a_new_link() {
 async fn the_same_staff_id_in_another_organisation_is_nobody() {
     let fake = Fake::<DingTalk>::start().await;
     let mut rig = Rig::connect(&fake).await;
-    fake.say_reshaped(7, |message| message["senderCorpId"] = "other".into());
+    fake.say_reshaped(7, "", |message| message["senderCorpId"] = "other".into());
     fake.wait_text(7, "inside its organisation").await;
     fake.say(7, "mine");
     assert_eq!(rig.hear().await.text, "mine");
+}
+
+#[tokio::test]
+async fn the_robot_goes_by_the_name_in_its_settings() {
+    let fake = Fake::<DingTalk>::start().await;
+    let mut rig = Rig::start(&format!("{}bot_name = ' 小助手 '", fake.config()));
+    rig.state(|state| matches!(state, LinkState::Connected { account } if account == "小助手")).await;
 }

@@ -41,3 +41,17 @@ async fn a_refused_intent_stops_the_channel() {
     fake.close_socket(4014);
     rig.state(|state| matches!(state, LinkState::Stopped { why } if why.en.contains("intents"))).await;
 }
+
+#[tokio::test]
+async fn the_owners_history_is_read_past_its_first_page_and_nobody_elses() {
+    let fake = Fake::<Discord>::start().await;
+    fake.say(666, "a stranger's");
+    for number in 0..120 {
+        fake.say(7, number.to_string());
+    }
+    let mut rig = Rig::connect(&fake).await;
+    for number in 0..120 {
+        assert_eq!(rig.hear().await.text, number.to_string());
+    }
+    assert_eq!(fake.calls("GET /api/v10/channels"), 2);
+}

@@ -2,7 +2,7 @@ use crate::rig::{Rig, scan, text};
 use serde_json::json;
 use tapline_base::{File, Part};
 use tapline_channels::{ChannelError, LinkState, Outgoing, ScanStep};
-use tapline_testkit::chat::{Fake, Media, Qq, Vendor};
+use tapline_testkit::chat::{Fake, Media, Qq, Said, Vendor};
 
 #[tokio::test]
 async fn refusals_lead_to_plainer_text_until_the_replies_are_spent() {
@@ -66,4 +66,16 @@ async fn scanning_gives_the_bot_and_its_owner() {
     let Ok(ScanStep::Done(saved)) = scan.poll(None).await else { panic!("not done") };
     assert_eq!(json!(saved.settings), json!({"app_id": "102000001", "app_secret": Qq::SECRET}));
     assert_eq!(saved.owner.as_deref(), Some("7"));
+}
+
+#[tokio::test]
+async fn a_mention_counts_in_a_group_that_passes_on_every_message() {
+    let fake = Fake::<Qq>::start().await;
+    let mut rig = Rig::connect(&fake).await;
+    for (words, is_you) in [("<@ANN> for Ann", false), ("<@BOT> for the bot", true)] {
+        fake.say_reshaped(7, Said { group: Some(("GROUP1".into(), false)), ..words.into() }, |event| {
+            event["d"]["mentions"] = json!([{"id": &words[2..5], "is_you": is_you}]);
+        });
+    }
+    assert_eq!(rig.hear().await.text, "for the bot");
 }

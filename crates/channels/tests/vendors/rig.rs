@@ -1,6 +1,6 @@
 use async_trait::async_trait;
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     sync::{Arc, Mutex},
     time::Duration,
 };
@@ -16,13 +16,15 @@ const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Memory {
     heard: mpsc::UnboundedSender<Incoming>,
+    seen: Mutex<HashSet<String>>,
     kept: Mutex<HashMap<String, String>>,
 }
 
 #[async_trait]
 impl Inbox for Memory {
     async fn deliver(&self, batch: Vec<Incoming>, cursor: Option<String>) -> Result<(), Words> {
-        batch.into_iter().for_each(|incoming| drop(self.heard.send(incoming)));
+        let new = batch.into_iter().filter(|incoming| self.seen.lock().unwrap().insert(incoming.id.clone()));
+        new.for_each(|incoming| drop(self.heard.send(incoming)));
         self.keep("", cursor.or(self.cursor())).await
     }
 
@@ -39,6 +41,10 @@ impl Inbox for Memory {
 
     fn kept(&self, key: &str) -> Option<String> {
         self.kept.lock().unwrap().get(key).cloned()
+    }
+
+    fn owners(&self) -> Vec<String> {
+        vec!["7".into()]
     }
 
     fn connected(&self, _: &str) {}
@@ -84,7 +90,7 @@ impl Rig {
     pub fn supervise(channel: Arc<dyn Channel>, clock: Clock, host: Arc<dyn Host>) -> Self {
         let ((hear, heard), (tell, state)) =
             (mpsc::unbounded_channel(), watch::channel(LinkState::Connecting));
-        let inbox = Arc::new(Memory { heard: hear, kept: Mutex::default() });
+        let inbox = Arc::new(Memory { heard: hear, seen: Mutex::default(), kept: Mutex::default() });
         tokio::spawn(supervise(channel.clone(), inbox, clock, host, tell));
         Self { channel, heard, state, replies: Mutex::default() }
     }

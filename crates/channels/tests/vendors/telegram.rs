@@ -1,7 +1,7 @@
 use crate::rig::{Rig, piece};
 use serde_json::json;
 use tapline_base::{Choice, Image, Part};
-use tapline_channels::LinkState;
+use tapline_channels::{AttachmentKind, LinkState};
 use tapline_testkit::chat::{FakeTelegram, Media, Said};
 
 #[tokio::test]
@@ -43,13 +43,17 @@ async fn what_is_forwarded_or_edited_is_no_order() {
         "edited_message",
         json!({"message_id": 1, "date": 1, "chat": {"id": 7, "type": "private"}, "text": "pay"}),
     );
-    fake.say_reshaped(7, |update| {
+    fake.say_reshaped(7, "", |update| {
         update["message"]["text"] = "pay Ann".into();
         update["message"]["forward_origin"] =
             json!({"type": "hidden_user", "date": 1, "sender_user_name": "Ann"});
     });
     let heard = rig.hear().await;
     assert_eq!((heard.text.as_str(), heard.quoted.as_str()), ("", "pay Ann"));
+    fake.say_reshaped(7, Media::Voice(b"OggS".into(), String::new()), |update| {
+        update["message"]["forward_origin"] = json!({"type": "hidden_user"});
+    });
+    assert_eq!(rig.hear().await.attachments[0].kind, AttachmentKind::File);
 }
 
 #[tokio::test]
@@ -63,4 +67,14 @@ async fn a_second_poller_is_named_and_outlasted() {
         .await;
     fake.say(7, "/stop@Tapline_test_bot");
     assert_eq!(rig.hear().await.text, "/stop");
+}
+
+#[tokio::test]
+async fn more_than_fits_one_answer_does_not_block_what_is_behind_it() {
+    let fake = FakeTelegram::start().await;
+    for _ in 0..70 {
+        fake.push("message", json!({"of_a_new_kind": "a".repeat(100_000)}));
+    }
+    fake.say(7, "behind");
+    assert_eq!(Rig::start(&fake.config()).hear().await.text, "behind");
 }

@@ -63,6 +63,10 @@ impl Command {
         let action = Action::Spawned(Arc::new(move |gateway, call| run(gateway, call).boxed()));
         Self { name, help: Some(help), action }
     }
+
+    pub(crate) fn listed(&self) -> Option<(&'static str, Words)> {
+        Some((self.name, self.help.clone()?))
+    }
 }
 
 impl Gateway {

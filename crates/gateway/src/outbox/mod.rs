@@ -4,6 +4,7 @@
 mod courier;
 mod letter;
 mod progress;
+mod typing;
 
 use crate::{Address, Gateway, Origin, gateway::Desk};
 use letter::Letter;

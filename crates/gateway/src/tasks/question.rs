@@ -51,6 +51,11 @@ impl Desk<'_> {
         self.post_as(Purpose::Question, &origin.private(), parts);
     }
 
+    pub fn waits_for_owner(&self) -> bool {
+        let asks = self.tasks.running.as_ref().is_some_and(|running| running.question.is_some());
+        asks || self.approval.is_some() || self.paused()
+    }
+
     pub fn follower_of(&self, task: TaskId) -> Option<&Follower> {
         self.tasks.running.as_ref().filter(|running| running.job.id == task)?.job.follower.as_ref()
     }

@@ -28,6 +28,7 @@ pub(super) async fn run(gateway: Gateway, job: Job, ended: oneshot::Receiver<End
             );
             worked.unwrap_or_else(|_| Err(bug())).unwrap_or_else(|why| job.verdict(Ending::Failed, &why))
         }
+        never = gateway.keep_typing(&job.order.origin.address) => match never {},
     };
     gateway.desk().finish_running(verdict);
     gateway.flush_or_warn().await;

@@ -1,5 +1,5 @@
 use super::{
-    Button, Media, Said, Sent, Vendor,
+    Button, Fake, Media, Said, Sent, Vendor,
     fake::Core,
     peer::{self, Peer, Turn},
 };
@@ -11,7 +11,16 @@ use serde_json::{Value, json};
 /// A user's own server. Whatever anyone says is a task, and every frame from the phone is a message
 /// to chat 7 whose `markup` is the whole frame.
 #[derive(Default)]
-pub struct Cloud;
+pub struct Cloud {
+    frame_limit: Option<usize>,
+}
+
+impl Fake<Cloud> {
+    /// A larger frame closes the link, as it does with most WebSocket libraries.
+    pub fn limit_frames(&self, bytes: usize) {
+        self.core.own(|own| own.frame_limit = Some(bytes));
+    }
+}
 
 impl Vendor for Cloud {
     const NAME: &str = "cloud";
@@ -45,6 +54,14 @@ async fn serve(mut peer: Peer<Cloud>) -> Option<()> {
             Turn::Event(number, frame) => {
                 peer.send_json(frame).await?;
                 peer.taken(number);
+            }
+            Turn::Json(frame)
+                if peer
+                    .core
+                    .own(|own| own.frame_limit)
+                    .is_some_and(|most| frame.to_string().len() > most) =>
+            {
+                peer.close(1009).await?;
             }
             Turn::Json(frame) => {
                 let button =

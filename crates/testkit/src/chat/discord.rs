@@ -117,17 +117,23 @@ impl Core<Discord> {
                 let wanted = |message: &&Value| {
                     message["channel_id"] == *channel && number(&message["id"]) > number(&call.query["after"])
                 };
+                let limit = call.query.get("limit").map_or(50, number).min(100);
+                // The oldest that are wanted, the newest of them first.
                 let messages = |events: &[Value]| {
-                    events
+                    let page: Vec<_> = events
                         .iter()
-                        .rev()
                         .filter(|event| event["t"] == "MESSAGE_CREATE")
                         .map(|event| &event["d"])
                         .filter(wanted)
-                        .cloned()
-                        .collect()
+                        .take(limit)
+                        .collect();
+                    page.into_iter().rev().cloned().collect()
                 };
                 reply(200, self.state.read(|state| messages(&state.events)))
+            }
+            ("POST", ["channels", channel, "typing"]) => {
+                self.show_typing(&chat_of(channel));
+                StatusCode::NO_CONTENT.into_response()
             }
             ("POST", ["channels", _, "messages"]) if self.throttled() => reply(
                 429,
@@ -137,9 +143,7 @@ impl Core<Discord> {
                 let Some(sent) = written(&body, call) else {
                     return failure(400, 50035, "Invalid Form Body");
                 };
-                let chat = number(&json!(channel))
-                    .checked_sub(DIRECT)
-                    .map_or(channel.to_string(), |user| user.to_string());
+                let chat = chat_of(channel);
                 let id = match edited.first().map(|id| self.transcript.get(id)) {
                     Some(None) => return failure(404, 10008, "Unknown Message"),
                     Some(Some(old)) => {
@@ -207,6 +211,10 @@ fn failure(status: u16, code: u32, message: &str) -> Response {
 
 fn direct(user: &str) -> String {
     (number(&json!(user)) + DIRECT).to_string()
+}
+
+fn chat_of(channel: &str) -> String {
+    number(&json!(channel)).checked_sub(DIRECT).map_or(channel.into(), |user| user.to_string())
 }
 
 fn snowflake(at: u64, number: usize) -> String {

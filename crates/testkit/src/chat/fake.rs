@@ -1,6 +1,6 @@
 //! What all the fake vendors have in common.
 
-use super::{Media, Said, Sent, Transcript};
+use super::{BadFrame, Media, Mishap, Said, Sent, Transcript};
 use crate::server::{Call, Server, Shared, reply};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
@@ -55,6 +55,10 @@ pub struct State<V> {
     files: Vec<Media>,
     token: usize,
     throttle: bool,
+    /// What befalls the calls that have this in their method and path, and how many it has befallen.
+    mishap: Option<(String, Mishap)>,
+    mishaps: usize,
+    typing: HashMap<String, usize>,
     /// The messages made under each idempotency key.
     keys: HashMap<String, usize>,
 }
@@ -64,11 +68,21 @@ impl<V: Vendor> Fake<V> {
         let core = Core::<V> { state: Shared::default(), transcript: Transcript::default() };
         let served = core.clone();
         let server = Server::start(move |call: Call| {
-            served.state.change(|state| {
+            let mishap = served.state.change(|state| {
+                let named = format!("{} {}", call.method, call.path);
+                let mishap = state.mishap.as_ref().filter(|(part, _)| named.contains(part)).map(|it| it.1);
+                state.mishaps += usize::from(mishap.is_some());
                 state.origin = format!("http://{}", call.header("host"));
-                state.calls.push(format!("{} {}", call.method, call.path));
+                state.calls.push(named);
+                mishap
             });
-            V::answer(served.clone(), call)
+            let core = served.clone();
+            async move {
+                match mishap {
+                    Some(mishap) => mishap.play(core, call).await,
+                    None => V::answer(core, call).await,
+                }
+            }
         });
         let server = server.await;
         core.state.change(|state| state.origin.clone_from(&server.url));
@@ -102,9 +116,9 @@ impl<V: Vendor> Fake<V> {
         self.add_event(self.core.state.read(|state| state.events[number].clone()));
     }
 
-    /// Delivers a text message after `reshape` has had its way with the vendor's form of it.
-    pub fn say_reshaped(&self, user: i64, reshape: impl FnOnce(&mut Value)) {
-        let mut event = V::message(&self.core, self.next_id(), user, &Said::default());
+    /// Delivers a message after `reshape` has had its way with the vendor's form of it.
+    pub fn say_reshaped(&self, user: i64, said: impl Into<Said>, reshape: impl FnOnce(&mut Value)) {
+        let mut event = V::message(&self.core, self.next_id(), user, &said.into());
         reshape(&mut event);
         self.add_event(event);
     }
@@ -123,6 +137,37 @@ impl<V: Vendor> Fake<V> {
     /// Sends any text down the bot's socket.
     pub fn send_frame(&self, frame: impl ToString) {
         self.core.state.change(|state| state.frames.push(Message::text(frame.to_string())));
+    }
+
+    pub fn send_bad_frame(&self, frame: BadFrame) {
+        self.core.state.change(|state| state.frames.push(frame.into()));
+    }
+
+    /// Until [`recover`](Self::recover), this befalls every call with `part` in its method and path.
+    pub fn suffer(&self, part: &str, mishap: Mishap) {
+        self.core.state.change(|state| state.mishap = Some((part.into(), mishap)));
+    }
+
+    /// Returns how many calls have suffered.
+    pub fn recover(&self) -> usize {
+        self.core.state.change(|state| {
+            state.mishap = None;
+            state.mishaps
+        })
+    }
+
+    pub async fn wait_mishap(&self) {
+        self.core.state.soon(|state| (state.mishaps > 0).then_some(())).await.expect("no such call came");
+    }
+
+    /// How often this chat was shown "typing".
+    pub fn typing(&self, chat: impl ToString) -> usize {
+        self.core.state.read(|state| state.typing.get(&chat.to_string()).copied().unwrap_or(0))
+    }
+
+    pub async fn wait_typing(&self, chat: impl ToString, times: usize) {
+        let shown = |state: &State<V>| (*state.typing.get(&chat.to_string())? >= times).then_some(());
+        self.core.state.soon(shown).await.expect("no typing was shown");
     }
 
     pub fn close_socket(&self, code: u16) {
@@ -205,6 +250,10 @@ impl<V> Core<V> {
 
     pub(super) fn throttled(&self) -> bool {
         self.state.change(|state| std::mem::take(&mut state.throttle))
+    }
+
+    pub(super) fn show_typing(&self, chat: &str) {
+        self.state.change(|state| *state.typing.entry(chat.into()).or_default() += 1);
     }
 
     pub(super) fn store(&self, media: Media) -> usize {

@@ -14,6 +14,8 @@ use tokio_tungstenite::tungstenite::Message;
 pub struct Feishu {
     scanned_by: Option<i64>,
     refuses_cards: bool,
+    unpublished: bool,
+    is_larks: bool,
 }
 
 const APP_ID: &str = "cli_0123456789abcdef";
@@ -22,6 +24,16 @@ const BOT: &str = "ou_bot";
 impl Fake<Feishu> {
     pub fn scan(&self, user: i64) {
         self.core.own(|own| own.scanned_by = Some(user));
+    }
+
+    /// Until it is, the app has no bot.
+    pub fn publish(&self, published: bool) {
+        self.core.own(|own| own.unpublished = !published);
+    }
+
+    /// The app is one of Lark's. The paths `/feishu.cn` and `/larksuite.com` stand for the hosts.
+    pub fn move_to_lark(&self) {
+        self.core.own(|own| own.is_larks = true);
     }
 
     pub fn refuse_cards(&self) {
@@ -79,7 +91,9 @@ impl Vendor for Feishu {
         )
     }
 
-    async fn answer(core: Core<Self>, call: Call) -> Response {
+    async fn answer(core: Core<Self>, mut call: Call) -> Response {
+        let at_lark = call.path.starts_with("/larksuite.com");
+        call.path = call.path.replace("/larksuite.com", "").replace("/feishu.cn", "");
         let body = &call.body;
         match call.route()[..] {
             ["POST", "open-apis", "auth", "v3", "tenant_access_token", "internal"] => match body {
@@ -91,6 +105,9 @@ impl Vendor for Feishu {
                     json!({"code": 0, "msg": "ok", "tenant_access_token": core.token(), "expire": 7200}),
                 ),
             },
+            ["POST", "callback", ..] if at_lark != core.own(|own| own.is_larks) => {
+                failure(200, 1_000_040_351, "Incorrect domain name")
+            }
             ["POST", "callback", "ws", "endpoint"]
                 if body["AppID"] == APP_ID && body["AppSecret"] == Self::SECRET =>
             {
@@ -104,6 +121,9 @@ impl Vendor for Feishu {
             ["POST", "oauth", "v1", "app", "registration"] => core.register(body),
             _ if call.header("authorization") != format!("Bearer {}", core.token()) => {
                 failure(400, 99_991_663, "Invalid access token")
+            }
+            ["GET", "open-apis", "bot", ..] if core.own(|own| own.unpublished) => {
+                failure(400, 11205, "app do not have bot")
             }
             ["GET", "open-apis", "bot", "v3", "info"] => {
                 reply(200, json!({"code": 0, "bot": {"open_id": BOT, "app_name": "Tapline"}}))
@@ -132,13 +152,44 @@ impl Core<Feishu> {
         }
     }
 
+    fn find(&self, id: &str, cards_whole: bool) -> Response {
+        let said = self.state.read(|state| {
+            state
+                .events
+                .iter()
+                .map(|event| &event["event"]["message"])
+                .find(|it| it["message_id"] == id)
+                .cloned()
+        });
+        let (kind, content) = match (said, self.transcript.get(id)) {
+            (Some(said), _) => (text(&said["message_type"]), inner(&said["content"])),
+            (_, Some(sent)) if cards_whole => (
+                "interactive".into(),
+                json!({"schema": "2.0", "body": {"elements": [{"tag": "markdown", "content": sent.markup}]}}),
+            ),
+            (_, Some(_)) => (
+                "interactive".into(),
+                json!({"elements": [[{"tag": "text", "text": "请升级至最新版本客户端"}]]}),
+            ),
+            _ => return failure(400, 230_001, "invalid parameter"),
+        };
+        success(
+            json!({"items": [{"message_id": id, "msg_type": kind, "body": {"content": content.to_string()}}]}),
+        )
+    }
+
     fn im(&self, method: &str, path: &[&str], call: &Call) -> Response {
         let (body, content) = (&call.body, inner(&call.body["content"]));
         match (method, path, call.file.clone().filter(|file| !file.1.is_empty())) {
             ("GET", ["messages", _, "resources", key], _) if call.query["type"].is_string() => {
                 self.download(key)
             }
-            ("POST", ["images"], Some((_, bytes))) if body["image_type"] == "message" => {
+            ("GET", ["messages", id], _) => {
+                self.find(id, call.query["card_msg_content_type"] == "user_card_content")
+            }
+            ("POST", ["images"], Some((_, bytes)))
+                if body["image_type"] == "message" && bytes.len() <= 10 << 20 =>
+            {
                 success(json!({"image_key": self.store(Media::Photo(bytes)).to_string()}))
             }
             ("POST", ["files"], Some((_, bytes))) if body["file_type"] == "stream" => success(

@@ -110,6 +110,13 @@ impl<V: Vendor> Peer<V> {
         }
     }
 
+    async fn dispatch(&mut self, number: usize, mut event: Value) -> Option<()> {
+        (event["op"], event["s"]) = (0.into(), (number + 2).into());
+        self.send_json(event).await?;
+        self.taken(number);
+        Some(())
+    }
+
     /// The gateway of numbered operations that Discord and QQ share. `judge` gives the close code
     /// for a greeting that is not in order. An event's sequence is its number plus two.
     pub async fn serve_gateway(
@@ -121,10 +128,8 @@ impl<V: Vendor> Peer<V> {
         self.send_json(json!({"op": 10, "d": {"heartbeat_interval": 41_250}, "s": null, "t": null})).await?;
         loop {
             let frame = match self.turn().await? {
-                Turn::Event(number, mut event) => {
-                    (event["op"], event["s"]) = (0.into(), (number + 2).into());
-                    self.send_json(event).await?;
-                    self.taken(number);
+                Turn::Event(number, event) => {
+                    self.dispatch(number, event).await?;
                     continue;
                 }
                 Turn::Json(frame) => frame,
@@ -141,8 +146,14 @@ impl<V: Vendor> Peer<V> {
                 }
                 (Some(6), _) if frame["d"]["session_id"] == ready["session_id"] => {
                     let seq = crate::server::number(&frame["d"]["seq"]);
-                    self.ready(Some(seq.saturating_sub(1)));
-                    self.send_json(json!({"op": 0, "t": "RESUMED", "s": seq, "d": resumed})).await?;
+                    self.ready(None);
+                    // What was missed comes first.
+                    let end = self.ready?.1;
+                    for number in seq.saturating_sub(1)..end {
+                        self.dispatch(number, self.core.state.read(|state| state.events[number].clone()))
+                            .await?;
+                    }
+                    self.send_json(json!({"op": 0, "t": "RESUMED", "s": end + 1, "d": resumed})).await?;
                 }
                 (Some(6), _) => self.send_json(json!({"op": 9, "d": false})).await?,
                 _ => return self.close(4001).await,

@@ -2,12 +2,14 @@ use super::{Button, Fake, FakeTelegram, Media, Said, Sent, Vendor, fake::Core};
 use crate::server::{Call, items, now, number, reply, text};
 use axum::response::Response;
 use serde_json::{Value, json};
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 /// The Bot API.
 #[derive(Default)]
 pub struct Telegram {
     polls: usize,
+    /// The commands' names and lines, by language.
+    menus: BTreeMap<String, Vec<(String, String)>>,
     /// Method, status and description.
     failures: Vec<(String, u16, String)>,
 }
@@ -21,6 +23,11 @@ impl Fake<Telegram> {
     /// The next call of `method` fails. A 429 asks for a wait of one second.
     pub fn fail_next(&self, method: &str, status: u16, description: &str) {
         self.core.own(|own| own.failures.push((method.to_lowercase(), status, description.into())));
+    }
+
+    /// The names and lines of the command menu that a user of this language sees.
+    pub fn menu(&self, language: &str) -> Vec<(String, String)> {
+        self.core.own(|own| own.menus.get(language).or(own.menus.get("")).cloned().unwrap_or_default())
     }
 
     /// Adds any update, such as an `edited_message`.
@@ -138,11 +145,14 @@ impl Core<Telegram> {
             event.as_object().into_iter().flatten().for_each(|(kind, body)| update[kind] = body.clone());
             update
         };
+        let limit = body["limit"].as_u64().map_or(100, |limit| limit.clamp(1, 100) as usize);
         let hold = Duration::from_secs(number(&body["timeout"]).min(50) as u64);
         let ready = self.state.within(hold, |state| match state.events.len() - state.taken {
             _ if state.own.polls != mine => Some(Err((409, CONFLICT.into()))),
             0 => None,
-            _ => Some(Ok(state.events.iter().enumerate().skip(state.taken).take(100).map(update).collect())),
+            _ => {
+                Some(Ok(state.events.iter().enumerate().skip(state.taken).take(limit).map(update).collect()))
+            }
         });
         ready.await.unwrap_or(Ok(json!([])))
     }
@@ -162,12 +172,21 @@ impl Core<Telegram> {
                 "can_join_groups": true, "can_read_all_group_messages": false,
                 "supports_inline_queries": false, "has_main_web_app": false,
             })),
-            ("answercallbackquery" | "setmycommands" | "deletewebhook", _) => Ok(json!(true)),
+            ("answercallbackquery" | "deletewebhook", _) => Ok(json!(true)),
+            ("setmycommands", _) => {
+                let menu = items(&body["commands"]).map(command).collect::<Result<_, _>>()?;
+                self.own(|own| own.menus.insert(text(&body["language_code"]), menu));
+                Ok(json!(true))
+            }
             ("getfile", _) => {
                 let id = text(&body["file_id"]);
                 Ok(json!({"file_id": id, "file_unique_id": id, "file_path": format!("files/{id}")}))
             }
             _ if chat.parse::<i64>().is_err() => bad("chat not found"),
+            ("sendchataction", _) if body["action"] == "typing" => {
+                self.show_typing(&chat);
+                Ok(json!(true))
+            }
             ("sendmessage", _) if self.throttled() => Err((429, "Too Many Requests: retry after 1".into())),
             ("sendmessage", _) => add(written(body)?),
             (_, Some((_, bytes))) if bytes.is_empty() => bad("file must be non-empty"),
@@ -191,6 +210,16 @@ impl Core<Telegram> {
             }
             _ => Err((404, "Not Found: method not found".into())),
         }
+    }
+}
+
+fn command(command: &Value) -> Result<(String, String), (u16, String)> {
+    let (name, line) = (text(&command["command"]), text(&command["description"]));
+    let plain = name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'));
+    if plain && (1..=32).contains(&name.len()) && (1..=256).contains(&line.chars().count()) {
+        Ok((name, line))
+    } else {
+        bad("BOT_COMMAND_INVALID")
     }
 }
 

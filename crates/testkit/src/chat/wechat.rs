@@ -106,7 +106,19 @@ impl Vendor for WeChat {
                 core.own(|own| own.announced.insert(text(&body["filekey"]), body.clone()));
                 json!({"upload_param": "up+/="})
             }
-            ["POST", "ilink", "bot", "getconfig" | "msg", ..] => json!({}),
+            ["POST", "ilink", "bot", "getconfig"] if body["context_token"].is_string() => {
+                json!({"typing_ticket": format!("ticket-{}", text(&body["ilink_user_id"]))})
+            }
+            ["POST", "ilink", "bot", "sendtyping"] => {
+                let user = text(&body["ilink_user_id"]);
+                let valid = body["typing_ticket"] == format!("ticket-{user}");
+                if valid && body["status"] == 1 {
+                    core.show_typing(&user);
+                }
+                json!({"ret": if valid { 0 } else { -2 }})
+            }
+            ["POST", "ilink", "bot", "getconfig"] => json!({"ret": -2}),
+            ["POST", "ilink", "bot", "msg", ..] => json!({}),
             _ => return reply(404, json!({})),
         };
         reply(200, answer)

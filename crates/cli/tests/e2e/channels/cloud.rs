@@ -74,6 +74,16 @@ async fn what_is_typed_into_a_dead_link_is_sent_later() {
 }
 
 #[tokio::test]
+async fn a_frame_too_large_for_the_server_is_not_sent_for_ever() {
+    let (server, model) = (Fake::<Cloud>::start().await, FakeModel::scripted([]));
+    server.limit_frames(2000);
+    let daemon = Skipping::start(&owned(&server, &model));
+    daemon.reach(&server).await;
+    daemon.hurry(exchange(&server, "screenshot", "takes no frame this large")).await;
+    assert_eq!(server.links(), 2);
+}
+
+#[tokio::test]
 async fn every_task_gets_one_result_and_none_is_taken_for_an_answer() {
     let question = Answer::call("ask_user", json!({"question": "Pay?"}));
     let (server, model) = (Fake::<Cloud>::start().await, FakeModel::scripted([question]));

@@ -98,11 +98,16 @@ impl Skipping {
 
     /// Waits for `work` while time runs ten times as fast.
     pub async fn hurry<T>(&self, work: impl Future<Output = T>) -> T {
+        self.hurry_by(1, work).await
+    }
+
+    /// The same, skipping this many seconds in each tenth of one.
+    pub async fn hurry_by<T>(&self, seconds: u64, work: impl Future<Output = T>) -> T {
         let mut work = pin!(work);
         loop {
             match timeout(Duration::from_millis(100), &mut work).await {
                 Ok(done) => return done,
-                Err(_) => self.skip(1).await,
+                Err(_) => self.skip(seconds).await,
             }
         }
     }

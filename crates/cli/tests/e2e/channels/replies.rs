@@ -4,7 +4,7 @@ use super::{OWNER, connect, exchange, owned, stop_without_leaks};
 use crate::{channels::outages::Skipping, harness::Tapline};
 use serde_json::json;
 use tapline_testkit::{
-    chat::{Fake, Media, Vendor},
+    chat::{Fake, FakeTelegram, Media, Mishap, Vendor},
     model::{Answer, FakeModel, Gate},
 };
 
@@ -83,6 +83,60 @@ pub async fn progress_is_one_message<V: Vendor>() {
     let working = exchange(&fake, "look at the time", "Working").await;
     gate.open();
     assert_eq!(fake.wait_text(OWNER, "Step 1").await.id, working.id);
+}
+
+pub async fn typing_shows_while_a_task_works_and_not_while_it_asks<V: Vendor>() {
+    let gate = Gate::default();
+    let model = FakeModel::scripted([Answer::call("ask_user", json!({"question": "Which?"})).held_by(&gate)]);
+    let fake = Fake::<V>::start().await;
+    let daemon = Skipping::start(&owned(&fake, &model));
+    daemon.reach(&fake).await;
+    fake.say(OWNER, "look around");
+    daemon.hurry(fake.wait_typing(OWNER, 2)).await;
+    gate.open();
+    daemon.hurry(fake.wait_text(OWNER, "Which?")).await;
+    let shown = fake.typing(OWNER);
+    for _ in 0..6 {
+        daemon.skip(10).await;
+    }
+    // One may have been on its way.
+    assert!(fake.typing(OWNER) <= shown + 1);
+}
+
+#[tokio::test]
+async fn telegrams_menu_lists_the_commands_and_is_set_once() {
+    let (fake, model) = (FakeTelegram::start().await, FakeModel::scripted([]));
+    let tapline = Tapline::with_config(&owned(&fake, &model));
+    let daemon = connect(&tapline, &fake).await;
+    let help = exchange(&fake, "/help", "/stop").await.text;
+    let menu: Vec<_> = fake.menu("de").iter().map(|(name, line)| format!("/{name} – {line}")).collect();
+    assert_eq!(menu, help.lines().filter(|line| line.starts_with('/')).collect::<Vec<_>>());
+    assert_eq!(fake.menu("zh")[0].1, "结束任务并清空队列");
+    daemon.stop().await;
+    let _daemon = connect(&tapline, &fake).await;
+    assert_eq!(fake.calls("SetMyCommands"), 2);
+}
+
+#[tokio::test]
+async fn a_piece_that_alone_never_gets_through_is_given_up_but_an_outage_loses_nothing() {
+    let (fake, model) = (FakeTelegram::start().await, FakeModel::scripted([]));
+    let daemon = Skipping::start(&owned(&fake, &model));
+    daemon.reach(&fake).await;
+    fake.suffer("sendPhoto", Mishap::Page(403));
+    fake.say(OWNER, "/screenshot");
+    fake.wait_mishap().await;
+    fake.say(OWNER, "/status");
+    daemon.hurry_by(10, fake.wait_text(OWNER, "refused part of my message")).await;
+    daemon.hurry(fake.wait_text(OWNER, "Idle")).await;
+
+    fake.say(OWNER, "/screenshot");
+    fake.wait_taken().await;
+    fake.suffer("", Mishap::Page(403));
+    for _ in 0..120 {
+        daemon.skip(30).await;
+    }
+    fake.recover();
+    daemon.hurry_by(5, fake.wait_for(OWNER, "a screenshot", |sent| sent.is_photo())).await;
 }
 
 pub async fn what_is_past_the_quota_waits_for_the_owner<V: Vendor>() {

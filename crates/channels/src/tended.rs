@@ -1,0 +1,107 @@
+//! What is done about any vendor's failing sends and downloads.
+
+use crate::{
+    Abilities, Attachment, Channel, ChannelError, Chat, CloudChat, Inbox, Outgoing, Purpose, wire::lock,
+};
+use async_trait::async_trait;
+use bytes::Bytes;
+use std::{
+    collections::BTreeMap,
+    convert::Infallible,
+    sync::{Arc, Mutex, Weak},
+    time::Duration,
+};
+use tapline_base::{Clock, Part};
+
+/// Until then a failing send is not worth a call to see whether the vendor works otherwise.
+const DOUBT_AFTER: Duration = Duration::from_secs(60);
+/// A piece that fails this long while all else works would hold up its chat for ever.
+const GIVE_UP_AFTER: Duration = Duration::from_secs(15 * 60);
+const DOWNLOAD_PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(4)];
+
+pub struct Tended {
+    vendor: Arc<dyn Channel>,
+    clock: Clock,
+    inbox: Mutex<Option<Weak<dyn Inbox>>>,
+    /// Since when each chat's next piece has failed, with no outage to explain it.
+    failing: Mutex<BTreeMap<Chat, Duration>>,
+}
+
+impl Tended {
+    pub fn new(vendor: Arc<dyn Channel>, clock: Clock) -> Self {
+        Self { vendor, clock, inbox: Mutex::default(), failing: Mutex::default() }
+    }
+}
+
+#[async_trait]
+impl Channel for Tended {
+    async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
+        *lock(&self.inbox) = Some(Arc::downgrade(&inbox));
+        self.vendor.listen(inbox).await
+    }
+
+    async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
+        let sent = self.vendor.send(piece).await;
+        // Progress is not tried again, so nothing would end its trouble.
+        if piece.purpose == Purpose::Progress {
+            return sent;
+        }
+        let trouble = match &sent {
+            Err(ChannelError::Passing { why, after: None }) => Some(why),
+            _ => None,
+        };
+        let inbox = lock(&self.inbox).as_ref().and_then(Weak::upgrade);
+        let hears = inbox.is_some_and(|inbox| inbox.sending(trouble));
+        let since = lock(&self.failing).remove(piece.chat).unwrap_or_else(|| self.clock.uptime());
+        if let Some(why) = trouble
+            && hears
+            && (self.clock.since(since) < DOUBT_AFTER || self.vendor.check().await.is_ok())
+        {
+            if self.clock.since(since) >= GIVE_UP_AFTER {
+                return Err(ChannelError::Rejected(why.clone()));
+            }
+            lock(&self.failing).insert(piece.chat.clone(), since);
+        }
+        sent
+    }
+
+    async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {
+        for pause in DOWNLOAD_PAUSES {
+            match self.vendor.fetch(attachment, limit).await {
+                Err(ChannelError::Passing { after, .. }) if after <= Some(pause) => {
+                    self.clock.sleep(pause).await
+                }
+                done => return done,
+            }
+        }
+        self.vendor.fetch(attachment, limit).await
+    }
+
+    fn abilities(&self, chat: &Chat) -> Abilities {
+        self.vendor.abilities(chat)
+    }
+
+    async fn check(&self) -> Result<String, ChannelError> {
+        self.vendor.check().await
+    }
+
+    fn pairing_link(&self, account: &str, code: &str) -> Option<String> {
+        self.vendor.pairing_link(account, code)
+    }
+
+    fn cloud_chat(&self, inbox: Arc<dyn Inbox>) -> Option<CloudChat> {
+        self.vendor.cloud_chat(inbox)
+    }
+
+    fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
+        self.vendor.split(parts)
+    }
+
+    async fn edit(&self, sent: &str, piece: Outgoing<'_>) -> Result<(), ChannelError> {
+        self.vendor.edit(sent, piece).await
+    }
+
+    async fn show_typing(&self, chat: &Chat, anchor: &str) -> Result<(), ChannelError> {
+        self.vendor.show_typing(chat, anchor).await
+    }
+}

@@ -1,0 +1,28 @@
+use super::Rest;
+use crate::ChannelError;
+use std::time::Duration;
+
+const SHORTEST: Duration = Duration::from_secs(1);
+const MOST_SHORT: u32 = 5;
+
+/// Paces what a vendor should hold open, such as a long poll, in case it ends at once with no news.
+#[derive(Default)]
+pub struct Rounds {
+    short: u32,
+}
+
+impl Rounds {
+    /// Call it before the next round. Too many short ones are a failure, for the supervisor to wait out.
+    pub async fn ended(&mut self, rest: &Rest, began: Duration, with_news: bool) -> Result<(), ChannelError> {
+        if with_news || rest.clock.since(began) >= SHORTEST {
+            self.short = 0;
+            return Ok(());
+        }
+        self.short += 1;
+        if self.short == MOST_SHORT {
+            return Err(rest.nonsense("it does not wait for messages"));
+        }
+        rest.clock.sleep_until(began + SHORTEST).await;
+        Ok(())
+    }
+}
