@@ -162,6 +162,8 @@ impl Gateway {
         desk.recover_tasks();
         desk.recover_voice_notes();
         desk.start_schedules();
+        drop(desk);
+        self.report_damage();
     }
 
     /// Applies from the next task on.

@@ -21,7 +21,7 @@ pub struct Standing(Vec<Allowed>);
 
 impl Standing {
     pub fn load(folder: &DataFolder) -> Result<Self, Words> {
-        Ok(Self(folder.read(FILE)?.unwrap_or_default()))
+        folder.read_list(FILE).map(Self)
     }
 
     pub fn all(&self) -> &[Allowed] {
@@ -76,7 +76,7 @@ impl Desk<'_> {
     }
 
     fn save_standing(&mut self, all: Vec<Allowed>) -> Result<(), Words> {
-        self.gateway.0.folder.write(FILE, &all)?;
+        self.gateway.0.folder.write_list(FILE, &all)?;
         self.standing = Standing(all);
         Ok(())
     }
