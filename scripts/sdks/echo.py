@@ -16,6 +16,7 @@ def telegram() -> None:
     from telegram.ext import Application, MessageHandler, filters
 
     async def echo(update: Any, _: Any) -> None:
+        await update.message.reply_chat_action("typing")
         await update.message.reply_text(f"echo: {update.message.text}")
         await update.message.reply_photo(PICTURE)
 
@@ -36,6 +37,7 @@ def discord() -> None:
     @client.event
     async def on_message(message: Any) -> None:
         if not message.author.bot:
+            await message.channel.typing()
             await message.channel.send(f"echo: {message.content}")
             await message.channel.send(file=discord.File(PICTURE))
 
@@ -56,11 +58,12 @@ def feishu() -> None:
 
     def echo(pushed: Any) -> None:
         sender = pushed.event.sender.sender_id.open_id
-        send(
-            sender,
-            "text",
-            {"text": "echo: " + json.loads(pushed.event.message.content)["text"]},
+        # Read again by its id, as a quoted message is.
+        found = client.im.v1.message.get(
+            im.GetMessageRequest.builder().message_id(pushed.event.message.message_id).build()
         )
+        assert found.data.items[0].body.content == pushed.event.message.content
+        send(sender, "text", {"text": "echo: " + json.loads(pushed.event.message.content)["text"]})
         with open(PICTURE, "rb") as picture:
             body = im.CreateImageRequestBody.builder().image_type("message").image(picture).build()
             stored = client.im.v1.image.create(im.CreateImageRequest.builder().request_body(body).build())

@@ -18,7 +18,7 @@ writeFileSync(
    export const withFileLock = (path, options, work) => work();`,
 );
 
-const { getUpdates } = await import(`${client}/dist/src/api/api.js`);
+const { getConfig, getUpdates, sendTyping } = await import(`${client}/dist/src/api/api.js`);
 const { sendImageMessageWeixin, sendMessageWeixin } = await import(`${client}/dist/src/messaging/send.js`);
 const { uploadFileToWeixin } = await import(`${client}/dist/src/cdn/upload.js`);
 
@@ -29,6 +29,8 @@ for (let cursor = ""; ; ) {
   for (const message of polled.msgs ?? []) {
     const to = message.from_user_id;
     const opts = { ...login, contextToken: message.context_token };
+    const { typing_ticket } = await getConfig({ ...opts, ilinkUserId: to });
+    await sendTyping({ ...login, body: { ilink_user_id: to, typing_ticket, status: 1 } });
     await sendMessageWeixin({ to, text: `echo: ${message.item_list[0].text_item.text}`, opts });
     const picture = { filePath: process.env.PICTURE, toUserId: to, opts, cdnBaseUrl: vendor.cdn_url };
     await sendImageMessageWeixin({ to, text: "", uploaded: await uploadFileToWeixin(picture), opts });

@@ -1,6 +1,6 @@
 //! Runs another client against one fake vendor: `vendor NAME COMMAND…`. The command gets the
 //! vendor's settings as JSON in `VENDOR`, and must answer a message with "echo: " and its text,
-//! then with a picture whose bytes are "picture".
+//! then with a picture whose bytes are "picture". Where Tapline shows "typing", it must too.
 
 use std::process::ExitCode;
 use tapline_testkit::chat::{DingTalk, Discord, Fake, Feishu, Media, Qq, Telegram, Vendor, WeChat};
@@ -13,6 +13,9 @@ async fn check<V: Vendor>(command: &[String], with_picture: bool) {
     fake.wait_link(0).await;
     fake.say(7, "你好, phone");
     fake.wait_text(7, "echo: 你好, phone").await;
+    if [Telegram::NAME, Discord::NAME, WeChat::NAME].contains(&V::NAME) {
+        fake.wait_typing(7, 1).await;
+    }
     if with_picture {
         fake.wait_for(7, "a picture", |sent| sent.media == Some(Media::Photo(b"picture".into()))).await;
     }
