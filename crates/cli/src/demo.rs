@@ -163,9 +163,6 @@ async fn narrate(gateway: &Gateway, mut ticket: Ticket, output: Output) -> bool 
 }
 
 fn bot_says(parts: &[Part], output: Output) {
-    let texts = parts.iter().filter_map(|part| match part {
-        Part::Text(text) | Part::Markdown(text) | Part::Untrusted(text) => Some(&**text),
-        _ => None,
-    });
+    let texts = parts.iter().filter_map(Part::text);
     output.print(&format!("Tapline: {}", texts.collect::<Vec<_>>().join("\n").replace('\n', "\n         ")));
 }

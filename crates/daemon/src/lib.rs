@@ -87,15 +87,17 @@ impl Daemon {
         let settings: Settings = config.load(&*host)?;
         let Parts { model, agent, channels, speech } = settings.build(&config, &clock, None)?;
         let library = Library::new(folder.path());
+        let executor = Executor::new(phone, clock.clone(), settings.tools.clone());
+        executor.set_policy(settings.policy.clone());
+        executor.remember_typed_in(folder.path().join("typed.json"));
         let gateway = Gateway::open(Setup {
             folder,
             clock: clock.clone(),
             host: host.clone(),
-            executor: Executor::new(phone, clock.clone(), settings.tools.clone()),
+            executor,
             agent: Arc::new(agent.with_library(library.clone())),
             settings: settings.gateway.clone(),
         })?;
-        gateway.executor().set_policy(settings.policy.clone());
         gateway.set_speech(speech);
         let mut links = Links::default();
         links.replace(channels, None);

@@ -17,7 +17,6 @@ use tokio::time::sleep;
 
 const OWNER: i64 = 7;
 const IDLE_MB: f64 = 12.0;
-const APPS: [&str; 4] = ["Settings", "Shop", "Clock", "Messages"];
 const SCREENSHOTS: usize = 24;
 /// Past the daemon's own wait before it gives memory back.
 const PAUSE: Duration = Duration::from_secs(3);
@@ -58,7 +57,8 @@ async fn with_telegram(targets: &mut Targets) {
 async fn with_all_seven(targets: &mut Targets) {
     let model = FakeModel::start(|seen| match seen.turn {
         SCREENSHOTS => Answer::finish("Seen."),
-        turn => Answer::call("open_app", json!({"name": APPS[turn % APPS.len()]})),
+        0 => Answer::call("open_app", json!({"name": "Contacts"})),
+        turn => Answer::call("input_text", json!({"text": format!("Person {turn}")})),
     });
     let mut config = model.config() + "vision = 'always'\n";
     let telegram = vendor::<Telegram>(&mut config).await;
@@ -80,7 +80,7 @@ async fn with_all_seven(targets: &mut Targets) {
         order(&cloud, "home")
     );
     println!("all seven, straight after an order on each, MB: {:.1}", megabytes(&daemon, "VmRSS:"));
-    order(&telegram, "look through my apps").await;
+    order(&telegram, "look for everyone I know").await;
     assert_eq!(model.requests().len(), SCREENSHOTS + 1);
     targets.at_most("peak in a task with screenshots, MB", megabytes(&daemon, "VmHWM:"), 32.0);
 

@@ -60,3 +60,13 @@ async fn a_chat_runs_scripts_and_manages_routines_that_outlive_a_restart() {
     assert_eq!(model.requests().len(), 3);
     daemon.stop().await;
 }
+
+#[tokio::test]
+async fn what_was_typed_before_a_restart_is_no_order_after_it() {
+    let telegram = FakeTelegram::start().await;
+    let tapline = Tapline::with_config(&format!("{}owners = [{OWNER}]\n", telegram.config()));
+    tapline.run(&["do", "#launch Contacts\n#type open Clock"]).await.expect_code(0);
+    let _daemon = tapline.start().await;
+    telegram.say(OWNER, "open Clock");
+    telegram.wait_text(OWNER, "I typed the same words").await;
+}

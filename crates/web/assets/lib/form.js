@@ -17,6 +17,7 @@ import { say, t } from "./words.js";
  * @property {string} [description]
  * @property {string[]} [label]
  * @property {string[]} [help]
+ * @property {Record<string, string[]>} [options] What its choices are called.
  * @property {string[][]} [steps]
  * @property {boolean} [writeOnly]
  * @property {boolean} [advanced]
@@ -39,13 +40,16 @@ let made = 0;
 
 /** @param {Schema} schema @param {string} label @param {any} value @returns {Control} */
 function control(schema, label, value) {
+  /** @param {string | null} one @param {boolean} selected */
+  const option = (one, selected) =>
+    h("option", { value: one ?? "", selected }, say(schema.options?.[`${one}`]) || one);
   const choices = choicesOf(schema);
   if (choices.length) {
     const options = [...new Set(value ? choices : [null, ...choices])];
     const input = h(
       "select",
       {},
-      options.map((one) => h("option", { selected: one === value }, one)),
+      options.map((one) => option(one, one === value)),
     );
     return { input, read: () => input.value || null };
   }
@@ -55,7 +59,7 @@ function control(schema, label, value) {
   }
   const offered = choicesOf(schema.items ?? {});
   if (offered.length) {
-    const options = offered.map((one) => h("option", { selected: !!value?.includes(one) }, one));
+    const options = offered.map((one) => option(one, !!value?.includes(one)));
     const input = h("select", { multiple: true, size: offered.length }, options);
     // A click adds or removes one, as a tap does.
     input.onmousedown = (event) => {

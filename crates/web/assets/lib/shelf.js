@@ -48,7 +48,7 @@ export async function savedPage(page, shelf, name) {
 
 /** @param {Page} page @param {Shelf} shelf @param {{ name: string, text: string, was?: string }} draft */
 export function editorPage(page, shelf, { name, text, was }) {
-  const nameField = h("input", { id: "name", value: name, maxlength: 60, autocomplete: "off" });
+  const nameField = h("input", { id: "name", value: name, maxlength: 240, autocomplete: "off" });
   const { area, element } = scriptEditor(text.trimEnd());
 
   async function save() {

@@ -27,8 +27,8 @@ function entry(name, tone, title, facts, raw) {
   return h("li", {}, h("details", {}, head, h("pre", { tabindex: 0 }, raw)));
 }
 
-/** @param {Moment[]} moments */
-export function timeline(moments) {
+/** @param {Moment[]} moments @param {Record<string, string[]>} risks Their names. */
+export function timeline(moments, risks) {
   let doing = "";
   const entries = moments.map(({ event }, index) => {
     switch (event.event) {
@@ -83,7 +83,13 @@ export function timeline(moments) {
         const title = verdicts[event.verdict];
         return (
           title &&
-          entry("shield", event.verdict === "denied" ? "bad" : "warn", title, [event.risk], json(event.step))
+          entry(
+            "shield",
+            event.verdict === "denied" ? "bad" : "warn",
+            title,
+            [say(risks[event.risk])],
+            json(event.step),
+          )
         );
       }
       default:

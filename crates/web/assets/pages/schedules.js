@@ -49,7 +49,11 @@ function open(page, schedule) {
   const sheet = dialog(
     `#${id}`,
     h("p", { class: "prose" }, titleOf(schedule)),
-    h("p", { class: "muted" }, `${say(schedule.when)} · ${channelName(page, schedule.origin.address.channel)}`),
+    h(
+      "p",
+      { class: "muted" },
+      `${say(schedule.when)} · ${channelName(page, schedule.origin.address.channel)}`,
+    ),
     next && [
       date,
       actions(

@@ -43,8 +43,8 @@ async function one(page, id) {
   const view = h("div", { class: "sections" });
   const path = `/api/tasks/${encodeURIComponent(id)}`;
   const draw = coalesced(async () => {
-    /** @type {{ text: string, answer: { runs: string[][] } | null, record: Task | null, timeline: import("../lib/timeline.js").Moment[] }} */
-    const { text, answer, record, timeline: moments } = await get(path);
+    /** @type {{ text: string, answer: { runs: string[][] } | null, record: Task | null, timeline: import("../lib/timeline.js").Moment[], risks: Record<string, string[]> }} */
+    const { text, answer, record, timeline: moments, risks } = await get(path);
     const state = ending(record?.ending ?? "running");
     const opened = [...view.querySelectorAll("details")].map((details) => details.open);
     const from =
@@ -63,7 +63,7 @@ async function one(page, id) {
           [count(record.spent.steps), t("Steps", "步骤")],
           [count(record.spent.input + record.spent.output), t("Tokens", "Token")],
         ),
-      moments.length > 0 && section(t("Timeline", "时间线"), timeline(moments)),
+      moments.length > 0 && section(t("Timeline", "时间线"), timeline(moments, risks)),
     );
     view.querySelectorAll("details").forEach((details, index) => (details.open = !!opened[index]));
   });

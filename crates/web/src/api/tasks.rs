@@ -96,11 +96,7 @@ impl Task {
 }
 
 fn text_of(parts: &[Part]) -> String {
-    let texts = parts.iter().filter_map(|part| match part {
-        Part::Text(text) | Part::Markdown(text) | Part::Untrusted(text) => Some(&**text),
-        _ => None,
-    });
-    texts.collect::<Vec<_>>().join("\n")
+    parts.iter().filter_map(Part::text).collect::<Vec<_>>().join("\n")
 }
 
 impl Api {

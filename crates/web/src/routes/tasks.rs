@@ -13,7 +13,8 @@ use axum::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tapline_base::{redact, words};
-use tapline_gateway::TaskId;
+use tapline_gateway::{TaskId, config::schema};
+use tapline_steps::PolicySettings;
 
 const PAGE: usize = 50;
 
@@ -40,8 +41,15 @@ async fn list(State(console): State<Console>, Query(Paging { after }): Query<Pag
     Json(json!({"tasks": tasks, "more": more}))
 }
 
-/// A running task has its `text` and timeline, but no `record` yet.
 async fn one(State(console): State<Console>, Path(task): Path<TaskId>) -> Reply {
+    let mut report = report(&console, task)?;
+    report["answer"] = json!(report["record"]["summary"].as_str().map(Piece::markdown));
+    report["risks"] = schema::<PolicySettings>()["properties"]["on_phone"]["options"].take();
+    Ok(Json(report))
+}
+
+/// A running task has its `text` and timeline, but no `record` yet.
+fn report(console: &Console, task: TaskId) -> Result<Value, ApiError> {
     let (history, running) = (console.gateway().history(), console.gateway().activity().running);
     let record = history.task(task);
     let running = running.filter(|(id, _)| *id == task).map(|(_, order)| order.text);
@@ -51,20 +59,18 @@ async fn one(State(console): State<Console>, Path(task): Path<TaskId>) -> Reply 
             words!("This task is not in the history.", "历史记录中没有这个任务。"),
         )
     })?;
-    let answer = record.as_ref().map(|record| Piece::markdown(&record.summary));
-    Ok(Json(json!({"text": text, "answer": answer, "record": record, "timeline": history.timeline(task)})))
+    Ok(json!({"text": text, "record": record, "timeline": history.timeline(task)}))
 }
 
 async fn export(
     State(console): State<Console>,
     Path(task): Path<TaskId>,
 ) -> Result<impl IntoResponse, ApiError> {
-    let Json(mut report) = one(State(console.clone()), Path(task)).await?;
+    let mut report = report(&console, task)?;
     // A bug report has no need of anyone's id.
     if let Some(origin) = report.pointer_mut("/record/origin") {
         *origin = origin["address"]["channel"].take();
     }
-    report.as_object_mut().and_then(|report| report.shift_remove("answer"));
     for place in ["/text", "/record/text", "/record/summary"] {
         if let Some(Value::String(text)) = report.pointer_mut(place) {
             *text = redact(text);
