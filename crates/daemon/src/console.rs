@@ -7,6 +7,7 @@ use std::sync::Arc;
 use tapline_base::{Words, words};
 use tapline_channels::CloudChat;
 use tapline_gateway::config::{self, Changes, Draft, Objection};
+use tapline_voice::Speech;
 use tapline_web::{Backend, Console, Extension, Setup, Trial};
 
 impl Daemon {
@@ -57,6 +58,10 @@ impl Backend for Daemon {
         if section == "model" && settings.model.is_set() {
             let model = self.gateway().metered(tapline_model::connect(&settings.model, network, clock)?);
             return Ok(async move { Ok(tapline_model::probe(&model).await?.summary()) }.boxed());
+        }
+        if section == "speech" {
+            let speech = Speech::new(&settings.speech, network, clock)?;
+            return Ok(async move { speech.probe().await }.boxed());
         }
         let plan = settings.channels.enabled(network).into_iter().find(|plan| plan.name == section);
         let unset = || {

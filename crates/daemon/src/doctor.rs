@@ -80,6 +80,10 @@ impl Daemon {
             };
             findings.push(self.examine(words!("Local model", "本地模型"), check).await);
         }
+        if let Ok(speech) = self.speech() {
+            let check = async { Ok((Health::Good, speech.probe().await?)) };
+            findings.push(self.examine(words!("Speech", "语音识别"), check).await);
+        }
         if let Some(console) = self.console() {
             let address = |port| (Health::Good, Words::same(format!("http://127.0.0.1:{port}")));
             findings.push(Finding::new(words!("Console", "控制台"), console.port().map(address)));

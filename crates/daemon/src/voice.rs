@@ -45,14 +45,14 @@ impl Daemon {
         if self.settings().voice.engine == Engine::System && audio.abilities().await.recogniser {
             return audio.open(Source::Recogniser, lang).await;
         }
-        self.check_speech()?;
+        self.speech()?;
         audio.open(Source::Samples, lang).await
     }
 
-    /// So that nobody speaks in vain.
-    pub(crate) fn check_speech(&self) -> Result<(), Words> {
+    /// Fails, saying how to set one, if there is no service. Ask before anyone speaks in vain.
+    pub(crate) fn speech(&self) -> Result<Speech, Words> {
         let settings = self.settings();
-        Speech::new(&settings.speech, &settings.network, self.clock().clone()).map(drop)
+        Speech::new(&settings.speech, &settings.network, self.clock().clone())
     }
 
     pub async fn words_in(&self, heard: Heard) -> Result<String, Words> {

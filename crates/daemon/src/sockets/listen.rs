@@ -111,7 +111,7 @@ impl Utterance {
         let microphone = if self.in_app {
             self.daemon.open_microphone(self.lang).await?
         } else {
-            self.daemon.check_speech()?;
+            self.daemon.speech()?;
             Microphone { sounds, finish: Box::new(|| ()) }
         };
         self.tell(json!({"kind": "open", "record": !self.in_app})).await;
