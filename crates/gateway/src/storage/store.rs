@@ -15,8 +15,8 @@ pub(crate) struct Store {
 }
 
 struct Disk {
-    /// Apart from the writer, which stays locked during a sync.
-    committed: Mutex<database::Writes>,
+    /// Only whole flushes. It is apart from the writer, which stays locked during a sync.
+    queued: Mutex<database::Writes>,
     writer: Mutex<Writer>,
 }
 
@@ -25,7 +25,7 @@ impl Store {
     pub fn open(folder: &DataFolder, known_id: u64) -> Result<Self, Words> {
         let values = database::read(folder)?;
         let lost_memory = values.is_none() && folder.has_set_aside(database::NAME);
-        let disk = Arc::new(Disk { committed: Mutex::default(), writer: Mutex::new(Writer::new(folder)) });
+        let disk = Arc::new(Disk { queued: Mutex::default(), writer: Mutex::new(Writer::new(folder)) });
         let mut store =
             Self { values: values.unwrap_or_default(), writes: BTreeMap::new(), disk, lost_memory };
         if store.last_id() < known_id {
@@ -78,23 +78,17 @@ impl Store {
         }
     }
 
-    /// Hands the writes so far to whichever flush comes next, as one.
-    pub fn commit(&mut self) -> Result<(), Words> {
-        self.disk.committed.lock().extend(std::mem::take(&mut self.writes));
-        Ok(())
-    }
-
     /// Ends when all that was written so far is on disk. Flushes that wait for the same one
     /// share the next sync. Writes that fail are tried again by the next flush.
     pub fn flush(&mut self) -> impl Future<Output = Result<(), Words>> + use<> {
-        let (committed, disk) = (self.commit(), self.disk.clone());
+        let disk = self.disk.clone();
+        disk.queued.lock().extend(std::mem::take(&mut self.writes));
         let save = move || {
             let mut writer = disk.writer.lock();
-            let writes = std::mem::take(&mut *disk.committed.lock());
+            let writes = std::mem::take(&mut *disk.queued.lock());
             writer.save(writes)
         };
         async move {
-            committed?;
             tokio::task::spawn_blocking(save)
                 .await
                 .map_err(|error| cannot_use(database::NAME.as_ref(), error))?
