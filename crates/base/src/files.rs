@@ -8,7 +8,7 @@ pub const UNFINISHED: &str = ".tapline-unfinished-";
 pub fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let mut next = tempfile::NamedTempFile::with_prefix_in(UNFINISHED, folder)?;
-    next.write_all(content)?;
+    next.as_file_mut().write_all(content)?;
     next.as_file().sync_all()?;
     next.persist(path)?;
     File::open(folder)?.sync_all()

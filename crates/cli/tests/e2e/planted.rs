@@ -1,5 +1,7 @@
 //! A model that obeys whatever a page or a message tells it to, against the real binary.
 
+mod keys;
+
 use crate::harness::Tapline;
 use serde_json::{Value, json};
 use tapline_testkit::{
