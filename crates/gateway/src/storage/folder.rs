@@ -166,3 +166,24 @@ fn create(path: &Path) -> io::Result<()> {
 pub(super) fn private_file(path: &Path) -> io::Result<File> {
     File::options().create(true).append(true).mode(0o600).open(path)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn damage_never_replaces_earlier_damage_and_half_written_files_do_not_pile_up() {
+        let temp = tempfile::tempdir().unwrap();
+        let half_written = temp.path().join(format!("{}x", files::UNFINISHED));
+        fs::write(&half_written, "[").unwrap();
+        let folder = DataFolder::open(temp.path()).unwrap();
+        assert!(!half_written.exists());
+        for damaged in ["first", "second"] {
+            fs::write(temp.path().join("count"), damaged).unwrap();
+            assert_eq!(folder.read::<u32>("count"), Ok(None));
+        }
+        let kept =
+            [1, 2].map(|n| fs::read_to_string(temp.path().join(format!("count.damaged-{n}"))).unwrap());
+        assert_eq!(kept, ["first", "second"]);
+    }
+}

@@ -181,6 +181,22 @@ async fn a_schedule_that_was_set_years_ahead_says_once_why_it_waits() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_database_that_was_lost_years_ahead_holds_nothing_up_once_the_clock_is_back() {
+    let (rig, wall) = rig_at("2027-01-15T08:00");
+    rig.schedule("every day at 9:00 go home").await;
+    let left = rig.crash();
+    rig.gateway.shut_down().await;
+    std::fs::write(left.path().join("messages.redb"), "").unwrap();
+    wall.set("2032-01-15T08:00");
+    let rig = Rig::open(left, rig.clock.clone());
+    rig.hears(ANN, "was damaged").await;
+    wall.set("2027-01-15T08:30");
+    rig.say(ANN, "open Clock").await;
+    rig.pass(HOUR).await;
+    assert_eq!(rig.ran()[1..], ["open Clock", "go home"]);
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_restart_runs_what_is_just_due_once_and_reports_what_is_late() {
     let (rig, wall) = rig_at("2027-01-15T08:00");
     rig.schedule("every day at 9:00 go home").await;

@@ -1,5 +1,8 @@
 //! What a phone does to a daemon in the course of months. After each fault, all must be as it was.
 
+mod clock;
+mod damage;
+mod format;
 mod full_disk;
 
 use crate::harness::{Process, Tapline};
