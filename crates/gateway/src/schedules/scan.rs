@@ -96,7 +96,9 @@ impl<'a> Scan<'a> {
             let (before, after) = rest.split_at(at);
             let is_letter = |c: char| c.is_ascii_alphabetic();
             let in_a_word = before.ends_with(is_letter) && after.starts_with(is_letter);
-            after.starts_with([',', '，']) || (!in_a_word && Self(after).has(ends))
+            // `has` skips a gap, and would do so anew from each place in a long one.
+            let in_a_gap = after.starts_with(|c: char| c.is_whitespace() || is_invisible(c));
+            after.starts_with([',', '，']) || (!in_a_word && !in_a_gap && Self(after).has(ends))
         };
         let end = rest.char_indices().map(|(at, _)| at).find(stops).unwrap_or(rest.len());
         self.0 = &rest[end..];
