@@ -8,7 +8,8 @@ use tapline_base::Lang;
 pub struct GatewaySettings {
     #[schemars(extend(
         "label" = ["Language", "语言"],
-        "help" = ["With auto, each answer is in the language of its order.", "选 auto 时，用指令所用的语言回复。"]
+        "options" = {"auto": ["Automatic", "自动"], "en": ["English", "English"], "zh": ["中文", "中文"]},
+        "help" = ["With Automatic, each answer is in the language of its order.", "选“自动”时，用指令所用的语言回复。"]
     ))]
     pub language: Language,
     #[schemars(extend(
