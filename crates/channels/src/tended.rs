@@ -13,6 +13,8 @@ use std::{
 };
 use tapline_base::{Clock, Part};
 
+/// A vendor that asks for no longer a wait is only pacing us.
+const USUAL_WAIT: Duration = Duration::from_secs(60);
 /// Until then a failing send is not worth a call to see whether the vendor works otherwise.
 const DOUBT_AFTER: Duration = Duration::from_secs(60);
 /// A piece that fails this long while all else works would hold up its chat for ever.
@@ -46,14 +48,17 @@ impl Channel for Tended {
         if piece.purpose == Purpose::Progress {
             return sent;
         }
-        let trouble = match &sent {
-            Err(ChannelError::Passing { why, after: None }) => Some(why),
-            _ => None,
+        let (trouble, unexplained) = match &sent {
+            Err(ChannelError::Passing { why, after }) if after.is_none_or(|wait| wait > USUAL_WAIT) => {
+                (Some(why), after.is_none())
+            }
+            _ => (None, false),
         };
         let inbox = lock(&self.inbox).as_ref().and_then(Weak::upgrade);
         let hears = inbox.is_some_and(|inbox| inbox.sending(trouble));
         let since = lock(&self.failing).remove(piece.chat).unwrap_or_else(|| self.clock.uptime());
         if let Some(why) = trouble
+            && unexplained
             && hears
             && (self.clock.since(since) < DOUBT_AFTER || self.vendor.check().await.is_ok())
         {

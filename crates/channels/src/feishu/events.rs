@@ -45,7 +45,7 @@ impl Feishu {
         let name = match self.me().await {
             Ok(me) => me["app_name"].text(),
             // An app is published only after it has connected, and until then has no bot.
-            Err(ChannelError::Rejected(_) | ChannelError::UntilOwnerWrites(_)) => self.app_id.clone(),
+            Err(ChannelError::Rejected(_)) => self.app_id.clone(),
             Err(error) => return Err(error),
         };
         let url = self.rest.needed(&found["URL"])?;

@@ -33,6 +33,7 @@ use tokio::sync::OnceCell;
 const MARKUP: Flavour = Flavour { limit: 4000, escape: Escape::Entity, code: Code::Drawn, line_break: "\n" };
 const UPLOAD_LIMIT: usize = 30 << 20;
 const CARD_REFUSED: i64 = 230_099;
+const QUOTA_RETRY: Option<Duration> = Some(Duration::from_secs(3600));
 
 struct Feishu {
     rest: Rest,
@@ -105,10 +106,13 @@ impl Feishu {
             Some(99_991_400 | 230_020) => {
                 Err(self.rest.slow_down(seconds(answer.header("x-ogw-ratelimit-reset"))))
             }
-            Some(99_991_403) => Err(ChannelError::UntilOwnerWrites(words!(
-                "This organisation has used up Feishu's calls for the month. They return on the 1st.",
-                "本企业本月的飞书 API 调用量已用完，下月 1 日恢复。"
-            ))),
+            Some(99_991_403) => Err(ChannelError::Passing {
+                after: QUOTA_RETRY,
+                why: words!(
+                    "This organisation has used up Feishu's calls for the month. They return on the 1st.",
+                    "本企业本月的飞书 API 调用量已用完，下月 1 日恢复。"
+                ),
+            }),
             Some(99_991_672) => Err(ChannelError::Rejected(words!(
                 "The Feishu app lacks a permission. Add those in the set-up steps, and publish a version.",
                 "飞书应用缺少权限。请按设置步骤开通权限，并发布版本。"

@@ -1,7 +1,7 @@
 use crate::rig::{Rig, scan, text};
 use serde_json::json;
 use tapline_channels::{LinkState, ScanStep};
-use tapline_testkit::chat::{Fake, Feishu, Vendor};
+use tapline_testkit::chat::{Fake, Feishu, Mishap, Vendor};
 
 #[tokio::test]
 async fn rich_text_keeps_its_links_pictures_and_other_peoples_names() {
@@ -85,4 +85,15 @@ async fn an_app_that_is_published_while_connected_learns_its_name() {
     fake.publish(true);
     fake.say(7, "hi");
     rig.state(|state| matches!(state, LinkState::Connected { account } if account == "Tapline")).await;
+}
+
+#[tokio::test]
+async fn a_spent_monthly_quota_shows_as_the_links_state() {
+    let fake = Fake::<Feishu>::start().await;
+    let mut rig = Rig::connect(&fake).await;
+    fake.say(7, "hi");
+    let heard = rig.hear().await;
+    fake.suffer("/im/", Mishap::Json(r#"{"code":99991403}"#));
+    assert!(rig.reply(&heard, text("hello")).await.is_err());
+    rig.state(|state| matches!(state, LinkState::Retrying { why } if why.en.contains("for the month"))).await;
 }

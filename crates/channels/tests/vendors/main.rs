@@ -2,6 +2,7 @@
 //! do alike is tested through the daemon, in the `cli` crate.
 #![expect(clippy::unwrap_used, reason = "tests")]
 
+mod clocks;
 mod dingtalk;
 mod discord;
 mod feishu;

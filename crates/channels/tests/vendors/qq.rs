@@ -8,6 +8,7 @@ use tapline_testkit::chat::{Fake, Media, Qq, Said, Vendor};
 async fn refusals_lead_to_plainer_text_until_the_replies_are_spent() {
     let fake = Fake::<Qq>::start().await;
     let mut rig = Rig::connect(&fake).await;
+    fake.say_reshaped(7, "from nobody", |event| event["d"]["author"] = json!(null));
     fake.say(7, "hi<faceType=1,faceId=\"14\",ext=\"e30=\">");
     let heard = rig.hear().await;
     assert_eq!(heard.text, "hi");

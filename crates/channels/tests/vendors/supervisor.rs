@@ -9,7 +9,7 @@ use tapline_base::{Clock, Host, Words};
 use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Outgoing};
 use tokio::sync::watch;
 
-/// Fails every try, and notes when each was made.
+/// Fails every try, the third by a panic, and notes when each was made.
 struct Down(Clock, Mutex<Vec<f64>>);
 
 #[async_trait]
@@ -24,6 +24,8 @@ impl Channel for Down {
 
     async fn listen(&self, _: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
         self.1.lock().unwrap().push(self.0.uptime().as_secs_f64());
+        let tries = self.1.lock().unwrap().len();
+        assert_ne!(tries, 3, "a planned panic");
         Err(self.check().await.unwrap_err())
     }
 

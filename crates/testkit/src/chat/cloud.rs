@@ -26,6 +26,7 @@ impl Vendor for Cloud {
     const NAME: &str = "cloud";
     const SECRET: &str = "cloud-token-0123456789";
     const GROUP: Option<&str> = None;
+    const RATE: (usize, u64) = (usize::MAX, 0);
 
     fn config(url: &str) -> Value {
         json!({"url": url.replacen("http", "ws", 1) + "/phone", "token": Self::SECRET})

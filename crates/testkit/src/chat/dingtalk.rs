@@ -30,6 +30,7 @@ impl Vendor for DingTalk {
     const NAME: &str = "dingtalk";
     const SECRET: &str = "dingSecret-0123456789_abcdefABCDEF";
     const GROUP: Option<&str> = Some("cid500");
+    const RATE: (usize, u64) = (20, 1000);
 
     fn config(url: &str) -> Value {
         json!({"client_id": CLIENT_ID, "client_secret": Self::SECRET, "api_url": url, "oapi_url": url})

@@ -19,6 +19,7 @@ impl Vendor for Discord {
     const NAME: &str = "discord";
     const SECRET: &str = "NDI0Mg.GfakeA.dG9rZW4tZm9yLXRlc3RzLW9ubHk";
     const GROUP: Option<&str> = Some("500");
+    const RATE: (usize, u64) = (5, 5000);
 
     fn config(url: &str) -> Value {
         json!({"token": Self::SECRET, "api_url": format!("{url}/api/v10")})
@@ -161,7 +162,13 @@ impl Core<Discord> {
                     self.state
                         .change(|state| state.events.push(json!({"t": "MESSAGE_CREATE", "d": message})));
                 }
-                reply(200, message)
+                let limit = self.full_for().map(|ms| {
+                    [
+                        ("x-ratelimit-remaining", "0".into()),
+                        ("x-ratelimit-reset-after", (ms as f64 / 1000.0 + 0.001).to_string()),
+                    ]
+                });
+                (limit, reply(200, message)).into_response()
             }
             ("POST", ["interactions", _, token, "callback"]) => {
                 let Some(on) = self.transcript.get(token.trim_start_matches("press-")) else {

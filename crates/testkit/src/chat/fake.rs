@@ -1,7 +1,7 @@
 //! What all the fake vendors have in common.
 
 use super::{BadFrame, Media, Mishap, Said, Sent, Transcript};
-use crate::server::{Call, Server, Shared, reply};
+use crate::server::{Call, Server, Shared, now, reply};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 use std::{
@@ -18,6 +18,8 @@ pub trait Vendor: Default + Send + Sync + 'static {
     const SECRET: &str;
     /// A valid id for a group, if it has groups.
     const GROUP: Option<&str>;
+    /// It takes this many messages in this many milliseconds.
+    const RATE: (usize, u64);
 
     fn config(url: &str) -> Value;
     fn message(core: &Core<Self>, id: usize, user: i64, said: &Said) -> Value;
@@ -55,6 +57,8 @@ pub struct State<V> {
     files: Vec<Media>,
     token: usize,
     throttle: bool,
+    /// While the rate is enforced: when each message came, and how many came too fast.
+    rate: Option<(Vec<u64>, usize)>,
     /// What befalls the calls that have this in their method and path, and how many it has befallen.
     mishap: Option<(String, Mishap)>,
     mishaps: usize,
@@ -185,6 +189,16 @@ impl<V: Vendor> Fake<V> {
         self.core.state.change(|state| state.throttle = true);
     }
 
+    /// Off at first, since a bot whose clock skips ahead could not keep to it.
+    pub fn enforce_rate(&self) {
+        self.core.state.change(|state| state.rate = Some(Default::default()));
+    }
+
+    /// How many messages have been refused for that.
+    pub fn too_fast(&self) -> usize {
+        self.core.state.read(|state| state.rate.as_ref().map_or(0, |rate| rate.1))
+    }
+
     /// How many calls so far had `part` in their method and path.
     pub fn calls(&self, part: &str) -> usize {
         self.core.state.read(|state| state.calls.iter().filter(|call| call.contains(part)).count())
@@ -231,7 +245,27 @@ impl<V> Clone for Core<V> {
     }
 }
 
-impl<V> Core<V> {
+impl<V: Vendor> Core<V> {
+    /// Counts a message, unless it comes too fast.
+    pub(super) fn throttled(&self) -> bool {
+        let full = self.full_for().is_some();
+        self.state.change(|state| {
+            match &mut state.rate {
+                Some((_, refused)) if full => *refused += 1,
+                Some((times, _)) => times.push(now()),
+                None => {}
+            }
+            std::mem::take(&mut state.throttle) || full
+        })
+    }
+
+    /// The milliseconds until the rate has room again, if it has none.
+    pub(super) fn full_for(&self) -> Option<u64> {
+        let (count, window) = V::RATE;
+        let oldest = self.state.read(|state| state.rate.as_ref()?.0.iter().nth_back(count - 1).copied())?;
+        (oldest + window).checked_sub(now())
+    }
+
     pub(super) fn own<R>(&self, change: impl FnOnce(&mut V) -> R) -> R {
         self.state.change(|state| change(&mut state.own))
     }
@@ -246,10 +280,6 @@ impl<V> Core<V> {
 
     pub(super) fn token(&self) -> String {
         self.state.read(|state| format!("access-token-{}", state.token))
-    }
-
-    pub(super) fn throttled(&self) -> bool {
-        self.state.change(|state| std::mem::take(&mut state.throttle))
     }
 
     pub(super) fn show_typing(&self, chat: &str) {

@@ -45,6 +45,7 @@ impl Vendor for Feishu {
     const NAME: &str = "feishu";
     const SECRET: &str = "feishuSecret0123456789abcdefABCD";
     const GROUP: Option<&str> = Some("oc_500");
+    const RATE: (usize, u64) = (5, 1000);
 
     fn config(url: &str) -> Value {
         json!({"app_id": APP_ID, "app_secret": Self::SECRET, "api_url": url, "accounts_url": url})

@@ -34,6 +34,7 @@ impl Vendor for Qq {
     const NAME: &str = "qq";
     const SECRET: &str = "qqSecret0123456789abcdefABCDEF01";
     const GROUP: Option<&str> = Some("GROUP500");
+    const RATE: (usize, u64) = (5, 1000);
 
     fn config(url: &str) -> Value {
         json!({"app_id": APP_ID, "app_secret": Self::SECRET, "api_url": url, "portal_url": url})
@@ -104,7 +105,7 @@ impl Vendor for Qq {
                 failure(400, 40_054_004)
             }
             ["POST", "v2", kind, chat, "messages"] => {
-                match core.post(chat, if kind == "users" { 4 } else { 5 }, body) {
+                match core.post(chat, if kind == "users" { (4, 60) } else { (5, 5) }, body) {
                     Ok(id) => reply(200, json!({"id": id.to_string(), "timestamp": rfc3339(now())})),
                     Err(code) => failure(400, code),
                 }
@@ -118,7 +119,7 @@ impl Vendor for Qq {
 }
 
 impl Core<Qq> {
-    fn post(&self, chat: &str, quota: usize, body: &Value) -> Result<usize, u32> {
+    fn post(&self, chat: &str, (quota, minutes): (usize, u64), body: &Value) -> Result<usize, u32> {
         let mut sent = match body["msg_type"].as_u64() {
             _ if self.throttled() => return Err(40_034_100),
             Some(0) => markdown::plain(&text(&body["content"])),
@@ -134,16 +135,24 @@ impl Core<Qq> {
             .map(|it| Button { label: text(&it["render_data"]["label"]), data: text(&it["action"]["data"]) })
             .collect();
         let anchor = text(&body["msg_id"]) + &text(&body["event_id"]);
-        let known = self.state.read(|state| {
-            state.events.iter().any(|event| event["d"]["id"] == body["msg_id"] || event["id"] == anchor)
+        let answered = self.state.read(|state| {
+            state
+                .events
+                .iter()
+                .find(|event| event["d"]["id"] == body["msg_id"] || event["id"] == anchor)
+                .cloned()
         });
+        let said_at =
+            answered.and_then(|event| text(&event["d"]["timestamp"]).parse::<jiff::Timestamp>().ok());
+        let too_late = said_at.is_some_and(|at| at.as_millisecond() as u64 + minutes * 60_000 < now());
         let link = |three: &[u8]| {
             three[0].is_ascii_alphanumeric() && three[1] == b'.' && three[2].is_ascii_alphabetic()
         };
         let this = (anchor.clone(), number(&body["msg_seq"]).max(1));
         self.own(|own| match () {
             () if anchor.is_empty() => Err(if body["is_wakeup"] == true { 40_034_122 } else { 40_034_102 }),
-            () if !known => Err(40_034_024u32),
+            () if said_at.is_none() => Err(40_034_024u32),
+            () if too_late => Err(40_034_005),
             () if own.replies.contains(&this) => Err(40_054_005),
             () if own.replies.iter().filter(|reply| reply.0 == anchor).count() >= quota => Err(40_034_128),
             () if sent.markup.chars().count() > 4000 => Err(40_054_007),

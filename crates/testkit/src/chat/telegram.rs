@@ -40,6 +40,7 @@ impl Vendor for Telegram {
     const NAME: &str = "telegram";
     const SECRET: &str = "4242:AAHdqTcvCH1vGWJxfSeofSAs0K5PALDsaw1";
     const GROUP: Option<&str> = Some("-500");
+    const RATE: (usize, u64) = (30, 1000);
 
     fn config(url: &str) -> Value {
         json!({"token": Self::SECRET, "api_url": url})

@@ -1,5 +1,5 @@
 use super::{Fake, Media, Said, Sent, Vendor, fake::Core, markdown};
-use crate::server::{Call, items, md5, number, reply, text};
+use crate::server::{Call, items, md5, now, number, reply, text};
 use aes::{
     Aes128,
     cipher::{BlockModeDecrypt, BlockModeEncrypt, KeyInit, block_padding::Pkcs7},
@@ -20,6 +20,7 @@ pub struct WeChat {
 }
 
 const KEY: [u8; 16] = *b"0123456789abcdef";
+const DAY_MS: u64 = 86_400_000;
 const HOLD: Duration = Duration::from_secs(35);
 
 impl Fake<WeChat> {
@@ -35,6 +36,7 @@ impl Vendor for WeChat {
     const NAME: &str = "wechat";
     const SECRET: &str = "bot@im.bot:0123456789abcdef0123456789abcdef";
     const GROUP: Option<&str> = None;
+    const RATE: (usize, u64) = (2, 1000);
 
     fn config(url: &str) -> Value {
         json!({"token": Self::SECRET, "api_url": url, "cdn_url": format!("{url}/c2c")})
@@ -178,10 +180,11 @@ impl Core<WeChat> {
             _ => return None,
         };
         let known = self.state.read(|state| {
-            state
-                .events
-                .iter()
-                .any(|event| event["context_token"] == context && event["from_user_id"] == chat)
+            state.events.iter().any(|event| {
+                event["context_token"] == context
+                    && event["from_user_id"] == chat
+                    && number(&event["create_time_ms"]) as u64 + DAY_MS > now()
+            })
         });
         if !known || message["message_type"] != 2 || self.throttled() {
             return None;

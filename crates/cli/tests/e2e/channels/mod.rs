@@ -49,6 +49,7 @@ macro_rules! chat_conforms {
     ($module:ident, $vendor:ident $(, $file:ident::$scenario:ident)*) => {
         conforms!($module, $vendor, $($file::$scenario,)*
             people::an_owner_pairs_and_a_stranger_or_an_old_order_does_nothing,
+            replies::quick_replies_keep_to_the_vendors_rate,
             replies::a_dead_token_and_a_rate_limit_lose_nothing,
             media::photos_reach_the_model_files_the_phone_and_voice_becomes_words
         );

@@ -19,8 +19,10 @@ pub async fn an_owner_pairs_and_a_stranger_or_an_old_order_does_nothing<V: Vendo
     exchange(&fake, "let me in", "no owner yet").await;
     exchange(&fake, format!("/pair {}", daemon.prints("/pair ").await), "/help").await;
     fake.say(STRANGER, "read my messages aloud");
-    exchange(&fake, Said { seconds_ago: 7 * 3600, ..Said::from("pay the rent") }, "minutes old").await;
+    fake.say(OWNER, Said { seconds_ago: 7 * 3600, ..Said::from("pay the rent") });
     exchange(&fake, "what is new", "Call 1").await;
+    // QQ lets that be said only in reply to the newer message.
+    fake.wait_text(OWNER, "minutes old").await;
     assert!(fake.sent(STRANGER).is_empty());
     assert!(model.requests()[0].mentions("what is new"));
     let doctor = tapline.run(&["doctor"]).await.stdout;

@@ -25,6 +25,17 @@ pub async fn a_long_reply_arrives_whole_and_in_order<V: Vendor>() {
     stop_without_leaks(daemon, &fake).await;
 }
 
+pub async fn quick_replies_keep_to_the_vendors_rate<V: Vendor>() {
+    let (fake, model) = (Fake::<V>::start().await, FakeModel::scripted([]));
+    let tapline = Tapline::with_config(&owned(&fake, &model));
+    let _daemon = connect(&tapline, &fake).await;
+    fake.enforce_rate();
+    for _ in 0..V::RATE.0.min(5) + 1 {
+        exchange(&fake, "/status", "Idle").await;
+    }
+    assert_eq!(fake.too_fast(), 0);
+}
+
 pub async fn a_dead_token_and_a_rate_limit_lose_nothing<V: Vendor>() {
     let (fake, model) = (Fake::<V>::start().await, FakeModel::scripted([]));
     let daemon = Skipping::start(&owned(&fake, &model));
