@@ -5,6 +5,7 @@ use crate::{
     wire::{Loose, escaped},
 };
 use serde_json::Value;
+use std::collections::HashMap;
 
 /// While the bot's id is unknown, any mention counts: a group passes on only those of the bot.
 pub fn is_me(mention: &Value, me: &Value) -> bool {
@@ -59,12 +60,22 @@ pub fn read(kind: &str, content: &Value, mentions: &[Value], me: &Value, incomin
         }
         _ => {}
     }
-    let mut mentions: Vec<_> = mentions.iter().collect();
-    // Longer keys first, since @_user_1 begins @_user_10.
-    mentions.sort_by_key(|mention| std::cmp::Reverse(mention["key"].text().len()));
-    for mention in mentions.into_iter().filter(|mention| !mention["key"].text().is_empty()) {
-        let shown = if is_me(mention, me) { String::new() } else { format!("@{}", mention["name"].text()) };
-        text = text.replace(&mention["key"].text(), &shown);
+    with_names(&text, mentions, me).trim().into()
+}
+
+/// Replaces the keys `@_user_1`, `@_user_10` and so on in one pass, since a name may look like one.
+fn with_names(text: &str, mentions: &[Value], me: &Value) -> String {
+    let mut pieces = text.split("@_user_");
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    let by_key: HashMap<_, _> = mentions.iter().map(|mention| (mention["key"].text(), mention)).collect();
+    for piece in pieces {
+        let digits = piece.bytes().take_while(u8::is_ascii_digit).count().min(3);
+        let known = |end| Some((*by_key.get(&format!("@_user_{}", &piece[..end]))?, &piece[end..]));
+        text += &match (1..=digits).rev().find_map(known) {
+            Some((mention, rest)) if is_me(mention, me) => rest.to_owned(),
+            Some((mention, rest)) => format!("@{}{rest}", mention["name"].text()),
+            None => format!("@_user_{piece}"),
+        };
     }
-    text.trim().into()
+    text
 }

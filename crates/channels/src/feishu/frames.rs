@@ -7,6 +7,7 @@ pub const CONTROL: i32 = 0;
 const MOST_FRAGMENTS: usize = 64;
 /// Fragments that wait for the rest of their message; the oldest make way.
 const MOST_WAITING: usize = 128;
+const MOST_BYTES: usize = 4 << 20;
 
 /// The first four are written even when zero: the server reads proto2.
 #[derive(Clone, PartialEq, Message)]
@@ -70,7 +71,9 @@ impl Fragments {
         if count <= 1 {
             return Some(frame.payload().to_vec());
         }
-        if self.0.len() == MOST_WAITING {
+        while self.0.len() == MOST_WAITING
+            || self.0.iter().map(Frame::encoded_len).sum::<usize>() > MOST_BYTES
+        {
             self.0.pop_front();
         }
         self.0.extend((count <= MOST_FRAGMENTS).then(|| frame.clone()));

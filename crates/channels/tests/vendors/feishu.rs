@@ -17,11 +17,14 @@ async fn rich_text_keeps_its_links_pictures_and_other_peoples_names() {
         message["content"] = json!({"zh_cn": {"title": "", "content": [line]}}).to_string().into();
         message["mentions"] = json!([
             {"key": "@_user_1", "id": {"open_id": "ou_bot"}, "name": "Tapline"},
-            {"key": "@_user_10", "id": {"open_id": "ou_ann"}, "name": "小安"},
+            {"key": "@_user_10", "id": {"open_id": "ou_ann"}, "name": "小安@_user_1"},
         ]);
     });
     let heard = rig.hear().await;
-    assert_eq!((heard.text.as_str(), heard.attachments.len()), ("发给@小安：这个 (https://a.test)", 1));
+    assert_eq!(
+        (heard.text.as_str(), heard.attachments.len()),
+        ("发给@小安@_user_1：这个 (https://a.test)", 1)
+    );
     fake.wait_taken().await;
 
     fake.refuse_cards();
