@@ -2,11 +2,16 @@
 
 use crate::{Node, Rect, Size, Tree, Window, WindowKind};
 use roxmltree::Node as Tag;
-use tapline_base::{Words, words};
+use tapline_base::{Words, text::cut, words};
 
 const MAX_MEGABYTES: usize = 16;
 const MAX_DEPTH: usize = 200;
 const MAX_NODES: usize = 20_000;
+/// Work grows with the square of these two. Real dumps have a few windows and some 30 attributes.
+const MAX_WINDOWS: usize = 100;
+const MAX_ATTRIBUTES: usize = 100;
+/// Android allows no longer name, and every element holds a copy.
+const MAX_PACKAGE: usize = 255;
 
 /// A dump does not state the display's size, so the tree gets the extent of its windows.
 pub fn read_dump(bytes: &[u8]) -> Result<Tree, Words> {
@@ -15,14 +20,19 @@ pub fn read_dump(bytes: &[u8]) -> Result<Tree, Words> {
     }
     let (xml, ..) = encoding_rs::UTF_8.decode(bytes);
     check_extent(&xml)?;
-    let document = roxmltree::Document::parse(xml.trim())
-        .map_err(|error| refusal(&words!("it is not whole XML ({error})", "不是完整的 XML（{error}）")))?;
+    let document = roxmltree::Document::parse(xml.trim()).map_err(|error| {
+        let error = cut(&error.to_string(), 200).into_owned();
+        refusal(&words!("it is not whole XML ({error})", "不是完整的 XML（{error}）"))
+    })?;
     let top = document.root_element();
     let roots: Vec<Tag> = match top.tag_name().name() {
         "hierarchy" => top.children().filter(Tag::is_element).collect(),
         _ if top.has_attribute("bounds") => vec![top],
         _ => return Err(refusal(&words!("it has no <hierarchy>", "其中没有 <hierarchy>"))),
     };
+    if roots.len() > MAX_WINDOWS {
+        return Err(refusal(&words!("it has over {MAX_WINDOWS} windows", "窗口超过 {MAX_WINDOWS} 个")));
+    }
 
     let mut handles = 0;
     let mut windows: Vec<Window> =
@@ -49,6 +59,10 @@ fn refusal(why: &Words) -> Words {
 fn check_extent(mut xml: &str) -> Result<(), Words> {
     let (mut depth, mut nodes) = (0_usize, 0);
     while let Some((_, tag)) = xml.split_once('<') {
+        nodes += usize::from(!tag.starts_with('/'));
+        if nodes > MAX_NODES {
+            return Err(refusal(&words!("it has over {MAX_NODES} nodes", "节点超过 {MAX_NODES} 个")));
+        }
         let not_tags = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")];
         if let Some((body, end)) =
             not_tags.iter().find_map(|(start, end)| Some((tag.strip_prefix(start)?, end)))
@@ -56,10 +70,10 @@ fn check_extent(mut xml: &str) -> Result<(), Words> {
             xml = body.split_once(end).map_or("", |(_, rest)| rest);
             continue;
         }
-        let mut quote = None;
+        let (mut quote, mut attributes) = (None, 0);
         let closes = |byte| {
             match quote {
-                None if matches!(byte, b'"' | b'\'') => quote = Some(byte),
+                None if matches!(byte, b'"' | b'\'') => (quote, attributes) = (Some(byte), attributes + 1),
                 Some(open) if open == byte => quote = None,
                 _ => {}
             }
@@ -70,14 +84,17 @@ fn check_extent(mut xml: &str) -> Result<(), Words> {
         if tag.starts_with('/') {
             depth = depth.saturating_sub(1);
         } else {
-            nodes += 1;
             depth += usize::from(!tag.ends_with('/'));
         }
         if depth > MAX_DEPTH {
             return Err(refusal(&words!("it is over {MAX_DEPTH} levels deep", "嵌套超过 {MAX_DEPTH} 层")));
         }
-        if nodes > MAX_NODES {
-            return Err(refusal(&words!("it has over {MAX_NODES} nodes", "节点超过 {MAX_NODES} 个")));
+        if attributes > MAX_ATTRIBUTES {
+            let why = words!(
+                "a node has over {MAX_ATTRIBUTES} attributes",
+                "某个节点的属性超过 {MAX_ATTRIBUTES} 个"
+            );
+            return Err(refusal(&why));
         }
     }
     Ok(())
@@ -94,7 +111,7 @@ fn window(tag: Tag, windows: usize, handles: &mut u32) -> Window {
     let mut root = node(tag, handles);
     root.forget_passwords();
     let bounds = root.walk().map(|node| node.bounds).find(|bounds| !bounds.is_empty()).unwrap_or_default();
-    Window { package: package.to_owned(), kind, bounds, root: Some(root), ..Window::default() }
+    Window { package: cut(package, MAX_PACKAGE).into(), kind, bounds, root: Some(root), ..Window::default() }
 }
 
 fn node(tag: Tag, handles: &mut u32) -> Node {

@@ -165,7 +165,9 @@ fn affirms(text: &str, words: &str) -> bool {
     static OPPOSITE: Pattern = Pattern::new(
         r"(?:\b(?:no|not|never|cancel|undo|stop|disable|failed to|unable to) |n't |取消|解除|关闭|停止|无法|没有|[不未别勿])$",
     );
-    says(text, words) && text.match_indices(words).any(|(at, _)| !OPPOSITE.is_match(&text[..at]))
+    // Longer than any of those.
+    let just_before = |at: usize| &text[text.floor_char_boundary(at.saturating_sub(16))..at];
+    says(text, words) && text.match_indices(words).any(|(at, _)| !OPPOSITE.is_match(just_before(at)))
 }
 
 fn is_state(marks: &str) -> bool {

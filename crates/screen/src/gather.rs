@@ -4,6 +4,8 @@ use crate::{Element, Node, Rect, Tree, element::Role, layout::Layout, line::is_l
 
 /// A control with more texts than this is a panel, and its texts get lines of their own.
 const MAX_TEXTS: usize = 10;
+/// Nothing more is joined to an element with this many texts, each of which is compared with all.
+const MAX_JOINED: usize = 40;
 /// How many elements to either side count as neighbours. It keeps the work linear.
 const NEARBY: usize = 8;
 
@@ -162,7 +164,7 @@ fn join_texts(elements: &mut Vec<Element>, tree: &Tree, layout: &Layout) {
     elements.dedup_by(|next, first| {
         let (a, b) = (layout[first.place], layout[next.place]);
         let both_text = [&first, &next].iter().all(|e| e.role == Role::Text && !e.texts.is_empty());
-        if !both_text || a.window != b.window {
+        if !both_text || a.window != b.window || first.texts.len() >= MAX_JOINED {
             return false;
         }
         let gap = b.rect.top.saturating_sub(a.rect.bottom);
@@ -193,7 +195,8 @@ fn join_coinciding(elements: &mut Vec<Element>, layout: &Layout) {
         let joins = (outer.role, inner.role, outer.bounds) == (Role::Control, Role::Control, inner.bounds)
             && layout.holds(outer.place, inner.place)
             && !outer.editable
-            && outer.checked.is_none();
+            && outer.checked.is_none()
+            && outer.texts.len() < MAX_JOINED;
         if joins {
             std::mem::swap(inner, outer);
             outer.add_texts(std::mem::take(&mut inner.texts));

@@ -1,6 +1,6 @@
 //! Recognises an element on a later screen. Handles do not help: lists reuse their views.
 
-use crate::{Element, Screen, element::Role};
+use crate::{Element, Rect, Screen, element::Role, screen::MAX_LINES};
 use std::{borrow::Borrow, collections::BTreeSet, ops::Range};
 
 type Context<'a> = BTreeSet<&'a str>;
@@ -26,7 +26,11 @@ impl Screen {
             }
             _ => {
                 let context = earlier.context(element, &before);
-                let (before, now) = (earlier.in_context(&before, &context), self.in_context(&now, &context));
+                // Each twin's context may take a look at the whole screen. Among more of them than
+                // are ever shown, only one that has stayed in its place is recognised.
+                let at = (before.len().max(now.len()) > MAX_LINES).then_some(element.bounds);
+                let (before, now) =
+                    (earlier.in_context(&before, &context, at), self.in_context(&now, &context, at));
                 let unmoved = before.iter().map(|e| e.bounds).eq(now.iter().map(|e| e.bounds));
                 let told_apart = before.len() == 1 && now.len() == 1 && !context.is_empty();
                 let index = before.iter().position(|other| other.n == element.n)?;
@@ -45,8 +49,10 @@ impl Screen {
         self.elements().iter().filter(alike).collect()
     }
 
-    fn in_context<'a>(&self, twins: &[&'a Element], context: &Context) -> Vec<&'a Element> {
-        twins.iter().copied().filter(|twin| self.context(twin, twins) == *context).collect()
+    fn in_context<'a>(&self, twins: &[&'a Element], context: &Context, at: Option<Rect>) -> Vec<&'a Element> {
+        let there =
+            twins.iter().copied().filter(|twin| at.is_none_or(|at| twin.bounds == at)).take(MAX_LINES);
+        there.filter(|twin| self.context(twin, twins) == *context).collect()
     }
 
     /// The texts that say what the element is about: those of its row, card or dialog, or in a

@@ -10,7 +10,7 @@ impl Screen {
     /// controls. What scrolls counts only if nothing else does, and never below a search box.
     pub fn headings(&self) -> Vec<&str> {
         let Some(front) = self.tree().front() else { return Vec::new() };
-        let upper_part = front.bounds.top + self.tree().area().height() / 3;
+        let upper_part = front.bounds.top.saturating_add(self.tree().area().height() / 3);
         let shown = (self.elements().iter())
             .filter(|e| std::ptr::eq(&self.tree().windows[self.layout[e.place].window], front))
             .filter(|e| e.bounds.top < upper_part);

@@ -1,6 +1,8 @@
 //! Screenshots as they leave the phone: small, with secrets blacked out, and marked.
 
-use crate::{Element, Frame, Picture, Point, Rect, Screen, Size, canvas::Canvas, element::Role};
+use crate::{
+    Element, Frame, Picture, Point, Rect, Screen, Size, canvas::Canvas, element::Role, screen::MAX_LINES,
+};
 use tapline_base::{Image, Words, words};
 
 const QUALITY: u8 = 75;
@@ -78,7 +80,8 @@ fn is_turned(picture: Size, display: Size) -> bool {
 
 fn number(canvas: &mut Canvas, screen: &Screen, frame: Frame) {
     let marked = |element: &&Element| element.role != Role::List && screen.tap_point(element).is_some();
-    let elements: Vec<&Element> = screen.elements().iter().filter(marked).take(MAX_NUMBERS).collect();
+    let elements: Vec<&Element> =
+        screen.elements().iter().take(MAX_LINES).filter(marked).take(MAX_NUMBERS).collect();
     let colour = |element: &Element| COLOURS[element.n as usize % COLOURS.len()];
     let mut tags: Vec<Rect> = Vec::new();
     for element in &elements {

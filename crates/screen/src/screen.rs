@@ -5,7 +5,7 @@ use crate::{
 use serde::Serialize;
 use std::fmt::Write;
 
-const MAX_LINES: usize = 500;
+pub(crate) const MAX_LINES: usize = 500;
 const MAX_BYTES: usize = 40_000;
 
 /// A tree as a model sees it.

@@ -2,7 +2,10 @@
 
 use crate::{Rect, Size};
 use serde::{Deserialize, Serialize};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    rc::Rc,
+};
 
 /// Stands for any password.
 const TYPED: &str = "•";
@@ -191,15 +194,15 @@ impl Node {
 
     /// Leaves of each password only the fact that something was typed.
     pub(crate) fn forget_passwords(&mut self) {
-        let mut pending = vec![(self, String::new())];
+        let mut pending = vec![(self, Rc::<str>::from(""))];
         while let Some((node, mut secret)) = pending.pop() {
             let filled = node.password && !node.text.is_empty();
             if filled {
-                secret.clone_from(&node.text);
+                secret = node.text.as_str().into();
             }
             if !secret.is_empty() {
                 let texts = [&mut node.text, &mut node.description, &mut node.hint, &mut node.state];
-                texts.into_iter().filter(|text| text.contains(&secret)).for_each(String::clear);
+                texts.into_iter().filter(|text| text.contains(&*secret)).for_each(String::clear);
             }
             if filled {
                 node.text.push_str(TYPED);

@@ -54,10 +54,14 @@ fn rubbish_and_excess_are_refused_with_the_reason() {
         ("<!DOCTYPE a [<!ENTITY b 'c'>]><hierarchy/>".into(), "not whole XML"),
         ("<node text='/>'><!-- </node> -->".repeat(10_000), "200 levels"),
         (format!("<hierarchy>{}</hierarchy>", "<node/>".repeat(20_000)), "20000 nodes"),
+        (format!("<hierarchy>{}</hierarchy>", "<!---->".repeat(20_000)), "20000 nodes"),
+        (format!("<hierarchy>{}</hierarchy>", "<node/>".repeat(101)), "100 windows"),
+        (format!("<node {}/>", String::from_iter((0..101).map(|n| format!("a{n}='' ")))), "100 attributes"),
+        (format!("<node></{}>", "a".repeat(9999)), "not whole XML"),
         (" ".repeat(17 << 20), "16 MB"),
     ] {
         let error = read_dump(input.as_bytes()).unwrap_err().en;
-        assert!(error.contains(reason) && error.contains("uiautomator dump"), "{error}");
+        assert!(error.contains(reason) && error.contains("uiautomator dump") && error.len() < 400, "{error}");
     }
 }
 
@@ -107,4 +111,23 @@ fn only_an_indeterminate_indicator_is_a_spinner() {
             Node { class: format!("android.widget.{class}"), state: state.into(), ..group(bounds, vec![]) };
         assert_eq!(tree(vec![node]).shows_spinner(), spins, "{class} {state} {bounds:?}");
     }
+}
+
+#[test]
+fn no_element_grows_with_the_dump() {
+    let texts = String::from_iter((0..1000).map(|n| format!("<node text='{n}' bounds='[0,0][9,9]'/>")));
+    let xml = format!(
+        "<hierarchy><node package='{}' text='a' bounds='[0,0][999,999]'/>\
+         <node package='com.android.systemui' bounds='[0,0][999,99]'>{texts}</node></hierarchy>",
+        "a".repeat(9999)
+    );
+    let screen = Screen::new(read_dump(xml.as_bytes()).unwrap());
+    assert!(screen.elements().iter().all(|element| element.package.len() < 300 && element.texts.len() <= 40));
+    assert!(screen.shows("999"));
+}
+
+#[test]
+fn a_window_at_the_end_of_all_coordinates_has_no_headings() {
+    let far = window(WindowKind::App, text("Far", [0, i32::MAX - 9, 9, i32::MAX]));
+    assert!(Screen::new(Tree { windows: vec![far], ..tree(vec![]) }).headings().is_empty());
 }

@@ -79,3 +79,18 @@ fn a_flipped_switch_has_changed_but_a_typed_field_has_not() {
     assert_eq!(again(&with(true, ""), 1, &with(false, "Ann")), None);
     assert_eq!(again(&with(true, ""), 2, &with(false, "Ann")), Some(2));
 }
+
+#[test]
+fn among_more_twins_than_are_shown_one_is_known_only_in_its_place() {
+    let crowd = |first: i32| {
+        let person = |at: i32| {
+            let name = text(&format!("Person {}", first + at), [0, at * 4, 500, at * 4 + 4]);
+            group(
+                [0, at * 4, 1080, at * 4 + 4],
+                vec![name, button("Delete", [800, at * 4, 1000, at * 4 + 4])],
+            )
+        };
+        screen((0..501).map(person).collect())
+    };
+    assert_eq!((again(&crowd(0), 4, &crowd(0)), again(&crowd(0), 4, &crowd(1))), (Some(4), None));
+}
