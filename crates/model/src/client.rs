@@ -8,11 +8,9 @@ use crate::{
     reply,
 };
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use serde_json::{Map, Value};
-use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 use tapline_base::{Clock, Words, words};
 use tapline_net::{Backoff, NetSettings};
 
@@ -63,7 +61,7 @@ impl Model for Client {
 
     fn takes_images(&self) -> bool {
         self.settings.vision != Vision::Never
-            && matches!(self.learnt().images, Images::Untried | Images::Taken)
+            && matches!(self.learnt.lock().images, Images::Untried | Images::Taken)
     }
 
     async fn ask(&self, request: Request<'_>) -> Result<Reply, ModelError> {
@@ -75,7 +73,7 @@ impl Model for Client {
         };
         match self.persist(&prompt, asked).await {
             Ok(reply) => {
-                let images = &mut self.learnt().images;
+                let images = &mut self.learnt.lock().images;
                 *images = match *images {
                     _ if asked.with_images => Images::Taken,
                     Images::Suspected => Images::Refused,
@@ -92,10 +90,6 @@ impl Model for Client {
 }
 
 impl Client {
-    fn learnt(&self) -> MutexGuard<'_, Learnt> {
-        self.learnt.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     async fn persist(&self, prompt: &Prompt<'_>, asked: Asked<'_>) -> Result<Reply, Fault> {
         let (clock, deadline) = (&self.line.clock, self.line.deadline());
         let (mut backoff, mut retries) = (Backoff::new(Duration::from_secs(1), Duration::from_secs(4)), 0);
@@ -129,7 +123,7 @@ impl Client {
     ) -> Result<Reply, Fault> {
         let dialect = self.line.endpoint.dialect;
         let (url, mut body) = dialect.request(prompt);
-        body.retain(|field, _| !self.learnt().unwanted.contains(&field.as_str()));
+        body.retain(|field, _| !self.learnt.lock().unwanted.contains(&field.as_str()));
         patch(&mut body, &self.settings.extra_body);
         let body = Value::Object(body).to_string().into();
         let mut reader = dialect.reader();
@@ -139,7 +133,7 @@ impl Client {
 
     /// Stops sending an optional field that the server complains of. False if there is none.
     fn drop_extra(&self, refusal: &Refusal) -> bool {
-        let unwanted = &mut self.learnt().unwanted;
+        let unwanted = &mut self.learnt.lock().unwanted;
         let blamed = |extra: &&Extra| refusal.mentions(extra.clues) && !unwanted.contains(&extra.field);
         let extra = self.line.endpoint.dialect.extras().iter().find(blamed);
         extra
@@ -149,7 +143,7 @@ impl Client {
     }
 
     fn judge(&self, fault: &Fault, asked: Asked) -> Failure {
-        let images = &mut self.learnt().images;
+        let images = &mut self.learnt.lock().images;
         if *images == Images::Suspected {
             *images = Images::Untried;
         }

@@ -22,6 +22,8 @@ use url::Url;
 
 /// A stream spends about 250 bytes on a token, so this is some 60,000 of them.
 const SIZE_LIMIT: usize = 16 << 20;
+/// For one event, or an answer that is not streamed. Parsed, JSON can take 70 times its size.
+const PIECE_LIMIT: usize = 2 << 20;
 /// Enough to hold any real error.
 const ERROR_LIMIT: usize = 64 << 10;
 
@@ -81,12 +83,17 @@ impl Line {
         let mut answer = self.send(request, asked, deadline).await?;
         let (mut events, mut kept, mut streamed) = (Events::default(), Vec::new(), false);
         let mut take = |data: &[u8]| Ok(data == b"[DONE]" || reader.feed(checked(data, asked)?));
+        let mut piece = 0;
         while let Some(chunk) = answer.next().await? {
+            piece += chunk.len();
+            if piece > PIECE_LIMIT {
+                return Err(Fault::Endless);
+            }
             if !streamed {
                 kept.extend_from_slice(&chunk);
             }
             for data in events.feed(&chunk) {
-                streamed = true;
+                (streamed, piece) = (true, 0);
                 if take(&data)? {
                     answer.finish().await;
                     return Ok(true);

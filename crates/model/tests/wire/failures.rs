@@ -160,3 +160,14 @@ async fn silence_and_a_stream_that_only_trickles_both_end() {
         assert!(fake.refusals().is_empty(), "it was asked again");
     }
 }
+
+#[tokio::test]
+async fn a_stream_may_be_longer_than_any_one_piece() {
+    let event =
+        |letters| format!("data: {}\n\n", json!({"choices": [{"delta": {"content": "a".repeat(letters)}}]}));
+    let streams = [event(1 << 20).repeat(3), event(3 << 20)];
+    let fake =
+        FakeModel::scripted(streams.map(|stream| Answer::verbatim(200, &(stream + "data: [DONE]\n\n"))));
+    assert_eq!(Task::new(&fake, &json!({})).ask().await.unwrap().text.len(), 3 << 20);
+    assert!(Task::new(&fake, &json!({})).ask().await.unwrap_err().why.en.contains("never ended"));
+}
