@@ -15,12 +15,19 @@ pub fn after_wake_phrase<'a>(heard: &'a str, phrase: &str) -> Option<&'a str> {
     };
     let edges = heard.char_indices().map(|(at, _)| at).chain([heard.len()]).filter(|at| !inside_word(*at));
     let edges: Vec<_> = edges.take(10 * LONGEST).collect();
-    let spans = edges.iter().enumerate().flat_map(|(index, from)| {
-        edges[index + 1..].iter().take(LONGEST).map(move |to| (&heard[*from..*to], *to))
+    let words = Vec::from_iter(edges.windows(2).map(|pair| (letters(&heard[pair[0]..pair[1]]), pair[1])));
+    let words = Vec::from_iter(words.into_iter().filter(|(word, _)| !word.is_empty()));
+    let length = phrase.chars().count();
+    let allowed = length / LETTERS_PER_SLIP;
+    let spans = (0..words.len()).flat_map(|first| {
+        let spans = words[first..].iter().scan(String::new(), |span, (word, end)| {
+            *span += word;
+            (span.chars().count() <= length + allowed).then(|| (span.clone(), *end))
+        });
+        spans.filter(|(span, _)| span.chars().count() + allowed >= length)
     });
-    let (slips, end) = spans.map(|(span, end)| (strsim::levenshtein(&letters(span), &phrase), end)).min()?;
-    (slips <= phrase.chars().count() / LETTERS_PER_SLIP)
-        .then(|| heard[end..].trim_start_matches(|c: char| !c.is_alphanumeric()).trim_end())
+    let (slips, end) = spans.map(|(span, end)| (strsim::levenshtein(&span, &phrase), end)).min()?;
+    (slips <= allowed).then(|| heard[end..].trim_start_matches(|c: char| !c.is_alphanumeric()).trim_end())
 }
 
 pub(crate) fn is_usable(phrase: &str) -> bool {
