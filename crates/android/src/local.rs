@@ -46,11 +46,10 @@ impl LocalChat {
         let mut lines = Vec::new();
         for part in parts {
             match part {
-                Part::Text(text) | Part::Markdown(text) | Part::Untrusted(text) => lines.push(text.as_str()),
-                Part::File(file) => lines.push(&file.name),
-                // It would show the screen that the reader is looking at.
-                Part::Image(_) => {}
+                Part::File(file) => lines.push(&*file.name),
                 Part::Choices(choices) => notice.choices.clone_from(choices),
+                // An image would show the screen that the reader is looking at.
+                _ => lines.extend(part.text()),
             }
         }
         notice.text = lines.join("\n");

@@ -29,6 +29,7 @@ final class DataKey {
     private static final String ALIAS = "tapline";
     private static final String CIPHER = "AES/GCM/NoPadding";
     private static final int IV_BYTES = 12;
+    private static final int TAG_BYTES = 16;
 
     private DataKey() {}
 
@@ -51,12 +52,15 @@ final class DataKey {
         }
     }
 
-    /** Null if the file was wrapped by a key that is lost. */
+    /** Null if the file is damaged, or was wrapped by a key that is lost. */
     private static byte[] unwrap(AtomicFile file, Key wrapper)
             throws GeneralSecurityException, IOException {
         byte[] stored = file.readFully();
+        if (stored.length < IV_BYTES + TAG_BYTES) {
+            return null;
+        }
         Cipher cipher = Cipher.getInstance(CIPHER);
-        cipher.init(Cipher.DECRYPT_MODE, wrapper, new GCMParameterSpec(128, stored, 0, IV_BYTES));
+        cipher.init(Cipher.DECRYPT_MODE, wrapper, new GCMParameterSpec(8 * TAG_BYTES, stored, 0, IV_BYTES));
         try {
             return cipher.doFinal(stored, IV_BYTES, stored.length - IV_BYTES);
         } catch (AEADBadTagException lost) {

@@ -119,8 +119,6 @@ final class Nodes {
             throws Refusal, JSONException {
         Bundle extras = new Bundle();
         switch (args.getString("action")) {
-            case "look":
-                return true;
             case "focus":
                 return node.performAction(AccessibilityNodeInfo.ACTION_FOCUS);
             case "click":

@@ -24,6 +24,7 @@ final class Walk {
     private final long generation;
     private final int maxNodes;
     private final int maxDepth;
+    private final int maxBytes;
     private final int maxChars;
     private final long deadline;
     private final Api30 api30 = Sdk.api30().orElse(null);
@@ -35,6 +36,7 @@ final class Walk {
         generation = args.getLong("generation");
         maxNodes = args.getInt("max_nodes");
         maxDepth = args.getInt("max_depth");
+        maxBytes = args.getInt("max_bytes");
         maxChars = args.getInt("max_chars");
         deadline = SystemClock.uptimeMillis() + args.getLong("max_ms");
     }
@@ -72,6 +74,7 @@ final class Walk {
             // Each child may be a blocking call into a busy app.
             if (depth >= maxDepth
                     || nodes.size() >= maxNodes
+                    || out.position() >= maxBytes
                     || SystemClock.uptimeMillis() > deadline) {
                 truncated = true;
                 return;

@@ -36,5 +36,8 @@ public class DataKeyTest extends Rig {
         assertNotNull(next);
         assertNotEquals(key, next);
         assertEquals(next, DataKey.load(folder));
+
+        Files.write(new File(folder, "data.key").toPath(), new byte[3]);
+        assertNotNull(DataKey.load(folder));
     }
 }

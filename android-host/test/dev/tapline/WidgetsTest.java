@@ -92,6 +92,17 @@ public class WidgetsTest extends Rig {
     }
 
     @Test
+    public void aPageOfEndlessTextsIsReadOnlyInPart() {
+        for (int i = 0; i < 100; i++) {
+            Button wordy = new Button(widgets.context);
+            wordy.setContentDescription(i + "的".repeat(20_000));
+            page.addView(wordy, 100, 2);
+        }
+        run("say what this page is about");
+        assertTrue(fakes.requests().get(0).contains("only part of the screen was read"));
+    }
+
+    @Test
     public void aDialogIsAnswered() {
         List<String> answers = new ArrayList<>();
         Button leave = new Button(widgets.context);

@@ -1,6 +1,9 @@
 //! Reading and acting through the accessibility service.
 
-use super::{strokes, tree::Packed};
+use super::{
+    strokes,
+    tree::{MAX_DEPTH, Packed},
+};
 use crate::{Bridge, Fault, Op};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -26,7 +29,7 @@ pub(super) const CLIPBOARD: Op = Op::new("clipboard", "act");
 
 /// A walk that reaches one of these is reported as truncated.
 const MAX_NODES: u32 = 5000;
-const MAX_DEPTH: u32 = 128;
+const MAX_BYTES: u32 = 4 << 20;
 const MAX_WALK_MS: u32 = 4000;
 /// Of one text. A longer one ends in `…`.
 const MAX_CHARS: u32 = 20_000;
@@ -75,7 +78,8 @@ impl Service {
         let (generation, display) = (self.generation.fetch_add(1, Ordering::Relaxed) + 1, self.display());
         let args = json!({
             "generation": generation, "display": display,
-            "max_nodes": MAX_NODES, "max_depth": MAX_DEPTH, "max_chars": MAX_CHARS, "max_ms": MAX_WALK_MS,
+            "max_nodes": MAX_NODES, "max_depth": MAX_DEPTH,
+            "max_bytes": MAX_BYTES, "max_chars": MAX_CHARS, "max_ms": MAX_WALK_MS,
         });
         let (packed, bytes) = self.bridge.ask_for_bytes::<Packed>(TREE, args).await?;
         self.bars.send_replace(packed.bars());

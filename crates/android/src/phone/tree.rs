@@ -6,6 +6,9 @@ use bytes::Buf;
 use serde::Deserialize;
 use tapline_screen::{Node, Rect, Size, Tree, Window, WindowKind};
 
+/// Copying and dropping a tree recurse.
+pub(super) const MAX_DEPTH: u16 = 128;
+
 #[derive(Deserialize)]
 pub(super) struct Packed {
     size: Size,
@@ -75,7 +78,7 @@ impl Nodes<'_> {
     fn take(&mut self, count: usize) -> Option<Node> {
         let mut path = Vec::new();
         for _ in 0..count {
-            let depth = self.bytes.try_get_u16().ok()?;
+            let depth = self.bytes.try_get_u16().ok().filter(|depth| *depth <= MAX_DEPTH)?;
             climb(&mut path, depth.into())?;
             path.push(self.node()?);
         }
@@ -133,6 +136,16 @@ fn climb(path: &mut Vec<Node>, depth: usize) -> Option<()> {
 mod tests {
     use super::*;
     use proptest::prelude::*;
+
+    #[test]
+    fn a_tree_deeper_than_was_asked_for_is_refused() {
+        for (deepest, taken) in [(MAX_DEPTH, true), (u16::MAX, false)] {
+            let nodes = (0..=deepest).flat_map(|depth| depth.to_be_bytes().into_iter().chain([0; 42]));
+            let windows = vec![PackedWindow { nodes: usize::from(deepest) + 1, ..Default::default() }];
+            let packed = Packed { size: Size::default(), windows, truncated: false };
+            assert_eq!(packed.unpack(&Vec::from_iter(nodes), 1, 0).is_some(), taken);
+        }
+    }
 
     proptest! {
         #[test]
