@@ -3,6 +3,7 @@
 
 mod api;
 mod api_doors;
+mod bad_model;
 mod car;
 mod channels;
 mod chat;

@@ -22,6 +22,7 @@ pub(super) enum Delivery {
     #[default]
     Whole,
     Interrupted,
+    Stalled,
     Endless,
     Trickle,
     Error(u16, String),
@@ -93,6 +94,12 @@ impl Answer {
     #[must_use]
     pub fn interrupted(self) -> Self {
         Self { delivery: Delivery::Interrupted, ..self }
+    }
+
+    /// The first half arrives, and then nothing, on a connection that stays open.
+    #[must_use]
+    pub fn stalled(self) -> Self {
+        Self { delivery: Delivery::Stalled, ..self }
     }
 
     #[must_use]

@@ -145,6 +145,12 @@ impl Server {
                 });
                 respond(200, kind, Body::from_stream(pings))
             }
+            Delivery::Stalled => {
+                let mut body = write(&answer, &seen, 0).into_bytes();
+                body.truncate(body.len() / 2);
+                let half = stream::iter([Ok::<_, Infallible>(body)]);
+                respond(200, kind, Body::from_stream(half.chain(stream::pending())))
+            }
             Delivery::Whole | Delivery::Interrupted => {
                 let mut body = write(&answer, &seen, earlier.unwrap_or(0)).into_bytes();
                 if matches!(answer.delivery, Delivery::Interrupted) {
