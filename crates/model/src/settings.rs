@@ -44,9 +44,10 @@ pub struct ModelSettings {
     #[schemars(extend(
         "label" = ["Screenshots", "发送截图"],
         "help" = [
-            "auto sends one when the screen's text says too little, unless the model refuses images.",
-            "auto 表示在屏幕文字不足时才发送；模型不接受图片则不再发送。"
-        ]
+            "Automatic sends one when the screen's text says too little, unless the model refuses images.",
+            "“自动”表示在屏幕文字不足时才发送；模型不接受图片则不再发送。"
+        ],
+        "options" = {"auto": ["Automatic", "自动"], "always": ["Always", "总是"], "never": ["Never", "从不"]}
     ))]
     pub vision: Vision,
     #[serde(skip_serializing_if = "Option::is_none")]

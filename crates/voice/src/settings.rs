@@ -9,9 +9,10 @@ pub struct VoiceSettings {
     #[schemars(extend(
         "label" = ["Recognition", "识别方式"],
         "help" = [
-            "system is Android's recogniser, offline where the phone can; service is the one under Speech to text.",
-            "system 使用 Android 自带的识别（手机支持时离线进行）；service 使用“语音识别”中设置的服务。"
-        ]
+            "System is Android's recogniser, offline where the phone can; Service is the one under Speech to text.",
+            "“系统”使用 Android 自带的识别（手机支持时离线进行）；“服务”使用“语音识别”中设置的服务。"
+        ],
+        "options" = {"system": ["System", "系统"], "service": ["Service", "服务"]}
     ))]
     pub engine: Engine,
     #[schemars(extend("label" = ["Speak answers", "朗读回答"]))]
