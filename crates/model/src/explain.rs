@@ -2,6 +2,7 @@
 
 use crate::fault::{Cause, Fault, Refusal};
 use tapline_base::{Secret, Words, text::cut, words};
+use tapline_net::Route;
 
 const QUOTE_LIMIT: usize = 300;
 
@@ -9,6 +10,7 @@ pub struct Setup<'a> {
     pub host: &'a str,
     pub model: &'a str,
     pub key: &'a Secret,
+    pub route: &'a Route,
 }
 
 impl Setup<'_> {
@@ -51,7 +53,7 @@ impl Setup<'_> {
     }
 
     fn refused(&self, refusal: &Refusal) -> Words {
-        let (Self { host, model, key }, status) = (self, refusal.status);
+        let (Self { host, model, key, .. }, status) = (self, refusal.status);
         match refusal.cause {
             Cause::Key | Cause::Forbidden if key.is_empty() => words!(
                 "The model server {host} needs an API key (HTTP {status}). Set [model] api_key.",
@@ -120,7 +122,7 @@ impl Setup<'_> {
 
     /// One short line. The key goes first, since a cut through it would leave its beginning.
     fn quote(&self, text: &str) -> String {
-        let scrubbed = self.key.scrub(text);
+        let scrubbed = self.route.scrub(&self.key.scrub(text));
         let pieces = scrubbed.split(|c: char| c.is_whitespace() || c.is_control());
         cut(&Vec::from_iter(pieces.filter(|piece| !piece.is_empty())).join(" "), QUOTE_LIMIT).into()
     }

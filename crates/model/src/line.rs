@@ -32,6 +32,7 @@ pub struct Line {
     pub clock: Clock,
     http: reqwest::Client,
     key: Secret,
+    route: Route,
     headers: HeaderMap,
     silence: Duration,
 }
@@ -45,13 +46,14 @@ impl Line {
         // A proxy elsewhere cannot reach a local server, and would read the key on the way.
         let direct = endpoint.is_local() && settings.proxy.is_empty();
         let proxy = if direct { &"none".into() } else { &settings.proxy };
-        let http = Route::new(net, proxy)?.watchful_http()?;
+        let route = Route::new(net, proxy)?;
+        let http = route.watchful_http()?;
         let silence = Duration::from_secs(settings.timeout_seconds.max(1).into());
-        Ok(Self { endpoint, clock, http, key, headers, silence })
+        Ok(Self { endpoint, clock, http, key, route, headers, silence })
     }
 
     pub fn explain(&self, fault: &Fault, model: &str) -> Words {
-        Setup { host: self.endpoint.host(), model, key: &self.key }.explain(fault)
+        Setup { host: self.endpoint.host(), model, key: &self.key, route: &self.route }.explain(fault)
     }
 
     /// When an answer that is asked for now must be complete, retries included.

@@ -50,6 +50,7 @@ pub struct SpeechSettings {
 pub struct Speech {
     settings: SpeechSettings,
     url: Url,
+    route: Route,
     http: reqwest::Client,
     clock: Clock,
 }
@@ -78,7 +79,8 @@ impl Speech {
         url.set_path(&path);
         let proxy =
             if is_local(&url) && settings.proxy.is_empty() { &"none".into() } else { &settings.proxy };
-        Ok(Self { http: Route::new(net, proxy)?.http()?, settings: settings.clone(), url, clock })
+        let route = Route::new(net, proxy)?;
+        Ok(Self { http: route.http()?, route, settings: settings.clone(), url, clock })
     }
 
     /// Sends half a second of silence.
@@ -123,7 +125,7 @@ impl Speech {
             )),
             _ => {
                 let detail = api_key.scrub(answer["error"]["message"].as_str().unwrap_or_default());
-                let detail = format!("HTTP {status} {}", cut(&detail, 200));
+                let detail = format!("HTTP {status} {}", cut(&self.route.scrub(&detail), 200));
                 let detail = detail.trim_end();
                 Err(words!(
                     "The speech service gave no transcript ({detail}). Check [speech] base_url and name.",

@@ -171,3 +171,11 @@ async fn a_stream_may_be_longer_than_any_one_piece() {
     assert_eq!(Task::new(&fake, &json!({})).ask().await.unwrap().text.len(), 3 << 20);
     assert!(Task::new(&fake, &json!({})).ask().await.unwrap_err().why.en.contains("never ended"));
 }
+
+#[tokio::test]
+async fn a_proxy_that_quotes_its_password_does_not_get_it_shown() {
+    let proxy = FakeModel::scripted([Answer::verbatim(407, "no such login: ann:proxy-secret")]);
+    let way = json!({"proxy": proxy.url().replace("//", "//ann:proxy-secret@")});
+    let why = Task::new(&proxy, &way).ask().await.unwrap_err().why.en;
+    assert!(why.contains("no such login") && !why.contains("proxy-secret"), "{why}");
+}
