@@ -23,6 +23,9 @@ const HELLO: u64 = 10;
 pub const SESSION_REFUSED: u16 = 0;
 /// Resumes that a server took up and did not finish, after which the session is given up.
 const RESUME_TRIES: u32 = 3;
+/// Both vendors allow 1,000 new sessions a day. Past a few at once, they are this far apart.
+const START_PACE: Duration = Duration::from_secs(90);
+const QUICK_STARTS: u32 = 10;
 const KEPT: &str = "session";
 
 /// What outlives a connection and a process, so that the next can have the missed events replayed.
@@ -30,6 +33,8 @@ pub struct Resume {
     session: Mutex<Option<Session>>,
     settings: String,
     recalled: Once,
+    /// The uptime at which the sessions so far would all have begun, had they kept the pace.
+    paid_at: Mutex<Duration>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,7 +51,12 @@ struct Session {
 impl Resume {
     /// A kept session is taken up only under the same `settings`.
     pub fn of(settings: &[&str]) -> Self {
-        Self { session: Mutex::default(), settings: md5(settings.join(" ")), recalled: Once::new() }
+        Self {
+            session: Mutex::default(),
+            settings: md5(settings.join(" ")),
+            recalled: Once::new(),
+            paid_at: Mutex::default(),
+        }
     }
 
     fn recall(&self, inbox: &dyn Inbox) {
@@ -54,6 +64,15 @@ impl Resume {
             let kept = inbox.kept(KEPT).and_then(|kept| serde_json::from_str::<Session>(&kept).ok());
             *lock(&self.session) = kept.filter(|kept| kept.settings == self.settings);
         });
+    }
+
+    fn count_start(&self, now: Duration) {
+        let mut paid_at = lock(&self.paid_at);
+        *paid_at = now.max(*paid_at) + START_PACE;
+    }
+
+    fn wait_for_start(&self, now: Duration) -> Option<Duration> {
+        lock(&self.paid_at).checked_sub(now + START_PACE * QUICK_STARTS).filter(|wait| !wait.is_zero())
     }
 
     pub fn forget(&self) {
@@ -102,7 +121,10 @@ pub async fn run<G: Gateway>(
     old.iter().for_each(|session| vendor.signed_in(&session.user));
     let url = match &old {
         Some(session) => session.url.clone(),
-        None => vendor.address().await?,
+        None => match resume.wait_for_start(rest.clock.uptime()) {
+            None => vendor.address().await?,
+            wait => return Err(rest.slow_down(wait)),
+        },
     };
     let full_url =
         G::QUERY.map_or_else(|| url.clone(), |query| format!("{}/?{query}", url.trim_end_matches('/')));
@@ -144,7 +166,10 @@ pub async fn run<G: Gateway>(
                     Some(Session { id, seq, .. }) => {
                         json!({"op": RESUME, "d": {"token": identity["token"], "session_id": id, "seq": seq}})
                     }
-                    None => json!({"op": IDENTIFY, "d": identity}),
+                    None => {
+                        resume.count_start(rest.clock.uptime());
+                        json!({"op": IDENTIFY, "d": identity})
+                    }
                 };
                 link.send_json(&greeting).await?;
             }
@@ -191,5 +216,20 @@ pub async fn run<G: Gateway>(
             }
             _ => {}
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_day_of_flapping_stays_within_the_ration_of_sessions() {
+        let resume = Resume::of(&[]);
+        let tries = (0..86_400).step_by(2).map(Duration::from_secs);
+        let allowed = tries.filter(|now| resume.wait_for_start(*now).is_none());
+        let starts: Vec<_> = allowed.inspect(|now| resume.count_start(*now)).collect();
+        assert!((950..1000).contains(&starts.len()), "{}", starts.len());
+        assert_eq!(starts[9], Duration::from_secs(18));
     }
 }

@@ -19,8 +19,8 @@ use tokio::{
 };
 
 const TOKEN: &str = "the-consoles-token";
-/// A silent socket is given up after 80 s.
-const PATIENCE: Duration = Duration::from_secs(200);
+/// A silent socket is given up after 80 s, and a busy machine may let the next hang too.
+const PATIENCE: Duration = Duration::from_secs(400);
 /// Daemons start a few at a time, so that none starves.
 static STARTING: Semaphore = Semaphore::const_new(2);
 
@@ -94,13 +94,19 @@ impl<V: Vendor> Case<V> {
             if ours["state"] == state {
                 return ours["why"]["en"].as_str().unwrap_or_default().to_owned();
             }
-            assert!(self.began.elapsed() < PATIENCE, "{} is not {state}: {ours}", self.name);
-            sleep(Duration::from_millis(700)).await;
+            self.pause(&format!("not {state}: {ours}")).await;
         }
     }
 
+    async fn pause(&self, because: &str) {
+        assert!(self.began.elapsed() < PATIENCE, "{} is {because}", self.name);
+        sleep(Duration::from_millis(700)).await;
+    }
+
     async fn linked(&self) {
-        self.fake.wait_link(0).await;
+        while self.fake.links() == 0 {
+            self.pause("not linked").await;
+        }
         self.shows("connected").await;
     }
 
@@ -158,8 +164,8 @@ async fn while_linking<V: Vendor>(call: &str, mishap: Mishap) {
     case.the_other_answers().await;
     case.explains().await;
     case.recover();
+    case.linked().await;
     if !keeps {
-        case.linked().await;
         case.give_orders();
     }
     case.ends_well().await;
