@@ -10,6 +10,7 @@ use yaml_rust2::{
 
 /// It is paid for on every model call once it has entered a conversation.
 const KNOW_HOW_CHARS: usize = 8000;
+const DEEPEST: i32 = 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Skill {
@@ -74,6 +75,19 @@ fn fields(front: &str) -> Result<BTreeMap<String, Yaml>, Words> {
     // A few lines of aliases can unfold into gigabytes.
     if Scanner::new(front.chars()).any(|token| matches!(token.1, TokenType::Alias(_))) {
         return Err(not_yaml(&"a value starts with *"));
+    }
+    // The parser recurses, and a few kilobytes of `- - -` would overflow the stack.
+    let mut depths = Scanner::new(front.chars()).scan(0, |depth, token| {
+        use TokenType::*;
+        *depth += match token.1 {
+            BlockSequenceStart | BlockMappingStart | FlowSequenceStart | FlowMappingStart => 1,
+            BlockEnd | FlowSequenceEnd | FlowMappingEnd => -1,
+            _ => 0,
+        };
+        Some(*depth)
+    });
+    if depths.any(|depth| depth > DEEPEST) {
+        return Err(not_yaml(&format!("it is over {DEEPEST} levels deep")));
     }
     let read =
         YamlLoader::load_from_str(front).map_err(|error| not_yaml(&error))?.pop().unwrap_or(Yaml::Null);

@@ -83,3 +83,9 @@ fn an_owners_skill_replaces_a_shipped_one_and_stays_in_its_folder() {
     skills.remove("wechat").unwrap();
     assert_eq!(shipped(), 5);
 }
+
+#[test]
+fn front_matter_that_nests_without_end_is_refused() {
+    let (_folder, skills) = with(&format!("---\ndescription: a\nb:\n{}c\n---\n", "- ".repeat(30_000)));
+    assert!(skills.all()[0].skill.as_ref().unwrap_err().en.contains("20 levels deep"));
+}
