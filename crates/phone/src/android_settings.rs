@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 pub struct AndroidSettings {
     #[schemars(extend(
         "label" = ["Drive the phone through", "操作方式"],
+        "options" = {"accessibility": ["Accessibility", "无障碍服务"]},
         "help" = [
             "Accessibility is much faster. Shizuku must be started again after every restart.",
             "无障碍服务快得多。Shizuku 在每次重启后都需要重新启动。"

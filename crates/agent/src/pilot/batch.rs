@@ -169,6 +169,9 @@ impl Batch {
                     Some(false) => "Nothing changed.",
                     None => "Done.",
                 };
+                let left = before.as_deref().filter(|_| changed == Some(true) && tool != "open_app");
+                let arrival =
+                    other_app(left, driver).await.map(|app| format!(" Now in {app:?}.")).unwrap_or_default();
                 if changed.is_some() {
                     (self.changed, self.before_last_action) = (changed, before);
                 }
@@ -177,7 +180,7 @@ impl Batch {
                 let remark = if changed == Some(false) { " (nothing changed)" } else { "" };
                 self.log
                     .push(format!("{doing}{remark} {}", cut(&found, FINDING_CHARS)).trim_end().to_owned());
-                Ok(Ok(format!("{effect} {found}").trim_end().to_owned()))
+                Ok(Ok(format!("{effect}{arrival} {found}").trim_end().to_owned()))
             }
             Err(end @ Stop::End(_)) => Err(end),
             Err(stop) => {
@@ -227,6 +230,13 @@ impl Batch {
             )),
         }
     }
+}
+
+/// A screen's lines do not name its app, so a step that has led to another one says so.
+async fn other_app(left: Option<&Screen>, driver: &mut Driver<'_>) -> Option<String> {
+    let (left, now) = (left?, driver.lease.glance().await?);
+    let package = Some(now.package()).filter(|package| *package != left.package())?;
+    driver.lease.apps().await.ok()?.into_iter().find(|app| app.package == package).map(|app| app.label)
 }
 
 fn expanded(RepeatActions { actions, times }: RepeatActions) -> Result<Vec<Step>, Words> {

@@ -158,3 +158,12 @@ async fn a_task_starts_from_home_unless_it_needs_this_screen() {
         assert!(rig.sent()[0].text.contains("Wi-Fi is on."));
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_step_that_leads_to_another_app_names_it() {
+    let mut rig = Rig::new();
+    rig.replies([calls([tap("Settings"), tap("Display"), open("Clock")]), calls([finish("seen")])]);
+    rig.order("look around").await;
+    let told = &rig.sent()[1].text;
+    assert!(told.contains("Now in \"Settings\"") && told.matches("Now in").count() == 1, "{told}");
+}
