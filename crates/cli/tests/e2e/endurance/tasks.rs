@@ -10,12 +10,12 @@ use super::{
 use crate::harness::Process;
 use rand::{Rng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::json;
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
 use tapline_testkit::{
     chat::{Media, Said},
     model::{Answer, FakeModel},
 };
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
 const READINGS: usize = 10;
 /// The limits of the history's three journals, each of two files.
@@ -24,6 +24,8 @@ const OTHER_BYTES: u64 = 4 << 20;
 /// Caches and the ring of seen ids are full by then.
 const WARM_AFTER: usize = 2_000;
 const MEMORY_SLACK_KIB: u64 = 1024;
+/// For the last replies to leave, and the daemon to give back what is free.
+const REST: Duration = Duration::from_secs(6);
 const MOST_OPEN_FILES: usize = 100;
 const MOST_THREADS: u64 = 40;
 
@@ -60,15 +62,18 @@ async fn tasks_in_a_row_leave_memory_flat_and_disk_bounded() {
         println!("after {so_far}: {now}; history and audit are {} KiB of the disk", history >> 10);
         assert!(history <= HISTORY_BYTES && now.disk_bytes <= history + OTHER_BYTES);
         assert!(now.open_files <= MOST_OPEN_FILES && now.threads <= MOST_THREADS);
-        warm.extend((so_far > WARM_AFTER).then_some(now.memory_kib));
+        if so_far > WARM_AFTER {
+            sleep(REST).await;
+            let rested = Gauges::read(&tapline, &daemon).memory_kib;
+            println!("  memory after a rest: {rested} KiB");
+            warm.push(rested);
+        }
     }
     let failed = crowd.orders.iter().filter(|order| order.ending != Some("Done")).count();
     println!("{size} tasks in {:.0?}, {failed} not done: {kinds:?}", began.elapsed());
     assert_eq!(failed, 0);
-    // The least of several, since the allocator may still hold a screenshot at any one reading.
-    let (early, late) = warm.split_at(warm.len() / 2);
-    if let (Some(early), Some(late)) = (early.iter().min(), late.iter().min()) {
-        assert!(*late <= early + MEMORY_SLACK_KIB, "memory grew from {early} to {late} KiB");
+    if let [first, .., last] = warm[..] {
+        assert!(last <= first + MEMORY_SLACK_KIB, "memory grew from {first} to {last} KiB");
     }
     daemon.stop().await;
 }
