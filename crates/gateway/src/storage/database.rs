@@ -1,4 +1,4 @@
-//! The redb file behind the store. On Android redb locks nothing: the folder's lock does that.
+//! The redb file behind the store. Its own lock may be missing on Android; the folder's is not.
 
 use super::{DataFolder, cannot_use};
 use redb::{
