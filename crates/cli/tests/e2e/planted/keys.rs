@@ -178,6 +178,12 @@ async fn servers_that_quote_a_key_get_it_no_further() {
 }
 
 #[tokio::test]
+async fn nor_do_proxies_that_quote_their_password() {
+    let heard = join_all([400, 407].map(|status| no_key_shows(status, true, None))).await.concat();
+    assert!(heard.contains(&planted("model", "proxy")) && heard.contains(&planted("telegram", "proxy")));
+}
+
+#[tokio::test]
 async fn a_broken_config_is_explained_without_its_keys() {
     let (echo, mut places) = (Echo::start(401).await, Vec::new());
     for (section, key) in secrets() {
