@@ -92,7 +92,7 @@ fn greet(daemon: &Daemon, phone: &PhoneChoice, output: Output) {
             "No chat is set up yet; add one in the console.",
             "还没有设置聊天渠道，可在控制台中添加。"
         ));
-    } else {
+    } else if daemon.can_pair() {
         output.say(&daemon.gateway().new_pairing_code().words());
     }
     output.say(&words!(

@@ -15,6 +15,13 @@ pub(crate) struct Watched {
 
 impl Watched {
     pub fn start(host: Arc<dyn Host>) -> Self {
+        // Left to itself, glibc raises this after a screenshot, and keeps the next one's buffer for good.
+        #[cfg(target_env = "gnu")]
+        #[expect(unsafe_code, reason = "there is no safe way to ask for it")]
+        // SAFETY: it only sets the size from which an allocation has a mapping of its own.
+        unsafe {
+            libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+        }
         let (holds, counted) = watch::channel(0);
         tokio::spawn(after_work(counted, give_back));
         Self { host, holds }

@@ -225,6 +225,11 @@ impl Daemon {
         self.wiring().links.status()
     }
 
+    /// Whether a pairing code could be sent on any channel.
+    pub fn can_pair(&self) -> bool {
+        self.wiring().links.built().iter().any(|built| built.plan.pairs)
+    }
+
     /// The chat with the cloud server, if one is set. Ask again after a reload.
     pub fn cloud_chat(&self) -> Option<CloudChat> {
         self.wiring().links.cloud_chat()
