@@ -1,0 +1,63 @@
+//! Each of Tapline's parsers as a function of bytes, for the fuzzer and the benchmark of limits.
+//! A parser panics if an invariant is broken, and says whether it took the input.
+
+mod agent;
+mod daemon;
+mod markup;
+mod models;
+mod phones;
+mod schedules;
+mod screens;
+mod server;
+mod sounds;
+mod vendors;
+
+use std::borrow::Cow;
+use tapline_base::Words;
+use tokio::runtime::{Builder, Runtime};
+
+pub type Parser = Box<dyn FnMut(&[u8]) -> bool>;
+
+/// Each has a folder in `seeds/`.
+pub fn parser(name: &str) -> Parser {
+    match name {
+        "telegram" | "discord" | "feishu" | "dingtalk" | "qq" | "wechat" | "cloud" => vendors::vendor(name),
+        "openai" | "openai-responses" | "anthropic" | "gemini" => models::dialect(name),
+        "markup" => markup::markup(),
+        "script" => agent::script(),
+        "skill" => agent::skill(),
+        "order" => agent::order(),
+        "routine" => agent::routine(),
+        "prose" => agent::prose(),
+        "schedule" => Box::new(schedules::phrase),
+        "command" => daemon::command(),
+        "chat" => daemon::chat(),
+        "api" => daemon::api(),
+        "config" => daemon::config(),
+        "dump" => Box::new(screens::dump),
+        "adb" => phones::adb(),
+        "bridge" => phones::bridge(),
+        "audio" => Box::new(sounds::audio),
+        "wake" => Box::new(sounds::wake_phrase),
+        "car" => sounds::car(),
+        _ => panic!("there is no parser called {name}"),
+    }
+}
+
+fn text(input: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(input)
+}
+
+/// A refusal is worded in both languages, and does not grow with what it refuses.
+fn taken<T>(outcome: Result<T, Words>) -> Option<T> {
+    let is_sound = |text: &str| (1..8 << 10).contains(&text.len());
+    outcome.inspect_err(|why| assert!(is_sound(&why.en) && is_sound(&why.zh), "{:.500}", why.en)).ok()
+}
+
+fn paused_runtime() -> Runtime {
+    Builder::new_current_thread().enable_all().start_paused(true).build().expect("a runtime")
+}
+
+fn folder() -> tempfile::TempDir {
+    tempfile::tempdir().expect("a temporary folder")
+}
