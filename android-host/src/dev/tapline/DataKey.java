@@ -60,7 +60,10 @@ final class DataKey {
             return null;
         }
         Cipher cipher = Cipher.getInstance(CIPHER);
-        cipher.init(Cipher.DECRYPT_MODE, wrapper, new GCMParameterSpec(8 * TAG_BYTES, stored, 0, IV_BYTES));
+        cipher.init(
+                Cipher.DECRYPT_MODE,
+                wrapper,
+                new GCMParameterSpec(8 * TAG_BYTES, stored, 0, IV_BYTES));
         try {
             return cipher.doFinal(stored, IV_BYTES, stored.length - IV_BYTES);
         } catch (AEADBadTagException lost) {

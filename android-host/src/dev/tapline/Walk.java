@@ -90,9 +90,17 @@ final class Walk {
     @SuppressWarnings("deprecation")
     private void write(AccessibilityNodeInfo node, int depth) {
         boolean[] states = {
-            node.isClickable(), node.isLongClickable(), node.isEditable(), node.isScrollable(),
-            node.isCheckable(), node.isChecked(), node.isSelected(), node.isFocusable(),
-            node.isFocused(), !node.isEnabled(), node.isPassword(),
+            node.isClickable(),
+            node.isLongClickable(),
+            node.isEditable(),
+            node.isScrollable(),
+            node.isCheckable(),
+            node.isChecked(),
+            node.isSelected(),
+            node.isFocusable(),
+            node.isFocused(),
+            !node.isEnabled(),
+            node.isPassword(),
             scrolls(node, AccessibilityAction.ACTION_SCROLL_FORWARD),
             scrolls(node, AccessibilityAction.ACTION_SCROLL_BACKWARD)
         };
