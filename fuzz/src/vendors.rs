@@ -15,6 +15,9 @@ use tapline_base::{Clock, Words};
 use tapline_channels::{Channel, ChannelSettings, Inbox, Incoming};
 use tokio_tungstenite::tungstenite::Message;
 
+/// Longer than the wait between two polls, and shorter than any time limit.
+const PAUSE: Duration = Duration::from_secs(5);
+
 pub fn channel(vendor: &str, address: &str, clock: Clock) -> Arc<dyn Channel> {
     let url = format!("http://{address}");
     let mut section = match vendor {
@@ -30,12 +33,16 @@ pub fn channel(vendor: &str, address: &str, clock: Clock) -> Arc<dyn Channel> {
 
 pub fn vendor(name: &str) -> Parser {
     let (runtime, address, mut clients) = server::start(signing_in);
-    let channel = channel(name, &address, server::hasty_clock(Duration::from_secs(5)));
+    let clock = server::hasty_clock(PAUSE);
+    let channel = channel(name, &address, clock.clone());
     let (memory, is_feishu) = (Arc::new(Memory::default()), name == "feishu");
     let inbox = memory.clone();
     runtime.spawn(async move {
         while channel.listen(inbox.clone()).await.is_err() {
-            tokio::task::yield_now().await;
+            // Discord and QQ let new sessions begin only so often.
+            for _ in 0..20 {
+                clock.sleep(PAUSE).await;
+            }
         }
     });
     let mut waiting = runtime.block_on(clients.recv());
