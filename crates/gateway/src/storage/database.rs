@@ -1,123 +1,169 @@
-//! The redb file behind the store. Its own lock may be missing on Android; the folder's is not.
+//! The sled database behind the store. On Android sled locks nothing: the folder's lock does that.
 
 use super::{DataFolder, cannot_use};
-use redb::{
-    Builder, Database, Error, ReadableDatabase, ReadableTable, StorageBackend, TableDefinition,
-    backends::{FileBackend, InMemoryBackend},
-};
 use std::{
     collections::BTreeMap,
     fs::{self, File},
-    io::ErrorKind,
-    os::unix::fs::OpenOptionsExt,
+    io::{self, ErrorKind},
+    os::unix::fs::FileExt,
     path::{Path, PathBuf},
     sync::Arc,
 };
-use tapline_base::{Words, words};
+use tapline_base::{Words, files, words};
 
-pub const NAME: &str = "messages.redb";
-const TABLE: TableDefinition<&str, &[u8]> = TableDefinition::new("values");
-/// Enough for the pages that one flush changes. Nothing else is read after the start.
-const CACHE_BYTES: usize = 128 << 10;
+pub const NAME: &str = "messages";
+/// sled takes damage for a torn write, and quietly drops what it hit. So this key holds the number of
+/// saves and a checksum of all else, and a file of this name, written after each save, that number.
+const SAVES: &str = "saves";
+/// Enough for the pages that one save changes. Nothing else is read after the start.
+const CACHE_BYTES: u64 = 256 << 10;
+/// sled keeps a buffer of this size in memory. Pictures and files are stored outside it.
+const SEGMENT_BYTES: usize = 128 << 10;
 
 pub type Values = BTreeMap<Box<str>, Arc<[u8]>>;
 /// `None` removes a key.
 pub type Writes = BTreeMap<Box<str>, Option<Arc<[u8]>>>;
 
-fn builder() -> Builder {
-    let mut builder = Builder::new();
-    builder.set_cache_size(CACHE_BYTES).set_check_integrity_on_open(true);
-    builder
-}
-
-/// `None` if the file is missing, or was damaged and has now been set aside.
-pub fn read(folder: &DataFolder) -> Result<Option<Values>, Words> {
-    let Some(bytes) = folder.bytes(NAME)? else { return Ok(None) };
-    match std::panic::catch_unwind(|| read_copy(bytes)) {
-        Ok(Ok(values)) => Ok(Some(values)),
-        _ => {
-            let lost = words!(
-                "Waiting orders and unsent replies are lost; owners, settings and schedules are not.",
-                "排队中的指令和未发出的回复已丢失；主人、设置和定时任务不受影响。"
-            );
-            folder.set_aside(NAME, &lost).map(|()| None)
-        }
-    }
-}
-
-/// Opening a database writes to it, and a damaged one must stay as it was found.
-fn read_copy(bytes: Vec<u8>) -> Result<Values, Error> {
-    let copy = InMemoryBackend::new();
-    copy.set_len(bytes.len() as u64)?;
-    copy.write(0, &bytes)?;
-    drop(bytes);
-    let database = builder().create_with_backend(copy)?;
-    let table = database.begin_read()?.open_table(TABLE)?;
-    table
-        .iter()?
-        .map(|entry| Ok(entry.map(|(key, value)| (key.value().into(), value.value().into()))?))
-        .collect()
-}
-
-pub struct Writer {
-    /// Closed by a failure, after which redb refuses all until it is opened anew.
-    database: Option<Database>,
+pub struct Database {
+    /// Closed by a failure, after which sled refuses all until it is opened anew.
+    sled: Option<sled::Db>,
     unsaved: Writes,
     path: PathBuf,
     /// Last, so that its lock outlives the database.
-    folder: DataFolder,
+    _folder: DataFolder,
 }
 
-impl Writer {
-    pub fn new(folder: &DataFolder) -> Self {
-        let path = folder.path().join(NAME);
-        // Now, so that the first message does not wait for it. A failure recurs in `save`.
-        Self { database: builder().open(&path).ok(), unsaved: Writes::new(), path, folder: folder.clone() }
+impl Database {
+    /// With all that it holds. One that is damaged is set aside, and an empty one takes its place.
+    pub fn open(folder: &DataFolder) -> Result<(Self, Values), Words> {
+        let path = folder.subfolder(NAME)?;
+        let as_found = contents(&path);
+        // Some damage makes sled panic.
+        let open = || on_a_patient_thread(|| Self::read(folder, &path)).unwrap_or_else(|_| Err(damage()));
+        match open() {
+            Ok(opened) => return Ok(opened),
+            Err(sled::Error::Io(error))
+                if !matches!(error.kind(), ErrorKind::UnexpectedEof | ErrorKind::InvalidData) =>
+            {
+                return Err(cannot_use(&path, error));
+            }
+            Err(_) => {}
+        }
+        // Opening it has written to it.
+        for (file, bytes) in as_found {
+            files::replace(&file, &bytes).map_err(|error| cannot_use(&file, error))?;
+        }
+        let lost = words!(
+            "Waiting orders and unsent replies are lost; owners, settings and schedules are not.",
+            "排队中的指令和未发出的回复已丢失；主人、设置和定时任务不受影响。"
+        );
+        folder.set_aside(NAME, &lost)?;
+        folder.subfolder(NAME)?;
+        open().map_err(|error| cannot_use(&path, error))
+    }
+
+    fn read(folder: &DataFolder, path: &Path) -> sled::Result<(Self, Values)> {
+        let sled = open_sled(path)?;
+        let entry =
+            |(key, value): (sled::IVec, sled::IVec)| (String::from_utf8_lossy(&key).into(), (*value).into());
+        let mut values: Values = sled.iter().map(|read| read.map(entry)).collect::<Result<_, _>>()?;
+        let (saves, checksum) = tally(values.remove(SAVES).as_deref())?;
+        if values.iter().fold(checksum, |rest, (key, value)| rest ^ checksum_of(key, value)) != 0 {
+            return Err(damage());
+        }
+        match fs::read(path.join(SAVES)) {
+            Ok(known)
+                if known
+                    .as_array()
+                    .is_some_and(|known| (1..=saves).contains(&u64::from_be_bytes(*known))) => {}
+            Ok(_) => return Err(damage()),
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            Err(error) => return Err(error.into()),
+        }
+        let mut database =
+            Self { sled: Some(sled), unsaved: Writes::new(), path: path.into(), _folder: folder.clone() };
+        // The first write starts sled's threads.
+        database.write()?;
+        Ok((database, values))
     }
 
     pub fn save(&mut self, writes: Writes) -> Result<(), Words> {
         self.unsaved.extend(writes);
-        if !self.unsaved.is_empty() {
-            self.database = Some(self.write().map_err(|error| cannot_use(&self.path, error))?);
-            self.unsaved.clear();
-        }
-        Ok(())
-    }
-
-    fn write(&mut self) -> Result<Database, Error> {
-        match self.database.take().map_or_else(|| builder().open(&self.path).map_err(Error::from), Ok) {
-            Err(Error::Io(error)) if error.kind() == ErrorKind::NotFound => self.create(),
-            opened => commit(opened?, &self.unsaved),
+        if self.unsaved.is_empty() {
+            Ok(())
+        } else {
+            self.write().map_err(|error| cannot_use(&self.path, error))
         }
     }
 
-    /// The file gets its name only once it is whole, so one that is empty or half made is damaged.
-    fn create(&self) -> Result<Database, Error> {
-        let draft = self.path.with_extension("new");
-        let database =
-            commit(builder().create_with_backend(FileBackend::new(blank(&draft)?))?, &self.unsaved)?;
-        fs::rename(draft, &self.path)?;
-        File::open(self.folder.path())?.sync_all()?;
-        Ok(database)
+    fn write(&mut self) -> sled::Result<()> {
+        let sled = self.sled.take().map_or_else(|| open_sled(&self.path), Ok)?;
+        let (mut batch, (before, mut checksum)) =
+            (sled::Batch::default(), tally(sled.get(SAVES)?.as_deref())?);
+        for (key, value) in &self.unsaved {
+            for changed in sled.get(&**key)?.as_deref().into_iter().chain(value.as_deref()) {
+                checksum ^= checksum_of(key, changed);
+            }
+            match value {
+                Some(value) => batch.insert(&**key, &**value),
+                None => batch.remove(&**key),
+            }
+        }
+        batch.insert(SAVES, serde_json::to_vec(&(before + 1, checksum)).map_err(io::Error::from)?);
+        sled.apply_batch(batch)?;
+        sled.flush()?;
+        self.sled = Some(sled);
+        self.unsaved.clear();
+        // It needs no sync: an older number proves less, but is not wrong.
+        let (known, saves) = (self.path.join(SAVES), (before + 1).to_be_bytes());
+        Ok(match File::options().write(true).open(&known) {
+            Ok(file) => file.write_all_at(&saves, 0),
+            Err(_) => files::replace(&known, &saves),
+        }?)
     }
 }
 
-fn blank(path: &Path) -> std::io::Result<File> {
-    File::options().read(true).write(true).create(true).truncate(true).mode(0o600).open(path)
+fn tally(stored: Option<&[u8]>) -> sled::Result<(u64, u32)> {
+    stored.map_or(Ok((0, 0)), serde_json::from_slice).map_err(|_| damage())
 }
 
-fn commit(database: Database, writes: &Writes) -> Result<Database, Error> {
-    let mut transaction = database.begin_write()?;
-    // In one phase, damage to the last commit would pass for a torn write, and undo it quietly.
-    transaction.set_two_phase_commit(true);
-    let mut table = transaction.open_table(TABLE)?;
-    for (key, value) in writes {
-        match value {
-            Some(value) => table.insert(&**key, &**value)?,
-            None => table.remove(&**key)?,
-        };
+fn checksum_of(key: &str, value: &[u8]) -> u32 {
+    crc32fast::hash(&[key.as_bytes(), value].concat())
+}
+
+fn damage() -> sled::Error {
+    io::Error::from(ErrorKind::InvalidData).into()
+}
+
+fn open_sled(path: &Path) -> sled::Result<sled::Db> {
+    // A kill or a full disk may leave half a snapshot, which sled would take for its newest.
+    for file in fs::read_dir(path)?.flatten().map(|entry| entry.path()) {
+        if file.extension().is_some_and(|ending| ending == "generating") {
+            fs::remove_file(file)?;
+        }
     }
-    drop(table);
-    transaction.commit()?;
-    Ok(database)
+    // Android has no flush thread, so nothing may rely on one anywhere.
+    sled::Config::new()
+        .path(path)
+        .flush_every_ms(None)
+        .cache_capacity(CACHE_BYTES)
+        .segment_size(SEGMENT_BYTES)
+        .open()
+}
+
+fn contents(path: &Path) -> Vec<(PathBuf, Vec<u8>)> {
+    let entries =
+        [path.to_owned(), path.join("blobs")].into_iter().flat_map(fs::read_dir).flatten().flatten();
+    entries.filter_map(|entry| Some((entry.path(), fs::read(entry.path()).ok()?))).collect()
+}
+
+/// On Linux, sled starts seven threads that each wake every second to find no work. They inherit
+/// from this one how late a timer may be, and work still wakes them at once.
+fn on_a_patient_thread<T: Send>(work: impl FnOnce() -> T + Send) -> std::thread::Result<T> {
+    let patiently = || {
+        #[cfg(target_os = "linux")]
+        rustix::thread::set_current_timer_slack(std::num::NonZero::new(24 * 3600 * 1_000_000_000)).ok();
+        work()
+    };
+    std::thread::scope(|scope| scope.spawn(patiently).join())
 }

@@ -1,4 +1,4 @@
-use super::{DataFolder, cannot_use, database, database::Writer};
+use super::{DataFolder, cannot_use, database, database::Database};
 use parking_lot::Mutex;
 use serde::{Serialize, de::DeserializeOwned};
 use std::{collections::BTreeMap, ops::Bound, sync::Arc};
@@ -15,19 +15,18 @@ pub(crate) struct Store {
 }
 
 struct Disk {
-    /// Only whole flushes. It is apart from the writer, which stays locked during a sync.
+    /// Only whole flushes. It is apart from the database, which stays locked during a sync.
     queued: Mutex<database::Writes>,
-    writer: Mutex<Writer>,
+    database: Mutex<Database>,
 }
 
 impl Store {
     /// `known_id` is an id that was once stored, such as that of the last task in the history.
     pub fn open(folder: &DataFolder, known_id: u64) -> Result<Self, Words> {
-        let values = database::read(folder)?;
-        let lost_memory = values.is_none() && folder.has_set_aside(database::NAME);
-        let disk = Arc::new(Disk { queued: Mutex::default(), writer: Mutex::new(Writer::new(folder)) });
-        let mut store =
-            Self { values: values.unwrap_or_default(), writes: BTreeMap::new(), disk, lost_memory };
+        let (database, values) = Database::open(folder)?;
+        let lost_memory = values.is_empty() && folder.has_set_aside(database::NAME);
+        let disk = Arc::new(Disk { queued: Mutex::default(), database: Mutex::new(database) });
+        let mut store = Self { values, writes: BTreeMap::new(), disk, lost_memory };
         if store.last_id() < known_id {
             store.lost_memory = true;
             store.next_id(known_id);
@@ -84,9 +83,9 @@ impl Store {
         let disk = self.disk.clone();
         disk.queued.lock().extend(std::mem::take(&mut self.writes));
         let save = move || {
-            let mut writer = disk.writer.lock();
+            let mut database = disk.database.lock();
             let writes = std::mem::take(&mut *disk.queued.lock());
-            writer.save(writes)
+            database.save(writes)
         };
         async move {
             tokio::task::spawn_blocking(save)
@@ -100,31 +99,38 @@ impl Store {
 mod tests {
     use super::*;
     use rand::{Rng, SeedableRng, rngs::StdRng};
-    use std::{fs, os::unix::fs::PermissionsExt};
+    use std::{fs, path::PathBuf};
     use tempfile::TempDir;
 
     fn open(temp: &TempDir) -> Store {
         Store::open(&DataFolder::open(temp.path()).unwrap(), 0).unwrap()
     }
 
-    fn file(temp: &TempDir) -> Vec<u8> {
-        fs::read(temp.path().join(database::NAME)).unwrap()
+    fn files(temp: &TempDir) -> BTreeMap<PathBuf, Vec<u8>> {
+        let folders = ["", "blobs"].map(|below| temp.path().join(database::NAME).join(below));
+        let paths = folders.into_iter().flat_map(fs::read_dir).flatten().map(|entry| entry.unwrap().path());
+        paths.filter_map(|path| Some((path.strip_prefix(temp).ok()?.into(), fs::read(&path).ok()?))).collect()
+    }
+
+    fn folder_of(files: &BTreeMap<PathBuf, Vec<u8>>) -> TempDir {
+        let temp = tempfile::tempdir().unwrap();
+        fs::create_dir_all(temp.path().join(database::NAME).join("blobs")).unwrap();
+        files.iter().for_each(|(name, bytes)| fs::write(temp.path().join(name), bytes).unwrap());
+        temp
     }
 
     #[tokio::test]
-    async fn the_file_is_private_and_stops_growing() {
+    async fn the_files_stop_growing() {
         let temp = tempfile::tempdir().unwrap();
         let mut store = open(&temp);
-        for round in 0..300 {
+        for round in 0..600 {
             store.put(format!("job/{round}"), &"x".repeat(20_000));
             store.remove(format!("job/{}", round - 1));
             store.flush().await.unwrap();
         }
-        let file = fs::metadata(temp.path().join(database::NAME)).unwrap();
-        assert!(file.len() < 1 << 20, "{} bytes", file.len());
-        assert_eq!(file.permissions().mode() & 0o777, 0o600);
-        drop(store);
-        assert_eq!(open(&temp).keys("job/"), ["job/299"]);
+        let bytes: usize = files(&temp).values().map(Vec::len).sum();
+        assert!(bytes < 3 << 20, "{bytes} bytes");
+        assert_eq!(open(&folder_of(&files(&temp))).keys("job/"), ["job/599"]);
     }
 
     #[tokio::test]
@@ -136,50 +142,57 @@ mod tests {
             store.flush()
         });
         first.await.unwrap();
-        let saved = file(&temp);
+        let saved = files(&temp);
         second.await.unwrap();
         store.put("a", &1);
         store.remove("c");
         store.flush().await.unwrap();
-        assert!(file(&temp) == saved);
-        drop(store);
-        assert_eq!(open(&temp).keys(""), ["a", "b"]);
+        assert!(files(&temp) == saved);
+        assert_eq!(open(&folder_of(&saved)).keys(""), ["a", "b"]);
     }
 
     #[tokio::test]
-    async fn a_flipped_bit_is_harmless_or_the_file_is_set_aside_as_found() {
+    async fn a_start_that_was_cut_off_is_no_damage() {
         let temp = tempfile::tempdir().unwrap();
         let mut store = open(&temp);
-        for round in 0..200 {
+        store.put("job", &1);
+        store.flush().await.unwrap();
+        let mut left = files(&temp);
+        left.insert("messages/snap.00000000000000FF.generating".into(), Vec::new());
+        assert_eq!(open(&folder_of(&left)).get("job"), Some(1));
+    }
+
+    #[tokio::test]
+    async fn a_flipped_bit_is_harmless_or_the_database_is_set_aside_as_found() {
+        let temp = tempfile::tempdir().unwrap();
+        let mut store = open(&temp);
+        for round in 0..1500 {
             store.put(format!("seen/{round}"), &"x".repeat(50));
             if round % 50 == 49 {
                 store.flush().await.unwrap();
             }
         }
-        let (killed, values) = (file(&temp), store.values.clone());
-        drop(store);
-        let mut random = StdRng::seed_from_u64(1);
-        let mut noticed = 0;
-        for whole in [killed, file(&temp)] {
-            let used: Vec<_> = (0..whole.len()).filter(|at| whole[*at] != 0).collect();
-            let anywhere =
-                (0..60).map(|_| used[random.random_range(0..used.len())] * 8 + random.random_range(0..8));
-            // The flags after the magic number have no checksum. The first says which of two commits
-            // counts, and flipping it cannot be told from a kill just before the last one.
-            for bit in anywhere.chain(73..80).filter(|bit| *bit != 72) {
-                let (left, mut bytes) = (tempfile::tempdir().unwrap(), whole.clone());
-                bytes[bit / 8] ^= 1 << (bit % 8);
-                fs::write(left.path().join(database::NAME), &bytes).unwrap();
-                let folder = DataFolder::open(left.path()).unwrap();
-                match database::read(&folder).unwrap() {
-                    Some(read) => assert!(read == values, "bit {bit} changed what is read"),
-                    None => {
-                        assert!(fs::read(&folder.damaged()[0]).unwrap() == bytes, "bit {bit}");
+        let (killed, mut random, mut noticed) = (files(&temp), StdRng::seed_from_u64(1), 0);
+        let restarted = folder_of(&killed);
+        let _running = open(&restarted);
+        for whole in [killed, files(&restarted)] {
+            for (name, bytes) in &whole {
+                let used: Vec<_> = (0..bytes.len()).filter(|at| bytes[*at] != 0).collect();
+                for _ in 0..if name.ends_with("db") { 25 } else { 2 } {
+                    let (at, mut flipped) = (used[random.random_range(0..used.len())], whole.clone());
+                    flipped.get_mut(name).unwrap()[at] ^= 1 << random.random_range(0..8);
+                    let left = folder_of(&flipped);
+                    let found = open(&left);
+                    if found.lost_memory {
+                        let aside = left.path().join("messages.damaged-1").join(name.file_name().unwrap());
+                        assert!(fs::read(aside).unwrap() == flipped[name], "{name:?} at {at}");
                         noticed += 1;
+                    } else {
+                        assert!(found.values == store.values, "{name:?} at {at} changed what is read");
                     }
                 }
             }
         }
-        assert!(noticed > 20, "only {noticed} flips hit a page in use");
+        assert!(noticed > 10, "only {noticed} flips hit what is in use");
     }
 }

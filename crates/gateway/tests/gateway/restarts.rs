@@ -94,11 +94,11 @@ async fn a_damaged_database_is_set_aside_and_neither_loses_owners_nor_repeats_or
         rig.deliver(order.clone()).await;
         rig.pass(20).await;
         let left = rig.crash();
-        fs::write(left.path().join("messages.redb"), &damaged).unwrap();
+        fs::write(left.path().join("messages/db"), &damaged).unwrap();
 
         let again = Rig::open(left, rig.clock.clone());
         let aside = again.gateway.folder().damaged();
-        assert!(fs::read_to_string(&aside[0]).unwrap() == damaged);
+        assert!(fs::read_to_string(aside[0].join("db")).unwrap() == damaged);
         again.deliver(order).await;
         again.hears("cat", "may have done this already").await;
         again.say("cat", "home").await;

@@ -186,7 +186,7 @@ async fn a_database_that_was_lost_years_ahead_holds_nothing_up_once_the_clock_is
     rig.schedule("every day at 9:00 go home").await;
     let left = rig.crash();
     rig.gateway.shut_down().await;
-    std::fs::write(left.path().join("messages.redb"), "").unwrap();
+    std::fs::write(left.path().join("messages/db"), "").unwrap();
     wall.set("2032-01-15T08:00");
     let rig = Rig::open(left, rig.clock.clone());
     rig.hears(ANN, "was damaged").await;

@@ -18,8 +18,8 @@ const OWNER: i64 = OWNERS[0];
 const MOST_HINTS: usize = 20;
 /// For buffers that the first flood fills, and the hints' connections.
 const MEMORY_SLACK_KIB: u64 = 3072;
-/// What the owner's own task leaves in the history and the log.
-const BYTES_PER_TASK: u64 = 4096;
+/// What the owner's own task leaves in the history, the database and the log.
+const BYTES_PER_TASK: u64 = 12 << 10;
 /// Longer than any of these channels' pace, which would otherwise hold the answer back.
 const QUIET: Duration = Duration::from_millis(600);
 

@@ -39,12 +39,16 @@ async fn survives(damage: Damage) {
     assert_eq!(home.times_told("Waiting orders and unsent replies are lost"), 1);
     assert_eq!(home.times_told("Scheduled"), 1);
     let doctor = home.tapline.run(&["doctor"]).await.expect_code(0).stdout;
-    assert!(doctor.contains("messages.redb.damaged-1 was damaged"), "{doctor}");
+    assert!(doctor.contains("messages.damaged-1 was damaged"), "{doctor}");
     daemon.stop().await;
     let now = files_in(data);
     // Unsent replies go with the database that lists them.
     for (name, bytes) in found.iter().filter(|(name, _)| !name.starts_with("outbox")) {
-        let kept = match now.get(Path::new(&format!("{}.damaged-1", name.display()))) {
+        let aside = match name.strip_prefix("messages") {
+            Ok(part) => Path::new("messages.damaged-1").join(part),
+            Err(_) => format!("{}.damaged-1", name.display()).into(),
+        };
+        let kept = match now.get(&aside) {
             Some(aside) => aside == bytes,
             None => now[name].starts_with(bytes),
         };

@@ -1,4 +1,4 @@
-//! A disk that fills while Tapline runs, is still full at its next start, and then has room again.
+//! A disk that is full at a start, or fills while Tapline runs, and then has room again.
 #![cfg(target_os = "linux")]
 
 use super::{Installation, OWNER, SCHEDULE, STRANGER, files_in};
@@ -69,35 +69,33 @@ impl Drop for SmallDisk {
 }
 
 async fn survives(home: &Installation, disk: impl Disk, cause: &str) {
-    let first = disk.start(&home.tapline, true).end().await.expect_code(2).stderr;
-    assert!(first.contains(cause) && first.contains("Check the free space"), "{first}");
-    let mut daemon = disk.start(&home.tapline, false).ready().await;
+    let is_refused = async || {
+        let why = disk.start(&home.tapline, true).end().await.expect_code(2).stderr;
+        assert!(why.contains(cause) && why.contains("Check the free space"), "{why}");
+    };
+    is_refused().await;
+    let daemon = disk.start(&home.tapline, false).ready().await;
     home.move_in(&daemon).await;
 
-    for restarted in [false, true] {
-        if restarted {
-            daemon.kill().await;
-            daemon = disk.start(&home.tapline, true).ready().await;
-        } else {
-            disk.set_full(&daemon, true);
-        }
-        let code = home.tapline.run(&["pair"]).await.expect_code(0).stdout;
-        let before = home.telegram.sent(STRANGER).last().map_or(0, |sent| sent.id);
-        home.telegram.say(STRANGER, &code[code.find("/pair").unwrap()..]);
-        home.telegram.wait_text_after(STRANGER, before, "could not be saved").await;
-        let last = home.last_message();
-        for said in ["/remember my dog is Rex", "/schedules cancel 1", "/schedules", "open Settings"] {
-            home.telegram.say(OWNER, said);
-        }
-        home.telegram.wait_text_after(OWNER, last, SCHEDULE).await;
-        let failed = home.telegram.wait_text_after(OWNER, last, "Not done").await;
-        assert!(failed.text.contains(cause), "{failed:?}");
-
-        disk.set_full(&daemon, false);
-        home.expect_intact().await;
+    disk.set_full(&daemon, true);
+    let code = home.tapline.run(&["pair"]).await.expect_code(0).stdout;
+    let before = home.telegram.sent(STRANGER).last().map_or(0, |sent| sent.id);
+    home.telegram.say(STRANGER, &code[code.find("/pair").unwrap()..]);
+    home.telegram.wait_text_after(STRANGER, before, "could not be saved").await;
+    let last = home.last_message();
+    for said in ["/remember my dog is Rex", "/schedules cancel 1", "/schedules", "open Settings"] {
+        home.telegram.say(OWNER, said);
     }
+    home.telegram.wait_text_after(OWNER, last, SCHEDULE).await;
+    let failed = home.telegram.wait_text_after(OWNER, last, "Not done").await;
+    assert!(failed.text.contains(cause), "{failed:?}");
+
+    disk.set_full(&daemon, false);
+    home.expect_intact().await;
+
     daemon.kill().await;
-    let _daemon = home.tapline.start().await;
+    is_refused().await;
+    let _daemon = disk.start(&home.tapline, false).ready().await;
     home.expect_intact().await;
     assert_eq!(home.times_told("Rex"), 0);
     let names = files_in(&home.tapline.data).into_keys().map(|name| name.display().to_string());
