@@ -8,6 +8,7 @@ const LISTED: usize = 10;
 
 pub(crate) fn built_in() -> Vec<Command> {
     let at_once = |name, help, act| Command { name, help, action: Action::AtOnce(act) };
+    let recorded = |name, help, act| Command { name, help, action: Action::Recorded(act) };
     vec![
         at_once("stop", Some(words!("end the task and empty the queue", "结束任务并清空队列")), stop),
         at_once("later", Some(words!("queue the order that follows", "把后面的指令加入队列")), later),
@@ -17,7 +18,7 @@ pub(crate) fn built_in() -> Vec<Command> {
         Command::new("screenshot", words!("the screen right now", "当前屏幕截图"), screenshot),
         Command::new("last", words!("what the last task did", "上一个任务做了什么"), last),
         at_once("usage", Some(words!("tokens used, and the daily cap", "token 用量和每日上限")), usage),
-        at_once(
+        recorded(
             "allowed",
             Some(words!("who gets messages without a question", "发消息时不再询问的对象")),
             approvals::allowed,
@@ -27,7 +28,7 @@ pub(crate) fn built_in() -> Vec<Command> {
             Some(words!("list and change schedules", "查看和修改定时任务")),
             schedules::command,
         ),
-        at_once(
+        recorded(
             "remember",
             Some(words!("keep a fact about you, or list them", "记住关于你的一件事，或查看已记住的")),
             knowledge::remember,

@@ -46,6 +46,9 @@ type Handler = dyn Fn(Gateway, Call) -> BoxFuture<'static, Result<Vec<Part>, Wor
 enum Action {
     /// What it stores is written together with the mark that its message was seen.
     AtOnce(fn(&mut Desk<'_>, Call)),
+    /// It may drop an entry of a plain file by its place, which must not happen twice. So that mark
+    /// reaches the disk first.
+    Recorded(fn(&mut Desk<'_>, Call)),
     Spawned(Arc<Handler>),
 }
 
@@ -121,6 +124,14 @@ impl Desk<'_> {
         match self.commands.iter().find(|command| command.name == name).map(|command| command.action.clone())
         {
             Some(Action::AtOnce(act)) => act(self, call),
+            Some(Action::Recorded(act)) => {
+                let key = self.note_unanswered(name, &call);
+                match if call.text.is_empty() { Ok(()) } else { self.store.flush_now() } {
+                    Ok(()) => act(self, call),
+                    Err(why) => self.say(&call.origin, call.lang, &why),
+                }
+                self.store.remove(key);
+            }
             Some(Action::Spawned(_)) if self.commands_running >= RUNNING_LIMIT => {
                 let busy =
                     words!("Too many commands at once. Try again in a moment.", "命令太多了，请稍后再试。");
@@ -144,9 +155,15 @@ impl Desk<'_> {
         }
     }
 
+    /// Returns the key to remove with the answer.
+    fn note_unanswered(&mut self, name: &str, call: &Call) -> String {
+        let key = format!("command/{}", self.next_id());
+        self.store.put(&key, &(&key, &call.origin, call.lang, name));
+        key
+    }
+
     fn spawn_command(&mut self, name: &str, handler: Arc<Handler>, call: Call) {
-        let (key, origin, lang) = (format!("command/{}", self.next_id()), call.origin.clone(), call.lang);
-        self.store.put(&key, &(&key, &origin, lang, name));
+        let (key, origin, lang) = (self.note_unanswered(name, &call), call.origin.clone(), call.lang);
         self.commands_running += 1;
         let (gateway, awake) = (self.gateway.clone(), self.gateway.0.host.stay_awake());
         self.gateway.spawn(async move {

@@ -80,17 +80,26 @@ impl Store {
     /// Ends when all that was written so far is on disk. Flushes that wait for the same one
     /// share the next sync. Writes that fail are tried again by the next flush.
     pub fn flush(&mut self) -> impl Future<Output = Result<(), Words>> + use<> {
-        let disk = self.disk.clone();
-        disk.queued.lock().extend(std::mem::take(&mut self.writes));
-        let save = move || {
-            let mut database = disk.database.lock();
-            let writes = std::mem::take(&mut *disk.queued.lock());
-            database.save(writes)
-        };
+        let save = self.saving();
         async move {
             tokio::task::spawn_blocking(save)
                 .await
                 .map_err(|error| cannot_use(database::NAME.as_ref(), error))?
+        }
+    }
+
+    /// The same for a caller that cannot let go of the gateway meanwhile.
+    pub fn flush_now(&mut self) -> Result<(), Words> {
+        self.saving()()
+    }
+
+    fn saving(&mut self) -> impl FnOnce() -> Result<(), Words> + use<> {
+        let disk = self.disk.clone();
+        disk.queued.lock().extend(std::mem::take(&mut self.writes));
+        move || {
+            let mut database = disk.database.lock();
+            let writes = std::mem::take(&mut *disk.queued.lock());
+            database.save(writes)
         }
     }
 }

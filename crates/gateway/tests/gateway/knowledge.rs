@@ -1,4 +1,6 @@
 use crate::rig::*;
+use futures_util::FutureExt;
+use std::pin::pin;
 
 #[tokio::test(start_paused = true)]
 async fn facts_go_with_their_owners_tasks_until_they_are_forgotten() {
@@ -25,4 +27,22 @@ async fn facts_go_with_their_owners_tasks_until_they_are_forgotten() {
     assert!(!asked[1].contains("Mill Road"));
     rig.say(ANN, "/skills").await;
     rig.hears(ANN, "look-only – Find something out").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_crash_straight_after_forgetting_one_fact_does_not_cost_the_next() {
+    let rig = Rig::new();
+    rig.say(ANN, "/remember my cat is Tom").await;
+    rig.say(ANN, "/remember my dog is Rex").await;
+    rig.pass(5).await;
+    // A flush that is not polled again keeps those behind it waiting.
+    let (mut stuck, forget) = (pin!(rig.say(BOB, "/status")), rig.message(ANN, "/remember forget 1"));
+    stuck.as_mut().now_or_never();
+    rig.deliver(forget.clone()).now_or_never();
+
+    let again = Rig::open(rig.crash(), rig.clock.clone());
+    again.deliver(forget).await;
+    again.hears(ANN, "restarted before it could answer /remember").await;
+    again.say(ANN, "/remember").await;
+    again.hears(ANN, "1. my dog is Rex").await;
 }
