@@ -19,6 +19,9 @@ const SAVES: &str = "saves";
 const CACHE_BYTES: u64 = 256 << 10;
 /// sled keeps a buffer of this size in memory. Pictures and files are stored outside it.
 const SEGMENT_BYTES: usize = 128 << 10;
+/// Values are stored in pieces, so that no page of 16 fills a quarter of a segment. sled would put
+/// that in a file of its own, which it never syncs, and after a restart never removes.
+const PIECE_BYTES: usize = 1 << 10;
 
 pub type Values = BTreeMap<Box<str>, Arc<[u8]>>;
 /// `None` removes a key.
@@ -64,11 +67,17 @@ impl Database {
 
     fn read(folder: &DataFolder, path: &Path) -> sled::Result<(Self, Values)> {
         let sled = open_sled(path)?;
-        let entry =
-            |(key, value): (sled::IVec, sled::IVec)| (String::from_utf8_lossy(&key).into(), (*value).into());
-        let mut values: Values = sled.iter().map(|read| read.map(entry)).collect::<Result<_, _>>()?;
-        let (saves, checksum) = tally(values.remove(SAVES).as_deref())?;
-        if values.iter().fold(checksum, |rest, (key, value)| rest ^ checksum_of(key, value)) != 0 {
+        let (saves, mut unexplained) = tally(sled.get(SAVES)?.as_deref())?;
+        let mut values = BTreeMap::<Box<str>, Vec<u8>>::new();
+        for entry in sled.iter() {
+            let (place, piece) = entry?;
+            if place != SAVES {
+                unexplained ^= checksum_of(&place, &piece);
+                let (key, _number) = place.split_last_chunk::<4>().ok_or_else(damage)?;
+                values.entry(String::from_utf8_lossy(key).into()).or_default().extend(&*piece);
+            }
+        }
+        if unexplained != 0 {
             return Err(damage());
         }
         match fs::read(path.join(SAVES)) {
@@ -84,7 +93,7 @@ impl Database {
             Self { sled: Some(sled), unsaved: Writes::new(), path: path.into(), _folder: folder.clone() };
         // The first write starts sled's threads.
         database.write()?;
-        Ok((database, values))
+        Ok((database, values.into_iter().map(|(key, value)| (key, value.into())).collect()))
     }
 
     pub fn save(&mut self, writes: Writes) -> Result<(), Words> {
@@ -101,17 +110,26 @@ impl Database {
         let (mut batch, (before, mut checksum)) =
             (sled::Batch::default(), tally(sled.get(SAVES)?.as_deref())?);
         for (key, value) in &self.unsaved {
-            for changed in sled.get(&**key)?.as_deref().into_iter().chain(value.as_deref()) {
-                checksum ^= checksum_of(key, changed);
-            }
-            match value {
-                Some(value) => batch.insert(&**key, &**value),
-                None => batch.remove(&**key),
+            let mut pieces = value.iter().flat_map(|value| value.chunks(PIECE_BYTES));
+            for number in 0_u32.. {
+                let place = [key.as_bytes(), &number.to_be_bytes()].concat();
+                let (old, new) = (sled.get(&place)?, pieces.next());
+                old.as_deref()
+                    .into_iter()
+                    .chain(new)
+                    .for_each(|piece| checksum ^= checksum_of(&place, piece));
+                match (old, new) {
+                    (_, Some(piece)) => batch.insert(place, piece),
+                    (Some(_), None) => batch.remove(place),
+                    (None, None) => break,
+                }
             }
         }
         batch.insert(SAVES, serde_json::to_vec(&(before + 1, checksum)).map_err(io::Error::from)?);
         sled.apply_batch(batch)?;
         sled.flush()?;
+        // On Linux, sled leaves it in the drive's cache.
+        File::open(self.path.join("db"))?.sync_data()?;
         self.sled = Some(sled);
         self.unsaved.clear();
         // It needs no sync: an older number proves less, but is not wrong.
@@ -127,8 +145,8 @@ fn tally(stored: Option<&[u8]>) -> sled::Result<(u64, u32)> {
     stored.map_or(Ok((0, 0)), serde_json::from_slice).map_err(|_| damage())
 }
 
-fn checksum_of(key: &str, value: &[u8]) -> u32 {
-    crc32fast::hash(&[key.as_bytes(), value].concat())
+fn checksum_of(place: &[u8], piece: &[u8]) -> u32 {
+    crc32fast::hash(&[place, piece].concat())
 }
 
 fn damage() -> sled::Error {
@@ -152,8 +170,7 @@ fn open_sled(path: &Path) -> sled::Result<sled::Db> {
 }
 
 fn contents(path: &Path) -> Vec<(PathBuf, Vec<u8>)> {
-    let entries =
-        [path.to_owned(), path.join("blobs")].into_iter().flat_map(fs::read_dir).flatten().flatten();
+    let entries = fs::read_dir(path).into_iter().flatten().flatten();
     entries.filter_map(|entry| Some((entry.path(), fs::read(entry.path()).ok()?))).collect()
 }
 

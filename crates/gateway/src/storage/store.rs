@@ -116,14 +116,14 @@ mod tests {
     }
 
     fn files(temp: &TempDir) -> BTreeMap<PathBuf, Vec<u8>> {
-        let folders = ["", "blobs"].map(|below| temp.path().join(database::NAME).join(below));
-        let paths = folders.into_iter().flat_map(fs::read_dir).flatten().map(|entry| entry.unwrap().path());
+        let paths =
+            fs::read_dir(temp.path().join(database::NAME)).unwrap().map(|entry| entry.unwrap().path());
         paths.filter_map(|path| Some((path.strip_prefix(temp).ok()?.into(), fs::read(&path).ok()?))).collect()
     }
 
     fn folder_of(files: &BTreeMap<PathBuf, Vec<u8>>) -> TempDir {
         let temp = tempfile::tempdir().unwrap();
-        fs::create_dir_all(temp.path().join(database::NAME).join("blobs")).unwrap();
+        fs::create_dir_all(temp.path().join(database::NAME)).unwrap();
         files.iter().for_each(|(name, bytes)| fs::write(temp.path().join(name), bytes).unwrap());
         temp
     }
@@ -140,6 +140,20 @@ mod tests {
         let bytes: usize = files(&temp).values().map(Vec::len).sum();
         assert!(bytes < 3 << 20, "{bytes} bytes");
         assert_eq!(open(&folder_of(&files(&temp))).keys("job/"), ["job/599"]);
+    }
+
+    #[tokio::test]
+    async fn long_values_come_back_as_last_written_and_need_no_files_of_their_own() {
+        let (temp, mut random) = (tempfile::tempdir().unwrap(), StdRng::seed_from_u64(1));
+        let mut store = open(&temp);
+        for round in 0..100 {
+            let length = random.random_range(0..30_000);
+            store.put(format!("job/{}", random.random_range(0..20)), &round.to_string().repeat(length));
+            store.remove(format!("job/{}", random.random_range(0..20)));
+            store.flush().await.unwrap();
+            assert_eq!(fs::read_dir(temp.path().join("messages/blobs")).unwrap().count(), 0);
+        }
+        assert!(open(&folder_of(&files(&temp))).values == store.values);
     }
 
     #[tokio::test]
