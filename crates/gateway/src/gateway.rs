@@ -151,6 +151,7 @@ impl Gateway {
         }));
         gateway.desk().note_lost_memory();
         gateway.desk().recall_bot_names();
+        gateway.keep_damage_news();
         Ok(gateway)
     }
 

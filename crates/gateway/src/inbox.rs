@@ -242,6 +242,11 @@ impl Desk<'_> {
         self.too_old(sent_at)
     }
 
+    /// A time ahead of the clock was taken while that was wrong.
+    pub fn memory_lost_at(&self) -> Option<Timestamp> {
+        self.store.get("memory-lost").filter(|lost| *lost <= self.clock().now())
+    }
+
     pub fn too_old(&self, sent_at: Timestamp) -> Option<Words> {
         let (minutes, now) = (ORDER_AGE.as_mins(), self.clock().now());
         if now.duration_since(sent_at) > ORDER_AGE {
@@ -249,8 +254,7 @@ impl Desk<'_> {
                 "This is over {minutes} minutes old, so I did not run it. Send it again if you still want it:",
                 "这条消息已超过 {minutes} 分钟，因此没有执行。如仍需要，请重新发送："
             ))
-        } else if self.store.get::<Timestamp>("memory-lost").is_some_and(|lost| sent_at < lost && lost <= now)
-        {
+        } else if self.memory_lost_at().is_some_and(|lost| sent_at < lost) {
             Some(words!(
                 "My records were damaged and I may have done this already, so I did not run it. Send it again if you still want it:",
                 "我的记录已损坏，这条指令可能执行过，因此没有再执行。如仍需要，请重新发送："

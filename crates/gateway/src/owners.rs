@@ -5,6 +5,7 @@ use crate::{Access, Address, DataFolder, Gateway, Happening, Origin, gateway::De
 use serde::{Deserialize, Serialize};
 use tapline_base::{Part, Words, text, words};
 
+const UNTOLD_DAMAGE: &str = "untold-damage";
 const FILE: &str = "owners.json";
 const NAME_CHARS: usize = 64;
 
@@ -42,7 +43,20 @@ impl Gateway {
 
     /// Tells the owners of the files that were set aside, since on a phone nobody reads the log.
     pub fn report_damage(&self) {
-        self.folder().take_news().iter().for_each(|news| self.tell_owners(news));
+        let untold = self.keep_damage_news();
+        untold.iter().for_each(|news| self.tell_owners(news));
+        self.desk().store.remove(UNTOLD_DAMAGE);
+    }
+
+    /// A command that works alone has no chats, so it leaves the news to the next gateway.
+    pub(crate) fn keep_damage_news(&self) -> Vec<Words> {
+        let mut desk = self.desk();
+        let mut untold: Vec<Words> = desk.store.get(UNTOLD_DAMAGE).unwrap_or_default();
+        untold.extend(self.folder().take_news());
+        if !untold.is_empty() {
+            desk.store.put(UNTOLD_DAMAGE, &untold);
+        }
+        untold
     }
 
     /// What to call whoever gave an order from afar: their name, or else their channel's.

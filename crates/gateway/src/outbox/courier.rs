@@ -116,8 +116,7 @@ impl Desk<'_> {
         let room = quota.map(|quota| quota.saturating_sub(self.replies(address).sent));
         let waiting = later + self.lane(address).letters.len().saturating_sub(1);
         // The answer to a question renews the quota anyway.
-        let plain =
-            piece.iter().all(|part| matches!(part, Part::Text(_) | Part::Markdown(_) | Part::Untrusted(_)));
+        let plain = piece.iter().all(|part| part.text().is_some());
         if plain && room.is_some_and(|room| room <= KEPT_FOR_VITAL && waiting > room as usize) {
             let reminder =
                 words!("More is waiting. Send /status to get it.", "还有内容未发出，发送 /status 即可收到。");

@@ -59,8 +59,7 @@ impl Desk<'_> {
 
     /// Runs are known by their local time, so none happens twice when the clock or zone goes back.
     fn catch_up(&mut self, schedule: &Schedule, timetable: &Timetable, now: Timestamp, zone: &TimeZone) {
-        let forgotten = self.store.get::<Timestamp>("memory-lost").filter(|lost| *lost <= now);
-        let since = forgotten.unwrap_or_default().max(schedule.since);
+        let since = self.memory_lost_at().unwrap_or_default().max(schedule.since);
         let mut marks = self.marks(schedule.id);
         let passed = timetable.between(since, now, zone).map(|(local, at)| match timetable.times {
             Times::At(_) => (local, at),

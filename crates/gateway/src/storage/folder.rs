@@ -121,7 +121,8 @@ impl DataFolder {
             "Tapline 数据文件夹中的 {name} 已损坏，已另存为 {kept}。"
         );
         let news = news.then(consequence);
-        tracing::warn!("{news}");
+        // At this level a command that works alone shows it too.
+        tracing::error!("{news}");
         self.news.lock().push(news);
         Ok(())
     }

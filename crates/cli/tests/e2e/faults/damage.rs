@@ -89,8 +89,11 @@ async fn one_flipped_bit_in_an_id_makes_nobody_an_owner() {
     daemon.stop().await;
     let path = home.tapline.data.join("owners.json");
     fs::write(&path, fs::read_to_string(&path).unwrap().replace("\"8\"", "\"9\"")).unwrap();
+    let alone = home.tapline.run(&["screen"]).await.expect_code(0).stderr;
+    assert!(alone.contains("kept as owners.json.damaged-1"), "{alone}");
     let _daemon = home.tapline.start().await;
     home.expect_intact().await;
+    assert_eq!(home.times_told("kept as owners.json.damaged-1"), 1);
 }
 
 /// A format's number that has become another cannot be told from a later version's.
