@@ -17,8 +17,10 @@ use tapline_base::{Clock, Part};
 const USUAL_WAIT: Duration = Duration::from_secs(60);
 /// Until then a failing send is not worth a call to see whether the vendor works otherwise.
 const DOUBT_AFTER: Duration = Duration::from_secs(60);
-/// A piece that fails this long while all else works would hold up its chat for ever.
-const GIVE_UP_AFTER: Duration = Duration::from_secs(15 * 60);
+/// A piece that fails while all else works would hold up its chat for ever. A file may be too much
+/// for the network; words that fail more likely mean that all sending is down, and are worth a wait.
+const GIVE_UP_FILE_AFTER: Duration = Duration::from_mins(15);
+const GIVE_UP_WORDS_AFTER: Duration = Duration::from_hours(24);
 const DOWNLOAD_PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(4)];
 
 pub struct Tended {
@@ -62,7 +64,8 @@ impl Channel for Tended {
             && hears
             && (self.clock.since(since) < DOUBT_AFTER || self.vendor.check().await.is_ok())
         {
-            if self.clock.since(since) >= GIVE_UP_AFTER {
+            let is_file = piece.parts.iter().any(|part| matches!(part, Part::Image(_) | Part::File(_)));
+            if self.clock.since(since) >= if is_file { GIVE_UP_FILE_AFTER } else { GIVE_UP_WORDS_AFTER } {
                 return Err(ChannelError::Rejected(why.clone()));
             }
             lock(&self.failing).insert(piece.chat.clone(), since);

@@ -107,11 +107,7 @@ impl Channel for Cloud {
 
 fn frame(piece: Outgoing<'_>) -> Result<Value, ChannelError> {
     let id = piece.chat.id.strip_prefix(TASK);
-    let lines = piece.parts.iter().filter_map(|part| match part {
-        Part::Text(text) | Part::Markdown(text) | Part::Untrusted(text) => Some(text.as_str()),
-        _ => None,
-    });
-    let text = lines.collect::<Vec<_>>().join("\n");
+    let text = piece.parts.iter().filter_map(Part::text).collect::<Vec<_>>().join("\n");
     Ok(match (Content::of(piece.parts), piece.purpose) {
         (Content::Media(media), _) if media.content.len() > FILE_LIMIT => return Err(too_large(FILE_LIMIT)),
         (Content::Media(media), _) => {

@@ -40,7 +40,7 @@ pub fn split(parts: Vec<Part>, limit: usize, size: impl Fn(&Styled) -> usize) ->
 }
 
 fn ends_in_text(piece: &[Part]) -> bool {
-    matches!(piece.last(), Some(Part::Text(_) | Part::Markdown(_) | Part::Untrusted(_)))
+    piece.last().and_then(Part::text).is_some()
 }
 
 fn cut(mut rest: &str, wrap: fn(String) -> Part, limit: usize, fits: &impl Fn(&[Part]) -> bool) -> Vec<Part> {

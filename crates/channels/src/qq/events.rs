@@ -32,11 +32,10 @@ impl Gateway for Qq {
     async fn event(&self, frame: Value, inbox: &dyn Inbox) -> Result<(), ChannelError> {
         let (data, now) = (&frame["d"], self.rest.now());
         match frame["t"].as_str() {
-            Some("C2C_MESSAGE_CREATE" | "GROUP_AT_MESSAGE_CREATE") => {
-                self.rest.hand_in(inbox, vec![message(data, now).likely_chinese()], None).await
-            }
-            // From a group that passes on every message.
-            Some("GROUP_MESSAGE_CREATE") if own_mentions(data).next().is_some() => {
+            // The last comes from a group that passes on every message.
+            Some(kind @ ("C2C_MESSAGE_CREATE" | "GROUP_AT_MESSAGE_CREATE" | "GROUP_MESSAGE_CREATE"))
+                if kind != "GROUP_MESSAGE_CREATE" || own_mentions(data).next().is_some() =>
+            {
                 self.rest.hand_in(inbox, vec![message(data, now).likely_chinese()], None).await
             }
             Some("INTERACTION_CREATE") if data["type"] == BUTTON_PRESS => {

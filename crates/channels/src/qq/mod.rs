@@ -19,7 +19,6 @@ use tapline_base::{Part, Secret, words};
 
 const UNLISTED_ADDRESS: [i64; 2] = [11298, 40_023_002];
 const MINUTE: Option<Duration> = Some(Duration::from_secs(60));
-const UNLISTED_RETRY: Option<Duration> = Some(Duration::from_secs(600));
 
 struct Qq {
     rest: Rest,
@@ -88,7 +87,7 @@ impl Qq {
             }
             // A phone may come back to a network that is listed.
             _ if has_code(&answer, &UNLISTED_ADDRESS) => Err(ChannelError::Passing {
-                after: UNLISTED_RETRY,
+                after: None,
                 why: words!(
                     "This QQ bot works only from the IP addresses listed at q.qq.com. Scan the QR code to make one that works from a phone.",
                     "这个 QQ 机器人只能从 q.qq.com 白名单中的 IP 访问。请扫码创建一个可在手机上使用的机器人。"

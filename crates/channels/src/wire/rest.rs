@@ -25,8 +25,8 @@ pub struct Rest {
     pub route: Route,
     pub clock: Clock,
     http: Mutex<reqwest::Client>,
-    /// How far this device's clock was ahead of the vendor's at its last answer.
-    skew: Mutex<SignedDuration>,
+    /// The vendor's time at its last answer, with the uptime then: our wall clock may be set since.
+    their_time: Mutex<Option<(Timestamp, Duration)>>,
 }
 
 /// Vendors report failures at any status, so each reads its own from here.
@@ -50,7 +50,7 @@ impl Answer {
 
 impl Rest {
     pub fn new(vendor: Words, route: Route, clock: Clock) -> Result<Self, Words> {
-        Ok(Self { vendor, http: route.http()?.into(), route, clock, skew: Mutex::default() })
+        Ok(Self { vendor, http: route.http()?.into(), route, clock, their_time: Mutex::default() })
     }
 
     pub fn http(&self) -> reqwest::Client {
@@ -83,16 +83,22 @@ impl Rest {
         if !answer.json.is_null()
             && let Ok(theirs) = DateTimeParser::new().parse_timestamp(answer.header("date"))
         {
-            let skew = self.clock.now().duration_since(theirs);
-            *lock(&self.skew) = if skew.abs() < LEAST_SKEW { SignedDuration::ZERO } else { skew };
+            *lock(&self.their_time) = Some((theirs, self.clock.uptime()));
         }
         Ok(answer)
+    }
+
+    /// How far this device's clock is ahead of the vendor's, once that has answered.
+    pub fn skew(&self) -> Option<SignedDuration> {
+        let (theirs, uptime) = (*lock(&self.their_time))?;
+        let skew = self.clock.now().duration_since(theirs.checked_add(self.clock.since(uptime)).ok()?);
+        Some(if skew.abs() < LEAST_SKEW { SignedDuration::ZERO } else { skew })
     }
 
     /// The time by the vendor's clock.
     pub fn now(&self) -> Timestamp {
         let ours = self.clock.now();
-        ours.checked_sub(*lock(&self.skew)).unwrap_or(ours)
+        ours.checked_sub(self.skew().unwrap_or_default()).unwrap_or(ours)
     }
 
     /// Moves the vendor's times onto our clock, so that a message's age is right even if that is wrong.
@@ -102,7 +108,7 @@ impl Rest {
         mut batch: Vec<Incoming>,
         cursor: Option<String>,
     ) -> Result<(), ChannelError> {
-        let skew = *lock(&self.skew);
+        let skew = self.skew().unwrap_or_default();
         batch.iter_mut().for_each(|it| it.sent_at = it.sent_at.checked_add(skew).unwrap_or(it.sent_at));
         inbox.deliver(batch, cursor).await.map_err(ChannelError::passing)
     }

@@ -129,6 +129,10 @@ pub async fn run<G: Gateway>(
     let full_url =
         G::QUERY.map_or_else(|| url.clone(), |query| format!("{}/?{query}", url.trim_end_matches('/')));
     let identity = vendor.identity().await?;
+    // A session that is resumed after a restart would otherwise begin without any call.
+    if old.is_some() && rest.skew().is_none() {
+        rest.aside("learn the time", vendor.address()).await;
+    }
     let opened = Link::open(rest, &full_url, CALL_LIMIT).await;
     // If the vendor answers but the session's own server does not, that server is gone.
     if opened.is_err() && old.is_some() && vendor.address().await.is_ok() {

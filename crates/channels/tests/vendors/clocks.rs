@@ -1,23 +1,50 @@
-//! A message's age is right even on a phone whose clock is wrong.
+//! A message's age is right even on a phone whose clock is wrong, or is set while a link is up.
 
 use crate::rig::{Rig, settings};
-use jiff::{SignedDuration, tz::TimeZone};
-use std::sync::Arc;
-use tapline_base::{Clock, Desktop};
+use futures_util::future::BoxFuture;
+use jiff::{SignedDuration, Timestamp, tz::TimeZone};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicI64, Ordering::Relaxed},
+    },
+    time::Duration,
+};
+use tapline_base::{Clock, Desktop, TimeSource};
 use tapline_testkit::chat::{DingTalk, Discord, Fake, Feishu, Qq, Said, Telegram, Vendor, WeChat};
 
+struct HoursAhead(Arc<AtomicI64>);
+
+impl TimeSource for HoursAhead {
+    fn uptime(&self) -> Duration {
+        Clock::system().uptime()
+    }
+
+    fn now(&self) -> Timestamp {
+        Clock::system().now() + SignedDuration::from_hours(self.0.load(Relaxed))
+    }
+
+    fn zone(&self) -> TimeZone {
+        TimeZone::UTC
+    }
+
+    fn sleep_until(&self, uptime: Duration) -> BoxFuture<'static, ()> {
+        Clock::system().sleep_until(uptime)
+    }
+}
+
 async fn ages_are_right<V: Vendor>() {
-    for hours in [3, -3] {
-        let fake = Fake::<V>::start().await;
-        let clock =
-            Clock::starting_at(Clock::system().now() + SignedDuration::from_hours(hours), TimeZone::UTC);
-        let channel = settings(&fake.config()).enabled(&Default::default())[0].build(clock.clone()).unwrap();
-        let mut rig = Rig::supervise(channel, clock.clone(), Arc::new(Desktop));
-        fake.wait_link(0).await;
+    let (fake, ahead) = (Fake::<V>::start().await, Arc::new(AtomicI64::new(-3)));
+    let clock = Clock::new(HoursAhead(ahead.clone()));
+    let channel = settings(&fake.config()).enabled(&Default::default())[0].build(clock.clone()).unwrap();
+    let mut rig = Rig::supervise(channel, clock.clone(), Arc::new(Desktop));
+    fake.wait_link(0).await;
+    for hours in [-3, 0, 3] {
+        ahead.store(hours, Relaxed);
         fake.say(7, Said { seconds_ago: 1800, ..Said::from("hi") });
         let sent_at = rig.hear().await.sent_at;
         let minutes = clock.now().duration_since(sent_at).as_mins();
-        assert!((29..=31).contains(&minutes), "{}: {minutes}", V::NAME);
+        assert!((29..=31).contains(&minutes), "{} at {hours}: {minutes}", V::NAME);
     }
 }
 

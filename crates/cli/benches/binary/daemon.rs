@@ -87,7 +87,9 @@ async fn with_all_seven(targets: &mut Targets) {
     // The most of many looks, since some systems take cold pages back unasked.
     let most_resident = async {
         let mut most = 0_f64;
-        for _ in 0..(LINGERING + LONG_IDLE).div_duration_f32(PAUSE) as usize {
+        // The progress line is edited once more, at the vendor's pace.
+        sleep(PAUSE).await;
+        for _ in 0..LONG_IDLE.div_duration_f32(PAUSE) as usize {
             sleep(PAUSE).await;
             most = most.max(megabytes(&daemon, "VmRSS:"));
         }

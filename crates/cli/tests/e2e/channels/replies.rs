@@ -148,6 +148,15 @@ async fn a_piece_that_alone_never_gets_through_is_given_up_but_an_outage_loses_n
     }
     fake.recover();
     daemon.hurry_by(5, fake.wait_for(OWNER, "a screenshot", |sent| sent.is_photo())).await;
+
+    let before = fake.sent(OWNER).last().unwrap().id;
+    fake.suffer("sendMessage", Mishap::Page(503));
+    fake.say(OWNER, "/usage");
+    for _ in 0..120 {
+        daemon.skip(30).await;
+    }
+    fake.recover();
+    daemon.hurry_by(5, fake.wait_text_after(OWNER, before, "Today")).await;
 }
 
 pub async fn what_is_past_the_quota_waits_for_the_owner<V: Vendor>() {
