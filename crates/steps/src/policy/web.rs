@@ -3,8 +3,9 @@
 use tapline_base::Pattern;
 use url::Url;
 
+/// One ends at a quote or an angle bracket, as in JSON and in mail.
 static ADDRESS: Pattern = Pattern::new(
-    r#"(?i)[a-z][a-z0-9+.-]*://[!-~]+|\b(?:[a-z0-9-]+\.)+(?:[a-z]{2,}|\d{1,3}\.\d{1,3}\.\d{1,3})\b(?:[/:?#][!-~]*)?"#,
+    r#"(?i)[a-z][a-z0-9+.-]*://[!#-;=?-~]+|\b(?:[a-z0-9-]+\.)+(?:[a-z]{2,}|\d{1,3}\.\d{1,3}\.\d{1,3})\b(?:[/:?#][!#-;=?-~]*)?"#,
 );
 
 /// As a browser reads what is typed: with no scheme, it is https.
@@ -18,7 +19,7 @@ pub fn parse(given: &str) -> Option<Url> {
 pub fn addresses_in(text: &str) -> impl Iterator<Item = Url> {
     ADDRESS
         .find_iter(text)
-        .filter_map(|found| parse(found.as_str().trim_end_matches(['.', ',', '!', '?', ')', '"', '\'', ';'])))
+        .filter_map(|found| parse(found.as_str().trim_end_matches(['.', ',', '!', '?', ')', '\'', ';'])))
 }
 
 /// Whether text typed into an address bar would be gone to, not searched for.

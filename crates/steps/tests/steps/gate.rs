@@ -249,3 +249,16 @@ async fn a_message_cannot_pose_as_the_recipient() {
     );
     assert_eq!(rig.question("tap", json!({"text": "Send", "risky": true})).await.concern().recipient, None);
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_address_is_given_in_json_or_brackets_too() {
+    for (said, url) in [
+        (r#"#open_url {"url":"https://example.com"}"#, "https://example.com"),
+        (r#"#open_url {"url":"example.com/a?b=1","risky":false}"#, "example.com/a?b=1"),
+        ("see <https://example.com/a>", "https://example.com/a"),
+    ] {
+        let mut rig = Rig::at("launcher").await;
+        rig.lease.owner_said(said);
+        assert!(rig.run("open_url", json!({"url": url})).await.is_ok(), "{said}");
+    }
+}
