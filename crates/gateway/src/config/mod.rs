@@ -33,6 +33,8 @@ pub struct Source {
     /// It need not exist.
     pub file: PathBuf,
     environment: BTreeMap<String, String>,
+    /// The names of the other `TAPLINE_` variables that are set.
+    strays: Vec<String>,
     unplaced: bool,
 }
 
@@ -60,10 +62,13 @@ fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<
 impl Source {
     /// Of `environment`, only names like `TAPLINE_SECTION__KEY` count.
     pub fn new(file: PathBuf, environment: impl IntoIterator<Item = (String, String)>) -> Self {
-        let ours =
-            environment.into_iter().filter(|(name, _)| name.starts_with(PREFIX) && name.contains("__"));
-        let environment = ours.map(|(name, value)| (name.to_ascii_uppercase(), value)).collect();
-        Self { file, environment, unplaced: false }
+        let ours = environment.into_iter().filter(|(name, _)| name.starts_with(PREFIX));
+        let (environment, strays): (BTreeMap<_, _>, BTreeMap<_, _>) = ours
+            .map(|(name, value)| (name.to_ascii_uppercase(), value))
+            .partition(|(name, _)| name.contains("__"));
+        let strays =
+            strays.into_iter().filter(|(_, value)| !value.is_empty()).map(|(name, _)| name).collect();
+        Self { file, environment, strays, unplaced: false }
     }
 
     /// The same source, but its faults name no line: they are for a form, which has none.
@@ -124,7 +129,9 @@ impl Source {
                 "此文件中的某个键或某个 TAPLINE_ 环境变量的名称含有字母、数字和 _ 以外的字符。"
             ))
         })?;
-        let mut problems = Checker::run(&schema::<S>(), &mut values, host);
+        let schema = schema::<S>();
+        self.check_strays(&schema)?;
+        let mut problems = Checker::run(&schema, &mut values, host);
         if problems.is_empty() {
             match S::deserialize(&values) {
                 Ok(settings) => return Ok(settings),
@@ -132,6 +139,23 @@ impl Source {
             }
         }
         Err(self.report(text, problems))
+    }
+
+    /// Refuses a variable that is a key's but for one underscore, unless the right one is set too.
+    fn check_strays(&self, schema: &Value) -> Result<(), Words> {
+        for (section, table) in keys::properties(schema) {
+            for (key, _) in keys::properties(table) {
+                let meant = variable_name(&[section, key]);
+                let typed = meant.replace("__", "_");
+                if self.strays.contains(&typed) && self.variable(&[section, key]).is_none() {
+                    return Err(words!(
+                        "Environment variable {typed}: Name it {meant}, with two underscores after the section.",
+                        "环境变量 {typed}：请改名为 {meant}，小节名后面是两个下划线。"
+                    ));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The variable that fixes a key such as `["model", "api_key"]`, if one does.

@@ -115,3 +115,14 @@ fn secrets_and_only_secrets_are_unsealed() {
         Source::default().parse("[model]\napi_key = 'cba'\nname = 'cba'", &Reversing).unwrap();
     assert_eq!((settings.model.api_key.expose(), &*settings.model.name), ("abc", "cba"));
 }
+
+#[test]
+fn a_variable_with_one_underscore_is_told_its_right_name() {
+    for meant in ["TAPLINE_MODEL__API_KEY", "TAPLINE_TELEGRAM__TOKEN"] {
+        let typed = &*meant.replace("__", "_");
+        let why = parse("", &[(typed, "SECRET")]).unwrap_err().en;
+        assert!(why.contains(typed) && why.contains(meant) && !why.contains("SECRET"), "{why}");
+        assert!(parse("", &[(typed, "1:a"), (meant, "1:a")]).is_ok());
+        assert!(parse("", &[(typed, ""), ("TAPLINE_TOKEN", "a"), ("TAPLINE_MODEL_FOLDER", "a")]).is_ok());
+    }
+}
