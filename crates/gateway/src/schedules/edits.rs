@@ -228,7 +228,17 @@ impl Desk<'_> {
                 self.change_date(&schedule, date, edit == Edit::Also(date))?
             }
         }
-        let what = self.schedule(id)?.words(&now);
+        let changed = self.schedule(id)?;
+        if matches!(edit, Edit::Skip(_)) && changed.info(&now).next.is_none() {
+            // The timer removes whatever has no run left.
+            let what = super::described(&schedule.when.words(), &schedule.task);
+            return Ok(words!(
+                "That was its only run, so I cancelled #{id} {what}",
+                "这是它唯一的一次执行，因此已取消 #{id} {what}";
+                what
+            ));
+        }
+        let what = changed.words(&now);
         Ok(words!("Changed:\n{what}", "已修改：\n{what}"; what))
     }
 

@@ -319,3 +319,15 @@ async fn an_unclear_edit_asks_which_and_a_removed_owner_takes_theirs_along() {
     rig.gateway.attach("test", rig.chat.clone(), Access::Listed { owners: vec![BOB.into()], groups: vec![] });
     assert!(rig.gateway.schedules().is_empty());
 }
+
+#[tokio::test(start_paused = true)]
+async fn skipping_the_only_run_says_that_it_is_cancelled() {
+    let (rig, _) = rig_at("2027-01-15T08:00");
+    rig.say(ANN, "Remind me to call Ann tomorrow at 9").await;
+    rig.allows(ANN).await;
+    rig.takes(ANN, "Scheduled").await;
+    rig.say(ANN, "skip tomorrow").await;
+    rig.takes(ANN, "only run, so I cancelled #1").await;
+    rig.pass(1).await;
+    assert!(rig.gateway.schedules().is_empty());
+}
