@@ -48,6 +48,8 @@ pub struct Driver<'a> {
     owes_proof: bool,
     /// What the owner could mend or switch on, to be said after the answer.
     pub notes: Vec<Words>,
+    /// Names a tool that is off, and that the order seems to call for.
+    pub tool_hint: Option<Words>,
 }
 
 impl<'a> Driver<'a> {
@@ -70,7 +72,14 @@ impl<'a> Driver<'a> {
             remarks: Vec::new(),
             owes_proof: false,
             notes: Vec::new(),
+            tool_hint: None,
         }
+    }
+
+    /// A task that has sent its message by the screen needed no other tool.
+    pub fn take_notes(&mut self, success: bool) -> Vec<Words> {
+        let hint = self.tool_hint.take().filter(|_| !(success && self.owes_proof));
+        hint.into_iter().chain(self.notes.drain(..)).collect()
     }
 
     pub async fn step(&mut self, step: &Step) -> Result<Done, Stop> {

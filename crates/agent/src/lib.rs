@@ -53,9 +53,11 @@ impl Agent {
         Self { library: self.settings.routines.then_some(library), ..self }
     }
 
+    /// For a stand-in, which neither uses nor changes the owner's routines.
     #[must_use]
     pub fn with_model(&self, model: Arc<dyn Model>) -> Self {
-        Self { model: Some(model), ..self.clone() }
+        let library = self.library.as_ref().map(|library| library.for_stand_in());
+        Self { model: Some(model), library, ..self.clone() }
     }
 
     #[must_use]
@@ -71,7 +73,7 @@ impl Agent {
         let solved = self.solve(task, &mut driver).await;
         let mut report = solved.unwrap_or_else(|stop| Report::plain(false, stop.words(), task.lang));
         let notes =
-            std::mem::take(&mut driver.notes).into_iter().filter(|note| self.is_worth_saying(note, &report));
+            driver.take_notes(report.success).into_iter().filter(|note| self.is_worth_saying(note, &report));
         let notes: Vec<_> = notes.map(|note| Part::Untrusted(note.get(task.lang).to_owned())).collect();
         report.answer.extend(notes);
         report.answer.extend(driver.proof().await);
@@ -113,12 +115,15 @@ impl Agent {
             return Ok(report);
         }
         let Some(model) = &self.model else {
+            if let Some(why) = router::missed_tap(task, driver).await? {
+                return Err(Stop::End(why));
+            }
             return Err(Stop::End(words!(
                 "That needs a model, and none is set. Choose one in the console, under Settings, or under [model] in channels.toml. \
                  Without one I can do simple orders: open Settings, back, home, screenshot, what is on screen, \
-                 tap Wi-Fi, type \"hello\", scroll down, lock.",
+                 tap and a label on the screen, type \"hello\", scroll down, lock.",
                 "这个任务需要模型，但还没有设置。请在控制台的“设置”中选择，或在 channels.toml 的 [model] 中填写。\
-                 没有模型时我可以执行简单指令：打开设置、返回、回到桌面、截图、屏幕上有什么、点击 Wi-Fi、输入“你好”、向下滚动、锁屏。"
+                 没有模型时我可以执行简单指令：打开设置、返回、回到桌面、截图、屏幕上有什么、点击屏幕上的某个文字、输入“你好”、向下滚动、锁屏。"
             )));
         };
         let (mut report, lesson) =

@@ -1,6 +1,6 @@
 //! Saved scripts and routines: one text file each, which the owner may also edit by hand.
 
-use crate::{Script, routine::Wording};
+use crate::{Mistake, Script, routine::Wording};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use std::{
@@ -17,8 +17,10 @@ use tapline_base::{
     text::{cut, fold},
     words,
 };
+use tapline_steps::Executor;
 
 const FORMAT: &str = "#format 1";
+const STAND_IN_FOLDER: &str = "demo";
 const MOST_ON_A_SHELF: usize = 2_000;
 const MOST_WORDINGS: usize = 20;
 /// A file's name may have 255.
@@ -94,6 +96,31 @@ impl Library {
         Ok(text.strip_prefix(FORMAT).and_then(|rest| rest.strip_prefix('\n')).unwrap_or(&text).to_owned())
     }
 
+    /// A routine that can run, or else its file, and the line of its first mistake.
+    pub fn routine(&self, name: &str, executor: &Executor) -> Result<Script, Words> {
+        let path = self.file(Shelf::Routines, name)?;
+        let (text, path) = (Self::read_file(&path)?, path.display());
+        let script = Script::checked(&text, executor).map_err(|mistakes| {
+            let Mistake { line, why } = &mistakes[0];
+            words!("{path}, line {line}: {why}", "{path} 第 {line} 行：{why}"; why)
+        })?;
+        Some(script).filter(Script::is_routine).ok_or_else(|| {
+            words!(
+                "{path} answers no request. Add a line such as #when turn on dark theme.",
+                "{path} 没有对应的请求。请添加一行，例如 #when 打开深色模式。"
+            )
+        })
+    }
+
+    /// Where a stand-in for the model keeps its routines, apart from the owner's.
+    pub fn for_stand_in(&self) -> Arc<Self> {
+        Self::new(&self.folder.join(STAND_IN_FOLDER))
+    }
+
+    pub fn forget_stand_in(&self) {
+        fs::remove_dir_all(self.folder.join(STAND_IN_FOLDER)).ok();
+    }
+
     /// Any file that holds a script.
     pub fn read_file(path: &Path) -> Result<String, Words> {
         let mut bytes = Vec::new();
@@ -107,7 +134,7 @@ impl Library {
                 "{path} 不是 UTF-8 文本，请另存为 UTF-8。"
             ));
         }
-        Ok(text.replace("\r\n", "\n"))
+        Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
     }
 
     /// Adds or replaces one. The caller has checked the text.
@@ -141,8 +168,8 @@ impl Library {
             .or_else(|error| if shelf.exists() { Err(cannot_use(&shelf, &error)) } else { Ok(()) })
     }
 
-    /// The name and text of the routine whose wording spells out most of a request. None in a tie.
-    pub(crate) fn routine_for(&self, fits: impl Fn(&Wording) -> bool) -> Option<(String, String)> {
+    /// The name of the routine whose wording spells out most of a request. None in a tie.
+    pub(crate) fn routine_for(&self, fits: impl Fn(&Wording) -> bool) -> Option<String> {
         let index = self.index();
         let weighed = index.routines.iter().filter_map(|(name, entry)| {
             Some((entry.wordings.iter().filter(|wording| fits(wording)).map(Wording::weight).max()?, name))
@@ -150,7 +177,7 @@ impl Library {
         let mut weighed: Vec<_> = weighed.collect();
         weighed.sort();
         let (_, name) = weighed.pop().filter(|best| weighed.last().is_none_or(|next| next.0 < best.0))?;
-        Some((name.clone(), self.read(Shelf::Routines, name).ok()?))
+        Some(name.clone())
     }
 
     /// The same steps under another wording are the same routine.

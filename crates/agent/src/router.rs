@@ -6,7 +6,12 @@ use crate::{
     phrase::{after, bare, before, is_one_of, unquoted},
 };
 use serde_json::json;
-use tapline_base::{Words, text::fold, words};
+use tapline_base::{
+    Words,
+    text::{cut, fold},
+    words,
+};
+use tapline_screen::Screen;
 use tapline_steps::{Step, find_app};
 
 const KEYS: &[(&str, &[&str])] = &[
@@ -126,6 +131,7 @@ const LOOK: &[&str] = &[
 ];
 const OPEN: &[&str] = &["open ", "launch ", "start ", "打开", "启动", "运行"];
 const TAP: &[&str] = &["tap on ", "click on ", "tap ", "click ", "press ", "点击", "点一下", "点按", "点"];
+const BUTTON: &[&str] = &[" button", "按钮"];
 const TYPE: &[&str] = &["type ", "input ", "enter ", "输入", "键入"];
 
 /// `None` leaves the task to the next solver, with nothing done.
@@ -180,20 +186,35 @@ async fn step_for(order: &str, driver: &mut Driver<'_>) -> Result<Option<Step>, 
     }
     if let Some(name) = after(order, TAP) {
         let screen = driver.ready().await?;
-        let names_one = |name: &&str| {
-            let name = fold(name);
-            screen
-                .elements()
-                .iter()
-                .filter(|element| element.texts.iter().any(|text| fold(text) == name))
-                .count()
-                == 1
-        };
-        return Ok(readings(name, &[" button", "按钮"])
-            .find(names_one)
+        return Ok(readings(name, BUTTON)
+            .find(|name| count_called(&screen, name) == 1)
             .map(|name| Step::new("tap", json!({"text": name}))));
     }
     Ok(None)
+}
+
+/// Why an order to tap was not taken, for an owner who has no model to pass it to.
+pub async fn missed_tap(task: &Task, driver: &mut Driver<'_>) -> Result<Option<Words>, Stop> {
+    let Some(name) = after(bare(&task.text), TAP) else { return Ok(None) };
+    let screen = driver.ready().await?;
+    let most = readings(name, BUTTON).map(|name| count_called(&screen, name)).max();
+    let name = cut(unquoted(name).unwrap_or(name), 60);
+    let why = match most {
+        Some(1) => return Ok(None),
+        Some(2..) => {
+            words!("Several things on this screen are called “{name}”.", "当前屏幕上有多个元素都叫“{name}”。")
+        }
+        _ => words!("Nothing on this screen is called “{name}”.", "当前屏幕上没有“{name}”。"),
+    };
+    Ok(Some(why.then(&words!(
+        "Send “what is on screen” to see its labels. To go further I need a model: choose one in the console, or under [model] in channels.toml.",
+        "发送“屏幕上有什么”可查看其中的文字。更复杂的任务需要模型：请在控制台中选择，或在 channels.toml 的 [model] 中填写。"
+    ))))
+}
+
+fn count_called(screen: &Screen, name: &str) -> usize {
+    let name = fold(name);
+    screen.elements().iter().filter(|element| element.texts.iter().any(|text| fold(text) == name)).count()
 }
 
 /// A name as given, then without what people put around it: "the Clock app".

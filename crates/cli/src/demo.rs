@@ -3,10 +3,11 @@
 use crate::{Failure, commands::approving_reply, output::Output};
 use serde_json::json;
 use std::sync::Arc;
+use tapline_agent::Library;
 use tapline_base::{Clock, Desktop, Lang, Part, Words, words};
 use tapline_daemon::{Daemon, Platform};
 use tapline_gateway::{
-    Command, DataFolder, Ending, Gateway, Happening, Order, Origin, Ticket, config::Source,
+    Call, Command, DataFolder, Ending, Gateway, Happening, Order, Origin, Ticket, config::Source,
 };
 use tapline_model::{Reply, Scripted};
 use tapline_sim::SimPhone;
@@ -92,17 +93,23 @@ pub fn command() -> Command {
         "demo",
         words!("watch a scripted model at work", "观看脚本模型的演示"),
         |gateway, call| async move {
-            gateway.post(&call.origin, vec![call.part(&label())]);
-            for act in acts() {
-                gateway.post(&call.origin, vec![Part::Text(format!("▶ {}", act.order.get(call.lang)))]);
-                let outcome = act.submit(&gateway, call.origin.clone(), call.lang)?.outcome().await;
-                if outcome.is_none_or(|outcome| outcome.record.ending != Ending::Done) {
-                    break;
-                }
-            }
-            Ok(Vec::new())
+            let played = play_in_chat(&gateway, &call).await;
+            Library::new(gateway.folder().path()).forget_stand_in();
+            played.map(|()| Vec::new())
         },
     )
+}
+
+async fn play_in_chat(gateway: &Gateway, call: &Call) -> Result<(), Words> {
+    gateway.post(&call.origin, vec![call.part(&label())]);
+    for act in acts() {
+        gateway.post(&call.origin, vec![Part::Text(format!("▶ {}", act.order.get(call.lang)))]);
+        let outcome = act.submit(gateway, call.origin.clone(), call.lang)?.outcome().await;
+        if outcome.is_none_or(|outcome| outcome.record.ending != Ending::Done) {
+            break;
+        }
+    }
+    Ok(())
 }
 
 /// `tapline demo`, on a phone and a data folder of its own that are gone afterwards.

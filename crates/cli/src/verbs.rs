@@ -79,7 +79,10 @@ pub enum Verb {
     /// Print the control API's token
     Token,
     /// Print a shell's completions
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(clap::Args)]

@@ -1,15 +1,17 @@
-//! Checks the config, the model, each channel and the phone, and says how to mend each. It only
+//! Checks the config, the model, each channel, the phone and the routines, and says how to mend each. It only
 //! looks, so it is safe while a task runs.
 
 use crate::{Daemon, links::Built};
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
+use tapline_agent::Shelf;
 use tapline_base::{Lang, Part, Words, words};
 use tapline_channels::LinkState;
 use tapline_gateway::Command;
 
 const CHECK_LIMIT: Duration = Duration::from_secs(60);
+const MOST_ROUTINES_NAMED: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -99,6 +101,14 @@ impl Daemon {
             findings.push(Finding::new(words!("Channels", "渠道"), Ok((Health::Note, mend))));
         }
         findings.extend(channels.into_iter().chain([phone]));
+        let (library, executor) = (self.library(), self.gateway().executor());
+        let mistakes = library
+            .names(Shelf::Routines)
+            .into_iter()
+            .filter_map(|name| library.routine(&name, executor).err());
+        findings.extend(
+            mistakes.take(MOST_ROUTINES_NAMED).map(|why| Finding::new(words!("Routine", "例程"), Err(why))),
+        );
         findings.extend(self.gateway().folder().damaged().iter().map(|path| {
             let path = path.display();
             let mend = words!(

@@ -44,7 +44,7 @@ fn run(library: &Library, gateway: &Gateway, call: Call) -> Result<Vec<Part>, Wo
     Ok(Vec::new())
 }
 
-fn routines(library: &Library, _: &Gateway, call: Call) -> Result<Vec<Part>, Words> {
+fn routines(library: &Library, gateway: &Gateway, call: Call) -> Result<Vec<Part>, Words> {
     let mut names = library.names(Shelf::Routines);
     if names.is_empty() {
         return Ok(vec![call.part(&words!(
@@ -52,9 +52,16 @@ fn routines(library: &Library, _: &Gateway, call: Call) -> Result<Vec<Part>, Wor
             "还没有例程。可以照原样重复的任务成功后，我会把它记下来。"
         ))]);
     }
+    let mistake = |name: &String| {
+        let why = library.routine(name, gateway.executor()).err()?;
+        Some(Part::Untrusted(format!("✗ {}", why.get(call.lang))))
+    };
     if !call.text.is_empty() {
         match routine_named(library, &call.text) {
-            Ok(name) => return Ok(vec![Part::Untrusted(library.read(Shelf::Routines, &name)?)]),
+            Ok(name) => {
+                let text = Part::Untrusted(library.read(Shelf::Routines, &name)?);
+                return Ok([text].into_iter().chain(mistake(&name)).collect());
+            }
             Err(why) => {
                 names.retain(|name| fold(name).contains(&fold(&call.text)));
                 names.first().ok_or(why)?;
@@ -65,7 +72,8 @@ fn routines(library: &Library, _: &Gateway, call: Call) -> Result<Vec<Part>, Wor
         "/routines NAME shows its steps, and /forget NAME deletes it. A part of the name is enough.",
         "发送 /routines 名称 查看步骤，/forget 名称 删除。只写名称的一部分也可以。"
     );
-    Ok(listed(&names, &call).into_iter().chain([call.part(&how)]).collect())
+    let mistakes = names.iter().take(MOST_LISTED).filter_map(mistake);
+    Ok(listed(&names, &call).into_iter().chain(mistakes).chain([call.part(&how)]).collect())
 }
 
 fn forget(library: &Library, _: &Gateway, call: Call) -> Result<Vec<Part>, Words> {

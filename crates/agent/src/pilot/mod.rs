@@ -50,7 +50,7 @@ pub async fn solve(
     if model.takes_images() && device.can(Ability::Screenshot) {
         driver.lease.use_picture_frame();
     }
-    driver.notes.extend(driver.lease.executor().would_help(&task.text, &device));
+    driver.tool_hint = driver.lease.executor().would_help(&task.text, &device);
     let lessons = Lessons::prepare(task, chosen, driver).await;
     let own_tools = OwnTools::new();
     let tools = prompt::tools(driver.lease.executor(), &device, &own_tools);

@@ -19,7 +19,7 @@ use crate::{
     Library, Report, Task,
     driver::{Driver, Stop},
     phrase, pilot,
-    script::{Dismissal, Outcome, Run, Script},
+    script::{Dismissal, Outcome, Run},
 };
 use tapline_base::{Part, Words, words};
 
@@ -39,6 +39,8 @@ pub struct Handover {
     dismissals: Vec<Dismissal>,
     /// The check that failed. `None` if only the answer is left to read.
     astray: Option<Words>,
+    /// A value from the request named nothing on the screen, which is no fault of the routine's.
+    missed_value: bool,
     pub done: Vec<Words>,
     pub corrections: Vec<String>,
 }
@@ -71,17 +73,22 @@ pub async fn replay(
     let may_belong =
         !tail.starts_with([',', '，']) && cues::mentions(&Phrase::new(tail), "thanks thank 谢谢 吧");
     let fit = |wording: &Wording| wording.fit(&request).filter(|_| !(may_belong && wording.ends_in_slot()));
-    let Some((name, text)) = library.routine_for(|wording| fit(wording).is_some()) else {
+    let Some(name) = library.routine_for(|wording| fit(wording).is_some()) else {
         return Ok(Replay::None);
     };
-    let script = Script::checked(&text, driver.lease.executor());
-    let script =
-        script.inspect_err(|mistakes| tracing::warn!(line = mistakes[0].line, "a routine has a mistake"));
-    let Some((slots, script)) =
-        script.ok().and_then(|script| Some((script.wordings.iter().find_map(fit)?, script)))
-    else {
-        return Ok(Replay::None);
+    let script = match library.routine(&name, driver.lease.executor()) {
+        Ok(script) => script,
+        Err(why) => {
+            let said =
+                words!("The routine “{name}” could not run.\n{why}", "例程“{name}”无法运行。\n{why}"; why);
+            if !has_model {
+                return Err(Stop::End(said));
+            }
+            driver.notes.push(said);
+            return Ok(Replay::None);
+        }
     };
+    let Some(slots) = script.wordings.iter().find_map(fit) else { return Ok(Replay::None) };
     let outdated = script.facts.as_ref().is_some_and(|facts| *facts != digest(&task.facts));
     if outdated || script.then_read && !has_model {
         return Ok(Replay::None);
@@ -89,12 +96,12 @@ pub async fn replay(
     pilot::go_home(driver).await?;
     let mut run = Run::new(&script, driver, slots);
     let outcome = run.all(has_model).await;
-    let Run { done, corrections, .. } = run;
+    let Run { done, corrections, seeks_value, .. } = run;
     let steps = listed(&done);
     let stopped = |why: Words| {
         let said = words!("The routine “{name}” stopped. {why}", "例程“{name}”已停止。{why}"; why);
-        let so_far = words!("Done so far: {steps}.", "已完成的步骤：{steps}。"; steps);
-        Err(Stop::End(if done.is_empty() { said } else { said.then(&so_far) }))
+        let so_far = words!("{said}\nDone so far: {steps}.", "{said}\n已完成的步骤：{steps}。"; said, steps);
+        Err(Stop::End(if done.is_empty() { said } else { so_far }))
     };
     let astray = match outcome {
         Outcome::Finished if !script.then_read => {
@@ -109,7 +116,14 @@ pub async fn replay(
         Outcome::Astray(why) if has_model => Some(why),
         Outcome::Astray(why) | Outcome::Ended(why) => return stopped(why),
     };
-    Ok(Replay::Partly(Handover { name, dismissals: script.dismissals, astray, done, corrections }))
+    Ok(Replay::Partly(Handover {
+        name,
+        dismissals: script.dismissals,
+        astray,
+        missed_value: seeks_value,
+        done,
+        corrections,
+    }))
 }
 
 fn listed(done: &[Words]) -> Words {
@@ -162,7 +176,7 @@ pub fn conclude(
             "A routine led to this screen, and the model read it.",
             "由例程打开了这个界面，再由模型读取。"
         )),
-        (Some(Handover { corrections, .. }), _) if !corrections.is_empty() => {
+        (Some(ran), _) if ran.missed_value || !ran.corrections.is_empty() => {
             Ok(words!("A routine began this, and the model took over.", "任务由例程开始，之后交给了模型。"))
         }
         (Some(ran), Some(Ok(learned))) => {

@@ -45,6 +45,8 @@ pub struct Run<'a, 'd> {
     pub found: Vec<String>,
     /// What the owner wrote meanwhile.
     pub corrections: Vec<String>,
+    /// The target that it has yet to find is named by a slot.
+    pub seeks_value: bool,
 }
 
 pub fn is_at(screen: &Screen, page: &Page) -> bool {
@@ -55,7 +57,7 @@ pub fn is_at(screen: &Screen, page: &Page) -> bool {
 impl<'a, 'd> Run<'a, 'd> {
     pub fn new(script: &'a Script, driver: &'a mut Driver<'d>, slots: Slots) -> Self {
         let (done, found, corrections) = Default::default();
-        Self { script, driver, slots, opened: None, line: 0, done, found, corrections }
+        Self { script, driver, slots, opened: None, line: 0, done, found, corrections, seeks_value: false }
     }
 
     /// With `heeds_owner`, it breaks off as soon as the owner writes.
@@ -105,6 +107,8 @@ impl<'a, 'd> Run<'a, 'd> {
     }
 
     async fn step(&mut self, step: &Step, care: &Care) -> Result<(), Stop> {
+        let mut names = Mark::of(step, care).into_iter().flat_map(|mark| [mark.label, mark.beside]).flatten();
+        self.seeks_value = names.any(|name| fill(&name, &self.slots) != name);
         let (mut step, mut care) = (step.clone(), care.clone());
         let texts = step.args.values_mut().filter_map(|value| match value {
             Value::String(text) => Some(text),
@@ -136,6 +140,7 @@ impl<'a, 'd> Run<'a, 'd> {
             screen = self.until(PATIENCE, is_there).await?;
         }
         let element = mark.find(&screen).map_err(Stop::Refused)?;
+        self.seeks_value = false;
         step.args.retain(|name, _| name != "into" && (mark.field || !["text", "id"].contains(&&**name)));
         step.args.insert("element".into(), element.n.into());
         self.driver.lease.number_by(&screen);

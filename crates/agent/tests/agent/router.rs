@@ -86,3 +86,11 @@ fn no_text_makes_it_panic() {
     });
     answered.unwrap();
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_tap_on_what_is_not_there_says_so() {
+    let rig = Rig::new();
+    rig.order("open Settings").await;
+    let said = rig.order("tap Wi-Fi").await.summary;
+    assert!(said.starts_with("Nothing on this screen is called “Wi-Fi”."), "{said}");
+}

@@ -344,6 +344,52 @@ async fn the_same_steps_gain_a_wording_and_files_may_be_edited_by_hand() {
     assert_eq!(rig.phone.get("settings.dark"), true);
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_mistake_is_named_by_its_file_and_line_whatever_ends_the_lines() {
+    for end in ["\n", "\r\n", "\r"] {
+        let mut rig = Rig::new();
+        let write = |name: &str, tap: &str| {
+            let text = ["#format 1", &format!("#when {name}"), "#launch Settings", tap].join(end);
+            std::fs::write(rig.data.path().join(format!("routines/{name}.txt")), text).unwrap();
+        };
+        std::fs::create_dir(rig.data.path().join("routines")).unwrap();
+        write("good", "#tap Display");
+        write("bad", "#tpa Display");
+        rig.replays("good").await;
+        let mistake = "bad.txt, line 4: There is no #tpa. Did you mean #tap?";
+        assert!(rig.order("bad").await.summary.ends_with(mistake));
+        rig.replies([calls([finish("done")])]);
+        let report = rig.order("bad").await;
+        assert!(report.success && report.answer.iter().filter_map(Part::text).any(|t| t.ends_with(mistake)));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_value_that_is_no_whole_label_leaves_the_routine_as_it_is() {
+    for last in [reusable("steps"), finish("sent")] {
+        let mut rig = Rig::new();
+        rig.teach("text Mom \"hello\"", text()).await;
+        let before = rig.routines();
+        let rest = [tap("Ben Okafor"), typed("Running late", "Text message"), tap("Send"), last];
+        rig.replies(rest.map(|call| calls([call])));
+        assert!(rig.order("text Ben \"Running late\"").await.success);
+        assert_eq!(rig.routines(), before);
+        rig.replies([]);
+        rig.replays("text Ben Okafor \"Running late\"").await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_sent_text_brings_no_hint_and_a_denied_one_stands_apart_from_the_steps() {
+    let mut rig = Rig::new();
+    rig.will(text());
+    rig.owner.will(|| "yes");
+    let report = rig.order(TEXT).await;
+    assert!(report.success && !format!("{report:?}").contains("send_sms"), "{report:?}");
+    rig.owner.will(|| "no");
+    assert!(rig.order(TEXT).await.summary.contains("hello\nDone so far:"));
+}
+
 impl Rig {
     /// Raises a pop-up once so many more actions have been made.
     fn pop_up_after(&self, actions: usize) {

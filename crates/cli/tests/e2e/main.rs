@@ -14,6 +14,7 @@ mod doctor;
 mod endurance;
 mod episodes;
 mod faults;
+mod first_use;
 mod harness;
 mod planted;
 mod reload;
