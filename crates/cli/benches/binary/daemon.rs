@@ -25,12 +25,7 @@ const LINGERING: Duration = Duration::from_secs(12);
 /// Long enough for every vendor's heartbeat.
 const LONG_IDLE: Duration = Duration::from_secs(120);
 
-pub async fn measure(targets: &mut Targets) {
-    with_telegram(targets).await;
-    with_all_seven(targets).await;
-}
-
-async fn with_telegram(targets: &mut Targets) {
+pub async fn with_telegram(targets: &mut Targets) {
     let mut config = String::new();
     let telegram = vendor::<Telegram>(&mut config).await;
     let tapline = Tapline::with_config(&config);
@@ -54,7 +49,7 @@ async fn with_telegram(targets: &mut Targets) {
     daemon.stop().await;
 }
 
-async fn with_all_seven(targets: &mut Targets) {
+pub async fn with_all_seven(targets: &mut Targets) {
     let model = FakeModel::start(|seen| match seen.turn {
         SCREENSHOTS => Answer::finish("Seen."),
         0 => Answer::call("open_app", json!({"name": "Contacts"})),

@@ -1,6 +1,7 @@
 //! `cargo bench -p tapline -- [PART...]`: the release binary on Linux, in real time, with the
-//! simulated phone and fake servers. The parts are `daemon`, `paths` and `car`; `pages` adds the
-//! console's pages to `paths`, and needs what `scripts/test-console` installs. It fails if a target is missed.
+//! simulated phone and fake servers. The parts are `daemon`, `seven`, `paths` and `car`; `pages` adds
+//! the console's pages to `paths`, and needs what `scripts/test-console` installs. It fails if a
+//! target is missed.
 #![expect(clippy::disallowed_methods, clippy::unwrap_used, reason = "a benchmark in real time")]
 
 mod car;
@@ -22,7 +23,10 @@ async fn main() -> ExitCode {
     let named = |part: &str| asked.iter().any(|word| word == part);
     let mut targets = Targets { all_met: true };
     if asked.is_empty() || named("daemon") {
-        daemon::measure(&mut targets).await;
+        daemon::with_telegram(&mut targets).await;
+    }
+    if asked.is_empty() || named("seven") {
+        daemon::with_all_seven(&mut targets).await;
     }
     if asked.is_empty() || named("paths") || named("pages") {
         paths::measure(&mut targets, named("pages")).await;

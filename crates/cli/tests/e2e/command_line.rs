@@ -101,3 +101,9 @@ fn the_example_config_holds_the_defaults() {
     let settings = tapline_gateway::config::Source::default().parse(example, &tapline_base::Desktop);
     assert_eq!(settings, Ok(tapline_daemon::Settings::default()));
 }
+
+#[tokio::test]
+async fn do_says_where_a_schedule_can_be_set() {
+    let ended = Tapline::new().run(&["do", "Every weekday at 8:55, clock in"]).await.expect_code(1);
+    assert!(ended.stdout.contains("in a chat or the console"), "{}", ended.stdout);
+}

@@ -57,8 +57,9 @@ async fn work(gateway: &Gateway, job: &Job) -> Result<Verdict, Words> {
     let sink = Arc::new(move |event: &Event| recorder.desk().record(id, event));
     let mut lease = gateway.0.executor.lease(format!("task {id}"), sink).await;
     lease.expect(visit(gateway, job));
-    let giver = (job.cause.is_none() && order.origin.owner.is_some()).then(|| Giver::new(gateway, order));
-    if let Some(giver) = &giver {
+    let giver = job.cause.is_none().then(|| Giver::new(gateway, order));
+    // Anyone else's order that begins with a time still reaches the tool, which says who may set one.
+    if let Some(giver) = giver.as_ref().filter(|_| order.origin.owner.is_some()) {
         lease.attach(giver.clone());
     }
     let is_plain = quoted.is_empty() && gathered.images.is_empty();
