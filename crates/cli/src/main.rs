@@ -38,6 +38,7 @@ impl From<Words> for Failure {
 }
 
 fn main() -> ExitCode {
+    tapline_daemon::keep_heap_small();
     let Args { command, options } = Args::parse();
     let command = command.unwrap_or(Command::Run);
     logs::start(matches!(command, Command::Run));

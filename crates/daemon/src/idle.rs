@@ -7,6 +7,18 @@ use tokio::sync::watch;
 
 const QUIET: Duration = Duration::from_secs(2);
 
+/// For a program on glibc to call before it starts a thread. Left to itself, glibc keeps a heap for
+/// each thread, each with its own gaps, and after one screenshot keeps the next one's buffer for good.
+pub fn keep_heap_small() {
+    #[cfg(target_env = "gnu")]
+    #[expect(unsafe_code, reason = "there is no safe way to ask for it")]
+    // SAFETY: these only choose where later allocations go.
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
+    }
+}
+
 /// All work keeps the processor awake, so a host that counts those holds knows when there is none.
 pub(crate) struct Watched {
     host: Arc<dyn Host>,
@@ -15,13 +27,6 @@ pub(crate) struct Watched {
 
 impl Watched {
     pub fn start(host: Arc<dyn Host>) -> Self {
-        // Left to itself, glibc raises this after a screenshot, and keeps the next one's buffer for good.
-        #[cfg(target_env = "gnu")]
-        #[expect(unsafe_code, reason = "there is no safe way to ask for it")]
-        // SAFETY: it only sets the size from which an allocation has a mapping of its own.
-        unsafe {
-            libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
-        }
         let (holds, counted) = watch::channel(0);
         tokio::spawn(after_work(counted, give_back));
         Self { host, holds }
@@ -99,8 +104,12 @@ fn give_back() {
     }
     let maps = fs::read_to_string("/proc/self/maps").unwrap_or_default();
     let (code, constants) = (give_back as fn() as usize, "a constant".as_ptr().addr());
-    let ours = |pages: &Range<usize>| pages.contains(&code) || pages.contains(&constants);
-    for pages in maps.lines().filter_map(read_only_file).filter(ours) {
+    for (line, pages) in maps.lines().filter_map(|line| Some((line, read_only_file(line)?))) {
+        let is_glibc =
+            line.contains(" r-xp ") && (line.ends_with("/libc.so.6") || line.ends_with("/libm.so.6"));
+        if !(is_glibc || pages.contains(&code) || pages.contains(&constants)) {
+            continue;
+        }
         // SAFETY: these pages are never written or unmapped, so the next use of one finds the same
         // bytes in the file's cache.
         unsafe { libc::madvise(pages.start as _, pages.len(), libc::MADV_DONTNEED) };

@@ -12,6 +12,7 @@ mod sockets;
 mod voice;
 
 pub use doctor::{Finding, Health};
+pub use idle::keep_heap_small;
 pub use settings::Settings;
 pub use tapline_web::{self as web, ChannelStatus};
 

@@ -4,6 +4,7 @@
 use crate::{Gateway, Origin, TaskId, gateway::Desk};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use std::sync::Arc;
 use tapline_agent::Consent;
 use tapline_base::{redact, text::cut};
@@ -54,6 +55,12 @@ impl Gateway {
     /// The newest first.
     pub fn audit_log(&self, limit: usize) -> Vec<AuditEntry> {
         self.0.audit.newest("", limit)
+    }
+
+    /// JSON lines, the oldest first.
+    pub fn audit_export(&self) -> String {
+        let lines: Vec<Box<RawValue>> = self.0.audit.newest("{", usize::MAX);
+        lines.iter().rev().flat_map(|line| [line.get(), "\n"]).collect()
     }
 
     /// For steps that a door runs outside any task: an id to file them under, and their lease's sink.

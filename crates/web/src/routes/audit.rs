@@ -27,10 +27,8 @@ async fn list(State(console): State<Console>, Query(Paging { skip }): Query<Pagi
     Json(json!({"entries": entries, "more": newest.len() > skip.saturating_add(PAGE)}))
 }
 
-/// JSON lines, the oldest first.
 async fn export(State(console): State<Console>) -> impl IntoResponse {
-    let all = console.gateway().audit_log(usize::MAX);
-    let lines: String = all.iter().rev().map(|entry| format!("{}\n", json!(entry))).collect();
+    let lines = console.gateway().audit_export();
     let name = "attachment; filename=\"tapline-audit.jsonl\"";
     ([(header::CONTENT_TYPE, "application/jsonl"), (header::CONTENT_DISPOSITION, name)], lines)
 }
