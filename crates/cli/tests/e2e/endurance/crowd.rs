@@ -157,7 +157,9 @@ impl Crowd {
     pub fn complaints(&self) -> String {
         let complaint = |(chat, user, number): (&dyn Chat, i64, usize)| {
             let theirs = chat.after(0).into_iter().rev().filter(|sent| sent.chat == user.to_string());
-            let last: Vec<_> = theirs.take(4).map(|sent| format!("{:.120}", read(&sent))).collect();
+            let telling =
+                theirs.enumerate().filter(|(at, sent)| *at < 4 || read(sent).contains(&mark(number)));
+            let last: Vec<_> = telling.map(|(_, sent)| format!("{:.200}", read(&sent))).collect();
             format!("{} {user} has no result for {}; newest first: {last:#?}\n", chat.name(), mark(number))
         };
         self.waiting().map(complaint).collect()
@@ -182,7 +184,9 @@ pub fn read(sent: &Sent) -> String {
 }
 
 fn ending(text: &str) -> Option<&'static str> {
-    let (word, _) = text.lines().last()?.trim_start().split_once(" · ")?;
+    // Under a reply quota, a reminder may follow the figures.
+    let (word, _) =
+        text.lines().rfind(|line| !line.contains("More is waiting"))?.trim_start().split_once(" · ")?;
     ["Done", "Not done", "Stopped", "Interrupted"].into_iter().find(|ending| *ending == word)
 }
 
