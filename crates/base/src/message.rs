@@ -20,6 +20,10 @@ pub enum Part {
 }
 
 impl Part {
+    pub fn is_media(&self) -> bool {
+        matches!(self, Self::Image(_) | Self::File(_))
+    }
+
     /// Its words, whoever's they are.
     pub fn text(&self) -> Option<&str> {
         match self {

@@ -64,7 +64,7 @@ impl Channel for Tended {
             && hears
             && (self.clock.since(since) < DOUBT_AFTER || self.vendor.check().await.is_ok())
         {
-            let is_file = piece.parts.iter().any(|part| matches!(part, Part::Image(_) | Part::File(_)));
+            let is_file = piece.parts.iter().any(Part::is_media);
             if self.clock.since(since) >= if is_file { GIVE_UP_FILE_AFTER } else { GIVE_UP_WORDS_AFTER } {
                 return Err(ChannelError::Rejected(why.clone()));
             }

@@ -88,8 +88,7 @@ impl Channel for Cloud {
 
     /// Files go first, so that a result is its task's last frame.
     fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
-        let (media, words): (Vec<_>, Vec<_>) =
-            parts.into_iter().partition(|part| matches!(part, Part::Image(_) | Part::File(_)));
+        let (media, words): (Vec<_>, Vec<_>) = parts.into_iter().partition(Part::is_media);
         media.into_iter().map(|part| vec![part]).chain([words]).filter(|piece| !piece.is_empty()).collect()
     }
 

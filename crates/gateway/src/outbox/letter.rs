@@ -1,7 +1,7 @@
 //! One stored message. Pictures, files and long texts wait in a file of their own, so that they
 //! fill neither the memory nor the database.
 
-use super::{Replies, is_media};
+use super::Replies;
 use crate::Address;
 use serde::{Deserialize, Serialize};
 use std::{
@@ -34,7 +34,7 @@ pub(super) struct Letter {
 impl Letter {
     pub fn new(id: u64, address: Address, parts: Vec<Part>, purpose: Purpose, spool: &Path) -> Self {
         let json = serde_json::to_vec(&parts).unwrap_or_default();
-        let large = json.len() > INLINE_BYTES || parts.iter().any(is_media);
+        let large = json.len() > INLINE_BYTES || parts.iter().any(Part::is_media);
         // With a full disk it stays in memory, and still leaves.
         let spooled = large && files::replace(&file(spool, id), &json).is_ok();
         let (parts, spooled_bytes) = if spooled { (Vec::new(), json.len() as u64) } else { (parts, 0) };

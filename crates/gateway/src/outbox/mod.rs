@@ -60,10 +60,6 @@ pub(crate) fn excerpt(order: &str) -> Part {
     Part::Untrusted(text::cut(order, EXCERPT_CHARS).into_owned())
 }
 
-fn is_media(part: &Part) -> bool {
-    matches!(part, Part::Image(_) | Part::File(_))
-}
-
 impl Outbox {
     pub fn new(spool: PathBuf) -> Self {
         Self { spool, lanes: BTreeMap::new() }
@@ -112,7 +108,7 @@ impl Desk<'_> {
             purpose = Purpose::Result { success: false };
         }
         let (private, open): (Vec<_>, _) =
-            parts.into_iter().partition(|part| to.address.chat.group && is_media(part));
+            parts.into_iter().partition(|part| to.address.chat.group && part.is_media());
         self.add_letter(&to.address, open, purpose);
         self.add_letter(&to.private().address, private, purpose);
     }

@@ -143,7 +143,7 @@ impl Desk<'_> {
         self.end_progress(origin, figures.clone());
         // The figures follow the words, so that they need no message of their own.
         let mut parts = outcome.answer.clone();
-        let words = parts.iter().take_while(|part| !matches!(part, Part::Image(_) | Part::File(_))).count();
+        let words = parts.iter().take_while(|part| !part.is_media()).count();
         parts.insert(words, figures);
         if let Some(cause) = job.cause {
             parts.insert(0, cause.heading(job.order.lang, &job.order.text));
