@@ -7,7 +7,7 @@ use crate::{
 use std::{sync::Arc, time::Duration};
 use tapline_base::{Choice, Clock, Lang, Part, Words, words};
 use tapline_screen::Screen;
-use tapline_steps::{Approval, Done, Halt, Lease, Risk, Step};
+use tapline_steps::{Approval, Lease, Risk, Step, StepError, StepOutput};
 
 /// Why a step was not done.
 pub enum Stop {
@@ -82,10 +82,10 @@ impl<'a> Driver<'a> {
         hint.into_iter().chain(self.notes.drain(..)).collect()
     }
 
-    pub async fn step(&mut self, step: &Step) -> Result<Done, Stop> {
+    pub async fn step(&mut self, step: &Step) -> Result<StepOutput, Stop> {
         self.may_go_on().await?;
         let outcome = match self.lease.run(step).await {
-            Err(Halt::NeedsApproval(approval)) => {
+            Err(StepError::NeedsApproval(approval)) => {
                 self.get_consent(&approval).await?;
                 let shows = approval.concern().risk != Risk::Schedule;
                 let outcome = self.lease.run_approved(*approval).await;
@@ -107,7 +107,7 @@ impl<'a> Driver<'a> {
 
     /// A "no" ends the task, or the model could go on asking until the owner gave in.
     async fn get_consent(&mut self, approval: &Approval) -> Result<(), Stop> {
-        let app = self.lease.open_app().await;
+        let app = self.lease.foreground_app().await;
         let not_done = match self.off_the_clock(self.owner.approve(approval)).await {
             Consent::Given => {
                 self.lease.return_to(app).await;
@@ -151,18 +151,18 @@ impl<'a> Driver<'a> {
         }
     }
 
-    pub async fn halted(&mut self, halt: Halt) -> Stop {
+    pub async fn halted(&mut self, halt: StepError) -> Stop {
         match halt {
-            Halt::Refused(why) => Stop::Refused(why),
-            Halt::NeedsApproval(_) => Stop::Refused(halt.words().clone()),
-            Halt::Unreachable(why) => Stop::End(why),
-            Halt::NeedsHand(why) => self.hand_over(why).await.err().unwrap_or(Stop::HandedBack),
+            StepError::Refused(why) => Stop::Refused(why),
+            StepError::NeedsApproval(_) => Stop::Refused(halt.words().clone()),
+            StepError::Unreachable(why) => Stop::End(why),
+            StepError::NeedsHandover(why) => self.hand_over(why).await.err().unwrap_or(Stop::HandedBack),
         }
     }
 
     pub async fn may_go_on(&mut self) -> Result<(), Stop> {
         self.off_the_clock(self.owner.unpaused()).await;
-        if self.clock.uptime() > self.deadline + self.lease.time_held() {
+        if self.clock.uptime() > self.deadline + self.lease.admission_wait() {
             let minutes = self.time_budget.as_secs() / 60;
             return Err(Stop::End(words!(
                 "I stopped: the task took over {minutes} minutes (max_minutes under [agent]).",
@@ -175,7 +175,7 @@ impl<'a> Driver<'a> {
     pub fn corrections(&mut self) -> Vec<String> {
         let mut all = std::mem::take(&mut self.remarks);
         all.extend(self.owner.corrections());
-        all.iter().for_each(|said| self.lease.owner_said(said));
+        all.iter().for_each(|said| self.lease.trust_addresses_in(said));
         if !all.is_empty() {
             self.trail.spoil(Unfit::OwnerTookPart);
         }
@@ -221,9 +221,9 @@ impl<'a> Driver<'a> {
     }
 
     pub async fn ask(&mut self, question: Vec<Part>) -> Option<String> {
-        let app = self.lease.open_app().await;
+        let app = self.lease.foreground_app().await;
         let answer = self.off_the_clock(self.owner.ask(question)).await?;
-        self.lease.owner_said(&answer);
+        self.lease.trust_addresses_in(&answer);
         self.lease.return_to(app).await;
         Some(answer)
     }

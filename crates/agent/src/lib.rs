@@ -69,7 +69,7 @@ impl Agent {
     pub async fn run(&self, task: &Task, lease: &mut Lease, owner: &dyn Owner) -> Report {
         let mut driver =
             Driver::new(lease, owner, task.lang, self.clock.clone(), self.settings.time_budget());
-        driver.lease.owner_said(&task.text);
+        driver.lease.trust_addresses_in(&task.text);
         let solved = self.solve(task, &mut driver).await;
         let mut report = solved.unwrap_or_else(|stop| Report::plain(false, stop.words(), task.lang));
         let notes =

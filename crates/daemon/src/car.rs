@@ -6,7 +6,7 @@ use serde::Deserialize;
 use std::time::Duration;
 use tapline_base::{Words, words};
 use tapline_car::{Car, Direction, HttpLink, LONGEST_MOVE, SPOKEN_MOVE};
-use tapline_steps::{Done, Halt, Lease, Tool};
+use tapline_steps::{Lease, StepError, StepOutput, Tool};
 
 impl Daemon {
     /// Fails, saying how to set one, if there is no car.
@@ -70,7 +70,7 @@ impl Tool for DriveCar {
         words!("Drive the toy car for a few seconds", "让小车行驶几秒")
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let car: Car = lease.executor().handle_of::<Self, _>().ok_or_else(no_car)?;
         let length = self.ms.map_or(SPOKEN_MOVE, Duration::from_millis);
         if length.is_zero() || length > LONGEST_MOVE {
@@ -85,6 +85,6 @@ impl Tool for DriveCar {
                 words!("drive the car: {direction}, {seconds} s", "让小车{direction} {seconds} 秒"; direction)
             }
         };
-        Ok(Done { doing, found: "The car stands again.".into(), ..Done::default() })
+        Ok(StepOutput { doing, found: "The car stands again.".into(), ..StepOutput::default() })
     }
 }

@@ -1,6 +1,6 @@
 //! A task asks for a shared phone when it first needs the screen, so one that needs none never waits.
 
-use crate::{Halt, Lease};
+use crate::{Lease, StepError};
 use std::{sync::Arc, time::Duration};
 use tapline_base::Words;
 use tapline_phone::{Stay, Visit};
@@ -8,7 +8,7 @@ use tapline_screen::Screen;
 
 #[derive(Default)]
 pub(crate) struct Admission {
-    expected: Option<Visit>,
+    visit: Option<Visit>,
     /// A refusal is kept too: nobody is asked twice for one task.
     answer: Option<Result<Stay, Words>>,
     waited: Duration,
@@ -16,34 +16,34 @@ pub(crate) struct Admission {
 
 impl Lease {
     /// Says who is about to use the phone. Without this, it is used unannounced.
-    pub fn expect(&mut self, visit: Visit) {
-        self.admission.expected = Some(visit);
+    pub fn set_visit(&mut self, visit: Visit) {
+        self.admission.visit = Some(visit);
     }
 
     /// Whether the first look at the screen would have to wait for a PIN.
     pub async fn is_locked_out(&self) -> bool {
-        self.admission.expected.is_some() && self.executor.phone.is_locked().await
+        self.admission.visit.is_some() && self.executor.phone.is_locked().await
     }
 
     /// The screen, for a caller that can do without it and so must not wait for a PIN.
-    pub async fn glance(&mut self) -> Option<Arc<Screen>> {
+    pub async fn screen_if_unlocked(&mut self) -> Option<Arc<Screen>> {
         if self.is_locked_out().await { None } else { self.screen().await.ok() }
     }
 
     /// How long the phone kept the task waiting.
-    pub fn time_held(&self) -> Duration {
+    pub fn admission_wait(&self) -> Duration {
         self.admission.waited
     }
 
-    pub(crate) async fn be_admitted(&mut self) -> Result<(), Halt> {
-        if let Some(visit) = self.admission.expected.take() {
+    pub(crate) async fn wait_for_admission(&mut self) -> Result<(), StepError> {
+        if let Some(visit) = self.admission.visit.take() {
             let began = self.clock().uptime();
             let answer = self.executor.phone.admit(&visit).await;
             self.admission.answer = Some(answer.map_err(|error| error.words()));
             self.admission.waited = self.clock().since(began);
         }
         match &self.admission.answer {
-            Some(Err(why)) => Err(Halt::Unreachable(why.clone())),
+            Some(Err(why)) => Err(StepError::Unreachable(why.clone())),
             _ => Ok(()),
         }
     }

@@ -17,7 +17,7 @@ pub enum Event {
     /// The model's reply, as received.
     Decided { reply: Value, usage: Tokens, ms: u64 },
     /// The step's target is known and it is about to run. `doing` is untrusted text.
-    Resolved { step: Step, doing: Words, target: Option<Aimed> },
+    Resolved { step: Step, doing: Words, target: Option<TargetRecord> },
     /// What the policy made of a step that would act.
     Judged { step: Step, verdict: Verdict, risk: Option<Risk> },
     /// Follows every step, also one that was refused, but not one that waits for approval.
@@ -26,7 +26,7 @@ pub enum Event {
 
 /// What a step fell on. `label` is untrusted text and may be empty; `at` is in the screen's pixels.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Aimed {
+pub struct TargetRecord {
     pub label: String,
     pub at: tapline_screen::Point,
 }

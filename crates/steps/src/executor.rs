@@ -1,9 +1,9 @@
 use crate::{
     Lease, Sink, Step, Tool, ToolInfo, ToolSettings,
-    policy::Guard,
+    policy::PolicyState,
     tool::{Entry, Registered},
     tools,
-    typed::Typed,
+    typed_text::TypedTexts,
 };
 use bytes::Bytes;
 use parking_lot::{Mutex, RwLock};
@@ -17,15 +17,15 @@ pub struct Executor {
     pub(crate) phone: Arc<dyn Phone>,
     pub(crate) clock: Clock,
     pub(crate) settings: RwLock<ToolSettings>,
-    pub(crate) guard: Mutex<Guard>,
-    pub(crate) typed: Mutex<Typed>,
+    pub(crate) policy: Mutex<PolicyState>,
+    pub(crate) typed: Mutex<TypedTexts>,
     /// The fingerprint of the last screen, if it stayed blank for as long as it was waited for.
     blank: Mutex<Option<u64>>,
     pub(crate) holder: Mutex<Option<String>>,
     /// Ordered, so that the prompt is the same bytes every time.
     tools: RwLock<BTreeMap<&'static str, Arc<dyn Registered>>>,
     handles: RwLock<BTreeMap<&'static str, Box<dyn Any + Send + Sync>>>,
-    turn: Arc<tokio::sync::Mutex<()>>,
+    lock: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Executor {
@@ -34,13 +34,13 @@ impl Executor {
             phone,
             clock,
             settings: RwLock::new(settings),
-            guard: Mutex::default(),
+            policy: Mutex::default(),
             typed: Mutex::default(),
             blank: Mutex::default(),
             holder: Mutex::default(),
             tools: RwLock::default(),
             handles: RwLock::default(),
-            turn: Arc::default(),
+            lock: Arc::default(),
         };
         tools::register(&executor);
         Arc::new(executor)
@@ -118,17 +118,17 @@ impl Executor {
 
     /// Waits until nobody else is acting. `holder` says who is, to those who find it busy.
     pub async fn lease(self: &Arc<Self>, holder: String, events: Sink) -> Lease {
-        let turn = self.turn.clone().lock_owned().await;
+        let lock = self.lock.clone().lock_owned().await;
         *self.holder.lock() = Some(holder);
-        Lease::new(self.clone(), turn, events)
+        Lease::new(self.clone(), lock, events)
     }
 
     /// The lease if it is free, or else who has it.
     pub fn try_lease(self: &Arc<Self>, holder: String, events: Sink) -> Result<Lease, String> {
-        let turn =
-            self.turn.clone().try_lock_owned().map_err(|_| self.holder.lock().clone().unwrap_or_default())?;
+        let lock =
+            self.lock.clone().try_lock_owned().map_err(|_| self.holder.lock().clone().unwrap_or_default())?;
         *self.holder.lock() = Some(holder);
-        Ok(Lease::new(self.clone(), turn, events))
+        Ok(Lease::new(self.clone(), lock, events))
     }
 
     pub async fn device(&self) -> Result<Device, Words> {
@@ -136,12 +136,12 @@ impl Executor {
     }
 
     pub async fn screen(&self) -> Result<Arc<Screen>, Words> {
-        let tree = self.look().await.map_err(|error| error.words())?;
-        self.admit_settled(tree).await.map_err(|error| error.words())
+        let tree = self.settled_tree().await.map_err(|error| error.words())?;
+        self.filter_settled_tree(tree).await.map_err(|error| error.words())
     }
 
     /// A game's window never fills, so it is waited for only once.
-    pub(crate) async fn look(&self) -> Result<Tree, PhoneError> {
+    pub(crate) async fn settled_tree(&self) -> Result<Tree, PhoneError> {
         let blank = *self.blank.lock();
         if blank.is_some()
             && let Ok(tree) = self.phone.tree().await
@@ -152,14 +152,14 @@ impl Executor {
         settled(&*self.phone, &self.clock).await
     }
 
-    pub(crate) async fn admit_settled(&self, tree: Tree) -> Result<Arc<Screen>, PhoneError> {
+    pub(crate) async fn filter_settled_tree(&self, tree: Tree) -> Result<Arc<Screen>, PhoneError> {
         *self.blank.lock() = tree.is_blank().then(|| tree.fingerprint());
-        self.admit(tree).await
+        self.filter_tree(tree).await
     }
 
     /// For the owner: without marks.
     pub async fn screenshot(&self) -> Result<Image, Words> {
-        self.photograph(&*self.screen().await?, Marks::None).await.map_err(|error| error.words())
+        self.masked_screenshot(&*self.screen().await?, Marks::None).await.map_err(|error| error.words())
     }
 
     pub async fn save_download(&self, name: &str, content: Bytes) -> Result<String, Words> {

@@ -1,7 +1,8 @@
 //! The right to act, and the way of a step: resolve, judge, act, settle, record.
 
 use crate::{
-    Concern, Done, Event, Executor, Halt, Sink, Step, admission::Admission, aim::Target, policy::Trust,
+    Concern, Event, Executor, Sink, Step, StepError, StepOutput, admission::Admission,
+    policy::TrustedAddresses, target::Target,
 };
 use std::{any::Any, sync::Arc, time::Duration};
 use tapline_base::{Clock, Image, Words};
@@ -18,17 +19,17 @@ pub struct Lease {
     device: Option<Device>,
     pub(crate) admission: Admission,
     in_picture_frame: bool,
-    pub(crate) screens: Screens,
-    pub(crate) running: Running,
-    pub(crate) trust: Trust,
-    pub(crate) limits: Vec<crate::Limit>,
+    pub(crate) screens: ScreenState,
+    pub(crate) current: CurrentStep,
+    pub(crate) trust: TrustedAddresses,
+    pub(crate) limits: Vec<crate::ToolLimit>,
     attached: Option<Arc<dyn Any + Send + Sync>>,
-    _turn: OwnedMutexGuard<()>,
+    _lock: OwnedMutexGuard<()>,
 }
 
 /// What a lease knows of the display.
 #[derive(Default)]
-pub(crate) struct Screens {
+pub(crate) struct ScreenState {
     awake: bool,
     /// With the uptime of its read.
     latest: Option<(Arc<Screen>, Duration)>,
@@ -39,16 +40,16 @@ pub(crate) struct Screens {
 
 /// The step that is running, or else the last one.
 #[derive(Default)]
-pub(crate) struct Running {
+pub(crate) struct CurrentStep {
     pub step: Step,
     /// What the owner has allowed it.
     pub approved: Option<Concern>,
     /// What it said it would do.
     pub announced: Option<Words>,
-    pub aimed: Option<Target>,
+    pub target: Option<Target>,
     pub has_acted: bool,
     /// It turned the screen off, and only looking must not turn it on again.
-    darkened: bool,
+    turned_screen_off: bool,
 }
 
 /// What a caller is shown.
@@ -59,32 +60,32 @@ pub struct View {
 }
 
 /// All that one step does to the phone.
-pub(crate) struct Move {
+pub(crate) struct PlannedActions {
     pub doing: Words,
     pub target: Option<Target>,
     pub actions: Vec<Action>,
 }
 
-impl Move {
-    pub fn unaimed(doing: Words, action: Action) -> Self {
+impl PlannedActions {
+    pub fn untargeted(doing: Words, action: Action) -> Self {
         Self { doing, target: None, actions: vec![action] }
     }
 }
 
 impl Lease {
-    pub(crate) fn new(executor: Arc<Executor>, turn: OwnedMutexGuard<()>, events: Sink) -> Self {
+    pub(crate) fn new(executor: Arc<Executor>, lock: OwnedMutexGuard<()>, events: Sink) -> Self {
         Self {
             executor,
             events,
             device: None,
             admission: Admission::default(),
             in_picture_frame: false,
-            screens: Screens::default(),
-            running: Running::default(),
-            trust: Trust::default(),
+            screens: ScreenState::default(),
+            current: CurrentStep::default(),
+            trust: TrustedAddresses::default(),
             limits: Vec::new(),
             attached: None,
-            _turn: turn,
+            _lock: lock,
         }
     }
 
@@ -118,7 +119,7 @@ impl Lease {
         if self.in_picture_frame { Frame::picture(screen) } else { Frame::pixels(screen) }
     }
 
-    pub async fn device(&mut self) -> Result<&Device, Halt> {
+    pub async fn device(&mut self) -> Result<&Device, StepError> {
         let device = match self.device.take() {
             Some(device) => device,
             None => self.executor.phone.device().await?,
@@ -126,53 +127,53 @@ impl Lease {
         Ok(self.device.insert(device))
     }
 
-    pub async fn apps(&self) -> Result<Vec<App>, Halt> {
+    pub async fn apps(&self) -> Result<Vec<App>, StepError> {
         Ok(self.executor.phone.apps().await?)
     }
 
-    pub async fn run(&mut self, step: &Step) -> Result<Done, Halt> {
-        self.run_trusting(step, None).await
+    pub async fn run(&mut self, step: &Step) -> Result<StepOutput, StepError> {
+        self.run_with_approval(step, None).await
     }
 
-    pub(crate) async fn run_trusting(
+    pub(crate) async fn run_with_approval(
         &mut self,
         step: &Step,
         approved: Option<Concern>,
-    ) -> Result<Done, Halt> {
+    ) -> Result<StepOutput, StepError> {
         let began = self.clock().uptime();
-        self.running = Running { step: step.clone(), approved, ..Running::default() };
+        self.current = CurrentStep { step: step.clone(), approved, ..CurrentStep::default() };
         let outcome = self.judge_and_run(step).await;
         let (changed, result) = match &outcome {
             Ok(done) => {
                 self.announce(&done.doing);
                 (done.changed, done.found.clone())
             }
-            Err(Halt::NeedsApproval(_)) => return outcome,
-            Err(halt) => (None, halt.words().en.clone()),
+            Err(StepError::NeedsApproval(_)) => return outcome,
+            Err(error) => (None, error.words().en.clone()),
         };
         let ms = self.clock().since(began).as_millis() as u64;
         self.emit(&Event::Done { step: step.clone(), ok: outcome.is_ok(), changed, result, ms });
         outcome
     }
 
-    async fn judge_and_run(&mut self, step: &Step) -> Result<Done, Halt> {
+    async fn judge_and_run(&mut self, step: &Step) -> Result<StepOutput, StepError> {
         let call = self.executor.tool(&step.tool)?.read(step)?;
-        self.within_limits(step).await?;
+        self.check_tool_limits(step).await?;
         self.judge_tool(step, call.acts())?;
-        call.carry_out(self).await
+        call.execute(self).await
     }
 
     pub(crate) fn announce(&mut self, doing: &Words) {
-        if self.running.announced.is_none() {
-            self.running.announced = Some(doing.clone());
-            let target = self.running.aimed.as_ref().map(Target::for_the_record);
-            self.emit(&Event::Resolved { step: self.running.step.clone(), doing: doing.clone(), target });
+        if self.current.announced.is_none() {
+            self.current.announced = Some(doing.clone());
+            let target = self.current.target.as_ref().map(Target::record);
+            self.emit(&Event::Resolved { step: self.current.step.clone(), doing: doing.clone(), target });
         }
     }
 
     /// The screen as it is now, once it holds still.
-    pub async fn screen(&mut self) -> Result<Arc<Screen>, Halt> {
-        if self.running.darkened {
+    pub async fn screen(&mut self) -> Result<Arc<Screen>, StepError> {
+        if self.current.turned_screen_off {
             return Ok(Arc::new(Screen::new(Tree::default())));
         }
         if let Some((screen, read_at)) = &self.screens.latest
@@ -181,72 +182,74 @@ impl Lease {
             return Ok(screen.clone());
         }
         if !self.screens.awake {
-            self.be_admitted().await?;
+            self.wait_for_admission().await?;
             self.executor.phone.wake().await?;
             self.screens.awake = true;
         }
-        let tree = self.executor.look().await;
-        Ok(self.keep(tree).await?)
+        let tree = self.executor.settled_tree().await;
+        Ok(self.store_screen(tree).await?)
     }
 
     /// Whether a step has needed the screen, and left it on.
-    pub fn has_looked(&self) -> bool {
+    pub fn has_read_screen(&self) -> bool {
         self.screens.awake
     }
 
     /// A person had the phone, so nothing known of it holds any more.
-    pub fn look_again(&mut self) {
+    pub fn forget_screen(&mut self) {
         self.screens.awake = false;
         self.screens.latest = None;
     }
 
     /// Shows the screen to the caller, whose numbers refer to it from now on. A picture goes
     /// along if `wants_picture` says so of that screen.
-    pub async fn view(&mut self, wants_picture: impl FnOnce(&Screen) -> bool) -> Result<View, Halt> {
+    pub async fn view(&mut self, wants_picture: impl FnOnce(&Screen) -> bool) -> Result<View, StepError> {
         let screen = self.screen().await?;
-        let picture = if !self.running.darkened
+        let picture = if !self.current.turned_screen_off
             && wants_picture(&screen)
             && self.device().await?.can(Ability::Screenshot)
         {
-            Some(self.executor.photograph(&screen, Marks::Numbers).await.map_err(|error| error.words()))
+            Some(
+                self.executor.masked_screenshot(&screen, Marks::Numbers).await.map_err(|error| error.words()),
+            )
         } else {
             None
         };
-        self.number_by(&screen);
+        self.use_numbers_of(&screen);
         self.screens.latest = None;
         Ok(View { screen, picture })
     }
 
-    pub async fn start_from_home(&mut self) -> Result<(), Halt> {
+    pub async fn start_from_home(&mut self) -> Result<(), StepError> {
         let before = self.screen().await?;
         let tree = home_and_settle(&*self.executor.phone, self.clock(), before.tree()).await;
-        Ok(self.keep(tree).await.map(drop)?)
+        Ok(self.store_screen(tree).await.map(drop)?)
     }
 
     /// The one way from a tool to the phone, and so the one gate.
-    pub(crate) async fn perform(&mut self, planned: Move) -> Result<Done, Halt> {
+    pub(crate) async fn perform(&mut self, planned: PlannedActions) -> Result<StepOutput, StepError> {
         let before = match &planned.target {
             Some(target) => target.screen.clone(),
             None => self.screen().await?,
         };
-        self.running.aimed.clone_from(&planned.target);
+        self.current.target.clone_from(&planned.target);
         self.judge(&planned, &before).await?;
         self.announce(&planned.doing);
-        (self.screens.acted_since_shown, self.running.has_acted) = (true, true);
+        (self.screens.acted_since_shown, self.current.has_acted) = (true, true);
         let mut after = before.clone();
         for action in &planned.actions {
             let target = planned.target.as_ref();
-            after = match self.act(&aimed_anew(action, target, &after), &after).await {
+            after = match self.act(&retargeted(action, target, &after), &after).await {
                 // Someone who only looked, such as the console, has made the handles old.
                 Err(PhoneError::Stale) => {
                     let now = self.screen().await?;
-                    self.act(&aimed_anew(action, target, &now), &now).await?
+                    self.act(&retargeted(action, target, &now), &now).await?
                 }
                 acted => acted?,
             };
         }
         let changed = after.tree().fingerprint() != before.tree().fingerprint();
-        Ok(Done { doing: planned.doing, changed: Some(changed), ..Done::default() })
+        Ok(StepOutput { doing: planned.doing, changed: Some(changed), ..StepOutput::default() })
     }
 
     async fn act(&mut self, action: &Action, before: &Screen) -> Result<Arc<Screen>, PhoneError> {
@@ -256,13 +259,13 @@ impl Lease {
         let tree = match action {
             Action::Key(Key::Lock | Key::Power) => {
                 self.executor.phone.act(action).await?;
-                self.look_again();
-                self.running.darkened = true;
+                self.forget_screen();
+                self.current.turned_screen_off = true;
                 return Ok(Arc::new(Screen::new(Tree::default())));
             }
             _ => act_and_settle(&*self.executor.phone, self.clock(), action, before.tree()).await,
         };
-        let after = self.keep(tree).await?;
+        let after = self.store_screen(tree).await?;
         // Pasting and tapping a keyboard's keys are typing too.
         if let Some(value) = after.focused_field().and_then(|field| field.value.as_ref())
             && before.focused_field().and_then(|field| field.value.as_ref()) != Some(value)
@@ -273,9 +276,9 @@ impl Lease {
         Ok(after)
     }
 
-    async fn keep(&mut self, read: Result<Tree, PhoneError>) -> Result<Arc<Screen>, PhoneError> {
-        let tree = read.inspect_err(|_| self.look_again())?;
-        let screen = self.executor.admit_settled(tree).await?;
+    async fn store_screen(&mut self, read: Result<Tree, PhoneError>) -> Result<Arc<Screen>, PhoneError> {
+        let tree = read.inspect_err(|_| self.forget_screen())?;
+        let screen = self.executor.filter_settled_tree(tree).await?;
         self.screens.latest = Some((screen.clone(), self.clock().uptime()));
         Ok(screen)
     }
@@ -283,7 +286,7 @@ impl Lease {
 
 /// `action` with its node as `screen` knows it. If the target is not there the old handle stays,
 /// and the phone refuses it.
-fn aimed_anew(action: &Action, target: Option<&Target>, screen: &Arc<Screen>) -> Action {
+fn retargeted(action: &Action, target: Option<&Target>, screen: &Arc<Screen>) -> Action {
     let mut action = action.clone();
     if let Action::Click(node)
     | Action::Scroll { node, .. }
@@ -300,7 +303,7 @@ fn aimed_anew(action: &Action, target: Option<&Target>, screen: &Arc<Screen>) ->
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.executor.guard.lock().shown_apps.clear();
+        self.executor.policy.lock().allowed_private_apps.clear();
         *self.executor.holder.lock() = None;
     }
 }

@@ -2,28 +2,28 @@
 //! and knows nothing of models, chats or who wrote a step. It never waits for a person.
 
 mod admission;
-mod aim;
 mod event;
 mod executor;
 mod lease;
-mod limit;
 mod pause;
 mod policy;
 mod schema;
 mod settings;
 mod step;
+mod target;
 mod tool;
+mod tool_limit;
 mod tools;
-mod typed;
+mod typed_text;
 
-pub use event::{Aimed, Event, Sink, Tokens};
+pub use event::{Event, Sink, TargetRecord, Tokens};
 pub use executor::Executor;
 pub use lease::{Lease, View};
-pub use limit::Limit;
-pub use pause::Leave;
+pub use pause::PrivateAppAccess;
 pub use policy::{Approval, Concern, PolicySettings, Risk, Signals, Verdict};
 pub use settings::ToolSettings;
-pub use step::{Done, Halt, Step};
+pub use step::{Step, StepError, StepOutput};
 pub use tapline_phone::Visit;
 pub use tool::{Tool, ToolInfo};
+pub use tool_limit::ToolLimit;
 pub use tools::{LONGEST_WAIT_MS, find_app};

@@ -36,7 +36,7 @@ impl Step {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Done {
+pub struct StepOutput {
     /// What was done, as in "tap “Wi-Fi”". It quotes the screen, so it is untrusted text.
     pub doing: Words,
     /// Whether the screen changed; `None` if the step did not act.
@@ -51,20 +51,20 @@ pub struct Done {
 
 /// Why a step was not done.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Halt {
+pub enum StepError {
     /// Nothing was done, and nothing will be unless the owner agrees.
     NeedsApproval(Box<Approval>),
     /// Not this way; another step may work.
     Refused(Words),
     /// Only a person may do this: a PIN, a password, a protected window.
-    NeedsHand(Words),
+    NeedsHandover(Words),
     /// No step will work until the owner mends the phone.
     Unreachable(Words),
 }
 
-impl Halt {
+impl StepError {
     pub fn protected_window() -> Self {
-        Self::NeedsHand(words!(
+        Self::NeedsHandover(words!(
             "Android does not let me read this window; it is probably protected.",
             "系统不允许我读取这个窗口，它可能受到了保护。"
         ))
@@ -73,22 +73,22 @@ impl Halt {
     pub fn words(&self) -> &Words {
         match self {
             Self::NeedsApproval(approval) => &approval.concern().summary,
-            Self::Refused(why) | Self::NeedsHand(why) | Self::Unreachable(why) => why,
+            Self::Refused(why) | Self::NeedsHandover(why) | Self::Unreachable(why) => why,
         }
     }
 }
 
-impl From<Words> for Halt {
+impl From<Words> for StepError {
     fn from(why: Words) -> Self {
         Self::Refused(why)
     }
 }
 
-impl From<PhoneError> for Halt {
+impl From<PhoneError> for StepError {
     fn from(error: PhoneError) -> Self {
         match error {
             PhoneError::Unreachable(why) => Self::Unreachable(why),
-            PhoneError::Locked => Self::NeedsHand(error.words()),
+            PhoneError::Locked => Self::NeedsHandover(error.words()),
             PhoneError::Stale | PhoneError::Failed(_) => Self::Refused(error.words()),
         }
     }

@@ -1,4 +1,4 @@
-use crate::{Done, Halt, Lease, Step, schema};
+use crate::{Lease, Step, StepError, StepOutput, schema};
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -22,9 +22,9 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     fn about() -> Words;
 
     /// Takes out of the schema what this device cannot do.
-    fn narrow(_schema: &mut Value, _device: &Device) {}
+    fn adapt_schema(_schema: &mut Value, _device: &Device) {}
 
-    fn run(self, lease: &mut Lease) -> impl Future<Output = Result<Done, Halt>> + Send;
+    fn run(self, lease: &mut Lease) -> impl Future<Output = Result<StepOutput, StepError>> + Send;
 }
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -64,7 +64,7 @@ pub(crate) trait Registered: Send + Sync {
 #[async_trait]
 pub(crate) trait Call: Send {
     fn acts(&self) -> bool;
-    async fn carry_out(self: Box<Self>, lease: &mut Lease) -> Result<Done, Halt>;
+    async fn execute(self: Box<Self>, lease: &mut Lease) -> Result<StepOutput, StepError>;
 }
 
 pub(crate) struct Entry<T> {
@@ -88,7 +88,7 @@ impl<T: Tool> Registered for Entry<T> {
     fn offered_on(&self, device: &Device) -> Option<ToolInfo> {
         T::NEEDS.is_none_or(|ability| device.can(ability)).then(|| {
             let mut info = self.info.clone();
-            T::narrow(&mut info.parameters, device);
+            T::adapt_schema(&mut info.parameters, device);
             info
         })
     }
@@ -104,7 +104,7 @@ impl<T: Tool> Call for T {
         T::ACTS
     }
 
-    async fn carry_out(self: Box<Self>, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn execute(self: Box<Self>, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let name = T::NAME;
         if let Some(ability) = T::NEEDS
             && !lease.device().await?.can(ability)

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use tapline_base::{Part, Words, text::cut, words};
 use tapline_model::{Call, CallResult, Content};
 use tapline_screen::Screen;
-use tapline_steps::{Done, Step};
+use tapline_steps::{Step, StepOutput};
 
 const MOST_STEPS: usize = 500;
 const FINDING_CHARS: usize = 1500;
@@ -145,7 +145,7 @@ impl Batch {
             self.unseen |= reads;
             if reads
                 && (self.moves_on || index + 1 < all)
-                && let Some(screen) = driver.lease.glance().await
+                && let Some(screen) = driver.lease.screen_if_unlocked().await
             {
                 read += &format!("\nScreen then: {}", prompt::in_passing(&screen));
             }
@@ -158,12 +158,12 @@ impl Batch {
     }
 
     async fn step(&mut self, step: Step, driver: &mut Driver<'_>) -> Result<Result<String, String>, Stop> {
-        let before = driver.lease.glance().await;
+        let before = driver.lease.screen_if_unlocked().await;
         let outcome = driver.traced(&step).await;
         let tool = step.tool.clone();
         self.steps.push(step);
         match outcome {
-            Ok(Done { doing, changed, found, wants_picture, .. }) => {
+            Ok(StepOutput { doing, changed, found, wants_picture, .. }) => {
                 let effect = match changed {
                     Some(true) => "Screen changed.",
                     Some(false) => "Nothing changed.",
@@ -234,7 +234,7 @@ impl Batch {
 
 /// A screen's lines do not name its app, so a step that has led to another one says so.
 async fn other_app(left: Option<&Screen>, driver: &mut Driver<'_>) -> Option<String> {
-    let (left, now) = (left?, driver.lease.glance().await?);
+    let (left, now) = (left?, driver.lease.screen_if_unlocked().await?);
     let package = Some(now.package()).filter(|package| *package != left.package())?;
     driver.lease.apps().await.ok()?.into_iter().find(|app| app.package == package).map(|app| app.label)
 }

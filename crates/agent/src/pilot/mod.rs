@@ -26,7 +26,7 @@ use tapline_base::{Part, Words, words};
 use tapline_model::{Content, Failure, Model, Reply, Request, ToolSpec, Usage};
 use tapline_phone::Ability;
 use tapline_screen::Screen;
-use tapline_steps::{Event, Halt, Tokens};
+use tapline_steps::{Event, StepError, Tokens};
 
 const MOST_UNUSABLE_REPLIES: u32 = 3;
 
@@ -50,7 +50,7 @@ pub async fn solve(
     if model.takes_images() && device.can(Ability::Screenshot) {
         driver.lease.use_picture_frame();
     }
-    driver.tool_hint = driver.lease.executor().would_help(&task.text, &device);
+    driver.tool_hint = driver.lease.executor().suggest_disabled_tool(&task.text, &device);
     let lessons = Lessons::prepare(task, chosen, driver).await;
     let own_tools = OwnTools::new();
     let tools = prompt::tools(driver.lease.executor(), &device, &own_tools);
@@ -177,7 +177,7 @@ impl Pilot<'_, '_> {
                 break view;
             }
             self.driver.trail.spoil(Unfit::OwnerTookPart);
-            self.driver.hand_over(Halt::protected_window().words().clone()).await?;
+            self.driver.hand_over(StepError::protected_window().words().clone()).await?;
         };
         let frame = self.driver.lease.frame(view.screen.tree().size).size();
         let mut text = prompt::screen(&view.screen, frame);

@@ -4,7 +4,7 @@ use super::Unfit;
 use crate::driver::{Driver, Stop};
 use std::sync::Arc;
 use tapline_screen::{Element, Screen};
-use tapline_steps::{Done, Step};
+use tapline_steps::{Step, StepOutput};
 
 /// A longer task is not learned.
 const MOST_PRINTS: usize = 80;
@@ -63,8 +63,8 @@ impl Print {
 
 impl Driver<'_> {
     /// [`step`](Self::step), leaving a print.
-    pub async fn traced(&mut self, step: &Step) -> Result<Done, Stop> {
-        let before = self.lease.glance().await;
+    pub async fn traced(&mut self, step: &Step) -> Result<StepOutput, Stop> {
+        let before = self.lease.screen_if_unlocked().await;
         let outcome = self.step(step).await;
         self.trail.opened = None;
         let done = match &outcome {
@@ -75,11 +75,11 @@ impl Driver<'_> {
                 return outcome;
             }
         };
-        let (before, element) = match self.lease.aimed() {
+        let (before, element) = match self.lease.last_target() {
             Some((screen, element)) => (Some(screen.clone()), Some(element.clone())),
             None => (before, None),
         };
-        let Some((before, after)) = before.zip(self.lease.glance().await) else {
+        let Some((before, after)) = before.zip(self.lease.screen_if_unlocked().await) else {
             self.trail.spoil(Unfit::Unseen);
             return outcome;
         };

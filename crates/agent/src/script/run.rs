@@ -13,7 +13,7 @@ use tapline_base::{
     words,
 };
 use tapline_screen::Screen;
-use tapline_steps::{Done, Step};
+use tapline_steps::{Step, StepOutput};
 
 /// How long a page that has settled gets to bring what is looked for.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -143,7 +143,7 @@ impl<'a, 'd> Run<'a, 'd> {
         self.seeks_value = false;
         step.args.retain(|name, _| name != "into" && (mark.field || !["text", "id"].contains(&&**name)));
         step.args.insert("element".into(), element.n.into());
-        self.driver.lease.number_by(&screen);
+        self.driver.lease.use_numbers_of(&screen);
         let done = self.act(&step).await?;
         if !self.script.is_routine() {
             return Ok(());
@@ -237,7 +237,7 @@ impl<'a, 'd> Run<'a, 'd> {
             }
             let button = self.script.dismissals.iter().find_map(|dismissal| dismissal.button(&screen));
             if let Some(n) = button.filter(|_| dismissed < MOST_DISMISSALS) {
-                self.driver.lease.number_by(&screen);
+                self.driver.lease.use_numbers_of(&screen);
                 match self.driver.traced(&Step::new("tap", json!({"element": n}))).await {
                     // An advert may leave by itself at any moment.
                     Ok(_) | Err(Stop::Refused(_)) => (since, dismissed) = (clock.uptime(), dismissed + 1),
@@ -256,7 +256,7 @@ impl<'a, 'd> Run<'a, 'd> {
         self.driver.ready().await
     }
 
-    async fn act(&mut self, step: &Step) -> Result<Done, Stop> {
+    async fn act(&mut self, step: &Step) -> Result<StepOutput, Stop> {
         let done = self.driver.traced(step).await?;
         self.opened = self.driver.trail.just_opened();
         let mut doing = done.doing.clone();

@@ -16,7 +16,7 @@ use std::{
 };
 use tapline_base::{Words, files, text::fold, words};
 use tapline_screen::Screen;
-use tapline_steps::{Limit, find_app};
+use tapline_steps::{ToolLimit, find_app};
 
 const FILE: &str = "SKILL.md";
 const MOST_SKILLS: usize = 200;
@@ -193,7 +193,7 @@ pub(crate) fn chosen(task: &Task, driver: &mut Driver<'_>) -> Result<Vec<Skill>,
 
 fn narrow(driver: &mut Driver<'_>, skill: &Skill, within: Option<Vec<String>>) {
     if let Some(tools) = skill.tools.clone() {
-        driver.lease.narrow(Limit { skill: skill.name.clone(), tools, within });
+        driver.lease.limit_tools(ToolLimit { skill: skill.name.clone(), tools, within });
     }
 }
 
@@ -225,9 +225,9 @@ impl Lessons {
 
     /// Those whose time has come, each once.
     pub fn due(&mut self, screen: &Screen) -> Vec<String> {
-        let due = self
-            .waiting
-            .extract_if(.., |(_, within)| within.as_ref().is_none_or(|apps| Limit::is_open(apps, screen)));
+        let due = self.waiting.extract_if(.., |(_, within)| {
+            within.as_ref().is_none_or(|apps| ToolLimit::is_on_screen(apps, screen))
+        });
         let lesson = |(Skill { name, tools, know_how, .. }, _)| match tools {
             Some(tools) => format!("Skill {name} (allows only: {}): {know_how}", tools.join(" ")),
             None => format!("Skill {name}: {know_how}"),

@@ -14,7 +14,7 @@ use serde_json::json;
 use std::sync::{Arc, Mutex, PoisonError};
 use tapline_agent::{Mistake, Script};
 use tapline_base::{Choice, Part, Words, text::is_invisible, words};
-use tapline_steps::{Concern, Done, Halt, Lease, Risk, Step, Tool, find_app};
+use tapline_steps::{Concern, Lease, Risk, Step, StepError, StepOutput, Tool, find_app};
 
 const MOST_SCHEDULES: usize = 100;
 /// The owner must be shown all of it.
@@ -83,7 +83,7 @@ impl Tool for ScheduleTool {
         )
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let giver = lease.attached::<Giver>().ok_or_else(|| {
             words!(
                 "Schedules are set only by an owner's own order, in a chat or the console.",
@@ -97,7 +97,11 @@ impl Tool for ScheduleTool {
             (None, Some(edit)) if edit != "list" => change(&giver, lease, &edit),
             (None, _) if self.task.is_none() => {
                 let found = giver.gateway.desk().list_schedules().en;
-                Ok(Done { doing: words!("list schedules", "列出定时任务"), found, ..Done::default() })
+                Ok(StepOutput {
+                    doing: words!("list schedules", "列出定时任务"),
+                    found,
+                    ..StepOutput::default()
+                })
             }
             _ => {
                 Err(words!("Give when and task, or edit alone.", "请同时提供 when 和 task，或只提供 edit。")
@@ -107,11 +111,11 @@ impl Tool for ScheduleTool {
     }
 }
 
-fn require(lease: &mut Lease, summary: Words, unchanged: String) -> Result<(), Halt> {
-    lease.require(Concern { risk: Risk::Schedule, summary, recipient: None, unchanged })
+fn require(lease: &mut Lease, summary: Words, unchanged: String) -> Result<(), StepError> {
+    lease.require_approval(Concern { risk: Risk::Schedule, summary, recipient: None, unchanged })
 }
 
-fn change(giver: &Giver, lease: &mut Lease, edit: &str) -> Result<Done, Halt> {
+fn change(giver: &Giver, lease: &mut Lease, edit: &str) -> Result<StepOutput, StepError> {
     let Some((edit @ (Edit::Cancel | Edit::Skip(_) | Edit::Also(_)), Some(id))) =
         Edit::parse(edit, giver.now.date())
     else {
@@ -122,14 +126,14 @@ fn change(giver: &Giver, lease: &mut Lease, edit: &str) -> Result<Done, Halt> {
     require(lease, words!("{action}: #{id} {what}", "{action}：#{id} {what}"; action, what), String::new())?;
     let said = giver.gateway.desk().edit_schedule(edit, id)?;
     giver.confirm([Part::Untrusted(giver.said(&said))]);
-    Ok(Done {
+    Ok(StepOutput {
         doing: words!("change schedule #{id}", "修改定时任务 #{id}"),
         found: said.en,
-        ..Done::default()
+        ..StepOutput::default()
     })
 }
 
-async fn create(giver: &Giver, lease: &mut Lease, when: &str, task: &str) -> Result<Done, Halt> {
+async fn create(giver: &Giver, lease: &mut Lease, when: &str, task: &str) -> Result<StepOutput, StepError> {
     let schedule = draft(giver, lease, when, task).await?;
     let what = described(&schedule.when.words(), &schedule.task.replace(char::is_control, " ⏎ "));
     require(lease, words!("Schedule {what}", "定时任务：{what}"; what), schedule.task.clone())?;
@@ -169,13 +173,15 @@ async fn create(giver: &Giver, lease: &mut Lease, when: &str, task: &str) -> Res
         Part::Text(giver.said(&notes)),
         Part::Choices(choices.collect()),
     ]);
-    Ok(Done {
-        doing: words!("set schedule #{id}", "设置定时任务 #{id}"), found: set.en, ..Done::default()
+    Ok(StepOutput {
+        doing: words!("set schedule #{id}", "设置定时任务 #{id}"),
+        found: set.en,
+        ..StepOutput::default()
     })
 }
 
 /// Whatever is wrong with it is said before the owner is asked.
-async fn draft(giver: &Giver, lease: &Lease, when: &str, task: &str) -> Result<Schedule, Halt> {
+async fn draft(giver: &Giver, lease: &Lease, when: &str, task: &str) -> Result<Schedule, StepError> {
     let (mut when, now) = (phrases::when(when, &giver.now)?, &giver.now);
     let timed = matches!(when, When::Clock(_));
     let task = if !timed && phrases::only_forwards(task) {

@@ -56,7 +56,7 @@ async fn work(gateway: &Gateway, job: &Job) -> Result<Verdict, Words> {
     let recorder = gateway.clone();
     let sink = Arc::new(move |event: &Event| recorder.desk().record(id, event));
     let mut lease = gateway.0.executor.lease(format!("task {id}"), sink).await;
-    lease.expect(visit(gateway, job));
+    lease.set_visit(visit(gateway, job));
     let giver = job.cause.is_none().then(|| Giver::new(gateway, order));
     // Anyone else's order that begins with a time still reaches the tool, which says who may set one.
     if let Some(giver) = giver.as_ref().filter(|_| order.origin.owner.is_some()) {
@@ -64,7 +64,7 @@ async fn work(gateway: &Gateway, job: &Job) -> Result<Verdict, Words> {
     }
     let is_plain = quoted.is_empty() && gathered.images.is_empty();
     if order.origin == crate::Origin::program() {
-        lease.distrust_words();
+        lease.trust_no_addresses();
     }
     let (agent, task) = {
         let desk = gateway.desk();

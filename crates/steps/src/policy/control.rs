@@ -5,7 +5,7 @@ use super::{
     lexicon::{Meaning, When, consequence, meaning},
     scene::{Scene, id_words, is_beside, is_search, price_in},
 };
-use crate::aim::FINGER;
+use crate::target::FINGER;
 use tapline_base::{Pattern, text::fold};
 use tapline_screen::{Element, Point, Rect};
 

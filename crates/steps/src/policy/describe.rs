@@ -4,7 +4,7 @@ use super::{
     Concern, Risk, apps,
     scene::{Scene, price_in},
 };
-use crate::{aim::Target, lease::Move};
+use crate::{lease::PlannedActions, target::Target};
 use tapline_base::{
     Words,
     text::{cut, is_invisible},
@@ -13,9 +13,15 @@ use tapline_base::{
 use tapline_phone::{Action, App};
 
 const SHOWN_CHARS: usize = 1500;
-const GIST_CHARS: usize = 160;
+const PAGE_SUMMARY_CHARS: usize = 160;
 
-pub fn concern(risk: Risk, doing: &Words, planned: &Move, app: &App, scene: Option<&Scene>) -> Concern {
+pub fn concern(
+    risk: Risk,
+    doing: &Words,
+    planned: &PlannedActions,
+    app: &App,
+    scene: Option<&Scene>,
+) -> Concern {
     let mut concern = plain(risk, words!("Action: {doing}", "操作：{doing}"; doing));
     let mut add = |name: Words, value: Option<&str>| {
         if let Some(whole) = value.filter(|value| !value.is_empty()) {
@@ -74,12 +80,12 @@ pub fn concern(risk: Risk, doing: &Words, planned: &Move, app: &App, scene: Opti
 }
 
 /// The window's first words, without its buttons and fields.
-pub fn gist(scene: &Scene) -> String {
+pub fn page_summary(scene: &Scene) -> String {
     let read = scene.elements.iter().filter(|element| {
         !element.editable && !element.class.contains("Button") && !element.class.contains("Image")
     });
     let labels: Vec<_> = read.map(|element| element.label()).filter(|label| !label.is_empty()).collect();
-    cut(&labels.join(" · "), GIST_CHARS).replace(char::is_control, " ")
+    cut(&labels.join(" · "), PAGE_SUMMARY_CHARS).replace(char::is_control, " ")
 }
 
 /// So that no text can pose as another line of a question, or hide a part of itself.

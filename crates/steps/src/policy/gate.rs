@@ -2,16 +2,16 @@
 
 use super::{
     Risk, apps,
-    describe::{concern, gist, plain},
+    describe::{concern, page_summary, plain},
     hide::Hidden,
     scene::{Scene, is_search},
     settings::covers,
     web,
 };
 use crate::{
-    Done, Event, Halt, Lease, Step,
-    aim::{Target, app_name},
-    lease::Move,
+    Event, Lease, Step, StepError, StepOutput,
+    lease::PlannedActions,
+    target::{Target, app_name},
 };
 use serde::{Deserialize, Serialize};
 use tapline_base::{Image, Pattern, Words, words};
@@ -73,53 +73,53 @@ impl Approval {
 
 /// What the owner has let this lease do.
 #[derive(Default)]
-pub(crate) struct Trust {
+pub(crate) struct TrustedAddresses {
     addresses: Vec<Url>,
     /// The order is a program's, whose words vouch for nothing.
-    hearsay: bool,
+    from_program: bool,
 }
 
 impl Lease {
     /// The web addresses in the owner's own words open without a question.
-    pub fn owner_said(&mut self, text: &str) {
-        if !self.trust.hearsay {
+    pub fn trust_addresses_in(&mut self, text: &str) {
+        if !self.trust.from_program {
             self.trust.addresses.extend(web::addresses_in(text));
         }
     }
 
     /// From now on, no words count as the owner's own.
-    pub fn distrust_words(&mut self) {
-        self.trust.hearsay = true;
+    pub fn trust_no_addresses(&mut self) {
+        self.trust.from_program = true;
     }
 
     /// Aims and judges the step anew, and runs it only if that gives the same concern.
-    pub async fn run_approved(&mut self, approval: Approval) -> Result<Done, Halt> {
-        self.look_again();
-        self.run_trusting(&approval.step, Some(approval.concern)).await
+    pub async fn run_approved(&mut self, approval: Approval) -> Result<StepOutput, StepError> {
+        self.forget_screen();
+        self.run_with_approval(&approval.step, Some(approval.concern)).await
     }
 
     /// For a tool that does harm without touching the screen. It passes only once approved, and no
     /// rule lifts that.
-    pub fn require(&mut self, concern: Concern) -> Result<(), Halt> {
-        let step = self.running.step.clone();
+    pub fn require_approval(&mut self, concern: Concern) -> Result<(), StepError> {
+        let step = self.current.step.clone();
         let risk = Some(concern.risk);
-        match &self.running.approved {
+        match &self.current.approved {
             Some(approved) if *approved == concern => {
                 self.emit(&Event::Judged { step, verdict: Verdict::Approved, risk });
                 Ok(())
             }
-            // Running it again from its start would repeat what it has done.
-            approved if approved.is_some() || self.running.has_acted => {
+            // CurrentStep it again from its start would repeat what it has done.
+            approved if approved.is_some() || self.current.has_acted => {
                 self.emit(&Event::Judged { step, verdict: Verdict::Denied, risk });
-                Err(Halt::Refused(words!(
+                Err(StepError::Refused(words!(
                     "The screen is no longer what this step was allowed on, so it was not carried out.",
                     "屏幕内容与获得允许时不同，因此没有执行这一步。"
                 )))
             }
             _ => {
                 self.emit(&Event::Judged { step: step.clone(), verdict: Verdict::Asked, risk });
-                let on_phone_only = self.executor.guard.lock().settings.on_phone.contains(&concern.risk);
-                Err(Halt::NeedsApproval(Box::new(Approval {
+                let on_phone_only = self.executor.policy.lock().settings.on_phone.contains(&concern.risk);
+                Err(StepError::NeedsApproval(Box::new(Approval {
                     step,
                     concern,
                     page: String::new(),
@@ -132,22 +132,22 @@ impl Lease {
 
     /// The owner's rules for a tool wherever it is used. One that acts is asked about later, when
     /// its target is known.
-    pub(crate) fn judge_tool(&mut self, step: &Step, acts: bool) -> Result<(), Halt> {
+    pub(crate) fn judge_tool(&mut self, step: &Step, acts: bool) -> Result<(), StepError> {
         let anywhere = App { label: String::new(), package: String::new() };
-        let settings = self.executor.guard.lock().settings.clone();
+        let settings = self.executor.policy.lock().settings.clone();
         let named = |rules: &[String]| covers(rules, &anywhere, Some(&step.tool));
         if named(&settings.deny) {
             return Err(self.deny(forbidden()));
         }
         if named(&settings.ask) && !acts {
             let (tool, args) = (&step.tool, serde_json::Value::from(step.args.clone()));
-            return self.require(plain(Risk::Rule, Words::same(format!("{tool} {args}"))));
+            return self.require_approval(plain(Risk::Rule, Words::same(format!("{tool} {args}"))));
         }
         Ok(())
     }
 
-    /// Reading a private app that is in front needs the same leave as opening it.
-    pub(crate) async fn judge_reading(&mut self) -> Result<(), Halt> {
+    /// Reading a private app that is in front needs the same approval as opening it.
+    pub(crate) async fn judge_reading(&mut self) -> Result<(), StepError> {
         let screen = self.screen().await?;
         let is_private = |window: &&tapline_screen::Window| {
             window.root.as_ref().and_then(Hidden::of) == Some(Hidden::Private)
@@ -158,16 +158,19 @@ impl Lease {
         }
     }
 
-    fn enter_private(&mut self, package: &str) -> Result<(), Halt> {
-        let name = app_name(&self.executor.guard.lock().app(package).label);
-        self.require(plain(Risk::PrivateApp, words!("Open and read {name}", "打开并读取{name}"; name)))?;
-        self.executor.guard.lock().shown_apps.insert(package.to_owned());
-        self.look_again();
+    fn enter_private(&mut self, package: &str) -> Result<(), StepError> {
+        let name = app_name(&self.executor.policy.lock().app(package).label);
+        self.require_approval(plain(
+            Risk::PrivateApp,
+            words!("Open and read {name}", "打开并读取{name}"; name),
+        ))?;
+        self.executor.policy.lock().allowed_private_apps.insert(package.to_owned());
+        self.forget_screen();
         Ok(())
     }
 
-    pub(crate) async fn judge(&mut self, planned: &Move, screen: &Screen) -> Result<(), Halt> {
-        let step = self.running.step.clone();
+    pub(crate) async fn judge(&mut self, planned: &PlannedActions, screen: &Screen) -> Result<(), StepError> {
+        let step = self.current.step.clone();
         let target = planned.target.as_ref();
         let is_typed_in = planned.actions.iter().any(|action| matches!(action, Action::SetText { .. }));
         let scene =
@@ -180,8 +183,8 @@ impl Lease {
         let package =
             launched.clone().or(scene.as_ref().map(|scene| scene.window.package.clone())).unwrap_or_default();
         let (app, settings, hidden) = {
-            let guard = self.executor.guard.lock();
-            (guard.app(&package), guard.settings.clone(), guard.hides(&package))
+            let policy = self.executor.policy.lock();
+            (policy.app(&package), policy.settings.clone(), policy.hides(&package))
         };
         let ruled = |rules: &[String]| covers(rules, &app, Some(&step.tool));
         // No rule may trap the agent in an app.
@@ -211,27 +214,27 @@ impl Lease {
             return Ok(());
         };
         // A step of many moves, such as scrolling to a text, is one thing to approve.
-        let doing = self.running.announced.as_ref().unwrap_or(&planned.doing).clone();
+        let doing = self.current.announced.as_ref().unwrap_or(&planned.doing).clone();
         let mut concern = concern(risk, &doing, planned, &app, scene.as_ref());
         // A recipient who is allowed for good lifts only the usual question.
         concern.recipient.take_if(|_| ruled(&settings.ask) || step.is_flagged() || settings.strict);
-        let mut judged = self.require(concern);
-        if let Err(Halt::NeedsApproval(approval)) = &mut judged {
+        let mut judged = self.require_approval(concern);
+        if let Err(StepError::NeedsApproval(approval)) = &mut judged {
             if matches!(risk, Risk::Pay | Risk::Install | Risk::Delete | Risk::Permission | Risk::Security) {
-                approval.page = scene.as_ref().map(gist).unwrap_or_default();
+                approval.page = scene.as_ref().map(page_summary).unwrap_or_default();
             }
             let marks = target.map_or(Marks::None, |target| Marks::Target(target.area()));
-            approval.picture = self.executor.photograph(screen, marks).await.ok();
+            approval.picture = self.executor.masked_screenshot(screen, marks).await.ok();
         }
         judged
     }
 
-    fn judge_place(&mut self, scene: &Scene, target: Option<&Target>) -> Result<(), Halt> {
+    fn judge_place(&mut self, scene: &Scene, target: Option<&Target>) -> Result<(), StepError> {
         // Keys and a keyboard work the window that has the focus, wherever they lie.
         let focused = if scene.is_keyboard() { scene.screen.tree().foreground() } else { Some(scene.window) };
         let Some(window) = focused else { return Ok(()) };
         let Some(root) = &window.root else {
-            return Err(Halt::protected_window());
+            return Err(StepError::protected_window());
         };
         let touched =
             |node: &&tapline_screen::Node| target.is_some_and(|target| node.bounds.contains(target.at));
@@ -241,8 +244,8 @@ impl Lease {
         }
     }
 
-    fn deny(&mut self, why: Halt) -> Halt {
-        self.emit(&Event::Judged { step: self.running.step.clone(), verdict: Verdict::Denied, risk: None });
+    fn deny(&mut self, why: StepError) -> StepError {
+        self.emit(&Event::Judged { step: self.current.step.clone(), verdict: Verdict::Denied, risk: None });
         why
     }
 
@@ -295,12 +298,12 @@ fn works_the_window(action: &Action) -> bool {
     }
 }
 
-fn forbidden() -> Halt {
+fn forbidden() -> StepError {
     off_limits(Hidden::Denied)
 }
 
-fn off_limits(hidden: Hidden) -> Halt {
-    Halt::Refused(match hidden {
+fn off_limits(hidden: Hidden) -> StepError {
+    StepError::Refused(match hidden {
         Hidden::Own => words!(
             "Tapline's own windows, settings and conversation are off limits.",
             "不能操作 Tapline 自己的窗口、设置和对话。"

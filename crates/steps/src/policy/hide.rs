@@ -82,7 +82,7 @@ fn hide_own_parts(window: &mut Window, bot_names: &[String]) -> Option<Hidden> {
     // A bot may be called "Phone" or "Home", which elsewhere means something else.
     let lists_chats = !is_app || apps::is_messenger(package) || apps::is_browser(package);
     let bot_names = if lists_chats || has_field && !manages_apps { bot_names } else { &[] };
-    let names_us = |node: &Node| {
+    let mentions_bot = |node: &Node| {
         says_ours(node)
             || !node.editable
                 && [&node.text, &node.description].into_iter().filter(|text| !text.is_empty()).any(|text| {
@@ -101,7 +101,7 @@ fn hide_own_parts(window: &mut Window, bot_names: &[String]) -> Option<Hidden> {
                     && (about_one_app || !in_row || fold(&node.text) != OWN_NAME && node.text.contains(' ')))
     };
     let mut search = Search {
-        names_us: &names_us,
+        mentions_bot: &mentions_bot,
         is_title: &is_title,
         tallest_row: area.height() / ROW_PARTS,
         whole: false,
@@ -111,7 +111,7 @@ fn hide_own_parts(window: &mut Window, bot_names: &[String]) -> Option<Hidden> {
 }
 
 /// Whether a notification's text is one of our messages, or leads with our name or a bot's.
-pub fn names_us(text: &str, bot_names: &[String]) -> bool {
+pub fn mentions_bot(text: &str, bot_names: &[String]) -> bool {
     let start = fold(&cut(text, 200));
     OWN_WORDS.is_match(text)
         || is_named(&start, OWN_NAME)
@@ -130,7 +130,7 @@ fn is_named(text: &str, name: &str) -> bool {
 }
 
 struct Search<'a> {
-    names_us: &'a dyn Fn(&Node) -> bool,
+    mentions_bot: &'a dyn Fn(&Node) -> bool,
     is_title: &'a dyn Fn(&Node, bool, bool) -> bool,
     tallest_row: i32,
     whole: bool,
@@ -141,7 +141,7 @@ impl Search<'_> {
     fn visit(&mut self, node: &mut Node, in_list: bool, in_row: bool) -> bool {
         let fits = node.bounds.height() <= self.tallest_row;
         let is_row = fits && (node.clickable || node.long_clickable);
-        let named = (self.names_us)(node);
+        let named = (self.mentions_bot)(node);
         self.whole |= named && (self.is_title)(node, in_list, in_row || is_row);
         let (list, mut pending) = (in_list || node.scrollable, named);
         for child in &mut node.children {

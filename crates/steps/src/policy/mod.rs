@@ -1,4 +1,4 @@
-//! The gate. Every tree passes [`Executor::admit`] on its way out, and every action passes
+//! The gate. Every tree passes [`Executor::filter_tree`] on its way out, and every action passes
 //! [`Lease::judge`] on its way in, whoever wrote the step.
 
 mod apps;
@@ -11,7 +11,7 @@ mod notifications;
 mod risk;
 mod scene;
 mod settings;
-mod sight;
+mod visibility;
 pub(crate) mod web;
 
 pub use gate::{Approval, Concern, Verdict};
@@ -20,6 +20,6 @@ pub use risk::Risk;
 pub use settings::PolicySettings;
 
 pub(crate) use describe::one_line;
-pub(crate) use gate::{TOUCH_SLOP, Trust};
+pub(crate) use gate::{TOUCH_SLOP, TrustedAddresses};
 pub(crate) use notifications::READ_NOTIFICATIONS;
-pub(crate) use sight::Guard;
+pub(crate) use visibility::PolicyState;

@@ -1,6 +1,6 @@
 //! Every notification passes here on its way to a model or a trigger.
 
-use super::{hide::names_us, settings::covers};
+use super::{hide::mentions_bot, settings::covers};
 use crate::Executor;
 use std::sync::Arc;
 use tapline_base::{Words, words};
@@ -21,7 +21,7 @@ impl Signals {
         loop {
             match self.raw.recv().await {
                 Ok(Signal::Notification(posted)) if self.executor.is_on(READ_NOTIFICATIONS) => {
-                    match self.executor.admit_notifications(vec![posted], READ_NOTIFICATIONS).await {
+                    match self.executor.filter_notifications(vec![posted], READ_NOTIFICATIONS).await {
                         Ok(mut admitted) if !admitted.is_empty() => {
                             return admitted.pop().map(Signal::Notification);
                         }
@@ -55,7 +55,7 @@ impl Executor {
         self.tool(READ_NOTIFICATIONS)?;
         self.phone.notifications().await.map_err(|error| error.words())?;
         if package.is_empty()
-            || self.admits_app(package, READ_NOTIFICATIONS).await.map_err(|error| error.words())?
+            || self.may_read_app(package, READ_NOTIFICATIONS).await.map_err(|error| error.words())?
         {
             return Ok(());
         }
@@ -65,29 +65,29 @@ impl Executor {
         ))
     }
 
-    pub(crate) async fn admits_app(&self, package: &str, tool: &str) -> Result<bool, PhoneError> {
+    pub(crate) async fn may_read_app(&self, package: &str, tool: &str) -> Result<bool, PhoneError> {
         let blank = Notification { package: package.to_owned(), ..Notification::default() };
-        Ok(!self.admit_notifications(vec![blank], tool).await?.is_empty())
+        Ok(!self.filter_notifications(vec![blank], tool).await?.is_empty())
     }
 
     /// Those that `tool` may know of. A private app's stay hidden even while its window is allowed.
-    pub(crate) async fn admit_notifications(
+    pub(crate) async fn filter_notifications(
         &self,
         mut all: Vec<Notification>,
         tool: &str,
     ) -> Result<Vec<Notification>, PhoneError> {
         self.learn_labels(all.iter().map(|one| one.package.clone()).collect()).await?;
-        let guard = self.guard.lock();
+        let policy = self.policy.lock();
         all.retain(|one| {
             let said = one.messages.iter().flat_map(|message| [&message.sender, &message.text]);
             let mut texts = [&one.title, &one.text].into_iter().chain(said);
-            let denied = |tool| covers(&guard.settings.deny, &guard.app(&one.package), Some(tool));
+            let denied = |tool| covers(&policy.settings.deny, &policy.app(&one.package), Some(tool));
             one.package != super::hide::OWN_PACKAGE
-                && guard.hides(&one.package).is_none()
-                && !guard.shown_apps.contains(&one.package)
+                && policy.hides(&one.package).is_none()
+                && !policy.allowed_private_apps.contains(&one.package)
                 && !denied(READ_NOTIFICATIONS)
                 && !denied(tool)
-                && !texts.any(|text| names_us(text, &guard.bot_names))
+                && !texts.any(|text| mentions_bot(text, &policy.bot_names))
         });
         Ok(all)
     }

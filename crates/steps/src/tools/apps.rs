@@ -1,8 +1,8 @@
 use crate::{
-    Done, Halt, Lease, Tool,
-    aim::{app_name, quoted},
-    lease::Move,
+    Lease, StepError, StepOutput, Tool,
+    lease::PlannedActions,
     policy::web,
+    target::{app_name, quoted},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -87,11 +87,13 @@ impl Tool for OpenApp {
         words!("Open an app", "打开应用")
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let App { label, package } = find_app(&lease.apps().await?, &self.name)?.clone();
         let name = app_name(&label);
         let doing = words!("open {name}", "打开{name}"; name);
-        let done = lease.perform(Move::unaimed(doing, Action::Launch { package: package.clone() })).await?;
+        let done = lease
+            .perform(PlannedActions::untargeted(doing, Action::Launch { package: package.clone() }))
+            .await?;
         // Android says nothing when it blocks a start.
         if done.changed == Some(false) && lease.screen().await?.package() != package {
             return Err(words!("{name} did not open.", "没能打开{name}。"; name).into());
@@ -112,11 +114,13 @@ impl Tool for GetInstalledApps {
         words!("List the installed apps", "列出已安装的应用")
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let mut labels: Vec<_> = lease.apps().await?.into_iter().map(|app| app.label).collect();
         labels.sort();
-        Ok(Done {
-            doing: words!("list the apps", "列出应用"), found: labels.join(", "), ..Done::default()
+        Ok(StepOutput {
+            doing: words!("list the apps", "列出应用"),
+            found: labels.join(", "),
+            ..StepOutput::default()
         })
     }
 }
@@ -135,12 +139,15 @@ impl Tool for SearchAppInStore {
         words!("Search the app store", "在应用商店中搜索")
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let query: String = url::form_urlencoded::byte_serialize(self.name.as_bytes()).collect();
         let name = quoted(&self.name);
         let doing = words!("search the store for {name}", "在应用商店搜索{name}"; name);
         lease
-            .perform(Move::unaimed(doing, Action::OpenUrl { url: format!("market://search?q={query}") }))
+            .perform(PlannedActions::untargeted(
+                doing,
+                Action::OpenUrl { url: format!("market://search?q={query}") },
+            ))
             .await
     }
 }
@@ -160,7 +167,7 @@ impl Tool for OpenUrl {
     }
 
     /// Other schemes could dial, pay or reach any app's insides.
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let url = web::parse(&self.url).filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(
             || {
                 words!(
@@ -171,6 +178,6 @@ impl Tool for OpenUrl {
         )?;
         let name = quoted(url.as_str());
         let doing = words!("open {name}", "打开{name}"; name);
-        lease.perform(Move::unaimed(doing, Action::OpenUrl { url: url.into() })).await
+        lease.perform(PlannedActions::untargeted(doing, Action::OpenUrl { url: url.into() })).await
     }
 }

@@ -1,4 +1,4 @@
-use crate::{Done, Halt, Lease, Tool, aim::quoted};
+use crate::{Lease, StepError, StepOutput, Tool, target::quoted};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tapline_base::{File, Part, Words, words};
@@ -24,13 +24,13 @@ impl Tool for ListFiles {
         words!("List the files in shared folders", "列出可访问文件夹中的文件")
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let doing = words!("list files", "列出文件");
         let Some(folder) = self.folder else {
-            return Ok(Done {
+            return Ok(StepOutput {
                 doing,
                 found: format!("Folders: {}", shared_folders(lease).join(", ")),
-                ..Done::default()
+                ..StepOutput::default()
             });
         };
         let mut entries = lease.executor.phone.list_files(&allowed(lease, &folder)?).await?;
@@ -42,7 +42,7 @@ impl Tool for ListFiles {
             let kind = entry.bytes.map_or("folder".into(), |bytes| format!("{} KB", bytes.div_ceil(1024)));
             found += &format!("\n{:?} {kind}", entry.name);
         }
-        Ok(Done { doing, found, ..Done::default() })
+        Ok(StepOutput { doing, found, ..StepOutput::default() })
     }
 }
 
@@ -60,13 +60,13 @@ impl Tool for SendFile {
         words!("Send you a file from a shared folder", "把可访问文件夹中的文件发给你")
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let path = allowed(lease, &self.path)?;
         let content = lease.executor.phone.read_file(&path, LARGEST_FILE).await?;
         let name = path.rsplit('/').next().unwrap_or_default().to_owned();
         let shown = quoted(&name);
         let doing = words!("send you {shown}", "把{shown}发给你"; shown);
-        Ok(Done { doing, for_owner: Some(Part::File(File { name, content })), ..Done::default() })
+        Ok(StepOutput { doing, for_owner: Some(Part::File(File { name, content })), ..StepOutput::default() })
     }
 }
 

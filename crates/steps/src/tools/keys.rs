@@ -1,4 +1,4 @@
-use crate::{Done, Halt, Lease, Tool, lease::Move};
+use crate::{Lease, StepError, StepOutput, Tool, lease::PlannedActions};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -19,17 +19,17 @@ impl Tool for PressKey {
         words!("Press Back, Home, Enter, volume and other keys", "按返回、主屏幕、回车、音量等按键")
     }
 
-    fn narrow(schema: &mut Value, device: &Device) {
+    fn adapt_schema(schema: &mut Value, device: &Device) {
         if let Some(keys) = schema["properties"]["key"]["enum"].as_array_mut() {
             keys.retain(|name| Key::deserialize(name).is_ok_and(|key| has(device, key)));
         }
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         if !has(lease.device().await?, self.key) {
             return Err(words!("Only a TV has that key.", "只有电视才有这个按键。").into());
         }
-        lease.perform(Move::unaimed(doing(self.key), Action::Key(self.key))).await
+        lease.perform(PlannedActions::untargeted(doing(self.key), Action::Key(self.key))).await
     }
 }
 

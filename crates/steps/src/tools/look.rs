@@ -1,5 +1,5 @@
-use super::within;
-use crate::{Done, Halt, Lease, Tool, aim::quoted};
+use super::bounded;
+use crate::{Lease, StepError, StepOutput, Tool, target::quoted};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::time::Duration;
@@ -29,9 +29,9 @@ impl Tool for GetScreenInfo {
     }
 
     /// Callers show the screen after every step, so this one need only look anew.
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         lease.judge_reading().await?;
-        Ok(Done { doing: words!("read the screen", "读取屏幕"), ..Done::default() })
+        Ok(StepOutput { doing: words!("read the screen", "读取屏幕"), ..StepOutput::default() })
     }
 }
 
@@ -50,7 +50,7 @@ impl Tool for FindNodeInfo {
         words!("Read an element's whole text and position", "读取元素的完整文字和位置")
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         lease.judge_reading().await?;
         let screen = lease.screen().await?;
         let wanted = fold(self.text.as_deref().unwrap_or_default().trim_end_matches('…'));
@@ -81,10 +81,10 @@ impl Tool for FindNodeInfo {
             )
         };
         let found = matches.into_iter().map(describe).collect::<Vec<_>>().join("\n");
-        Ok(Done {
+        Ok(StepOutput {
             doing: words!("read closely", "查看详情"),
             found: cut(&found, MOST_CHARS).into(),
-            ..Done::default()
+            ..StepOutput::default()
         })
     }
 }
@@ -104,12 +104,12 @@ impl Tool for TakeScreenshot {
         words!("Take a screenshot", "截屏")
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         lease.judge_reading().await?;
-        let mut done = Done { doing: words!("take a screenshot", "截屏"), ..Done::default() };
+        let mut done = StepOutput { doing: words!("take a screenshot", "截屏"), ..StepOutput::default() };
         if self.to_owner == Some(true) {
             let screen = lease.screen().await?;
-            done.for_owner = Some(Part::Image(lease.executor.photograph(&screen, Marks::None).await?));
+            done.for_owner = Some(Part::Image(lease.executor.masked_screenshot(&screen, Marks::None).await?));
         } else {
             done.wants_picture = true;
         }
@@ -132,8 +132,8 @@ impl Tool for Wait {
         words!("Wait a while, or until some text shows", "等待一段时间，或等到某段文字出现")
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
-        let ms = within("ms", self.ms, if self.until.is_some() { 10_000 } else { 1000 }, LONGEST_WAIT_MS)?;
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
+        let ms = bounded("ms", self.ms, if self.until.is_some() { 10_000 } else { 1000 }, LONGEST_WAIT_MS)?;
         let clock = lease.clock().clone();
         let end = clock.uptime() + Duration::from_millis(ms.into());
         let before = lease.screen().await?.tree().fingerprint();
@@ -155,6 +155,6 @@ impl Tool for Wait {
         }
         // A screen that stays as it is says nothing against waiting.
         let changed = (lease.screen().await?.tree().fingerprint() != before).then_some(true);
-        Ok(Done { doing, changed, ..Done::default() })
+        Ok(StepOutput { doing, changed, ..StepOutput::default() })
     }
 }

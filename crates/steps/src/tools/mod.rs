@@ -39,7 +39,7 @@ pub fn register(executor: &Executor) {
 }
 
 /// `value`, or `default` if it is missing or 0, and a refusal past `limit`.
-fn within(name: &str, value: Option<u32>, default: u32, limit: u32) -> Result<u32, tapline_base::Words> {
+fn bounded(name: &str, value: Option<u32>, default: u32, limit: u32) -> Result<u32, tapline_base::Words> {
     match value.filter(|value| *value > 0).unwrap_or(default) {
         value if value <= limit => Ok(value),
         _ => Err(tapline_base::words!("{name} may be at most {limit}.", "{name} 最大为 {limit}。")),

@@ -1,8 +1,8 @@
 use crate::{
-    Done, Halt, Lease, Tool,
-    aim::{Target, quoted},
-    lease::Move,
+    Lease, StepError, StepOutput, Tool,
+    lease::PlannedActions,
     policy::TOUCH_SLOP,
+    target::{Target, quoted},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -40,14 +40,14 @@ impl Tool for ScrollToFind {
         words!("Scroll, or scroll until some text shows", "滚动，或滚动到某段文字出现")
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let screen = lease.screen().await?;
         let within = self.element.filter(|n| *n > 0).map(|n| lease.numbered(&screen, n)).transpose()?;
         let within = within.map(|element| element.bounds.centre());
         let Some(text) = self.text else {
             let done = scroll(lease, within, self.direction.unwrap_or(Direction::Down)).await?;
             let found = if done.changed == Some(false) { "That is the end." } else { "" };
-            return Ok(Done { found: found.into(), ..done });
+            return Ok(StepOutput { found: found.into(), ..done });
         };
         let name = quoted(&text);
         let doing = words!("scroll to {name}", "滚动到{name}"; name);
@@ -69,11 +69,15 @@ impl Tool for ScrollToFind {
                 words!("Scrolled, but found no {name}.", "已滚动查找，但没有找到{name}。"; name).into()
             );
         }
-        Ok(Done { doing, changed, ..Done::default() })
+        Ok(StepOutput { doing, changed, ..StepOutput::default() })
     }
 }
 
-async fn scroll(lease: &mut Lease, within: Option<Point>, direction: Direction) -> Result<Done, Halt> {
+async fn scroll(
+    lease: &mut Lease,
+    within: Option<Point>,
+    direction: Direction,
+) -> Result<StepOutput, StepError> {
     let screen = lease.screen().await?;
     let list = list_on(&screen, within);
     let (doing, across, down) = match direction {
@@ -106,7 +110,7 @@ async fn scroll(lease: &mut Lease, within: Option<Point>, direction: Direction) 
         },
         (false, None) => return Err(words!("Nothing here scrolls.", "这里没有可滚动的内容。").into()),
     };
-    lease.perform(Move { doing, target, actions: vec![action] }).await
+    lease.perform(PlannedActions { doing, target, actions: vec![action] }).await
 }
 
 /// The innermost list around a point, or else the largest on the screen.

@@ -1,7 +1,7 @@
 use crate::{
-    Done, Halt, Lease, Tool,
-    aim::{Target, quoted, selected},
-    lease::Move,
+    Lease, StepError, StepOutput, Tool,
+    lease::PlannedActions,
+    target::{Target, quoted, selected},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -29,7 +29,7 @@ impl Tool for InputText {
         words!("Type into a field", "在输入框中输入文字")
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         if self.text.chars().count() > MOST_CHARS {
             return Err(words!(
                 "At most {MOST_CHARS} characters can be typed.",
@@ -47,7 +47,7 @@ impl Tool for InputText {
         } else {
             words!("type {typed}", "输入{typed}"; typed)
         };
-        let mut done = lease.perform(Move { doing, target, actions }).await?;
+        let mut done = lease.perform(PlannedActions { doing, target, actions }).await?;
         // Fields drop, cut and reformat text without a word.
         if !enter
             && let Some(held) = lease.screen().await?.focused_field().and_then(|field| field.value.as_ref())
@@ -84,7 +84,7 @@ impl Tool for Clipboard {
         words!("Select, copy and paste", "选择、复制和粘贴")
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let target = field(lease, self.element, None).await?;
         let node = target.as_ref().and_then(Target::node).ok_or_else(name_a_field)?;
         let held =
@@ -103,7 +103,7 @@ impl Tool for Clipboard {
             Edit::Copy => (words!("copy {name}", "复制{name}"; name), vec![select()?, Action::Copy(node)]),
             Edit::Paste => (words!("paste", "粘贴"), vec![Action::Paste(node)]),
         };
-        lease.perform(Move { doing, target, actions }).await
+        lease.perform(PlannedActions { doing, target, actions }).await
     }
 }
 
@@ -113,7 +113,7 @@ async fn field(
     lease: &mut Lease,
     number: Option<u32>,
     label: Option<String>,
-) -> Result<Option<Target>, Halt> {
+) -> Result<Option<Target>, StepError> {
     let screen = lease.screen().await?;
     let fields: Vec<_> = screen.elements().iter().filter(|element| element.editable).collect();
     let element = match (number.filter(|n| *n > 0), label, screen.focused_field(), &fields[..]) {
@@ -124,7 +124,7 @@ async fn field(
         _ => return Err(name_a_field().into()),
     };
     if element.password {
-        return Err(Halt::NeedsHand(words!(
+        return Err(StepError::NeedsHandover(words!(
             "This needs a password, which I never type or read.",
             "这一步需要密码，我不会输入或读取密码。"
         )));

@@ -1,9 +1,9 @@
-use super::within;
+use super::bounded;
 use crate::{
-    Done, Halt, Lease, Tool,
-    aim::{Aim, Target},
-    lease::Move,
+    Lease, StepError, StepOutput, Tool,
+    lease::PlannedActions,
     step::RISKY,
+    target::{Target, TargetArgs},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -20,7 +20,7 @@ const MOST_TAPS: u32 = 10;
 #[derive(Deserialize, JsonSchema)]
 pub struct Tap {
     #[serde(flatten)]
-    aim: Aim,
+    target: TargetArgs,
     count: Option<u32>,
     state: Option<State>,
 }
@@ -42,13 +42,13 @@ impl Tool for Tap {
     }
 
     /// Every tool takes the flag; naming it on this one is enough.
-    fn narrow(schema: &mut Value, _: &Device) {
+    fn adapt_schema(schema: &mut Value, _: &Device) {
         schema["properties"][RISKY] = json!({"type": "boolean"});
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
-        let count = within("count", self.count, 1, MOST_TAPS)? as u8;
-        let mut target = lease.resolve(&self.aim).await?;
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
+        let count = bounded("count", self.count, 1, MOST_TAPS)? as u8;
+        let mut target = lease.resolve(&self.target).await?;
         let name = target.name();
         let doing = match self.state {
             Some(State::On) => words!("turn on {name}", "开启{name}"; name),
@@ -67,8 +67,12 @@ impl Tool for Tap {
                 .into());
             };
             if switch.checked == Some(wanted == State::On) {
-                lease.running.aimed = Some(target.clone());
-                return Ok(Done { doing, found: "It was already so; not tapped.".into(), ..Done::default() });
+                lease.current.target = Some(target.clone());
+                return Ok(StepOutput {
+                    doing,
+                    found: "It was already so; not tapped.".into(),
+                    ..StepOutput::default()
+                });
             }
             target = Target::on(&target.screen, switch)?;
         }
@@ -100,18 +104,18 @@ impl Tool for Tap {
     }
 }
 
-async fn tap(lease: &mut Lease, doing: &Words, target: Target, count: u8) -> Result<Done, Halt> {
+async fn tap(lease: &mut Lease, doing: &Words, target: Target, count: u8) -> Result<StepOutput, StepError> {
     let action = match (lease.device().await?.can(Ability::Touch), target.node()) {
         (false, Some(node)) => Action::Click(node),
         _ => Action::Tap { at: target.at, count },
     };
-    lease.perform(Move { doing: doing.clone(), target: Some(target), actions: vec![action] }).await
+    lease.perform(PlannedActions { doing: doing.clone(), target: Some(target), actions: vec![action] }).await
 }
 
 #[derive(Deserialize, JsonSchema)]
 pub struct LongPress {
     #[serde(flatten)]
-    aim: Aim,
+    target: TargetArgs,
     ms: Option<u32>,
 }
 
@@ -125,14 +129,16 @@ impl Tool for LongPress {
         words!("Touch and hold", "长按")
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
-        let ms = within("ms", self.ms, HOLD_MS, LONGEST_GESTURE_MS)?;
-        let target = lease.resolve(&self.aim).await?;
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
+        let ms = bounded("ms", self.ms, HOLD_MS, LONGEST_GESTURE_MS)?;
+        let target = lease.resolve(&self.target).await?;
         let name = target.name();
         let actions = vec![Action::LongPress { at: target.at, ms }];
         lease
-            .perform(Move {
-                doing: words!("hold {name}", "长按{name}"; name), target: Some(target), actions
+            .perform(PlannedActions {
+                doing: words!("hold {name}", "长按{name}"; name),
+                target: Some(target),
+                actions,
             })
             .await
     }
@@ -159,16 +165,16 @@ impl Tool for Swipe {
         words!("Swipe, drag or hover", "滑动、拖动或悬停")
     }
 
-    async fn run(self, lease: &mut Lease) -> Result<Done, Halt> {
+    async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let screen = lease.screen().await?;
         let from = lease.on_screen(&screen, Point { x: self.x, y: self.y })?;
         let to = lease.on_screen(&screen, Point { x: self.to_x, y: self.to_y })?;
         let action = Action::Swipe {
             from,
             to,
-            ms: within("ms", self.ms, 300, LONGEST_GESTURE_MS)?,
+            ms: bounded("ms", self.ms, 300, LONGEST_GESTURE_MS)?,
             hold_ms: if self.drag == Some(true) { HOLD_MS } else { 0 },
-            hover_ms: within("hover_ms", self.hover_ms, 0, LONGEST_GESTURE_MS)?,
+            hover_ms: bounded("hover_ms", self.hover_ms, 0, LONGEST_GESTURE_MS)?,
         };
         let (across, down) = (to.x - from.x, to.y - from.y);
         let doing = match (across.abs() > down.abs(), across > 0, down > 0) {
@@ -177,6 +183,8 @@ impl Tool for Swipe {
             (false, _, true) => words!("swipe down", "向下滑动"),
             (false, _, false) => words!("swipe up", "向上滑动"),
         };
-        lease.perform(Move { doing, target: Some(Target::at(&screen, from)), actions: vec![action] }).await
+        lease
+            .perform(PlannedActions { doing, target: Some(Target::at(&screen, from)), actions: vec![action] })
+            .await
     }
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 use std::{fs, path::Path, sync::Arc};
 use tapline_base::Clock;
 use tapline_sim::RecordedPhone;
-use tapline_steps::{Executor, Halt, Step};
+use tapline_steps::{Executor, Step, StepError};
 
 #[tokio::test(start_paused = true)]
 async fn every_risky_kind_is_asked_about_and_no_harmless_one() {
@@ -109,7 +109,7 @@ async fn asks(dump: &str, step: &Step) -> bool {
     let executor = Executor::new(Arc::new(phone), Clock::virtual_time(), Default::default());
     let mut lease = executor.lease("test".into(), Arc::new(|_| {})).await;
     match lease.run(step).await {
-        Err(Halt::NeedsApproval(_)) => true,
+        Err(StepError::NeedsApproval(_)) => true,
         outcome => outcome.map(|_| false).unwrap(),
     }
 }

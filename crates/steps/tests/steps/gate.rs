@@ -1,7 +1,7 @@
 use crate::rig::Rig;
 use proptest::{prelude::*, sample::select, test_runner::*};
 use serde_json::{Value, json};
-use tapline_steps::{Halt, PolicySettings, Risk};
+use tapline_steps::{PolicySettings, Risk, StepError};
 
 async fn writing_to_mom(text: &str) -> Rig {
     let mut rig = Rig::at("messages").await;
@@ -45,7 +45,7 @@ async fn an_approval_is_for_one_step_on_the_same_text_and_recipient() {
         let mut rig = writing_to_mom("pay 10").await;
         let approval = rig.question("tap", json!({"text": "Send"})).await;
         rig.phone.set(key, changed);
-        assert!(matches!(rig.lease.run_approved(approval).await, Err(Halt::Refused(_))));
+        assert!(matches!(rig.lease.run_approved(approval).await, Err(StepError::Refused(_))));
         assert_eq!(rig.phone.get("messages.sent"), json!([]));
     }
     let mut rig = writing_to_mom("hi").await;
@@ -77,7 +77,7 @@ async fn an_order_takes_one_question_which_names_the_amount() {
 #[tokio::test(start_paused = true)]
 async fn only_an_address_that_the_owner_gave_opens_unasked() {
     let mut rig = Rig::at("launcher").await;
-    rig.lease.owner_said("看看www.Example.com/news，然后告诉我");
+    rig.lease.trust_addresses_in("看看www.Example.com/news，然后告诉我");
     for url in [
         "example.com/news?q=secret",
         "https://example.com.evil.test/news",
@@ -258,7 +258,7 @@ async fn an_address_is_given_in_json_or_brackets_too() {
         ("see <https://example.com/a>", "https://example.com/a"),
     ] {
         let mut rig = Rig::at("launcher").await;
-        rig.lease.owner_said(said);
+        rig.lease.trust_addresses_in(said);
         assert!(rig.run("open_url", json!({"url": url})).await.is_ok(), "{said}");
     }
 }

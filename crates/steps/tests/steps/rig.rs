@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use std::sync::Arc;
 use tapline_base::Clock;
 use tapline_sim::SimPhone;
-use tapline_steps::{Approval, Done, Event, Executor, Halt, Lease, Step, ToolSettings};
+use tapline_steps::{Approval, Event, Executor, Lease, Step, StepError, StepOutput, ToolSettings};
 
 pub struct Rig {
     pub phone: SimPhone,
@@ -30,24 +30,24 @@ impl Rig {
         Self { phone, executor, lease, events }
     }
 
-    pub async fn run(&mut self, tool: &str, args: Value) -> Result<Done, Halt> {
+    pub async fn run(&mut self, tool: &str, args: Value) -> Result<StepOutput, StepError> {
         self.lease.run(&Step::new(tool, args)).await
     }
 
-    pub async fn tap(&mut self, text: &str) -> Result<Done, Halt> {
+    pub async fn tap(&mut self, text: &str) -> Result<StepOutput, StepError> {
         self.run("tap", json!({"text": text})).await
     }
 
     /// Why the step was refused.
     pub async fn refusal(&mut self, tool: &str, args: Value) -> String {
         match self.run(tool, args).await {
-            Err(Halt::Refused(why)) => why.en,
+            Err(StepError::Refused(why)) => why.en,
             other => panic!("{tool} was not refused: {other:?}"),
         }
     }
 
     pub async fn look(&mut self) -> String {
-        self.lease.look_again();
+        self.lease.forget_screen();
         self.lease.view(|_| false).await.unwrap().screen.text().to_owned()
     }
 }
@@ -72,7 +72,7 @@ impl Rig {
     pub async fn question(&mut self, tool: &str, args: Value) -> Approval {
         let before = self.phone.actions();
         match self.run(tool, args.clone()).await {
-            Err(Halt::NeedsApproval(approval)) if self.phone.actions() == before => *approval,
+            Err(StepError::NeedsApproval(approval)) if self.phone.actions() == before => *approval,
             other => panic!("{tool} {args} did not ask: {other:?}"),
         }
     }

@@ -3,7 +3,7 @@ use serde_json::json;
 use std::{sync::Arc, time::Duration};
 use tapline_base::{Clock, Part};
 use tapline_sim::{Fault, SimPhone};
-use tapline_steps::{Event, Executor, Halt, ToolSettings};
+use tapline_steps::{Event, Executor, StepError, ToolSettings};
 
 #[tokio::test(start_paused = true)]
 async fn a_switch_is_tapped_only_if_needed() {
@@ -105,7 +105,7 @@ async fn a_password_field_is_neither_typed_in_nor_copied() {
         ("clipboard", json!({"action": "copy"})),
         ("clipboard", json!({"action": "paste"})),
     ] {
-        assert!(matches!(rig.run(tool, args).await, Err(Halt::NeedsHand(_))));
+        assert!(matches!(rig.run(tool, args).await, Err(StepError::NeedsHandover(_))));
     }
     assert!(!rig.run("find_node_info", json!({})).await.unwrap().found.contains("hunter2"));
 }

@@ -17,7 +17,7 @@ use tapline_agent::Consent;
 use tapline_base::{Lang, words};
 use tapline_gateway::{Origin, TaskId};
 use tapline_screen::Screen;
-use tapline_steps::{Approval, Lease, Leave, Sink, Step};
+use tapline_steps::{Approval, Lease, PrivateAppAccess, Sink, Step};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
@@ -32,7 +32,7 @@ const KEPT: usize = 16;
 pub struct Approvals {
     tickets: VecDeque<Ticket>,
     refusals: Hourly,
-    leave: Option<(Leave, Duration)>,
+    leave: Option<(PrivateAppAccess, Duration)>,
 }
 
 /// All that the step needs to run later, under another lease.
@@ -98,7 +98,7 @@ impl Api {
         });
         let api = self.clone();
         self.spawn(async move {
-            let app = if lease.has_looked() { lease.open_app().await } else { None };
+            let app = if lease.has_read_screen() { lease.foreground_app().await } else { None };
             let origin = Origin::program();
             let asking = api.0.gateway.seek_approval(&held.approval, task, &origin, lang);
             let consent = withdrawn.run_until_cancelled(asking).await.unwrap_or(Consent::Unanswered);
@@ -156,17 +156,18 @@ impl Api {
             Ok((self.lease(holder, events)?, ticket.given.take().ok_or_else(spent)?.0))
         })?;
         let leave = self.leave().unwrap_or_default();
-        lease.resume(leave.clone());
-        held.shown.iter().for_each(|shown| lease.number_by(shown));
+        lease.restore_private_app_access(leave.clone());
+        held.shown.iter().for_each(|shown| lease.use_numbers_of(shown));
         let outcome = stoppable(&self.0.gateway, lease.run_approved(held.approval)).await;
-        if lease.leave() != leave {
-            self.0.approvals.lock().leave = Some((lease.leave(), self.0.clock.uptime() + LEAVE_LASTS));
+        if lease.private_app_access() != leave {
+            self.0.approvals.lock().leave =
+                Some((lease.private_app_access(), self.0.clock.uptime() + LEAVE_LASTS));
         }
         self.report(asked, outcome, &mut lease, lang).await
     }
 
     /// To read the private apps that the owner has lately allowed.
-    pub(super) fn leave(&self) -> Option<Leave> {
+    pub(super) fn leave(&self) -> Option<PrivateAppAccess> {
         let leave = self.0.approvals.lock().leave.clone();
         leave.filter(|(_, until)| self.0.clock.uptime() < *until).map(|(leave, _)| leave)
     }

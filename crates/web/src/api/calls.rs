@@ -21,7 +21,7 @@ use std::sync::Arc;
 use tapline_base::{Lang, Part, Words};
 use tapline_gateway::Origin;
 use tapline_screen::Screen;
-use tapline_steps::{Done, Halt, Lease, Step};
+use tapline_steps::{Lease, Step, StepError, StepOutput};
 
 pub type Ran = Result<(StatusCode, Json<Value>), ApiError>;
 
@@ -30,7 +30,7 @@ pub async fn screen(Extension(api): Extension<Api>) -> Reply {
     let executor = api.0.gateway.executor();
     let lease = api.leave().and_then(|leave| {
         let mut lease = api.lease("a program's look".into(), Arc::new(|_| {})).ok()?;
-        lease.resume(leave);
+        lease.restore_private_app_access(leave);
         Some(lease)
     });
     // What the owner let a task see is not thereby a program's to see.
@@ -65,16 +65,16 @@ pub async fn run(
 
     let (task, events) = api.0.gateway.audit_alone(Origin::program());
     let mut lease = api.lease(holder, events.clone())?;
-    lease.resume(api.leave().unwrap_or_default());
+    lease.restore_private_app_access(api.leave().unwrap_or_default());
     let mut shown = None;
     if let Some(name) = name {
         match api.screen_of(name, &mut lease).await {
-            Ok(screen) => lease.number_by(shown.insert(screen)),
+            Ok(screen) => lease.use_numbers_of(shown.insert(screen)),
             Err(error) => return Err(api.with_screen(error, &mut lease).await),
         }
     }
     match stoppable(&api.0.gateway, lease.run(&step)).await {
-        Err(Halt::NeedsApproval(approval)) => {
+        Err(StepError::NeedsApproval(approval)) => {
             let held = super::approvals::Held { approval: *approval, shown, events };
             api.seek_approval(asked, held, task, lease, lang)
         }
@@ -86,7 +86,7 @@ impl Api {
     pub(super) async fn report(
         &self,
         step: &Step,
-        outcome: Result<Done, Halt>,
+        outcome: Result<StepOutput, StepError>,
         lease: &mut Lease,
         lang: Lang,
     ) -> Ran {
@@ -136,7 +136,7 @@ impl Api {
         lease: &mut Lease,
         wants_picture: impl FnOnce(&Screen) -> bool,
     ) -> Option<(Arc<Screen>, Option<Result<tapline_base::Image, Words>>)> {
-        if lease.has_looked() {
+        if lease.has_read_screen() {
             lease.view(wants_picture).await.ok().map(|view| (view.screen, view.picture))
         } else {
             lease.executor().screen().await.ok().map(|screen| (screen, None))
@@ -150,12 +150,12 @@ fn with_names(found: &str, generation: &Value) -> String {
     found.lines().map(named).collect::<Vec<_>>().join("\n")
 }
 
-pub fn halted(halt: Halt) -> ApiError {
+pub fn halted(halt: StepError) -> ApiError {
     match halt {
-        Halt::Unreachable(why) => unreachable(why),
-        Halt::NeedsHand(why) => conflict("needs_person", why),
-        Halt::Refused(why) => conflict("refused", why),
-        Halt::NeedsApproval(_) => forbidden("not_approved", halt.words().clone()),
+        StepError::Unreachable(why) => unreachable(why),
+        StepError::NeedsHandover(why) => conflict("needs_person", why),
+        StepError::Refused(why) => conflict("refused", why),
+        StepError::NeedsApproval(_) => forbidden("not_approved", halt.words().clone()),
     }
 }
 

@@ -13,7 +13,7 @@ use std::{sync::Arc, time::Duration};
 use tapline_base::words;
 use tapline_gateway::Origin;
 use tapline_screen::Screen;
-use tapline_steps::{Approval, Done, Halt, Lease, Step};
+use tapline_steps::{Approval, Lease, Step, StepError, StepOutput};
 
 const APPROVE_WITHIN: Duration = Duration::from_secs(300);
 
@@ -36,7 +36,7 @@ impl Bench {
 
     fn recall(&self, lease: &mut Lease) {
         if let Some((_, screen)) = &self.shown {
-            lease.number_by(screen);
+            lease.use_numbers_of(screen);
         }
     }
 }
@@ -62,7 +62,7 @@ fn lease(console: &Console) -> Result<Lease, ApiError> {
     })
 }
 
-async fn view(lease: &mut Lease, bench: &Shared) -> Result<Value, Halt> {
+async fn view(lease: &mut Lease, bench: &Shared) -> Result<Value, StepError> {
     let (screen, reading) = (lease.view(|_| false).await?.screen, rand::random::<u32>());
     let view = json!({"text": screen.text(), "reading": reading});
     bench.lock().shown = Some((reading, screen));
@@ -110,21 +110,26 @@ async fn approve(State(console): State<Console>, bench: Shared, Body(consent): B
     report(&console, &mut lease, &bench, outcome).await
 }
 
-async fn report(console: &Console, lease: &mut Lease, bench: &Shared, outcome: Result<Done, Halt>) -> Reply {
+async fn report(
+    console: &Console,
+    lease: &mut Lease,
+    bench: &Shared,
+    outcome: Result<StepOutput, StepError>,
+) -> Reply {
     let mut answer = match outcome {
-        Ok(Done { doing, changed, found, for_owner, .. }) => {
+        Ok(StepOutput { doing, changed, found, for_owner, .. }) => {
             let sent = for_owner.inspect(|part| console.0.chat.show(part)).is_some();
             json!({"done": true, "said": doing, "changed": changed, "found": found, "sent": sent})
         }
         // A browser may be far from the phone.
-        Err(Halt::NeedsApproval(approval)) if approval.on_phone_only => {
+        Err(StepError::NeedsApproval(approval)) if approval.on_phone_only => {
             let why = words!(
                 "This step can be approved only on the phone itself, so give it as a task.",
                 "这一步只能在手机上批准，请改为以任务的方式下达。"
             );
             json!({"done": false, "said": why})
         }
-        Err(Halt::NeedsApproval(approval)) => {
+        Err(StepError::NeedsApproval(approval)) => {
             let number: u32 = rand::random();
             let question = json!({"done": false, "said": approval.concern().summary, "approval": number});
             bench.lock().waiting = Some((number, console.clock().uptime() + APPROVE_WITHIN, approval));

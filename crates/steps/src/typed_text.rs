@@ -16,7 +16,7 @@ const REMEMBERED_FOR: Duration = Duration::from_secs(15 * 60);
 const MOST: usize = 4096;
 
 #[derive(Default)]
-pub struct Typed {
+pub struct TypedTexts {
     /// Digests, each with the uptime at which it is forgotten.
     texts: VecDeque<(u64, Duration)>,
     /// The same in JSON, with Unix seconds, since uptime does not outlast a restart.
@@ -34,7 +34,7 @@ impl Executor {
             let left = Duration::from_secs(until.saturating_sub(now).try_into().ok()?);
             Some((digest, uptime + left.min(REMEMBERED_FOR)))
         });
-        *self.typed.lock() = Typed { texts: texts.collect(), file: Some(file) };
+        *self.typed.lock() = TypedTexts { texts: texts.collect(), file: Some(file) };
     }
 
     /// Whether the agent typed this text, in which case it is not the owner's order.
@@ -46,7 +46,7 @@ impl Executor {
 
     pub(crate) fn note_typed(&self, text: &str) {
         let (new, uptime, now) = (digest(text), self.clock.uptime(), self.clock.now().as_second());
-        let Typed { texts, file } = &mut *self.typed.lock();
+        let TypedTexts { texts, file } = &mut *self.typed.lock();
         texts.retain(|(typed, until)| *typed != new && uptime < *until);
         if texts.len() == MOST {
             texts.pop_front();

@@ -1,7 +1,7 @@
 //! From how a step names its target to an element and a free point on the screen of this moment.
 //! When in doubt it refuses: a wrong element is worse than another look.
 
-use crate::{Halt, Lease};
+use crate::{Lease, StepError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::sync::Arc;
@@ -18,7 +18,7 @@ const LABEL_CHARS: usize = 60;
 pub const FINGER: i32 = 60;
 
 #[derive(Default, Deserialize, JsonSchema)]
-pub struct Aim {
+pub struct TargetArgs {
     pub element: Option<u32>,
     pub text: Option<String>,
     pub id: Option<String>,
@@ -69,8 +69,11 @@ impl Target {
         self.element.as_ref().map_or_else(|| Words::same(format!("({x}, {y})")), name_of)
     }
 
-    pub fn for_the_record(&self) -> crate::Aimed {
-        crate::Aimed { label: self.element.as_ref().map_or("", Element::label).to_owned(), at: self.at }
+    pub fn record(&self) -> crate::TargetRecord {
+        crate::TargetRecord {
+            label: self.element.as_ref().map_or("", Element::label).to_owned(),
+            at: self.at,
+        }
     }
 
     pub fn node(&self) -> Option<NodeRef> {
@@ -99,19 +102,19 @@ pub fn app_name(label: &str) -> Words {
 
 impl Lease {
     /// The element of the last step, and the screen that it was found on.
-    pub fn aimed(&self) -> Option<(&Arc<Screen>, &Element)> {
-        self.running.aimed.as_ref().and_then(|target| Some((&target.screen, target.element.as_ref()?)))
+    pub fn last_target(&self) -> Option<(&Arc<Screen>, &Element)> {
+        self.current.target.as_ref().and_then(|target| Some((&target.screen, target.element.as_ref()?)))
     }
 
     /// Numbers refer to this screen from now on.
-    pub fn number_by(&mut self, screen: &Arc<Screen>) {
+    pub fn use_numbers_of(&mut self, screen: &Arc<Screen>) {
         (self.screens.shown, self.screens.acted_since_shown) = (Some(screen.clone()), false);
     }
 
-    pub(crate) async fn resolve(&mut self, aim: &Aim) -> Result<Target, Halt> {
+    pub(crate) async fn resolve(&mut self, args: &TargetArgs) -> Result<Target, StepError> {
         let screen = self.screen().await?;
         // Some models fill every optional argument, numbers with 0.
-        let element = match (aim.element.filter(|n| *n > 0), &aim.text, &aim.id, aim.x.zip(aim.y)) {
+        let element = match (args.element.filter(|n| *n > 0), &args.text, &args.id, args.x.zip(args.y)) {
             (Some(n), ..) => self.numbered(&screen, n)?,
             (_, Some(text), ..) => selected(&screen, &Selector::Text(text.clone()))?,
             (_, _, Some(id), _) => selected(&screen, &Selector::Id(id.clone()))?,

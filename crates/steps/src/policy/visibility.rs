@@ -15,17 +15,17 @@ use tapline_phone::{App, PhoneError};
 use tapline_screen::{Marks, Screen, Tree, photograph};
 
 #[derive(Default)]
-pub struct Guard {
+pub struct PolicyState {
     pub settings: PolicySettings,
     /// Folded.
     pub(super) bot_names: Vec<String>,
     /// By package; empty for one that has no launcher icon.
     labels: BTreeMap<String, String>,
     /// The private apps that the owner has allowed for as long as this lease lasts.
-    pub shown_apps: BTreeSet<String>,
+    pub allowed_private_apps: BTreeSet<String>,
 }
 
-impl Guard {
+impl PolicyState {
     pub fn app(&self, package: &str) -> App {
         let label = self.labels.get(package).filter(|label| !label.is_empty());
         App { label: label.map_or(package, String::as_str).to_owned(), package: package.to_owned() }
@@ -38,14 +38,14 @@ impl Guard {
         if covers(&settings.deny, &app, None) {
             Some(Hidden::Denied)
         } else {
-            (private && !self.shown_apps.contains(package)).then_some(Hidden::Private)
+            (private && !self.allowed_private_apps.contains(package)).then_some(Hidden::Private)
         }
     }
 }
 
 impl Executor {
     pub fn set_policy(&self, settings: PolicySettings) {
-        self.guard.lock().settings = settings;
+        self.policy.lock().settings = settings;
     }
 
     /// The names under which the bots appear in their owners' chat apps.
@@ -54,24 +54,24 @@ impl Executor {
             .iter()
             .map(|name| fold(name).trim_start_matches('@').to_owned())
             .filter(|name| !name.is_empty());
-        self.guard.lock().bot_names = names.collect();
+        self.policy.lock().bot_names = names.collect();
     }
 
     /// Every tree passes here on its way to anyone.
-    pub(crate) async fn admit(&self, mut tree: Tree) -> Result<Arc<Screen>, PhoneError> {
+    pub(crate) async fn filter_tree(&self, mut tree: Tree) -> Result<Arc<Screen>, PhoneError> {
         self.learn_labels(tree.windows.iter().map(|window| window.package.clone()).collect()).await?;
         {
-            let guard = self.guard.lock();
-            hide(&mut tree, &guard.bot_names, |package| guard.hides(package));
+            let policy = self.policy.lock();
+            hide(&mut tree, &policy.bot_names, |package| policy.hides(package));
         }
         Ok(Arc::new(Screen::new(tree)))
     }
 
     /// Listing apps is slow on a phone, so it is done only when a new package turns up.
     pub(crate) async fn learn_labels(&self, packages: Vec<String>) -> Result<(), PhoneError> {
-        if packages.iter().any(|package| !self.guard.lock().labels.contains_key(package)) {
+        if packages.iter().any(|package| !self.policy.lock().labels.contains_key(package)) {
             let apps = self.phone.apps().await?;
-            let labels = &mut self.guard.lock().labels;
+            let labels = &mut self.policy.lock().labels;
             labels.extend(packages.into_iter().map(|package| (package, String::new())));
             labels.extend(apps.into_iter().map(|app| (app.package, app.label)));
         }
@@ -79,9 +79,9 @@ impl Executor {
     }
 
     /// What is hidden just before or just after the picture was taken is black in it.
-    pub(crate) async fn photograph(&self, screen: &Screen, marks: Marks) -> Result<Image, PhoneError> {
+    pub(crate) async fn masked_screenshot(&self, screen: &Screen, marks: Marks) -> Result<Image, PhoneError> {
         let picture = self.phone.screenshot().await?;
-        let after = self.admit(self.phone.tree().await?).await?;
+        let after = self.filter_tree(self.phone.tree().await?).await?;
         let secret = screen
             .tree()
             .nodes()
