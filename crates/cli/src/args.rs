@@ -1,14 +1,8 @@
-//! The command line, and the platform that it describes.
+//! The command line.
 
+use crate::options::Options;
 use clap::{Parser, Subcommand};
-use std::{env, path::PathBuf, str::FromStr, sync::Arc};
-use tapline_base::{Clock, Desktop, Words, words};
-use tapline_daemon::Platform;
-use tapline_gateway::{DataFolder, config::Source};
-use tapline_phone::{Adb, Phone, ShellPhone};
-use tapline_sim::{RecordedPhone, SimPhone};
-
-const CONFIG_NAME: &str = "channels.toml";
+use std::path::PathBuf;
 
 /// Text your phone's bot, and the phone does it.
 #[derive(Parser)]
@@ -38,7 +32,7 @@ pub enum Command {
         #[arg(long, value_name = "DUMP.xml")]
         from: Option<PathBuf>,
         #[command(flatten)]
-        program: crate::verbs::Program,
+        flags: ApiFlags,
     },
     /// Drive the toy car as if TEXT had been spoken. Exits with 0 if it did, 1 if not
     Car {
@@ -47,7 +41,7 @@ pub enum Command {
         text: Vec<String>,
     },
     #[command(flatten)]
-    Verb(crate::verbs::Verb),
+    ApiCommand(ApiCommand),
     /// Watch a scripted model work the simulated phone; needs no key
     Demo,
     /// Check the config, model, channels and phone, and say how to mend each
@@ -62,91 +56,95 @@ pub enum Command {
     },
 }
 
-#[derive(Clone, clap::Args)]
-pub struct Options {
-    /// The config file [default: ./channels.toml, or else the one in the data folder]
-    #[arg(long, global = true, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// The data folder [default: ~/.local/share/tapline]
-    #[arg(long, global = true, value_name = "DIR")]
-    data: Option<PathBuf>,
-    /// sim, sim:instant, adb, adb:SERIAL or recorded:DIR [default: sim]
-    #[arg(long, global = true, value_name = "PHONE")]
-    pub phone: Option<PhoneChoice>,
+#[derive(Subcommand)]
+pub enum ApiCommand {
+    /// List the elements that mention some text, with their whole text and bounds
+    Find {
+        #[arg(required = true)]
+        text: Vec<String>,
+        #[command(flatten)]
+        step: StepFlags,
+    },
+    /// Tap an element, and print the next screen
+    Tap {
+        /// Its name on the last screen, such as 7-14, or its text
+        #[arg(required = true)]
+        target: Vec<String>,
+        #[command(flatten)]
+        step: StepFlags,
+    },
+    /// Replace a field's text, and print the next screen
+    Type {
+        #[arg(required = true)]
+        text: Vec<String>,
+        /// The field's name, such as 7-14, or its label [default: the focused or only one]
+        #[arg(long, value_name = "FIELD")]
+        into: Option<String>,
+        /// Press Enter after it
+        #[arg(long)]
+        enter: bool,
+        #[command(flatten)]
+        step: StepFlags,
+    },
+    /// List the phone's notifications
+    Notifs {
+        #[command(flatten)]
+        step: StepFlags,
+    },
+    /// Ask the owner yes or no, and wait. Exits with 0 for yes, else 1
+    Ask {
+        #[arg(required = true)]
+        text: Vec<String>,
+        #[command(flatten)]
+        flags: ApiFlags,
+    },
+    /// Run any tool; without one, list them
+    Call {
+        tool: Option<String>,
+        /// Its arguments, such as '{"name": "Clock"}'
+        #[arg(value_name = "JSON")]
+        args: Option<String>,
+        #[command(flatten)]
+        step: StepFlags,
+    },
+    /// Serve the tools to an MCP client on stdin and stdout
+    Mcp {
+        #[command(flatten)]
+        remote: Remote,
+    },
+    /// Print the control API's token
+    Token,
+    /// Print a shell's completions
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub enum PhoneChoice {
-    #[default]
-    Sim,
-    /// Without animation, and so without waiting.
-    InstantSim,
-    Adb(Option<String>),
-    Recorded(PathBuf),
+#[derive(clap::Args)]
+pub struct ApiFlags {
+    /// Print JSON, for programs
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub remote: Remote,
 }
 
-impl PhoneChoice {
-    pub fn is_simulated(&self) -> bool {
-        matches!(self, Self::Sim | Self::InstantSim)
-    }
+#[derive(clap::Args)]
+pub struct StepFlags {
+    /// The token that this same command was given; waits up to a minute for the owner
+    #[arg(long, value_name = "TOKEN")]
+    pub approval: Option<String>,
+    #[command(flatten)]
+    pub flags: ApiFlags,
 }
 
-impl FromStr for PhoneChoice {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (kind, which) = text.split_once(':').unwrap_or((text, ""));
-        match (kind.trim().to_ascii_lowercase().as_str(), which) {
-            ("sim", "") => Ok(Self::Sim),
-            ("sim", how) if how.trim().eq_ignore_ascii_case("instant") => Ok(Self::InstantSim),
-            ("adb", serial) => Ok(Self::Adb((!serial.is_empty()).then(|| serial.to_owned()))),
-            ("recorded", folder) if !folder.is_empty() => {
-                Ok(Self::Recorded(std::fs::canonicalize(folder).unwrap_or_else(|_| folder.into())))
-            }
-            _ => Err("write sim, sim:instant, adb, adb:SERIAL or recorded:DIR"),
-        }
-    }
-}
-
-impl Options {
-    pub fn data(&self) -> Result<PathBuf, Words> {
-        let shared = env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        let usual =
-            shared.or_else(|| Some(env::home_dir()?.join(".local/share"))).map(|path| path.join("tapline"));
-        self.data.clone().or(usual).ok_or_else(|| {
-            words!(
-                "There is no home folder. Name a data folder with --data.",
-                "找不到主目录，请用 --data 指定数据文件夹。"
-            )
-        })
-    }
-
-    pub fn config(&self) -> Result<Source, Words> {
-        let file = match &self.config {
-            Some(named) if !named.exists() => {
-                let named = named.display();
-                return Err(words!(
-                    "There is no config file {named}. Check the path, or copy channels.toml.example there.",
-                    "找不到配置文件 {named}。请检查路径，或把 channels.toml.example 复制到那里。"
-                ));
-            }
-            Some(named) => named.clone(),
-            None if PathBuf::from(CONFIG_NAME).exists() => CONFIG_NAME.into(),
-            None => self.data()?.join(CONFIG_NAME),
-        };
-        let environment = env::vars_os()
-            .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-        Ok(Source::new(file, environment))
-    }
-
-    pub fn platform(&self, folder: DataFolder) -> Result<Platform, Words> {
-        let clock = Clock::system();
-        let phone: Arc<dyn Phone> = match self.phone.clone().unwrap_or_default() {
-            PhoneChoice::Sim => Arc::new(SimPhone::open(clock.clone(), folder.path())?),
-            PhoneChoice::InstantSim => Arc::new(SimPhone::open(clock.clone(), folder.path())?.instant()),
-            PhoneChoice::Adb(serial) => Arc::new(ShellPhone::new(Adb::new(serial), clock.clone())),
-            PhoneChoice::Recorded(episode) => Arc::new(RecordedPhone::open(&episode, folder.path())?),
-        };
-        Ok(Platform { phone, clock, host: Arc::new(Desktop), folder, config: self.config()? })
-    }
+#[derive(clap::Args)]
+pub struct Remote {
+    /// A control API, such as http://127.0.0.1:8765 after `adb forward` [env: TAPLINE_URL]
+    #[arg(long)]
+    pub url: Option<String>,
+    /// Its token; the environment keeps it out of the process list [env: TAPLINE_TOKEN]
+    #[arg(long)]
+    pub token: Option<String>,
 }

@@ -1,10 +1,11 @@
-//! A command's side of the [`control`](crate::control) connection.
+//! A command's side of the [`protocol`](crate::protocol).
 
 use crate::{
-    Failure,
-    args::Options,
-    control::{self, Connection, Reply, Request},
+    failure::Failure,
+    options::Options,
     output::Output,
+    protocol::{Connection, Reply, Request},
+    server,
 };
 use std::time::Duration;
 use tapline_base::{Clock, Words, words};
@@ -13,7 +14,7 @@ use tapline_gateway::{DataFolder, FolderError};
 use tokio::net::UnixStream;
 
 /// Another command that works alone is waited for, this long at most.
-const PATIENCE: Duration = Duration::from_secs(600);
+const WAIT_FOR_FOLDER: Duration = Duration::from_secs(600);
 const BETWEEN_TRIES: Duration = Duration::from_millis(50);
 
 pub struct Client {
@@ -24,20 +25,22 @@ pub struct Client {
 
 impl Client {
     pub async fn open(options: &Options, output: Output) -> Result<Self, Failure> {
-        let (data, clock) = (options.data().map_err(Failure::Wrong)?, Clock::system());
-        let (began, mut told) = (clock.uptime(), false);
-        let config = options.config().map_err(Failure::Wrong)?;
-        config.load::<Settings>(&tapline_base::Desktop).map_err(Failure::Wrong)?;
+        let data = options.data().map_err(Failure::Usage)?;
+        let clock = Clock::system();
+        let began = clock.uptime();
+        let mut told = false;
+        let config = options.config().map_err(Failure::Usage)?;
+        config.load::<Settings>(&tapline_base::Desktop).map_err(Failure::Usage)?;
         loop {
             if let Some(client) = Self::of_running(options, output).await {
                 return Ok(client);
             }
             match DataFolder::open(&data) {
                 Ok(folder) => return Self::alone(options, folder).await,
-                Err(FolderError::Taken(_)) if clock.since(began) < PATIENCE => {
+                Err(FolderError::Taken(_)) if clock.since(began) < WAIT_FOR_FOLDER => {
                     clock.sleep(BETWEEN_TRIES).await
                 }
-                Err(error) => return Err(Failure::Wrong(error.into())),
+                Err(error) => return Err(Failure::Usage(error.into())),
             }
             if !told && clock.since(began) > Duration::from_secs(1) {
                 told = true;
@@ -51,7 +54,7 @@ impl Client {
 
     pub async fn of_running(options: &Options, output: Output) -> Option<Self> {
         let mut connection = Connection::to_daemon(&options.data().ok()?).await.ok()?;
-        let Reply::Driving(phone) = connection.receive().await? else { return None };
+        let Reply::Connected(phone) = connection.receive().await? else { return None };
         if options.phone.as_ref().is_some_and(|asked| *asked != phone) {
             output.note(&words!(
                 "A daemon holds this data folder, so its phone is used, not the one given with --phone.",
@@ -62,24 +65,24 @@ impl Client {
     }
 
     async fn alone(options: &Options, folder: DataFolder) -> Result<Self, Failure> {
-        let daemon = options.platform(folder).and_then(Daemon::open).map_err(Failure::Wrong)?;
+        let daemon = options.platform(folder).and_then(Daemon::open).map_err(Failure::Usage)?;
         let (ours, theirs) = UnixStream::pair().map_err(|error| Words::same(error.to_string()))?;
         let phone = options.phone.clone().unwrap_or_default();
-        tokio::spawn(control::answer(daemon.clone(), phone, Connection::new(theirs)));
+        tokio::spawn(server::answer(daemon.clone(), phone, Connection::new(theirs)));
         let mut client = Self { connection: Connection::new(ours), own: Some(daemon) };
         client.next().await?;
         Ok(client)
     }
 
     pub async fn ask(&mut self, request: &Request) -> Result<Reply, Failure> {
-        self.connection.send(request).await.map_err(|_| lost())?;
+        self.connection.send(request).await.map_err(|_| connection_lost())?;
         self.next().await
     }
 
     pub async fn next(&mut self) -> Result<Reply, Failure> {
-        match self.connection.receive().await.ok_or_else(lost)? {
+        match self.connection.receive().await.ok_or_else(connection_lost)? {
             Reply::Failed(why) => Err(why.into()),
-            Reply::Refused(why) => Err(Failure::Wrong(why)),
+            Reply::Refused(why) => Err(Failure::Usage(why)),
             reply => Ok(reply),
         }
     }
@@ -98,7 +101,7 @@ impl Client {
     }
 }
 
-pub fn lost() -> Failure {
+pub fn connection_lost() -> Failure {
     words!(
         "The daemon stopped before it had answered, or is of another version. Start it again.",
         "后台进程在回复之前已停止，或版本不一致。请重新启动它。"

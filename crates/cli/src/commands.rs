@@ -1,20 +1,20 @@
 //! The commands that do one thing and exit.
 
 use crate::{
-    Failure,
-    args::Options,
-    client::{Client, lost},
-    control::{Remark, Reply, Request},
+    client::{Client, connection_lost},
+    failure::Failure,
+    options::Options,
     output::Output,
-    run::Interrupts,
-    terminal::typed_lines,
+    protocol::{Reply, Request, TaskInput},
+    signals::Interrupts,
+    terminal::{approving_reply, typed_lines},
 };
 use std::{
     fs::File,
     io::{self, IsTerminal, Read},
     path::Path,
 };
-use tapline_base::{Lang, Part, Words, words};
+use tapline_base::{Lang, Words, words};
 use tapline_daemon::Health;
 use tapline_gateway::{Ending, Happening};
 use tapline_screen::{Screen, read_dump};
@@ -26,15 +26,15 @@ const DUMP_BYTES: u64 = 64 << 20;
 
 pub async fn task(options: &Options, output: Output, text: String) -> Result<(), Failure> {
     let output = Output { lang: Lang::of_text(&text).unwrap_or(output.lang) };
-    carry_out(options, output, &Request::Do { text, lang: output.lang }).await
+    run_task(options, output, &Request::Do { text, lang: output.lang }).await
 }
 
 pub async fn script(options: &Options, output: Output, file: &Path) -> Result<(), Failure> {
-    let text = tapline_agent::Library::read_file(file).map_err(Failure::Wrong)?;
-    carry_out(options, output, &Request::Script { text, lang: output.lang }).await
+    let text = tapline_agent::Library::read_file(file).map_err(Failure::Usage)?;
+    run_task(options, output, &Request::Script { text, lang: output.lang }).await
 }
 
-async fn carry_out(options: &Options, output: Output, request: &Request) -> Result<(), Failure> {
+async fn run_task(options: &Options, output: Output, request: &Request) -> Result<(), Failure> {
     let mut client = Client::open(options, output).await?;
     let ended = follow(&mut client, &options.data()?, output, request).await;
     client.close().await;
@@ -42,11 +42,13 @@ async fn carry_out(options: &Options, output: Output, request: &Request) -> Resu
 }
 
 async fn follow(client: &mut Client, data: &Path, output: Output, request: &Request) -> Result<(), Failure> {
-    let (mut interrupts, mut keyboard) = (Interrupts::listen()?, None);
+    let mut interrupts = Interrupts::listen()?;
+    let mut keyboard = None;
     let mut reply = client.ask(request).await?;
-    let (mut question_open, mut approval) = (false, None);
+    let mut question_open = false;
+    let mut approval = None;
     loop {
-        let Reply::Task(happening) = reply else { return Err(lost()) };
+        let Reply::Task(happening) = reply else { return Err(connection_lost()) };
         match *happening {
             Happening::Queued { place, .. } => {
                 output.note(&words!("Queued: number {place} in line.", "已排队，第 {place} 位。"));
@@ -66,7 +68,7 @@ async fn follow(client: &mut Client, data: &Path, output: Output, request: &Requ
                     while lines.try_recv().is_ok() {}
                 } else {
                     output.note(&words!("There is no terminal to answer on.", "没有可用来回答的终端。"));
-                    client.connection.send(&Remark::Answer(None)).await.ok();
+                    client.connection.send(&TaskInput::Answer(None)).await.ok();
                 }
             }
             Happening::QuestionClosed { .. } => question_open = false,
@@ -83,30 +85,24 @@ async fn follow(client: &mut Client, data: &Path, output: Output, request: &Requ
         }
         reply = loop {
             let typed = async { keyboard.as_mut()?.recv().await };
-            let remark = tokio::select! {
+            let input = tokio::select! {
                 reply = client.next() => break reply?,
-                () = interrupts.next() => Remark::Stop,
+                () = interrupts.next() => TaskInput::Stop,
                 answer = typed, if question_open => {
                     let agrees = answer.as_deref().is_some_and(tapline_agent::means_go_on);
-                    Remark::Answer(approval.take().filter(|_| agrees).or(answer))
+                    TaskInput::Answer(approval.take().filter(|_| agrees).or(answer))
                 }
             };
             question_open = false;
-            client.connection.send(&remark).await.ok();
+            client.connection.send(&input).await.ok();
         };
     }
-}
-
-/// At their own terminal, the owner need not copy the code.
-pub fn approving_reply(question: &[Part]) -> Option<String> {
-    let Part::Choices(choices) = question.last()? else { return None };
-    choices.iter().map(|choice| choice.reply.clone()).find(|reply| reply.starts_with("/approve "))
 }
 
 pub fn screen(output: Output, dump: &Path, json: bool) -> Result<(), Failure> {
     let screen = read_screen(dump).map_err(|why| {
         let dump = dump.display();
-        Failure::Wrong(words!("{dump}: {why}", "{dump}：{why}"; why))
+        Failure::Usage(words!("{dump}: {why}", "{dump}：{why}"; why))
     })?;
     if json {
         output.json(&serde_json::json!(screen));
@@ -126,7 +122,7 @@ fn read_screen(dump: &Path) -> Result<Screen, Words> {
 
 pub async fn doctor(options: &Options, output: Output) -> Result<(), Failure> {
     let reply = Client::open(options, output).await?.once(&Request::Doctor).await?;
-    let Reply::Findings(findings) = reply else { return Err(lost()) };
+    let Reply::Findings(findings) = reply else { return Err(connection_lost()) };
     findings.iter().for_each(|finding| output.print(&finding.line(output.lang)));
     if findings.iter().any(|finding| finding.health == Health::Broken) {
         Err(Failure::NotDone(None))
@@ -142,7 +138,7 @@ pub async fn pair(options: &Options, output: Output) -> Result<(), Failure> {
             "此数据文件夹上没有正在运行的网关。请先运行 `tapline run`，它会显示配对码。"
         )
     })?;
-    let Reply::Code(code) = client.once(&Request::Pair).await? else { return Err(lost()) };
+    let Reply::Code(code) = client.once(&Request::Pair).await? else { return Err(connection_lost()) };
     output.say(&code.words());
     Ok(())
 }
@@ -154,7 +150,9 @@ pub async fn console(options: &Options, output: Output, token: bool) -> Result<(
             "此数据文件夹上没有正在运行的网关。请先运行 `tapline run`，它会显示登录链接。"
         )
     })?;
-    let Reply::Console(way_in) = client.once(&Request::Console { token }).await? else { return Err(lost()) };
+    let Reply::Console(way_in) = client.once(&Request::Console { token }).await? else {
+        return Err(connection_lost());
+    };
     output.print(&way_in);
     Ok(())
 }

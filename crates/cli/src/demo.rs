@@ -1,6 +1,6 @@
 //! The agent at work with no key: a scripted model on the simulated phone. All else is the real thing.
 
-use crate::{Failure, commands::approving_reply, output::Output};
+use crate::{failure::Failure, output::Output, terminal::approving_reply};
 use serde_json::json;
 use std::sync::Arc;
 use tapline_agent::Library;
@@ -14,18 +14,19 @@ use tapline_sim::SimPhone;
 use tapline_steps::Event;
 
 /// An order, and what the model makes of each screen. Like a real one, it sees only their text.
-struct Act {
+struct Example {
     order: Words,
     decide: fn(&str, Lang) -> Reply,
 }
 
 /// The last repeats the first, which by then is a routine.
-fn acts() -> [Act; 3] {
-    let dark = || Act { order: words!("Turn on dark theme", "打开深色模式"), decide: dark_theme };
+fn examples() -> [Example; 3] {
+    let dark = || Example { order: words!("Turn on dark theme", "打开深色模式"), decide: dark_theme };
     [
         dark(),
-        Act {
-            order: words!("Text Mom that I am on my way", "给妈妈发短信说我在路上了"), decide: text_mom
+        Example {
+            order: words!("Text Mom that I am on my way", "给妈妈发短信说我在路上了"),
+            decide: text_mom,
         },
         dark(),
     ]
@@ -69,7 +70,7 @@ fn number(screen: &str, label: &str) -> Option<u32> {
     lines.find_map(|(number, rest)| rest.starts_with(label).then(|| number.parse().ok())?)
 }
 
-impl Act {
+impl Example {
     fn submit(&self, gateway: &Gateway, origin: Origin, lang: Lang) -> Result<Ticket, Words> {
         let decide = self.decide;
         let model = Scripted::new(move |request| Ok(decide(&request.newest_text(), lang))).text_only();
@@ -102,9 +103,9 @@ pub fn command() -> Command {
 
 async fn play_in_chat(gateway: &Gateway, call: &Call) -> Result<(), Words> {
     gateway.post(&call.origin, vec![call.part(&label())]);
-    for act in acts() {
-        gateway.post(&call.origin, vec![Part::Text(format!("▶ {}", act.order.get(call.lang)))]);
-        let outcome = act.submit(gateway, call.origin.clone(), call.lang)?.outcome().await;
+    for example in examples() {
+        gateway.post(&call.origin, vec![Part::Text(format!("▶ {}", example.order.get(call.lang)))]);
+        let outcome = example.submit(gateway, call.origin.clone(), call.lang)?.outcome().await;
         if outcome.is_none_or(|outcome| outcome.record.ending != Ending::Done) {
             break;
         }
@@ -126,11 +127,11 @@ pub async fn play(output: Output) -> Result<(), Failure> {
     })?;
     output.say(&label());
     let mut all_done = true;
-    for act in acts() {
+    for example in examples() {
         phone.set("settings.dark", false);
-        let order = &act.order;
+        let order = &example.order;
         output.say(&words!("\nYou: {order}", "\n你：{order}"; order));
-        let ticket = act.submit(daemon.gateway(), Origin::command_line(), output.lang)?;
+        let ticket = example.submit(daemon.gateway(), Origin::command_line(), output.lang)?;
         all_done &= narrate(daemon.gateway(), ticket, output).await;
     }
     daemon.shut_down().await;

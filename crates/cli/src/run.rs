@@ -1,34 +1,36 @@
 //! `tapline run`.
 
 use crate::{
-    Failure,
-    args::{Options, PhoneChoice},
-    control,
+    failure::Failure,
+    options::{Options, PhoneChoice},
     output::Output,
+    server::Socket,
+    signals::{Interrupts, listen},
     terminal::{self, Terminal},
 };
 use std::{sync::Arc, time::Duration};
-use tapline_base::{Clock, Words, words};
+use tapline_base::{Clock, words};
 use tapline_channels::Channel;
 use tapline_daemon::Daemon;
 use tapline_gateway::{Access, DataFolder, FolderError};
-use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::signal::unix::SignalKind;
 
 /// A process that was just stopped, or a short command, may hold the folder a moment longer.
 const TRIES_FOR_FOLDER: u32 = 60;
 const BETWEEN_TRIES: Duration = Duration::from_millis(50);
 
 pub async fn run(options: &Options, output: Output) -> Result<(), Failure> {
-    let (mut interrupted, mut hung_up) = (Interrupts::listen()?, listen(SignalKind::hangup())?);
+    let mut interrupted = Interrupts::listen()?;
+    let mut hung_up = listen(SignalKind::hangup())?;
     let folder = take_folder(options).await?;
     let data = folder.path().to_owned();
-    let daemon = options.platform(folder).and_then(Daemon::open).map_err(Failure::Wrong)?;
+    let daemon = options.platform(folder).and_then(Daemon::open).map_err(Failure::Usage)?;
     let phone = options.phone.clone().unwrap_or_default();
-    let socket = control::Socket::bind(&data).inspect_err(|why| tracing::warn!("{why}")).ok();
+    let socket = Socket::bind(&data).inspect_err(|why| tracing::warn!("{why}")).ok();
 
     let terminal = Arc::new(Terminal { output, data, clock: daemon.clock().clone() });
     let inbox = daemon.gateway().attach(terminal::NAME, terminal.clone(), Access::Local);
-    daemon.add_console(Vec::new()).map_err(Failure::Wrong)?;
+    daemon.add_console(Vec::new()).map_err(Failure::Usage)?;
     if phone.is_simulated() {
         daemon.gateway().add_command(crate::demo::command());
     }
@@ -61,14 +63,15 @@ pub async fn run(options: &Options, output: Output) -> Result<(), Failure> {
 }
 
 async fn take_folder(options: &Options) -> Result<DataFolder, Failure> {
-    let (data, mut tries) = (options.data().map_err(Failure::Wrong)?, 0);
+    let data = options.data().map_err(Failure::Usage)?;
+    let mut tries = 0;
     loop {
         tries += 1;
         match DataFolder::open(&data) {
             Err(FolderError::Taken(_)) if tries < TRIES_FOR_FOLDER => {
                 Clock::system().sleep(BETWEEN_TRIES).await
             }
-            opened => return opened.map_err(|error| Failure::Wrong(error.into())),
+            opened => return opened.map_err(|error| Failure::Usage(error.into())),
         }
     }
 }
@@ -99,25 +102,4 @@ fn greet(daemon: &Daemon, phone: &PhoneChoice, output: Output) {
         "Tapline is ready. Type an order, such as \"open Settings\", or /help.",
         "Tapline 已就绪。请输入指令，例如“打开设置”，或输入 /help。"
     ));
-}
-
-/// Ctrl-C, or a request to terminate.
-pub struct Interrupts([Signal; 2]);
-
-impl Interrupts {
-    pub fn listen() -> Result<Self, Words> {
-        Ok(Self([listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?]))
-    }
-
-    pub async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    }
-}
-
-pub fn listen(kind: SignalKind) -> Result<Signal, Words> {
-    signal(kind).map_err(|error| words!("Cannot listen for signals: {error}", "无法监听信号：{error}"))
 }

@@ -9,7 +9,7 @@ use std::{
     path::PathBuf,
     sync::Arc,
 };
-use tapline_base::Clock;
+use tapline_base::{Clock, Part};
 use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Sender};
 use tokio::sync::mpsc;
 
@@ -40,6 +40,12 @@ pub fn typed_lines() -> mpsc::Receiver<String> {
         }
     });
     typed
+}
+
+/// At their own terminal, the owner need not copy the code.
+pub fn approving_reply(question: &[Part]) -> Option<String> {
+    let Part::Choices(choices) = question.last()? else { return None };
+    choices.iter().map(|choice| choice.reply.clone()).find(|reply| reply.starts_with("/approve "))
 }
 
 #[async_trait]

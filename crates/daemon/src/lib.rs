@@ -4,7 +4,6 @@
 mod car;
 mod console;
 mod doctor;
-mod idle;
 mod library;
 mod links;
 mod settings;
@@ -12,7 +11,6 @@ mod sockets;
 mod voice;
 
 pub use doctor::{Finding, Health};
-pub use idle::keep_heap_small;
 pub use settings::Settings;
 pub use tapline_web::{self as web, ChannelStatus};
 
@@ -84,7 +82,6 @@ impl Daemon {
     /// channels, then call [`serve`](Daemon::serve). Needs a tokio runtime.
     pub fn open(platform: Platform) -> Result<Self, Words> {
         let Platform { phone, clock, host, folder, config } = platform;
-        let host: Arc<dyn Host> = Arc::new(idle::Watched::start(host));
         let settings: Settings = config.load(&*host)?;
         let Parts { model, agent, channels, speech } = settings.build(&config, &clock, None)?;
         let library = Library::new(folder.path());

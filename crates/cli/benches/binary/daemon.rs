@@ -16,9 +16,10 @@ use tapline_testkit::{
 use tokio::time::sleep;
 
 const OWNER: i64 = 7;
-const IDLE_MB: f64 = 12.0;
+/// Of `RssAnon`. The rest of the resident size is the binary's own pages, which the system can drop.
+const IDLE_MB: f64 = 6.5;
 const SCREENSHOTS: usize = 24;
-/// Past the daemon's own wait before it gives memory back.
+/// Long enough for the processor to have gone idle.
 const PAUSE: Duration = Duration::from_secs(3);
 /// Threads that did blocking work linger for ten seconds.
 const LINGERING: Duration = Duration::from_secs(12);
@@ -31,7 +32,7 @@ pub async fn with_telegram(targets: &mut Targets) {
     let tapline = Tapline::with_config(&config);
     let daemon = tapline.start().await;
     sleep(PAUSE).await;
-    targets.at_most("idle when new, MB", megabytes(&daemon, "VmRSS:"), IDLE_MB);
+    idle_memory(targets, &daemon, "idle when new");
 
     for (how, orders, pause) in [("in a row", 100, Duration::ZERO), ("after idling", 10, PAUSE)] {
         let mut waits = Vec::new();
@@ -44,8 +45,9 @@ pub async fn with_telegram(targets: &mut Targets) {
         }
         targets.at_most(&format!("message to first action {how}, p99, ms"), Times(waits).ms(99), 20.0);
     }
-    targets.at_most("wake-ups in 10 idle seconds", wake_ups(&daemon, Duration::from_secs(10)).await, 0.0);
-    targets.at_most("idle after the orders, MB", megabytes(&daemon, "VmRSS:"), IDLE_MB);
+    let wakes = wake_ups(&daemon, Duration::from_secs(10)).await;
+    targets.at_most("wake-ups in 10 idle seconds", wakes, 0.0);
+    idle_memory(targets, &daemon, "idle after the orders");
     daemon.stop().await;
 }
 
@@ -74,27 +76,19 @@ pub async fn with_all_seven(targets: &mut Targets) {
         order(&wechat, "home"),
         order(&cloud, "home")
     );
-    println!("all seven, straight after an order on each, MB: {:.1}", megabytes(&daemon, "VmRSS:"));
     order(&telegram, "look for everyone I know").await;
     assert_eq!(model.requests().len(), SCREENSHOTS + 1);
     targets.at_most("peak in a task with screenshots, MB", megabytes(&daemon, "VmHWM:"), 32.0);
 
-    // The most of many looks, since some systems take cold pages back unasked.
-    let most_resident = async {
-        let mut most = 0_f64;
-        // The progress line is edited once more, at the vendor's pace.
-        sleep(PAUSE).await;
-        for _ in 0..LONG_IDLE.div_duration_f32(PAUSE) as usize {
-            sleep(PAUSE).await;
-            most = most.max(megabytes(&daemon, "VmRSS:"));
-        }
-        most
-    };
-    let (most, wakes) = tokio::join!(most_resident, wake_ups(&daemon, LONG_IDLE));
-    targets.at_most("all seven idle after that, at most, MB", most, IDLE_MB);
-    println!("  of which not from files: {:.1}", megabytes(&daemon, "RssAnon:"));
+    let wakes = wake_ups(&daemon, LONG_IDLE).await;
+    idle_memory(targets, &daemon, "all seven idle after that");
     println!("  thread switches in {LONG_IDLE:?}: {wakes}");
     assert!(!daemon.stop().await.stderr.contains("chat link failed"));
+}
+
+fn idle_memory(targets: &mut Targets, daemon: &Process, when: &str) {
+    targets.at_most(&format!("{when}, RssAnon, MB"), megabytes(daemon, "RssAnon:"), IDLE_MB);
+    println!("  whole resident size: {:.1}", megabytes(daemon, "VmRSS:"));
 }
 
 async fn vendor<V: Vendor>(config: &mut String) -> Fake<V> {
@@ -131,11 +125,13 @@ fn megabytes(daemon: &Process, name: &str) -> f64 {
     field(&fs::read_to_string(format!("/proc/{}/status", daemon.pid())).unwrap(), name) * 1024.0 / 1e6
 }
 
+/// Leaves out sled's pool, which polls on Linux and does not exist on Android.
 async fn wake_ups(daemon: &Process, length: Duration) -> f64 {
     let so_far = || -> f64 {
         let threads = fs::read_dir(format!("/proc/{}/task", daemon.pid())).unwrap().flatten();
         let statuses = threads.filter_map(|thread| fs::read_to_string(thread.path().join("status")).ok());
-        statuses.map(|status| field(&status, "voluntary_ctxt_switches:")).sum()
+        let ours = statuses.filter(|status| !status.contains("Name:\tsled"));
+        ours.map(|status| field(&status, "voluntary_ctxt_switches:")).sum()
     };
     sleep(LINGERING).await;
     let before = so_far();

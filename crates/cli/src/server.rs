@@ -1,119 +1,22 @@
-//! How commands reach the daemon that holds a data folder: JSON lines over a Unix socket in that
-//! folder, one request for each connection. A command that works alone speaks the same way to a
-//! daemon in its own process.
+//! The daemon's side of the [`protocol`](crate::protocol).
 
-use crate::args::PhoneChoice;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use crate::{
+    options::PhoneChoice,
+    protocol::{Connection, Reply, Request, SOCKET_NAME, TaskInput, socket_address},
+};
 use std::{
-    fs::{self, File, Permissions},
+    fs::{self, Permissions},
     io,
-    os::{
-        fd::AsRawFd,
-        unix::fs::{MetadataExt, PermissionsExt},
-    },
+    os::unix::fs::{MetadataExt, PermissionsExt},
     path::{Path, PathBuf},
     time::Duration,
 };
 use tapline_agent::{Mistake, Script};
 use tapline_base::{Lang, Words, words};
-use tapline_daemon::{
-    Daemon, Finding,
-    web::api::{Answer, Call},
-};
-use tapline_gateway::{Happening, Order, Origin, PairingCode};
-use tokio::{
-    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Lines, Take},
-    net::{
-        UnixListener, UnixStream,
-        unix::{OwnedReadHalf, OwnedWriteHalf},
-    },
-};
-
-const NAME: &str = "daemon.sock";
-/// What fits in a socket's address on every Unix.
-const ADDRESS_BYTES: usize = 100;
-/// All that one side may send over one connection.
-const CONNECTION_BYTES: u64 = 256 << 20;
-
-#[derive(Serialize, Deserialize)]
-pub enum Request {
-    Do {
-        text: String,
-        lang: Lang,
-    },
-    /// As `Do`, but refused unless it is a sound script.
-    Script {
-        text: String,
-        lang: Lang,
-    },
-    Car {
-        text: String,
-    },
-    Api(Call),
-    ApiToken,
-    Doctor,
-    Pair,
-    Console {
-        token: bool,
-    },
-}
-
-/// What may follow [`Request::Do`]. Hanging up stops the task too.
-#[derive(Serialize, Deserialize)]
-pub enum Remark {
-    Answer(Option<String>),
-    Stop,
-}
-
-#[derive(Serialize, Deserialize)]
-pub enum Reply {
-    /// Comes first, unasked.
-    Driving(PhoneChoice),
-    Task(Box<Happening>),
-    Api(Answer),
-    ApiToken(String),
-    Findings(Vec<Finding>),
-    Code(PairingCode),
-    Console(String),
-    Drove(Words),
-    Failed(Words),
-    Refused(Words),
-}
-
-pub struct Connection {
-    lines: Lines<BufReader<Take<OwnedReadHalf>>>,
-    out: OwnedWriteHalf,
-}
-
-impl Connection {
-    pub fn new(stream: UnixStream) -> Self {
-        let (from, out) = stream.into_split();
-        Self { lines: BufReader::new(from.take(CONNECTION_BYTES)).lines(), out }
-    }
-
-    pub async fn to_daemon(data: &Path) -> io::Result<Self> {
-        let (address, _folder) = address(data)?;
-        UnixStream::connect(address).await.map(Self::new)
-    }
-
-    pub async fn send(&mut self, message: &impl Serialize) -> io::Result<()> {
-        let mut line = serde_json::to_vec(message)?;
-        line.push(b'\n');
-        self.out.write_all(&line).await
-    }
-
-    /// `None` once the other side has gone. May be dropped and called again.
-    pub async fn receive<T: DeserializeOwned>(&mut self) -> Option<T> {
-        serde_json::from_str(&self.lines.next_line().await.ok()??).ok()
-    }
-}
-
-/// A path that is too long for an address is reached through the open folder.
-fn address(data: &Path) -> io::Result<(PathBuf, File)> {
-    let (path, folder) = (data.join(NAME), File::open(data)?);
-    let short = format!("/proc/self/fd/{}/{NAME}", folder.as_raw_fd());
-    Ok((if path.as_os_str().len() <= ADDRESS_BYTES { path } else { short.into() }, folder))
-}
+use tapline_car::SPOKEN_MOVE;
+use tapline_daemon::Daemon;
+use tapline_gateway::{Order, Origin};
+use tokio::net::UnixListener;
 
 /// Removed when dropped.
 pub struct Socket {
@@ -125,10 +28,10 @@ pub struct Socket {
 impl Socket {
     /// The caller holds the folder's lock, so any socket there is left from a crash.
     pub fn bind(data: &Path) -> Result<Self, Words> {
-        let path = data.join(NAME);
+        let path = data.join(SOCKET_NAME);
         let bind = || {
             fs::remove_file(&path).ok();
-            let (address, _folder) = address(data)?;
+            let (address, _folder) = socket_address(data)?;
             let listener = UnixListener::bind(address)?;
             fs::set_permissions(&path, Permissions::from_mode(0o600))?;
             io::Result::Ok(Self { listener, user: fs::metadata(&path)?.uid(), path: path.clone() })
@@ -164,8 +67,9 @@ impl Drop for Socket {
 }
 
 pub async fn answer(daemon: Daemon, phone: PhoneChoice, mut caller: Connection) -> io::Result<()> {
-    caller.send(&Reply::Driving(phone)).await?;
-    let (gateway, _awake) = (daemon.gateway(), daemon.host().stay_awake());
+    caller.send(&Reply::Connected(phone)).await?;
+    let gateway = daemon.gateway();
+    let _awake = daemon.host().stay_awake();
     let reply = match caller.receive().await {
         None => return Ok(()),
         Some(Request::Do { text, lang }) => return follow(&daemon, text, lang, caller).await,
@@ -175,13 +79,13 @@ pub async fn answer(daemon: Daemon, phone: PhoneChoice, mut caller: Connection) 
         },
         Some(Request::Api(call)) => tokio::select! {
             answer = daemon.api().answer(call) => Reply::Api(answer),
-            _ = caller.receive::<Remark>() => return Ok(()),
+            _ = caller.receive::<TaskInput>() => return Ok(()),
         },
         Some(Request::ApiToken) => match daemon.api().token(&daemon.settings().api) {
             Ok(token) => Reply::ApiToken(token.expose().to_owned()),
             Err(why) => Reply::Failed(why),
         },
-        Some(Request::Car { text }) => crate::car::obey(&daemon, &text, &mut caller).await,
+        Some(Request::Car { text }) => drive_car(&daemon, &text, &mut caller).await,
         Some(Request::Doctor) => Reply::Findings(daemon.doctor().await),
         Some(Request::Console { token }) => match daemon.console() {
             Some(console) if token => Reply::Console(console.token().expose().to_owned()),
@@ -209,14 +113,31 @@ async fn follow(daemon: &Daemon, text: String, lang: Lang, mut caller: Connectio
                 Some(happening) => if caller.send(&Reply::Task(happening.into())).await.is_err() { break },
                 None => break,
             },
-            remark = caller.receive() => match remark {
-                Some(Remark::Answer(Some(text))) => _ = gateway.answer(task, &text),
-                Some(Remark::Answer(None)) => _ = gateway.leave_unanswered(task),
-                Some(Remark::Stop) => _ = gateway.cancel(task),
+            input = caller.receive() => match input {
+                Some(TaskInput::Answer(Some(text))) => _ = gateway.answer(task, &text),
+                Some(TaskInput::Answer(None)) => _ = gateway.leave_unanswered(task),
+                Some(TaskInput::Stop) => _ = gateway.cancel(task),
                 None => break,
             },
         }
     }
     gateway.cancel(task);
     Ok(())
+}
+
+/// If the caller hangs up, the car stops.
+async fn drive_car(daemon: &Daemon, text: &str, caller: &mut Connection) -> Reply {
+    let car = match daemon.car() {
+        Ok(car) => car,
+        Err(why) => return Reply::Refused(why),
+    };
+    let drove = async {
+        let direction = car.phrases().find(text).direction?;
+        tokio::select! {
+            drove = car.drive(direction, SPOKEN_MOVE) => drove?,
+            _ = caller.receive::<TaskInput>() => {}
+        }
+        Ok(direction.words())
+    };
+    drove.await.map_or_else(Reply::Failed, Reply::Drove)
 }

@@ -1,11 +1,13 @@
 //! The way to the control API: an address, the daemon that holds the data folder, or one of our own.
 
 use crate::{
-    Failure,
-    args::Options,
-    client::{Client, lost},
-    control::{Reply, Request, Socket},
+    args::Remote,
+    client::{Client, connection_lost},
+    failure::Failure,
+    options::Options,
     output::Output,
+    protocol::{Reply, Request},
+    server::Socket,
 };
 use async_trait::async_trait;
 use reqwest::{StatusCode, Url};
@@ -22,46 +24,36 @@ use tapline_net::{NetSettings, Route};
 use tokio::{sync::Mutex, task::JoinHandle};
 
 /// Above the longest wait that a call can ask for.
-const PATIENCE: Duration = Duration::from_secs(300);
+const CALL_TIMEOUT: Duration = Duration::from_secs(300);
 const ANSWER_BYTES: usize = 64 << 20;
 
-#[derive(clap::Args)]
-pub struct Remote {
-    /// A control API, such as http://127.0.0.1:8765 after `adb forward` [env: TAPLINE_URL]
-    #[arg(long)]
-    url: Option<String>,
-    /// Its token; the environment keeps it out of the process list [env: TAPLINE_TOKEN]
-    #[arg(long)]
-    token: Option<String>,
-}
-
-pub enum Reach {
+pub enum ApiClient {
     Address {
         http: reqwest::Client,
         url: Url,
         token: String,
     },
-    /// `stays` is for a command that other commands must not have to wait for.
+    /// `long_lived` is for a command that other commands must not have to wait for.
     Folder {
         options: Options,
         output: Output,
-        stays: bool,
-        own: Mutex<Option<Own>>,
+        long_lived: bool,
+        own: Mutex<Option<OwnDaemon>>,
     },
 }
 
-pub struct Own {
+pub struct OwnDaemon {
     daemon: Daemon,
     serving: Option<JoinHandle<()>>,
 }
 
-impl Reach {
-    pub fn new(options: &Options, output: Output, remote: &Remote, stays: bool) -> Result<Self, Words> {
+impl ApiClient {
+    pub fn new(options: &Options, output: Output, remote: &Remote, long_lived: bool) -> Result<Self, Words> {
         let given = |flag: &Option<String>, variable| {
             flag.clone().or_else(|| env::var(variable).ok()).filter(|text| !text.trim().is_empty())
         };
         let Some(url) = given(&remote.url, "TAPLINE_URL") else {
-            return Ok(Self::Folder { options: options.clone(), output, stays, own: Mutex::default() });
+            return Ok(Self::Folder { options: options.clone(), output, long_lived, own: Mutex::default() });
         };
         let url = tapline_net::web_address(&url).ok_or_else(|| {
             words!("--url must look like http://127.0.0.1:8765.", "--url 的格式应为 http://127.0.0.1:8765。")
@@ -77,9 +69,9 @@ impl Reach {
     }
 
     pub async fn call(&self, call: Call) -> Result<Answer, Failure> {
-        let (options, output, stays, own) = match self {
+        let (options, output, long_lived, own) = match self {
             Self::Address { http, url, token } => return Ok(over_http(http, url, token, call).await?),
-            Self::Folder { options, output, stays, own } => (options, *output, *stays, own),
+            Self::Folder { options, output, long_lived, own } => (options, *output, *long_lived, own),
         };
         let mut own = own.lock().await;
         let daemon = match &*own {
@@ -92,12 +84,12 @@ impl Reach {
                 let Some(daemon) = client.own.clone() else {
                     drop(own);
                     let Reply::Api(answer) = client.once(&Request::Api(call)).await? else {
-                        return Err(lost());
+                        return Err(connection_lost());
                     };
                     return Ok(answer);
                 };
-                let serving = stays.then(|| share(daemon.clone(), options));
-                own.insert(Own { daemon, serving }).daemon.clone()
+                let serving = long_lived.then(|| share(daemon.clone(), options));
+                own.insert(OwnDaemon { daemon, serving }).daemon.clone()
             }
         };
         drop(own);
@@ -107,7 +99,7 @@ impl Reach {
     /// Gives the data folder back.
     pub async fn close(&self) {
         if let Self::Folder { own, .. } = self
-            && let Some(Own { daemon, serving }) = own.lock().await.take()
+            && let Some(OwnDaemon { daemon, serving }) = own.lock().await.take()
         {
             if let Some(serving) = serving {
                 serving.abort();
@@ -142,7 +134,7 @@ async fn over_http(http: &reqwest::Client, base: &Url, token: &str, call: Call) 
         body.map(|body| Answer { status, body }).ok_or_else(|| format!("HTTP {status}, no JSON"))
     };
     let answer =
-        Clock::system().timeout(PATIENCE, exchange).await.unwrap_or_else(|_| Err("timed out".into()));
+        Clock::system().timeout(CALL_TIMEOUT, exchange).await.unwrap_or_else(|_| Err("timed out".into()));
     answer.map_err(|cause| {
         words!(
             "Tapline does not answer at {place} ({cause}). Check [api] enabled, and for a phone run `adb forward tcp:8765 tcp:8765`.",
@@ -152,13 +144,13 @@ async fn over_http(http: &reqwest::Client, base: &Url, token: &str, call: Call) 
 }
 
 #[async_trait]
-impl Link for Reach {
+impl Link for ApiClient {
     async fn send(&self, call: Call) -> Answer {
         let lang = call.lang;
         self.call(call).await.unwrap_or_else(|failure| {
             let why = match failure {
                 Failure::NotDone(why) => why.unwrap_or_default(),
-                Failure::Wrong(why) => why,
+                Failure::Usage(why) => why,
             };
             Answer::failure(&ApiError::new(StatusCode::SERVICE_UNAVAILABLE, why), lang)
         })

@@ -1,13 +1,14 @@
 //! The commands for other programs: each is one call of the control API.
 
 use crate::{
-    Failure,
-    args::{Args, Options},
-    client::{Client, lost},
-    control::{Reply, Request},
+    api_client::ApiClient,
+    args::{ApiCommand, ApiFlags, Args, Remote, StepFlags},
+    client::{Client, connection_lost},
+    failure::Failure,
+    options::Options,
     output::Output,
-    reach::{Reach, Remote},
-    run::Interrupts,
+    protocol::{Reply, Request},
+    signals::Interrupts,
     terminal::typed_lines,
 };
 use clap::CommandFactory;
@@ -20,110 +21,28 @@ use tokio::io::AsyncWriteExt;
 const WAIT_SECONDS: u64 = 60;
 const PIPE_BYTES: usize = 64 << 10;
 
-#[derive(clap::Subcommand)]
-pub enum Verb {
-    /// List the elements that mention some text, with their whole text and bounds
-    Find {
-        #[arg(required = true)]
-        text: Vec<String>,
-        #[command(flatten)]
-        step: StepFlags,
-    },
-    /// Tap an element, and print the next screen
-    Tap {
-        /// Its name on the last screen, such as 7-14, or its text
-        #[arg(required = true)]
-        target: Vec<String>,
-        #[command(flatten)]
-        step: StepFlags,
-    },
-    /// Replace a field's text, and print the next screen
-    Type {
-        #[arg(required = true)]
-        text: Vec<String>,
-        /// The field's name, such as 7-14, or its label [default: the focused or only one]
-        #[arg(long, value_name = "FIELD")]
-        into: Option<String>,
-        /// Press Enter after it
-        #[arg(long)]
-        enter: bool,
-        #[command(flatten)]
-        step: StepFlags,
-    },
-    /// List the phone's notifications
-    Notifs {
-        #[command(flatten)]
-        step: StepFlags,
-    },
-    /// Ask the owner yes or no, and wait. Exits with 0 for yes, else 1
-    Ask {
-        #[arg(required = true)]
-        text: Vec<String>,
-        #[command(flatten)]
-        program: Program,
-    },
-    /// Run any tool; without one, list them
-    Call {
-        tool: Option<String>,
-        /// Its arguments, such as '{"name": "Clock"}'
-        #[arg(value_name = "JSON")]
-        args: Option<String>,
-        #[command(flatten)]
-        step: StepFlags,
-    },
-    /// Serve the tools to an MCP client on stdin and stdout
-    Mcp {
-        #[command(flatten)]
-        remote: Remote,
-    },
-    /// Print the control API's token
-    Token,
-    /// Print a shell's completions
-    Completions {
-        #[arg(ignore_case = true)]
-        shell: clap_complete::Shell,
-    },
-}
-
-#[derive(clap::Args)]
-pub struct Program {
-    /// Print JSON, for programs
-    #[arg(long)]
-    pub json: bool,
-    #[command(flatten)]
-    remote: Remote,
-}
-
-#[derive(clap::Args)]
-pub struct StepFlags {
-    /// The token that this same command was given; waits up to a minute for the owner
-    #[arg(long, value_name = "TOKEN")]
-    approval: Option<String>,
-    #[command(flatten)]
-    program: Program,
-}
-
-pub async fn run(options: &Options, output: Output, verb: Verb) -> Result<(), Failure> {
-    let (tool, args, step) = match verb {
-        Verb::Find { text, step } => ("find_node_info".into(), json!({"text": text.join(" ")}), step),
-        Verb::Tap { target, step } => ("tap".into(), aim(&target.join(" "), "text"), step),
-        Verb::Type { text, into, enter, step } => {
+pub async fn run(options: &Options, output: Output, command: ApiCommand) -> Result<(), Failure> {
+    let (tool, args, step) = match command {
+        ApiCommand::Find { text, step } => ("find_node_info".into(), json!({"text": text.join(" ")}), step),
+        ApiCommand::Tap { target, step } => ("tap".into(), aim(&target.join(" "), "text"), step),
+        ApiCommand::Type { text, into, enter, step } => {
             let mut args = into.map_or(json!({}), |field| aim(&field, "into"));
-            (args["text"], args["enter"]) = (text.join(" ").into(), enter.into());
+            args["text"] = text.join(" ").into();
+            args["enter"] = enter.into();
             ("input_text".into(), args, step)
         }
-        Verb::Notifs { step } => ("read_notifications".into(), json!({}), step),
-        Verb::Call { tool: Some(tool), args, step } => (tool, arguments(args.as_deref())?, step),
-        Verb::Call { tool: None, step, .. } => return list(options, output, &step.program).await,
-        Verb::Ask { text, program } => return ask(options, output, &program, &text.join(" ")).await,
-        Verb::Mcp { remote } => return serve_mcp(options, output, &remote).await,
-        Verb::Token => {
+        ApiCommand::Notifs { step } => ("read_notifications".into(), json!({}), step),
+        ApiCommand::Call { tool: Some(tool), args, step } => (tool, arguments(args.as_deref())?, step),
+        ApiCommand::Call { tool: None, step, .. } => return list(options, output, &step.flags).await,
+        ApiCommand::Ask { text, flags } => return ask(options, output, &flags, &text.join(" ")).await,
+        ApiCommand::Mcp { remote } => return serve_mcp(options, output, &remote).await,
+        ApiCommand::Token => {
             let reply = Client::open(options, output).await?.once(&Request::ApiToken).await?;
-            let Reply::ApiToken(token) = reply else { return Err(lost()) };
+            let Reply::ApiToken(token) = reply else { return Err(connection_lost()) };
             output.print(&token);
             return Ok(());
         }
-        Verb::Completions { shell } => {
+        ApiCommand::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Args::command(), "tapline", &mut script);
             output.print(&String::from_utf8_lossy(&script));
@@ -143,7 +62,7 @@ fn aim(typed: &str, otherwise: &str) -> Value {
 
 fn arguments(typed: Option<&str>) -> Result<Value, Failure> {
     serde_json::from_str::<Map<_, _>>(typed.unwrap_or("{}")).map(Value::from).map_err(|error| {
-        Failure::Wrong(words!(
+        Failure::Usage(words!(
             "The arguments must be one JSON object in single quotes, such as '{{\"name\": \"Clock\"}}': {error}",
             "参数必须是一个用单引号括起的 JSON 对象，例如 '{{\"name\": \"Clock\"}}'：{error}"
         ))
@@ -151,29 +70,29 @@ fn arguments(typed: Option<&str>) -> Result<Value, Failure> {
 }
 
 /// The answer's body if it is a success. A failure is printed here.
-async fn once(options: &Options, output: Output, program: &Program, call: Call) -> Result<Answer, Failure> {
-    let reach = Reach::new(options, output, &program.remote, false).map_err(Failure::Wrong)?;
-    let answer = reach.call(call).await;
-    reach.close().await;
+async fn once(options: &Options, output: Output, flags: &ApiFlags, call: Call) -> Result<Answer, Failure> {
+    let api = ApiClient::new(options, output, &flags.remote, false).map_err(Failure::Usage)?;
+    let answer = api.call(call).await;
+    api.close().await;
     let answer = answer?;
     if answer.status < 400 {
         return Ok(answer);
     }
-    if program.json {
+    if flags.json {
         output.json(&answer.body);
     }
     let why = tapline_base::Words::same(answer.text(output.lang));
-    Err(if matches!(answer.status, 400 | 401 | 404 | 413) { Failure::Wrong(why) } else { why.into() })
+    Err(if matches!(answer.status, 400 | 401 | 404 | 413) { Failure::Usage(why) } else { why.into() })
 }
 
 fn get(path: impl Into<String>, output: Output) -> Call {
     Call { path: path.into(), body: None, lang: output.lang }
 }
 
-pub async fn screen(options: &Options, output: Output, program: &Program) -> Result<(), Failure> {
-    let mut screen = once(options, output, program, get("/screen", output)).await?.body;
+pub async fn screen(options: &Options, output: Output, flags: &ApiFlags) -> Result<(), Failure> {
+    let mut screen = once(options, output, flags, get("/screen", output)).await?.body;
     let text = screen["text"].as_str().unwrap_or_default();
-    if program.json {
+    if flags.json {
         // As with --from, each line of this text starts with its element's `n`.
         let read = format!("{}-", screen["generation"]);
         let lines: Vec<_> = text.lines().map(|line| line.strip_prefix(&read).unwrap_or(line)).collect();
@@ -196,9 +115,9 @@ async fn use_tool(
         args["approval"] = token.trim().into();
     }
     let answer =
-        once(options, output, &step.program, Call::tool(tool, args, WAIT_SECONDS, output.lang)).await?;
+        once(options, output, &step.flags, Call::tool(tool, args, WAIT_SECONDS, output.lang)).await?;
     let body = &answer.body;
-    if step.program.json {
+    if step.flags.json {
         output.json(body);
     } else if let Some(token) = body["approval"].as_str() {
         output.print(body["summary"].as_str().unwrap_or_default());
@@ -211,16 +130,16 @@ async fn use_tool(
         output.print(&found.map_or_else(|| answer.text(output.lang), str::to_owned));
         for attachment in body["attachments"].as_array().into_iter().flatten() {
             let file = json!({"name": attachment["name"], "content": attachment["base64"]});
-            let file = serde_json::from_value(file).map_err(|_| lost())?;
+            let file = serde_json::from_value(file).map_err(|_| connection_lost())?;
             output.print(&output.render(&[Part::File(file)], &options.data()?));
         }
     }
     if body["done"] == true { Ok(()) } else { Err(Failure::NotDone(None)) }
 }
 
-async fn list(options: &Options, output: Output, program: &Program) -> Result<(), Failure> {
-    let listed = once(options, output, program, get("/tools", output)).await?.body;
-    if program.json {
+async fn list(options: &Options, output: Output, flags: &ApiFlags) -> Result<(), Failure> {
+    let listed = once(options, output, flags, get("/tools", output)).await?.body;
+    if flags.json {
         output.json(&listed);
         return Ok(());
     }
@@ -234,14 +153,14 @@ async fn list(options: &Options, output: Output, program: &Program) -> Result<()
     Ok(())
 }
 
-async fn ask(options: &Options, output: Output, program: &Program, text: &str) -> Result<(), Failure> {
+async fn ask(options: &Options, output: Output, flags: &ApiFlags, text: &str) -> Result<(), Failure> {
     let call = Call { body: Some(json!({"text": text})), ..get("/ask", output) };
-    let mut question = once(options, output, program, call).await?.body;
+    let mut question = once(options, output, flags, call).await?.body;
     while question["answer"] == "pending" {
         let path = format!("/ask/{}?wait={WAIT_SECONDS}", question["id"].as_str().unwrap_or_default());
-        question = once(options, output, program, get(path, output)).await?.body;
+        question = once(options, output, flags, get(path, output)).await?.body;
     }
-    if program.json {
+    if flags.json {
         output.json(&question);
     } else {
         output.print(question["answer"].as_str().unwrap_or_default());
@@ -250,8 +169,9 @@ async fn ask(options: &Options, output: Output, program: &Program, text: &str) -
 }
 
 async fn serve_mcp(options: &Options, output: Output, remote: &Remote) -> Result<(), Failure> {
-    let reach = Arc::new(Reach::new(options, output, remote, true).map_err(Failure::Wrong)?);
-    let (mut interrupts, mut lines) = (Interrupts::listen()?, typed_lines());
+    let api = Arc::new(ApiClient::new(options, output, remote, true).map_err(Failure::Usage)?);
+    let mut interrupts = Interrupts::listen()?;
+    let mut lines = typed_lines();
     // A read of tokio's own stdin cannot be given up, and would hold up the exit.
     let (mut pipe, from) = tokio::io::duplex(PIPE_BYTES);
     tokio::spawn(async move {
@@ -260,9 +180,9 @@ async fn serve_mcp(options: &Options, output: Output, remote: &Remote) -> Result
         {}
     });
     let ended = tokio::select! {
-        ended = mcp::serve(reach.clone(), from, tokio::io::stdout()) => ended,
+        ended = mcp::serve(api.clone(), from, tokio::io::stdout()) => ended,
         () = interrupts.next() => Ok(()),
     };
-    reach.close().await;
+    api.close().await;
     Ok(ended?)
 }
