@@ -59,8 +59,12 @@ impl Screen {
         self.elements.get(usize::try_from(n.checked_sub(1)?).ok()?)
     }
 
+    /// The field that typed text goes to. Every window keeps a focus of its own, but only one
+    /// takes the input.
     pub fn focused_field(&self) -> Option<&Element> {
-        self.elements.iter().rfind(|element| element.editable && element.focused)
+        let is_known = self.tree.focused_window().is_some();
+        let takes_input = |field: &Element| self.tree.windows[self.layout[field.place].window].focused;
+        self.elements.iter().rfind(|e| e.editable && e.focused && (!is_known || takes_input(e)))
     }
 
     /// Whether a screenshot should go along: the app names nothing, most of its controls have no

@@ -30,6 +30,10 @@ pub struct Window {
     pub display: u32,
     pub title: String,
     pub bounds: Rect,
+    /// Keys and typed text go here. A dump does not tell, so there no window has it.
+    pub focused: bool,
+    /// A small video window that floats over the app in use.
+    pub picture_in_picture: bool,
     /// `None` while the app is busy or changing, and for as long as Android hides the window.
     pub root: Option<Node>,
 }
@@ -41,7 +45,8 @@ pub enum WindowKind {
     #[default]
     App,
     Keyboard,
-    /// Status and navigation bars, the notification shade, the lock screen.
+    /// Status and navigation bars, the notification shade, the lock screen, the assistant, and
+    /// any window that Android gives no type.
     System,
     Overlay,
 }
@@ -82,9 +87,24 @@ impl Tree {
         self.windows.iter().flat_map(|window| &window.root).flat_map(Node::walk)
     }
 
-    /// The topmost app's window. The keyboard and toasts name their own packages, so they do not count.
+    /// The topmost window of the app in use. In split screen that is the half with the focus.
+    /// Picture-in-picture does not count, nor do the keyboard and toasts, which name their own packages.
     pub fn foreground(&self) -> Option<&Window> {
-        self.windows.iter().rfind(|window| window.kind == WindowKind::App)
+        let apps = || self.windows.iter().filter(|w| w.kind == WindowKind::App && !w.picture_in_picture);
+        match apps().rfind(|window| window.focused) {
+            // A pop-up over the focused window takes no focus itself.
+            Some(focused) => apps().rfind(|window| window.focused || window.bounds.overlaps(focused.bounds)),
+            None => apps().next_back(),
+        }
+    }
+
+    /// The window that keys and typed text go to, which need not be the one on top.
+    pub fn input_window(&self) -> Option<&Window> {
+        self.focused_window().or_else(|| self.front())
+    }
+
+    pub(crate) fn focused_window(&self) -> Option<&Window> {
+        self.windows.iter().rfind(|window| window.focused)
     }
 
     /// Told by the package's name, so an unusual launcher is missed.
@@ -100,6 +120,7 @@ impl Tree {
         self.size.hash(&mut hasher);
         for window in self.windows.iter().filter(|window| !window.is_status_bar()) {
             (&window.package, window.kind, window.display, &window.title, window.bounds).hash(&mut hasher);
+            window.focused.hash(&mut hasher);
             for n in window.root.iter().flat_map(Node::walk) {
                 let text = if n.password && !n.text.is_empty() { TYPED } else { &n.text };
                 (&n.class, &n.id, text, &n.description, &n.hint, &n.state, n.bounds).hash(&mut hasher);
@@ -124,12 +145,13 @@ impl Tree {
         self.nodes().any(|node| node.is_spinner() && node.bounds.overlaps(self.area()))
     }
 
-    /// What the person is looking at: the topmost app, unless the notification shade or the lock
-    /// screen has taken its place.
+    /// What the person is looking at: the app in use, unless the notification shade, the lock
+    /// screen or the assistant has taken its place.
     pub fn front(&self) -> Option<&Window> {
-        let fills_screen = |window: &Window| window.bounds.area() > self.area().area() / 2;
-        let system = || self.windows.iter().rfind(|w| w.kind == WindowKind::System && fills_screen(w));
-        self.foreground().or_else(system)
+        let half = self.area().area() / 2;
+        let is_panel = |window: &&Window| window.kind == WindowKind::System && window.bounds.area() > half;
+        let focused_panel = self.focused_window().filter(is_panel);
+        focused_panel.or_else(|| self.foreground()).or_else(|| self.windows.iter().rfind(is_panel))
     }
 
     pub(crate) fn area(&self) -> Rect {

@@ -44,6 +44,8 @@ final class Nodes {
                             .put("type", window.getType())
                             .put("layer", window.getLayer())
                             .put("active", window.isActive() || window.isFocused())
+                            .put("focused", window.isFocused())
+                            .put("picture_in_picture", window.isInPictureInPictureMode())
                             .put(
                                     "title",
                                     window.getTitle() == null ? "" : window.getTitle().toString()));

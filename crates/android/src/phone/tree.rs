@@ -22,9 +22,11 @@ struct PackedWindow {
     id: i32,
     package: String,
     #[serde(rename = "type")]
-    kind: u8,
+    kind: i32,
     layer: i32,
     active: bool,
+    focused: bool,
+    picture_in_picture: bool,
     title: String,
     bounds: Rect,
     nodes: usize,
@@ -46,8 +48,9 @@ impl Packed {
         for packed in self.windows {
             let root = if packed.nodes == 0 { None } else { Some(nodes.take(packed.nodes)?) };
             let kind = packed.kind();
-            let PackedWindow { package, title, bounds, layer, .. } = packed;
-            windows.push((layer, Window { package, kind, display, title, bounds, root }));
+            let PackedWindow { package, title, bounds, layer, focused, picture_in_picture, .. } = packed;
+            let window = Window { package, kind, display, title, bounds, focused, picture_in_picture, root };
+            windows.push((layer, window));
         }
         // Android lists them from the top down, which also settles equal layers.
         windows.reverse();
@@ -58,7 +61,7 @@ impl Packed {
 }
 
 impl PackedWindow {
-    /// From `AccessibilityWindowInfo.TYPE_*`.
+    /// From `AccessibilityWindowInfo.TYPE_*`. The assistant and makers' own windows have -1.
     fn kind(&self) -> WindowKind {
         match self.kind {
             1 => WindowKind::App,

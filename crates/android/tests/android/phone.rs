@@ -29,6 +29,17 @@ async fn our_overlays_vanish_and_our_app_is_named_even_without_a_root() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn windows_of_no_known_type_and_a_floating_video_leave_the_app_in_front() {
+    let rig = Rig::new(36);
+    let small = |package: &str, kind: i32| json!({"package": package, "type": kind, "bounds": [0, 0, 9, 9]});
+    let mut video = small("player", 1);
+    video["picture_in_picture"] = json!(true);
+    rig.device().windows = json!([small("sidebar", -1), small("future", 300), video, app("reader")]);
+    let tree = rig.phone.tree().await.unwrap();
+    assert_eq!((tree.windows.len(), tree.front().unwrap().package.as_str()), (4, "reader"));
+}
+
+#[tokio::test(start_paused = true)]
 async fn nothing_is_tapped_on_a_pin_pad() {
     let rig = Rig::new(36);
     rig.set(json!({"pin": true}));

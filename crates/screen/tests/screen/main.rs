@@ -6,6 +6,7 @@ mod properties;
 mod recognising;
 mod recorded;
 mod touching;
+mod windows;
 
 use tapline_screen::{Element, Miss, Node, Rect, Screen, Selector, Size, Tree, Window, WindowKind};
 
