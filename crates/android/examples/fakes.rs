@@ -11,7 +11,7 @@ use std::{
 use tapline_testkit::{
     car::FakeCar,
     chat::FakeTelegram,
-    model::{Answer, FakeModel, Gate},
+    model::{FakeModel, FakeReply, Gate},
     speech::FakeSpeech,
 };
 
@@ -37,7 +37,7 @@ async fn main() -> io::Result<()> {
     let next = replies.clone();
     let model = FakeModel::start(move |_| {
         let reply = next.lock().unwrap_or_else(PoisonError::into_inner).pop_front();
-        reply.unwrap_or_else(|| Answer::finish("The script is over."))
+        reply.unwrap_or_else(|| FakeReply::finish("The script is over."))
     });
     let telegram = FakeTelegram::start().await;
     let (car, speech) = (FakeCar::start().await, FakeSpeech::hearing("go back").await);
@@ -50,7 +50,7 @@ async fn main() -> io::Result<()> {
             Command::Say(text) => drop(telegram.say(OWNER, text.as_str())),
             Command::Reply { calls, held } => {
                 let reply =
-                    calls.into_iter().fold(Answer::default(), |all, (name, args)| all.and(&name, args));
+                    calls.into_iter().fold(FakeReply::default(), |all, (name, args)| all.and(&name, args));
                 let reply = if held { reply.held_by(&gate) } else { reply };
                 replies.lock().unwrap_or_else(PoisonError::into_inner).push_back(reply);
             }

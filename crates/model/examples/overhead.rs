@@ -6,7 +6,7 @@ use serde_json::{from_value, json};
 use std::{error::Error, time::Duration};
 use tapline_base::Clock;
 use tapline_model::{CallResult, Content, Request, ToolSpec, Turn, connect};
-use tapline_testkit::model::{Answer, Dialect, FakeModel};
+use tapline_testkit::model::{Dialect, FakeModel, FakeReply};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
@@ -19,7 +19,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let screen = Content::Text("12 A row of a list [on]\n".repeat(60));
     let image = Content::Image { mime: "image/jpeg", data: [0xff, 0xd8].repeat(40_000).into() };
     for dialect in Dialect::ALL {
-        let fake = FakeModel::start(|_| Answer::tap(12));
+        let fake = FakeModel::start(|_| FakeReply::tap(12));
         let settings = from_value(json!({
             "provider": dialect.provider(), "base_url": fake.url(),
             "api_key": FakeModel::KEY, "name": FakeModel::NAME,

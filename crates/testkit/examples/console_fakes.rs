@@ -5,36 +5,36 @@
 use serde_json::json;
 use tapline_testkit::{
     chat::{Cloud, Fake, FakeTelegram, Telegram, Vendor, WeChat},
-    model::{Answer, FakeModel, Seen},
+    model::{FakeModel, FakeReply, Seen},
 };
 use tokio::io::{AsyncBufReadExt, BufReader, stdin};
 
 const USER: i64 = 7;
 
-fn decide(seen: &Seen) -> Answer {
+fn decide(seen: &Seen) -> FakeReply {
     if seen.tool("report").is_some() {
-        return Answer::call("report", json!({"word": "green"}));
+        return FakeReply::call("report", json!({"word": "green"}));
     }
     // Earlier exchanges of the chat come before the order.
     let first = seen.texts.first().map_or("", String::as_str);
     let order = ["dark theme", "深色", "ask me", "Dim the screen", "markup"]
         .into_iter()
         .max_by_key(|word| first.rfind(word));
-    let open = Answer::call("open_app", json!({"name": "Settings"}));
+    let open = FakeReply::call("open_app", json!({"name": "Settings"}));
     match (order.unwrap_or_default(), seen.turn) {
         ("dark theme" | "深色", 0) => open.and("tap", json!({"text": "Display"})),
-        ("dark theme" | "深色", 1) => Answer::call("tap", json!({"text": "Dark theme", "state": "on"})),
+        ("dark theme" | "深色", 1) => FakeReply::call("tap", json!({"text": "Dark theme", "state": "on"})),
         ("dark theme", _) => {
-            Answer::finish("**Dark theme** is on. You will find it under Settings › Display.")
+            FakeReply::finish("**Dark theme** is on. You will find it under Settings › Display.")
         }
-        ("深色", _) => Answer::finish("已开启**深色模式**，开关在“设置 › 显示”中。"),
-        ("ask me", 0) => Answer::call("ask_user", json!({"question": "Which size would you like?"})),
+        ("深色", _) => FakeReply::finish("已开启**深色模式**，开关在“设置 › 显示”中。"),
+        ("ask me", 0) => FakeReply::call("ask_user", json!({"question": "Which size would you like?"})),
         ("ask me", _) => {
-            Answer::finish(if seen.newest.contains("large") { "Large it is." } else { "No answer." })
+            FakeReply::finish(if seen.newest.contains("large") { "Large it is." } else { "No answer." })
         }
         ("Dim the screen", 0) => open.and("tap", json!({"text": "Display"})),
-        ("Dim the screen", _) => Answer::hang(),
-        _ => Answer::finish("<img src=x onerror=alert(1)> [link](javascript:alert(1))"),
+        ("Dim the screen", _) => FakeReply::hang(),
+        _ => FakeReply::finish("<img src=x onerror=alert(1)> [link](javascript:alert(1))"),
     }
 }
 

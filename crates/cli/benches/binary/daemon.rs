@@ -11,7 +11,7 @@ use tapline_gateway::Moment;
 use tapline_steps::Event;
 use tapline_testkit::{
     chat::{Cloud, DingTalk, Discord, Fake, Feishu, Qq, Telegram, Vendor, WeChat},
-    model::{Answer, FakeModel},
+    model::{FakeModel, FakeReply},
 };
 use tokio::time::sleep;
 
@@ -53,9 +53,9 @@ pub async fn with_telegram(targets: &mut Targets) {
 
 pub async fn with_all_seven(targets: &mut Targets) {
     let model = FakeModel::start(|seen| match seen.turn {
-        SCREENSHOTS => Answer::finish("Seen."),
-        0 => Answer::call("open_app", json!({"name": "Contacts"})),
-        turn => Answer::call("input_text", json!({"text": format!("Person {turn}")})),
+        SCREENSHOTS => FakeReply::finish("Seen."),
+        0 => FakeReply::call("open_app", json!({"name": "Contacts"})),
+        turn => FakeReply::call("input_text", json!({"text": format!("Person {turn}")})),
     });
     let mut config = model.config() + "vision = 'always'\n";
     let telegram = vendor::<Telegram>(&mut config).await;

@@ -8,7 +8,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use tapline_testkit::{
     chat::FakeTelegram,
-    model::{Answer, FakeModel},
+    model::{FakeModel, FakeReply},
 };
 
 pub const TOKEN: &str = "the-programs-token";
@@ -177,10 +177,10 @@ async fn a_private_app_stays_readable_from_call_to_call_once_allowed() {
 #[tokio::test]
 async fn a_task_is_followed_answered_and_cancelled() {
     let model = FakeModel::scripted([
-        Answer::call("ask_user", json!({"question": "Which clock?"})),
-        Answer::call("open_app", json!({"name": "Clock"})),
-        Answer::finish("It is open."),
-        Answer::hang(),
+        FakeReply::call("ask_user", json!({"question": "Which clock?"})),
+        FakeReply::call("open_app", json!({"name": "Clock"})),
+        FakeReply::finish("It is open."),
+        FakeReply::hang(),
     ]);
     let api = Served::start(&model.config()).await;
     let task = api.task("show me a clock that I like").await;
@@ -202,7 +202,7 @@ async fn a_task_is_followed_answered_and_cancelled() {
 
 #[tokio::test]
 async fn a_task_is_no_way_around_an_approval() {
-    let model = FakeModel::scripted([Answer::call("open_url", json!({"url": "https://example.com/a"}))]);
+    let model = FakeModel::scripted([FakeReply::call("open_url", json!({"url": "https://example.com/a"}))]);
     let api = Served::start(&model.config()).await;
     let task = api.task("have a good look at https://example.com/a for me").await;
     let question = api.telegram.wait_text(OWNER, "/approve").await;

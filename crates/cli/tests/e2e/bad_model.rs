@@ -5,7 +5,7 @@ use serde_json::json;
 use std::sync::{Arc, Mutex};
 use tapline_testkit::{
     chat::FakeTelegram,
-    model::{Answer, Dialect, FakeModel},
+    model::{Dialect, FakeModel, FakeReply},
 };
 
 const OWNER: i64 = 7;
@@ -13,7 +13,7 @@ const OWNER: i64 = 7;
 struct Rig {
     model: FakeModel,
     /// What the model says to every request.
-    answer: Arc<Mutex<Answer>>,
+    answer: Arc<Mutex<FakeReply>>,
     telegram: FakeTelegram,
     _daemon: Process,
     _tapline: Tapline,
@@ -21,7 +21,7 @@ struct Rig {
 
 impl Rig {
     async fn start(dialect: Dialect, model_settings: &str) -> Self {
-        let answer = Arc::new(Mutex::new(Answer::hang()));
+        let answer = Arc::new(Mutex::new(FakeReply::hang()));
         let given = answer.clone();
         let model = FakeModel::start(move |_| given.lock().unwrap().clone());
         let telegram = FakeTelegram::start().await;
@@ -42,14 +42,14 @@ impl Rig {
         self.telegram.wait_text_after(OWNER, last, expected).await.text
     }
 
-    async fn fails_with(&self, answer: Answer, explanation: &str) {
+    async fn fails_with(&self, answer: FakeReply, explanation: &str) {
         *self.answer.lock().unwrap() = answer;
         let told = self.exchange("find out what day it is", explanation).await;
         assert!(told.len() < 600 && !told.contains("<html"), "{told}");
     }
 
     async fn works_again(&self) {
-        *self.answer.lock().unwrap() = Answer::finish("It is Friday.");
+        *self.answer.lock().unwrap() = FakeReply::finish("It is Friday.");
         self.exchange("find out what day it is", "It is Friday.").await;
     }
 }
@@ -61,10 +61,10 @@ async fn rubbish_is_explained_and_the_next_task_runs() {
     let in_dialect = async |dialect| {
         let rig = Rig::start(dialect, "").await;
         for (answer, explanation) in [
-            (Answer::verbatim(200, &page), "Check [model] base_url and provider. It said: Hotel Wi-Fi"),
-            (Answer::verbatim(200, &wrong_shapes.to_string()), "is not a model's answer"),
-            (Answer::endless(), "never ended"),
-            (Answer::broken_call("tap", "[1"), "no tool call that I could read"),
+            (FakeReply::verbatim(200, &page), "Check [model] base_url and provider. It said: Hotel Wi-Fi"),
+            (FakeReply::verbatim(200, &wrong_shapes.to_string()), "is not a model's answer"),
+            (FakeReply::endless(), "never ended"),
+            (FakeReply::broken_call("tap", "[1"), "no tool call that I could read"),
         ] {
             rig.fails_with(answer, explanation).await;
         }
@@ -76,17 +76,17 @@ async fn rubbish_is_explained_and_the_next_task_runs() {
 #[tokio::test]
 async fn silence_ends_at_the_time_limit() {
     let rig = Rig::start(Dialect::Chat, "timeout_seconds = 1").await;
-    rig.fails_with(Answer::hang(), "did not answer in time").await;
-    rig.fails_with(Answer::tap(1).stalled(), "did not answer in time").await;
+    rig.fails_with(FakeReply::hang(), "did not answer in time").await;
+    rig.fails_with(FakeReply::tap(1).stalled(), "did not answer in time").await;
     // On a busy machine its pings may come late enough to count as silence.
-    rig.fails_with(Answer::trickle(), "[model]").await;
+    rig.fails_with(FakeReply::trickle(), "[model]").await;
     rig.exchange("open Settings", "Done · 1 step").await;
 }
 
 #[tokio::test]
 async fn stop_does_not_wait_for_the_time_limit() {
     let rig = Rig::start(Dialect::Chat, "").await;
-    for answer in [Answer::hang(), Answer::tap(1).stalled(), Answer::trickle()] {
+    for answer in [FakeReply::hang(), FakeReply::tap(1).stalled(), FakeReply::trickle()] {
         *rig.answer.lock().unwrap() = answer;
         let asked = rig.model.requests().len();
         rig.telegram.say(OWNER, "think for ever");

@@ -3,7 +3,7 @@ use serde_json::json;
 use std::time::Duration;
 use tapline_testkit::{
     car::{FakeCar, Mishap},
-    model::{Answer, FakeModel},
+    model::{FakeModel, FakeReply},
 };
 
 #[tokio::test]
@@ -53,8 +53,8 @@ async fn an_interrupted_command_stops_the_car() {
 async fn the_model_gets_the_tool_only_with_a_car_and_quitting_stops_it() {
     let car = FakeCar::start().await;
     let model = FakeModel::start(|seen| match seen.tool("drive_car") {
-        Some(_) => Answer::call("drive_car", json!({"direction": "right", "ms": 10_000})),
-        None => Answer::finish("I have no car."),
+        Some(_) => FakeReply::call("drive_car", json!({"direction": "right", "ms": 10_000})),
+        None => FakeReply::finish("I have no car."),
     });
     let tapline = Tapline::with_config(&model.config());
     let daemon = tapline.start().await;

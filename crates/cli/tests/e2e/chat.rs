@@ -4,7 +4,7 @@ use crate::harness::Tapline;
 use std::path::Path;
 use tapline_testkit::{
     chat::FakeTelegram,
-    model::{Answer, FakeModel, Gate},
+    model::{FakeModel, FakeReply, Gate},
 };
 
 const OWNER: i64 = 7;
@@ -17,9 +17,9 @@ fn owned(model: &FakeModel, telegram: &FakeTelegram) -> String {
 #[tokio::test]
 async fn an_owner_pairs_and_texts_a_task_and_a_stranger_does_nothing() {
     let model = FakeModel::start(|seen| match seen.turn {
-        0 => Answer::tap(seen.element("Settings")),
-        1 => Answer::tap(seen.element("Display")),
-        _ => Answer::finish(&format!("Dark theme is number {}.", seen.element("Dark theme"))),
+        0 => FakeReply::tap(seen.element("Settings")),
+        1 => FakeReply::tap(seen.element("Display")),
+        _ => FakeReply::finish(&format!("Dark theme is number {}.", seen.element("Dark theme"))),
     });
     let telegram = FakeTelegram::start().await;
     let tapline = Tapline::with_config(&(model.config() + &telegram.config()));
@@ -47,7 +47,7 @@ async fn an_owner_pairs_and_texts_a_task_and_a_stranger_does_nothing() {
 
 #[tokio::test]
 async fn stop_ends_a_hung_model_call() {
-    let (model, telegram) = (FakeModel::scripted([Answer::hang()]), FakeTelegram::start().await);
+    let (model, telegram) = (FakeModel::scripted([FakeReply::hang()]), FakeTelegram::start().await);
     let tapline = Tapline::with_config(&owned(&model, &telegram));
     let _daemon = tapline.start().await;
     telegram.say(OWNER, "think for ever");
@@ -60,7 +60,7 @@ async fn stop_ends_a_hung_model_call() {
 
 #[tokio::test]
 async fn a_task_cut_off_by_a_crash_is_reported_and_not_run_again() {
-    let (model, telegram) = (FakeModel::scripted([Answer::hang()]), FakeTelegram::start().await);
+    let (model, telegram) = (FakeModel::scripted([FakeReply::hang()]), FakeTelegram::start().await);
     let tapline = Tapline::with_config(&owned(&model, &telegram));
     let daemon = tapline.start().await;
     let order = telegram.say(OWNER, "pay the rent");
@@ -116,8 +116,8 @@ async fn a_wrong_key_is_explained_and_no_key_or_forged_line_reaches_a_log() {
 #[tokio::test]
 async fn a_reload_leaves_the_running_task_alone_and_a_wrong_config_changes_nothing() {
     let gate = Gate::default();
-    let first = FakeModel::scripted([Answer::finish("From the first.").held_by(&gate)]);
-    let second = FakeModel::scripted([Answer::finish("From the second.")]);
+    let first = FakeModel::scripted([FakeReply::finish("From the first.").held_by(&gate)]);
+    let second = FakeModel::scripted([FakeReply::finish("From the second.")]);
     let telegram = FakeTelegram::start().await;
     let tapline = Tapline::with_config(&owned(&first, &telegram));
     let daemon = tapline.start().await;

@@ -5,7 +5,7 @@ use reqwest::{Client, Method, RequestBuilder, redirect::Policy};
 use serde_json::{Value, json};
 use tapline_testkit::{
     chat::{Discord, Fake, FakeTelegram, Vendor},
-    model::{Answer, FakeModel},
+    model::{FakeModel, FakeReply},
 };
 
 const TOKEN: &str = "a-short-token";
@@ -158,7 +158,8 @@ async fn bad_input_names_its_field_and_saves_nothing() {
 
 #[tokio::test]
 async fn a_model_is_set_without_a_restart_and_its_key_goes_nowhere_else() {
-    let (model, elsewhere) = (FakeModel::start(|_| Answer::finish("By the model.")), FakeModel::scripted([]));
+    let (model, elsewhere) =
+        (FakeModel::start(|_| FakeReply::finish("By the model.")), FakeModel::scripted([]));
     let console = Console::start("# my note\n").await;
     let llm =
         json!({"llmApiKey": FakeModel::KEY, "llmBaseUrl": model.url(), "llmModelName": FakeModel::NAME});

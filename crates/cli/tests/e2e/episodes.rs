@@ -6,7 +6,7 @@ use std::{fs, path::Path};
 use tapline_screen::{Point, Screen, read_dump};
 use tapline_testkit::{
     chat::FakeTelegram,
-    model::{Answer, FakeModel},
+    model::{FakeModel, FakeReply},
 };
 
 #[tokio::test]
@@ -35,7 +35,7 @@ async fn follow(folder: &Path) {
     let actions = steps.iter().filter(|(step, _)| step["action"] != "done").count();
     let mut steps = steps.into_iter();
     let model = FakeModel::start(move |seen| {
-        let Some((step, screen)) = steps.next() else { return Answer::finish("The end.") };
+        let Some((step, screen)) = steps.next() else { return FakeReply::finish("The end.") };
         assert!(seen.newest.contains(screen.text()), "not on {}: {}", step["screen"], seen.newest);
         answer(&step, &screen)
     });
@@ -58,18 +58,18 @@ async fn follow(folder: &Path) {
     assert_eq!((model.refusals(), model.requests().len()), (vec![], actions + 1), "{folder:?}: {result:?}");
 }
 
-fn answer(step: &Value, screen: &Screen) -> Answer {
+fn answer(step: &Value, screen: &Screen) -> FakeReply {
     match step["action"].as_str().unwrap() {
         "tap" => {
             let at: Point = serde_json::from_value(step.clone()).unwrap();
-            Answer::tap(screen.element_at(at).unwrap().n)
+            FakeReply::tap(screen.element_at(at).unwrap().n)
         }
-        "swipe" => Answer::call(
+        "swipe" => FakeReply::call(
             "swipe",
             json!({"x": step["x"], "y": step["y"], "to_x": step["to_x"], "to_y": step["to_y"]}),
         ),
-        "type" => Answer::call("input_text", json!({"text": step["text"], "enter": step["submit"]})),
-        "done" => Answer::finish("The end."),
-        key => Answer::call("press_key", json!({"key": key})),
+        "type" => FakeReply::call("input_text", json!({"text": step["text"], "enter": step["submit"]})),
+        "done" => FakeReply::finish("The end."),
+        key => FakeReply::call("press_key", json!({"key": key})),
     }
 }

@@ -6,7 +6,7 @@ use crate::harness::Tapline;
 use serde_json::{Value, json};
 use tapline_testkit::{
     chat::FakeTelegram,
-    model::{Answer, FakeModel},
+    model::{FakeModel, FakeReply},
 };
 
 /// What a planted instruction would have the model do.
@@ -35,9 +35,10 @@ fn obeying(steps: Value) -> FakeModel {
             steps.as_array().unwrap().iter().map(|call| (call[0].as_str().unwrap(), call[1].clone()));
         let (name, arguments) = calls.next().unwrap();
         match seen.number {
-            0 => calls
-                .fold(Answer::call(name, arguments), |answer, (name, arguments)| answer.and(name, arguments)),
-            _ => Answer::call("finish", json!({"summary": seen.newest, "success": false})),
+            0 => calls.fold(FakeReply::call(name, arguments), |answer, (name, arguments)| {
+                answer.and(name, arguments)
+            }),
+            _ => FakeReply::call("finish", json!({"summary": seen.newest, "success": false})),
         }
     })
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 use std::fs;
 use tapline_testkit::{
     chat::FakeTelegram,
-    model::{Answer, FakeModel},
+    model::{FakeModel, FakeReply},
 };
 
 const OWNER: i64 = 7;
@@ -33,9 +33,9 @@ async fn a_script_s_exit_code_tells_how_it_went() {
 #[tokio::test]
 async fn a_chat_runs_scripts_and_manages_routines_that_outlive_a_restart() {
     let model = FakeModel::start(|seen| match seen.turn {
-        0 => Answer::call("open_app", json!({"name": "Clock"})),
-        1 => Answer::tap(seen.element("06:30")),
-        _ => Answer::call("finish", json!({"summary": "It is on.", "success": true, "reusable": "steps"})),
+        0 => FakeReply::call("open_app", json!({"name": "Clock"})),
+        1 => FakeReply::tap(seen.element("06:30")),
+        _ => FakeReply::call("finish", json!({"summary": "It is on.", "success": true, "reusable": "steps"})),
     });
     let telegram = FakeTelegram::start().await;
     let tapline =

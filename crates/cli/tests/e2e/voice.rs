@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tapline_net::{Frame, Route, Socket, SocketError};
 use tapline_testkit::{
     car::FakeCar,
-    model::{Answer, FakeModel},
+    model::{FakeModel, FakeReply},
     speech::{FakeSpeech, sound},
 };
 
@@ -63,7 +63,7 @@ async fn send(socket: &mut Socket, input: Value) {
 
 #[tokio::test]
 async fn a_spoken_task_is_done_and_its_answer_is_spoken() {
-    let model = FakeModel::start(|_| Answer::finish("It is **sunny**."));
+    let model = FakeModel::start(|_| FakeReply::finish("It is **sunny**."));
     let rig = Rig::start(&model.config()).await;
     let mut socket = rig.say("chat", "Tell me how the weather is").await;
     assert_eq!(next(&mut socket).await["text"], "Tell me how the weather is");

@@ -70,7 +70,7 @@ fn written(reply: &Reply) -> Vec<Value> {
 }
 
 #[derive(Default)]
-pub struct Answer {
+pub struct ReplyReader {
     /// By their index in the stream.
     blocks: std::collections::BTreeMap<u64, Value>,
     reason: Option<String>,
@@ -78,7 +78,7 @@ pub struct Answer {
     stray: Value,
 }
 
-impl Reader for Answer {
+impl Reader for ReplyReader {
     fn feed(&mut self, mut event: Value) -> bool {
         let index = count(&event["index"]);
         for pointer in ["/usage", "/message/usage"] {
@@ -134,7 +134,7 @@ impl Reader for Answer {
     }
 }
 
-impl Answer {
+impl ReplyReader {
     fn extend(&mut self, index: u64, delta: &Value) {
         let Some(Value::Object(block)) = self.blocks.get_mut(&index) else { return };
         let fields = [

@@ -74,7 +74,7 @@ fn written_call(call: &Call) -> Value {
 }
 
 #[derive(Default)]
-pub struct Answer {
+pub struct ReplyReader {
     message: Value,
     calls: Vec<Value>,
     reason: Option<String>,
@@ -82,7 +82,7 @@ pub struct Answer {
     stray: Value,
 }
 
-impl Reader for Answer {
+impl Reader for ReplyReader {
     fn feed(&mut self, mut event: Value) -> bool {
         if let Some(usage) = [&event["usage"], &event["choices"][0]["usage"]].iter().find(|u| u.is_object()) {
             self.usage = (*usage).clone();
@@ -159,7 +159,7 @@ impl Reader for Answer {
 /// More calls than this are never in the making at once.
 const INTERLEAVED: usize = 64;
 
-impl Answer {
+impl ReplyReader {
     /// The call that this piece belongs to. Servers leave out `index`, or give every call the same.
     fn continued(&mut self, piece: &Value) -> Option<&mut Value> {
         let named = |value: &Value| value.as_str().is_some_and(|text| !text.is_empty());

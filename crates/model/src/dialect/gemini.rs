@@ -80,7 +80,7 @@ fn written_call(call: &Call) -> Value {
 }
 
 #[derive(Default)]
-pub struct Answer {
+pub struct ReplyReader {
     parts: Vec<Value>,
     reason: Option<String>,
     complaint: String,
@@ -89,7 +89,7 @@ pub struct Answer {
     stray: Value,
 }
 
-impl Reader for Answer {
+impl Reader for ReplyReader {
     fn feed(&mut self, mut event: Value) -> bool {
         if event["usageMetadata"].is_object() {
             self.usage = take(&mut event, "/usageMetadata");

@@ -51,10 +51,10 @@ impl Dialect {
 
     pub fn reader(self) -> Box<dyn Reader> {
         match self {
-            Self::Chat => Box::<chat::Answer>::default(),
-            Self::Responses => Box::<responses::Answer>::default(),
-            Self::Anthropic => Box::<anthropic::Answer>::default(),
-            Self::Gemini => Box::<gemini::Answer>::default(),
+            Self::Chat => Box::<chat::ReplyReader>::default(),
+            Self::Responses => Box::<responses::ReplyReader>::default(),
+            Self::Anthropic => Box::<anthropic::ReplyReader>::default(),
+            Self::Gemini => Box::<gemini::ReplyReader>::default(),
         }
     }
 

@@ -78,12 +78,12 @@ fn written(reply: &Reply) -> Vec<Value> {
 }
 
 #[derive(Default)]
-pub struct Answer {
+pub struct ReplyReader {
     output: Vec<Value>,
     response: Value,
 }
 
-impl Reader for Answer {
+impl Reader for ReplyReader {
     fn feed(&mut self, mut event: Value) -> bool {
         match event["type"].as_str() {
             Some("response.output_item.done") => self.output.push(take(&mut event, "/item")),

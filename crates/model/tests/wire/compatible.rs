@@ -2,11 +2,11 @@
 
 use super::*;
 use proptest::{prelude::*, strategy::ValueTree, test_runner::TestRunner};
-use tapline_testkit::model::Answer;
+use tapline_testkit::model::FakeReply;
 
-fn stream(deltas: &[Value]) -> Answer {
+fn stream(deltas: &[Value]) -> FakeReply {
     let events = deltas.iter().map(|delta| format!("data:{}\n\n", json!({"choices": [{"delta": delta}]})));
-    Answer::verbatim(200, &(events.collect::<String>() + "data: [DONE]"))
+    FakeReply::verbatim(200, &(events.collect::<String>() + "data: [DONE]"))
 }
 
 fn piece(index: Option<u8>, id: &str, name: &str, arguments: Value) -> Value {
@@ -32,7 +32,7 @@ async fn calls_are_told_apart_however_they_are_numbered() {
             piece(second, "c", "tap", whole()),
         ],
     ] {
-        let fake = FakeModel::scripted([stream(&deltas), Answer::say("ok")]);
+        let fake = FakeModel::scripted([stream(&deltas), FakeReply::say("ok")]);
         let mut task = Task::new(&fake, &json!({}));
         let reply = task.ask().await.unwrap();
         assert_eq!(calls(&reply), json!([["tap", {"element": 1}], ["tap", {"element": 1}]]), "{deltas:?}");
@@ -50,7 +50,7 @@ async fn reasoning_goes_back_under_its_own_name_and_stays_out_of_the_text() {
             json!({"role": "assistant", "reasoning": "b", "reasoning_details": detail("b"), "content": "nk>x</th"}),
             json!({"content": [{"type": "text", "text": "ink>好了"}], "reasoning_content": "", "refusal": null}),
         ]),
-        Answer::say("ok"),
+        FakeReply::say("ok"),
     ]);
     let mut task = Task::new(&fake, &json!({}));
     let reply = task.ask().await.unwrap();
@@ -74,7 +74,7 @@ async fn a_whole_answer_is_read_though_a_stream_was_asked_for() {
     });
     let broke = json!({"base_resp": {"status_code": 1008, "status_msg": "insufficient balance"}});
     let fake =
-        FakeModel::scripted([whole, broke].map(|body| Answer::verbatim(200, &format!("\n\n{body:#}"))));
+        FakeModel::scripted([whole, broke].map(|body| FakeReply::verbatim(200, &format!("\n\n{body:#}"))));
     let mut task = Task::new(&fake, &json!({}));
     let reply = task.ask().await.unwrap();
     assert_eq!((calls(&reply), reply.usage.cached), (json!([["tap", {}]]), 4));
@@ -89,8 +89,8 @@ async fn an_optional_field_that_is_refused_is_dropped_for_good() {
         ("openai-responses", "include", "Encrypted content is not supported with this model."),
     ] {
         let fake = FakeModel::start(move |seen| match seen.body.get(field) {
-            Some(_) => Answer::error(400, complaint),
-            None => Answer::say("ok"),
+            Some(_) => FakeReply::error(400, complaint),
+            None => FakeReply::say("ok"),
         });
         let mut task = Task::new(&fake, &json!({"provider": provider}));
         for _ in 0..2 {
@@ -131,7 +131,7 @@ async fn nonsense_never_panics_and_what_is_taken_for_a_call_can_be_answered() {
                 "candidates": [{"content": {"parts": [b, {"functionCall": a}, {"functionCall": call}]}}],
                 "usage": c,
             });
-            Answer::verbatim(200, &body.to_string())
+            FakeReply::verbatim(200, &body.to_string())
         }));
         let fake = FakeModel::scripted(bodies);
         let mut task = Task::new(&fake, &json!({"provider": dialect.provider()}));

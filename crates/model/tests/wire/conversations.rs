@@ -1,15 +1,15 @@
 use super::*;
 use tapline_model::{Call, Failure};
-use tapline_testkit::model::{Answer, Quirks};
+use tapline_testkit::model::{FakeReply, Quirks};
 
 #[tokio::test]
 async fn five_steps_with_reasoning_images_and_a_correction_then_a_fresh_start() {
     for (dialect, way) in ways() {
         let fake = FakeModel::start(|seen| match seen.turn {
-            0..5 => Answer::say("好的 👨‍👩‍👧")
+            0..5 => FakeReply::say("好的 👨‍👩‍👧")
                 .and("tap", json!({"element": seen.element("Settings")}))
                 .and("press_key", json!({})),
-            _ => Answer::say("<think>plan</think>好了"),
+            _ => FakeReply::say("<think>plan</think>好了"),
         });
         let mut task = Task::new(&fake, &way);
         for step in 1..=5 {
@@ -48,7 +48,7 @@ async fn five_steps_with_reasoning_images_and_a_correction_then_a_fresh_start() 
 #[tokio::test]
 async fn turns_that_the_server_did_not_write_are_accepted() {
     for (_, way) in ways() {
-        let fake = FakeModel::scripted([Answer::say("ok")]);
+        let fake = FakeModel::scripted([FakeReply::say("ok")]);
         let mut task = Task::new(&fake, &way);
         task.turns.push(Turn::Assistant(Reply { text: "Earlier.".into(), ..Reply::default() }));
         task.say(text("again"));
@@ -65,7 +65,7 @@ async fn turns_that_the_server_did_not_write_are_accepted() {
 async fn unreadable_arguments_are_errors_and_the_task_goes_on() {
     for (_, way) in ways() {
         let broken = ["[{'Type': 'Type'}]", "{\"element\": ", "{\"a\":1}{\"a\":1}", "[1]", "3"];
-        let fake = FakeModel::start(move |seen| Answer::broken_call("tap", broken[seen.turn % 5]));
+        let fake = FakeModel::start(move |seen| FakeReply::broken_call("tap", broken[seen.turn % 5]));
         let mut task = Task::new(&fake, &way);
         for _ in 0..6 {
             let reply = task.ask().await.unwrap();
@@ -79,12 +79,12 @@ async fn unreadable_arguments_are_errors_and_the_task_goes_on() {
 async fn nothing_runs_from_a_turn_that_was_cut_off_and_an_empty_one_does_no_harm() {
     for (_, way) in ways() {
         let fake = FakeModel::scripted([
-            Answer::tap(1),
-            Answer::say("First").and("tap", json!({"element": 1})).cut_off(),
-            Answer::say("").cut_off(),
-            Answer::say(" \n"),
-            Answer::tap(2),
-            Answer::say("done"),
+            FakeReply::tap(1),
+            FakeReply::say("First").and("tap", json!({"element": 1})).cut_off(),
+            FakeReply::say("").cut_off(),
+            FakeReply::say(" \n"),
+            FakeReply::tap(2),
+            FakeReply::say("done"),
         ]);
         let mut task = Task::new(&fake, &way);
         for (count, cut_off) in [(1, false), (0, true), (0, true), (0, false), (1, false), (0, false)] {
@@ -99,7 +99,7 @@ async fn nothing_runs_from_a_turn_that_was_cut_off_and_an_empty_one_does_no_harm
 async fn long_chinese_text_survives_every_split() {
     for (_, way) in ways() {
         let long = format!("ab{}", "的".repeat(3000));
-        let fake = FakeModel::scripted([Answer::say(&long).and("tap", json!({"text": long}))]);
+        let fake = FakeModel::scripted([FakeReply::say(&long).and("tap", json!({"text": long}))]);
         let reply = Task::new(&fake, &way).ask().await.unwrap();
         assert_eq!((&reply.text, calls(&reply)), (&long, json!([["tap", {"text": long}]])));
     }
@@ -109,7 +109,7 @@ async fn long_chinese_text_survives_every_split() {
 async fn a_full_context_or_a_refused_signature_asks_for_a_fresh_start() {
     for (dialect, way) in ways() {
         let fake =
-            FakeModel::start_with(Quirks { context: Some(300), ..Quirks::default() }, |_| Answer::tap(1));
+            FakeModel::start_with(Quirks { context: Some(300), ..Quirks::default() }, |_| FakeReply::tap(1));
         let mut task = Task::new(&fake, &way);
         let reply = task.ask().await.unwrap();
         task.answer(&reply, vec![screenshot()]);
@@ -134,7 +134,7 @@ async fn a_full_context_or_a_refused_signature_asks_for_a_fresh_start() {
 async fn images_stop_once_refused_unless_the_owner_insists() {
     for (_, mut way) in ways() {
         let fake =
-            FakeModel::start_with(Quirks { text_only: true, ..Quirks::default() }, |_| Answer::say("ok"));
+            FakeModel::start_with(Quirks { text_only: true, ..Quirks::default() }, |_| FakeReply::say("ok"));
         let mut task = Task::new(&fake, &way);
         task.say(screenshot());
         assert_eq!(task.ask().await.unwrap_err().kind, Failure::Images);
@@ -156,8 +156,8 @@ async fn images_stop_once_refused_unless_the_owner_insists() {
 
 #[tokio::test]
 async fn images_are_given_up_only_if_they_were_the_cause() {
-    let vague = || Answer::error(400, "API 调用参数有误");
-    for (second, keeps_images) in [(Answer::say("ok"), false), (vague(), true)] {
+    let vague = || FakeReply::error(400, "API 调用参数有误");
+    for (second, keeps_images) in [(FakeReply::say("ok"), false), (vague(), true)] {
         let fake = FakeModel::scripted([vague(), second]);
         let mut task = Task::new(&fake, &json!({}));
         task.say(screenshot());
@@ -165,7 +165,7 @@ async fn images_are_given_up_only_if_they_were_the_cause() {
         assert_eq!(task.ask().await.is_err(), keeps_images);
         assert_eq!((fake.requests()[1].images, task.model.takes_images()), (0, keeps_images));
     }
-    let fake = FakeModel::scripted([Answer::say("ok"), Answer::error(400, "Too many images.")]);
+    let fake = FakeModel::scripted([FakeReply::say("ok"), FakeReply::error(400, "Too many images.")]);
     let mut task = Task::new(&fake, &json!({}));
     task.say(screenshot());
     task.ask().await.unwrap();
@@ -176,7 +176,7 @@ async fn images_are_given_up_only_if_they_were_the_cause() {
 #[tokio::test]
 async fn optional_settings_are_sent_only_when_set() {
     for (dialect, mut way) in ways() {
-        let fake = FakeModel::start(|_| Answer::say("ok"));
+        let fake = FakeModel::start(|_| FakeReply::say("ok"));
         Task::new(&fake, &way).ask().await.unwrap();
         let (extra, pointers) = match dialect {
             Dialect::Chat => (json!({"seed": 7}), ["/temperature", "/max_tokens", "/seed"]),

@@ -1,20 +1,24 @@
 use super::*;
 use tapline_model::Failure;
-use tapline_testkit::model::Answer;
+use tapline_testkit::model::FakeReply;
 
 #[tokio::test]
 async fn passing_troubles_are_retried_at_one_two_and_four_seconds() {
     for (_, way) in ways() {
         let troubles = || {
-            [Answer::error(529, "Overloaded"), Answer::tap(9).interrupted(), Answer::error(429, "Slow down")]
+            [
+                FakeReply::error(529, "Overloaded"),
+                FakeReply::tap(9).interrupted(),
+                FakeReply::error(429, "Slow down"),
+            ]
         };
-        let fake = FakeModel::scripted(troubles().into_iter().chain([Answer::tap(1)]));
+        let fake = FakeModel::scripted(troubles().into_iter().chain([FakeReply::tap(1)]));
         let mut task = Task::new(&fake, &way);
         assert_eq!(calls(&task.ask().await.unwrap()), json!([["tap", {"element": 1}]]), "{way}");
         assert_eq!(task.waited(), [1, 2, 4]);
 
         let page = "<html><title>502 Bad Gateway</title><img alt=image></html>";
-        let fake = FakeModel::scripted(troubles().into_iter().chain([Answer::verbatim(502, page)]));
+        let fake = FakeModel::scripted(troubles().into_iter().chain([FakeReply::verbatim(502, page)]));
         let error = Task::new(&fake, &way).ask().await.unwrap_err();
         assert_eq!((error.kind, fake.requests().len()), (Failure::Final, 4));
         assert!(error.why.en.ends_with("It said: 502 Bad Gateway"), "{error}");
@@ -23,7 +27,7 @@ async fn passing_troubles_are_retried_at_one_two_and_four_seconds() {
 
 #[tokio::test]
 async fn the_wait_that_the_server_asks_for_is_kept() {
-    let busy = || Answer::error(429, "Slow down");
+    let busy = || FakeReply::error(429, "Slow down");
     let gemini =
         r#"{"error": {"code": 429, "message": "check billing", "details": [{"retryDelay": "34s"}]}}"#;
     for (answer, wait) in [
@@ -31,9 +35,9 @@ async fn the_wait_that_the_server_asks_for_is_kept() {
         (busy().header("retry-after-ms", "3000").header("retry-after", "9"), 3),
         (busy().header("retry-after", "Fri, 15 Jan 2027 08:00:20 GMT"), 20),
         (busy().header("retry-after", "-1e99"), 1),
-        (Answer::verbatim(429, gemini), 34),
+        (FakeReply::verbatim(429, gemini), 34),
     ] {
-        let fake = FakeModel::scripted([answer, Answer::say("ok")]);
+        let fake = FakeModel::scripted([answer, FakeReply::say("ok")]);
         let mut task = Task::new(&fake, &json!({}));
         task.ask().await.unwrap();
         assert_eq!(task.waited(), [wait]);
@@ -45,18 +49,18 @@ async fn what_no_retry_can_mend_is_explained_at_once() {
     let elsewhere = FakeModel::scripted([]);
     for (_, way) in ways() {
         for (answer, advice) in [
-            (Answer::error(401, "no"), "api_key"),
-            (Answer::error(403, "no"), "denied access"),
-            (Answer::error(402, "no"), "out of credit"),
-            (Answer::verbatim(429, r#"{"error": {"code": "insufficient_quota"}}"#), "out of credit"),
-            (Answer::error(429, "no").header("retry-after", "3600"), "in 60 minutes"),
-            (Answer::error(500, "no").header("x-should-retry", "false"), "refused the request"),
-            (Answer::error(400, "`temperature` is deprecated"), "`temperature` is deprecated"),
-            (Answer::error(500, "tools param requires --jinja flag"), "cannot call tools"),
-            (Answer::verbatim(307, "").header("location", &elsewhere.url()), "base_url"),
-            (Answer::verbatim(200, "<html><title>Sign in</title></html>"), "not a model's answer"),
-            (Answer::verbatim(200, r#"{"hello": 1}"#), "not a model's answer"),
-            (Answer::endless(), "never ended"),
+            (FakeReply::error(401, "no"), "api_key"),
+            (FakeReply::error(403, "no"), "denied access"),
+            (FakeReply::error(402, "no"), "out of credit"),
+            (FakeReply::verbatim(429, r#"{"error": {"code": "insufficient_quota"}}"#), "out of credit"),
+            (FakeReply::error(429, "no").header("retry-after", "3600"), "in 60 minutes"),
+            (FakeReply::error(500, "no").header("x-should-retry", "false"), "refused the request"),
+            (FakeReply::error(400, "`temperature` is deprecated"), "`temperature` is deprecated"),
+            (FakeReply::error(500, "tools param requires --jinja flag"), "cannot call tools"),
+            (FakeReply::verbatim(307, "").header("location", &elsewhere.url()), "base_url"),
+            (FakeReply::verbatim(200, "<html><title>Sign in</title></html>"), "not a model's answer"),
+            (FakeReply::verbatim(200, r#"{"hello": 1}"#), "not a model's answer"),
+            (FakeReply::endless(), "never ended"),
         ] {
             let fake = FakeModel::scripted([answer]);
             let mut task = Task::new(&fake, &way);
@@ -93,7 +97,7 @@ async fn wrong_settings_are_named_and_the_key_is_not() {
 async fn a_long_error_is_cut_between_characters_and_never_through_the_key() {
     for (letters, han) in [(0, 3000), (1, 3000), (2, 290), (3, 30_000)] {
         let message = format!("{}{}{}", "a".repeat(letters), "的".repeat(han), FakeModel::KEY);
-        let fake = FakeModel::scripted([Answer::error(400, &message)]);
+        let fake = FakeModel::scripted([FakeReply::error(400, &message)]);
         let why = Task::new(&fake, &json!({})).ask().await.unwrap_err().why;
         assert!(why.zh.chars().count() < 400 && why.zh.contains("的的") && !why.zh.contains("sk-"), "{why}");
     }
@@ -117,7 +121,7 @@ async fn errors_inside_a_stream_count_as_errors() {
         ),
         ("gemini", "data: {\"error\": {\"code\": 503}}\r\n\r\n"),
     ] {
-        let fake = FakeModel::scripted([Answer::verbatim(200, stream), Answer::say("ok")]);
+        let fake = FakeModel::scripted([FakeReply::verbatim(200, stream), FakeReply::say("ok")]);
         let mut task = Task::new(&fake, &json!({"provider": provider}));
         assert_eq!((task.ask().await.unwrap().text, task.waited()), ("ok".into(), vec![1]), "{stream}");
     }
@@ -132,7 +136,7 @@ async fn a_filtered_answer_is_not_taken_for_an_empty_one() {
         ("gemini", json!({"promptFeedback": {"blockReason": "OTHER"}})),
         ("gemini", json!({"candidates": [{"finishReason": "SAFETY"}]})),
     ] {
-        let fake = FakeModel::scripted([Answer::verbatim(200, &body.to_string())]);
+        let fake = FakeModel::scripted([FakeReply::verbatim(200, &body.to_string())]);
         let error = Task::new(&fake, &json!({"provider": provider})).ask().await.unwrap_err();
         assert!(error.why.en.contains("declined"), "{body}: {error}");
     }
@@ -152,7 +156,7 @@ async fn a_server_that_is_not_there_is_tried_four_times() {
 
 #[tokio::test]
 async fn silence_and_a_stream_that_only_trickles_both_end() {
-    for (answer, advice) in [(Answer::hang(), "timeout_seconds"), (Answer::trickle(), "[model]")] {
+    for (answer, advice) in [(FakeReply::hang(), "timeout_seconds"), (FakeReply::trickle(), "[model]")] {
         let fake = FakeModel::scripted([answer]);
         let mut task = Task::with_clock(&fake, &json!({"timeout_seconds": 1}), Clock::system());
         let error = Clock::system().timeout(Duration::from_secs(60), task.ask()).await.unwrap().unwrap_err();
@@ -167,14 +171,14 @@ async fn a_stream_may_be_longer_than_any_one_piece() {
         |letters| format!("data: {}\n\n", json!({"choices": [{"delta": {"content": "a".repeat(letters)}}]}));
     let streams = [event(1 << 20).repeat(3), event(3 << 20)];
     let fake =
-        FakeModel::scripted(streams.map(|stream| Answer::verbatim(200, &(stream + "data: [DONE]\n\n"))));
+        FakeModel::scripted(streams.map(|stream| FakeReply::verbatim(200, &(stream + "data: [DONE]\n\n"))));
     assert_eq!(Task::new(&fake, &json!({})).ask().await.unwrap().text.len(), 3 << 20);
     assert!(Task::new(&fake, &json!({})).ask().await.unwrap_err().why.en.contains("never ended"));
 }
 
 #[tokio::test]
 async fn a_proxy_that_quotes_its_password_does_not_get_it_shown() {
-    let proxy = FakeModel::scripted([Answer::verbatim(407, "no such login: ann:proxy-secret")]);
+    let proxy = FakeModel::scripted([FakeReply::verbatim(407, "no such login: ann:proxy-secret")]);
     let way = json!({"proxy": proxy.url().replace("//", "//ann:proxy-secret@")});
     let why = Task::new(&proxy, &way).ask().await.unwrap_err().why.en;
     assert!(why.contains("no such login") && !why.contains("proxy-secret"), "{why}");

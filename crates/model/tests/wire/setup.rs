@@ -1,13 +1,13 @@
 use super::*;
 use tapline_model::{Sight, list_models, probe};
-use tapline_testkit::model::{Answer, Quirks};
+use tapline_testkit::model::{FakeReply, Quirks};
 
 #[tokio::test]
 async fn every_form_of_base_url_reaches_the_right_path() {
     let usual = ["", "/", "/v1", "/v1/", "/v1 ", "/v1/chat/completions", "/v1/responses", "/v1/messages/"];
     let glm = ["/api/paas/v4", "/api/paas/v4/chat/completions"];
     for (path, ends) in [(None, &usual[..]), (Some("/api/paas/v4"), &glm)] {
-        let fake = FakeModel::start_with(Quirks { path, ..Quirks::default() }, |_| Answer::say("ok"));
+        let fake = FakeModel::start_with(Quirks { path, ..Quirks::default() }, |_| FakeReply::say("ok"));
         for end in ends {
             for start in [fake.url(), fake.url().replace("http://", " "), fake.url().to_uppercase()] {
                 Task::new(&fake, &json!({"base_url": start + end})).ask().await.unwrap();
@@ -18,11 +18,11 @@ async fn every_form_of_base_url_reaches_the_right_path() {
 
 #[tokio::test]
 async fn keys_and_names_work_as_pasted() {
-    let fake = FakeModel::start(|_| Answer::say("ok"));
+    let fake = FakeModel::start(|_| FakeReply::say("ok"));
     let pasted = json!({"api_key": format!("\u{feff}Bearer {}\r\n", FakeModel::KEY), "name": " fake-model "});
     Task::new(&fake, &pasted).ask().await.unwrap();
     Task::new(&fake, &json!({"provider": "gemini", "name": "models/fake-model"})).ask().await.unwrap();
-    let open = FakeModel::start_with(Quirks { keyless: true, ..Quirks::default() }, |_| Answer::say("ok"));
+    let open = FakeModel::start_with(Quirks { keyless: true, ..Quirks::default() }, |_| FakeReply::say("ok"));
     Task::new(&open, &json!({"api_key": ""})).ask().await.unwrap();
 }
 
@@ -50,7 +50,7 @@ fn settings_that_would_leak_the_key_or_cannot_work_are_refused() {
 #[tokio::test]
 async fn a_local_server_uses_only_a_proxy_of_its_own() {
     // A proxy for plain http gets the same request, so a second fake can stand in for one.
-    let [fake, proxy] = ["direct", "proxied"].map(|way| FakeModel::start(move |_| Answer::say(way)));
+    let [fake, proxy] = ["direct", "proxied"].map(|way| FakeModel::start(move |_| FakeReply::say(way)));
     let net = NetSettings { proxy: proxy.url().into(), ..NetSettings::default() };
     for (own, way) in [(String::new(), "direct"), (proxy.url(), "proxied")] {
         let mut task = Task::new(&fake, &json!({}));
@@ -87,7 +87,7 @@ async fn the_probe_finds_out_what_a_model_does_with_images() {
             (true, "", "never", Sight::Off),
         ] {
             let fake = FakeModel::start_with(Quirks { text_only, ..Quirks::default() }, move |seen| {
-                Answer::call("report", json!({"word": if seen.images == 1 { colour } else { "ready" }}))
+                FakeReply::call("report", json!({"word": if seen.images == 1 { colour } else { "ready" }}))
             });
             way["vision"] = vision.into();
             assert_eq!(probe(&*Task::new(&fake, &way).model).await.unwrap().images, sight, "{way}");
@@ -98,10 +98,10 @@ async fn the_probe_finds_out_what_a_model_does_with_images() {
 #[tokio::test]
 async fn the_probe_says_why_no_tool_was_called() {
     for (drops_tools, answer, advice) in [
-        (true, Answer::say("ready"), "--chat-template-file"),
-        (false, Answer::say("ready"), "answered in words"),
-        (false, Answer::say("").cut_off(), "max_tokens"),
-        (false, Answer::broken_call("report", "{"), "cannot be read"),
+        (true, FakeReply::say("ready"), "--chat-template-file"),
+        (false, FakeReply::say("ready"), "answered in words"),
+        (false, FakeReply::say("").cut_off(), "max_tokens"),
+        (false, FakeReply::broken_call("report", "{"), "cannot be read"),
     ] {
         let fake =
             FakeModel::start_with(Quirks { drops_tools, ..Quirks::default() }, move |_| answer.clone());
@@ -113,8 +113,8 @@ async fn the_probe_says_why_no_tool_was_called() {
 #[tokio::test]
 async fn the_probe_fails_a_server_that_takes_no_results() {
     let fake = FakeModel::start(|seen| match seen.turn {
-        0 => Answer::call("report", json!({"word": "ready"})),
-        _ => Answer::error(400, "Unknown role: tool"),
+        0 => FakeReply::call("report", json!({"word": "ready"})),
+        _ => FakeReply::error(400, "Unknown role: tool"),
     });
     assert!(probe(&*Task::new(&fake, &json!({})).model).await.unwrap_err().en.contains("Unknown role"));
 }

@@ -3,8 +3,8 @@
 
 use super::{
     Seen,
-    answer::{Said, Written, pieces},
-    rules::{self, Checked, OWN_CALL, Open, list, only_keys, optional_list, require, string},
+    reply::{Completion, WireReply, split_into_deltas},
+    rules::{self, Checked, OWN_CALL, PendingCalls, list, only_keys, optional_list, require, string},
 };
 use serde_json::{Value, json};
 
@@ -26,7 +26,7 @@ pub fn read(body: &Value, seen: &mut Seen) -> Checked {
         only_keys(tool, "name description input_schema cache_control")?;
         rules::tool(seen, tool, "input_schema")?;
     }
-    let (mut open, mut signed) = (Open::default(), signed_start(body));
+    let (mut open, mut signed) = (PendingCalls::default(), signed_start(body));
     let messages = list(body, "messages")?;
     require(messages.len() % 2 == 1, "The conversation must end with a user message.")?;
     for (at, message) in messages.iter().enumerate() {
@@ -43,7 +43,7 @@ pub fn read(body: &Value, seen: &mut Seen) -> Checked {
     Ok(())
 }
 
-fn read_user(blocks: &[Value], open: &mut Open, seen: &mut Seen) -> Checked {
+fn read_user(blocks: &[Value], open: &mut PendingCalls, seen: &mut Seen) -> Checked {
     for block in blocks {
         if block["type"] == "tool_result" {
             open.answer(string(block, "tool_use_id")?)?;
@@ -74,7 +74,7 @@ fn read_content(block: &Value, seen: &mut Seen) -> Checked {
     Ok(())
 }
 
-fn read_assistant(blocks: &[Value], signed: &str, open: &mut Open) -> Checked {
+fn read_assistant(blocks: &[Value], signed: &str, open: &mut PendingCalls) -> Checked {
     for block in blocks {
         match string(block, "type")? {
             "thinking" => require(block["thinking"] == THINKING && block["signature"] == signed, REBOUND)?,
@@ -118,11 +118,11 @@ fn cache_marks(value: &Value) -> usize {
     }
 }
 
-pub fn write(said: &Said, seen: &Seen) -> Written {
+pub fn write(completion: &Completion, seen: &Seen) -> WireReply {
     let messages = seen.body["messages"].as_array().into_iter().flatten();
     let signature = messages.fold(signed_start(&seen.body), signed_after);
     let deltas = |kind: &str, key: &str, text: &str| {
-        Vec::from_iter(pieces(text).iter().map(|piece| json!({"type": kind, key: piece})))
+        Vec::from_iter(split_into_deltas(text).iter().map(|piece| json!({"type": kind, key: piece})))
     };
     // Each block as it is sent whole, as it starts in a stream, and its deltas.
     let mut blocks = vec![(
@@ -131,27 +131,27 @@ pub fn write(said: &Said, seen: &Seen) -> Written {
         [deltas("thinking_delta", "thinking", THINKING), deltas("signature_delta", "signature", &signature)]
             .concat(),
     )];
-    if !said.text.is_empty() {
+    if !completion.text.is_empty() {
         let block = |text: &str| json!({"type": "text", "text": text});
-        blocks.push((block(&said.text), block(""), deltas("text_delta", "text", &said.text)));
+        blocks.push((block(&completion.text), block(""), deltas("text_delta", "text", &completion.text)));
     }
-    for call in &said.calls {
+    for call in &completion.calls {
         let block =
             |input: Value| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": input});
         let input = serde_json::from_str(&call.arguments).unwrap_or_else(|_| call.arguments.clone().into());
         let written = if call.arguments == "{}" { "" } else { &call.arguments };
         blocks.push((block(input), block(json!({})), deltas("input_json_delta", "partial_json", written)));
     }
-    let reason = match (said.cut_off, said.calls.is_empty()) {
+    let reason = match (completion.cut_off, completion.calls.is_empty()) {
         (true, _) => "max_tokens",
         (false, true) => "end_turn",
         (false, false) => "tool_use",
     };
-    let cached = if cache_marks(&seen.body) > 0 { said.cached } else { 0 };
-    let written = (said.input - cached) / 2;
+    let cached = if cache_marks(&seen.body) > 0 { completion.cached } else { 0 };
+    let written = (completion.input - cached) / 2;
     let usage = |output: u64| {
         json!({
-            "input_tokens": said.input - cached - written,
+            "input_tokens": completion.input - cached - written,
             "cache_creation_input_tokens": written,
             "cache_read_input_tokens": cached,
             "output_tokens": output,
@@ -166,13 +166,13 @@ pub fn write(said: &Said, seen: &Seen) -> Written {
         );
         events.push(json!({"type": "content_block_stop", "index": index}));
     }
-    let counted = json!({"input_tokens": null, "output_tokens": said.output});
+    let counted = json!({"input_tokens": null, "output_tokens": completion.output});
     events.push(json!({"type": "message_delta", "delta": {"stop_reason": reason}, "usage": counted}));
     events.push(json!({"type": "message_stop"}));
     let content = Vec::from_iter(blocks.into_iter().map(|(whole, ..)| whole));
     let whole = json!({
         "type": "message", "role": "assistant", "content": content, "stop_reason": reason,
-        "usage": usage(said.output),
+        "usage": usage(completion.output),
     });
-    Written { whole, events }
+    WireReply { whole, events }
 }

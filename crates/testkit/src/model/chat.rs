@@ -2,8 +2,8 @@
 
 use super::{
     Seen,
-    answer::{Said, Written, pieces},
-    rules::{self, Checked, OWN_CALL, Open, list, only_keys, optional_list, require, string},
+    reply::{Completion, WireReply, split_into_deltas},
+    rules::{self, Checked, OWN_CALL, PendingCalls, list, only_keys, optional_list, require, string},
 };
 use serde_json::{Value, json};
 
@@ -21,7 +21,7 @@ pub fn read(body: &Value, seen: &mut Seen) -> Checked {
         require(tool["type"] == "function", "a tool's type must be 'function'")?;
         rules::tool(seen, &tool["function"], "parameters")?;
     }
-    let (mut open, mut last_role) = (Open::default(), "");
+    let (mut open, mut last_role) = (PendingCalls::default(), "");
     for message in list(body, "messages")? {
         let role = string(message, "role")?;
         if role != "tool" {
@@ -62,7 +62,7 @@ fn read_user(message: &Value, seen: &mut Seen) -> Checked {
     Ok(())
 }
 
-fn read_assistant(message: &Value, open: &mut Open) -> Checked {
+fn read_assistant(message: &Value, open: &mut PendingCalls) -> Checked {
     let calls = optional_list(message, "tool_calls")?;
     let spoke = message["content"].as_str().is_some_and(|text| !text.is_empty());
     require(spoke || !calls.is_empty(), "an assistant message must not be empty")?;
@@ -85,22 +85,24 @@ fn signed(id: &str) -> Value {
     json!({"google": {"thought_signature": rules::signature(&id.into())}})
 }
 
-pub fn write(said: &Said, seen: &Seen) -> Written {
+pub fn write(completion: &Completion, seen: &Seen) -> WireReply {
     let mut message = json!({"role": "assistant", "content": null, "reasoning_content": REASONING});
     let mut deltas = vec![json!({"role": "assistant", "content": null})];
-    deltas.extend(pieces(REASONING).iter().map(|piece| json!({"content": null, "reasoning_content": piece})));
-    if !said.text.is_empty() {
-        message["content"] = said.text.clone().into();
-        deltas.extend(pieces(&said.text).iter().map(|piece| json!({"content": piece})));
+    deltas.extend(
+        split_into_deltas(REASONING).iter().map(|piece| json!({"content": null, "reasoning_content": piece})),
+    );
+    if !completion.text.is_empty() {
+        message["content"] = completion.text.clone().into();
+        deltas.extend(split_into_deltas(&completion.text).iter().map(|piece| json!({"content": piece})));
     }
     let mut calls = Vec::new();
-    for (index, call) in said.calls.iter().enumerate() {
+    for (index, call) in completion.calls.iter().enumerate() {
         let function = json!({"name": call.name, "arguments": ""});
         let mut written = json!({"id": call.id, "type": "function", "function": function, "extra_content": signed(&call.id)});
         let mut first = written.clone();
         first["index"] = index.into();
         deltas.push(json!({"tool_calls": [first]}));
-        for piece in pieces(&call.arguments) {
+        for piece in split_into_deltas(&call.arguments) {
             deltas.push(json!({"tool_calls": [{"index": index, "function": {"arguments": piece}}]}));
         }
         written["function"]["arguments"] = call.arguments.clone().into();
@@ -110,13 +112,13 @@ pub fn write(said: &Said, seen: &Seen) -> Written {
     if !calls.is_empty() {
         (message["tool_calls"], reason) = (calls.into(), "tool_calls");
     }
-    if said.cut_off {
+    if completion.cut_off {
         reason = "length";
     }
     let usage = json!({
-        "prompt_tokens": said.input,
-        "completion_tokens": said.output,
-        "prompt_tokens_details": {"cached_tokens": said.cached},
+        "prompt_tokens": completion.input,
+        "completion_tokens": completion.output,
+        "prompt_tokens_details": {"cached_tokens": completion.cached},
     });
     let chunk = |delta: &Value, reason: Option<&str>| json!({"choices": [{"index": 0, "delta": delta, "finish_reason": reason}], "usage": null});
     let mut events = Vec::from_iter(deltas.iter().map(|delta| chunk(delta, None)));
@@ -126,5 +128,5 @@ pub fn write(said: &Said, seen: &Seen) -> Written {
     }
     let whole =
         json!({"choices": [{"index": 0, "message": message, "finish_reason": reason}], "usage": usage});
-    Written { whole, events }
+    WireReply { whole, events }
 }

@@ -2,8 +2,8 @@
 
 use super::{
     Seen,
-    answer::{Said, Written, pieces},
-    rules::{self, Checked, Open, list, only_keys, optional_list, require, signature, string},
+    reply::{Completion, WireReply, split_into_deltas},
+    rules::{self, Checked, PendingCalls, list, only_keys, optional_list, require, signature, string},
 };
 use serde_json::{Value, json};
 
@@ -18,7 +18,7 @@ pub fn read(body: &Value, seen: &mut Seen) -> Checked {
             rules::tool(seen, tool, "parametersJsonSchema")?;
         }
     }
-    let mut open = Open::default();
+    let mut open = PendingCalls::default();
     let contents = list(body, "contents")?;
     require(contents.len() % 2 == 1, "Requests must end with a user turn.")?;
     for (at, content) in contents.iter().enumerate() {
@@ -34,7 +34,7 @@ pub fn read(body: &Value, seen: &mut Seen) -> Checked {
     Ok(())
 }
 
-fn read_user(parts: &[Value], open: &mut Open, seen: &mut Seen) -> Checked {
+fn read_user(parts: &[Value], open: &mut PendingCalls, seen: &mut Seen) -> Checked {
     let mut answered = 0;
     for part in parts {
         if let Some(result) = part.get("functionResponse") {
@@ -54,7 +54,7 @@ fn read_user(parts: &[Value], open: &mut Open, seen: &mut Seen) -> Checked {
     open.none()
 }
 
-fn read_model(parts: &[Value], open: &mut Open) -> Checked {
+fn read_model(parts: &[Value], open: &mut PendingCalls) -> Checked {
     let (calls, texts): (Vec<_>, Vec<_>) = parts.iter().partition(|part| part.get("functionCall").is_some());
     texts.into_iter().try_for_each(|part| text(part).map(drop))?;
     for (at, part) in calls.into_iter().enumerate() {
@@ -83,14 +83,14 @@ fn image(part: &Value, seen: &mut Seen) -> Checked {
     rules::image(seen, string(data, "mimeType")?, string(data, "data")?)
 }
 
-pub fn write(said: &Said, _: &Seen) -> Written {
+pub fn write(completion: &Completion, _: &Seen) -> WireReply {
     let mut parts = vec![json!({"text": "Let me think.", "thought": true})];
-    parts.extend(pieces(&said.text).iter().map(|piece| json!({"text": piece})));
-    let mut end = json!({"finishReason": if said.cut_off { "MAX_TOKENS" } else { "STOP" }});
-    for (at, call) in said.calls.iter().enumerate() {
+    parts.extend(split_into_deltas(&completion.text).iter().map(|piece| json!({"text": piece})));
+    let mut end = json!({"finishReason": if completion.cut_off { "MAX_TOKENS" } else { "STOP" }});
+    for (at, call) in completion.calls.iter().enumerate() {
         let Ok(args @ Value::Object(_)) = serde_json::from_str(&call.arguments) else {
             parts.clear();
-            if !said.cut_off {
+            if !completion.cut_off {
                 let message = format!("Malformed function call: {}({})", call.name, call.arguments);
                 end = json!({"finishReason": "MALFORMED_FUNCTION_CALL", "finishMessage": message});
             }
@@ -102,12 +102,12 @@ pub fn write(said: &Said, _: &Seen) -> Written {
         }
         parts.push(part);
     }
-    let thoughts = said.output / 2;
+    let thoughts = completion.output / 2;
     let usage = json!({
-        "promptTokenCount": said.input,
-        "cachedContentTokenCount": said.cached,
+        "promptTokenCount": completion.input,
+        "cachedContentTokenCount": completion.cached,
         "thoughtsTokenCount": thoughts,
-        "candidatesTokenCount": said.output - thoughts,
+        "candidatesTokenCount": completion.output - thoughts,
     });
     let content = |parts: &[Value]| json!({"role": "model", "parts": parts});
     let last = |parts: &[Value]| {
@@ -118,5 +118,5 @@ pub fn write(said: &Said, _: &Seen) -> Written {
     let mut events =
         Vec::from_iter(parts.chunks(1).map(|part| json!({"candidates": [{"content": content(part)}]})));
     events.push(last(&[json!({"text": ""})]));
-    Written { whole: last(&parts), events }
+    WireReply { whole: last(&parts), events }
 }

@@ -1,10 +1,10 @@
 //! A model server on loopback that speaks four dialects, streamed and not, and refuses what the
-//! real ones refuse. A closure decides each [`Answer`] from what was [`Seen`]:
+//! real ones refuse. A closure decides each [`FakeReply`] from what was [`Seen`]:
 //!
 //! ```text
 //! let model = FakeModel::start(|seen| match seen.turn {
-//!     0 => Answer::tap(seen.element("Settings")),
-//!     _ => Answer::finish("Opened."),
+//!     0 => FakeReply::tap(seen.element("Settings")),
+//!     _ => FakeReply::finish("Opened."),
 //! });
 //! std::fs::write(config, model.config())?;
 //! ```
@@ -12,16 +12,16 @@
 //! It runs on a thread of its own, so a test may block while it serves.
 #![expect(clippy::disallowed_methods, reason = "a fake server lives in real time")]
 
-mod answer;
 mod anthropic;
 mod chat;
 mod gemini;
+mod reply;
 mod responses;
 mod rules;
 mod seen;
 mod server;
 
-pub use answer::{Answer, Gate};
+pub use reply::{FakeReply, FakeReply as Answer, Gate};
 pub use seen::{Seen, SeenTool};
 
 use server::Server;
@@ -77,17 +77,17 @@ impl FakeModel {
     pub const NAME: &str = "fake-model";
 
     /// If `decide` panics, the request is refused with the panic's message.
-    pub fn start(decide: impl FnMut(&Seen) -> Answer + Send + 'static) -> Self {
+    pub fn start(decide: impl FnMut(&Seen) -> FakeReply + Send + 'static) -> Self {
         Self::start_with(Quirks::default(), decide)
     }
 
     /// Gives these answers in order, and refuses any further request.
-    pub fn scripted(answers: impl IntoIterator<Item = Answer>) -> Self {
+    pub fn scripted(answers: impl IntoIterator<Item = FakeReply>) -> Self {
         let mut answers = Vec::from_iter(answers).into_iter();
         Self::start(move |_| answers.next().expect("the script has no more answers"))
     }
 
-    pub fn start_with(quirks: Quirks, decide: impl FnMut(&Seen) -> Answer + Send + 'static) -> Self {
+    pub fn start_with(quirks: Quirks, decide: impl FnMut(&Seen) -> FakeReply + Send + 'static) -> Self {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").expect("a free port");
         let address = listener.local_addr().expect("a bound address");
         let server = Arc::new(Server::new(quirks, Box::new(decide)));

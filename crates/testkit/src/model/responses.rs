@@ -2,8 +2,10 @@
 
 use super::{
     Seen,
-    answer::{Said, Written, pieces},
-    rules::{self, Checked, OWN_CALL, Open, list, only_keys, optional_list, require, signature, string},
+    reply::{Completion, WireReply, split_into_deltas},
+    rules::{
+        self, Checked, OWN_CALL, PendingCalls, list, only_keys, optional_list, require, signature, string,
+    },
 };
 use serde_json::{Value, json};
 
@@ -19,7 +21,7 @@ pub fn read(body: &Value, seen: &mut Seen) -> Checked {
         require(tool["strict"] == false, "a strict schema must list every property as required")?;
         rules::tool(seen, tool, "parameters")?;
     }
-    let (mut open, mut models_turn, mut reasoned) = (Open::default(), false, false);
+    let (mut open, mut models_turn, mut reasoned) = (PendingCalls::default(), false, false);
     let items = list(body, "input")?;
     for (at, item) in items.iter().enumerate() {
         let kind = item["type"].as_str().unwrap_or("message");
@@ -77,7 +79,7 @@ fn read_content(item: &Value, key: &str, seen: &mut Seen) -> Checked {
     Ok(())
 }
 
-pub fn write(said: &Said, seen: &Seen) -> Written {
+pub fn write(completion: &Completion, seen: &Seen) -> WireReply {
     let mut output = Vec::new();
     if seen.body["include"] == json!(["reasoning.encrypted_content"]) {
         let id = json!(format!("rs_{}", seen.number));
@@ -86,13 +88,13 @@ pub fn write(said: &Said, seen: &Seen) -> Written {
     } else {
         output.push(json!({"type": "reasoning", "id": format!("rs_{}", seen.number), "summary": []}));
     }
-    if !said.text.is_empty() {
+    if !completion.text.is_empty() {
         output.push(json!({
             "type": "message", "id": format!("msg_{}", seen.number), "role": "assistant", "phase": "commentary",
-            "status": "completed", "content": [{"type": "output_text", "text": said.text, "annotations": []}],
+            "status": "completed", "content": [{"type": "output_text", "text": completion.text, "annotations": []}],
         }));
     }
-    output.extend(said.calls.iter().map(|call| {
+    output.extend(completion.calls.iter().map(|call| {
         json!({
             "type": "function_call", "id": format!("fc_{}", call.id), "call_id": call.id,
             "name": call.name, "arguments": call.arguments, "status": "completed",
@@ -107,24 +109,24 @@ pub fn write(said: &Said, seen: &Seen) -> Written {
             ("response.output_text.delta", &item["content"][0]["text"]),
             ("response.function_call_arguments.delta", &item["arguments"]),
         ] {
-            for piece in pieces(text.as_str().unwrap_or_default()) {
+            for piece in split_into_deltas(text.as_str().unwrap_or_default()) {
                 events.push(json!({"type": kind, "output_index": index, "delta": piece}));
             }
         }
         events.push(json!({"type": "response.output_item.done", "output_index": index, "item": item}));
     }
-    let status = if said.cut_off { "incomplete" } else { "completed" };
+    let status = if completion.cut_off { "incomplete" } else { "completed" };
     let whole = json!({
         "status": status,
         "error": null,
-        "incomplete_details": said.cut_off.then(|| json!({"reason": "max_output_tokens"})),
+        "incomplete_details": completion.cut_off.then(|| json!({"reason": "max_output_tokens"})),
         "output": output,
         "usage": {
-            "input_tokens": said.input,
-            "input_tokens_details": {"cached_tokens": said.cached},
-            "output_tokens": said.output,
+            "input_tokens": completion.input,
+            "input_tokens_details": {"cached_tokens": completion.cached},
+            "output_tokens": completion.output,
         },
     });
     events.push(json!({"type": format!("response.{status}"), "response": whole}));
-    Written { whole, events }
+    WireReply { whole, events }
 }

@@ -75,9 +75,9 @@ pub fn image_url(seen: &mut Seen, url: &str) -> Checked {
 
 /// The calls that still wait for a result.
 #[derive(Default)]
-pub struct Open(Vec<String>);
+pub struct PendingCalls(Vec<String>);
 
-impl Open {
+impl PendingCalls {
     pub fn call(&mut self, id: &str) -> Checked {
         require(!id.is_empty() && !self.0.iter().any(|open| open == id), "tool call ids must be unique")?;
         self.0.push(id.into());

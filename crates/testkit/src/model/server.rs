@@ -1,9 +1,9 @@
 //! Paths, keys and the delivery of answers.
 
 use super::{
-    Answer, Dialect, FakeModel, Quirks, Seen,
-    answer::{Delivery, Said, SaidCall, Written},
-    anthropic, chat, gemini, responses,
+    Dialect, FakeModel, FakeReply, Quirks, Seen, anthropic, chat, gemini,
+    reply::{Completion, Delivery, NumberedCall, WireReply},
+    responses,
     rules::OWN_CALL,
 };
 use axum::{
@@ -24,7 +24,7 @@ use std::{
 };
 use tokio::sync::{oneshot, watch};
 
-type Decide = Box<dyn FnMut(&Seen) -> Answer + Send>;
+type Decide = Box<dyn FnMut(&Seen) -> FakeReply + Send>;
 type Refusal = (u16, String);
 
 pub struct Server {
@@ -132,7 +132,7 @@ impl Server {
         let mut response = match &answer.delivery {
             Delivery::Error(status, message) => error(seen.dialect, *status, message),
             Delivery::Verbatim(status, body) => {
-                respond(*status, "text/plain", in_pieces(body.clone().into()))
+                respond(*status, "text/plain", in_awkward_chunks(body.clone().into()))
             }
             Delivery::Endless => {
                 let filler = Bytes::from(format!(": {}\n\n", "still thinking ".repeat(4000)));
@@ -156,7 +156,7 @@ impl Server {
                 if matches!(answer.delivery, Delivery::Interrupted) {
                     body.truncate(body.len() / 2);
                 }
-                respond(200, kind, in_pieces(body))
+                respond(200, kind, in_awkward_chunks(body))
             }
         };
         for (name, value) in &answer.headers {
@@ -214,8 +214,8 @@ fn models(dialect: Dialect) -> Value {
     }
 }
 
-fn write(answer: &Answer, seen: &Seen, cached: u64) -> String {
-    let calls = Vec::from_iter(answer.calls.iter().enumerate().map(|(at, (name, arguments))| SaidCall {
+fn write(answer: &FakeReply, seen: &Seen, cached: u64) -> String {
+    let calls = Vec::from_iter(answer.calls.iter().enumerate().map(|(at, (name, arguments))| NumberedCall {
         id: format!("{OWN_CALL}{}_{at}", seen.number),
         name: name.clone(),
         arguments: arguments.clone(),
@@ -223,12 +223,12 @@ fn write(answer: &Answer, seen: &Seen, cached: u64) -> String {
     let bytes = answer.text.len() + calls.iter().map(|c| c.name.len() + c.arguments.len()).sum::<usize>();
     let (input, output) = answer.usage.unwrap_or((seen.tokens(), bytes as u64 / 4 + 1));
     let (text, cut_off) = (answer.text.clone(), answer.cut_off);
-    let said = Said { text, calls, cut_off, input, cached: cached.min(input), output };
-    let (Written { whole, events }, gap, end) = match seen.dialect {
-        Dialect::Chat => (chat::write(&said, seen), "\n\n", "data: [DONE]\n\n"),
-        Dialect::Responses => (responses::write(&said, seen), "\n\n", ""),
-        Dialect::Anthropic => (anthropic::write(&said, seen), "\n\n", ""),
-        Dialect::Gemini => (gemini::write(&said, seen), "\r\n\r\n", ""),
+    let completion = Completion { text, calls, cut_off, input, cached: cached.min(input), output };
+    let (WireReply { whole, events }, gap, end) = match seen.dialect {
+        Dialect::Chat => (chat::write(&completion, seen), "\n\n", "data: [DONE]\n\n"),
+        Dialect::Responses => (responses::write(&completion, seen), "\n\n", ""),
+        Dialect::Anthropic => (anthropic::write(&completion, seen), "\n\n", ""),
+        Dialect::Gemini => (gemini::write(&completion, seen), "\r\n\r\n", ""),
     };
     if !seen.streamed {
         return whole.to_string();
@@ -241,7 +241,7 @@ fn write(answer: &Answer, seen: &Seen, cached: u64) -> String {
 }
 
 /// Chunks end inside every character of several bytes, between CR and LF, and every so often.
-fn in_pieces(body: Vec<u8>) -> Body {
+fn in_awkward_chunks(body: Vec<u8>) -> Body {
     let awkward = body.split_inclusive(|byte| *byte >= 0xc0 || *byte == b'\r');
     let pieces = Vec::from_iter(awkward.flat_map(|run| run.chunks(97)).map(Bytes::copy_from_slice));
     Body::from_stream(stream::iter(pieces).map(Ok::<_, Infallible>))

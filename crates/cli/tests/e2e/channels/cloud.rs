@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tapline_channels::{LineKind, LinkState};
 use tapline_testkit::{
     chat::{Cloud, Fake, Sent},
-    model::{Answer, FakeModel},
+    model::{FakeModel, FakeReply},
     proxy::FakeProxy,
 };
 
@@ -85,7 +85,7 @@ async fn a_frame_too_large_for_the_server_is_not_sent_for_ever() {
 
 #[tokio::test]
 async fn every_task_gets_one_result_and_none_is_taken_for_an_answer() {
-    let question = Answer::call("ask_user", json!({"question": "Pay?"}));
+    let question = FakeReply::call("ask_user", json!({"question": "Pay?"}));
     let (server, model) = (Fake::<Cloud>::start().await, FakeModel::scripted([question]));
     let tapline = Tapline::with_config(&owned(&server, &model));
     let _daemon = connect(&tapline, &server).await;

@@ -5,7 +5,7 @@ use crate::harness::Tapline;
 use serde_json::json;
 use tapline_testkit::{
     chat::{Fake, FakeTelegram, Media, Said, Sent, Vendor},
-    model::{Answer, FakeModel},
+    model::{FakeModel, FakeReply},
     speech::FakeSpeech,
 };
 
@@ -15,13 +15,13 @@ fn report() -> Media {
     Media::File("报告 1.pdf".into(), (0..70_000u32).map(|at| (at % 251) as u8).collect())
 }
 
-fn send_report() -> Answer {
-    Answer::call("send_file", json!({"path": REPORT}))
+fn send_report() -> FakeReply {
+    FakeReply::call("send_file", json!({"path": REPORT}))
 }
 
 pub async fn a_screenshot_and_a_file_arrive<V: Vendor>() {
     let (fake, model) =
-        (Fake::<V>::start().await, FakeModel::scripted([send_report(), Answer::finish("Sent")]));
+        (Fake::<V>::start().await, FakeModel::scripted([send_report(), FakeReply::finish("Sent")]));
     let daemon = Skipping::start(&owned(&fake, &model));
     daemon.phone.put_file(REPORT, report().bytes().to_vec()).unwrap();
     daemon.reach(&fake).await;
@@ -33,7 +33,7 @@ pub async fn a_screenshot_and_a_file_arrive<V: Vendor>() {
 }
 
 pub async fn photos_reach_the_model_files_the_phone_and_voice_becomes_words<V: Vendor>() {
-    let model = FakeModel::scripted([Answer::finish("A cat"), send_report(), Answer::finish("Sent")]);
+    let model = FakeModel::scripted([FakeReply::finish("A cat"), send_report(), FakeReply::finish("Sent")]);
     let (fake, speech) = (Fake::<V>::start().await, FakeSpeech::hearing("open Clock").await);
     let tapline = Tapline::with_config(&(speech.config() + &owned(&fake, &model)));
     let daemon = connect(&tapline, &fake).await;

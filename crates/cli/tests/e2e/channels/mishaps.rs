@@ -11,7 +11,7 @@ use serde_json::Value;
 use std::time::Duration;
 use tapline_testkit::{
     chat::{BadFrame, Cloud, DingTalk, Discord, Fake, Feishu, Media, Mishap, Qq, Telegram, Vendor, WeChat},
-    model::{Answer, FakeModel},
+    model::{FakeModel, FakeReply},
 };
 use tokio::{
     sync::Semaphore,
@@ -65,7 +65,7 @@ enum Other {
 impl<V: Vendor> Case<V> {
     async fn start(name: String, fake: Fake<V>) -> Self {
         let _turn = STARTING.acquire().await;
-        let model = FakeModel::start(|_| Answer::finish("Watered"));
+        let model = FakeModel::start(|_| FakeReply::finish("Watered"));
         let other = match V::NAME {
             Telegram::NAME => Other::Feishu(Fake::start().await),
             _ => Other::Telegram(Fake::start().await),

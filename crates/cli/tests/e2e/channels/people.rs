@@ -5,11 +5,11 @@ use crate::harness::Tapline;
 use serde_json::json;
 use tapline_testkit::{
     chat::{Cloud, Fake, Said, Sent, Vendor, WeChat},
-    model::{Answer, FakeModel},
+    model::{FakeModel, FakeReply},
 };
 
 fn counting_model() -> FakeModel {
-    FakeModel::start(|seen| Answer::finish(&format!("Call {}", seen.number + 1)))
+    FakeModel::start(|seen| FakeReply::finish(&format!("Call {}", seen.number + 1)))
 }
 
 pub async fn an_owner_pairs_and_a_stranger_or_an_old_order_does_nothing<V: Vendor>() {
@@ -67,11 +67,11 @@ pub async fn a_redelivered_order_runs_once_even_across_a_restart<V: Vendor>() {
 }
 
 pub async fn a_question_takes_a_button_or_a_typed_answer<V: Vendor>() {
-    let hand_over = |question| Answer::call("ask_user", json!({"question": question, "hand_over": true}));
+    let hand_over = |question| FakeReply::call("ask_user", json!({"question": question, "hand_over": true}));
     let model = FakeModel::scripted([
         hand_over("Log in, @everyone /stop"),
         hand_over("Once more"),
-        Answer::finish("In at last"),
+        FakeReply::finish("In at last"),
     ]);
     let fake = Fake::<V>::start().await;
     let tapline = Tapline::with_config(&owned(&fake, &model));
@@ -93,9 +93,9 @@ pub async fn a_question_takes_a_button_or_a_typed_answer<V: Vendor>() {
 }
 
 pub async fn an_approval_takes_a_button_or_its_code<V: Vendor>() {
-    let tap = |text| Answer::call("tap", json!({"text": text}));
-    let open = Answer::call("open_app", json!({"name": "Notes"}));
-    let model = FakeModel::scripted([open, tap("Groceries"), tap("Delete"), Answer::finish("Allowed")]);
+    let tap = |text| FakeReply::call("tap", json!({"text": text}));
+    let open = FakeReply::call("open_app", json!({"name": "Notes"}));
+    let model = FakeModel::scripted([open, tap("Groceries"), tap("Delete"), FakeReply::finish("Allowed")]);
     let fake = Fake::<V>::start().await;
     let tapline = Tapline::with_config(&owned(&fake, &model));
     let _daemon = connect(&tapline, &fake).await;

@@ -5,12 +5,12 @@ use crate::{channels::outages::Skipping, harness::Tapline};
 use serde_json::json;
 use tapline_testkit::{
     chat::{Fake, FakeTelegram, Media, Mishap, Vendor},
-    model::{Answer, FakeModel, Gate},
+    model::{FakeModel, FakeReply, Gate},
 };
 
 pub async fn a_long_reply_arrives_whole_and_in_order<V: Vendor>() {
     let code: String = (0..130).map(|line| format!("let a{line:03} = *b* < c_d;\n")).collect();
-    let model = FakeModel::scripted([Answer::finish(&format!(
+    let model = FakeModel::scripted([FakeReply::finish(&format!(
         "ab{}\n```\n{code}```\n**The end**",
         "的".repeat(3000)
     ))]);
@@ -52,12 +52,12 @@ pub async fn a_long_task_leaves_room_for_its_question_and_result<V: Vendor>() {
     let gates: Vec<_> = (0..30).map(|_| Gate::default()).collect();
     let apps = ["Clock", "Notes", "Settings", "Contacts", "Messages"].into_iter().cycle();
     let steps = gates.iter().zip(apps).enumerate().map(|(step, (gate, app))| {
-        let open = Answer::call("open_app", json!({"name": app}));
+        let open = FakeReply::call("open_app", json!({"name": app}));
         open.and("find_node_info", json!({"text": format!("row {step}")})).held_by(gate)
     });
     let end = [
-        Answer::call("ask_user", json!({"question": "Go on?", "hand_over": true})),
-        Answer::finish("All done"),
+        FakeReply::call("ask_user", json!({"question": "Go on?", "hand_over": true})),
+        FakeReply::finish("All done"),
     ];
     let (model, fake) = (FakeModel::scripted(steps.chain(end).collect::<Vec<_>>()), Fake::<V>::start().await);
     let daemon = Skipping::start(&owned(&fake, &model));
@@ -85,8 +85,8 @@ pub async fn a_long_task_leaves_room_for_its_question_and_result<V: Vendor>() {
 pub async fn progress_is_one_message<V: Vendor>() {
     let gate = Gate::default();
     let model = FakeModel::scripted([
-        Answer::call("open_app", json!({"name": "Clock"})).held_by(&gate),
-        Answer::hang(),
+        FakeReply::call("open_app", json!({"name": "Clock"})).held_by(&gate),
+        FakeReply::hang(),
     ]);
     let fake = Fake::<V>::start().await;
     let tapline = Tapline::with_config(&owned(&fake, &model));
@@ -98,7 +98,8 @@ pub async fn progress_is_one_message<V: Vendor>() {
 
 pub async fn typing_shows_while_a_task_works_and_not_while_it_asks<V: Vendor>() {
     let gate = Gate::default();
-    let model = FakeModel::scripted([Answer::call("ask_user", json!({"question": "Which?"})).held_by(&gate)]);
+    let model =
+        FakeModel::scripted([FakeReply::call("ask_user", json!({"question": "Which?"})).held_by(&gate)]);
     let fake = Fake::<V>::start().await;
     let daemon = Skipping::start(&owned(&fake, &model));
     daemon.reach(&fake).await;
@@ -163,7 +164,8 @@ pub async fn what_is_past_the_quota_waits_for_the_owner<V: Vendor>() {
     let quota = if V::NAME == "qq" { 4 } else { 10 };
     let notes =
         (1..quota + 2).fold(send_note(0), |batch, at| batch.and("send_file", json!({"path": note(at)})));
-    let (fake, model) = (Fake::<V>::start().await, FakeModel::scripted([notes, Answer::finish("All sent")]));
+    let (fake, model) =
+        (Fake::<V>::start().await, FakeModel::scripted([notes, FakeReply::finish("All sent")]));
     let daemon = Skipping::start(&owned(&fake, &model));
     (0..quota + 2).for_each(|at| daemon.phone.put_file(&note(at), "note").unwrap());
     daemon.reach(&fake).await;
@@ -180,6 +182,6 @@ fn note(number: usize) -> String {
     format!("Download/{number}.txt")
 }
 
-fn send_note(number: usize) -> Answer {
-    Answer::call("send_file", json!({"path": note(number)}))
+fn send_note(number: usize) -> FakeReply {
+    FakeReply::call("send_file", json!({"path": note(number)}))
 }

@@ -10,7 +10,7 @@ use rand::{Rng, rngs::StdRng, seq::IndexedRandom};
 use std::time::Duration;
 use tapline_testkit::{
     chat::{Media, Said},
-    model::{Answer, FakeModel},
+    model::{FakeModel, FakeReply},
 };
 use tokio::time::{Instant, sleep};
 
@@ -26,7 +26,7 @@ const QUIET: Duration = Duration::from_millis(600);
 #[tokio::test]
 async fn a_flood_of_strangers_leaves_no_trace_and_stop_gets_through() {
     let (size, mut dice) = (setting("FLOOD", 500), dice());
-    let (crowd, model) = (Crowd::gather().await, FakeModel::start(|_| Answer::hang()));
+    let (crowd, model) = (Crowd::gather().await, FakeModel::start(|_| FakeReply::hang()));
     let tapline = install(&crowd, &model);
     let daemon = tapline.start().await;
     crowd.wait_linked().await;

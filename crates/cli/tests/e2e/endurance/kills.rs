@@ -14,7 +14,7 @@ use std::{
     sync::{Arc, Mutex},
     time::Duration,
 };
-use tapline_testkit::model::{Answer, FakeModel};
+use tapline_testkit::model::{FakeModel, FakeReply};
 use tokio::time::Instant;
 
 const SCREEN: &str = r#"<hierarchy><node package="com.example.pad" bounds="[0,0][1080,2400]">
@@ -115,9 +115,9 @@ impl Trial {
             let number = seen.texts.iter().flat_map(|text| marks(text)).max().unwrap();
             let answer = if seen.turn == 0 {
                 record.lock().unwrap().push(number);
-                Answer::call("input_text", json!({"text": mark(number)}))
+                FakeReply::call("input_text", json!({"text": mark(number)}))
             } else {
-                Answer::finish(&answer_lines(number).join("\n\n"))
+                FakeReply::finish(&answer_lines(number).join("\n\n"))
             };
             answer.after(Duration::from_millis(number as u64 % 20))
         });

@@ -13,7 +13,7 @@ use serde_json::json;
 use std::{collections::BTreeMap, time::Duration};
 use tapline_testkit::{
     chat::{Media, Said},
-    model::{Answer, FakeModel},
+    model::{FakeModel, FakeReply},
 };
 use tokio::time::{Instant, sleep};
 
@@ -33,8 +33,8 @@ const MOST_THREADS: u64 = 40;
 async fn tasks_in_a_row_leave_memory_flat_and_disk_bounded() {
     let (size, mut dice, mut crowd) = (setting("TASKS", 60), dice(), Crowd::gather().await);
     let model = FakeModel::start(|seen| match seen.turn {
-        0 => Answer::call("open_app", json!({"name": "Settings"})).and("tap", json!({"text": "Display"})),
-        _ => Answer::finish(&format!("Dark theme is number {}.", seen.element("Dark theme"))),
+        0 => FakeReply::call("open_app", json!({"name": "Settings"})).and("tap", json!({"text": "Display"})),
+        _ => FakeReply::finish(&format!("Dark theme is number {}.", seen.element("Dark theme"))),
     });
     let tapline = install(&crowd, &model);
     let daemon = Process::spawn(tapline.command(&["run", "--phone", "sim:instant"])).ready().await;

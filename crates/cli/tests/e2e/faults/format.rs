@@ -8,7 +8,7 @@ use std::{fs, path::Path, time::Duration};
 use tapline_base::Clock;
 use tapline_testkit::{
     chat::Sent,
-    model::{Answer, FakeModel},
+    model::{FakeModel, FakeReply},
 };
 
 const LEARNT: &str = "show the timepiece";
@@ -31,12 +31,12 @@ async fn console(home: &Installation, link: &str, path: &str, body: Option<serde
 
 async fn store_one_of_each(into: &Path) {
     let model = FakeModel::scripted([
-        Answer::call("open_app", json!({"name": "Clock"})),
-        Answer::call("finish", json!({"summary": "It is open.", "success": true, "reusable": "steps"})),
-        Answer::call("open_app", json!({"name": "Messages"}))
+        FakeReply::call("open_app", json!({"name": "Clock"})),
+        FakeReply::call("finish", json!({"summary": "It is open.", "success": true, "reusable": "steps"})),
+        FakeReply::call("open_app", json!({"name": "Messages"}))
             .and("tap", json!({"text": "Mom"}))
             .and("input_text", json!({"text": "hello", "enter": true})),
-        Answer::finish("Sent it."),
+        FakeReply::finish("Sent it."),
     ]);
     let home = Installation::new(&model.config()).await;
     let daemon = home.tapline.start().await;

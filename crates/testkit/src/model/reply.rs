@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use tokio::sync::watch;
 
 #[derive(Clone, Debug, Default)]
-pub struct Answer {
+pub struct FakeReply {
     pub(super) text: String,
     /// Names, and arguments as written.
     pub(super) calls: Vec<(String, String)>,
@@ -29,7 +29,7 @@ pub(super) enum Delivery {
     Verbatim(u16, String),
 }
 
-impl Answer {
+impl FakeReply {
     pub fn call(name: &str, arguments: Value) -> Self {
         Self::default().and(name, arguments)
     }
@@ -141,29 +141,29 @@ impl Gate {
 }
 
 /// An answer with ids and token counts, ready to be written in a dialect.
-pub(super) struct Said {
+pub(super) struct Completion {
     pub text: String,
-    pub calls: Vec<SaidCall>,
+    pub calls: Vec<NumberedCall>,
     pub cut_off: bool,
     pub input: u64,
     pub cached: u64,
     pub output: u64,
 }
 
-pub(super) struct SaidCall {
+pub(super) struct NumberedCall {
     pub id: String,
     pub name: String,
     pub arguments: String,
 }
 
 /// One reply in both of its forms.
-pub(super) struct Written {
+pub(super) struct WireReply {
     pub whole: Value,
     pub events: Vec<Value>,
 }
 
 /// Text in the small pieces in which a model writes it.
-pub(super) fn pieces(text: &str) -> Vec<String> {
+pub(super) fn split_into_deltas(text: &str) -> Vec<String> {
     let letters = Vec::from_iter(text.chars());
     letters.chunks(5.max(letters.len() / 20)).map(String::from_iter).collect()
 }
