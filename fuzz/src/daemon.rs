@@ -6,7 +6,9 @@ use std::{convert::Infallible, sync::Arc, time::Duration};
 use tapline_base::{Clock, Desktop, Lang};
 use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Sender};
 use tapline_daemon::{Daemon, Platform, Settings, web::api::Call};
-use tapline_gateway::{Access, DataFolder, config::Source, says_stop};
+use tapline_gateway::{Access, says_stop};
+use tapline_storage::{DataFolder};
+use tapline_config::{Source};
 use tempfile::TempDir;
 use tokio::{runtime::Runtime, sync::watch};
 

@@ -3,7 +3,7 @@
 use crate::power::LATEST_ALARM;
 use jiff::{SignedDuration, Timestamp};
 use tapline_base::{Clock, Words, words};
-use tapline_gateway::DataFolder;
+use tapline_storage::DataFolder;
 
 const FILE: &str = "alive";
 /// The last sign of life may be five minutes old without any gap.

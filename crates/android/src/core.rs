@@ -18,9 +18,11 @@ use std::{
 };
 use tapline_base::{Clock, Host, Lang, Notice, Words, words};
 use tapline_channels::Channel;
+use tapline_config::Source;
 use tapline_daemon::{Daemon, Platform};
-use tapline_gateway::{Access, DataFolder, config::Source};
+use tapline_gateway::Access;
 use tapline_phone::AndroidSettings;
+use tapline_storage::DataFolder;
 use tapline_web::Console;
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;

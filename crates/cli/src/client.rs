@@ -10,7 +10,7 @@ use crate::{
 use std::time::Duration;
 use tapline_base::{Clock, Words, words};
 use tapline_daemon::{Daemon, Settings};
-use tapline_gateway::{DataFolder, FolderError};
+use tapline_storage::{DataFolder, FolderError};
 use tokio::net::UnixStream;
 
 /// Another command that works alone is waited for, this long at most.

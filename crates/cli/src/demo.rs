@@ -5,13 +5,13 @@ use serde_json::json;
 use std::sync::Arc;
 use tapline_agent::Library;
 use tapline_base::{Clock, Desktop, Lang, Part, Words, words};
+use tapline_config::Source;
 use tapline_daemon::{Daemon, Platform};
-use tapline_gateway::{
-    Call, Command, DataFolder, Ending, Gateway, Happening, Order, Origin, Ticket, config::Source,
-};
+use tapline_gateway::{Call, Command, Ending, Gateway, Happening, Order, Origin, Ticket};
 use tapline_model::{Reply, Scripted};
 use tapline_sim::SimPhone;
 use tapline_steps::Event;
+use tapline_storage::DataFolder;
 
 /// An order, and what the model makes of each screen. Like a real one, it sees only their text.
 struct Example {

@@ -2,10 +2,11 @@
 
 use std::{env, path::PathBuf, str::FromStr, sync::Arc};
 use tapline_base::{Clock, Desktop, Words, words};
+use tapline_config::Source;
 use tapline_daemon::Platform;
-use tapline_gateway::{DataFolder, config::Source};
 use tapline_phone::{Adb, Phone, ShellPhone};
 use tapline_sim::{RecordedPhone, SimPhone};
+use tapline_storage::DataFolder;
 
 const CONFIG_NAME: &str = "channels.toml";
 

@@ -12,7 +12,8 @@ use std::{sync::Arc, time::Duration};
 use tapline_base::{Clock, words};
 use tapline_channels::Channel;
 use tapline_daemon::Daemon;
-use tapline_gateway::{Access, DataFolder, FolderError};
+use tapline_gateway::Access;
+use tapline_storage::{DataFolder, FolderError};
 use tokio::signal::unix::SignalKind;
 
 /// A process that was just stopped, or a short command, may hold the folder a moment longer.

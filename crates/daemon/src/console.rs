@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use std::sync::Arc;
 use tapline_base::{Words, words};
 use tapline_channels::CloudChat;
-use tapline_gateway::config::{self, Changes, Draft, Objection};
+use tapline_config::{Changes, Draft, Objection};
 use tapline_voice::Speech;
 use tapline_web::{Backend, Console, Extension, Setup, Trial};
 
@@ -35,7 +35,7 @@ impl Daemon {
 
 impl Backend for Daemon {
     fn schema(&self) -> Value {
-        let mut schema = config::schema::<Settings>();
+        let mut schema = tapline_config::schema::<Settings>();
         self.narrow_voice(&mut schema);
         schema
     }

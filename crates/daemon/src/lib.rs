@@ -21,10 +21,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tapline_agent::Library;
 use tapline_base::{Clock, Host, Words};
 use tapline_channels::CloudChat;
-use tapline_gateway::{Activity, DataFolder, Gateway, Setup, config::Source};
+use tapline_config::Source;
+use tapline_gateway::{Activity, Gateway, Setup};
 use tapline_model::Model;
 use tapline_phone::{Device, Phone};
 use tapline_steps::Executor;
+use tapline_storage::DataFolder;
 use tokio::sync::watch;
 
 pub struct Platform {

@@ -1,7 +1,7 @@
 //! The handle that every door holds, and the one lock behind it.
 
 use crate::{
-    Command, DataFolder, GatewaySettings, Happening, History, Origin, Owner,
+    Command, GatewaySettings, Happening, History, Origin, Owner,
     approvals::{Pending, Standing},
     audit::AUDIT_BYTES,
     commands,
@@ -12,7 +12,6 @@ use crate::{
     pairing::Pairing,
     schedules::{ScheduleTool, Schedules},
     seen::Seen,
-    storage::{Journal, Store},
     tasks::{Ending, Tasks},
     voice_notes::VoiceNotes,
 };
@@ -26,6 +25,7 @@ use tapline_agent::Agent;
 use tapline_base::{Clock, Host, Words};
 use tapline_channels::{Channel, Inbox};
 use tapline_steps::Executor;
+use tapline_storage::{DataFolder, Journal, Store};
 use tokio::sync::{broadcast, watch};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 

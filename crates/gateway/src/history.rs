@@ -1,10 +1,11 @@
 //! What each task did, within a bounded size.
 
-use crate::{DataFolder, Gateway, Journal, Spent, TaskId, TaskRecord};
+use crate::{Gateway, Spent, TaskId, TaskRecord};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tapline_base::Words;
 use tapline_steps::Event;
+use tapline_storage::{DataFolder, Journal};
 
 const TASK_BYTES: u64 = 512 << 10;
 const EVENT_BYTES: u64 = 2 << 20;

@@ -1,9 +1,10 @@
 //! What a model is told besides its task: `/remember`'s facts, and `/skills`.
 
-use crate::{Call, DataFolder, Gateway, Origin, gateway::Desk};
+use crate::{Call, Gateway, Origin, gateway::Desk};
 use serde::{Deserialize, Serialize};
 use tapline_agent::Skills;
 use tapline_base::{Part, Words, redact, text::fold, words};
+use tapline_storage::DataFolder;
 
 const FILE: &str = "facts.json";
 /// Every model call pays for them.

@@ -1,9 +1,10 @@
 //! Who is obeyed. Those who paired are in a plain file, so that losing the database neither
 //! locks an owner out nor lets a stranger in.
 
-use crate::{Access, Address, DataFolder, Gateway, Happening, Origin, gateway::Desk};
+use crate::{Access, Address, Gateway, Happening, Origin, gateway::Desk};
 use serde::{Deserialize, Serialize};
 use tapline_base::{Part, Words, text, words};
+use tapline_storage::DataFolder;
 
 const UNTOLD_DAMAGE: &str = "untold-damage";
 const FILE: &str = "owners.json";

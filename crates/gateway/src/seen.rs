@@ -1,6 +1,6 @@
 //! The ids of the owners' latest messages, so that a redelivery starts nothing.
 
-use crate::storage::Store;
+use tapline_storage::Store;
 
 /// An id that has been forgotten belongs to a message that is too old to run, unless owners send
 /// this many within ten minutes.
@@ -36,7 +36,7 @@ impl Seen {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::DataFolder;
+    use tapline_storage::DataFolder;
 
     #[test]
     fn only_the_oldest_are_forgotten_also_across_a_restart() {

@@ -4,7 +4,7 @@ use serde_json::Value;
 use std::sync::Arc;
 use tapline_base::Words;
 use tapline_channels::{Channel, CloudChat, LinkState};
-use tapline_gateway::config::{Changes, Draft, Objection};
+use tapline_config::{Changes, Draft, Objection};
 use tokio::sync::watch;
 
 /// Tries a section against its real server, and says what it found.

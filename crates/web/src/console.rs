@@ -9,7 +9,8 @@ use parking_lot::Mutex;
 use std::sync::Arc;
 use tapline_base::{Clock, Host, Lang, Words};
 use tapline_channels::{Inbox, Incoming};
-use tapline_gateway::{Access, Address, Gateway, Origin, config::Source};
+use tapline_config::Source;
+use tapline_gateway::{Access, Address, Gateway, Origin};
 use tokio::sync::broadcast;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 

@@ -4,11 +4,11 @@ use crate::{Console, http::ApiError, http::Listener};
 use axum::http::StatusCode;
 use serde_json::Value;
 use tapline_base::{Words, words};
-use tapline_gateway::config::{self, Changes, Draft, Ground, Objection};
+use tapline_config::{Changes, Draft, Ground, Objection};
 
 impl Console {
     pub fn masked_settings(&self) -> Value {
-        config::masked(&self.backend().schema(), &self.backend().settings())
+        tapline_config::masked(&self.backend().schema(), &self.backend().settings())
     }
 
     /// The settings as these changes would make them, under the same rules as saving.

@@ -3,7 +3,7 @@ use serde_json::json;
 use std::sync::{Arc, Mutex};
 use tapline_android::away;
 use tapline_base::Clock;
-use tapline_gateway::DataFolder;
+use tapline_storage::DataFolder;
 
 #[tokio::test(start_paused = true)]
 async fn only_real_gaps_are_reported() {

@@ -7,12 +7,13 @@ use std::{convert::Infallible, sync::Arc, time::Duration};
 use tapline_agent::{Agent, Library};
 use tapline_base::{Clock, Desktop, Part};
 use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Sender};
-use tapline_gateway::{Access, DataFolder, Gateway, Happening, Outcome, Setup};
+use tapline_gateway::{Access, Gateway, Happening, Outcome, Setup};
 use tapline_model::Model;
 use tapline_phone::{Ability, Action, App, Device, FileEntry, Phone, PhoneError};
 use tapline_screen::{Picture, Tree};
 use tapline_sim::SimPhone;
 use tapline_steps::{Event, Executor};
+use tapline_storage::DataFolder;
 use tempfile::TempDir;
 use tokio::sync::{mpsc, watch};
 

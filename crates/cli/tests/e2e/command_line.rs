@@ -98,7 +98,7 @@ async fn screen_shows_a_dump_as_text_or_json_and_touches_no_folder() {
 #[test]
 fn the_example_config_holds_the_defaults() {
     let example = include_str!("../../../../channels.toml.example");
-    let settings = tapline_gateway::config::Source::default().parse(example, &tapline_base::Desktop);
+    let settings = tapline_config::Source::default().parse(example, &tapline_base::Desktop);
     assert_eq!(settings, Ok(tapline_daemon::Settings::default()));
 }
 

@@ -7,9 +7,10 @@ use jiff::{Timestamp, tz::TimeZone};
 use serde_json::json;
 use std::{path::Path, sync::Arc, time::Duration};
 use tapline_base::{Clock, Desktop, TimeSource};
+use tapline_config::Source;
 use tapline_daemon::{Daemon, Platform, web::Console};
-use tapline_gateway::{DataFolder, config::Source};
 use tapline_sim::SimPhone;
+use tapline_storage::DataFolder;
 use tokio::{net::TcpStream, sync::watch};
 
 /// This machine too, but out of reach of a listener on 127.0.0.1, as the LAN is.

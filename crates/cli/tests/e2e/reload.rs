@@ -3,9 +3,10 @@
 use std::{fs, sync::Arc};
 use tapline_base::{Clock, Desktop};
 use tapline_channels::LinkState;
+use tapline_config::Source;
 use tapline_daemon::{Daemon, Platform};
-use tapline_gateway::{DataFolder, config::Source};
 use tapline_sim::SimPhone;
+use tapline_storage::DataFolder;
 use tapline_testkit::chat::FakeTelegram;
 
 #[tokio::test]

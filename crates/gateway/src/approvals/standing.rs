@@ -1,9 +1,10 @@
 //! The recipients to whom messages go without a question.
 
-use crate::{DataFolder, Origin, gateway::Desk};
+use crate::{Origin, gateway::Desk};
 use serde::{Deserialize, Serialize};
 use tapline_base::{Words, words};
 use tapline_steps::Concern;
+use tapline_storage::DataFolder;
 
 const FILE: &str = "allowed.json";
 const MOST: usize = 200;

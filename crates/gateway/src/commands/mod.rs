@@ -140,7 +140,7 @@ impl Desk<'_> {
             Some(Action::Spawned(handler)) => self.spawn_command(name, handler, call),
             None => {
                 let names = self.commands.iter().map(|command| command.name);
-                let unknown = match crate::config::nearest(name, names) {
+                let unknown = match tapline_config::nearest(name, names) {
                     Some(near) => words!(
                         "I do not know that command. Did you mean /{near}? /help lists them all.",
                         "没有这个命令。你是想用 /{near} 吗？发送 /help 查看全部命令。"

@@ -1,98 +1,21 @@
 //! `/schedules`, and the same in plain words: "skip tomorrow", "run it now".
 
-use super::{
-    Schedule, ScheduleId,
-    scan::Scan,
-    times,
-    when::{When, date_words},
-};
+use super::{Schedule, ScheduleId};
 use crate::{Call, Gateway, gateway::Desk};
 use jiff::civil::Date;
 use tapline_base::{Choice, Part, Words, words};
+use tapline_times::{Edit, When, date_words};
 
 const MOST_DATES: usize = 100;
 const MOST_BUTTONS: usize = 5;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Edit {
-    Cancel,
-    Run,
-    Approve,
-    Revoke,
-    Skip(Date),
-    Also(Date),
-}
-
-impl Edit {
-    /// Such as `cancel 2` or `skip #2 tomorrow`. The number may be left out.
-    pub fn parse(text: &str, today: Date) -> Option<(Self, Option<ScheduleId>)> {
-        let mut scan = Scan::new(text);
-        scan.skip_politeness();
-        let plain = [
-            ("cancel|delete|remove|取消|删除", Self::Cancel),
-            ("run it now|run now|run|现在执行|立即执行|马上执行|执行", Self::Run),
-            ("approve|批准", Self::Approve),
-            ("revoke|撤销", Self::Revoke),
-        ];
-        let number = |scan: &mut Scan<'_>| {
-            scan.has("schedule|定时任务");
-            scan.has("#");
-            scan.digits()?.0.try_into().ok()
-        };
-        if let Some(edit) = scan.pick(&plain) {
-            let id = scan.attempt(number);
-            scan.has("now");
-            return scan.is_done().then_some((edit, id));
-        }
-        let dated = [
-            ("skip it|skip|跳过|不用执行", Self::Skip as fn(Date) -> Self),
-            ("also run it|also run|also|也执行|也要执行|另加", Self::Also),
-        ];
-        let date_first = scan.attempt(|scan| times::date(scan, today));
-        let edit = scan.pick(&dated)?;
-        let last_date =
-            |scan: &mut Scan<'_>| date_first.or_else(|| times::date(scan, today)).filter(|_| scan.is_done());
-        let numbered = scan.attempt(|scan| Some((Some(number(scan)?), last_date(scan)?)));
-        let (id, date) = numbered.or_else(|| Some((None, last_date(&mut scan)?)))?;
-        Some((edit(date), id))
-    }
-
-    pub fn command(self, id: ScheduleId) -> String {
-        match self {
-            Self::Cancel => format!("/schedules cancel {id}"),
-            Self::Run => format!("/schedules run {id}"),
-            Self::Approve => format!("/schedules approve {id}"),
-            Self::Revoke => format!("/schedules revoke {id}"),
-            Self::Skip(date) => format!("/schedules skip {id} {date}"),
-            Self::Also(date) => format!("/schedules also {id} {date}"),
-        }
-    }
-
-    pub fn words(self) -> Words {
-        match self {
-            Self::Cancel => words!("Cancel", "取消"),
-            Self::Run => words!("Run now", "现在执行"),
-            Self::Approve => words!("Run now, and approve ahead", "现在执行并预先批准"),
-            Self::Revoke => words!("Revoke approvals", "撤销预先批准"),
-            Self::Skip(date) => {
-                let date = date_words(date);
-                words!("Skip {date}", "跳过 {date}"; date)
-            }
-            Self::Also(date) => {
-                let date = date_words(date);
-                words!("Also run on {date}", "另加 {date}"; date)
-            }
-        }
-    }
-
-    fn suits(self, schedule: &Schedule) -> bool {
-        match (self, &schedule.when) {
-            (Self::Skip(date), When::Clock(timetable)) => timetable.falls_on(date),
-            (Self::Also(date), When::Clock(timetable)) => !timetable.falls_on(date),
-            (Self::Skip(_) | Self::Also(_), _) => false,
-            (Self::Run | Self::Approve, _) => !schedule.task.is_empty(),
-            (Self::Cancel | Self::Revoke, _) => true,
-        }
+fn suits(edit: Edit, schedule: &Schedule) -> bool {
+    match (edit, &schedule.when) {
+        (Edit::Skip(date), When::Clock(timetable)) => timetable.falls_on(date),
+        (Edit::Also(date), When::Clock(timetable)) => !timetable.falls_on(date),
+        (Edit::Skip(_) | Edit::Also(_), _) => false,
+        (Edit::Run | Edit::Approve, _) => !schedule.task.is_empty(),
+        (Edit::Cancel | Edit::Revoke, _) => true,
     }
 }
 
@@ -164,7 +87,7 @@ impl Desk<'_> {
 
     fn edit_from_chat(&mut self, call: &Call, edit: Edit, id: Option<ScheduleId>) -> Vec<Part> {
         let theirs = self.schedules.book.iter().filter(|schedule| schedule.origin == call.origin.private());
-        let suited: Vec<_> = theirs.filter(|schedule| edit.suits(schedule)).collect();
+        let suited: Vec<_> = theirs.filter(|schedule| suits(edit, schedule)).collect();
         let topic =
             self.schedules.topic.filter(|id| edit == Edit::Run && suited.iter().any(|one| one.id == *id));
         let id = match (id.or(topic), &suited[..]) {
@@ -198,7 +121,7 @@ impl Desk<'_> {
         self.run_what_is_due();
         let (schedule, now) = (self.schedule(id)?.clone(), self.local_time());
         let what = schedule.words(&now);
-        if !edit.suits(&schedule) {
+        if !suits(edit, &schedule) {
             return Err(words!("That would change nothing:\n{what}", "这不会带来任何变化：\n{what}"; what));
         }
         self.schedules.topic = Some(id);

@@ -2,18 +2,14 @@
 //! set is in a plain file. What has been done is in the database, in one write with its task.
 
 mod edits;
-mod phrases;
-mod scan;
 mod timer;
-mod times;
 mod tool;
 mod triggers;
-mod when;
 
 pub(crate) use edits::command;
 pub(crate) use tool::{Giver, ScheduleTool};
 
-use crate::{DataFolder, Gateway, Happening, Order, Origin, commands::Typed, gateway::Desk};
+use crate::{Gateway, Happening, Order, Origin, commands::Typed, gateway::Desk};
 use jiff::{Timestamp, ZonedDateTime, civil::DateTime};
 use serde::{Deserialize, Serialize};
 use std::{
@@ -24,8 +20,9 @@ use tapline_agent::{Library, Shelf};
 use tapline_base::{Lang, Part, Words, words};
 use tapline_channels::Purpose;
 use tapline_steps::{Concern, Risk};
+use tapline_storage::DataFolder;
+use tapline_times::{When, moment_words};
 use tokio::sync::watch;
-use when::{When, moment_words};
 
 const FILE: &str = "schedules.json";
 const MOST_APPROVED: usize = 50;
@@ -151,7 +148,7 @@ impl Schedule {
     }
 
     fn needs_phone(&self) -> bool {
-        !self.task.is_empty() && phrases::reminder(&self.task).is_none()
+        !self.task.is_empty() && tapline_times::reminder(&self.task).is_none()
     }
 }
 
@@ -263,7 +260,7 @@ impl Desk<'_> {
     /// `event` is what set a trigger off. It reaches the task as data.
     fn set_off(&mut self, schedule: &Schedule, due: Timestamp, event: String, learning: bool) {
         let Schedule { id, origin, lang, task, .. } = schedule;
-        if let Some(about) = phrases::reminder(task) {
+        if let Some(about) = tapline_times::reminder(task) {
             let heading = words!("{MARK} Reminder:", "{MARK} 提醒：").get(*lang).to_owned();
             return self.post_as(
                 Purpose::Result { success: true },

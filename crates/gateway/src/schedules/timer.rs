@@ -1,14 +1,12 @@
 //! One sleep until the next thing is due, and none at all while nothing is.
 
-use super::{
-    MARK, Schedule, marks_key, remember,
-    when::{Times, Timetable, When, moment_words},
-};
+use super::{MARK, Schedule, marks_key, remember};
 use crate::{Gateway, gateway::Desk, outbox::excerpt};
 use jiff::{SignedDuration, Timestamp, tz::TimeZone};
 use std::time::Duration;
 use tapline_base::{Choice, Part, words};
 use tapline_channels::Purpose;
+use tapline_times::{Times, Timetable, When, moment_words};
 use tokio::sync::watch;
 
 const LATE: SignedDuration = SignedDuration::from_mins(10);

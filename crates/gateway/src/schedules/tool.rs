@@ -1,11 +1,6 @@
 //! The one way to a new schedule, for a model and for an order that needs none. It passes the gate.
 
-use super::{
-    Schedule, described,
-    edits::{self, Edit},
-    phrases,
-    when::{Days, When},
-};
+use super::{Schedule, described, edits};
 use crate::{Gateway, Order, gateway::Desk};
 use jiff::ZonedDateTime;
 use schemars::JsonSchema;
@@ -15,6 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use tapline_agent::{Mistake, Script};
 use tapline_base::{Choice, Part, Words, text::is_invisible, words};
 use tapline_steps::{Concern, Lease, Risk, Step, StepError, StepOutput, Tool, find_app};
+use tapline_times::{Days, Edit, When};
 
 const MOST_SCHEDULES: usize = 100;
 /// The owner must be shown all of it.
@@ -38,7 +34,7 @@ impl Giver {
 
     /// The step that the order comes to, if it begins by saying when.
     pub fn step(&self) -> Option<Step> {
-        let (when, task) = phrases::split(&self.order.text, &self.now)?;
+        let (when, task) = tapline_times::split_order(&self.order.text, &self.now)?;
         Some(Step::new(ScheduleTool::NAME, json!({"when": when, "task": task})))
     }
 
@@ -57,7 +53,7 @@ impl Giver {
 
 impl Desk<'_> {
     pub fn begins_with_when(&self, order: &str) -> bool {
-        phrases::split(order, &self.local_time()).is_some()
+        tapline_times::split_order(order, &self.local_time()).is_some()
     }
 }
 
@@ -182,9 +178,9 @@ async fn create(giver: &Giver, lease: &mut Lease, when: &str, task: &str) -> Res
 
 /// Whatever is wrong with it is said before the owner is asked.
 async fn draft(giver: &Giver, lease: &Lease, when: &str, task: &str) -> Result<Schedule, StepError> {
-    let (mut when, now) = (phrases::when(when, &giver.now)?, &giver.now);
+    let (mut when, now) = (tapline_times::parse_when(when, &giver.now)?, &giver.now);
     let timed = matches!(when, When::Clock(_));
-    let task = if !timed && phrases::only_forwards(task) {
+    let task = if !timed && tapline_times::only_forwards(task) {
         String::new()
     } else {
         task.trim().replace(is_invisible, "")

@@ -1,6 +1,6 @@
 //! Schedules that a notification or the battery sets off. The phone reports both unasked.
 
-use super::{MARK, Schedule, marks_key, remember, when::When};
+use super::{MARK, Schedule, marks_key, remember};
 use crate::{Gateway, gateway::Desk};
 use jiff::Timestamp;
 use std::{
@@ -11,6 +11,7 @@ use std::{
 use tapline_base::{Part, Words, text::fold, words};
 use tapline_phone::{Battery, Message, Notification, Signal};
 use tapline_steps::Signals;
+use tapline_times::When;
 use tokio::sync::watch;
 
 /// For this long after a schedule's task, a notification may be that task's own doing.

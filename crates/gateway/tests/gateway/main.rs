@@ -3,14 +3,12 @@
 #![expect(clippy::unwrap_used, reason = "a test's helpers may panic")]
 
 mod approvals;
-mod config;
 mod knowledge;
 mod orders;
 mod outbox;
 mod owners;
 mod restarts;
 mod rig;
-mod saving;
 mod schedules;
 mod senses;
 mod triggers;

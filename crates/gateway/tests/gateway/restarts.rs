@@ -2,7 +2,7 @@ use crate::rig::*;
 use std::{fs, os::unix::fs::PermissionsExt};
 use tapline_base::Words;
 use tapline_channels::ChannelError;
-use tapline_gateway::{DataFolder, FolderError};
+use tapline_storage::{DataFolder, FolderError};
 
 #[tokio::test(start_paused = true)]
 async fn after_a_crash_the_task_is_reported_and_only_recent_waiting_orders_run() {

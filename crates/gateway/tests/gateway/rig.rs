@@ -14,10 +14,11 @@ use tapline_base::{Clock, Desktop, Part};
 use tapline_channels::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Sender,
 };
-use tapline_gateway::{Access, DataFolder, Gateway, GatewaySettings, Setup};
+use tapline_gateway::{Access, Gateway, GatewaySettings, Setup};
 use tapline_model::{Content, Model, ModelError, Reply, Request, Turn, Usage};
 use tapline_sim::SimPhone;
 use tapline_steps::{Executor, ToolSettings};
+use tapline_storage::DataFolder;
 use tempfile::TempDir;
 
 pub const ANN: &str = "ann";

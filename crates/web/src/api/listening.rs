@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use std::{net::Ipv4Addr, sync::Arc};
 use tapline_base::{Secret, Words, words};
-use tapline_gateway::config::Changes;
+use tapline_config::Changes;
 
 const TOKEN_FILE: &str = "api-token";
 

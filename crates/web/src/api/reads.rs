@@ -10,9 +10,9 @@ use std::{
     sync::Arc,
 };
 use tapline_base::words;
-use tapline_gateway::DataFolder;
 use tapline_screen::Screen;
 use tapline_steps::Lease;
+use tapline_storage::DataFolder;
 
 const FILE: &str = "reads.json";
 /// Numbers are taken this many at a time, so that few reads wait for the disk.

@@ -11,7 +11,8 @@ use media::Media;
 use std::{convert::Infallible, sync::Arc};
 use tapline_base::{Clock, Lang, Part, Words, text};
 use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Sender};
-use tapline_gateway::{Gateway, Journal};
+use tapline_gateway::Gateway;
+use tapline_storage::Journal;
 use tokio::sync::broadcast;
 
 pub(crate) const NAME: &str = "console";

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use ring::digest::{SHA256, digest};
 use std::{collections::VecDeque, net::IpAddr, time::Duration};
 use tapline_base::{Clock, Host, Secret, Words, words};
-use tapline_gateway::DataFolder;
+use tapline_storage::DataFolder;
 
 const WINDOW: Duration = Duration::from_secs(60);
 const GUESSES_EACH: usize = 10;

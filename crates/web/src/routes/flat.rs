@@ -7,7 +7,7 @@ use crate::{
 use axum::{Json, Router, extract::State, routing::get};
 use serde_json::{Map, Value};
 use tapline_base::{Words, text, words};
-use tapline_gateway::config::{Changes, Objection};
+use tapline_config::{Changes, Objection};
 
 /// A flat name, with its section and key.
 type Names = &'static [(&'static str, &'static str, &'static str)];

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use std::time::Duration;
 use tapline_base::{Words, words};
 use tapline_channels::{ChannelSettings, Scan, ScanStep, Scanned};
-use tapline_gateway::config::Changes;
+use tapline_config::Changes;
 use tokio::sync::{mpsc, watch};
 
 const TIME_LIMIT: Duration = Duration::from_secs(600);

@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 use std::time::Duration;
 use tapline_base::{Words, words};
 use tapline_channels::ChannelSettings;
-use tapline_gateway::config::{self, Changes};
+use tapline_config::Changes;
 use tapline_model::{PRESETS, list_models};
 
 /// A small model on a slow processor needs most of this.
@@ -40,7 +40,7 @@ async fn read(State(console): State<Console>) -> Json<Value> {
     Json(json!({
         "values": console.masked_settings(),
         "fixed": fixed.collect::<Map<_, _>>(),
-        "channels": names(&config::schema::<ChannelSettings>()).collect::<Vec<_>>(),
+        "channels": names(&tapline_config::schema::<ChannelSettings>()).collect::<Vec<_>>(),
         "presets": PRESETS,
         "schema": schema,
     }))

@@ -13,7 +13,8 @@ use axum::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tapline_base::{redact, words};
-use tapline_gateway::{TaskId, config::schema};
+use tapline_config::schema;
+use tapline_gateway::TaskId;
 use tapline_steps::PolicySettings;
 
 const PAGE: usize = 50;

@@ -11,7 +11,7 @@ use axum::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tapline_agent::optional_tools;
-use tapline_gateway::config::Changes;
+use tapline_config::Changes;
 use tapline_steps::{ToolInfo, ToolSettings};
 
 pub fn routes() -> Router<Console> {

@@ -11,9 +11,10 @@ use std::{
 };
 use tapline_base::{Clock, Host, Notice, TimeSource};
 use tapline_channels::LinkState;
+use tapline_config::Source;
 use tapline_daemon::{Daemon, Platform};
-use tapline_gateway::{DataFolder, config::Source};
 use tapline_sim::SimPhone;
+use tapline_storage::DataFolder;
 use tapline_testkit::{
     chat::{Discord, Fake, FakeTelegram, Sent, Vendor},
     model::{Answer, FakeModel, Gate},

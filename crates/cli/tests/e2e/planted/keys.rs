@@ -23,7 +23,7 @@ fn planted(section: &str, key: &str) -> String {
 
 /// Each setting's section, key and schema.
 fn settings() -> Vec<(String, String, Value)> {
-    let schema = tapline_gateway::config::schema::<Settings>();
+    let schema = tapline_config::schema::<Settings>();
     let within = |table: &Value| table["properties"].as_object().unwrap().clone();
     let keys_of = |(section, table): (String, Value)| {
         within(&table).into_iter().map(move |(key, schema)| (section.clone(), key, schema))

@@ -136,7 +136,7 @@ impl DataFolder {
         self.named(DAMAGED).collect()
     }
 
-    pub(crate) fn take_news(&self) -> Vec<Words> {
+    pub fn take_news(&self) -> Vec<Words> {
         std::mem::take(&mut self.news.lock())
     }
 

@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use tapline_base::{Words, words};
 
 /// In English and Chinese, from Monday.
-pub(super) const WEEKDAYS: [(&str, &str); 7] = [
+pub const WEEKDAYS: [(&str, &str); 7] = [
     ("Monday", "一"),
     ("Tuesday", "二"),
     ("Wednesday", "三"),
@@ -21,11 +21,11 @@ pub(super) const WEEKDAYS: [(&str, &str); 7] = [
 ];
 /// How far runs are looked for, either way.
 const HORIZON_DAYS: usize = 4000;
-pub(super) const MINUTES_A_DAY: i32 = 24 * 60;
+pub const MINUTES_A_DAY: i32 = 24 * 60;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum When {
+pub enum When {
     Clock(Timetable),
     /// An empty field matches anything.
     Notification {
@@ -41,7 +41,7 @@ pub(super) enum When {
 
 /// By the phone's wall clock, in whatever zone it is in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Timetable {
+pub struct Timetable {
     pub days: Days,
     pub times: Times,
     pub extra: BTreeSet<Date>,
@@ -50,7 +50,7 @@ pub(super) struct Timetable {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Days {
+pub enum Days {
     Once(Date),
     /// Monday is 0.
     Weekly(BTreeSet<i8>),
@@ -60,14 +60,14 @@ pub(super) enum Days {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Times {
+pub enum Times {
     At(BTreeSet<Time>),
     /// Counted from midnight.
     EveryMinutes(i32),
 }
 
 /// One run: the local time that names it, and when that is.
-pub(super) type Moment = (DateTime, Timestamp);
+pub type Occurrence = (DateTime, Timestamp);
 
 impl Timetable {
     pub fn new(days: Days, times: Times) -> Self {
@@ -90,7 +90,7 @@ impl Timetable {
 
     /// In order. A time that the clocks jump over comes as much later as they jump, and one that
     /// they repeat comes the first time only.
-    pub fn moments_on(&self, date: Date, zone: &TimeZone) -> BTreeSet<Moment> {
+    pub fn moments_on(&self, date: Date, zone: &TimeZone) -> BTreeSet<Occurrence> {
         let times: Vec<Time> = match &self.times {
             _ if !self.falls_on(date) => Vec::new(),
             Times::At(times) => times.iter().copied().collect(),
@@ -103,7 +103,7 @@ impl Timetable {
         zoned.map(|zoned| (zoned.datetime(), zoned.timestamp())).collect()
     }
 
-    pub fn after<'a>(&'a self, now: Timestamp, zone: &'a TimeZone) -> impl Iterator<Item = Moment> + 'a {
+    pub fn after<'a>(&'a self, now: Timestamp, zone: &'a TimeZone) -> impl Iterator<Item = Occurrence> + 'a {
         let dates = self.dates(zone.to_datetime(now).date(), 1);
         dates.flat_map(|date| self.moments_on(date, zone)).filter(move |(_, at)| *at > now)
     }
@@ -125,7 +125,7 @@ impl Timetable {
         since: Timestamp,
         now: Timestamp,
         zone: &'a TimeZone,
-    ) -> impl Iterator<Item = Moment> + 'a {
+    ) -> impl Iterator<Item = Occurrence> + 'a {
         let first = zone.to_datetime(since).date();
         let dates = self.dates(zone.to_datetime(now).date(), -1);
         let moments = dates.take_while(move |date| *date >= first);
@@ -200,13 +200,13 @@ fn weekday_words(from_monday: i8) -> Words {
     Words { en: english.into(), zh: format!("周{chinese}") }
 }
 
-pub(super) fn date_words(date: Date) -> Words {
+pub fn date_words(date: Date) -> Words {
     let weekday = weekday_words(date.weekday().to_monday_zero_offset());
     let zh = format!("{}（{}）", date.strftime("%Y年%-m月%-d日"), weekday.zh);
     Words { en: date.strftime("%a %-d %b %Y").to_string(), zh }
 }
 
-pub(super) fn moment_words(moment: DateTime) -> Words {
+pub fn moment_words(moment: DateTime) -> Words {
     let (date, time) = (date_words(moment.date()), moment.strftime("%R"));
     words!("{date} at {time}", "{date}{time}"; date)
 }

@@ -1,6 +1,6 @@
 //! Orders that begin by saying when: they need no model to become a schedule.
 
-use super::{scan::Scan, times, when::When};
+use super::{calendar, scan::Scan, when::When};
 use jiff::ZonedDateTime;
 use tapline_base::{Words, text::fold, words};
 
@@ -13,7 +13,7 @@ const NO_ORDER: &str = "i|we|is|there|it|my|the|to|until|till|except|but|unless|
 const REMIND: &str = "remind me|提醒我";
 
 /// The whole of `text` as the time or the event of a schedule.
-pub(super) fn when(text: &str, now: &ZonedDateTime) -> Result<When, Words> {
+pub fn parse_when(text: &str, now: &ZonedDateTime) -> Result<When, Words> {
     let mut scan = Scan::new(text);
     opening(&mut scan, now).filter(|_| scan.is_done()).ok_or_else(|| {
         words!(
@@ -29,7 +29,7 @@ pub(super) fn when(text: &str, now: &ZonedDateTime) -> Result<When, Words> {
 }
 
 /// An order's time or event, and its task.
-pub(super) fn split<'a>(order: &'a str, now: &ZonedDateTime) -> Option<(&'a str, String)> {
+pub fn split_order<'a>(order: &'a str, now: &ZonedDateTime) -> Option<(&'a str, String)> {
     let mut scan = Scan::new(order);
     scan.skip_politeness();
     let start = scan.rest();
@@ -55,18 +55,18 @@ fn split_reminder<'a>(order: &'a str, scan: Scan<'a>, now: &ZonedDateTime) -> Op
     let rest = Some(scan.rest()).filter(|rest| rest.len() < LONGEST)?;
     let remind = &order[..order.len() - rest.len()];
     let mut after = scan;
-    if times::timetable(&mut after, now).is_some() {
+    if calendar::timetable(&mut after, now).is_some() {
         let when = rest[..rest.len() - after.rest().len()].trim();
         after.skip_pauses();
         return (!after.is_done()).then(|| (when, format!("{remind}{}", after.rest())));
     }
     let mut halves = rest.match_indices(' ').map(|(at, _)| rest.split_at(at));
-    let (about, time) = halves.find(|(_, time)| when(time, now).is_ok())?;
+    let (about, time) = halves.find(|(_, time)| parse_when(time, now).is_ok())?;
     Some((time.trim(), format!("{remind}{about}")))
 }
 
 /// What a task such as "remind me to stretch" is to say. It needs no phone.
-pub(super) fn reminder(task: &str) -> Option<&str> {
+pub fn reminder(task: &str) -> Option<&str> {
     let mut scan = Scan::new(task);
     scan.need(REMIND)?;
     scan.has("to|about|that|of|一下|:");
@@ -74,7 +74,7 @@ pub(super) fn reminder(task: &str) -> Option<&str> {
 }
 
 /// Whether a trigger's task only asks to be told.
-pub(super) fn only_forwards(task: &str) -> bool {
+pub fn only_forwards(task: &str) -> bool {
     let mut scan = Scan::new(task);
     scan.has(
         "forward it to me|forward them to me|forward to me|forward it|forward them|forward|send it to me|\
@@ -85,7 +85,7 @@ pub(super) fn only_forwards(task: &str) -> bool {
 }
 
 fn opening(scan: &mut Scan<'_>, now: &ZonedDateTime) -> Option<When> {
-    let timed = scan.attempt(|scan| times::timetable(scan, now)).map(When::Clock);
+    let timed = scan.attempt(|scan| calendar::timetable(scan, now)).map(When::Clock);
     timed.or_else(|| {
         let opened = scan.has("whenever|when|every time|each time|on|每当|每次|当");
         let event = scan
@@ -209,8 +209,8 @@ mod tests {
                 "on each notification from a sender named “微信” that contains “快递”: 转发给我",
             ),
         ] {
-            let (time, task) = split(order, &now()).expect(order);
-            assert_eq!(format!("{}: {task}", when(time, &now()).expect(order).words()), said);
+            let (time, task) = split_order(order, &now()).expect(order);
+            assert_eq!(format!("{}: {task}", parse_when(time, &now()).expect(order).words()), said);
         }
     }
 
@@ -236,7 +236,7 @@ mod tests {
             "电量低于20%了吗",
             "every day at 8",
         ] {
-            assert_eq!(split(order, &now()), None, "{order}");
+            assert_eq!(split_order(order, &now()), None, "{order}");
         }
     }
 
@@ -250,8 +250,8 @@ mod tests {
         fn what_is_split_off_reads_as_a_time(
             order in "((every|day|at|in|on|when|a|message|from|Mon|to|and|remind me|pm|minutes|每|周|一|十|点|收到|通知|时|[0-9]{1,5}|[:,“”-]|\\PC) ?){0,9}"
         ) {
-            if let Some((time, task)) = split(&order, &now()) {
-                proptest::prop_assert!(when(time, &now()).is_ok() && !task.is_empty());
+            if let Some((time, task)) = split_order(&order, &now()) {
+                proptest::prop_assert!(parse_when(time, &now()).is_ok() && !task.is_empty());
             }
         }
     }

@@ -1,5 +1,5 @@
 //! The data folder and the ways in which things are kept there: plain files, checked lists, rotated
-//! JSON lines, and a database for messages on their way.
+//! JSON lines, and a database for messages on their way. It does not know what the data means.
 
 mod database;
 mod folder;
@@ -9,12 +9,12 @@ mod store;
 
 pub use folder::{DataFolder, FolderError};
 pub use journal::Journal;
-pub(crate) use store::Store;
+pub use store::Store;
 
 use std::{fmt::Display, path::Path};
 use tapline_base::{Words, words};
 
-pub(crate) fn cannot_use(path: &Path, error: impl Display) -> Words {
+pub fn cannot_use(path: &Path, error: impl Display) -> Words {
     let path = path.display();
     words!(
         "Cannot use {path}: {error}. Check the free space there, and that this user may write to it.",

@@ -1,16 +1,24 @@
 use serde::Deserialize;
 use tapline_base::{Desktop, Host, Secret, Words};
 use tapline_channels::ChannelSettings;
-use tapline_gateway::{GatewaySettings, config::Source};
+use tapline_config::Source;
 use tapline_model::{ModelSettings, Provider};
 
 #[derive(Debug, Default, PartialEq, Deserialize, schemars::JsonSchema)]
 #[serde(default)]
 struct Settings {
     model: ModelSettings,
-    gateway: GatewaySettings,
+    gateway: Limits,
     #[serde(flatten)]
     channels: ChannelSettings,
+}
+
+#[derive(Debug, Default, PartialEq, Deserialize, schemars::JsonSchema)]
+#[serde(default)]
+struct Limits {
+    daily_tokens: u64,
+    #[schemars(range(min = 1, max = 1440))]
+    answer_minutes: u64,
 }
 
 fn parse(text: &str, environment: &[(&str, &str)]) -> Result<Settings, Words> {

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tapline_base::{Desktop, Host, Secret, Words};
 use tapline_channels::ChannelSettings;
-use tapline_gateway::config::{Draft, Ground, Objection, Source, masked, schema};
+use tapline_config::{Draft, Ground, Objection, Source, masked, schema};
 use tapline_model::ModelSettings;
 use tapline_net::NetSettings;
 

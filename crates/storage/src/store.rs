@@ -6,7 +6,7 @@ use tapline_base::Words;
 
 /// JSON values by key. All are held in memory, since each kind is bounded and small. So nothing
 /// but [`flush`](Store::flush) waits for the disk, and a full one changes nothing that is read.
-pub(crate) struct Store {
+pub struct Store {
     values: database::Values,
     writes: database::Writes,
     disk: Arc<Disk>,

@@ -6,6 +6,7 @@ use std::{
     fs::{self, File},
     io::{self, ErrorKind},
     os::unix::fs::FileExt,
+    panic::{AssertUnwindSafe, catch_unwind},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -42,7 +43,8 @@ impl Database {
         let path = folder.subfolder(NAME)?;
         let as_found = contents(&path);
         // Some damage makes sled panic.
-        let open = || on_a_patient_thread(|| Self::read(folder, &path)).unwrap_or_else(|_| Err(damage()));
+        let open =
+            || catch_unwind(AssertUnwindSafe(|| Self::read(folder, &path))).unwrap_or_else(|_| Err(damage()));
         match open() {
             Ok(opened) => return Ok(opened),
             Err(sled::Error::Io(error))
@@ -91,7 +93,7 @@ impl Database {
         }
         let mut database =
             Self { sled: Some(sled), unsaved: Writes::new(), path: path.into(), _folder: folder.clone() };
-        // The first write starts sled's threads.
+        // A disk that takes no writes is then found at the start.
         database.write()?;
         Ok((database, values.into_iter().map(|(key, value)| (key, value.into())).collect()))
     }
@@ -172,15 +174,4 @@ fn open_sled(path: &Path) -> sled::Result<sled::Db> {
 fn contents(path: &Path) -> Vec<(PathBuf, Vec<u8>)> {
     let entries = fs::read_dir(path).into_iter().flatten().flatten();
     entries.filter_map(|entry| Some((entry.path(), fs::read(entry.path()).ok()?))).collect()
-}
-
-/// On Linux, sled starts seven threads that each wake every second to find no work. They inherit
-/// from this one how late a timer may be, and work still wakes them at once.
-fn on_a_patient_thread<T: Send>(work: impl FnOnce() -> T + Send) -> std::thread::Result<T> {
-    let patiently = || {
-        #[cfg(target_os = "linux")]
-        rustix::thread::set_current_timer_slack(std::num::NonZero::new(24 * 3600 * 1_000_000_000)).ok();
-        work()
-    };
-    std::thread::scope(|scope| scope.spawn(patiently).join())
 }

@@ -1,0 +1,79 @@
+//! Changes to a schedule as people type them: "skip tomorrow", "run it now".
+
+use crate::{calendar, scan::Scan, when::date_words};
+use jiff::civil::Date;
+use tapline_base::{Words, words};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Edit {
+    Cancel,
+    Run,
+    Approve,
+    Revoke,
+    Skip(Date),
+    Also(Date),
+}
+
+impl Edit {
+    /// Such as `cancel 2` or `skip #2 tomorrow`. The number may be left out.
+    pub fn parse(text: &str, today: Date) -> Option<(Self, Option<u32>)> {
+        let mut scan = Scan::new(text);
+        scan.skip_politeness();
+        let plain = [
+            ("cancel|delete|remove|取消|删除", Self::Cancel),
+            ("run it now|run now|run|现在执行|立即执行|马上执行|执行", Self::Run),
+            ("approve|批准", Self::Approve),
+            ("revoke|撤销", Self::Revoke),
+        ];
+        let number = |scan: &mut Scan<'_>| {
+            scan.has("schedule|定时任务");
+            scan.has("#");
+            scan.digits()?.0.try_into().ok()
+        };
+        if let Some(edit) = scan.pick(&plain) {
+            let id = scan.attempt(number);
+            scan.has("now");
+            return scan.is_done().then_some((edit, id));
+        }
+        let dated = [
+            ("skip it|skip|跳过|不用执行", Self::Skip as fn(Date) -> Self),
+            ("also run it|also run|also|也执行|也要执行|另加", Self::Also),
+        ];
+        let date_first = scan.attempt(|scan| calendar::date(scan, today));
+        let edit = scan.pick(&dated)?;
+        let last_date = |scan: &mut Scan<'_>| {
+            date_first.or_else(|| calendar::date(scan, today)).filter(|_| scan.is_done())
+        };
+        let numbered = scan.attempt(|scan| Some((Some(number(scan)?), last_date(scan)?)));
+        let (id, date) = numbered.or_else(|| Some((None, last_date(&mut scan)?)))?;
+        Some((edit(date), id))
+    }
+
+    pub fn command(self, id: u32) -> String {
+        match self {
+            Self::Cancel => format!("/schedules cancel {id}"),
+            Self::Run => format!("/schedules run {id}"),
+            Self::Approve => format!("/schedules approve {id}"),
+            Self::Revoke => format!("/schedules revoke {id}"),
+            Self::Skip(date) => format!("/schedules skip {id} {date}"),
+            Self::Also(date) => format!("/schedules also {id} {date}"),
+        }
+    }
+
+    pub fn words(self) -> Words {
+        match self {
+            Self::Cancel => words!("Cancel", "取消"),
+            Self::Run => words!("Run now", "现在执行"),
+            Self::Approve => words!("Run now, and approve ahead", "现在执行并预先批准"),
+            Self::Revoke => words!("Revoke approvals", "撤销预先批准"),
+            Self::Skip(date) => {
+                let date = date_words(date);
+                words!("Skip {date}", "跳过 {date}"; date)
+            }
+            Self::Also(date) => {
+                let date = date_words(date);
+                words!("Also run on {date}", "另加 {date}"; date)
+            }
+        }
+    }
+}
