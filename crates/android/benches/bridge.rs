@@ -21,7 +21,7 @@ const TARGET: Duration = Duration::from_millis(10);
 fn packed(nodes: i32) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut add = |depth: u16, flags: u16, bounds: [i32; 4], class: &str, text: &str| {
-        bytes.extend([depth, flags].map(u16::to_be_bytes).as_flattened());
+        bytes.extend([depth, flags, 0].map(u16::to_be_bytes).as_flattened());
         bytes.extend(bounds.map(i32::to_be_bytes).as_flattened());
         for text in [&format!("android.widget.{class}"), "com.example.shop:id/cell_part", text, "", "", ""] {
             bytes.extend((text.len() as u32).to_be_bytes().into_iter().chain(text.bytes()));

@@ -42,6 +42,11 @@ pub trait Phone: Send + Sync {
     /// The apps that can be launched.
     async fn apps(&self) -> Result<Vec<App>, PhoneError>;
 
+    /// A value that changes whenever the app is updated. `None` if that cannot be told.
+    async fn app_version(&self, _package: &str) -> Option<String> {
+        None
+    }
+
     /// Ticks whenever the screen reports a change; `None` on a back end that has no events.
     fn changes(&self) -> Option<watch::Receiver<()>>;
 

@@ -138,6 +138,7 @@ fn attributes(tag: Tag) -> Node {
             "hint" => node.hint = value.to_owned(),
             "state-description" => node.state = value.to_owned(),
             "bounds" => node.bounds = bounds(value).unwrap_or_default(),
+            "drawing-order" => node.drawing_order = value.parse().unwrap_or(0),
             "clickable" => node.clickable = yes,
             "long-clickable" => node.long_clickable = yes,
             "editable" => node.editable = yes,

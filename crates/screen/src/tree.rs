@@ -66,6 +66,8 @@ pub struct Node {
     /// What a screen reader says of the state, such as "50%".
     pub state: String,
     pub bounds: Rect,
+    /// Among its siblings, a higher one is drawn later, and so on top. 0 if it is not known.
+    pub drawing_order: u16,
     pub clickable: bool,
     pub long_clickable: bool,
     pub editable: bool,

@@ -26,6 +26,7 @@ final class Apps {
 
     void serve(Bridge bridge) {
         bridge.answer("apps", call -> list());
+        bridge.answer("app_version", call -> version(call.args.getString("package")));
         bridge.obey(
                 "launch",
                 args -> {
@@ -55,6 +56,15 @@ final class Apps {
                 args ->
                         app.getSystemService(AudioManager.class)
                                 .adjustVolume(args.getInt("direction"), AudioManager.FLAG_SHOW_UI));
+    }
+
+    /** Null for a package that is not installed, or that Android hides from us. */
+    private String version(String name) {
+        try {
+            return Long.toString(packages.getPackageInfo(name, 0).lastUpdateTime);
+        } catch (PackageManager.NameNotFoundException unknown) {
+            return null;
+        }
     }
 
     private JSONArray list() {

@@ -17,7 +17,7 @@ import java.util.List;
 
 /** One read of the screen, packed as {@code crates/android/src/phone/tree.rs} unpacks it. */
 final class Walk {
-    private static final int FIXED_BYTES = 20;
+    private static final int FIXED_BYTES = 22;
 
     boolean truncated;
 
@@ -111,6 +111,7 @@ final class Walk {
         node.getBoundsInScreen(bounds);
         reserve(FIXED_BYTES);
         out.putShort((short) depth).putShort((short) flags);
+        out.putShort((short) Math.max(0, Math.min(node.getDrawingOrder(), Short.MAX_VALUE)));
         out.putInt(bounds.left).putInt(bounds.top).putInt(bounds.right).putInt(bounds.bottom);
         write(node.getClassName());
         write(node.getViewIdResourceName());

@@ -30,6 +30,7 @@ use tokio::sync::{broadcast, watch};
 
 const SIZE: Op = Op::new("size", "system");
 const APPS: Op = Op::new("apps", "apps");
+const APP_VERSION: Op = Op::new("app_version", "apps");
 
 pub struct AndroidPhone {
     setup: Setup,
@@ -123,6 +124,10 @@ impl Phone for AndroidPhone {
         apps.sort_by(|a, b| a.package.cmp(&b.package));
         apps.dedup_by(|a, b| a.package == b.package);
         Ok(apps)
+    }
+
+    async fn app_version(&self, package: &str) -> Option<String> {
+        self.hands.bridge.ask(APP_VERSION, json!({"package": package})).await.ok()?
     }
 
     fn changes(&self) -> Option<watch::Receiver<()>> {

@@ -1,6 +1,7 @@
 //! Unpacks a tree. The reply's JSON lists the windows, and the bytes behind it hold their nodes
-//! in reading order, each as `Walk.java` writes it: depth (u16), flags (u16), bounds (4 × i32)
-//! and six texts (u32 length, UTF-8), all big-endian. A node's handle is its place in that order.
+//! in reading order, each as `Walk.java` writes it: depth (u16), flags (u16), drawing order (u16),
+//! bounds (4 × i32) and six texts (u32 length, UTF-8), all big-endian.
+//! A node's handle is its place in that order.
 
 use bytes::Buf;
 use serde::Deserialize;
@@ -92,6 +93,7 @@ impl Nodes<'_> {
     fn node(&mut self) -> Option<Node> {
         let flags = self.bytes.try_get_u16().ok()?;
         let flag = |bit: u16| flags & (1 << bit) != 0;
+        let drawing_order = self.bytes.try_get_u16().ok()?;
         let mut side = || self.bytes.try_get_i32().ok();
         let bounds = Rect::new(side()?, side()?, side()?, side()?);
         self.next_handle += 1;
@@ -104,6 +106,7 @@ impl Nodes<'_> {
             hint: self.text()?,
             state: self.text()?,
             bounds,
+            drawing_order,
             clickable: flag(0),
             long_clickable: flag(1),
             editable: flag(2),
@@ -143,7 +146,7 @@ mod tests {
     #[test]
     fn a_tree_deeper_than_was_asked_for_is_refused() {
         for (deepest, taken) in [(MAX_DEPTH, true), (u16::MAX, false)] {
-            let nodes = (0..=deepest).flat_map(|depth| depth.to_be_bytes().into_iter().chain([0; 42]));
+            let nodes = (0..=deepest).flat_map(|depth| depth.to_be_bytes().into_iter().chain([0; 44]));
             let windows = vec![PackedWindow { nodes: usize::from(deepest) + 1, ..Default::default() }];
             let packed = Packed { size: Size::default(), windows, truncated: false };
             assert_eq!(packed.unpack(&Vec::from_iter(nodes), 1, 0).is_some(), taken);
