@@ -6,7 +6,7 @@ use std::{fs, sync::Arc, time::Duration};
 use tapline_agent::{Agent, Consent, Library, Mistake, Owner, Report, Script, Skills, Task};
 use tapline_base::{Clock, Part};
 use tapline_model::{Reply, Scripted};
-use tapline_steps::{Approval, Executor};
+use tapline_steps::{Approval, Executor, Supervisor};
 use tokio::runtime::Runtime;
 
 pub fn script() -> Parser {
@@ -90,18 +90,19 @@ impl Rig {
 struct Absent;
 
 #[async_trait]
+impl Supervisor for Absent {
+    async fn approve(&self, _: &Approval) -> Consent {
+        Consent::Unanswered
+    }
+}
+
+#[async_trait]
 impl Owner for Absent {
     async fn ask(&self, _: Vec<Part>) -> Option<String> {
         None
     }
 
-    async fn approve(&self, _: &Approval) -> Consent {
-        Consent::Unanswered
-    }
-
     async fn tell(&self, _: Vec<Part>) {}
-
-    async fn unpaused(&self) {}
 
     fn corrections(&self) -> Vec<String> {
         Vec::new()

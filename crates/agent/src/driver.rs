@@ -5,9 +5,9 @@ use crate::{
     routine::{Trail, Unfit},
 };
 use std::{sync::Arc, time::Duration};
-use tapline_base::{Choice, Clock, Lang, Part, Words, words};
+use tapline_base::{Choice, Lang, Part, Words, words};
 use tapline_screen::Screen;
-use tapline_steps::{Approval, Lease, Risk, Step, StepError, StepOutput};
+use tapline_steps::{Lease, Risk, Step, StepError, StepOutput};
 
 /// Why a step was not done.
 pub enum Stop {
@@ -39,8 +39,8 @@ pub struct Driver<'a> {
     pub trail: Trail,
     owner: &'a dyn Owner,
     lang: Lang,
-    clock: Clock,
     time_budget: Duration,
+    /// In working time, which leaves out the waits for people.
     deadline: Duration,
     /// Answers to a hand-over that said more than "continue".
     remarks: Vec<String>,
@@ -53,20 +53,13 @@ pub struct Driver<'a> {
 }
 
 impl<'a> Driver<'a> {
-    pub fn new(
-        lease: &'a mut Lease,
-        owner: &'a dyn Owner,
-        lang: Lang,
-        clock: Clock,
-        time_budget: Duration,
-    ) -> Self {
-        let deadline = clock.uptime() + time_budget;
+    pub fn new(lease: &'a mut Lease, owner: &'a dyn Owner, lang: Lang, time_budget: Duration) -> Self {
+        let deadline = working_time(lease) + time_budget;
         Self {
             lease,
             trail: Trail::default(),
             owner,
             lang,
-            clock,
             time_budget,
             deadline,
             remarks: Vec::new(),
@@ -84,52 +77,15 @@ impl<'a> Driver<'a> {
 
     pub async fn step(&mut self, step: &Step) -> Result<StepOutput, Stop> {
         self.may_go_on().await?;
-        let outcome = match self.lease.run(step).await {
-            Err(StepError::NeedsApproval(approval)) => {
-                self.get_consent(&approval).await?;
-                let shows = approval.concern().risk != Risk::Schedule;
-                let outcome = self.lease.run_approved(*approval).await;
-                self.owes_proof |= shows && outcome.is_ok();
-                outcome
-            }
-            outcome => outcome,
+        let mut output = match self.lease.run_supervised(step, self.owner).await {
+            Ok(output) => output,
+            Err(error) => return Err(self.halted(error).await),
         };
-        match outcome {
-            Ok(mut done) => {
-                if let Some(part) = done.for_owner.take() {
-                    self.owner.tell(vec![part]).await;
-                }
-                Ok(done)
-            }
-            Err(halt) => Err(self.halted(halt).await),
+        self.owes_proof |= output.approved_risk.is_some_and(|risk| risk != Risk::Schedule);
+        if let Some(part) = output.for_owner.take() {
+            self.owner.tell(vec![part]).await;
         }
-    }
-
-    /// A "no" ends the task, or the model could go on asking until the owner gave in.
-    async fn get_consent(&mut self, approval: &Approval) -> Result<(), Stop> {
-        let app = self.lease.foreground_app().await;
-        let not_done = match self.off_the_clock(self.owner.approve(approval)).await {
-            Consent::Given => {
-                self.lease.return_to(app).await;
-                return self.may_go_on().await;
-            }
-            Consent::Corrected => {
-                self.lease.return_to(app).await;
-                return Err(Stop::Refused(words!(
-                    "Not approved: the owner wrote instead.",
-                    "你发来了新消息，这一步没有执行。"
-                )));
-            }
-            Consent::Denied => {
-                words!("You did not allow this, so I stopped:", "你没有允许这一步，我已停止：")
-            }
-            Consent::Unanswered => words!(
-                "This needs your approval and none came, so I stopped:",
-                "这一步需要你批准，但没有得到批准，我已停止："
-            ),
-        };
-        let summary = &approval.concern().summary;
-        Err(Stop::End(words!("{not_done}\n{summary}", "{not_done}\n{summary}"; not_done, summary)))
+        Ok(output)
     }
 
     /// A picture of how the phone was left, if the owner approved anything.
@@ -155,14 +111,15 @@ impl<'a> Driver<'a> {
         match halt {
             StepError::Refused(why) => Stop::Refused(why),
             StepError::NeedsApproval(_) => Stop::Refused(halt.words().clone()),
+            StepError::NotApproved(consent, approval) => not_approved(consent, &approval.concern().summary),
             StepError::Unreachable(why) => Stop::End(why),
             StepError::NeedsHandover(why) => self.hand_over(why).await.err().unwrap_or(Stop::HandedBack),
         }
     }
 
     pub async fn may_go_on(&mut self) -> Result<(), Stop> {
-        self.off_the_clock(self.owner.unpaused()).await;
-        if self.clock.uptime() > self.deadline + self.lease.admission_wait() {
+        self.lease.wait_for_person(self.owner.wait_while_paused()).await;
+        if working_time(self.lease) > self.deadline {
             let minutes = self.time_budget.as_secs() / 60;
             return Err(Stop::End(words!(
                 "I stopped: the task took over {minutes} minutes (max_minutes under [agent]).",
@@ -195,7 +152,7 @@ impl<'a> Driver<'a> {
     pub async fn ask_for_more(&mut self, why: Words) -> Result<(), Stop> {
         self.ask_to_continue(why, &words!("Say “continue” and I will go on.", "回复“继续”，我就接着做。"))
             .await?;
-        self.deadline = self.clock.uptime() + self.time_budget;
+        self.deadline = working_time(self.lease) + self.time_budget;
         Ok(())
     }
 
@@ -222,18 +179,32 @@ impl<'a> Driver<'a> {
 
     pub async fn ask(&mut self, question: Vec<Part>) -> Option<String> {
         let app = self.lease.foreground_app().await;
-        let answer = self.off_the_clock(self.owner.ask(question)).await?;
+        let answer = self.lease.wait_for_person(self.owner.ask(question)).await?;
         self.lease.trust_addresses_in(&answer);
-        self.lease.return_to(app).await;
+        self.lease.wait_for_person(self.owner.wait_while_paused()).await;
+        self.lease.return_to_app(app).await;
         Some(answer)
     }
+}
 
-    async fn off_the_clock<T>(&mut self, wait: impl Future<Output = T>) -> T {
-        let began = self.clock.uptime();
-        let result = wait.await;
-        self.deadline += self.clock.since(began);
-        result
-    }
+fn working_time(lease: &Lease) -> Duration {
+    lease.clock().uptime().saturating_sub(lease.time_waited())
+}
+
+/// A "no" ends the task, or the model could go on asking until the owner gave in.
+fn not_approved(consent: Consent, summary: &Words) -> Stop {
+    let why = match consent {
+        Consent::Corrected => {
+            let why = words!("Not approved: the owner wrote instead.", "你发来了新消息，这一步没有执行。");
+            return Stop::Refused(why);
+        }
+        Consent::Denied => words!("You did not allow this, so I stopped:", "你没有允许这一步，我已停止："),
+        Consent::Given | Consent::Unanswered => words!(
+            "This needs your approval and none came, so I stopped:",
+            "这一步需要你批准，但没有得到批准，我已停止："
+        ),
+    };
+    Stop::End(words!("{why}\n{summary}", "{why}\n{summary}"; why, summary))
 }
 
 pub fn unanswered() -> Words {

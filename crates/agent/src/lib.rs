@@ -21,7 +21,8 @@ pub use pilot::optional_tools;
 pub use script::{Block, Mistake, Script, script_of};
 pub use settings::AgentSettings;
 pub use skills::{Skill, SkillFile, Skills};
-pub use task::{Consent, Exchange, Owner, Report, Task};
+pub use tapline_steps::Consent;
+pub use task::{Exchange, Owner, Report, Task};
 
 use driver::{Driver, Stop};
 use parking_lot::Mutex;
@@ -67,8 +68,7 @@ impl Agent {
 
     /// Dropping the future stops the task.
     pub async fn run(&self, task: &Task, lease: &mut Lease, owner: &dyn Owner) -> Report {
-        let mut driver =
-            Driver::new(lease, owner, task.lang, self.clock.clone(), self.settings.time_budget());
+        let mut driver = Driver::new(lease, owner, task.lang, self.settings.time_budget());
         driver.lease.trust_addresses_in(&task.text);
         let solved = self.solve(task, &mut driver).await;
         let mut report = solved.unwrap_or_else(|stop| Report::plain(false, stop.words(), task.lang));

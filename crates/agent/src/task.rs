@@ -3,7 +3,7 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use std::time::Duration;
 use tapline_base::{Lang, Part, Words};
-use tapline_steps::{Approval, Step};
+use tapline_steps::{Step, Supervisor};
 
 #[derive(Clone, Debug, Default)]
 pub struct Task {
@@ -34,30 +34,14 @@ pub struct Exchange {
 
 /// The person who gave the task.
 #[async_trait]
-pub trait Owner: Send + Sync {
+pub trait Owner: Supervisor {
     /// Their answer, or `None` if none came in time.
     async fn ask(&self, question: Vec<Part>) -> Option<String>;
 
-    /// Nothing may act on the phone until this returns.
-    async fn approve(&self, approval: &Approval) -> Consent;
-
     async fn tell(&self, parts: Vec<Part>);
-
-    /// Returns at once unless the task is paused.
-    async fn unpaused(&self);
 
     /// Takes what they wrote since the last call. What is never taken becomes the next task.
     fn corrections(&self) -> Vec<String>;
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Consent {
-    Given,
-    Denied,
-    /// They wrote something else, which waits among the corrections.
-    Corrected,
-    Unanswered,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

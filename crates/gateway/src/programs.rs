@@ -12,6 +12,11 @@ impl Origin {
     pub fn program() -> Self {
         Self::door("api")
     }
+
+    /// The console's debug page. Its user is an owner, who answers an approval in the page.
+    pub fn debug_page() -> Self {
+        Self::door("console")
+    }
 }
 
 impl Gateway {
@@ -28,6 +33,17 @@ impl Gateway {
             _ = stops.changed() => None,
             done = step => Some(done),
         }
+    }
+
+    /// Returns at once unless the owner has sent `/pause`.
+    pub async fn wait_while_paused(&self) {
+        self.0.paused.subscribe().wait_for(|paused| !paused).await.ok();
+    }
+
+    /// Answers the approval that the debug page's step waits for. False if it is no longer open.
+    pub fn answer_from_debug_page(&self, task: TaskId, consent: tapline_steps::Consent) -> bool {
+        let mut desk = self.desk();
+        desk.awaits_approval(task) && desk.settle_approval(consent, Some(&Origin::debug_page()))
     }
 
     /// As [`answer`](Gateway::answer), but an approval is left open.

@@ -1,7 +1,7 @@
 //! A task asks for a shared phone when it first needs the screen, so one that needs none never waits.
 
 use crate::{Lease, StepError};
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 use tapline_base::Words;
 use tapline_phone::{Stay, Visit};
 use tapline_screen::Screen;
@@ -11,7 +11,6 @@ pub(crate) struct Admission {
     visit: Option<Visit>,
     /// A refusal is kept too: nobody is asked twice for one task.
     answer: Option<Result<Stay, Words>>,
-    waited: Duration,
 }
 
 impl Lease {
@@ -30,17 +29,12 @@ impl Lease {
         if self.is_locked_out().await { None } else { self.screen().await.ok() }
     }
 
-    /// How long the phone kept the task waiting.
-    pub fn admission_wait(&self) -> Duration {
-        self.admission.waited
-    }
-
     pub(crate) async fn wait_for_admission(&mut self) -> Result<(), StepError> {
         if let Some(visit) = self.admission.visit.take() {
             let began = self.clock().uptime();
             let answer = self.executor.phone.admit(&visit).await;
             self.admission.answer = Some(answer.map_err(|error| error.words()));
-            self.admission.waited = self.clock().since(began);
+            self.waited += self.clock().since(began);
         }
         match &self.admission.answer {
             Some(Err(why)) => Err(StepError::Unreachable(why.clone())),

@@ -23,6 +23,7 @@ pub struct Lease {
     pub(crate) current: CurrentStep,
     pub(crate) trust: TrustedAddresses,
     pub(crate) limits: Vec<crate::ToolLimit>,
+    pub(crate) waited: Duration,
     attached: Option<Arc<dyn Any + Send + Sync>>,
     _lock: OwnedMutexGuard<()>,
 }
@@ -49,7 +50,7 @@ pub(crate) struct CurrentStep {
     pub target: Option<Target>,
     pub has_acted: bool,
     /// It turned the screen off, and only looking must not turn it on again.
-    turned_screen_off: bool,
+    pub turned_screen_off: bool,
 }
 
 /// What a caller is shown.
@@ -84,6 +85,7 @@ impl Lease {
             current: CurrentStep::default(),
             trust: TrustedAddresses::default(),
             limits: Vec::new(),
+            waited: Duration::ZERO,
             attached: None,
             _lock: lock,
         }
@@ -131,6 +133,7 @@ impl Lease {
         Ok(self.executor.phone.apps().await?)
     }
 
+    /// Runs a step with nobody to ask. [`Lease::run_supervised`] is the way with somebody.
     pub async fn run(&mut self, step: &Step) -> Result<StepOutput, StepError> {
         self.run_with_approval(step, None).await
     }
@@ -143,17 +146,23 @@ impl Lease {
         let began = self.clock().uptime();
         self.current = CurrentStep { step: step.clone(), approved, ..CurrentStep::default() };
         let outcome = self.judge_and_run(step).await;
-        let (changed, result) = match &outcome {
-            Ok(done) => {
-                self.announce(&done.doing);
-                (done.changed, done.found.clone())
+        self.record_outcome(&outcome, began);
+        outcome
+    }
+
+    /// Tells the event stream how the current step ended. One that waits for approval has not.
+    pub(crate) fn record_outcome(&mut self, outcome: &Result<StepOutput, StepError>, began: Duration) {
+        let (changed, result) = match outcome {
+            Ok(output) => {
+                self.announce(&output.doing);
+                (output.changed, output.found.clone())
             }
-            Err(StepError::NeedsApproval(_)) => return outcome,
+            Err(StepError::NeedsApproval(_)) => return,
             Err(error) => (None, error.words().en.clone()),
         };
         let ms = self.clock().since(began).as_millis() as u64;
-        self.emit(&Event::Done { step: step.clone(), ok: outcome.is_ok(), changed, result, ms });
-        outcome
+        let step = self.current.step.clone();
+        self.emit(&Event::Done { step, ok: outcome.is_ok(), changed, result, ms });
     }
 
     async fn judge_and_run(&mut self, step: &Step) -> Result<StepOutput, StepError> {
@@ -234,8 +243,18 @@ impl Lease {
         };
         self.current.target.clone_from(&planned.target);
         self.judge(&planned, &before).await?;
+        self.act_on(planned, before).await
+    }
+
+    /// Carries out actions that have been judged, or need not be.
+    pub(crate) async fn act_on(
+        &mut self,
+        planned: PlannedActions,
+        before: Arc<Screen>,
+    ) -> Result<StepOutput, StepError> {
         self.announce(&planned.doing);
-        (self.screens.acted_since_shown, self.current.has_acted) = (true, true);
+        self.screens.acted_since_shown = true;
+        self.current.has_acted = true;
         let mut after = before.clone();
         for action in &planned.actions {
             let target = planned.target.as_ref();

@@ -1,15 +1,17 @@
 //! Tools and the one executor that carries out their steps. It is the only holder of the phone,
-//! and knows nothing of models, chats or who wrote a step. It never waits for a person.
+//! and knows nothing of models, chats or who wrote a step. Where a step needs
+//! approval, `supervised.rs` asks whoever the caller names.
 
 mod admission;
 mod event;
 mod executor;
 mod lease;
-mod pause;
 mod policy;
+mod private_apps;
 mod schema;
 mod settings;
 mod step;
+mod supervised;
 mod target;
 mod tool;
 mod tool_limit;
@@ -19,10 +21,11 @@ mod typed_text;
 pub use event::{Event, Sink, TargetRecord, Tokens};
 pub use executor::Executor;
 pub use lease::{Lease, View};
-pub use pause::PrivateAppAccess;
 pub use policy::{Approval, Concern, PolicySettings, Risk, Signals, Verdict};
+pub use private_apps::PrivateAppAccess;
 pub use settings::ToolSettings;
 pub use step::{Step, StepError, StepOutput};
+pub use supervised::{ApprovedStep, Consent, Supervisor};
 pub use tapline_phone::Visit;
 pub use tool::{Tool, ToolInfo};
 pub use tool_limit::ToolLimit;

@@ -1,4 +1,4 @@
-use crate::Approval;
+use crate::{Approval, Consent, Risk};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use tapline_base::{Part, Words, words};
@@ -47,6 +47,8 @@ pub struct StepOutput {
     pub for_owner: Option<Part>,
     /// The next view should bring a picture.
     pub wants_picture: bool,
+    /// The risk that the owner was asked about, and accepted.
+    pub approved_risk: Option<Risk>,
 }
 
 /// Why a step was not done.
@@ -54,6 +56,8 @@ pub struct StepOutput {
 pub enum StepError {
     /// Nothing was done, and nothing will be unless the owner agrees.
     NeedsApproval(Box<Approval>),
+    /// The owner was asked and did not agree, so nothing was done.
+    NotApproved(Consent, Box<Approval>),
     /// Not this way; another step may work.
     Refused(Words),
     /// Only a person may do this: a PIN, a password, a protected window.
@@ -72,7 +76,7 @@ impl StepError {
 
     pub fn words(&self) -> &Words {
         match self {
-            Self::NeedsApproval(approval) => &approval.concern().summary,
+            Self::NeedsApproval(approval) | Self::NotApproved(_, approval) => &approval.concern().summary,
             Self::Refused(why) | Self::NeedsHandover(why) | Self::Unreachable(why) => why,
         }
     }

@@ -108,7 +108,8 @@ impl Lease {
 
     /// Numbers refer to this screen from now on.
     pub fn use_numbers_of(&mut self, screen: &Arc<Screen>) {
-        (self.screens.shown, self.screens.acted_since_shown) = (Some(screen.clone()), false);
+        self.screens.shown = Some(screen.clone());
+        self.screens.acted_since_shown = false;
     }
 
     pub(crate) async fn resolve(&mut self, args: &TargetArgs) -> Result<Target, StepError> {

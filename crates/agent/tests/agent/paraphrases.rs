@@ -8,7 +8,7 @@ use tapline_agent::{Agent, Consent, LocalModel, Owner, Task};
 use tapline_base::{Clock, Part};
 use tapline_model::{Reply, Scripted};
 use tapline_sim::SimPhone;
-use tapline_steps::{Approval, Event, Executor};
+use tapline_steps::{Approval, Event, Executor, Supervisor};
 
 /// An order, its action, and its step.
 pub fn cases() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
@@ -45,18 +45,19 @@ pub async fn step_taken(phone: &SimPhone, order: &str, action: &str) -> Option<S
 struct Absent;
 
 #[async_trait]
+impl Supervisor for Absent {
+    async fn approve(&self, _: &Approval) -> Consent {
+        Consent::Unanswered
+    }
+}
+
+#[async_trait]
 impl Owner for Absent {
     async fn ask(&self, _: Vec<Part>) -> Option<String> {
         None
     }
 
-    async fn approve(&self, _: &Approval) -> Consent {
-        Consent::Unanswered
-    }
-
     async fn tell(&self, _: Vec<Part>) {}
-
-    async fn unpaused(&self) {}
 
     fn corrections(&self) -> Vec<String> {
         Vec::new()

@@ -6,7 +6,7 @@ use tapline_agent::{Agent, AgentSettings, Consent, Library, Owner, Report, Task}
 use tapline_base::{Clock, Lang, Part};
 use tapline_model::{Content, Model, ModelError, Reply, Request, Scripted, Turn};
 use tapline_sim::SimPhone;
-use tapline_steps::{Approval, Executor, Sink, ToolSettings};
+use tapline_steps::{Approval, Executor, Sink, Supervisor, ToolSettings};
 
 type Answer = Box<dyn FnOnce() -> &'static str + Send>;
 
@@ -32,6 +32,17 @@ impl Owner for Person {
         self.answers.lock().pop_front().map(|answer| answer().to_owned())
     }
 
+    async fn tell(&self, parts: Vec<Part>) {
+        self.told.lock().extend(parts);
+    }
+
+    fn corrections(&self) -> Vec<String> {
+        std::mem::take(&mut self.corrections.lock())
+    }
+}
+
+#[async_trait]
+impl Supervisor for Person {
     async fn approve(&self, approval: &Approval) -> Consent {
         match self.ask(vec![Part::Untrusted(approval.concern().summary.en.clone())]).await.as_deref() {
             Some("yes") => Consent::Given,
@@ -42,16 +53,6 @@ impl Owner for Person {
             }
             None => Consent::Unanswered,
         }
-    }
-
-    async fn tell(&self, parts: Vec<Part>) {
-        self.told.lock().extend(parts);
-    }
-
-    async fn unpaused(&self) {}
-
-    fn corrections(&self) -> Vec<String> {
-        std::mem::take(&mut self.corrections.lock())
     }
 }
 

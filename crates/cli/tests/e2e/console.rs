@@ -219,6 +219,30 @@ async fn a_risky_step_by_hand_runs_once_and_only_when_confirmed() {
 }
 
 #[tokio::test]
+async fn a_step_by_hand_keeps_the_phone_while_it_asks_and_heeds_a_pause_and_is_audited() {
+    let telegram = FakeTelegram::start().await;
+    let owner = format!("[policy]\nstrict = true\n{}owners = [7]\n", telegram.config());
+    let console = Console::start(&owner).await;
+    let tap = json!({"tool": "tap", "args": {"text": "Settings"}});
+    let question = json!({"approval": console.post("/api/by-hand/run", tap.clone()).await.1["approval"]});
+    assert!(console.tapline.run(&["tap", "Clock"]).await.expect_code(1).stderr.contains("busy"));
+
+    telegram.say(7, "/pause");
+    telegram.wait_text(7, "/resume").await;
+    assert_eq!(console.post("/api/by-hand/approve", question.clone()).await.0, 409);
+    let (_, denied) = console.post("/api/by-hand/deny", question).await;
+    assert!(denied["done"] == false && !denied["view"]["text"].as_str().unwrap().contains("Display"));
+    let (status, refusal) = console.post("/api/by-hand/run", tap).await;
+    assert!(status == 409 && refusal.to_string().contains("paused"), "{refusal}");
+
+    let audit = std::fs::read_to_string(console.tapline.data.join("history/audit.jsonl")).unwrap();
+    let entries = audit.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let approvals: Vec<_> = entries.filter(|entry| entry["kind"] == "approval").collect();
+    let [approval] = &approvals[..] else { panic!("{audit}") };
+    assert!(approval["consent"] == "denied" && approval["by"].to_string().contains("console"), "{approval}");
+}
+
+#[tokio::test]
 async fn a_port_in_use_is_reported_and_the_gateway_goes_on() {
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let mut tapline = Tapline::new();

@@ -108,7 +108,7 @@ impl Desk<'_> {
         let parts = if on_phone_only { asking.without_code() } else { asking.with_code() };
         self.post_question(origin, asking.lang, parts.clone());
         // A program that follows its task must not be able to approve for itself.
-        let attended = *origin == Origin::command_line();
+        let attended = *origin == Origin::command_line() || *origin == Origin::debug_page();
         if let Some(follower) = self.follower_of(task) {
             let parts = if attended { parts.clone() } else { asking.without_code() };
             follower.send(Happening::Asked { task, parts }).ok();

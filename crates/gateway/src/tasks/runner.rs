@@ -11,7 +11,7 @@ use futures_util::FutureExt;
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 use tapline_agent::{Consent, Owner, Task};
 use tapline_base::{Awake, Part, Words, words};
-use tapline_steps::{Approval, Event, Visit};
+use tapline_steps::{Approval, Event, Supervisor, Visit};
 use tokio::sync::oneshot;
 
 /// A failure is not kept waiting for its picture any longer than this.
@@ -159,6 +159,17 @@ impl Owner for Asker<'_> {
         self.gateway.ask(self.task, parts).await
     }
 
+    async fn tell(&self, parts: Vec<Part>) {
+        self.gateway.desk().tell(self.task, parts);
+    }
+
+    fn corrections(&self) -> Vec<String> {
+        self.gateway.desk().take_corrections(self.task)
+    }
+}
+
+#[async_trait]
+impl Supervisor for Asker<'_> {
     async fn approve(&self, approval: &Approval) -> Consent {
         let (concern, origin) = (approval.concern(), &self.order.origin);
         let cause = self.cause.filter(|_| !approval.on_phone_only);
@@ -173,15 +184,11 @@ impl Owner for Asker<'_> {
         consent
     }
 
-    async fn tell(&self, parts: Vec<Part>) {
-        self.gateway.desk().tell(self.task, parts);
+    async fn wait_while_paused(&self) {
+        self.gateway.wait_while_paused().await;
     }
 
-    async fn unpaused(&self) {
-        self.gateway.0.paused.subscribe().wait_for(|paused| !paused).await.ok();
-    }
-
-    fn corrections(&self) -> Vec<String> {
-        self.gateway.desk().take_corrections(self.task)
+    fn unread_corrections(&self) -> usize {
+        self.gateway.desk().tasks.waiting.iter().filter(|job| job.stage == super::Stage::Correcting).count()
     }
 }

@@ -178,3 +178,17 @@ async fn history_and_audit_hold_no_card_code_or_key() {
             && !["4242 4242", "739201", "sk-abc"].iter().any(|secret| stored.contains(secret))
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_correction_after_allow_and_before_resume_calls_the_step_off() {
+    let rig = Rig::new();
+    let code = asked_to_send(&rig, "hello").await;
+    rig.script([finish("Understood.")]);
+    for text in ["/pause", &format!("/approve {code}"), "wait, write to Ben instead", "/resume"] {
+        rig.say(ANN, text).await;
+        rig.pass(2).await;
+    }
+    rig.hears(ANN, "Understood.").await;
+    assert!(rig.asked().last().unwrap().contains("write to Ben instead"));
+    assert_eq!(sent(&rig), 0);
+}

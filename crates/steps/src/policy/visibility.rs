@@ -31,6 +31,11 @@ impl PolicyState {
         App { label: label.map_or(package, String::as_str).to_owned(), package: package.to_owned() }
     }
 
+    /// Whether nothing may open this app, even with approval.
+    pub fn is_off_limits(&self, package: &str) -> bool {
+        package == super::hide::OWN_PACKAGE || self.hides(package) == Some(Hidden::Denied)
+    }
+
     pub(super) fn hides(&self, package: &str) -> Option<Hidden> {
         let (app, settings) = (self.app(package), &self.settings);
         let private = covers(&settings.private_apps, &app, None)

@@ -5,4 +5,5 @@ mod controls;
 mod gate;
 mod hidden;
 mod rig;
+mod supervised;
 mod tools;

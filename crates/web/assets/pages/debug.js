@@ -38,17 +38,11 @@ export default async function debug(page) {
         args: fields.changes(),
         reading: shown,
       });
-      while (answer.approval) {
-        if (
-          !(await confirm(
-            t("Allow this step?", "允许这一步吗？"),
-            say(answer.said),
-            t("Allow once", "允许一次"),
-            "primary",
-          ))
-        )
-          return;
-        answer = await post("/api/by-hand/approve", { approval: answer.approval });
+      if (answer.approval) {
+        const question = { approval: answer.approval };
+        const title = t("Allow this step?", "允许这一步吗？");
+        const allowed = await confirm(title, say(answer.said), t("Allow once", "允许一次"), "primary");
+        answer = await post(allowed ? "/api/by-hand/approve" : "/api/by-hand/deny", question);
       }
       const still = answer.changed === false && t(" (the screen did not change)", "（屏幕没有变化）");
       fill(

@@ -8,38 +8,44 @@ use super::{
 };
 use crate::{
     http::{ApiError, new_token},
-    step::stoppable,
+    step::{GatewaySupervisor, stoppable},
 };
 use axum::{Extension, Json, extract::Path, http::StatusCode};
 use serde_json::{Value, json};
 use std::{collections::VecDeque, sync::Arc, time::Duration};
-use tapline_agent::Consent;
 use tapline_base::{Lang, words};
-use tapline_gateway::{Origin, TaskId};
 use tapline_screen::Screen;
-use tapline_steps::{Approval, Lease, PrivateAppAccess, Sink, Step};
+use tapline_steps::{Approval, ApprovedStep, Consent, Lease, PrivateAppAccess, Sink, Step, StepError};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 const USE_WITHIN: Duration = Duration::from_secs(5 * 60);
-/// A program has no task whose end could end the leave to read a private app.
-const LEAVE_LASTS: Duration = Duration::from_secs(10 * 60);
+/// A program has no task whose end could end its access to a private app.
+const ACCESS_LASTS: Duration = Duration::from_secs(10 * 60);
 /// Or a program could go on asking until the owner gave in.
 const REFUSALS_AN_HOUR: usize = 10;
-const KEPT: usize = 16;
+const MOST_TICKETS: usize = 16;
 
 #[derive(Default)]
 pub struct Approvals {
     tickets: VecDeque<Ticket>,
     refusals: Hourly,
-    leave: Option<(PrivateAppAccess, Duration)>,
+    /// With the uptime at which it ends.
+    private_app_access: Option<(PrivateAppAccess, Duration)>,
 }
 
 /// All that the step needs to run later, under another lease.
-pub struct Held {
-    pub approval: Approval,
+pub struct CallContext {
     pub shown: Option<Arc<Screen>>,
     pub events: Sink,
+    pub supervisor: GatewaySupervisor,
+}
+
+/// A step that the owner has allowed, until the program repeats its call.
+struct Granted {
+    step: ApprovedStep,
+    context: CallContext,
+    expires: Duration,
 }
 
 struct Ticket {
@@ -49,8 +55,7 @@ struct Ticket {
     /// The answer while the question is open.
     waiting: Value,
     consent: watch::Receiver<Option<Consent>>,
-    /// Once the owner has agreed, and until when.
-    given: Option<(Held, Duration)>,
+    granted: Option<Granted>,
     withdrawn: CancellationToken,
 }
 
@@ -59,20 +64,21 @@ impl Api {
     pub(super) fn seek_approval(
         &self,
         asked: Step,
-        held: Held,
-        task: TaskId,
+        approval: Approval,
+        context: CallContext,
         mut lease: Lease,
-        lang: Lang,
     ) -> Ran {
-        let concern = held.approval.concern();
-        let (summary, why) = (concern.summary.get(lang), concern.risk.words());
+        let lang = context.supervisor.lang;
+        let concern = approval.concern();
+        let summary = concern.summary.get(lang);
+        let why = concern.risk.words();
         self.reach_owner().map_err(|error| error.with("summary", summary))?;
         let mut approvals = self.0.approvals.lock();
-        let pestered = words!(
+        let too_many = words!(
             "The owner has not agreed to {REFUSALS_AN_HOUR} steps in the last hour, and is not asked again for now.",
             "过去一小时内已有 {REFUSALS_AN_HOUR} 个步骤未获主人同意，暂时不再询问。"
         );
-        approvals.refusals.allow(REFUSALS_AN_HOUR, self.0.clock.uptime(), pestered)?;
+        approvals.refusals.allow(REFUSALS_AN_HOUR, self.0.clock.uptime(), too_many)?;
         let token = new_token().expose().to_owned();
         let message = words!(
             "Nothing was done yet. {why} The owner has been asked. Repeat this same call with \"approval\": \"{token}\".",
@@ -86,31 +92,33 @@ impl Api {
             "summary": summary,
             "message": message.get(lang),
         });
-        let ((answered, consent), withdrawn) = (watch::channel(None), CancellationToken::new());
-        approvals.tickets.truncate(KEPT - 1);
+        let (answered, consent) = watch::channel(None);
+        let withdrawn = CancellationToken::new();
+        approvals.tickets.truncate(MOST_TICKETS - 1);
         approvals.tickets.push_front(Ticket {
             token: token.clone(),
             asked,
             waiting: waiting.clone(),
             consent,
-            given: None,
+            granted: None,
             withdrawn: withdrawn.clone(),
         });
         let api = self.clone();
         self.spawn(async move {
-            let app = if lease.has_read_screen() { lease.foreground_app().await } else { None };
-            let origin = Origin::program();
-            let asking = api.0.gateway.seek_approval(&held.approval, task, &origin, lang);
-            let consent = withdrawn.run_until_cancelled(asking).await.unwrap_or(Consent::Unanswered);
-            if consent == Consent::Given {
-                lease.return_to(app).await;
-            }
+            let asking = lease.ask_approval(approval, &context.supervisor);
+            let outcome = withdrawn.run_until_cancelled(asking).await;
             drop(lease);
-            let (mut approvals, now) = (api.0.approvals.lock(), api.0.clock.uptime());
+            let consent = match outcome {
+                Some(Ok(step)) => {
+                    let expires = api.0.clock.uptime() + USE_WITHIN;
+                    api.grant(&token, Granted { step, context, expires });
+                    Consent::Given
+                }
+                Some(Err(StepError::NotApproved(consent, _))) => consent,
+                Some(Err(_)) | None => Consent::Unanswered,
+            };
             if consent != Consent::Given {
-                approvals.refusals.count(now);
-            } else if let Some(ticket) = approvals.tickets.iter_mut().find(|ticket| ticket.token == token) {
-                ticket.given = Some((held, now + USE_WITHIN));
+                api.0.approvals.lock().refusals.count(api.0.clock.uptime());
             }
             answered.send_replace(Some(consent));
         });
@@ -150,26 +158,36 @@ impl Api {
             }
         }
         // A busy phone does not use the token up.
-        let (mut lease, held) = self.with_ticket(token, |ticket| {
-            ticket.given.take_if(|(_, until)| *until <= self.0.clock.uptime());
-            let events = ticket.given.as_ref().ok_or_else(spent)?.0.events.clone();
-            Ok((self.lease(holder, events)?, ticket.given.take().ok_or_else(spent)?.0))
+        let (mut lease, Granted { step, context, .. }) = self.with_ticket(token, |ticket| {
+            ticket.granted.take_if(|granted| granted.expires <= self.0.clock.uptime());
+            let events = ticket.granted.as_ref().ok_or_else(spent)?.context.events.clone();
+            let lease = self.lease(holder, events)?;
+            Ok((lease, ticket.granted.take().ok_or_else(spent)?))
         })?;
-        let leave = self.leave().unwrap_or_default();
-        lease.restore_private_app_access(leave.clone());
-        held.shown.iter().for_each(|shown| lease.use_numbers_of(shown));
-        let outcome = stoppable(&self.0.gateway, lease.run_approved(held.approval)).await;
-        if lease.private_app_access() != leave {
-            self.0.approvals.lock().leave =
-                Some((lease.private_app_access(), self.0.clock.uptime() + LEAVE_LASTS));
+        let access = self.private_app_access().unwrap_or_default();
+        lease.restore_private_app_access(access.clone());
+        if let Some(shown) = &context.shown {
+            lease.use_numbers_of(shown);
+        }
+        let outcome = stoppable(&self.0.gateway, lease.resume(step, &context.supervisor)).await;
+        if lease.private_app_access() != access {
+            let ends = self.0.clock.uptime() + ACCESS_LASTS;
+            self.0.approvals.lock().private_app_access = Some((lease.private_app_access(), ends));
         }
         self.report(asked, outcome, &mut lease, lang).await
     }
 
     /// To read the private apps that the owner has lately allowed.
-    pub(super) fn leave(&self) -> Option<PrivateAppAccess> {
-        let leave = self.0.approvals.lock().leave.clone();
-        leave.filter(|(_, until)| self.0.clock.uptime() < *until).map(|(leave, _)| leave)
+    pub(super) fn private_app_access(&self) -> Option<PrivateAppAccess> {
+        let (access, ends) = self.0.approvals.lock().private_app_access.clone()?;
+        (self.0.clock.uptime() < ends).then_some(access)
+    }
+
+    fn grant(&self, token: &str, granted: Granted) {
+        let mut approvals = self.0.approvals.lock();
+        if let Some(ticket) = approvals.tickets.iter_mut().find(|ticket| ticket.token == token) {
+            ticket.granted = Some(granted);
+        }
     }
 
     fn with_ticket<T>(

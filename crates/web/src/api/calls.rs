@@ -1,7 +1,9 @@
 //! Looking at the screen, and one step at a time.
 
 use super::{
-    Api, attachment, busy,
+    Api,
+    approvals::CallContext,
+    attachment, busy,
     catalog::{APPROVAL, ELEMENT},
     conflict, forbidden,
     reads::Name,
@@ -9,7 +11,7 @@ use super::{
 };
 use crate::{
     http::{ApiError, Reply, lang_of},
-    step::stoppable,
+    step::{GatewaySupervisor, stoppable},
 };
 use axum::{
     Extension, Json,
@@ -28,9 +30,9 @@ pub type Ran = Result<(StatusCode, Json<Value>), ApiError>;
 /// Works beside a task too, and does not wake the phone.
 pub async fn screen(Extension(api): Extension<Api>) -> Reply {
     let executor = api.0.gateway.executor();
-    let lease = api.leave().and_then(|leave| {
+    let lease = api.private_app_access().and_then(|access| {
         let mut lease = api.lease("a program's look".into(), Arc::new(|_| {})).ok()?;
-        lease.restore_private_app_access(leave);
+        lease.restore_private_app_access(access);
         Some(lease)
     });
     // What the owner let a task see is not thereby a program's to see.
@@ -65,7 +67,7 @@ pub async fn run(
 
     let (task, events) = api.0.gateway.audit_alone(Origin::program());
     let mut lease = api.lease(holder, events.clone())?;
-    lease.restore_private_app_access(api.leave().unwrap_or_default());
+    lease.restore_private_app_access(api.private_app_access().unwrap_or_default());
     let mut shown = None;
     if let Some(name) = name {
         match api.screen_of(name, &mut lease).await {
@@ -75,8 +77,9 @@ pub async fn run(
     }
     match stoppable(&api.0.gateway, lease.run(&step)).await {
         Err(StepError::NeedsApproval(approval)) => {
-            let held = super::approvals::Held { approval: *approval, shown, events };
-            api.seek_approval(asked, held, task, lease, lang)
+            let gateway = api.0.gateway.clone();
+            let supervisor = GatewaySupervisor { gateway, task, origin: Origin::program(), lang };
+            api.seek_approval(asked, *approval, CallContext { shown, events, supervisor }, lease)
         }
         outcome => api.report(&step, outcome, &mut lease, lang).await,
     }
@@ -92,7 +95,7 @@ impl Api {
     ) -> Ran {
         let done = match outcome {
             Ok(done) => done,
-            Err(halt) => return Err(self.with_screen(halted(halt), lease).await),
+            Err(error) => return Err(self.with_screen(step_error(error), lease).await),
         };
         let wants_picture =
             |screen: &Screen| done.wants_picture || (done.changed.is_some() && screen.says_too_little());
@@ -150,12 +153,14 @@ fn with_names(found: &str, generation: &Value) -> String {
     found.lines().map(named).collect::<Vec<_>>().join("\n")
 }
 
-pub fn halted(halt: StepError) -> ApiError {
-    match halt {
+pub fn step_error(error: StepError) -> ApiError {
+    match error {
         StepError::Unreachable(why) => unreachable(why),
         StepError::NeedsHandover(why) => conflict("needs_person", why),
         StepError::Refused(why) => conflict("refused", why),
-        StepError::NeedsApproval(_) => forbidden("not_approved", halt.words().clone()),
+        StepError::NeedsApproval(_) | StepError::NotApproved(..) => {
+            forbidden("not_approved", error.words().clone())
+        }
     }
 }
 

@@ -125,7 +125,7 @@ impl Api {
             _ if generation != last.generation => None,
             Some(shown) => Some(shown),
             None => {
-                let now = lease.screen().await.map_err(super::calls::halted)?;
+                let now = lease.screen().await.map_err(super::calls::step_error)?;
                 (last.digest == Some(digest_of(&now))).then_some(now)
             }
         };
