@@ -72,7 +72,7 @@ impl Rig {
         let runtime = paused_runtime();
         let clock = runtime.block_on(async { Clock::virtual_time() });
         let executor = Executor::new(phones::still(&clock), clock.clone(), Default::default());
-        Self { runtime, executor, agent: Agent::new(None, Default::default(), clock.clone()), clock }
+        Self { runtime, executor, agent: Agent::new(None, Default::default()), clock }
     }
 
     /// A script may rightly run for long, so only its first seconds are run.

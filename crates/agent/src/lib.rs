@@ -1,34 +1,40 @@
 //! The solvers, cheapest first: a script, the router, a routine, a local model, then the main one.
 //! They write steps and read what the executor shows them; they cannot reach the phone, and know
 //! nothing of chats.
+//!
+//! Imports point one way: `model_loop` → `routine` → `library` → `script` → `session` → `trace`.
 
-mod driver;
 mod library;
 mod local;
+mod model_loop;
+mod not_learnable;
 mod phrase;
-mod pilot;
 mod router;
 mod routine;
 mod script;
+mod session;
 mod settings;
 mod skills;
+mod start;
 mod task;
+mod trace;
+mod wording;
 
 pub use library::{Library, Shelf};
 pub use local::{LocalModel, LocalModelSettings};
+pub use model_loop::optional_tools;
 pub use phrase::{means_give_up, means_go_on};
-pub use pilot::optional_tools;
 pub use script::{Block, Mistake, Script, script_of};
 pub use settings::AgentSettings;
 pub use skills::{Skill, SkillFile, Skills};
 pub use tapline_steps::Consent;
 pub use task::{Exchange, Owner, Report, Task};
 
-use driver::{Driver, Stop};
 use parking_lot::Mutex;
 use routine::Replay;
+use session::{Session, TaskError};
 use std::sync::Arc;
-use tapline_base::{Clock, Part, Words, words};
+use tapline_base::{Part, Words, words};
 use tapline_model::Model;
 use tapline_steps::Lease;
 
@@ -37,15 +43,14 @@ pub struct Agent {
     model: Option<Arc<dyn Model>>,
     local: Option<Arc<LocalModel>>,
     settings: AgentSettings,
-    clock: Clock,
     library: Option<Arc<Library>>,
     /// The notes that the owner has had.
-    hinted: Arc<Mutex<Vec<Words>>>,
+    notes_given: Arc<Mutex<Vec<Words>>>,
 }
 
 impl Agent {
-    pub fn new(model: Option<Arc<dyn Model>>, settings: AgentSettings, clock: Clock) -> Self {
-        Self { model, settings, clock, library: None, local: None, hinted: Arc::default() }
+    pub fn new(model: Option<Arc<dyn Model>>, settings: AgentSettings) -> Self {
+        Self { model, settings, library: None, local: None, notes_given: Arc::default() }
     }
 
     /// Without one, it neither learns nor replays routines.
@@ -68,57 +73,57 @@ impl Agent {
 
     /// Dropping the future stops the task.
     pub async fn run(&self, task: &Task, lease: &mut Lease, owner: &dyn Owner) -> Report {
-        let mut driver = Driver::new(lease, owner, task.lang, self.settings.time_budget());
-        driver.lease.trust_addresses_in(&task.text);
-        let solved = self.solve(task, &mut driver).await;
+        let mut session = Session::new(lease, owner, task.lang, self.settings.time_budget());
+        session.lease.trust_addresses_in(&task.text);
+        let solved = self.solve(task, &mut session).await;
         let mut report = solved.unwrap_or_else(|stop| Report::plain(false, stop.words(), task.lang));
         let notes =
-            driver.take_notes(report.success).into_iter().filter(|note| self.is_worth_saying(note, &report));
+            session.take_notes(report.success).into_iter().filter(|note| self.is_worth_saying(note, &report));
         let notes: Vec<_> = notes.map(|note| Part::Untrusted(note.get(task.lang).to_owned())).collect();
         report.answer.extend(notes);
-        report.answer.extend(driver.proof().await);
+        report.answer.extend(session.closing_screenshot().await);
         report
     }
 
     /// With every failure, and with a success only once.
     fn is_worth_saying(&self, note: &Words, report: &Report) -> bool {
-        let mut hinted = self.hinted.lock();
-        let new = !hinted.contains(note);
-        hinted.extend(new.then(|| note.clone()));
+        let mut notes_given = self.notes_given.lock();
+        let new = !notes_given.contains(note);
+        notes_given.extend(new.then(|| note.clone()));
         new || !report.success
     }
 
-    async fn solve(&self, task: &Task, driver: &mut Driver<'_>) -> Result<Report, Stop> {
+    async fn solve(&self, task: &Task, session: &mut Session<'_>) -> Result<Report, TaskError> {
         if let Some(step) = &task.step {
-            let doing = driver.step(step).await?.doing;
+            let doing = session.run_step(step).await?.doing;
             return Ok(Report::plain(true, &words!("Done: {doing}.", "已完成：{doing}。"; doing), task.lang));
         }
-        let chosen = skills::chosen(task, driver)?;
-        if let Some(report) = script::solve(task, driver).await? {
+        let chosen = skills::chosen(task, session)?;
+        if let Some(report) = script::solve(task, session).await? {
             return Ok(report);
         }
-        if let Some(report) = router::solve(task, driver).await? {
+        if let Some(report) = router::solve(task, session).await? {
             return Ok(report);
         }
-        let handover = match &self.library {
-            Some(library) => match routine::replay(task, driver, library, self.model.is_some()).await? {
+        let partial_run = match &self.library {
+            Some(library) => match routine::replay(task, session, library, self.model.is_some()).await? {
                 Replay::Done(report) => return Ok(report),
-                Replay::Partly(handover) => Some(handover),
+                Replay::Partly(partial_run) => Some(partial_run),
                 Replay::None => None,
             },
             None => None,
         };
         if let Some(local) = &self.local
-            && handover.is_none()
-            && let Some(report) = local.solve(task, driver).await?
+            && partial_run.is_none()
+            && let Some(report) = local.solve(task, session).await?
         {
             return Ok(report);
         }
         let Some(model) = &self.model else {
-            if let Some(why) = router::missed_tap(task, driver).await? {
-                return Err(Stop::End(why));
+            if let Some(why) = router::missed_tap(task, session).await? {
+                return Err(TaskError::Fatal(why));
             }
-            return Err(Stop::End(words!(
+            return Err(TaskError::Fatal(words!(
                 "That needs a model, and none is set. Choose one in the console, under Settings, or under [model] in channels.toml. \
                  Without one I can do simple orders: open Settings, back, home, screenshot, what is on screen, \
                  tap and a label on the screen, type \"hello\", scroll down, lock.",
@@ -126,10 +131,10 @@ impl Agent {
                  没有模型时我可以执行简单指令：打开设置、返回、回到桌面、截图、屏幕上有什么、点击屏幕上的某个文字、输入“你好”、向下滚动、锁屏。"
             )));
         };
-        let (mut report, lesson) =
-            pilot::solve(task, driver, &**model, &self.settings, handover.as_ref(), chosen).await?;
+        let (mut report, hint) =
+            model_loop::solve(task, session, &**model, &self.settings, partial_run.as_ref(), chosen).await?;
         if let Some(library) = &self.library {
-            routine::conclude(task, &driver.trail, lesson, handover, library, &mut report);
+            routine::update_library(task, &session.trace, hint, partial_run, library, &mut report);
         }
         Ok(report)
     }

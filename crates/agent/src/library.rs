@@ -1,6 +1,6 @@
 //! Saved scripts and routines: one text file each, which the owner may also edit by hand.
 
-use crate::{Mistake, Script, routine::Wording};
+use crate::{Mistake, Script, wording::Wording};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use std::{
@@ -21,7 +21,7 @@ use tapline_steps::Executor;
 
 const FORMAT: &str = "#format 1";
 const STAND_IN_FOLDER: &str = "demo";
-const MOST_ON_A_SHELF: usize = 2_000;
+const MOST_FILES: usize = 2_000;
 const MOST_WORDINGS: usize = 20;
 /// A file's name may have 255.
 const NAME_BYTES: usize = 240;
@@ -77,7 +77,8 @@ impl Library {
 
     /// The saved name that a person means by this one.
     pub fn find(&self, shelf: Shelf, name: &str) -> Result<String, Words> {
-        let (names, name) = (self.names(shelf), name.trim());
+        let names = self.names(shelf);
+        let name = name.trim();
         let wanted = fold(crate::phrase::unquoted(name).unwrap_or(name));
         let found = names.iter().find(|saved| *saved == name).or_else(|| {
             names
@@ -99,7 +100,8 @@ impl Library {
     /// A routine that can run, or else its file, and the line of its first mistake.
     pub fn routine(&self, name: &str, executor: &Executor) -> Result<Script, Words> {
         let path = self.file(Shelf::Routines, name)?;
-        let (text, path) = (Self::read_file(&path)?, path.display());
+        let text = Self::read_file(&path)?;
+        let path = path.display();
         let script = Script::checked(&text, executor).map_err(|mistakes| {
             let Mistake { line, why } = &mistakes[0];
             words!("{path}, line {line}: {why}", "{path} 第 {line} 行：{why}"; why)
@@ -140,10 +142,10 @@ impl Library {
     /// Adds or replaces one. The caller has checked the text.
     pub fn save(&self, shelf: Shelf, name: &str, text: &str) -> Result<(), Words> {
         let path = self.file(shelf, name)?;
-        if !path.exists() && self.names(shelf).len() >= MOST_ON_A_SHELF {
+        if !path.exists() && self.names(shelf).len() >= MOST_FILES {
             return Err(words!(
-                "At most {MOST_ON_A_SHELF} scripts and as many routines are kept. Delete some.",
-                "脚本和例程各最多保存 {MOST_ON_A_SHELF} 个，请先删除一些。"
+                "At most {MOST_FILES} scripts and as many routines are kept. Delete some.",
+                "脚本和例程各最多保存 {MOST_FILES} 个，请先删除一些。"
             ));
         }
         let content = format!("{FORMAT}\n{}\n", text.trim_end());
@@ -162,7 +164,8 @@ impl Library {
 
     /// Those that were dropped go too.
     pub fn forget_routines(&self) -> Result<(), Words> {
-        let (mut index, shelf) = (self.index.lock(), self.shelf(Shelf::Routines));
+        let mut index = self.index.lock();
+        let shelf = self.shelf(Shelf::Routines);
         *index = Index::default();
         fs::remove_dir_all(&shelf)
             .or_else(|error| if shelf.exists() { Err(cannot_use(&shelf, &error)) } else { Ok(()) })
@@ -182,19 +185,14 @@ impl Library {
 
     /// The same steps under another wording are the same routine.
     pub(crate) fn keep_routine(&self, wording: &str, body: &str) -> Result<(), Words> {
-        let (line, hash) = (format!("#when {wording}"), Entry::of(body).body);
+        let line = format!("#when {wording}");
+        let hash = Entry::of(body).body;
         let wanted = Wording::read(wording)?;
-        let (same, rivals) = {
-            let index = self.index();
-            let with = |has: &dyn Fn(&Entry) -> bool| {
-                Vec::from_iter(
-                    index.routines.iter().filter(|(_, entry)| has(entry)).map(|(name, _)| name.clone()),
-                )
-            };
-            let is_rival = |entry: &Entry| entry.wordings.contains(&wanted);
-            (with(&|e| e.body == hash && e.wordings.len() < MOST_WORDINGS && !is_rival(e)), with(&is_rival))
-        };
-        rivals.iter().try_for_each(|name| self.retire_routine(name))?;
+        let has_wording = |entry: &Entry| entry.wordings.contains(&wanted);
+        let has_room = |entry: &Entry| entry.wordings.len() < MOST_WORDINGS;
+        let same_wording = self.routines_where(has_wording);
+        let same = self.routines_where(|entry| entry.body == hash && has_room(entry) && !has_wording(entry));
+        same_wording.iter().try_for_each(|name| self.retire_routine(name))?;
         if let Some(name) = same.first() {
             return self.save(
                 Shelf::Routines,
@@ -206,6 +204,10 @@ impl Library {
         let mut names = (1..).map(|n: u32| if n == 1 { stem.clone() } else { format!("{stem} {n}") });
         let name = names.find(|name| !self.file(Shelf::Routines, name).is_ok_and(|path| path.exists()));
         self.save(Shelf::Routines, &name.unwrap_or_default(), &format!("{line}\n{body}"))
+    }
+
+    fn routines_where(&self, holds: impl Fn(&Entry) -> bool) -> Vec<String> {
+        self.index().routines.iter().filter(|(_, entry)| holds(entry)).map(|(name, _)| name.clone()).collect()
     }
 
     /// The owner may have edited it, so its text stays, as `NAME.old`.

@@ -22,7 +22,7 @@ const QUOTES: [(char, char); 6] =
     [('"', '"'), ('“', '”'), ('\'', '\''), ('‘', '’'), ('「', '」'), ('＂', '＂')];
 
 /// The order itself: without "please", a full stop or stray space, but otherwise as typed.
-pub fn bare(text: &str) -> &str {
+pub fn strip_politeness(text: &str) -> &str {
     let padding = |c: char| c.is_whitespace() || is_invisible(c) || ".!?,。！？，~～".contains(c);
     let mut rest = text.trim_matches(padding);
     while let Some(shorter) = after(rest, POLITE_OPENINGS).or_else(|| before(rest, POLITE_ENDINGS)) {
@@ -57,7 +57,7 @@ pub fn unquoted(text: &str) -> Option<&str> {
 }
 
 pub fn is_one_of(text: &str, phrases: &[&str]) -> bool {
-    phrases.contains(&&*fold(bare(text)))
+    phrases.contains(&&*fold(strip_politeness(text)))
 }
 
 pub fn means_go_on(answer: &str) -> bool {

@@ -2,8 +2,8 @@
 
 use crate::{
     Report, Task,
-    driver::{Driver, Stop},
-    phrase::{after, bare, before, is_one_of, unquoted},
+    phrase::{after, before, is_one_of, strip_politeness, unquoted},
+    session::{Session, TaskError},
 };
 use serde_json::json;
 use tapline_base::{
@@ -135,21 +135,21 @@ const BUTTON: &[&str] = &[" button", "按钮"];
 const TYPE: &[&str] = &["type ", "input ", "enter ", "输入", "键入"];
 
 /// `None` leaves the task to the next solver, with nothing done.
-pub async fn solve(task: &Task, driver: &mut Driver<'_>) -> Result<Option<Report>, Stop> {
+pub async fn solve(task: &Task, session: &mut Session<'_>) -> Result<Option<Report>, TaskError> {
     if !task.images.is_empty() || !task.quoted.is_empty() && !task.scheduled {
         return Ok(None);
     }
     if is_one_of(&task.text, LOOK) {
-        driver.ready().await?;
-        driver.step(&Step::new("get_screen_info", json!({}))).await?;
-        let screen = driver.ready().await?;
+        session.ready_screen().await?;
+        session.run_step(&Step::new("get_screen_info", json!({}))).await?;
+        let screen = session.ready_screen().await?;
         return Ok(Some(Report::plain(true, &Words::same(screen.text()), task.lang)));
     }
-    let Some(step) = step_for(bare(&task.text), driver).await? else { return Ok(None) };
+    let Some(step) = step_for(strip_politeness(&task.text), session).await? else { return Ok(None) };
     if step.args.get("key") != Some(&json!("lock")) {
-        driver.ready().await?;
+        session.ready_screen().await?;
     }
-    let done = driver.step(&step).await?;
+    let done = session.run_step(&step).await?;
     let doing = done.doing;
     let mut said = words!("Done: {doing}.", "已完成：{doing}。"; doing);
     if done.changed == Some(false) {
@@ -159,11 +159,11 @@ pub async fn solve(task: &Task, driver: &mut Driver<'_>) -> Result<Option<Report
 }
 
 /// Whether it could carry out this order on the phone as it is now.
-pub async fn takes(order: &str, driver: &mut Driver<'_>) -> Result<bool, Stop> {
-    Ok(is_one_of(order, LOOK) || step_for(order, driver).await?.is_some())
+pub async fn takes(order: &str, session: &mut Session<'_>) -> Result<bool, TaskError> {
+    Ok(is_one_of(order, LOOK) || step_for(order, session).await?.is_some())
 }
 
-async fn step_for(order: &str, driver: &mut Driver<'_>) -> Result<Option<Step>, Stop> {
+async fn step_for(order: &str, session: &mut Session<'_>) -> Result<Option<Step>, TaskError> {
     let named = |table: &[(&'static str, &[&str])]| {
         table.iter().find(|(_, said)| is_one_of(order, said)).map(|row| row.0)
     };
@@ -180,12 +180,12 @@ async fn step_for(order: &str, driver: &mut Driver<'_>) -> Result<Option<Step>, 
         return Ok(Some(Step::new("input_text", json!({"text": text}))));
     }
     if let Some(name) = after(order, OPEN) {
-        let apps = driver.lease.apps().await.map_err(|halt| Stop::End(halt.words().clone()))?;
+        let apps = session.lease.apps().await.map_err(|error| TaskError::Fatal(error.words().clone()))?;
         let app = readings(name, &[" app", "应用", "app"]).find_map(|name| find_app(&apps, name).ok());
         return Ok(app.map(|app| Step::new("open_app", json!({"name": app.package}))));
     }
     if let Some(name) = after(order, TAP) {
-        let screen = driver.ready().await?;
+        let screen = session.ready_screen().await?;
         return Ok(readings(name, BUTTON)
             .find(|name| count_called(&screen, name) == 1)
             .map(|name| Step::new("tap", json!({"text": name}))));
@@ -194,9 +194,9 @@ async fn step_for(order: &str, driver: &mut Driver<'_>) -> Result<Option<Step>, 
 }
 
 /// Why an order to tap was not taken, for an owner who has no model to pass it to.
-pub async fn missed_tap(task: &Task, driver: &mut Driver<'_>) -> Result<Option<Words>, Stop> {
-    let Some(name) = after(bare(&task.text), TAP) else { return Ok(None) };
-    let screen = driver.ready().await?;
+pub async fn missed_tap(task: &Task, session: &mut Session<'_>) -> Result<Option<Words>, TaskError> {
+    let Some(name) = after(strip_politeness(&task.text), TAP) else { return Ok(None) };
+    let screen = session.ready_screen().await?;
     let most = readings(name, BUTTON).map(|name| count_called(&screen, name)).max();
     let name = cut(unquoted(name).unwrap_or(name), 60);
     let why = match most {

@@ -69,7 +69,7 @@ impl Settings {
             None => None,
         };
         let local = self.local(clock).map_err(|why| config.blame(&["local_model"], &why))?;
-        let agent = Agent::new(model.clone(), self.agent.clone(), clock.clone()).with_local(local);
+        let agent = Agent::new(model.clone(), self.agent.clone()).with_local(local);
         let channels = self.channels.enabled(&self.network).into_iter().map(|plan| {
             let channel = match old.and_then(|old| old.links.built_from(&plan)) {
                 Some(unchanged) => unchanged,

@@ -29,7 +29,8 @@ impl Executor {
     pub fn remember_typed_in(&self, file: PathBuf) {
         let saved = fs::read(&file).ok().and_then(|json| serde_json::from_slice(&json).ok());
         let saved: Vec<(u64, i64)> = saved.unwrap_or_default();
-        let (uptime, now) = (self.clock.uptime(), self.clock.now().as_second());
+        let uptime = self.clock.uptime();
+        let now = self.clock.now().as_second();
         let texts = saved.into_iter().take(MOST).filter_map(|(digest, until)| {
             let left = Duration::from_secs(until.saturating_sub(now).try_into().ok()?);
             Some((digest, uptime + left.min(REMEMBERED_FOR)))
@@ -39,13 +40,16 @@ impl Executor {
 
     /// Whether the agent typed this text, in which case it is not the owner's order.
     pub fn typed_lately(&self, text: &str) -> bool {
-        let (wanted, uptime) = (digest(text), self.clock.uptime());
+        let wanted = digest(text);
+        let uptime = self.clock.uptime();
         !text.trim().is_empty()
             && self.typed.lock().texts.iter().any(|(typed, until)| *typed == wanted && uptime < *until)
     }
 
     pub(crate) fn note_typed(&self, text: &str) {
-        let (new, uptime, now) = (digest(text), self.clock.uptime(), self.clock.now().as_second());
+        let new = digest(text);
+        let uptime = self.clock.uptime();
+        let now = self.clock.now().as_second();
         let TypedTexts { texts, file } = &mut *self.typed.lock();
         texts.retain(|(typed, until)| *typed != new && uptime < *until);
         if texts.len() == MOST {

@@ -1,7 +1,7 @@
 //! Whether an order bears out an action: it holds a cue for it, and no word that is unaccounted
 //! for. So a negation, a second instruction or another object passes the order on.
 
-use crate::phrase::bare;
+use crate::phrase::strip_politeness;
 use tapline_base::text::{fold, is_han};
 
 /// In words or Chinese characters.
@@ -54,7 +54,7 @@ pub const ACTIONS: &[Action] = &[
 impl Action {
     /// The router's orders that `order` may mean by this action.
     pub fn readings(&self, order: &str) -> Vec<String> {
-        let order = fold(bare(order));
+        let order = fold(strip_politeness(order));
         let pieces = pieces(&order);
         if pieces.len() > LONGEST_ORDER {
             return Vec::new();

@@ -5,9 +5,8 @@
 mod check;
 
 use crate::{
-    Report, Task,
-    driver::{Driver, Stop},
-    router,
+    Report, Task, router,
+    session::{Session, TaskError},
 };
 use check::ACTIONS;
 use serde::{Deserialize, Serialize};
@@ -23,9 +22,9 @@ use tapline_base::{Clock, Secret, Words, words};
 use tapline_model::{Content, Model, ModelSettings, Provider, Reply, Request, Turn};
 use tapline_steps::{Event, Tokens};
 
-const NOT_MINE: &str = "other";
+const NO_ACTION: &str = "other";
 /// A server that is down must not delay every order.
-const REST_SECONDS: u64 = 300;
+const SKIP_SECONDS: u64 = 300;
 const PROMPT: &str = "Name the one phone action that the order asks for, or other. Examples:
 run Maps -> open
 切换到相机 -> open
@@ -88,7 +87,7 @@ impl Default for LocalModelSettings {
 impl LocalModelSettings {
     /// How to reach it, with its answers held to one action. `None` if there is no local model.
     pub fn model(&self) -> Option<ModelSettings> {
-        let mut actions: Vec<_> = ACTIONS.iter().map(|action| action.name).chain([NOT_MINE]).collect();
+        let mut actions: Vec<_> = ACTIONS.iter().map(|action| action.name).chain([NO_ACTION]).collect();
         actions.dedup();
         let schema = json!({
             "type": "object",
@@ -114,15 +113,15 @@ impl LocalModelSettings {
 
 pub struct LocalModel {
     model: Arc<dyn Model>,
-    patience: Duration,
+    timeout: Duration,
     /// In seconds of uptime.
-    rests_until: AtomicU64,
+    skipped_until: AtomicU64,
 }
 
 impl LocalModel {
     pub fn new(model: Arc<dyn Model>, settings: &LocalModelSettings) -> Self {
-        let patience = Duration::from_secs(settings.timeout_seconds.into());
-        Self { model, patience, rests_until: AtomicU64::new(0) }
+        let timeout = Duration::from_secs(settings.timeout_seconds.into());
+        Self { model, timeout, skipped_until: AtomicU64::new(0) }
     }
 
     /// The action that the model names, unchecked, and its reply as received.
@@ -136,7 +135,7 @@ impl LocalModel {
             )
         };
         let Reply { text, raw, .. } =
-            clock.timeout(self.patience, asked).await.map_err(slow)?.map_err(|error| error.why)?;
+            clock.timeout(self.timeout, asked).await.map_err(slow)?.map_err(|error| error.why)?;
         let answer: Value = serde_json::from_str(&text).unwrap_or_default();
         let action = answer["action"].as_str().ok_or_else(|| {
             words!(
@@ -148,42 +147,46 @@ impl LocalModel {
     }
 
     /// `None` leaves the task to the next solver, with nothing done.
-    pub(crate) async fn solve(&self, task: &Task, driver: &mut Driver<'_>) -> Result<Option<Report>, Stop> {
-        let clock = driver.lease.clock().clone();
+    pub(crate) async fn solve(
+        &self,
+        task: &Task,
+        session: &mut Session<'_>,
+    ) -> Result<Option<Report>, TaskError> {
+        let clock = session.lease.clock().clone();
         let began = clock.uptime();
-        if began.as_secs() < self.rests_until.load(Ordering::Relaxed)
+        if began.as_secs() < self.skipped_until.load(Ordering::Relaxed)
             || !task.images.is_empty()
             || !task.quoted.is_empty()
         {
             return Ok(None);
         }
         // The check comes first, so that an order which no answer could settle loses no time.
-        let mut borne_out = Vec::new();
+        let mut candidates = Vec::new();
         for action in ACTIONS {
             for order in action.readings(&task.text) {
-                if router::takes(&order, driver).await? {
-                    borne_out.push((action.name, order));
+                if router::takes(&order, session).await? {
+                    candidates.push((action.name, order));
                     break;
                 }
             }
         }
-        if borne_out.is_empty() {
+        if candidates.is_empty() {
             return Ok(None);
         }
         let (chosen, reply) = match self.choose(&task.text, &clock).await {
             Ok(answer) => answer,
             Err(why) => {
-                tracing::warn!("passing over the local model for {REST_SECONDS} s: {why}");
-                self.rests_until.store(clock.uptime().as_secs() + REST_SECONDS, Ordering::Relaxed);
+                tracing::warn!("passing over the local model for {SKIP_SECONDS} s: {why}");
+                self.skipped_until.store(clock.uptime().as_secs() + SKIP_SECONDS, Ordering::Relaxed);
                 return Ok(None);
             }
         };
         // Its tokens cost nothing, so they count against no cap.
         let ms = clock.since(began).as_millis() as u64;
-        driver.lease.emit(&Event::Decided { reply, usage: Tokens::default(), ms });
-        let Some((_, text)) = borne_out.into_iter().find(|(name, _)| *name == chosen) else {
+        session.lease.emit(&Event::Decided { reply, usage: Tokens::default(), ms });
+        let Some((_, text)) = candidates.into_iter().find(|(name, _)| *name == chosen) else {
             return Ok(None);
         };
-        router::solve(&Task { text, ..task.clone() }, driver).await
+        router::solve(&Task { text, ..task.clone() }, session).await
     }
 }

@@ -1,16 +1,16 @@
 //! Writes a finished task down as a routine, or says why it must not be.
 
 use super::{
-    Unfit,
-    prune::{Stride, Way, only_moves, prune},
+    checks,
+    prune::{PathStep, Pruned, only_moves, prune},
     slots::Values,
-    trail::Print,
-    vet,
-    wording::Phrase,
 };
 use crate::{
     Task,
-    script::{Care, Dismissal, Mark, quote, step_line},
+    not_learnable::NotLearnable,
+    script::{Dismissal, Locator, StepOptions, quote, step_line},
+    trace::TracedStep,
+    wording::Phrase,
 };
 use serde_json::{Value, json};
 use tapline_base::text::fold;
@@ -22,7 +22,7 @@ const LANDMARK_CHARS: usize = 40;
 const LABEL_CHARS: usize = 160;
 
 /// How the model ended a task that it marked reusable.
-pub struct Lesson {
+pub struct ReuseHint {
     pub then_read: bool,
     pub if_visible: Option<String>,
 }
@@ -34,44 +34,58 @@ pub struct Learned {
 }
 
 /// `known` are the pop-ups of the routine that this one mends.
-pub fn learn(task: &Task, prints: &[Print], lesson: &Lesson, known: &[Dismissal]) -> Result<Learned, Unfit> {
-    let request = Phrase::of_request(&task.text).ok_or(Unfit::Long)?;
-    let Way { strides, mut dismissals } = prune(prints, &request)?;
-    let last = &strides.last().ok_or(Unfit::NoSteps)?.print;
-    let values = Values::of(&request, &strides)?;
+pub fn learn(
+    task: &Task,
+    steps: &[TracedStep],
+    hint: &ReuseHint,
+    known: &[Dismissal],
+) -> Result<Learned, NotLearnable> {
+    let request = Phrase::of_request(&task.text).ok_or(NotLearnable::Long)?;
+    let Pruned { path, mut dismissals } = prune(steps, &request)?;
+    let last = &path.last().ok_or(NotLearnable::NoSteps)?.traced;
+    let values = Values::of(&request, &path)?;
     let wording = values.wording(&request);
-    vet::request(task, &wording)?;
-    vet::way(task, &request, prints, &strides, lesson.then_read)?;
+    checks::request(task, &wording)?;
+    checks::steps(task, &request, steps, &path, hint.then_read)?;
 
     let fresh: Vec<_> = known.iter().filter(|known| !dismissals.contains(known)).cloned().collect();
     dismissals.extend(fresh);
-    let mut lines = vec![format!("#facts {}", super::digest(&task.facts))];
+    let mut lines = vec![format!("#facts {}", facts_digest(&task.facts))];
     lines.extend(dismissals.iter().map(dismiss_line));
-    for (index, stride) in strides.iter().enumerate() {
-        let (mut step, care) = restated(stride, &request, &values)?;
-        match vet::state_set_by(&stride.print) {
+    for (index, kept) in path.iter().enumerate() {
+        let (mut step, options) = restated(kept, &request, &values)?;
+        match checks::state_set_by(&kept.traced) {
             Ok(state) => {
                 step.args.extend(state.map(|on| ("state".into(), json!(if on { "on" } else { "off" }))))
             }
-            Err(_) if vet::narrows_own_search(&stride.print, &strides[..index]) => {}
+            Err(_) if checks::narrows_own_search(&kept.traced, &path[..index]) => {}
             Err(why) => return Err(why),
         }
         let anywhere = ["open_app", "open_url", "search_app_in_store", "wait", "take_screenshot"];
-        if !anywhere.contains(&&*step.tool) && !stride.print.is_key("home") {
-            lines.extend(on_line(&stride.page, &values));
+        if !anywhere.contains(&&*step.tool) && !kept.traced.is_key("home") {
+            lines.extend(on_line(&kept.page, &values));
         }
-        lines.push(step_line(&step, &care));
+        lines.push(step_line(&step, &options));
     }
     lines.extend(on_line(&last.after, &values));
     // What the model saw may follow from a slot's value in ways that cannot be told.
-    let sign = lesson.if_visible.as_ref().filter(|sign| last.after.shows(sign) && !lesson.then_read);
+    let sign = hint.if_visible.as_ref().filter(|sign| last.after.shows(sign) && !hint.then_read);
     let sign = sign.map(|sign| values.slotted(sign)).filter(|sign| values.is_empty() || values.is_slot(sign));
     let sets_switch = lines.iter().rev().take(2).any(|line| line.contains(" state="));
     lines.extend(
         sign.filter(|sign| is_landmark(sign) && !sets_switch).map(|sign| format!("#expect {}", quote(&sign))),
     );
-    lines.extend(lesson.then_read.then(|| "#then_read".to_owned()));
+    lines.extend(hint.then_read.then(|| "#then_read".to_owned()));
     Ok(Learned { wording, body: lines.join("\n") })
+}
+
+/// Any fact may have steered the model, with no word of it in a step, so a routine holds only for
+/// as long as all of them do.
+pub fn facts_digest(facts: &[String]) -> String {
+    match facts {
+        [] => "none".into(),
+        _ => format!("{:08x}", crc32fast::hash(facts.join("\n").as_bytes())),
+    }
 }
 
 fn dismiss_line(Dismissal { label, heading }: &Dismissal) -> String {
@@ -95,86 +109,91 @@ fn is_landmark(text: &str) -> bool {
 }
 
 /// The step as it must be written to mean the same on another day.
-fn restated(stride: &Stride, request: &Phrase, values: &Values) -> Result<(Step, Care), Unfit> {
-    let print = &stride.print;
-    let given = |name: &str| print.step.args.get(name).and_then(Value::as_str).unwrap_or_default();
-    let (mut step, mut care) = (print.step.clone(), Care::default());
-    match &*print.step.tool {
+fn restated(kept: &PathStep, request: &Phrase, values: &Values) -> Result<(Step, StepOptions), NotLearnable> {
+    let traced = &kept.traced;
+    let given = |name: &str| traced.step.args.get(name).and_then(Value::as_str).unwrap_or_default();
+    let mut step = traced.step.clone();
+    let mut options = StepOptions::default();
+    match &*traced.step.tool {
         "tap" | "long_press" => {
-            let (mark, element) =
-                (mark_of(print, request)?, print.element.as_ref().ok_or(Unfit::ByPosition)?);
-            if vet::point_matters(print) {
-                return Err(Unfit::ByPosition);
+            let locator = locator_of(traced, request)?;
+            let element = traced.element.as_ref().ok_or(NotLearnable::ByPosition)?;
+            if checks::point_matters(traced) {
+                return Err(NotLearnable::ByPosition);
             }
             step.args.retain(|name, value| name == "ms" || name == "count" && value.as_u64() > Some(1));
-            step.args.extend(mark.label.map(|label| ("text".into(), values.whole(&label).into())));
-            step.args.extend(mark.id.map(|id| ("id".into(), id.into())));
-            care.beside = mark.beside.map(|text| values.whole(&text));
-            care.scroll = stride.scrolled || print.before.is_row(element) && !print.opens_app();
-            care.quiet = print.changed == Some(false);
+            step.args.extend(locator.label.map(|label| ("text".into(), values.whole(&label).into())));
+            step.args.extend(locator.id.map(|id| ("id".into(), id.into())));
+            options.beside = locator.beside.map(|text| values.whole(&text));
+            options.scroll = kept.scrolled || traced.before.is_row(element) && !traced.opens_app();
+            options.quiet = traced.changed == Some(false);
         }
         "input_text" => {
             step.args = Default::default();
-            step.args.insert("text".into(), values.whole(&vet::typed(print).unwrap_or_default()).into());
-            let fields = print.before.elements().iter().filter(|element| element.editable).count();
-            match mark_of(print, request).ok().filter(|mark| mark.id.is_none()).and_then(|mark| mark.label) {
+            step.args.insert("text".into(), values.whole(&checks::typed(traced).unwrap_or_default()).into());
+            let fields = traced.before.elements().iter().filter(|element| element.editable).count();
+            match locator_of(traced, request)
+                .ok()
+                .filter(|locator| locator.id.is_none())
+                .and_then(|locator| locator.label)
+            {
                 // A search box that is alone on its page often shows a different hint each day.
                 Some(label) if fields > 1 || is_landmark(&label) && !label.is_empty() => {
                     step.args.insert("into".into(), label.into());
                 }
                 _ if fields == 1 => {}
-                _ => return Err(Unfit::Lookalikes),
+                _ => return Err(NotLearnable::Lookalikes),
             }
-            step.args.extend(print.step.is_set("enter").then(|| ("enter".into(), true.into())));
-            care.scroll = stride.scrolled;
+            step.args.extend(traced.step.is_set("enter").then(|| ("enter".into(), true.into())));
+            options.scroll = kept.scrolled;
         }
         "search_app_in_store" => drop(step.args.insert("name".into(), values.whole(given("name")).into())),
         "open_url" => {
             let address = given("url").trim_start_matches("https://").trim_end_matches('/');
-            request.folded.contains(&fold(address)).then_some(()).ok_or(Unfit::OwnAddress)?;
+            request.folded.contains(&fold(address)).then_some(()).ok_or(NotLearnable::OwnAddress)?;
         }
         "wait" if !given("until").is_empty() => {
             step.args.insert("until".into(), values.slotted(given("until")).into());
         }
-        "press_key" if is_arrow(print) => return Err(Unfit::ByPosition),
+        "press_key" if is_arrow(traced) => return Err(NotLearnable::ByPosition),
         "open_app" | "press_key" | "wait" | "take_screenshot" => {}
-        "swipe" | "scroll_to_find" => return Err(Unfit::ByPosition),
-        _ => return Err(Unfit::OtherTool),
+        "swipe" | "scroll_to_find" => return Err(NotLearnable::ByPosition),
+        _ => return Err(NotLearnable::OtherTool),
     }
-    step.args.extend(print.step.is_flagged().then(|| ("risky".into(), true.into())));
-    Ok((step, care))
+    step.args.extend(traced.step.is_flagged().then(|| ("risky".into(), true.into())));
+    Ok((step, options))
 }
 
-fn is_arrow(print: &Print) -> bool {
-    ["up", "down", "left", "right", "select"].iter().any(|key| print.is_key(key))
+fn is_arrow(traced: &TracedStep) -> bool {
+    ["up", "down", "left", "right", "select"].iter().any(|key| traced.is_key(key))
 }
 
 /// The fewest words that name the step's element and no other.
-fn mark_of(print: &Print, request: &Phrase) -> Result<Mark, Unfit> {
-    let (screen, element) =
-        (&print.before, print.element.as_ref().filter(|e| !e.scrollable).ok_or(Unfit::ByPosition)?);
+fn locator_of(traced: &TracedStep, request: &Phrase) -> Result<Locator, NotLearnable> {
+    let screen = &traced.before;
+    let element = traced.element.as_ref().filter(|e| !e.scrollable).ok_or(NotLearnable::ByPosition)?;
     let label = Some(element.label().to_owned()).filter(|label| !label.is_empty());
     let id = Some(element.short_id().to_owned()).filter(|id| !id.is_empty());
-    let field = print.step.tool == "input_text";
-    let plain = Mark { id: id.clone().filter(|_| label.is_none()), label, beside: None, field };
+    let field = traced.step.tool == "input_text";
+    let plain = Locator { id: id.clone().filter(|_| label.is_none()), label, beside: None, field };
     if plain.label.is_none() && plain.id.is_none() || element.label().chars().count() > LABEL_CHARS {
-        return Err(Unfit::ByPosition);
+        return Err(NotLearnable::ByPosition);
     }
-    let neighbours = if field || only_moves(print) { Vec::new() } else { screen.beside(element) };
+    let neighbours = if field || only_moves(traced) { Vec::new() } else { screen.beside(element) };
     let asked_for = neighbours.iter().filter(|text| request.has(text)).max_by_key(|text| text.len());
     let twins = plain.candidates(screen);
     let is_own_kind = twins.iter().filter(|twin| twin.id == element.id).count() == 1
         && !element.short_id().contains(|c: char| c.is_ascii_digit());
-    let mark = match (twins.len(), asked_for) {
-        (_, Some(text)) => Mark { beside: Some((*text).into()), ..plain },
-        (2.., None) if is_own_kind && id.is_some() => Mark { id, ..plain },
+    let locator = match (twins.len(), asked_for) {
+        (_, Some(text)) => Locator { beside: Some((*text).into()), ..plain },
+        (2.., None) if is_own_kind && id.is_some() => Locator { id, ..plain },
         // "Add to cart" belongs to its item, also on a day when only one is in sight.
         _ => {
             let short = neighbours.iter().filter(|text| text.chars().count() <= LABEL_CHARS);
             let steadiest = short.max_by_key(|text| (!text.contains(|c: char| c.is_numeric()), text.len()));
-            Mark { beside: steadiest.map(|text| (*text).into()), ..plain }
+            Locator { beside: steadiest.map(|text| (*text).into()), ..plain }
         }
     };
     let is_it = |found| found == element || screen.switch_of(found) == Some(element);
-    if mark.find(screen).is_ok_and(is_it) { Ok(mark) } else { Err(Unfit::Lookalikes) }
+    if locator.find(screen).is_ok_and(is_it) { Ok(locator) } else { Err(NotLearnable::Lookalikes) }
 }

@@ -1,25 +1,21 @@
 //! Routines: scripts that the agent writes from finished tasks, and replays for the same request.
 
-mod cues;
+mod checks;
 mod learn;
 mod prune;
 mod slots;
-mod trail;
-mod unfit;
-mod vet;
-mod wording;
 
-pub use cues::without_countdown;
-pub use learn::Lesson;
-pub use trail::Trail;
-pub use unfit::Unfit;
-pub use wording::{Phrase, Slots, Wording, fill};
+pub use learn::ReuseHint;
 
 use crate::{
     Library, Report, Task,
-    driver::{Driver, Stop},
-    phrase, pilot,
-    script::{Dismissal, Outcome, Run},
+    not_learnable::NotLearnable,
+    phrase,
+    script::{Dismissal, Outcome, ScriptRunner},
+    session::{Session, TaskError},
+    start,
+    trace::Trace,
+    wording::{Phrase, Wording, keywords},
 };
 use tapline_base::{Part, Words, words};
 
@@ -31,14 +27,14 @@ pub enum Replay {
     None,
     Done(Report),
     /// The model goes on from the screen that the routine left.
-    Partly(Handover),
+    Partly(PartialRun),
 }
 
-pub struct Handover {
+pub struct PartialRun {
     name: String,
     dismissals: Vec<Dismissal>,
     /// The check that failed. `None` if only the answer is left to read.
-    astray: Option<Words>,
+    mismatch: Option<Words>,
     /// A value from the request named nothing on the screen, which is no fault of the routine's.
     missed_value: bool,
     pub done: Vec<Words>,
@@ -47,63 +43,54 @@ pub struct Handover {
 
 /// Only a request that stands by itself can mean the same another time.
 fn stands_alone(task: &Task) -> bool {
-    task.images.is_empty() && task.quoted.is_empty() && pilot::starts_from_home(task)
-}
-
-/// Any fact may have steered the model, with no word of it in a step, so a routine holds only for
-/// as long as all of them do.
-fn digest(facts: &[String]) -> String {
-    match facts {
-        [] => "none".into(),
-        _ => format!("{:08x}", crc32fast::hash(facts.join("\n").as_bytes())),
-    }
+    task.images.is_empty() && task.quoted.is_empty() && start::from_home(task)
 }
 
 pub async fn replay(
     task: &Task,
-    driver: &mut Driver<'_>,
+    session: &mut Session<'_>,
     library: &Library,
     has_model: bool,
-) -> Result<Replay, Stop> {
+) -> Result<Replay, TaskError> {
     let Some(request) = Phrase::of_request(&task.text).filter(|_| stands_alone(task)) else {
         return Ok(Replay::None);
     };
     // In "text Mom many thanks", the thanks may be for her.
-    let tail = task.text.split_once(phrase::bare(&task.text)).map_or("", |(_, tail)| tail);
+    let tail = task.text.split_once(phrase::strip_politeness(&task.text)).map_or("", |(_, tail)| tail);
     let may_belong =
-        !tail.starts_with([',', '，']) && cues::mentions(&Phrase::new(tail), "thanks thank 谢谢 吧");
+        !tail.starts_with([',', '，']) && keywords::mentions(&Phrase::new(tail), "thanks thank 谢谢 吧");
     let fit = |wording: &Wording| wording.fit(&request).filter(|_| !(may_belong && wording.ends_in_slot()));
     let Some(name) = library.routine_for(|wording| fit(wording).is_some()) else {
         return Ok(Replay::None);
     };
-    let script = match library.routine(&name, driver.lease.executor()) {
+    let script = match library.routine(&name, session.lease.executor()) {
         Ok(script) => script,
         Err(why) => {
             let said =
                 words!("The routine “{name}” could not run.\n{why}", "例程“{name}”无法运行。\n{why}"; why);
             if !has_model {
-                return Err(Stop::End(said));
+                return Err(TaskError::Fatal(said));
             }
-            driver.notes.push(said);
+            session.notes.push(said);
             return Ok(Replay::None);
         }
     };
     let Some(slots) = script.wordings.iter().find_map(fit) else { return Ok(Replay::None) };
-    let outdated = script.facts.as_ref().is_some_and(|facts| *facts != digest(&task.facts));
+    let outdated = script.facts.as_ref().is_some_and(|facts| *facts != learn::facts_digest(&task.facts));
     if outdated || script.then_read && !has_model {
         return Ok(Replay::None);
     }
-    pilot::go_home(driver).await?;
-    let mut run = Run::new(&script, driver, slots);
-    let outcome = run.all(has_model).await;
-    let Run { done, corrections, seeks_value, .. } = run;
+    start::go_home(session).await?;
+    let mut run = ScriptRunner::new(&script, session, slots);
+    let outcome = run.run(has_model).await;
+    let ScriptRunner { done, corrections, seeks_value, .. } = run;
     let steps = listed(&done);
     let stopped = |why: Words| {
         let said = words!("The routine “{name}” stopped. {why}", "例程“{name}”已停止。{why}"; why);
         let so_far = words!("{said}\nDone so far: {steps}.", "{said}\n已完成的步骤：{steps}。"; said, steps);
-        Err(Stop::End(if done.is_empty() { said } else { so_far }))
+        Err(TaskError::Fatal(if done.is_empty() { said } else { so_far }))
     };
-    let astray = match outcome {
+    let mismatch = match outcome {
         Outcome::Finished if !script.then_read => {
             let said = words!(
                 "Ran the routine “{name}”, with no model: {steps}.",
@@ -113,13 +100,13 @@ pub async fn replay(
             return Ok(Replay::Done(Report::plain(true, &said, task.lang)));
         }
         Outcome::Finished => None,
-        Outcome::Astray(why) if has_model => Some(why),
-        Outcome::Astray(why) | Outcome::Ended(why) => return stopped(why),
+        Outcome::Mismatch(why) if has_model => Some(why),
+        Outcome::Mismatch(why) | Outcome::Ended(why) => return stopped(why),
     };
-    Ok(Replay::Partly(Handover {
+    Ok(Replay::Partly(PartialRun {
         name,
         dismissals: script.dismissals,
-        astray,
+        mismatch,
         missed_value: seeks_value,
         done,
         corrections,
@@ -136,10 +123,10 @@ fn listed(done: &[Words]) -> Words {
     }
 }
 
-impl Handover {
+impl PartialRun {
     /// For the model.
     pub fn note(&self) -> String {
-        match &self.astray {
+        match &self.mismatch {
             None => "A saved routine did those steps. Read the answer and finish.".into(),
             Some(why) => format!(
                 "A saved routine did those steps, then stopped: {why} Go on from here; repeat nothing."
@@ -149,30 +136,30 @@ impl Handover {
 }
 
 /// After the model's verdict: keeps, mends or drops a routine, and says so in the report.
-pub fn conclude(
+pub fn update_library(
     task: &Task,
-    trail: &Trail,
-    lesson: Option<Lesson>,
-    ran: Option<Handover>,
+    trace: &Trace,
+    hint: Option<ReuseHint>,
+    ran: Option<PartialRun>,
     library: &Library,
     report: &mut Report,
 ) {
     let known = ran.as_ref().map_or(&[][..], |ran| &ran.dismissals);
-    let learned = lesson.filter(|_| report.success).map(|lesson| match stands_alone(task) {
-        true => learn::learn(task, trail.prints()?, &lesson, known),
-        false => Err(Unfit::NotAlone),
+    let learned = hint.filter(|_| report.success).map(|hint| match stands_alone(task) {
+        true => learn::learn(task, trace.steps()?, &hint, known),
+        false => Err(NotLearnable::NotAlone),
     });
     let keep = |learned: learn::Learned| library.keep_routine(&learned.wording, &learned.body);
     let said = match (ran, learned) {
         (None, None) => return,
-        (None, Some(Err(unfit))) => Ok(unfit.words()),
+        (None, Some(Err(why))) => Ok(why.words()),
         (None, Some(Ok(learned))) => keep(learned).map(|()| {
             words!(
                 "I have noted the steps for next time (/routines).",
                 "已记下这些步骤，下次直接使用（/routines）。"
             )
         }),
-        (Some(Handover { astray: None, .. }), _) if report.success => Ok(words!(
+        (Some(PartialRun { mismatch: None, .. }), _) if report.success => Ok(words!(
             "A routine led to this screen, and the model read it.",
             "由例程打开了这个界面，再由模型读取。"
         )),

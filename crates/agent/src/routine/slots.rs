@@ -1,10 +1,12 @@
 //! Which words of a request were values, and so may differ next time.
 
 use super::{
-    Unfit, cues,
-    prune::{Stride, only_moves},
-    vet,
-    wording::Phrase,
+    checks,
+    prune::{PathStep, only_moves},
+};
+use crate::{
+    not_learnable::NotLearnable,
+    wording::{Phrase, keywords},
 };
 use std::ops::Range;
 use tapline_base::text::fold;
@@ -20,24 +22,24 @@ struct Value {
 
 impl Values {
     /// A value that cannot safely vary stays a fixed part of the wording.
-    pub fn of(request: &Phrase, strides: &[Stride]) -> Result<Self, Unfit> {
+    pub fn of(request: &Phrase, path: &[PathStep]) -> Result<Self, NotLearnable> {
         let mut values = Self::default();
-        for (index, Stride { print, .. }) in strides.iter().enumerate() {
-            if let Some(text) = vet::typed(print).filter(|text| !text.is_empty()) {
+        for (index, PathStep { traced, .. }) in path.iter().enumerate() {
+            if let Some(text) = checks::typed(traced).filter(|text| !text.is_empty()) {
                 if !request.has(&text) {
-                    return Err(Unfit::OwnText);
+                    return Err(NotLearnable::OwnText);
                 }
-                if !steers(&text, &strides[index + 1..]) && !is_opened(&text, strides) {
+                if !affects_later_step(&text, &path[index + 1..]) && !is_opened(&text, path) {
                     values.add(request, &text, None);
                 }
             }
         }
         // A row that opens a page of its own name is a contact, a chat or a product. The rows of a
         // menu are too, but what follows them is particular to each.
-        for Stride { print, .. } in strides {
-            let is_row = print.element.as_ref().is_some_and(|element| print.before.is_row(element));
-            if is_row && only_moves(print) && !print.opens_app() && !vet::is_menu(print) {
-                values.add(request, print.label(), Some("name"));
+        for PathStep { traced, .. } in path {
+            let is_row = traced.element.as_ref().is_some_and(|element| traced.before.is_row(element));
+            if is_row && only_moves(traced) && !traced.opens_app() && !checks::is_menu(traced) {
+                values.add(request, traced.label(), Some("name"));
             }
         }
         Ok(values)
@@ -45,12 +47,12 @@ impl Values {
 
     fn add(&mut self, request: &Phrase, text: &str, kind: Option<&str>) {
         let [place] = &request.places(text)[..] else { return };
-        let kind = kind.unwrap_or(cues::kind_of(text));
+        let kind = kind.unwrap_or(keywords::kind_of(text));
         let taken = self.0.iter().any(|other| other.place.start < place.end && place.start < other.place.end);
         // An order opens with its verb.
         if taken
             || place.start == 0
-            || !cues::is_value(kind, request.typed(place.clone()), request.is_quoted(place))
+            || !keywords::is_value(kind, request.typed(place.clone()), request.is_quoted(place))
         {
             return;
         }
@@ -90,29 +92,29 @@ impl Values {
 }
 
 /// Whether it also names an app or an address that was opened. Those steps take no slot.
-fn is_opened(text: &str, strides: &[Stride]) -> bool {
+fn is_opened(text: &str, path: &[PathStep]) -> bool {
     let opening =
-        strides.iter().filter(|Stride { print, .. }| print.opens_app() || print.step.tool == "open_url");
-    let mut names = opening.flat_map(|Stride { print, .. }| {
-        print.step.args.values().filter_map(|value| value.as_str()).chain([print.label()])
+        path.iter().filter(|PathStep { traced, .. }| traced.opens_app() || traced.step.tool == "open_url");
+    let mut names = opening.flat_map(|PathStep { traced, .. }| {
+        traced.step.args.values().filter_map(|value| value.as_str()).chain([traced.label()])
     });
     names.any(|name| name.split(['.', '/', '=']).any(|part| Phrase::new(part).has(text)))
 }
 
 /// Whether a later step was chosen because of this value, in a way that another would not repeat.
-fn steers(text: &str, later: &[Stride]) -> bool {
+fn affects_later_step(text: &str, later: &[PathStep]) -> bool {
     let value = fold(text);
-    later.iter().map(|stride| &stride.print).filter(|print| vet::typed(print).is_none()).any(|print| {
-        let (label, Some(element)) = (fold(print.label()), &print.element) else { return false };
-        let is_choice = print.before.switch_of(element).is_some() || print.before.is_row(element);
+    later.iter().map(|kept| &kept.traced).filter(|traced| checks::typed(traced).is_none()).any(|traced| {
+        let (label, Some(element)) = (fold(traced.label()), &traced.element) else { return false };
+        let is_choice = traced.before.switch_of(element).is_some() || traced.before.is_row(element);
         let mentions = |text: &&str| fold(text).contains(&value);
         match label == value {
-            true => vet::is_menu(print) || element.checked.is_some(),
+            true => checks::is_menu(traced) || element.checked.is_some(),
             false => {
                 is_choice
                     || label.contains(&value)
-                    || print.before.beside(element).iter().any(mentions)
-                    || cues::is_among(&label, cues::HALVES_OF_THE_DAY)
+                    || traced.before.beside(element).iter().any(mentions)
+                    || keywords::is_among(&label, keywords::HALVES_OF_THE_DAY)
             }
         }
     })

@@ -2,20 +2,20 @@
 //! parser and one runner serve both.
 
 mod arguments;
-mod mark;
+mod locator;
 mod parse;
 mod run;
 mod write;
 
-pub(crate) use mark::Mark;
-pub(crate) use run::{Outcome, Run, is_at};
+pub(crate) use locator::Locator;
+pub(crate) use run::{Outcome, ScriptRunner, is_at};
 pub use write::script_of;
 pub(crate) use write::{LOOKING, quote, step_line};
 
 use crate::{
     Report, Task,
-    driver::{Driver, Stop},
-    routine::Wording,
+    session::{Session, TaskError},
+    wording::Wording,
 };
 use serde::Serialize;
 use tapline_base::{Words, text::is_invisible, words};
@@ -43,7 +43,7 @@ pub(crate) struct Line {
 
 #[derive(Debug)]
 pub(crate) enum Op {
-    Step(Step, Care),
+    Step(Step, StepOptions),
     Expect(String),
     On(Page),
     RepeatStart,
@@ -56,7 +56,7 @@ pub(crate) enum Op {
 
 /// What a line asks of the runner, beyond the tool's own arguments.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Care {
+pub(crate) struct StepOptions {
     /// Another text of the target's row or card.
     pub beside: Option<String>,
     /// The target may be anywhere in its list.
@@ -160,27 +160,28 @@ fn trimmed(line: &str) -> &str {
 }
 
 /// `None` if the task is no script.
-pub(crate) async fn solve(task: &Task, driver: &mut Driver<'_>) -> Result<Option<Report>, Stop> {
+pub(crate) async fn solve(task: &Task, session: &mut Session<'_>) -> Result<Option<Report>, TaskError> {
     if !Script::is_meant(&task.text) {
         return Ok(None);
     }
-    let script = Script::checked(&task.text, driver.lease.executor())
-        .map_err(|mistakes| Stop::End(Mistake::explain(&mistakes)))?;
+    let script = Script::checked(&task.text, session.lease.executor())
+        .map_err(|mistakes| TaskError::Fatal(Mistake::explain(&mistakes)))?;
     if let Some(slot) = script.wordings.iter().flat_map(Wording::slots).next() {
-        return Err(Stop::End(words!(
+        return Err(TaskError::Fatal(words!(
             "This is a routine that needs a value for {{{slot}}}. Send its request instead.",
             "这是一个例程，需要 {{{slot}}} 的值。请直接发送它对应的请求。"
         )));
     }
-    let mut run = Run::new(&script, driver, Vec::new());
-    let outcome = run.all(false).await;
-    let (count, line) = (run.done.len(), run.line);
+    let mut run = ScriptRunner::new(&script, session, Vec::new());
+    let outcome = run.run(false).await;
+    let count = run.done.len();
+    let line = run.line;
     let steps = if count == 1 { words!("1 step", "1 步") } else { words!("{count} steps", "{count} 步") };
     let (success, said) = match outcome {
         Outcome::Finished => {
             (true, words!("The script ran to its end: {steps}.", "脚本已执行完毕，共 {steps}。"; steps))
         }
-        Outcome::Astray(why) | Outcome::Ended(why) => (
+        Outcome::Mismatch(why) | Outcome::Ended(why) => (
             false,
             words!("The script stopped at line {line}, after {steps}: {why}", "脚本执行 {steps}后停在第 {line} 行：{why}"; steps, why),
         ),

@@ -1,7 +1,7 @@
 //! From lines to a script, with every mistake and its mend.
 
-use super::{Care, Dismissal, Line, Mistake, Op, Page, Script, arguments::Arguments, trimmed};
-use crate::routine::Wording;
+use super::{Dismissal, Line, Mistake, Op, Page, Script, StepOptions, arguments::Arguments, trimmed};
+use crate::wording::Wording;
 use serde_json::Value;
 use tapline_base::{
     Words,
@@ -176,10 +176,10 @@ fn step(command: &str, given: &mut Arguments) -> Result<Op, Words> {
     let short = SHORT.iter().find(|(short, tool, _)| [*short, *tool].contains(&command));
     let mut tool = short.map_or(command, |(_, tool, _)| tool);
     let mut args: Vec<(&str, Value)> = Vec::new();
-    let mut care = Care::default();
+    let mut options = StepOptions::default();
     if matches!(tool, "tap" | "long_press" | "input_text") {
         let (scroll, quiet) = (given.take_flag("scroll")?, given.take_flag("quiet")?);
-        care = Care { beside: given.take("beside"), scroll, quiet };
+        options = StepOptions { beside: given.take("beside"), scroll, quiet };
     }
     let bare = given.value.as_deref().filter(|_| !given.quoted).map(fold);
     match (tool, given.numbers(), bare.as_deref()) {
@@ -229,7 +229,7 @@ fn step(command: &str, given: &mut Arguments) -> Result<Op, Words> {
         "input_text" if !step.args.contains_key("text") => Err(write_like("#type hello")),
         "open_app" if !has("name") => Err(write_like("#launch Chrome")),
         "swipe" if step.args.is_empty() => Err(write_like("#swipe 500,1500,500,500")),
-        _ => Ok(Op::Step(step, care)),
+        _ => Ok(Op::Step(step, options)),
     }
 }
 

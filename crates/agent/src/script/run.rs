@@ -1,9 +1,9 @@
 //! The one runner. A routine runs strictly: whole labels only, and each step must show its effect.
 
-use super::{Care, Dismissal, Mark, Op, Page, Script};
+use super::{Dismissal, Locator, Op, Page, Script, StepOptions};
 use crate::{
-    driver::{Driver, Stop},
-    routine::{Slots, fill, without_countdown},
+    session::{Session, TaskError},
+    wording::{Slots, fill, keywords::without_countdown},
 };
 use serde_json::{Value, json};
 use std::{sync::Arc, time::Duration};
@@ -16,8 +16,8 @@ use tapline_screen::Screen;
 use tapline_steps::{Step, StepOutput};
 
 /// How long a page that has settled gets to bring what is looked for.
-const PATIENCE: Duration = Duration::from_secs(2);
-const EXPECT_PATIENCE: Duration = Duration::from_secs(5);
+const TARGET_TIMEOUT: Duration = Duration::from_secs(2);
+const EXPECT_TIMEOUT: Duration = Duration::from_secs(5);
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 const MOST_DISMISSALS: u32 = 3;
 const MOST_BACKS: u32 = 5;
@@ -28,14 +28,15 @@ const FINDING_CHARS: usize = 1500;
 pub enum Outcome {
     Finished,
     /// The screen was not as expected. A model could go on from here.
-    Astray(Words),
+    Mismatch(Words),
     Ended(Words),
 }
 
-pub struct Run<'a, 'd> {
+pub struct ScriptRunner<'a, 'd> {
     script: &'a Script,
-    driver: &'a mut Driver<'d>,
+    session: &'a mut Session<'d>,
     slots: Slots,
+    reads_corrections: bool,
     /// The app that the last step brought up.
     opened: Option<String>,
     /// The number of the line last begun.
@@ -54,27 +55,34 @@ pub fn is_at(screen: &Screen, page: &Page) -> bool {
     page.app.as_ref().is_none_or(|app| screen.package() == app) && page.heading.as_ref().is_none_or(titled)
 }
 
-impl<'a, 'd> Run<'a, 'd> {
-    pub fn new(script: &'a Script, driver: &'a mut Driver<'d>, slots: Slots) -> Self {
-        let (done, found, corrections) = Default::default();
-        Self { script, driver, slots, opened: None, line: 0, done, found, corrections, seeks_value: false }
+impl<'a, 'd> ScriptRunner<'a, 'd> {
+    pub fn new(script: &'a Script, session: &'a mut Session<'d>, slots: Slots) -> Self {
+        Self {
+            script,
+            session,
+            slots,
+            reads_corrections: false,
+            opened: None,
+            line: 0,
+            done: Vec::new(),
+            found: Vec::new(),
+            corrections: Vec::new(),
+            seeks_value: false,
+        }
     }
 
-    /// With `heeds_owner`, it breaks off as soon as the owner writes.
-    pub async fn all(&mut self, heeds_owner: bool) -> Outcome {
-        let (mut next, mut rounds) = (0, Vec::new());
+    /// With `reads_corrections`, it breaks off as soon as the owner writes.
+    pub async fn run(&mut self, reads_corrections: bool) -> Outcome {
+        self.reads_corrections = reads_corrections;
+        let mut next = 0;
+        let mut rounds = Vec::new();
         while let Some(line) = self.script.lines.get(next) {
-            (self.line, next) = (line.number, next + 1);
-            if heeds_owner {
-                self.corrections = self.driver.corrections();
-                if !self.corrections.is_empty() {
-                    return Outcome::Astray(words!("The owner wrote.", "你发来了新消息。"));
-                }
-            }
+            self.line = line.number;
+            next += 1;
             let ran = match &line.op {
-                Op::Step(step, care) => self.step(step, care).await,
+                Op::Step(step, options) => self.step(step, options).await,
                 Op::Expect(text) => self.expect(&fill(text, &self.slots)).await,
-                Op::On(page) => self.arrive(page).await,
+                Op::On(page) => self.reach_page(page).await,
                 Op::RepeatStart => {
                     rounds.push(1);
                     Ok(())
@@ -92,66 +100,74 @@ impl<'a, 'd> Run<'a, 'd> {
             match ran {
                 Ok(()) => {}
                 // The owner did this step by hand.
-                Err(Stop::HandedBack) if !self.script.is_routine() => {}
-                Err(Stop::End(why)) => return Outcome::Ended(why),
+                Err(TaskError::HandedBack) if !self.script.is_routine() => {}
+                Err(TaskError::Fatal(why)) => return Outcome::Ended(why),
                 Err(stop) => {
                     // Words in answer to a question are no fault of the routine's.
-                    if heeds_owner {
-                        self.corrections = self.driver.corrections();
-                    }
-                    return Outcome::Astray(stop.words().clone());
+                    self.read_corrections();
+                    return Outcome::Mismatch(stop.words().clone());
                 }
             }
         }
         Outcome::Finished
     }
 
-    async fn step(&mut self, step: &Step, care: &Care) -> Result<(), Stop> {
-        let mut names = Mark::of(step, care).into_iter().flat_map(|mark| [mark.label, mark.beside]).flatten();
+    async fn step(&mut self, step: &Step, options: &StepOptions) -> Result<(), TaskError> {
+        let mut names = Locator::of(step, options)
+            .into_iter()
+            .flat_map(|locator| [locator.label, locator.beside])
+            .flatten();
         self.seeks_value = names.any(|name| fill(&name, &self.slots) != name);
-        let (mut step, mut care) = (step.clone(), care.clone());
+        let mut step = step.clone();
+        let mut options = options.clone();
         let texts = step.args.values_mut().filter_map(|value| match value {
             Value::String(text) => Some(text),
             _ => None,
         });
-        texts.chain(&mut care.beside).for_each(|text| *text = fill(text, &self.slots));
+        texts.chain(&mut options.beside).for_each(|text| *text = fill(text, &self.slots));
         if step.args.get("key") != Some(&json!("lock")) {
-            self.driver.ready().await?;
+            self.session.ready_screen().await?;
         }
-        let exact = self.script.is_routine() || care.scroll || care.beside.is_some();
-        match Mark::of(&step, &care) {
-            Some(mark) if exact => self.aimed(step, &mark, &care).await,
-            Some(Mark { label: Some(label), field: false, .. }) => {
+        let exact = self.script.is_routine() || options.scroll || options.beside.is_some();
+        match Locator::of(&step, &options) {
+            Some(locator) if exact => self.run_on_located(step, &locator, &options).await,
+            Some(Locator { label: Some(label), field: false, .. }) => {
                 // If it never shows, the tool says so.
-                self.until(PATIENCE, |screen| screen.shows(&label)).await?;
+                self.wait_until(TARGET_TIMEOUT, |screen| screen.shows(&label)).await?;
                 self.act(&step).await.map(drop)
             }
             _ => self.act(&step).await.map(drop),
         }
     }
 
-    async fn aimed(&mut self, mut step: Step, mark: &Mark, care: &Care) -> Result<(), Stop> {
-        let is_there = |screen: &Screen| mark.find(screen).is_ok();
-        let mut screen = self.until(Duration::ZERO, is_there).await?;
-        if care.scroll && mark.candidates(&screen).len() < 2 {
+    async fn run_on_located(
+        &mut self,
+        mut step: Step,
+        locator: &Locator,
+        options: &StepOptions,
+    ) -> Result<(), TaskError> {
+        let is_there = |screen: &Screen| locator.find(screen).is_ok();
+        let mut screen = self.wait_until(Duration::ZERO, is_there).await?;
+        if options.scroll && locator.candidates(&screen).len() < 2 {
             screen = self.scroll_until(screen, is_there).await?;
         }
         if !is_there(&screen) {
-            screen = self.until(PATIENCE, is_there).await?;
+            screen = self.wait_until(TARGET_TIMEOUT, is_there).await?;
         }
-        let element = mark.find(&screen).map_err(Stop::Refused)?;
+        let element = locator.find(&screen).map_err(TaskError::Refused)?;
         self.seeks_value = false;
-        step.args.retain(|name, _| name != "into" && (mark.field || !["text", "id"].contains(&&**name)));
+        step.args.retain(|name, _| name != "into" && (locator.field || !["text", "id"].contains(&&**name)));
         step.args.insert("element".into(), element.n.into());
-        self.driver.lease.use_numbers_of(&screen);
+        self.session.lease.use_numbers_of(&screen);
         let done = self.act(&step).await?;
         if !self.script.is_routine() {
             return Ok(());
         }
-        let (after, name) = (self.screen().await?, element.label());
+        let after = self.screen().await?;
+        let name = element.label();
         let took = match (step.args.get("state"), step.args.get("text").and_then(Value::as_str)) {
             // A switch that cannot be seen now has raised a question, which the next line answers.
-            (Some(_), _) if done.changed == Some(true) => mark.candidates(&after).iter().all(|now| {
+            (Some(_), _) if done.changed == Some(true) => locator.candidates(&after).iter().all(|now| {
                 let (was, is) = (screen.switch_of(element), after.switch_of(now));
                 is.is_none_or(|is| was.is_some_and(|was| was.checked != is.checked))
             }),
@@ -161,23 +177,23 @@ impl<'a, 'd> Run<'a, 'd> {
                 let held = after.focused_field().and_then(|field| field.value.as_deref());
                 done.found.is_empty() || held.is_none_or(|held| letters(held) == letters(typed))
             }
-            _ => done.changed != Some(false) || care.quiet || element.selected,
+            _ => done.changed != Some(false) || options.quiet || element.selected,
         };
         if took {
             return Ok(());
         }
-        Err(Stop::Refused(words!("“{name}” did not respond as it should.", "“{name}”没有按预期响应。")))
+        Err(TaskError::Refused(words!("“{name}” did not respond as it should.", "“{name}”没有按预期响应。")))
     }
 
     async fn scroll_until(
         &mut self,
         mut screen: Arc<Screen>,
         holds: impl Fn(&Screen) -> bool,
-    ) -> Result<Arc<Screen>, Stop> {
+    ) -> Result<Arc<Screen>, TaskError> {
         for direction in ["down", "up"] {
             let page = Step::new("scroll_to_find", json!({"direction": direction}));
             for _ in 0..MOST_PAGES {
-                if holds(&screen) || self.driver.traced(&page).await?.changed != Some(true) {
+                if holds(&screen) || self.session.run_traced(&page).await?.changed != Some(true) {
                     break;
                 }
                 screen = self.screen().await?;
@@ -186,50 +202,51 @@ impl<'a, 'd> Run<'a, 'd> {
         Ok(screen)
     }
 
-    async fn expect(&mut self, text: &str) -> Result<(), Stop> {
-        if self.until(EXPECT_PATIENCE, |screen| screen.shows(text)).await?.shows(text) {
+    async fn expect(&mut self, text: &str) -> Result<(), TaskError> {
+        if self.wait_until(EXPECT_TIMEOUT, |screen| screen.shows(text)).await?.shows(text) {
             return Ok(());
         }
-        Err(Stop::Refused(words!("“{text}” did not appear.", "“{text}”没有出现。")))
+        Err(TaskError::Refused(words!("“{text}” did not appear.", "“{text}”没有出现。")))
     }
 
-    async fn arrive(&mut self, page: &Page) -> Result<(), Stop> {
+    async fn reach_page(&mut self, page: &Page) -> Result<(), TaskError> {
         let heading = page.heading.as_ref().map(|heading| fill(heading, &self.slots));
         let page = Page { heading, app: page.app.clone() };
         let is_there = |screen: &Screen| is_at(screen, &page);
         // An app opens on whatever page it was left at, and Back leads from there to its first.
         if let Some(app) = self.opened.take().filter(|app| page.app.as_ref() == Some(app)) {
             for _ in 0..MOST_BACKS {
-                let screen = self.until(LOOK_EVERY, is_there).await?;
+                let screen = self.wait_until(LOOK_EVERY, is_there).await?;
                 if is_there(&screen) {
                     break;
                 }
                 if screen.package() != app {
-                    self.driver.traced(&Step::new("open_app", json!({"name": app}))).await?;
+                    self.session.run_traced(&Step::new("open_app", json!({"name": app}))).await?;
                     break;
                 }
-                if self.driver.traced(&Step::new("press_key", json!({"key": "back"}))).await?.changed
+                if self.session.run_traced(&Step::new("press_key", json!({"key": "back"}))).await?.changed
                     != Some(true)
                 {
                     break;
                 }
             }
         }
-        if is_there(&*self.until(PATIENCE, is_there).await?) {
+        if is_there(&*self.wait_until(TARGET_TIMEOUT, is_there).await?) {
             return Ok(());
         }
         let name = page.heading.as_ref().or(page.app.as_ref()).map_or("", |name| name);
-        Err(Stop::Refused(words!("The screen is not “{name}”.", "当前界面不是“{name}”。")))
+        Err(TaskError::Refused(words!("The screen is not “{name}”.", "当前界面不是“{name}”。")))
     }
 
     /// The first screen of which `holds` is true, or the last one seen. Known pop-ups are closed.
-    async fn until(
+    async fn wait_until(
         &mut self,
-        patience: Duration,
+        timeout: Duration,
         holds: impl Fn(&Screen) -> bool,
-    ) -> Result<Arc<Screen>, Stop> {
-        let clock = self.driver.lease.clock().clone();
-        let (mut since, mut dismissed) = (clock.uptime(), 0);
+    ) -> Result<Arc<Screen>, TaskError> {
+        let clock = self.session.lease.clock().clone();
+        let mut since = clock.uptime();
+        let mut dismissed = 0;
         loop {
             let screen = self.screen().await?;
             if holds(&screen) {
@@ -237,13 +254,16 @@ impl<'a, 'd> Run<'a, 'd> {
             }
             let button = self.script.dismissals.iter().find_map(|dismissal| dismissal.button(&screen));
             if let Some(n) = button.filter(|_| dismissed < MOST_DISMISSALS) {
-                self.driver.lease.use_numbers_of(&screen);
-                match self.driver.traced(&Step::new("tap", json!({"element": n}))).await {
+                self.session.lease.use_numbers_of(&screen);
+                match self.session.run_traced(&Step::new("tap", json!({"element": n}))).await {
                     // An advert may leave by itself at any moment.
-                    Ok(_) | Err(Stop::Refused(_)) => (since, dismissed) = (clock.uptime(), dismissed + 1),
+                    Ok(_) | Err(TaskError::Refused(_)) => {
+                        since = clock.uptime();
+                        dismissed += 1;
+                    }
                     Err(stop) => return Err(stop),
                 }
-            } else if clock.since(since) >= patience {
+            } else if clock.since(since) >= timeout {
                 return Ok(screen);
             } else {
                 clock.sleep(LOOK_EVERY).await;
@@ -251,14 +271,31 @@ impl<'a, 'd> Run<'a, 'd> {
         }
     }
 
-    async fn screen(&mut self) -> Result<Arc<Screen>, Stop> {
-        self.driver.may_go_on().await?;
-        self.driver.ready().await
+    async fn screen(&mut self) -> Result<Arc<Screen>, TaskError> {
+        self.session.checkpoint().await?;
+        self.session.ready_screen().await
     }
 
-    async fn act(&mut self, step: &Step) -> Result<StepOutput, Stop> {
-        let done = self.driver.traced(step).await?;
-        self.opened = self.driver.trail.just_opened();
+    /// After any pause, since that is when the owner is most likely to write.
+    async fn stop_if_corrected(&mut self) -> Result<(), TaskError> {
+        self.session.checkpoint().await?;
+        self.read_corrections();
+        if self.corrections.is_empty() {
+            return Ok(());
+        }
+        Err(TaskError::Refused(words!("The owner wrote.", "你发来了新消息。")))
+    }
+
+    fn read_corrections(&mut self) {
+        if self.reads_corrections {
+            self.corrections.extend(self.session.corrections());
+        }
+    }
+
+    async fn act(&mut self, step: &Step) -> Result<StepOutput, TaskError> {
+        self.stop_if_corrected().await?;
+        let done = self.session.run_traced(step).await?;
+        self.opened = self.session.trace.just_opened();
         let mut doing = done.doing.clone();
         if step.args.contains_key("state") && done.changed.is_none() {
             doing = words!("{doing} (it was so already)", "{doing}（原本就是）"; doing);

@@ -1,7 +1,7 @@
 //! From steps back to lines.
 
 use super::{
-    Care,
+    StepOptions,
     parse::{KEYS, SHORT},
 };
 use serde_json::Value;
@@ -16,7 +16,7 @@ pub fn quote(text: &str) -> String {
     format!("\"{escaped}\"")
 }
 
-pub fn step_line(step: &Step, care: &Care) -> String {
+pub fn step_line(step: &Step, options: &StepOptions) -> String {
     let mut args = step.args.clone();
     args.retain(|name, value| !value.is_null() && (*value != "" || name == "text"));
     let short = SHORT.iter().find(|(_, tool, _)| *tool == step.tool);
@@ -30,8 +30,8 @@ pub fn step_line(step: &Step, care: &Care) -> String {
         },
         (tool, ..) => format!("#{tool}"),
     };
-    args.extend(care.beside.clone().map(|text| ("beside".into(), text.into())));
-    let flags = [("scroll", care.scroll), ("quiet", care.quiet)];
+    args.extend(options.beside.clone().map(|text| ("beside".into(), text.into())));
+    let flags = [("scroll", options.scroll), ("quiet", options.quiet)];
     args.extend(flags.into_iter().filter(|flag| flag.1).map(|(name, on)| (name.into(), on.into())));
     for (name, value) in &args {
         let value = plain(value);
@@ -77,7 +77,7 @@ pub fn script_of<'a>(events: impl IntoIterator<Item = &'a Event>) -> String {
                     ("swipe", Some(target)) => in_pixels(&mut step, target.at),
                     _ => {}
                 }
-                script += &(step_line(&step, &Care::default()) + "\n");
+                script += &(step_line(&step, &StepOptions::default()) + "\n");
             }
             _ => {}
         }

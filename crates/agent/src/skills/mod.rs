@@ -6,7 +6,7 @@ pub use file::Skill;
 
 use crate::{
     Task,
-    driver::{Driver, Stop},
+    session::{Session, TaskError},
 };
 use serde::Serialize;
 use std::{
@@ -49,7 +49,7 @@ impl SkillFile {
         self.skill.as_ref().map_or(&self.name, |skill| &skill.name)
     }
 
-    fn fault(&self) -> Option<Words> {
+    fn error(&self) -> Option<Words> {
         let (name, why) = (&self.name, self.skill.as_ref().err()?);
         Some(words!("The skill {name} cannot be used. {why}", "技能 {name} 无法使用。{why}"; why))
     }
@@ -133,7 +133,8 @@ fn read(folder: &Path) -> Option<SkillFile> {
             words!("Move it to a folder of its own: NAME/{FILE}.", "请把它放进单独的文件夹：名称/{FILE}。");
         return Some(SkillFile { name, shipped: false, source: String::new(), skill: Err(why) });
     }
-    let (path, mut bytes) = (main_file(folder)?, Vec::new());
+    let path = main_file(folder)?;
+    let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
     let skill = read.map_err(cannot_use).and_then(|_| parse(&bytes, &name));
     Some(SkillFile { name, shipped: false, source: encoding_rs::UTF_8.decode(&bytes).0.into_owned(), skill })
@@ -168,22 +169,23 @@ fn names(order: &str, skill: &str) -> bool {
 }
 
 /// The skills that an order names. Their limits bind every solver, for the whole task.
-pub(crate) fn chosen(task: &Task, driver: &mut Driver<'_>) -> Result<Vec<Skill>, Stop> {
+pub(crate) fn chosen(task: &Task, session: &mut Session<'_>) -> Result<Vec<Skill>, TaskError> {
     let order = fold(&task.text);
     if !order.contains("skill") && !order.contains("技能") {
         return Ok(Vec::new());
     }
-    let (all, mut chosen) = (task.skills.all(), Vec::new());
+    let all = task.skills.all();
+    let mut chosen = Vec::new();
     for file in all.iter().filter(|file| names(&order, file.called())) {
-        let skill = file.skill.clone().map_err(|_| Stop::End(file.fault().unwrap_or_default()))?;
-        narrow(driver, &skill, None);
+        let skill = file.skill.clone().map_err(|_| TaskError::Fatal(file.error().unwrap_or_default()))?;
+        limit_tools(session, &skill, None);
         chosen.push(skill);
     }
     // Without the skill that was asked for, the task would run without its limits.
     let asks_for_one = ["use skill ", "use the skill ", "with skill ", "用技能", "使用技能"];
     if chosen.is_empty() && asks_for_one.iter().any(|opening| order.starts_with(opening)) {
         let names = all.iter().map(SkillFile::called).collect::<Vec<_>>().join(", ");
-        return Err(Stop::End(words!(
+        return Err(TaskError::Fatal(words!(
             "There is no such skill. There are: {names}.",
             "没有这个技能。现有技能：{names}。"
         )));
@@ -191,33 +193,33 @@ pub(crate) fn chosen(task: &Task, driver: &mut Driver<'_>) -> Result<Vec<Skill>,
     Ok(chosen)
 }
 
-fn narrow(driver: &mut Driver<'_>, skill: &Skill, within: Option<Vec<String>>) {
+fn limit_tools(session: &mut Session<'_>, skill: &Skill, within: Option<Vec<String>>) {
     if let Some(tools) = skill.tools.clone() {
-        driver.lease.limit_tools(ToolLimit { skill: skill.name.clone(), tools, within });
+        session.lease.limit_tools(ToolLimit { skill: skill.name.clone(), tools, within });
     }
 }
 
 /// What a model has yet to be told in one task.
-pub(crate) struct Lessons {
+pub(crate) struct PendingSkills {
     /// Each with the packages that it waits for; `None` waits for nothing.
     waiting: Vec<(Skill, Option<Vec<String>>)>,
 }
 
-impl Lessons {
+impl PendingSkills {
     /// The apps' limits are set at once, since one batch of steps may open an app and act in it.
-    pub async fn prepare(task: &Task, chosen: Vec<Skill>, driver: &mut Driver<'_>) -> Self {
+    pub async fn prepare(task: &Task, chosen: Vec<Skill>, session: &mut Session<'_>) -> Self {
         let files = task.skills.all();
-        driver.notes.extend(files.iter().filter_map(SkillFile::fault));
+        session.notes.extend(files.iter().filter_map(SkillFile::error));
         let of_apps = files.into_iter().flat_map(|file| file.skill).filter(|skill| !skill.apps.is_empty());
         let of_apps: Vec<_> = of_apps.filter(|skill| !chosen.contains(skill)).collect();
         let by_label = of_apps.iter().flat_map(|skill| &skill.apps).any(|app| !app.contains('.'));
-        let apps = if by_label { driver.lease.apps().await.unwrap_or_default() } else { Vec::new() };
+        let apps = if by_label { session.lease.apps().await.unwrap_or_default() } else { Vec::new() };
         let mut waiting: Vec<_> = chosen.into_iter().map(|skill| (skill, None)).collect();
         for skill in of_apps {
             let package =
                 |name: &String| find_app(&apps, name).map_or(name, |app| &app.package).to_lowercase();
             let packages = Some(skill.apps.iter().map(package).collect());
-            narrow(driver, &skill, packages.clone());
+            limit_tools(session, &skill, packages.clone());
             waiting.push((skill, packages));
         }
         Self { waiting }
@@ -228,10 +230,10 @@ impl Lessons {
         let due = self.waiting.extract_if(.., |(_, within)| {
             within.as_ref().is_none_or(|apps| ToolLimit::is_on_screen(apps, screen))
         });
-        let lesson = |(Skill { name, tools, know_how, .. }, _)| match tools {
+        let text = |(Skill { name, tools, know_how, .. }, _)| match tools {
             Some(tools) => format!("Skill {name} (allows only: {}): {know_how}", tools.join(" ")),
             None => format!("Skill {name}: {know_how}"),
         };
-        due.map(lesson).collect()
+        due.map(text).collect()
     }
 }

@@ -35,7 +35,7 @@ async fn the_main_model_gets_the_rest_and_a_broken_local_one_is_passed_over() {
         ))
     });
     let main = Arc::new(Scripted::new(|_| Ok(calls([finish("main")]))));
-    let agent = Agent::new(Some(main), Default::default(), rig.clock.clone())
+    let agent = Agent::new(Some(main), Default::default())
         .with_local(Some(LocalModel::new(Arc::new(local), &Default::default())));
     let mut lease = rig.executor.lease("test".into(), Arc::new(|_| {})).await;
     let clock = "fire up the clock";

@@ -26,7 +26,7 @@ pub async fn step_taken(phone: &SimPhone, order: &str, action: &str) -> Option<S
     let text = json!({"action": action}).to_string();
     let model = Scripted::new(move |_| Ok(Reply { text: text.clone(), ..Reply::default() }));
     let local = LocalModel::new(Arc::new(model), &Default::default());
-    let agent = Agent::new(None, Default::default(), clock.clone()).with_local(Some(local));
+    let agent = Agent::new(None, Default::default()).with_local(Some(local));
     let taken = Arc::new(Mutex::new(None));
     let noted = taken.clone();
     let note = move |event: &Event| {

@@ -123,7 +123,7 @@ impl Rig {
 
     pub async fn run(&self, task: Task) -> Report {
         let mut lease = self.executor.lease("test".into(), self.sink.clone()).await;
-        Agent::new(self.model.clone(), self.settings.clone(), self.clock.clone())
+        Agent::new(self.model.clone(), self.settings.clone())
             .with_library(self.library.clone())
             .run(&task, &mut lease, &*self.owner)
             .await

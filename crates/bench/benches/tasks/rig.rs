@@ -47,7 +47,7 @@ impl Rig {
             clock: clock.clone(),
             host: Arc::new(Desktop),
             executor: Executor::new(phone.clone(), clock.clone(), Default::default()),
-            agent: Arc::new(Agent::new(model, Default::default(), clock.clone()).with_library(library)),
+            agent: Arc::new(Agent::new(model, Default::default()).with_library(library)),
             settings: Default::default(),
         })
         .unwrap();

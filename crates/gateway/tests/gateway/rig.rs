@@ -180,7 +180,7 @@ impl Rig {
             clock: clock.clone(),
             host: Arc::new(Desktop),
             executor: Executor::new(Arc::new(phone.clone()), clock.clone(), Default::default()),
-            agent: Arc::new(Agent::new(Some(model.clone()), Default::default(), clock.clone())),
+            agent: Arc::new(Agent::new(Some(model.clone()), Default::default())),
             settings: GatewaySettings::default(),
         })
         .unwrap();
@@ -198,7 +198,7 @@ impl Rig {
     }
 
     pub fn configure(&self, settings: GatewaySettings) {
-        let agent = Agent::new(Some(self.model.clone()), Default::default(), self.clock.clone());
+        let agent = Agent::new(Some(self.model.clone()), Default::default());
         self.gateway.configure(Arc::new(agent), settings);
     }
 

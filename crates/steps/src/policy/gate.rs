@@ -108,7 +108,7 @@ impl Lease {
                 self.emit(&Event::Judged { step, verdict: Verdict::Approved, risk });
                 Ok(())
             }
-            // CurrentStep it again from its start would repeat what it has done.
+            // Running it again from its start would repeat what it has done.
             approved if approved.is_some() || self.current.has_acted => {
                 self.emit(&Event::Judged { step, verdict: Verdict::Denied, risk });
                 Err(StepError::Refused(words!(

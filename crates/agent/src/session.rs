@@ -1,8 +1,10 @@
-//! Runs a solver's steps with the owner in the loop: pauses, approvals, hand-overs and the time budget.
+//! What every solver works through: the task's lease, its owner, its time budget and its trace.
 
 use crate::{
-    Consent, Owner, phrase,
-    routine::{Trail, Unfit},
+    Consent, Owner,
+    not_learnable::NotLearnable,
+    phrase,
+    trace::{Trace, TracedStep},
 };
 use std::{sync::Arc, time::Duration};
 use tapline_base::{Choice, Lang, Part, Words, words};
@@ -10,16 +12,16 @@ use tapline_screen::Screen;
 use tapline_steps::{Lease, Risk, Step, StepError, StepOutput};
 
 /// Why a step was not done.
-pub enum Stop {
+pub enum TaskError {
     /// Another step may work.
     Refused(Words),
     /// The owner took over and has given the phone back, so the screen is a new one.
     HandedBack,
     /// The task cannot go on.
-    End(Words),
+    Fatal(Words),
 }
 
-impl Stop {
+impl TaskError {
     pub fn words(&self) -> &Words {
         static HANDED_BACK: std::sync::LazyLock<Words> = std::sync::LazyLock::new(|| {
             words!(
@@ -28,15 +30,15 @@ impl Stop {
             )
         });
         match self {
-            Self::Refused(why) | Self::End(why) => why,
+            Self::Refused(why) | Self::Fatal(why) => why,
             Self::HandedBack => &HANDED_BACK,
         }
     }
 }
 
-pub struct Driver<'a> {
+pub struct Session<'a> {
     pub lease: &'a mut Lease,
-    pub trail: Trail,
+    pub trace: Trace,
     owner: &'a dyn Owner,
     lang: Lang,
     time_budget: Duration,
@@ -45,25 +47,25 @@ pub struct Driver<'a> {
     /// Answers to a hand-over that said more than "continue".
     remarks: Vec<String>,
     /// A risky step has run.
-    owes_proof: bool,
+    ran_approved_step: bool,
     /// What the owner could mend or switch on, to be said after the answer.
     pub notes: Vec<Words>,
     /// Names a tool that is off, and that the order seems to call for.
     pub tool_hint: Option<Words>,
 }
 
-impl<'a> Driver<'a> {
+impl<'a> Session<'a> {
     pub fn new(lease: &'a mut Lease, owner: &'a dyn Owner, lang: Lang, time_budget: Duration) -> Self {
         let deadline = working_time(lease) + time_budget;
         Self {
             lease,
-            trail: Trail::default(),
+            trace: Trace::default(),
             owner,
             lang,
             time_budget,
             deadline,
             remarks: Vec::new(),
-            owes_proof: false,
+            ran_approved_step: false,
             notes: Vec::new(),
             tool_hint: None,
         }
@@ -71,57 +73,88 @@ impl<'a> Driver<'a> {
 
     /// A task that has sent its message by the screen needed no other tool.
     pub fn take_notes(&mut self, success: bool) -> Vec<Words> {
-        let hint = self.tool_hint.take().filter(|_| !(success && self.owes_proof));
+        let hint = self.tool_hint.take().filter(|_| !(success && self.ran_approved_step));
         hint.into_iter().chain(self.notes.drain(..)).collect()
     }
 
-    pub async fn step(&mut self, step: &Step) -> Result<StepOutput, Stop> {
-        self.may_go_on().await?;
+    pub async fn run_step(&mut self, step: &Step) -> Result<StepOutput, TaskError> {
+        self.checkpoint().await?;
         let mut output = match self.lease.run_supervised(step, self.owner).await {
             Ok(output) => output,
-            Err(error) => return Err(self.halted(error).await),
+            Err(error) => return Err(self.handle_step_error(error).await),
         };
-        self.owes_proof |= output.approved_risk.is_some_and(|risk| risk != Risk::Schedule);
+        self.ran_approved_step |= output.approved_risk.is_some_and(|risk| risk != Risk::Schedule);
         if let Some(part) = output.for_owner.take() {
             self.owner.tell(vec![part]).await;
         }
         Ok(output)
     }
 
+    /// Runs a step and adds it to the trace, from which a routine may be learned.
+    pub async fn run_traced(&mut self, step: &Step) -> Result<StepOutput, TaskError> {
+        let before = self.lease.screen_if_unlocked().await;
+        let outcome = self.run_step(step).await;
+        self.trace.forget_opened_app();
+        match &outcome {
+            Ok(output) => self.add_to_trace(step, before, output.changed).await,
+            Err(TaskError::Refused(_)) => {}
+            Err(_) => self.trace.discard(NotLearnable::OwnerTookPart),
+        }
+        outcome
+    }
+
+    async fn add_to_trace(&mut self, step: &Step, before: Option<Arc<Screen>>, changed: Option<bool>) {
+        let target = self.lease.last_target();
+        let element = target.map(|(_, element)| element.clone());
+        let before = target.map(|(screen, _)| screen.clone()).or(before);
+        let Some((before, after)) = before.zip(self.lease.screen_if_unlocked().await) else {
+            return self.trace.discard(NotLearnable::Unseen);
+        };
+        if self.lease.executor().shows_private_app() {
+            self.trace.discard(NotLearnable::Private);
+        }
+        self.trace.push(TracedStep { step: step.clone(), before, element, after, changed });
+    }
+
     /// A picture of how the phone was left, if the owner approved anything.
-    pub async fn proof(&self) -> Option<Part> {
-        if self.owes_proof { self.lease.executor().screenshot().await.ok().map(Part::Image) } else { None }
+    pub async fn closing_screenshot(&self) -> Option<Part> {
+        if self.ran_approved_step {
+            self.lease.executor().screenshot().await.ok().map(Part::Image)
+        } else {
+            None
+        }
     }
 
     /// Gets the phone ready and returns its screen, asking the owner for as long as it is locked.
-    pub async fn ready(&mut self) -> Result<Arc<Screen>, Stop> {
+    pub async fn ready_screen(&mut self) -> Result<Arc<Screen>, TaskError> {
         loop {
-            let halt = match self.lease.screen().await {
+            let error = match self.lease.screen().await {
                 Ok(screen) => return Ok(screen),
-                Err(halt) => halt,
+                Err(error) => error,
             };
-            match self.halted(halt).await {
-                Stop::HandedBack => {}
-                Stop::Refused(why) | Stop::End(why) => return Err(Stop::End(why)),
+            match self.handle_step_error(error).await {
+                TaskError::HandedBack => {}
+                TaskError::Refused(why) | TaskError::Fatal(why) => return Err(TaskError::Fatal(why)),
             }
         }
     }
 
-    pub async fn halted(&mut self, halt: StepError) -> Stop {
-        match halt {
-            StepError::Refused(why) => Stop::Refused(why),
-            StepError::NeedsApproval(_) => Stop::Refused(halt.words().clone()),
+    pub async fn handle_step_error(&mut self, error: StepError) -> TaskError {
+        match error {
+            StepError::Refused(why) => TaskError::Refused(why),
+            StepError::NeedsApproval(_) => TaskError::Refused(error.words().clone()),
             StepError::NotApproved(consent, approval) => not_approved(consent, &approval.concern().summary),
-            StepError::Unreachable(why) => Stop::End(why),
-            StepError::NeedsHandover(why) => self.hand_over(why).await.err().unwrap_or(Stop::HandedBack),
+            StepError::Unreachable(why) => TaskError::Fatal(why),
+            StepError::NeedsHandover(why) => self.hand_over(why).await.err().unwrap_or(TaskError::HandedBack),
         }
     }
 
-    pub async fn may_go_on(&mut self) -> Result<(), Stop> {
+    /// Waits out a pause, and ends a task that has used up its time.
+    pub async fn checkpoint(&mut self) -> Result<(), TaskError> {
         self.lease.wait_for_person(self.owner.wait_while_paused()).await;
         if working_time(self.lease) > self.deadline {
             let minutes = self.time_budget.as_secs() / 60;
-            return Err(Stop::End(words!(
+            return Err(TaskError::Fatal(words!(
                 "I stopped: the task took over {minutes} minutes (max_minutes under [agent]).",
                 "任务已超过 {minutes} 分钟（[agent] 中的 max_minutes），我已停止。"
             )));
@@ -134,13 +167,13 @@ impl<'a> Driver<'a> {
         all.extend(self.owner.corrections());
         all.iter().for_each(|said| self.lease.trust_addresses_in(said));
         if !all.is_empty() {
-            self.trail.spoil(Unfit::OwnerTookPart);
+            self.trace.discard(NotLearnable::OwnerTookPart);
         }
         all
     }
 
     /// Has the owner do a step that only a person may do.
-    pub async fn hand_over(&mut self, why: Words) -> Result<(), Stop> {
+    pub async fn hand_over(&mut self, why: Words) -> Result<(), TaskError> {
         let how = words!(
             "Please do this on the phone, then say “continue”.",
             "请在手机上完成这一步，然后回复“继续”。"
@@ -149,14 +182,14 @@ impl<'a> Driver<'a> {
     }
 
     /// Asks for a fresh budget of time as well.
-    pub async fn ask_for_more(&mut self, why: Words) -> Result<(), Stop> {
+    pub async fn ask_for_more(&mut self, why: Words) -> Result<(), TaskError> {
         self.ask_to_continue(why, &words!("Say “continue” and I will go on.", "回复“继续”，我就接着做。"))
             .await?;
         self.deadline = working_time(self.lease) + self.time_budget;
         Ok(())
     }
 
-    async fn ask_to_continue(&mut self, why: Words, how: &Words) -> Result<(), Stop> {
+    async fn ask_to_continue(&mut self, why: Words, how: &Words) -> Result<(), TaskError> {
         let mut parts: Vec<_> =
             self.lease.executor().screenshot().await.map(Part::Image).into_iter().collect();
         let button = words!("Continue", "继续").get(self.lang).to_owned();
@@ -166,9 +199,9 @@ impl<'a> Driver<'a> {
             Part::Choices(vec![Choice { reply: button.to_lowercase(), label: button }]),
         ]);
         match self.ask(parts).await {
-            None => Err(Stop::End(why.then(&unanswered()))),
+            None => Err(TaskError::Fatal(why.then(&unanswered()))),
             Some(answer) if phrase::means_give_up(&answer) => {
-                Err(Stop::End(words!("I stopped, as you said.", "已按你的要求停止。")))
+                Err(TaskError::Fatal(words!("I stopped, as you said.", "已按你的要求停止。")))
             }
             Some(answer) => {
                 self.remarks.extend(Some(answer).filter(|answer| !phrase::means_go_on(answer)));
@@ -192,11 +225,11 @@ fn working_time(lease: &Lease) -> Duration {
 }
 
 /// A "no" ends the task, or the model could go on asking until the owner gave in.
-fn not_approved(consent: Consent, summary: &Words) -> Stop {
+fn not_approved(consent: Consent, summary: &Words) -> TaskError {
     let why = match consent {
         Consent::Corrected => {
             let why = words!("Not approved: the owner wrote instead.", "你发来了新消息，这一步没有执行。");
-            return Stop::Refused(why);
+            return TaskError::Refused(why);
         }
         Consent::Denied => words!("You did not allow this, so I stopped:", "你没有允许这一步，我已停止："),
         Consent::Given | Consent::Unanswered => words!(
@@ -204,7 +237,7 @@ fn not_approved(consent: Consent, summary: &Words) -> Stop {
             "这一步需要你批准，但没有得到批准，我已停止："
         ),
     };
-    Stop::End(words!("{why}\n{summary}", "{why}\n{summary}"; why, summary))
+    TaskError::Fatal(words!("{why}\n{summary}", "{why}\n{summary}"; why, summary))
 }
 
 pub fn unanswered() -> Words {

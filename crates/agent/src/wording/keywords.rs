@@ -1,7 +1,7 @@
 //! The words that make a request unfit for a routine, or a value unfit for a slot. Each list errs
 //! towards the model: a word too many costs one task's tokens, a word too few a wrong replay.
 
-use super::wording::Phrase;
+use super::Phrase;
 use tapline_base::text::{fold, is_han};
 
 /// Without quotes, anything longer may be a description of the value rather than the value.

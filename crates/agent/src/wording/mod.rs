@@ -1,7 +1,8 @@
 //! A request with slots, such as `text "{text}" to {name}`, and the requests that fit it whole.
 
-use super::cues;
-use crate::phrase::{bare, unquoted};
+pub mod keywords;
+
+use crate::phrase::{strip_politeness, unquoted};
 use std::{fmt, ops::Range};
 use tapline_base::{
     Words,
@@ -51,7 +52,7 @@ impl<'a> Phrase<'a> {
 
     /// The order in a request, politeness aside.
     pub fn of_request(request: &'a str) -> Option<Self> {
-        (request.chars().count() <= MOST_CHARS).then(|| Self::new(bare(request)))
+        (request.chars().count() <= MOST_CHARS).then(|| Self::new(strip_politeness(request)))
     }
 
     pub fn typed(&self, part: Range<usize>) -> &'a str {
@@ -100,7 +101,7 @@ impl<'a> Phrase<'a> {
 
 impl Wording {
     pub fn read(text: &str) -> Result<Self, Words> {
-        let folded = Phrase::new(bare(unquoted(text).unwrap_or(text))).folded;
+        let folded = Phrase::new(strip_politeness(unquoted(text).unwrap_or(text))).folded;
         let (mut pieces, mut rest) = (Vec::new(), &*folded);
         while let Some((before, (name, after))) =
             rest.split_once('{').and_then(|(before, open)| Some((before, open.split_once('}')?)))
@@ -159,14 +160,15 @@ fn fit(pieces: &[Piece], request: &Phrase, from: usize, slots: &mut Slots, ways:
         [Piece::Slot(name), more @ ..] if request.parts_at(from) => {
             let opens_quote = request.folded[..from].ends_with('"');
             let ends = rest.char_indices().map(|(at, c)| from + at + c.len_utf8());
-            let longest = if opens_quote || rest.starts_with('"') { MOST_CHARS } else { cues::VALUE_CHARS };
+            let longest =
+                if opens_quote || rest.starts_with('"') { MOST_CHARS } else { keywords::VALUE_CHARS };
             for end in ends.take(longest).filter(|end| request.parts_at(*end)) {
                 let typed = request.typed(from..end);
                 let (value, quoted) = match unquoted(typed) {
                     Some(inside) => (inside, true),
                     None => (typed, request.is_quoted(&(from..end))),
                 };
-                if ways.len() < 2 && cues::is_value(name, value, quoted) {
+                if ways.len() < 2 && keywords::is_value(name, value, quoted) {
                     slots.push((name.clone(), value.into()));
                     fit(more, request, end, slots, ways);
                     slots.pop();

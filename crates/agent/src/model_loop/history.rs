@@ -2,7 +2,7 @@
 //! valid, until its old screens cost more than they save. Then it starts afresh from the goal,
 //! the steps done and the current screen.
 
-use super::{Sight, batch::Batch, prompt};
+use super::{batch::Batch, prompt};
 use bytes::Bytes;
 use std::{collections::VecDeque, sync::Arc};
 use tapline_base::text::cut;
@@ -20,6 +20,13 @@ const MOST_READ: usize = 4;
 const READ_CHARS: usize = 500;
 const MOST_LOGGED: usize = 120;
 const REMARK_CHARS: usize = 600;
+
+/// A screen as the model gets it.
+pub struct Observation {
+    pub screen: Arc<Screen>,
+    pub text: String,
+    pub picture: Option<Content>,
+}
 
 pub struct History {
     goal: String,
@@ -57,14 +64,14 @@ impl History {
     }
 
     /// Adds what came of the last reply and the next screen, and returns what is new to the model.
-    pub fn add(&mut self, last: &mut Batch, notes: &[String], sight: Sight, sees: bool) -> Event {
+    pub fn add(&mut self, last: &mut Batch, notes: &[String], observation: Observation, sees: bool) -> Event {
         self.log.extend(last.log.drain(..));
         self.log.drain(..self.log.len().saturating_sub(MOST_LOGGED));
         if last.steps.first().is_some_and(leaves_unused) {
             self.remember_shown();
         }
         let corrections = last.corrections.drain(..).map(|text| format!("The owner adds: {text}"));
-        let lasting: Vec<_> = last.lessons.drain(..).chain(corrections).collect();
+        let lasting: Vec<_> = last.skills.drain(..).chain(corrections).collect();
         for addition in &lasting {
             self.goal += &format!("\n{addition}");
         }
@@ -73,11 +80,11 @@ impl History {
         let pending = last.results.iter().any(|result| result.failed) || last.changed.is_none();
         let limit = if pending { 4 * worth_keeping } else { worth_keeping };
         if self.turns.is_empty() || self.stale_bytes > limit {
-            return self.start_afresh(notes, sight, sees);
+            return self.restart(notes, observation, sees);
         }
         let mut results = std::mem::take(&mut last.results);
         let mut said: Vec<_> = notes.iter().chain(&lasting).cloned().map(Content::Text).collect();
-        let seen = self.seen(sight);
+        let seen = self.seen(observation);
         match results.last_mut() {
             Some(result) => result.content.extend(seen),
             None => said.extend(seen),
@@ -90,7 +97,7 @@ impl History {
         fresh
     }
 
-    pub fn start_afresh(&mut self, notes: &[String], sight: Sight, sees: bool) -> Event {
+    pub fn restart(&mut self, notes: &[String], observation: Observation, sees: bool) -> Event {
         let mut text = self.goal.clone();
         for (heading, lines) in [("Done so far:", &self.log), ("Seen earlier:", &self.read)] {
             if !lines.is_empty() {
@@ -105,7 +112,7 @@ impl History {
             vec![Content::Text(notes.iter().fold(text, |text, note| format!("{text}\n{note}")))];
         let attached = self.attached.iter().filter(|_| sees);
         content.extend(attached.map(|data| Content::Image { mime: mime_of(data), data: data.clone() }));
-        let seen = self.seen(sight);
+        let seen = self.seen(observation);
         self.stale_bytes = seen.iter().map(weight).sum();
         content.extend(seen);
         let fresh = shown(content.iter());
@@ -113,14 +120,14 @@ impl History {
         fresh
     }
 
-    fn seen(&mut self, sight: Sight) -> Vec<Content> {
-        self.shown = Some(sight.screen);
-        [Content::Text(sight.text)].into_iter().chain(sight.picture).collect()
+    fn seen(&mut self, observation: Observation) -> Vec<Content> {
+        self.shown = Some(observation.screen);
+        [Content::Text(observation.text)].into_iter().chain(observation.picture).collect()
     }
 
     fn remember_shown(&mut self) {
         let Some(screen) = &self.shown else { return };
-        let read = cut(&prompt::in_passing(screen), READ_CHARS).into_owned();
+        let read = cut(&prompt::without_numbers(screen), READ_CHARS).into_owned();
         if !self.read.contains(&read) {
             self.read.push_back(read);
             self.read.drain(..self.read.len().saturating_sub(MOST_READ));

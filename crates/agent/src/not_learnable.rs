@@ -2,7 +2,7 @@ use tapline_base::{Words, words};
 
 /// Why a task that the model marked reusable leaves no routine.
 #[derive(Clone, Copy)]
-pub enum Unfit {
+pub enum NotLearnable {
     NotAlone,
     EarlierChat,
     OwnerTookPart,
@@ -17,13 +17,13 @@ pub enum Unfit {
     OwnAddress,
     ByPosition,
     Lookalikes,
-    Nudges,
+    Stepwise,
     UnreadSwitch,
     DoneAlready,
     OtherTool,
 }
 
-impl Unfit {
+impl NotLearnable {
     pub fn words(self) -> Words {
         let (en, zh) = match self {
             Self::NotAlone => (
@@ -47,7 +47,7 @@ impl Unfit {
                 ("it tapped or scrolled by position, not to a label", "它按位置而不是按文字点按或滚动")
             }
             Self::Lookalikes => ("it chose among things that look alike", "它在几个相似的元素中做了选择"),
-            Self::Nudges => {
+            Self::Stepwise => {
                 ("it stepped towards a value from wherever that stood", "它是从当时的数值一步步调整的")
             }
             Self::UnreadSwitch => {

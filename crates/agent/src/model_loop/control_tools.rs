@@ -42,13 +42,13 @@ pub struct Repeated {
     pub args: Map<String, Value>,
 }
 
-pub struct OwnTools {
+pub struct ControlTools {
     pub ask_user: ToolInfo,
     pub repeat_actions: ToolInfo,
     pub finish: ToolInfo,
 }
 
-impl OwnTools {
+impl ControlTools {
     pub fn new() -> Self {
         Self {
             ask_user: ToolInfo::of::<AskUser>(
@@ -79,6 +79,6 @@ impl OwnTools {
 
 /// The agent's own tools that an owner may switch off.
 pub fn optional_tools() -> impl Iterator<Item = ToolInfo> {
-    let OwnTools { ask_user, repeat_actions, .. } = OwnTools::new();
+    let ControlTools { ask_user, repeat_actions, .. } = ControlTools::new();
     [ask_user, repeat_actions].into_iter()
 }

@@ -3,7 +3,7 @@
 
 use crate::{
     Task,
-    driver::{Driver, Stop},
+    session::{Session, TaskError},
 };
 use std::time::Duration;
 use tapline_base::text::fold;
@@ -87,7 +87,7 @@ const FOLLOW_UP_OPENINGS: &[&str] =
 pub fn from_home(task: &Task) -> bool {
     let order = format!(
         " {} ",
-        fold(crate::phrase::bare(&task.text)).replace(|c: char| c.is_ascii_punctuation(), " ")
+        fold(crate::phrase::strip_politeness(&task.text)).replace(|c: char| c.is_ascii_punctuation(), " ")
     );
     let has = |cues: &[&str]| cues.iter().any(|cue| order.contains(cue));
     let opens = |cues: &[&str]| cues.iter().any(|cue| order.starts_with(cue) || order[1..].starts_with(cue));
@@ -98,10 +98,10 @@ pub fn from_home(task: &Task) -> bool {
     !(follows_up || has(ABOUT_THE_SCREEN) || opens(GESTURES))
 }
 
-pub async fn go_home(driver: &mut Driver<'_>) -> Result<(), Stop> {
-    driver.ready().await?;
-    if let Err(halt) = driver.lease.start_from_home().await
-        && let end @ Stop::End(_) = driver.halted(halt).await
+pub async fn go_home(session: &mut Session<'_>) -> Result<(), TaskError> {
+    session.ready_screen().await?;
+    if let Err(error) = session.lease.start_from_home().await
+        && let end @ TaskError::Fatal(_) = session.handle_step_error(error).await
     {
         return Err(end);
     }

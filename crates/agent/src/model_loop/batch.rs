@@ -1,12 +1,13 @@
 //! Runs one reply's calls in order. The first failure drops the rest.
 
 use super::{
-    own_tools::{AskUser, Finish, OwnTools, RepeatActions},
+    control_tools::{AskUser, ControlTools, Finish, RepeatActions},
     prompt,
 };
 use crate::{
-    driver::{Driver, Stop, unanswered},
-    routine::{Handover, Unfit},
+    not_learnable::NotLearnable,
+    routine::PartialRun,
+    session::{Session, TaskError, unanswered},
 };
 use std::sync::Arc;
 use tapline_base::{Part, Words, text::cut, words};
@@ -30,7 +31,7 @@ pub struct Batch {
     pub notes: Vec<String>,
     pub corrections: Vec<String>,
     /// The skills that have become due.
-    pub lessons: Vec<String>,
+    pub skills: Vec<String>,
     pub finish: Option<Finish>,
     /// Whether the last action changed the screen.
     pub changed: Option<bool>,
@@ -46,7 +47,7 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn after(routine: &Handover) -> Self {
+    pub fn after(routine: &PartialRun) -> Self {
         let log = routine.done.iter().map(|doing| doing.en.clone()).collect();
         Self { log, notes: vec![routine.note()], corrections: routine.corrections.clone(), ..Self::default() }
     }
@@ -56,12 +57,13 @@ impl Batch {
     }
 }
 
-pub async fn run(calls: &[Call], driver: &mut Driver<'_>, own: &OwnTools) -> Result<Batch, Stop> {
+pub async fn run(calls: &[Call], session: &mut Session<'_>, own: &ControlTools) -> Result<Batch, TaskError> {
     let mut batch = Batch::default();
     let mut dropped = false;
     for (index, call) in calls.iter().enumerate() {
         batch.moves_on = calls[index + 1..].iter().any(|later| later.name != "finish");
-        let result = if dropped { Err("Not run.".to_owned()) } else { batch.call(call, driver, own).await? };
+        let result =
+            if dropped { Err("Not run.".to_owned()) } else { batch.call(call, session, own).await? };
         if batch.finish.is_some() {
             break;
         }
@@ -79,34 +81,34 @@ impl Batch {
     async fn call(
         &mut self,
         call: &Call,
-        driver: &mut Driver<'_>,
-        own: &OwnTools,
-    ) -> Result<Result<String, String>, Stop> {
+        session: &mut Session<'_>,
+        own: &ControlTools,
+    ) -> Result<Result<String, String>, TaskError> {
         let step = match &call.arguments {
             Ok(args) => Step { tool: call.name.clone(), args: args.clone() },
             Err(why) => {
                 return Ok(Err(self.unreadable(&format!("The arguments are not a JSON object: {why}"))));
             }
         };
-        let is_on = driver.lease.executor().is_on(&step.tool);
+        let is_on = session.lease.executor().is_on(&step.tool);
         let outcome = match &*step.tool {
             "finish" => match own.finish.read(&step) {
-                Ok(finish) => return Ok(self.close(finish, driver).await),
+                Ok(finish) => return Ok(self.close(finish, session).await),
                 Err(why) => Err(why),
             },
             "ask_user" if is_on => match own.ask_user.read(&step) {
-                Ok(ask) => return self.ask(ask, driver).await,
+                Ok(ask) => return self.ask(ask, session).await,
                 Err(why) => Err(why),
             },
             "repeat_actions" if is_on => own.repeat_actions.read(&step).and_then(expanded),
             _ => Ok(vec![step]),
         };
         let checked = outcome.and_then(|steps| {
-            steps.iter().try_for_each(|step| driver.lease.executor().check(step))?;
+            steps.iter().try_for_each(|step| session.lease.executor().check(step))?;
             Ok(steps)
         });
         match checked {
-            Ok(steps) => self.steps(steps, driver).await,
+            Ok(steps) => self.steps(steps, session).await,
             Err(why) => Ok(Err(self.unreadable(&why.en))),
         }
     }
@@ -120,16 +122,16 @@ impl Batch {
     async fn steps(
         &mut self,
         steps: Vec<Step>,
-        driver: &mut Driver<'_>,
-    ) -> Result<Result<String, String>, Stop> {
+        session: &mut Session<'_>,
+    ) -> Result<Result<String, String>, TaskError> {
         let (all, logged) = (steps.len(), self.log.len());
         let (mut said, mut read) = (Ok(String::new()), String::new());
         for (index, step) in steps.into_iter().enumerate() {
             let reads = step.tool == "get_screen_info";
-            driver.may_go_on().await?;
-            self.corrections.extend(driver.corrections());
+            session.checkpoint().await?;
+            self.corrections.extend(session.corrections());
             said = if self.corrections.is_empty() {
-                self.step(step, driver).await?
+                self.step(step, session).await?
             } else {
                 Err("Not run: read the owner's new message first.".into())
             };
@@ -145,9 +147,9 @@ impl Batch {
             self.unseen |= reads;
             if reads
                 && (self.moves_on || index + 1 < all)
-                && let Some(screen) = driver.lease.screen_if_unlocked().await
+                && let Some(screen) = session.lease.screen_if_unlocked().await
             {
-                read += &format!("\nScreen then: {}", prompt::in_passing(&screen));
+                read += &format!("\nScreen then: {}", prompt::without_numbers(&screen));
             }
         }
         if !read.is_empty() {
@@ -157,9 +159,13 @@ impl Batch {
         Ok(said.map(|done| done + &read).map_err(|why| why + &read))
     }
 
-    async fn step(&mut self, step: Step, driver: &mut Driver<'_>) -> Result<Result<String, String>, Stop> {
-        let before = driver.lease.screen_if_unlocked().await;
-        let outcome = driver.traced(&step).await;
+    async fn step(
+        &mut self,
+        step: Step,
+        session: &mut Session<'_>,
+    ) -> Result<Result<String, String>, TaskError> {
+        let before = session.lease.screen_if_unlocked().await;
+        let outcome = session.run_traced(&step).await;
         let tool = step.tool.clone();
         self.steps.push(step);
         match outcome {
@@ -171,7 +177,7 @@ impl Batch {
                 };
                 let left = before.as_deref().filter(|_| changed == Some(true) && tool != "open_app");
                 let arrival =
-                    other_app(left, driver).await.map(|app| format!(" Now in {app:?}.")).unwrap_or_default();
+                    other_app(left, session).await.map(|app| format!(" Now in {app:?}.")).unwrap_or_default();
                 if changed.is_some() {
                     (self.changed, self.before_last_action) = (changed, before);
                 }
@@ -182,23 +188,30 @@ impl Batch {
                     .push(format!("{doing}{remark} {}", cut(&found, FINDING_CHARS)).trim_end().to_owned());
                 Ok(Ok(format!("{effect}{arrival} {found}").trim_end().to_owned()))
             }
-            Err(end @ Stop::End(_)) => Err(end),
+            Err(end @ TaskError::Fatal(_)) => Err(end),
             Err(stop) => {
-                self.failed = matches!(stop, Stop::Refused(_));
+                self.failed = matches!(stop, TaskError::Refused(_));
                 self.log.push(format!("{tool} not done: {}", stop.words()));
                 Ok(Err(stop.words().en.clone()))
             }
         }
     }
 
-    async fn ask(&mut self, ask: AskUser, driver: &mut Driver<'_>) -> Result<Result<String, String>, Stop> {
+    async fn ask(
+        &mut self,
+        ask: AskUser,
+        session: &mut Session<'_>,
+    ) -> Result<Result<String, String>, TaskError> {
         let question = ask.question;
-        driver.trail.spoil(Unfit::OwnerTookPart);
+        session.trace.discard(NotLearnable::OwnerTookPart);
         let answer = if ask.hand_over == Some(true) {
-            driver.hand_over(Words::same(&question)).await?;
+            session.hand_over(Words::same(&question)).await?;
             "continue".to_owned()
         } else {
-            driver.ask(vec![Part::Markdown(question.clone())]).await.ok_or_else(|| Stop::End(unanswered()))?
+            session
+                .ask(vec![Part::Markdown(question.clone())])
+                .await
+                .ok_or_else(|| TaskError::Fatal(unanswered()))?
         };
         self.log.push(format!("asked {question:?}; the owner said {answer:?}"));
         self.unseen = true;
@@ -208,14 +221,14 @@ impl Batch {
 
     /// A summary written before its actions ran stands only if the last one brought up what the
     /// model expected of it.
-    async fn close(&mut self, finish: Finish, driver: &mut Driver<'_>) -> Result<String, String> {
+    async fn close(&mut self, finish: Finish, session: &mut Session<'_>) -> Result<String, String> {
         let doubt = match (&finish.if_visible, &self.before_last_action) {
             _ if !self.unseen => None,
             (Some(sign), Some(before)) if before.shows(sign) => {
                 Some("if_visible was there before the last action too, so it proves nothing")
             }
             (Some(sign), Some(_)) => {
-                let shows = driver.lease.screen().await.is_ok_and(|after| after.shows(sign));
+                let shows = session.lease.screen().await.is_ok_and(|after| after.shows(sign));
                 (!shows).then_some("if_visible is not on the screen")
             }
             _ => Some("you have not seen what came of them"),
@@ -233,10 +246,10 @@ impl Batch {
 }
 
 /// A screen's lines do not name its app, so a step that has led to another one says so.
-async fn other_app(left: Option<&Screen>, driver: &mut Driver<'_>) -> Option<String> {
-    let (left, now) = (left?, driver.lease.screen_if_unlocked().await?);
+async fn other_app(left: Option<&Screen>, session: &mut Session<'_>) -> Option<String> {
+    let (left, now) = (left?, session.lease.screen_if_unlocked().await?);
     let package = Some(now.package()).filter(|package| *package != left.package())?;
-    driver.lease.apps().await.ok()?.into_iter().find(|app| app.package == package).map(|app| app.label)
+    session.lease.apps().await.ok()?.into_iter().find(|app| app.package == package).map(|app| app.label)
 }
 
 fn expanded(RepeatActions { actions, times }: RepeatActions) -> Result<Vec<Step>, Words> {

@@ -1,30 +1,30 @@
 //! Aiming by whole labels. A model that names part of a text sees what came of it; a routine does
 //! not, so for it "Mom" is never "Mom (work)", nor a message that mentions her.
 
-use super::Care;
+use super::StepOptions;
 use serde_json::Value;
 use tapline_base::{Words, text::fold, words};
 use tapline_screen::{Element, Screen, Selector};
 use tapline_steps::Step;
 
 #[derive(Clone, Debug, Default)]
-pub struct Mark {
+pub struct Locator {
     pub label: Option<String>,
     pub id: Option<String>,
     pub beside: Option<String>,
     pub field: bool,
 }
 
-impl Mark {
+impl Locator {
     /// `None` for a step that names no element.
-    pub fn of(step: &Step, care: &Care) -> Option<Self> {
+    pub fn of(step: &Step, options: &StepOptions) -> Option<Self> {
         let text = |name| step.args.get(name).and_then(Value::as_str).map(str::to_owned);
         let (label, id, field) = match &*step.tool {
             "tap" | "long_press" => (text("text"), text("id"), false),
             "input_text" => (text("into"), None, true),
             _ => return None,
         };
-        (label.is_some() || id.is_some()).then(|| Self { label, id, beside: care.beside.clone(), field })
+        (label.is_some() || id.is_some()).then(|| Self { label, id, beside: options.beside.clone(), field })
     }
 
     /// All that fit equally well.

@@ -1,7 +1,7 @@
 //! Notices a model that gets nowhere: one dead button for ever, or two screens in turn.
 
 use super::batch::Batch;
-use crate::driver::Stop;
+use crate::session::TaskError;
 use std::{
     collections::HashSet,
     hash::{DefaultHasher, Hash, Hasher},
@@ -13,15 +13,15 @@ const WARN_AT: u32 = 4;
 const END_AT: u32 = 6;
 
 #[derive(Default)]
-pub struct Rut {
+pub struct StallDetector {
     seen: HashSet<u64>,
     /// The last new round, and all since.
     rounds: u32,
 }
 
-impl Rut {
+impl StallDetector {
     /// A warning for the model, if one is due.
-    pub fn check(&mut self, last: &Batch, screen: &Screen) -> Result<Option<String>, Stop> {
+    pub fn check(&mut self, last: &Batch, screen: &Screen) -> Result<Option<String>, TaskError> {
         let mut round = DefaultHasher::new();
         // Not the status bar's lines: its clock would make every minute's first round a new one.
         let in_front = screen.elements().iter().filter(|element| element.package == screen.package());
@@ -39,7 +39,7 @@ impl Rut {
             WARN_AT..END_AT => Ok(Some(format!(
                 "Warning: {rounds} rounds of the same thing, and no progress. Try another way, or finish and say why not."
             ))),
-            END_AT.. => Err(Stop::End(words!(
+            END_AT.. => Err(TaskError::Fatal(words!(
                 "I stopped: for {rounds} rounds the same steps were repeated and nothing changed.",
                 "连续 {rounds} 轮重复同样的操作却没有任何进展，我已停止。"
             ))),

@@ -1,64 +1,68 @@
 //! The signs that the same steps would not be the same job another time, whatever the model says.
 
-use super::{
-    Unfit, cues,
-    prune::{Stride, only_moves},
-    trail::Print,
-    wording::{Phrase, Wording},
+use super::prune::{PathStep, only_moves};
+use crate::{
+    Task,
+    not_learnable::NotLearnable,
+    trace::TracedStep,
+    wording::{Phrase, Wording, keywords},
 };
-use crate::Task;
 use tapline_base::text::{fold, is_han};
 use tapline_screen::{Element, Node, Rect};
 
-pub fn request(task: &Task, wording: &str) -> Result<(), Unfit> {
-    let (words, plain) = (Phrase::new(wording), !task.text.contains(['{', '}']));
-    let fits = Wording::read(wording)
-        .ok()
-        .zip(Phrase::of_request(&task.text))
-        .and_then(|(w, request)| w.fit(&request));
-    match () {
-        () if cues::mentions(&words, cues::DATES) => Err(Unfit::Dated),
-        () if cues::mentions(&words, cues::CHOICES) => Err(Unfit::Chooses),
-        () if !task.context.is_empty() && cues::mentions(&words, cues::REFERENCES) => Err(Unfit::EarlierChat),
-        () if !plain || fits.is_none() => Err(Unfit::Ambiguous),
-        () => Ok(()),
+pub fn request(task: &Task, wording: &str) -> Result<(), NotLearnable> {
+    let words = Phrase::new(wording);
+    if keywords::mentions(&words, keywords::DATES) {
+        return Err(NotLearnable::Dated);
     }
+    if keywords::mentions(&words, keywords::CHOICES) {
+        return Err(NotLearnable::Chooses);
+    }
+    if !task.context.is_empty() && keywords::mentions(&words, keywords::REFERENCES) {
+        return Err(NotLearnable::EarlierChat);
+    }
+    let wording = Wording::read(wording).map_err(|_| NotLearnable::Ambiguous)?;
+    let request = Phrase::of_request(&task.text).ok_or(NotLearnable::Ambiguous)?;
+    if task.text.contains(['{', '}']) || wording.fit(&request).is_none() {
+        return Err(NotLearnable::Ambiguous);
+    }
+    Ok(())
 }
 
-pub fn way(
+pub fn steps(
     task: &Task,
     request: &Phrase,
-    prints: &[Print],
-    strides: &[Stride],
+    all_steps: &[TracedStep],
+    path: &[PathStep],
     then_read: bool,
-) -> Result<(), Unfit> {
-    let steps = || strides.iter().map(|stride| &stride.print);
+) -> Result<(), NotLearnable> {
+    let steps = || path.iter().map(|kept| &kept.traced);
     let earlier: Vec<_> =
         task.context.iter().flat_map(|e| [&e.asked, &e.answered]).map(|t| Phrase::new(t)).collect();
-    let unasked_row = |print: &&Print| {
-        let is_row = print.element.as_ref().is_some_and(|element| print.before.is_row(element));
-        is_row && !print.opens_app() && !is_menu(print) && !request.has(print.label())
+    let unasked_row = |traced: &&TracedStep| {
+        let is_row = traced.element.as_ref().is_some_and(|element| traced.before.is_row(element));
+        is_row && !traced.opens_app() && !is_menu(traced) && !request.has(traced.label())
     };
-    if steps().filter(unasked_row).any(|print| earlier.iter().any(|said| said.has(print.label()))) {
-        return Err(Unfit::EarlierChat);
+    if steps().filter(unasked_row).any(|traced| earlier.iter().any(|said| said.has(traced.label()))) {
+        return Err(NotLearnable::EarlierChat);
     }
-    let nudges = strides.windows(2).any(|pair| {
-        let [a, b] = [&pair[0].print, &pair[1].print];
+    let is_stepwise = path.windows(2).any(|pair| {
+        let [a, b] = [&pair[0].traced, &pair[1].traced];
         let in_place = a.before.headings() == b.before.headings() && !a.is_key("back");
         in_place
             && a.step.tool == b.step.tool
             && typed(a).is_none()
             && (a.step == b.step || !a.label().is_empty() && a.label() == b.label())
     });
-    if nudges && !cues::mentions(request, "times twice 次 遍") {
-        return Err(Unfit::Nudges);
+    if is_stepwise && !keywords::mentions(request, "times twice 次 遍") {
+        return Err(NotLearnable::Stepwise);
     }
     if then_read {
         return Ok(());
     }
     // A job that was found done leaves only the way to it, which another day does not do it.
     let ends_on_the_way = steps().next_back().is_some_and(only_moves);
-    let touched: Vec<_> = steps().map(|print| fold(print.label())).collect();
+    let touched: Vec<_> = steps().map(|traced| fold(traced.label())).collect();
     let is_left_alone = |switch: &Element| {
         switch.checked.is_some()
             && stems(switch.label()).any(|stem| {
@@ -66,10 +70,10 @@ pub fn way(
                     && !touched.iter().any(|label| stems(label).any(|done| done == stem))
             })
     };
-    if ends_on_the_way && !cues::opens_with(request, cues::OPENINGS)
-        || prints.iter().flat_map(|print| print.after.elements()).any(is_left_alone)
+    if ends_on_the_way && !keywords::opens_with(request, keywords::OPENINGS)
+        || all_steps.iter().flat_map(|traced| traced.after.elements()).any(is_left_alone)
     {
-        return Err(Unfit::DoneAlready);
+        return Err(NotLearnable::DoneAlready);
     }
     Ok(())
 }
@@ -87,41 +91,43 @@ fn stems(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// The system's settings are the one list that is known to be a fixed menu.
-pub fn is_menu(print: &Print) -> bool {
-    print.before.package().ends_with(".settings")
+pub fn is_menu(traced: &TracedStep) -> bool {
+    traced.before.package().ends_with(".settings")
 }
 
 /// On a slider, a map or a page, where a tap falls is what it means.
-pub fn point_matters(print: &Print) -> bool {
-    print.element.as_ref().is_some_and(|element| {
-        let is_large = element.bounds.area() > Rect::from(print.before.tree().size).area() / 5;
-        print.before.nodes_of(element).any(Node::is_slider) || is_large && print.step.args.contains_key("x")
+pub fn point_matters(traced: &TracedStep) -> bool {
+    traced.element.as_ref().is_some_and(|element| {
+        let is_large = element.bounds.area() > Rect::from(traced.before.tree().size).area() / 5;
+        traced.before.nodes_of(element).any(Node::is_slider) || is_large && traced.step.args.contains_key("x")
     })
 }
 
-pub fn typed(print: &Print) -> Option<String> {
-    let name = match &*print.step.tool {
+pub fn typed(traced: &TracedStep) -> Option<String> {
+    let name = match &*traced.step.tool {
         "input_text" => "text",
         "search_app_in_store" => "name",
         _ => return None,
     };
-    print.step.text(name)
+    traced.step.text(name)
 }
 
 /// The filters of a search start unset, so if the task made that search, their state is known.
-pub fn narrows_own_search(print: &Print, earlier: &[Stride]) -> bool {
+pub fn narrows_own_search(traced: &TracedStep, earlier: &[PathStep]) -> bool {
     let mut since_search =
-        earlier.iter().map(|stride| &stride.print).skip_while(|print| typed(print).is_none());
+        earlier.iter().map(|kept| &kept.traced).skip_while(|traced| typed(traced).is_none());
     since_search.any(|opener| {
-        cues::is_among(opener.label(), "filter filters 筛选")
-            && print.before.headings().iter().any(|heading| heading.starts_with(opener.label()))
+        keywords::is_among(opener.label(), "filter filters 筛选")
+            && traced.before.headings().iter().any(|heading| heading.starts_with(opener.label()))
     })
 }
 
 /// The state that a tap left a switch in. `None` if it was no switch.
-pub fn state_set_by(print: &Print) -> Result<Option<bool>, Unfit> {
-    let Some(element) = print.element.as_ref().filter(|_| print.step.tool == "tap") else { return Ok(None) };
-    let (before, after) = (&print.before, &print.after);
+pub fn state_set_by(traced: &TracedStep) -> Result<Option<bool>, NotLearnable> {
+    let Some(element) = traced.element.as_ref().filter(|_| traced.step.tool == "tap") else {
+        return Ok(None);
+    };
+    let (before, after) = (&traced.before, &traced.after);
     let has_node = |kinds: &[&str]| {
         let is_one = |node: &Node| {
             let names = fold(&format!("{} {}", node.class, node.id.rsplit('/').next().unwrap_or_default()));
@@ -134,7 +140,7 @@ pub fn state_set_by(print: &Print) -> Result<Option<bool>, Unfit> {
         return Ok(None);
     }
     if let Some(state) =
-        print.step.args.get("state").and_then(|state| state.as_str()).filter(|s| !s.is_empty())
+        traced.step.args.get("state").and_then(|state| state.as_str()).filter(|s| !s.is_empty())
     {
         return Ok(Some(fold(state) == "on"));
     }
@@ -153,6 +159,6 @@ pub fn state_set_by(print: &Print) -> Result<Option<bool>, Unfit> {
         {
             Ok(None)
         }
-        _ => Err(Unfit::UnreadSwitch),
+        _ => Err(NotLearnable::UnreadSwitch),
     }
 }

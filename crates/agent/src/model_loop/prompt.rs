@@ -1,7 +1,7 @@
 //! What the model is told. The system prompt and tools are sent on every call, so each word here
 //! is paid for again and again; what differs between tasks goes in the first message.
 
-use super::own_tools::OwnTools;
+use super::control_tools::ControlTools;
 use crate::Task;
 use tapline_base::{Clock, Lang, text::cut};
 use tapline_model::ToolSpec;
@@ -27,7 +27,7 @@ pub fn system(device: &Device) -> String {
     )
 }
 
-pub fn tools(executor: &Executor, device: &Device, own: &OwnTools) -> Vec<ToolSpec> {
+pub fn tools(executor: &Executor, device: &Device, own: &ControlTools) -> Vec<ToolSpec> {
     let offered = executor.offered(device).into_iter().chain(own.offered(executor));
     offered
         .map(|tool| ToolSpec {
@@ -65,7 +65,7 @@ pub fn screen(screen: &Screen, Size { width, height }: Size) -> String {
 }
 
 /// A screen that has been left. It has no numbers, which would be taken for the current screen's.
-pub fn in_passing(screen: &Screen) -> String {
+pub fn without_numbers(screen: &Screen) -> String {
     let named = screen.elements().iter().filter(|element| !element.texts.is_empty() || element.editable);
     named.map(|element| &*element.line).collect::<Vec<_>>().join("; ")
 }

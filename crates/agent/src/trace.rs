@@ -1,0 +1,76 @@
+//! What a task did and on which screens, kept in memory until it ends.
+
+use crate::not_learnable::NotLearnable;
+use std::sync::Arc;
+use tapline_screen::{Element, Screen};
+use tapline_steps::Step;
+
+/// A longer task is not learned.
+const MOST_STEPS: usize = 80;
+
+#[derive(Clone)]
+pub struct TracedStep {
+    pub step: Step,
+    pub before: Arc<Screen>,
+    /// On `before`.
+    pub element: Option<Element>,
+    pub after: Arc<Screen>,
+    pub changed: Option<bool>,
+}
+
+#[derive(Default)]
+pub struct Trace {
+    steps: Vec<TracedStep>,
+    discarded: Option<NotLearnable>,
+    opened: Option<String>,
+}
+
+impl Trace {
+    /// Nothing of this task will be learned.
+    pub fn discard(&mut self, why: NotLearnable) {
+        self.steps = Vec::new();
+        self.discarded.get_or_insert(why);
+    }
+
+    pub fn push(&mut self, traced: TracedStep) {
+        self.opened = traced.opens_app().then(|| traced.after.package().to_owned());
+        if self.steps.len() == MOST_STEPS {
+            self.discard(NotLearnable::Long);
+        }
+        if self.discarded.is_none() {
+            self.steps.push(traced);
+        }
+    }
+
+    pub fn forget_opened_app(&mut self) {
+        self.opened = None;
+    }
+
+    pub fn steps(&self) -> Result<&[TracedStep], NotLearnable> {
+        self.discarded.map_or(Ok(&self.steps), Err)
+    }
+
+    /// The app that the last step opened, if it did.
+    pub fn just_opened(&self) -> Option<String> {
+        self.opened.clone()
+    }
+}
+
+impl TracedStep {
+    pub fn is_key(&self, key: &str) -> bool {
+        let pressed = self.step.args.get("key").and_then(|key| key.as_str());
+        self.step.tool == "press_key"
+            && pressed.is_some_and(|pressed| pressed.trim().eq_ignore_ascii_case(key))
+    }
+
+    pub fn label(&self) -> &str {
+        self.element.as_ref().map_or("", Element::label)
+    }
+
+    /// By name, or by its icon.
+    pub fn opens_app(&self) -> bool {
+        let taps_icon =
+            self.step.tool == "tap" && self.before.tree().is_home() && !self.after.tree().is_home();
+        self.step.tool == "open_app" || taps_icon
+    }
+}
