@@ -50,7 +50,7 @@ pub fn chat() -> Parser {
             runtime.block_on(async {
                 let message = Incoming {
                     id: id.to_string(),
-                    chat: Chat { id: "ann".into(), group: false },
+                    chat: Chat::direct("ann"),
                     sender: Sender { id: "ann".into(), name: "Ann".into(), lang: None },
                     sent_at: clock.now(),
                     text: line.into(),

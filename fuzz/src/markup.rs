@@ -2,7 +2,7 @@
 
 use crate::{Parser, text, vendors};
 use tapline_base::{Clock, Part};
-use tapline_channels::{Face, Styled};
+use tapline_channels::{TextKind, StyledText};
 
 /// With the most letters that each takes in a message.
 const VENDORS: [(&str, usize); 6] = [
@@ -27,7 +27,7 @@ pub fn markup() -> Parser {
             let pieces = channel.split(vec![part]);
             let texts = pieces.iter().map(|piece| match &piece[..] {
                 [Part::File(whole)] => text(&whole.content).into_owned(),
-                _ => checked(&Styled::of(piece), *limit),
+                _ => checked(&StyledText::of(piece), *limit),
             });
             texts.collect::<String>()
         };
@@ -41,11 +41,11 @@ pub fn markup() -> Parser {
     })
 }
 
-fn checked(piece: &Styled, limit: usize) -> String {
+fn checked(piece: &StyledText, limit: usize) -> String {
     let plain = piece.plain();
     assert!((1..=limit).contains(&plain.chars().count()));
     assert!(
-        piece.runs().all(|(run, style)| style.face != Face::Prose || !run.contains('@')),
+        piece.runs().all(|(run, style)| style.kind != TextKind::Prose || !run.contains('@')),
         "a live mention"
     );
     plain

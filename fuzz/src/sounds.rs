@@ -1,4 +1,4 @@
-//! Sound, and the words that were heard in it.
+//! MicrophoneEvent, and the words that were heard in it.
 
 use crate::{Parser, text};
 use tapline_car::{Direction, Phrases};

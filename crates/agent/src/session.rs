@@ -196,7 +196,7 @@ impl<'a> Session<'a> {
         parts.extend([
             Part::Untrusted(why.get(self.lang).to_owned()),
             Part::Text(how.get(self.lang).to_owned()),
-            Part::Choices(vec![Choice { reply: button.to_lowercase(), label: button }]),
+            Part::Choices(vec![Choice::new(&button, button.to_lowercase())]),
         ]);
         match self.ask(parts).await {
             None => Err(TaskError::Fatal(why.then(&unanswered()))),

@@ -13,7 +13,7 @@ use tokio::sync::{Mutex, mpsc};
 pub const NAME: &str = "phone";
 
 pub(crate) fn origin() -> Origin {
-    let chat = Chat { id: NAME.into(), group: false };
+    let chat = Chat::direct(NAME);
     Origin { address: Address { channel: NAME.into(), chat }, owner: Some(NAME.into()) }
 }
 
@@ -90,7 +90,7 @@ impl Channel for LocalChat {
             let sent_at = self.clock.now();
             let message = Incoming {
                 id: rand::random::<u64>().to_string(),
-                chat: Chat { id: NAME.into(), group: false },
+                chat: Chat::direct(NAME),
                 sender: Sender { id: NAME.into(), name: NAME.into(), lang },
                 sent_at,
                 text,

@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 use tapline_base::Clock;
-use tapline_voice::Detour;
+use tapline_voice::MobileDataProxy;
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
     net::{TcpListener, TcpSocket, TcpStream},
@@ -59,7 +59,7 @@ fn is_neighbour(own: &str, other: IpAddr) -> Option<bool> {
 
 /// An HTTP client cannot tie its sockets to a network, so it is given a proxy on loopback that
 /// does. That leads to `service` alone, whatever it is asked for.
-pub(crate) async fn over_mobile_data(bridge: &Bridge, service: &Url) -> Option<Detour> {
+pub(crate) async fn over_mobile_data(bridge: &Bridge, service: &Url) -> Option<MobileDataProxy> {
     let (id, host, port) = (rand::random::<u32>(), bridge.clone(), service.port_or_known_default()?);
     let held = Undo::new(move || host.tell(MOBILE_DONE, json!({"id": id})));
     let mobile =
@@ -67,7 +67,10 @@ pub(crate) async fn over_mobile_data(bridge: &Bridge, service: &Url) -> Option<D
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.ok()?;
     let (proxy, clock) = (format!("http://{}", listener.local_addr().ok()?), bridge.clock().clone());
     let tunnel = tokio::spawn(async move { carry(listener.accept().await?.0, &mobile, port, &clock).await });
-    Some(Detour { proxy: proxy.as_str().into(), keep: Box::new((held, Undo::new(move || tunnel.abort()))) })
+    Some(MobileDataProxy {
+        proxy: proxy.as_str().into(),
+        keep: Box::new((held, Undo::new(move || tunnel.abort()))),
+    })
 }
 
 async fn carry(mut client: TcpStream, mobile: &Network, port: u16, clock: &Clock) -> io::Result<()> {

@@ -90,7 +90,7 @@ fn describe(gateway: &Gateway, facts: &Facts, idle_button: bool) -> (Button, Not
     // Over a lock screen, the button would take anyone's orders and show the owner's.
     let visible = facts.is_open() && (busy || idle_button);
     let button = Button { visible, busy, paused: activity.paused, title: say(&title), text: say(&doing) };
-    let choices = busy.then(|| Choice { label: say(&words!("Stop", "停止")), reply: "/stop".into() });
+    let choices = busy.then(|| Choice::new(say(&words!("Stop", "停止")), "/stop"));
     let (title, text, choices) = (say(&title), say(&text), choices.into_iter().collect());
     (button, Notice { title, text, page: "/".into(), choices, ..Notice::default() })
 }

@@ -13,7 +13,7 @@ mod words;
 
 pub use clock::{Clock, Elapsed, TimeSource};
 pub use host::{Awake, Desktop, Host, Notice};
-pub use message::{Choice, File, Image, Part};
+pub use message::{Choice, ChoiceStyle, File, Image, Part};
 pub use pattern::Pattern;
 pub use redact::redact;
 pub use secret::Secret;

@@ -49,11 +49,42 @@ pub struct File {
     pub content: Bytes,
 }
 
-/// Pressing a button counts as typing its `reply`, which is at most 64 bytes.
+/// Pressing a button counts as typing its `reply`, which is at most 60 bytes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Choice {
     pub label: String,
     pub reply: String,
+    #[serde(default, skip_serializing_if = "ChoiceStyle::is_plain")]
+    pub style: ChoiceStyle,
+}
+
+impl Choice {
+    pub fn new(label: impl Into<String>, reply: impl Into<String>) -> Self {
+        Self { label: label.into(), reply: reply.into(), style: ChoiceStyle::Plain }
+    }
+
+    #[must_use]
+    pub fn with_style(self, style: ChoiceStyle) -> Self {
+        Self { style, ..self }
+    }
+}
+
+/// How a button looks: by its colour, or by a mark where the vendor has no colours.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ChoiceStyle {
+    #[default]
+    Plain,
+    Allow,
+    Deny,
+    /// One key of a keypad. Keys sit closer together, and stay after a press.
+    Key,
+}
+
+impl ChoiceStyle {
+    fn is_plain(&self) -> bool {
+        *self == Self::Plain
+    }
 }
 
 mod in_base64 {

@@ -1,7 +1,7 @@
 //! The handle that pages, voices and tools hold. Every move has a deadline, so that a car whose
 //! driver has gone stops by itself.
 
-use crate::{CarSettings, Direction, Link, Pad, Phrases, driver::Driver};
+use crate::{CarSettings, Direction, Pad, Phrases, Transport, driver::Driver};
 use serde::Serialize;
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 use tapline_base::{Clock, Host, Words, words};
@@ -69,13 +69,13 @@ impl State {
 impl Car {
     /// Sends nothing until asked. It lives until [`close`](Car::close), and needs a tokio runtime.
     pub fn start(
-        link: impl Link + 'static,
+        transport: impl Transport + 'static,
         settings: &CarSettings,
         clock: Clock,
         host: Arc<dyn Host>,
     ) -> Self {
         let car = Self { state: watch::Sender::default(), clock, phrases: Arc::new(Phrases::new(settings)) };
-        tokio::spawn(Driver::new(car.clone(), Box::new(link), settings.speed, host).run());
+        tokio::spawn(Driver::new(car.clone(), Box::new(transport), settings.speed, host).run());
         car
     }
 
@@ -107,13 +107,13 @@ impl Car {
         direction: Direction,
         length: Duration,
     ) -> impl Future<Output = Result<(), Words>> + use<> {
-        let trip = Trip { car: self.clone(), ticket: self.new_ticket() };
+        let trip = MoveGuard { car: self.clone(), ticket: self.new_ticket() };
         match direction {
             Direction::Stop => self.stop(),
             _ => self.push(direction, trip.ticket, length.min(LONGEST_MOVE)),
         }
         async move {
-            let Trip { car, ticket } = &trip;
+            let MoveGuard { car, ticket } = &trip;
             car.when(|state| !state.runs_for(*ticket)).await;
             let stands = car.when(|state| state.is_at_rest() || state.run.is_some());
             let in_time = car.clock.timeout(PATIENCE, stands).await.is_ok();
@@ -174,12 +174,12 @@ impl Car {
     }
 }
 
-struct Trip {
+struct MoveGuard {
     car: Car,
     ticket: u64,
 }
 
-impl Drop for Trip {
+impl Drop for MoveGuard {
     fn drop(&mut self) {
         self.car.state.send_modify(|state| {
             if state.runs_for(self.ticket) {

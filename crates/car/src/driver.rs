@@ -1,7 +1,7 @@
 //! The one task that talks to the car. Moves leave one at a time and in order. A stop cuts off the
 //! move that is under way, and no later move leaves until the car has confirmed it.
 
-use crate::{Car, Direction, Link, car::State};
+use crate::{Car, Direction, Transport, car::State};
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use std::{
     sync::{Arc, atomic::AtomicBool},
@@ -23,7 +23,7 @@ const CHECK_EVERY: Duration = Duration::from_secs(3);
 
 pub(crate) struct Driver {
     car: Car,
-    link: Box<dyn Link>,
+    transport: Box<dyn Transport>,
     speed: u8,
     host: Arc<dyn Host>,
     /// A sleeping phone would miss a deadline.
@@ -33,8 +33,16 @@ pub(crate) struct Driver {
 }
 
 impl Driver {
-    pub fn new(car: Car, link: Box<dyn Link>, speed: u8, host: Arc<dyn Host>) -> Self {
-        Self { car, link, speed, host, awake: None, strays_until: Duration::ZERO, next_check: Duration::ZERO }
+    pub fn new(car: Car, transport: Box<dyn Transport>, speed: u8, host: Arc<dyn Host>) -> Self {
+        Self {
+            car,
+            transport,
+            speed,
+            host,
+            awake: None,
+            strays_until: Duration::ZERO,
+            next_check: Duration::ZERO,
+        }
     }
 
     pub async fn run(mut self) {
@@ -167,7 +175,7 @@ impl Driver {
 
     async fn get(&self, path: String, sent: &AtomicBool) -> Option<u16> {
         let (clock, began) = (&self.car.clock, self.car.clock.uptime());
-        let answer = clock.timeout(ANSWER_WITHIN, self.link.get(path, sent)).await.ok().flatten();
+        let answer = clock.timeout(ANSWER_WITHIN, self.transport.get(path, sent)).await.ok().flatten();
         self.car.state.send_modify(|state| {
             state.status.reached = Some(answer.is_some());
             state.status.ms = clock.since(began).as_millis() as u64;

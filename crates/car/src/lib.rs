@@ -4,15 +4,15 @@
 mod car;
 mod direction;
 mod driver;
-mod link;
 mod pad;
 mod phrase;
 mod settings;
 mod sound;
+mod transport;
 
 pub use car::{Car, LONGEST_MOVE, SPOKEN_MOVE, Status};
 pub use direction::Direction;
-pub use link::{HttpLink, Link};
 pub use pad::Pad;
 pub use phrase::{Match, Phrases};
 pub use settings::CarSettings;
+pub use transport::{HttpTransport, Transport};

@@ -3,7 +3,7 @@
 
 use crate::{
     CarSettings, Direction,
-    sound::{Unit, units},
+    sound::{SpokenWord, spoken_words},
 };
 use serde::Serialize;
 use std::sync::OnceLock;
@@ -26,12 +26,12 @@ const NEGATIONS: &str = "dont,not,no,never,cant,不,别,別,勿,甭,没,沒,莫,
 pub struct Phrases {
     settings: CarSettings,
     /// Made at the first phrase, so that an idle daemon never touches the pinyin table.
-    known: OnceLock<Known>,
+    known: OnceLock<KnownPhrase>,
 }
 
-type Phrase = Vec<Unit>;
+type Phrase = Vec<SpokenWord>;
 
-struct Known {
+struct KnownPhrase {
     keywords: [(Direction, Vec<Phrase>); 5],
     padding: Vec<Phrase>,
     negations: Vec<Phrase>,
@@ -51,8 +51,8 @@ impl Phrases {
     }
 
     pub fn find(&self, text: &str) -> Match {
-        let known = self.known.get_or_init(|| Known::new(&self.settings));
-        let heard = units(&cut(text, HEARD_CHARS));
+        let known = self.known.get_or_init(|| KnownPhrase::new(&self.settings));
+        let heard = spoken_words(&cut(text, HEARD_CHARS));
         let whole = text.chars().nth(HEARD_CHARS).is_none();
         let score = |(direction, keywords): &(Direction, Vec<Phrase>)| {
             let alone = if whole { known.cover(&heard, keywords) } else { 0.0 };
@@ -79,10 +79,10 @@ impl Phrases {
     }
 }
 
-impl Known {
+impl KnownPhrase {
     fn new(settings: &CarSettings) -> Self {
         let read = |list: &str| -> Vec<Phrase> {
-            list.split([',', '，', '、']).map(units).filter(|phrase| !phrase.is_empty()).collect()
+            list.split([',', '，', '、']).map(spoken_words).filter(|phrase| !phrase.is_empty()).collect()
         };
         let own = |keywords: &[String]| read(&keywords.join(","));
         let keywords = [
@@ -96,7 +96,7 @@ impl Known {
     }
 
     /// How well all of `heard` reads as these keywords and padding: its worst piece's score.
-    fn cover(&self, heard: &[Unit], keywords: &[Phrase]) -> f32 {
+    fn cover(&self, heard: &[SpokenWord], keywords: &[Phrase]) -> f32 {
         // For each length of its beginning: the score with padding alone, and with a keyword.
         let mut up_to = vec![(0.0_f32, 0.0_f32); heard.len() + 1];
         up_to[0].0 = 1.0;
@@ -120,13 +120,13 @@ impl Known {
 }
 
 /// How much `heard` starts like `phrase`. One syllable sounds like too much, so it must be exact.
-fn opens(heard: &[Unit], phrase: &[Unit]) -> f32 {
+fn opens(heard: &[SpokenWord], phrase: &[SpokenWord]) -> f32 {
     let Some(start) = heard.get(..phrase.len()) else { return 0.0 };
-    let score: f32 = start.iter().zip(phrase).map(|(heard, meant)| heard.likeness(meant)).product();
+    let score: f32 = start.iter().zip(phrase).map(|(heard, meant)| heard.similarity(meant)).product();
     if matches!(phrase, [only] if only.han) { score.floor() } else { score }
 }
 
-fn anywhere(heard: &[Unit], phrases: &[Phrase]) -> f32 {
+fn anywhere(heard: &[SpokenWord], phrases: &[Phrase]) -> f32 {
     let scores =
         (0..heard.len()).flat_map(|at| phrases.iter().map(move |phrase| opens(&heard[at..], phrase)));
     scores.fold(0.0, f32::max)

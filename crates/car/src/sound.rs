@@ -23,44 +23,49 @@ const HOMOPHONES: [(&str, &str); 9] = [
 const FUZZY_INITIALS: [(&str, &str); 5] = [("zh", "z"), ("ch", "c"), ("sh", "s"), ("n", "l"), ("f", "h")];
 
 #[derive(Clone, Debug)]
-pub(crate) struct Unit {
+pub(crate) struct SpokenWord {
     written: String,
     sound: String,
     /// With the fuzzy sounds made one.
-    blurred: String,
+    fuzzy_sound: String,
     pub han: bool,
 }
 
-impl Unit {
+impl SpokenWord {
     /// 1 for the same word, 0 for one that does not sound like it.
-    pub fn likeness(&self, other: &Self) -> f32 {
-        match () {
-            () if self.written == other.written => 1.0,
-            () if self.sound == other.sound => SAME_SOUND,
-            () if self.han && other.han && self.blurred == other.blurred => NEAR_SOUND,
-            () => 0.0,
+    pub fn similarity(&self, other: &Self) -> f32 {
+        if self.written == other.written {
+            1.0
+        } else if self.sound == other.sound {
+            SAME_SOUND
+        } else if self.han && other.han && self.fuzzy_sound == other.fuzzy_sound {
+            NEAR_SOUND
+        } else {
+            0.0
         }
     }
 
     fn word(written: &str) -> Self {
         let sound =
             HOMOPHONES.iter().find(|(heard, _)| *heard == written).map_or(written, |(_, meant)| meant);
-        Self { written: written.into(), sound: sound.into(), blurred: String::new(), han: false }
+        Self { written: written.into(), sound: sound.into(), fuzzy_sound: String::new(), han: false }
     }
 
     fn character(written: char) -> Self {
         let sound = written.to_pinyin().map_or_else(|| written.into(), |pinyin| pinyin.plain().to_owned());
         let merged = |(from, to): &(&str, &str)| Some(format!("{to}{}", sound.strip_prefix(from)?));
-        let mut blurred = FUZZY_INITIALS.iter().find_map(merged).unwrap_or_else(|| sound.clone());
+        let mut fuzzy_sound = FUZZY_INITIALS.iter().find_map(merged).unwrap_or_else(|| sound.clone());
         // Nobody hears "qiang" for "qian": their vowels differ too.
-        if ["ang", "eng", "ing"].iter().any(|end| blurred.ends_with(end)) && !blurred.ends_with("iang") {
-            blurred.pop();
+        if ["ang", "eng", "ing"].iter().any(|end| fuzzy_sound.ends_with(end))
+            && !fuzzy_sound.ends_with("iang")
+        {
+            fuzzy_sound.pop();
         }
-        Self { written: written.into(), sound, blurred, han: true }
+        Self { written: written.into(), sound, fuzzy_sound, han: true }
     }
 }
 
-pub(crate) fn units(text: &str) -> Vec<Unit> {
+pub(crate) fn spoken_words(text: &str) -> Vec<SpokenWord> {
     let mut spaced = String::new();
     for c in fold(text).chars().filter(|c| *c != '\'') {
         match c {
@@ -69,7 +74,8 @@ pub(crate) fn units(text: &str) -> Vec<Unit> {
             _ => spaced.push(' '),
         }
     }
-    let unit =
-        |word: &str| word.chars().find(|c| is_han(*c)).map_or_else(|| Unit::word(word), Unit::character);
+    let unit = |word: &str| {
+        word.chars().find(|c| is_han(*c)).map_or_else(|| SpokenWord::word(word), SpokenWord::character)
+    };
     spaced.split_whitespace().map(unit).collect()
 }

@@ -40,9 +40,20 @@ pub trait Channel: Send + Sync {
     /// Sends one piece, and returns the id by which it can be edited.
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError>;
 
-    /// Called only where [`Abilities::edit`] is set.
+    /// Replaces the text and buttons of a sent message where [`Abilities::edit`] is set, and its
+    /// picture too where [`Abilities::edit_picture`] is. A message with a picture always keeps one,
+    /// and a message without never gains one.
     async fn edit(&self, _sent: &str, _piece: Outgoing<'_>) -> Result<(), ChannelError> {
         Err(ChannelError::Rejected(words!("This chat cannot edit messages.", "此渠道不支持编辑消息。")))
+    }
+
+    /// Deletes a message that the owner sent, by its [`Incoming::id`](crate::Incoming::id). Called
+    /// only where [`Abilities::delete_incoming`] is set.
+    async fn delete_incoming(&self, _chat: &Chat, _id: &str) -> Result<(), ChannelError> {
+        Err(ChannelError::Rejected(words!(
+            "This chat does not let a bot delete your messages.",
+            "此渠道不允许机器人删除你的消息。"
+        )))
     }
 
     /// Shows that the bot is at work. Called only where [`Abilities::typing`] is set.
@@ -59,6 +70,12 @@ pub trait Channel: Send + Sync {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Abilities {
     pub edit: bool,
+    /// A sent picture can be replaced in place, with its words and buttons.
+    pub edit_picture: bool,
+    /// The owner's own messages can be deleted.
+    pub delete_incoming: bool,
+    /// [`Outgoing::silent`] has an effect. Elsewhere every new message makes a sound.
+    pub silent: bool,
     /// How many sends the vendor allows for each message from the owner, if it counts them.
     pub reply_quota: Option<u32>,
     /// Past the quota the vendor may still relent, so a question or result is worth one try.
@@ -87,6 +104,8 @@ pub struct Outgoing<'a> {
     /// This send's number since that anchor, from 1; the same on every retry.
     pub number: u32,
     pub purpose: Purpose,
+    /// Arrives without a sound, where [`Abilities::silent`] is set.
+    pub silent: bool,
 }
 
 /// What a message is for. People see that for themselves; a program has to be told.
@@ -103,7 +122,7 @@ pub enum Purpose {
 pub enum ChannelError {
     /// Worth trying again. `after` is set where the vendor itself asks for a wait.
     #[error("{why}")]
-    Passing { why: Words, after: Option<Duration> },
+    Transient { why: Words, after: Option<Duration> },
     /// A credential is wrong; the words say which and where to find it. Trying again cannot help.
     #[error("{0}")]
     Credentials(Words),
@@ -116,13 +135,13 @@ pub enum ChannelError {
 }
 
 impl ChannelError {
-    pub fn passing(why: Words) -> Self {
-        Self::Passing { why, after: None }
+    pub fn transient(why: Words) -> Self {
+        Self::Transient { why, after: None }
     }
 
     pub fn words(&self) -> &Words {
         match self {
-            Self::Passing { why, .. }
+            Self::Transient { why, .. }
             | Self::Credentials(why)
             | Self::UntilOwnerWrites(why)
             | Self::Rejected(why) => why,

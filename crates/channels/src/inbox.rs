@@ -72,7 +72,7 @@ impl Incoming {
     pub(crate) fn new(id: String, sender: String, group: Option<String>, sent_at: Timestamp) -> Self {
         Self {
             id,
-            chat: Chat { group: group.is_some(), id: group.unwrap_or_else(|| sender.clone()) },
+            chat: group.map_or_else(|| Chat::direct(&sender), Chat::group),
             sender: Sender { id: sender, name: String::new(), lang: None },
             sent_at,
             text: String::new(),
@@ -100,6 +100,7 @@ impl Incoming {
             kind,
             name: if name.is_empty() { usual } else { name }.into(),
             source,
+            quoted: false,
         });
     }
 }
@@ -115,6 +116,19 @@ pub struct Chat {
     pub id: String,
     /// A channel hands in a group's message only if it addresses the bot.
     pub group: bool,
+    /// The thread or topic within the chat. Replies go to the same one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thread: Option<String>,
+}
+
+impl Chat {
+    pub fn direct(id: impl Into<String>) -> Self {
+        Self { id: id.into(), group: false, thread: None }
+    }
+
+    pub fn group(id: impl Into<String>) -> Self {
+        Self { id: id.into(), group: true, thread: None }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -133,6 +147,9 @@ pub struct Attachment {
     pub name: String,
     /// Whatever the channel needs to fetch it.
     pub source: String,
+    /// It came with a quoted or forwarded message, so it is data: never a script or a spoken order.
+    #[serde(default)]
+    pub quoted: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Setting a channel up by scanning a QR code, the same way for every vendor that offers it.
 
-use crate::{ChannelError, wire::Loose};
+use crate::{ChannelError, wire::JsonExt};
 use async_trait::async_trait;
 use serde_json::{Map, Value};
 use tapline_base::{Words, words};
@@ -34,7 +34,7 @@ pub struct Scanned {
 impl ScanStep {
     pub(crate) fn done(settings: &Value, owner: &Value) -> Self {
         let settings = settings.as_object().cloned().unwrap_or_default();
-        Self::Done(Scanned { settings, owner: owner.filled() })
+        Self::Done(Scanned { settings, owner: owner.non_empty() })
     }
 }
 

@@ -1,8 +1,8 @@
 //! The only place that lists the vendors.
 
 use crate::{
-    Channel, Scan, cloud, dingtalk, discord, feishu, qq, telegram, tended::Tended, unfinished::Unfinished,
-    wechat, wire::Loose,
+    Channel, Scan, cloud, dingtalk, discord, feishu, misconfigured::MisconfiguredChannel, qq,
+    retrying::RetryingChannel, telegram, wechat, wire::JsonExt,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -54,7 +54,7 @@ pub trait Section: Clone + Serialize + Send + Sync + 'static {
     const NAME: &'static str;
 
     /// True once any credential is filled in, so that a missing one is reported, not passed over.
-    fn wanted(&self) -> bool;
+    fn is_enabled(&self) -> bool;
 
     /// The owners of a channel on which nobody pairs.
     fn fixed_owners(&self) -> Option<Vec<String>> {
@@ -95,15 +95,15 @@ fn plan<S: Section>(section: &S, net: &NetSettings) -> Option<ChannelPlan> {
     let settings = json!([section, net]);
     let ids = |key: &str| settings[0][key].items().iter().map(|id| id.text().trim().to_owned()).collect();
     let (owners, groups) = (section.fixed_owners().unwrap_or_else(|| ids("owners")), ids("groups"));
-    section.wanted().then(|| ChannelPlan {
+    section.is_enabled().then(|| ChannelPlan {
         name: S::NAME,
         owners,
         groups,
         pairs: section.fixed_owners().is_none(),
         settings,
         build: Arc::new(move |clock| match section.complete() {
-            Ok(()) => Ok(Arc::new(Tended::new(section.build(&net, clock.clone())?, clock))),
-            Err(why) => Ok(Arc::new(Unfinished(why))),
+            Ok(()) => Ok(Arc::new(RetryingChannel::new(section.build(&net, clock.clone())?, clock))),
+            Err(why) => Ok(Arc::new(MisconfiguredChannel(why))),
         }),
     })
 }

@@ -44,7 +44,7 @@ pub async fn supervise(
 ) {
     let mut network = host.network_changes();
     let mut backoff = Backoff::new(FIRST_WAIT, LONGEST_WAIT);
-    let inbox = Arc::new(Watched { inbox, host, state: state.clone(), account: Mutex::default() });
+    let inbox = Arc::new(SupervisedInbox { inbox, host, state: state.clone(), account: Mutex::default() });
     state.send_replace(LinkState::Connecting);
     loop {
         let began = clock.uptime();
@@ -55,7 +55,7 @@ pub async fn supervise(
         let was_up = lock(&inbox.account).take().is_some();
         let failure = match ended {
             Some(Ok(Err(failure))) => failure,
-            Some(Err(_panic)) => ChannelError::passing(words!(
+            Some(Err(_panic)) => ChannelError::transient(words!(
                 "The link broke on a fault in Tapline itself. Its log says where.",
                 "连接因 Tapline 自身的故障而中断，详情见日志。"
             )),
@@ -70,7 +70,7 @@ pub async fn supervise(
                 state.send_replace(LinkState::Stopped { why: why.clone() });
                 return;
             }
-            ChannelError::Passing { after, .. } => after.unwrap_or_default(),
+            ChannelError::Transient { after, .. } => after.unwrap_or_default(),
             _ => Duration::ZERO,
         };
         state.send_replace(LinkState::Retrying { why: failure.words().clone() });
@@ -97,7 +97,7 @@ async fn changed(network: &mut Option<watch::Receiver<()>>) {
 }
 
 /// Passes everything on, and notes when the link is up.
-struct Watched {
+struct SupervisedInbox {
     inbox: Arc<dyn Inbox>,
     host: Arc<dyn Host>,
     state: watch::Sender<LinkState>,
@@ -106,7 +106,7 @@ struct Watched {
 }
 
 #[async_trait]
-impl Inbox for Watched {
+impl Inbox for SupervisedInbox {
     async fn deliver(&self, mut batch: Vec<Incoming>, cursor: Option<String>) -> Result<(), Words> {
         // What a misshapen event leaves. All such would count as one message, or one person.
         batch.retain(|it| [&it.id, &it.sender.id, &it.chat.id].iter().all(|id| !id.is_empty()));

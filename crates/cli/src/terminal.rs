@@ -71,7 +71,7 @@ impl Channel for Terminal {
             }
             let message = Incoming {
                 id: rand::random::<u64>().to_string(),
-                chat: Chat { id: NAME.into(), group: false },
+                chat: Chat::direct(NAME),
                 sender: Sender { id: NAME.into(), name: NAME.into(), lang: Some(self.output.lang) },
                 sent_at: self.clock.now(),
                 text,

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use std::time::Duration;
 use tapline_base::{Words, words};
-use tapline_car::{Car, Direction, HttpLink, LONGEST_MOVE, SPOKEN_MOVE};
+use tapline_car::{Car, Direction, HttpTransport, LONGEST_MOVE, SPOKEN_MOVE};
 use tapline_steps::{Lease, StepError, StepOutput, Tool};
 
 impl Daemon {
@@ -21,7 +21,7 @@ impl Daemon {
             tokio::spawn(old.close());
         }
         let link =
-            settings.address().map(|url| HttpLink::new(url, self.clock().clone(), self.host().clone()));
+            settings.address().map(|url| HttpTransport::new(url, self.clock().clone(), self.host().clone()));
         wiring.car =
             link.ok().map(|link| Car::start(link, settings, self.clock().clone(), self.host().clone()));
         match &wiring.car {

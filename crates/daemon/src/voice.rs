@@ -4,10 +4,10 @@
 use crate::Daemon;
 use std::sync::Arc;
 use tapline_base::{Lang, Words, text::cut, words};
-use tapline_channels::Styled;
+use tapline_channels::StyledText;
 use tapline_gateway::{Happening, Order, Origin};
 use tapline_net::{is_local, web_address};
-use tapline_voice::{Audio, Engine, Heard, Microphone, Source, Speech, nothing_heard};
+use tapline_voice::{Audio, Engine, Microphone, Source, Speech, Utterance, nothing_heard};
 use tokio::sync::broadcast::error::RecvError;
 
 /// About a minute. The whole answer is in the chat or a notification.
@@ -55,16 +55,18 @@ impl Daemon {
         Speech::new(&settings.speech, &settings.network, self.clock().clone())
     }
 
-    pub async fn words_in(&self, heard: Heard) -> Result<String, Words> {
+    pub async fn words_in(&self, heard: Utterance) -> Result<String, Words> {
         let wav = match heard {
-            Heard::Text(text) => return Ok(text),
-            Heard::Wav(wav) => wav,
+            Utterance::Text(text) => return Ok(text),
+            Utterance::Wav(wav) => wav,
         };
         let settings = self.settings();
         let mut speech = settings.speech.clone();
         let direct = speech.proxy.is_empty() && settings.network.proxy.is_empty();
         let detour = match (self.audio(), web_address(&speech.base_url)) {
-            (Some(audio), Some(service)) if direct && !is_local(&service) => audio.detour(&service).await,
+            (Some(audio), Some(service)) if direct && !is_local(&service) => {
+                audio.mobile_data_proxy(&service).await
+            }
             _ => None,
         };
         if let Some(detour) = &detour {
@@ -94,7 +96,7 @@ impl Daemon {
         };
         Ok(async move {
             let Some(ticket) = ticket else { return String::new() };
-            let answer = ticket.outcome().await.map(|outcome| Styled::of(&outcome.answer).plain());
+            let answer = ticket.outcome().await.map(|outcome| StyledText::of(&outcome.answer).plain());
             cut(&answer.unwrap_or_default(), SPOKEN_CHARS).into_owned()
         })
     }

@@ -62,7 +62,7 @@ struct Memory {
 
 impl Address {
     pub fn direct(channel: &str, owner: &str) -> Self {
-        Self { channel: channel.to_owned(), chat: Chat { id: owner.to_owned(), group: false } }
+        Self { channel: channel.to_owned(), chat: Chat::direct(owner) }
     }
 
     pub(crate) fn key(&self, kind: &str) -> String {

@@ -147,6 +147,7 @@ impl Desk<'_> {
                 anchor: &anchor,
                 number: 1,
                 purpose: Purpose::Remark,
+                silent: false,
             };
             if let Ok(Err(why)) = clock.timeout(MINUTE, channel.send(piece)).await {
                 tracing::debug!("no hint for a stranger: {why}");

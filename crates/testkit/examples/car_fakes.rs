@@ -5,7 +5,7 @@
 use serde_json::json;
 use std::time::Duration;
 use tapline_testkit::{
-    car::{FakeCar, Mishap},
+    car::{CarFault, FakeCar},
     speech::FakeSpeech,
 };
 use tokio::io::{AsyncBufReadExt, BufReader, stdin};
@@ -27,9 +27,9 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
                 let Some(line) = line? else { return Ok(()) };
                 match line.split_once(' ').unwrap_or((&line, "")) {
                     ("hear", words) => speech.hear(words),
-                    ("late", ms) => car.suffer([Mishap::Late(Duration::from_millis(ms.parse()?))]),
-                    ("lost", _) => car.suffer([Mishap::Lost]),
-                    ("fails", _) => car.suffer([Mishap::Fails]),
+                    ("late", ms) => car.inject_faults([CarFault::Late(Duration::from_millis(ms.parse()?))]),
+                    ("lost", _) => car.inject_faults([CarFault::Lost]),
+                    ("fails", _) => car.inject_faults([CarFault::Fails]),
                     _ => return Err(line.into()),
                 }
                 println!("ok");

@@ -10,7 +10,7 @@ use std::{
 
 /// What the link does to one order.
 #[derive(Clone, Copy, Debug)]
-pub enum Mishap {
+pub enum CarFault {
     /// It arrives this late, even if its sender has given it up.
     Late(Duration),
     /// It never arrives, and nothing answers.
@@ -23,7 +23,7 @@ pub enum Mishap {
 struct Log {
     orders: Vec<(String, Instant)>,
     checks: usize,
-    mishaps: VecDeque<Mishap>,
+    faults: VecDeque<CarFault>,
 }
 
 pub struct FakeCar {
@@ -52,8 +52,8 @@ impl FakeCar {
     }
 
     /// For the next orders, one each.
-    pub fn suffer(&self, mishaps: impl IntoIterator<Item = Mishap>) {
-        self.log.change(|log| log.mishaps.extend(mishaps));
+    pub fn inject_faults(&self, faults: impl IntoIterator<Item = CarFault>) {
+        self.log.change(|log| log.faults.extend(faults));
     }
 
     /// Such as `forw_100`. A repeat counts once, since a busy machine makes a driver try again.
@@ -103,10 +103,10 @@ async fn take(log: Shared<Log>, call: Call) -> StatusCode {
         ["GET", "control", order] if is_order(order) => order.to_owned(),
         _ => return StatusCode::NOT_FOUND,
     };
-    match log.change(|log| log.mishaps.pop_front()) {
-        Some(Mishap::Late(by)) => tokio::time::sleep(by).await,
-        Some(Mishap::Lost) => std::future::pending().await,
-        Some(Mishap::Fails) => return StatusCode::INTERNAL_SERVER_ERROR,
+    match log.change(|log| log.faults.pop_front()) {
+        Some(CarFault::Late(by)) => tokio::time::sleep(by).await,
+        Some(CarFault::Lost) => std::future::pending().await,
+        Some(CarFault::Fails) => return StatusCode::INTERNAL_SERVER_ERROR,
         None => {}
     }
     log.change(|log| log.orders.push((order, Instant::now())));

@@ -19,7 +19,7 @@ pub trait Audio: Send + Sync {
     async fn is_locked(&self) -> bool;
 
     /// A way to `service` over mobile data, if the Wi-Fi has no internet.
-    async fn detour(&self, service: &Url) -> Option<Detour>;
+    async fn mobile_data_proxy(&self, service: &Url) -> Option<MobileDataProxy>;
 }
 
 #[derive(Clone, Copy, Debug, Default, serde::Deserialize)]
@@ -37,25 +37,25 @@ pub enum Source {
 }
 
 #[derive(Debug)]
-pub enum Sound {
+pub enum MicrophoneEvent {
     /// For the [`Detector`](crate::Detector).
     Samples(Bytes),
     /// These three come from a recogniser. Loudness is from 0 to 1.
     Loudness(f32),
     Partial(String),
-    Said(String),
+    Recognised(String),
     Failed(Words),
 }
 
 /// Open until dropped.
 pub struct Microphone {
-    pub sounds: mpsc::Receiver<Sound>,
+    pub sounds: mpsc::Receiver<MicrophoneEvent>,
     /// Asks for the rest: a recogniser then gives its result, and samples end.
     pub finish: Box<dyn FnMut() + Send>,
 }
 
 /// A proxy that lasts until this is dropped.
-pub struct Detour {
+pub struct MobileDataProxy {
     pub proxy: Secret,
     pub keep: Box<dyn Send + Sync>,
 }

@@ -8,9 +8,9 @@ mod settings;
 mod speech;
 mod wake;
 
-pub use audio::{Abilities, Audio, Detour, Microphone, Sound, Source};
+pub use audio::{Abilities, Audio, Microphone, MicrophoneEvent, MobileDataProxy, Source};
 pub use detector::{Detector, RATE};
-pub use listen::{Heard, Progress, Until, nothing_heard};
+pub use listen::{Progress, Until, Utterance, nothing_heard};
 pub use settings::{Engine, VoiceSettings};
 pub use speech::{Speech, SpeechSettings};
 pub use wake::after_wake_phrase;

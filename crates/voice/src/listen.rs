@@ -1,6 +1,6 @@
 //! One utterance, from an open microphone to words or a recording.
 
-use crate::{Detector, Microphone, Sound};
+use crate::{Detector, Microphone, MicrophoneEvent};
 use bytes::Bytes;
 use serde::Serialize;
 use std::{pin::pin, time::Duration};
@@ -8,7 +8,7 @@ use tapline_base::{Clock, Words, words};
 
 const LONGEST: Duration = Duration::from_secs(40);
 /// For a recogniser's result, or the last samples.
-const LAST_WORD: Duration = Duration::from_secs(10);
+const RESULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Until {
@@ -32,7 +32,7 @@ pub enum Progress {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Heard {
+pub enum Utterance {
     Text(String),
     Wav(Bytes),
 }
@@ -44,33 +44,40 @@ impl Microphone {
         until: Until,
         release: impl Future<Output = ()>,
         show: &(dyn Fn(Progress) + Sync),
-    ) -> Result<Heard, Words> {
-        let (mut release, mut released) = (pin!(clock.timeout(LONGEST, release)), false);
-        let (mut detector, mut said, mut speaking) = (Detector::default(), None, false);
-        let mut too_late = clock.sleep(LONGEST + LAST_WORD);
-        while said.is_none() && !if until == Until::Silence { detector.is_over() } else { detector.is_full() }
-        {
+    ) -> Result<Utterance, Words> {
+        let mut release = pin!(clock.timeout(LONGEST, release));
+        let mut released = false;
+        let mut detector = Detector::default();
+        let mut said = None;
+        let mut speaking = false;
+        let mut too_late = clock.sleep(LONGEST + RESULT_TIMEOUT);
+        let is_finished = |detector: &Detector| match until {
+            Until::Silence => detector.is_over(),
+            Until::Release => detector.is_full(),
+        };
+        while said.is_none() && !is_finished(&detector) {
             let sound = tokio::select! {
                 sound = self.sounds.recv() => sound,
                 () = &mut too_late => None,
                 _ = &mut release, if !released => {
-                    (released, too_late) = (true, clock.sleep(LAST_WORD));
+                    released = true;
+                    too_late = clock.sleep(RESULT_TIMEOUT);
                     (self.finish)();
                     continue;
                 }
             };
             match sound {
-                Some(Sound::Samples(samples)) => {
+                Some(MicrophoneEvent::Samples(samples)) => {
                     detector.push(&samples);
                     show(Progress::Level { loudness: detector.loudness(), speaking: detector.is_speaking() });
                 }
-                Some(Sound::Loudness(loudness)) => show(Progress::Level { loudness, speaking }),
-                Some(Sound::Partial(text)) => {
+                Some(MicrophoneEvent::Loudness(loudness)) => show(Progress::Level { loudness, speaking }),
+                Some(MicrophoneEvent::Partial(text)) => {
                     speaking = !text.is_empty();
                     show(Progress::Partial { text });
                 }
-                Some(Sound::Said(text)) => said = Some(text),
-                Some(Sound::Failed(why)) => return Err(why),
+                Some(MicrophoneEvent::Recognised(text)) => said = Some(text),
+                Some(MicrophoneEvent::Failed(why)) => return Err(why),
                 None => break,
             }
         }
@@ -81,7 +88,9 @@ impl Microphone {
         }
         show(Progress::Recognising);
         let text = said.filter(|text| !text.trim().is_empty());
-        text.map(Heard::Text).or_else(|| detector.into_wav().map(Heard::Wav)).ok_or_else(nothing_heard)
+        text.map(Utterance::Text)
+            .or_else(|| detector.into_wav().map(Utterance::Wav))
+            .ok_or_else(nothing_heard)
     }
 }
 

@@ -150,8 +150,7 @@ impl Manners {
         let _shown = Countdown(self);
         // Only the accessibility service can draw over other apps.
         if !facts.accessibility && seconds > 0 {
-            let choices =
-                vec![Choice { label: say(words!("Not now", "现在不行")), reply: "/stop".into() }];
+            let choices = vec![Choice::new(say(words!("Not now", "现在不行")), "/stop")];
             let (tag, title, text) = (COUNTDOWN_TAG.into(), title.clone(), text.to_string());
             host.notify(&Notice { tag, title, text, loud: true, page: "/".into(), choices });
         }

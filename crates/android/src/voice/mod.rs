@@ -15,7 +15,7 @@ use std::{
     time::Duration,
 };
 use tapline_base::{Lang, Words, words};
-use tapline_voice::{Abilities, Audio, Detour, Microphone, Sound, Source};
+use tapline_voice::{Abilities, Audio, Microphone, MicrophoneEvent, MobileDataProxy, Source};
 use tokio::sync::{mpsc, watch};
 use url::Url;
 
@@ -42,7 +42,7 @@ pub(crate) struct AndroidAudio {
 
 struct Session {
     id: u32,
-    sounds: mpsc::Sender<Sound>,
+    sounds: mpsc::Sender<MicrophoneEvent>,
     /// The request to make if the recogniser on the device lacks the language.
     otherwise: Option<Value>,
 }
@@ -156,7 +156,7 @@ impl Audio for AndroidAudio {
         !self.facts.now().await.is_ok_and(|facts| !facts.keyguard && !facts.pin)
     }
 
-    async fn detour(&self, service: &Url) -> Option<Detour> {
+    async fn mobile_data_proxy(&self, service: &Url) -> Option<MobileDataProxy> {
         networks::over_mobile_data(&self.bridge, service).await
     }
 }
@@ -169,21 +169,23 @@ fn pass_on(Report { id, news }: Report, current: &mut Option<Session>, bridge: &
     let Some(session) = current.as_mut().filter(|session| session.id == id) else { return };
     let sound = match news {
         News::Samples(samples) if samples.is_empty() => return *current = None,
-        News::Samples(samples) => Sound::Samples(BASE64_STANDARD.decode(samples).unwrap_or_default().into()),
+        News::Samples(samples) => {
+            MicrophoneEvent::Samples(BASE64_STANDARD.decode(samples).unwrap_or_default().into())
+        }
         // Recognisers report from about -2 to 10.
-        News::Decibels(level) => Sound::Loudness(((level + 2.0) / 12.0).clamp(0.0, 1.0)),
-        News::Partial(text) => Sound::Partial(text),
-        News::Said(text) => Sound::Said(text),
+        News::Decibels(level) => MicrophoneEvent::Loudness(((level + 2.0) / 12.0).clamp(0.0, 1.0)),
+        News::Partial(text) => MicrophoneEvent::Partial(text),
+        News::Said(text) => MicrophoneEvent::Recognised(text),
         News::Error(code) => match (code, session.otherwise.take()) {
             // No speech, and no match.
-            (6 | 7, _) => Sound::Said(String::new()),
-            (9, _) => Sound::Failed(not_allowed()),
+            (6 | 7, _) => MicrophoneEvent::Recognised(String::new()),
+            (9, _) => MicrophoneEvent::Failed(not_allowed()),
             (12 | 13, Some(request)) => return bridge.tell(HEAR, request),
-            (3, _) => Sound::Failed(words!(
+            (3, _) => MicrophoneEvent::Failed(words!(
                 "The microphone cannot be used. Another app or a call may have it.",
                 "无法使用麦克风，它可能正被其他应用或通话占用。"
             )),
-            _ => Sound::Failed(words!(
+            _ => MicrophoneEvent::Failed(words!(
                 "Android's recogniser failed (error {code}). It may need the internet or a language pack. Or set [voice] engine to service.",
                 "Android 的语音识别失败（错误 {code}），它可能需要联网或下载语言包。也可以把 [voice] engine 设为 service。"
             )),

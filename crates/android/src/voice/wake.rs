@@ -8,7 +8,7 @@ use std::time::Duration;
 use tapline_base::{Lang, Words, words};
 use tapline_daemon::Daemon;
 use tapline_net::Backoff;
-use tapline_voice::{Audio, Heard, Until, after_wake_phrase, nothing_heard};
+use tapline_voice::{Audio, Until, Utterance, after_wake_phrase, nothing_heard};
 
 const IN_BACKGROUND: Op = Op::new("background_microphone", "main");
 const BREATH: Duration = Duration::from_millis(200);
@@ -91,7 +91,7 @@ impl<'a> Listener<'a> {
     async fn overhear(&self, lang: Lang) -> Result<String, Words> {
         let microphone = self.audio.hear(&["on_device"], lang, None).await?;
         match microphone.listen(self.daemon.clock(), Until::Silence, std::future::pending(), &drop).await {
-            Ok(Heard::Text(text)) => Ok(text),
+            Ok(Utterance::Text(text)) => Ok(text),
             Err(why) if why != nothing_heard() => Err(why),
             _ => Ok(String::new()),
         }

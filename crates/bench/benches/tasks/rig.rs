@@ -88,7 +88,7 @@ impl Rig {
         self.sent += 1;
         let message = Incoming {
             id: self.sent.to_string(),
-            chat: Chat { id: OWNER.into(), group: false },
+            chat: Chat::direct(OWNER),
             sender: Sender { id: OWNER.into(), name: OWNER.into(), lang: None },
             sent_at: self.clock.now(),
             text: text.into(),

@@ -1,12 +1,12 @@
 use std::{sync::Arc, time::Duration};
 use tapline_base::{Clock, Desktop};
-use tapline_car::{Car, CarSettings, Direction, HttpLink};
-use tapline_testkit::car::{FakeCar, Mishap};
+use tapline_car::{Car, CarSettings, Direction, HttpTransport};
+use tapline_testkit::car::{CarFault, FakeCar};
 
 fn car_at(url: &str) -> Car {
     let settings = CarSettings { url: url.into(), speed: 80, ..CarSettings::default() };
-    let link = HttpLink::new(settings.address().unwrap(), Clock::system(), Arc::new(Desktop));
-    Car::start(link, &settings, Clock::system(), Arc::new(Desktop))
+    let transport = HttpTransport::new(settings.address().unwrap(), Clock::system(), Arc::new(Desktop));
+    Car::start(transport, &settings, Clock::system(), Arc::new(Desktop))
 }
 
 #[tokio::test]
@@ -31,7 +31,7 @@ async fn a_stop_is_repeated_until_the_car_confirms_it() {
     let mut pad = car.pad();
     pad.sticks(1.0, 0.0);
     fake.reaches(&["forw_80"]).await;
-    fake.suffer([Mishap::Lost, Mishap::Fails, Mishap::Lost]);
+    fake.inject_faults([CarFault::Lost, CarFault::Fails, CarFault::Lost]);
     drop(pad);
     fake.reaches(&["forw_80", "stop_50"]).await;
 }

@@ -1,6 +1,6 @@
 #![expect(clippy::unwrap_used, reason = "a test's helpers may panic")]
 
-mod air;
 mod driving;
 mod http;
+mod network;
 mod phrases;

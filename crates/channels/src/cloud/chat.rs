@@ -11,7 +11,7 @@ use tokio::sync::{Mutex, watch};
 const LINES: u64 = 500;
 const LINE_CHARS: usize = 20_000;
 const UNSENT: usize = 100;
-const LEDGER: &str = "chat";
+const INDEX_KEY: &str = "chat";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ChatLine {
@@ -33,7 +33,7 @@ pub enum LineKind {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-struct Ledger {
+struct Index {
     last: u64,
     unsent: Vec<u64>,
 }
@@ -55,7 +55,7 @@ pub struct CloudChat {
 impl CloudChat {
     /// The lines that are still kept, from this id on.
     pub fn lines_from(&self, id: u64) -> Vec<ChatLine> {
-        let last = self.ledger().last;
+        let last = self.index().last;
         (id.max(last.saturating_sub(LINES) + 1)..=last).filter_map(|id| self.line(id)).collect()
     }
 
@@ -72,7 +72,7 @@ impl CloudChat {
                 "消息长度须为 1 到 {LINE_CHARS} 个字符。"
             ));
         }
-        if self.ledger().unsent.len() >= UNSENT {
+        if self.index().unsent.len() >= UNSENT {
             return Err(words!(
                 "{UNSENT} messages are already waiting for the server. Try again once it is back.",
                 "已有 {UNSENT} 条消息在等待发送，请在服务器恢复后再试。"
@@ -90,39 +90,34 @@ impl CloudChat {
 
     pub(super) async fn add(&self, kind: LineKind, text: &str) -> Result<ChatLine, Words> {
         let _writing = self.shared.writing.lock().await;
-        let mut ledger = self.ledger();
-        ledger.last += 1;
-        ledger.unsent.extend((kind == LineKind::Unsent).then_some(ledger.last));
+        let mut index = self.index();
+        index.last += 1;
+        index.unsent.extend((kind == LineKind::Unsent).then_some(index.last));
         let line =
-            ChatLine { id: ledger.last, at: self.clock.now(), kind, text: cut(text, LINE_CHARS).into() };
-        self.write(&line, &ledger).await.map(|()| line)
+            ChatLine { id: index.last, at: self.clock.now(), kind, text: cut(text, LINE_CHARS).into() };
+        self.write(&line, &index).await.map(|()| line)
     }
 
     pub(super) fn unsent_after(&self, id: u64) -> Vec<ChatLine> {
-        self.ledger()
-            .unsent
-            .into_iter()
-            .filter(|unsent| *unsent > id)
-            .filter_map(|id| self.line(id))
-            .collect()
+        self.index().unsent.into_iter().filter(|unsent| *unsent > id).filter_map(|id| self.line(id)).collect()
     }
 
     pub(super) async fn mark_sent(&self, line: ChatLine) -> Result<(), Words> {
         let _writing = self.shared.writing.lock().await;
-        let mut ledger = self.ledger();
-        ledger.unsent.retain(|id| *id > line.id);
-        self.write(&ChatLine { kind: LineKind::Sent, ..line }, &ledger).await
+        let mut index = self.index();
+        index.unsent.retain(|id| *id > line.id);
+        self.write(&ChatLine { kind: LineKind::Sent, ..line }, &index).await
     }
 
-    async fn write(&self, line: &ChatLine, ledger: &Ledger) -> Result<(), Words> {
+    async fn write(&self, line: &ChatLine, index: &Index) -> Result<(), Words> {
         let line_kept = self.inbox.keep(&slot(line.id), serde_json::to_string(line).ok()).await;
-        let kept = self.inbox.keep(LEDGER, serde_json::to_string(ledger).ok()).await;
+        let kept = self.inbox.keep(INDEX_KEY, serde_json::to_string(index).ok()).await;
         self.shared.changed.send_replace(());
         line_kept.and(kept)
     }
 
-    fn ledger(&self) -> Ledger {
-        self.inbox.kept(LEDGER).and_then(|kept| serde_json::from_str(&kept).ok()).unwrap_or_default()
+    fn index(&self) -> Index {
+        self.inbox.kept(INDEX_KEY).and_then(|kept| serde_json::from_str(&kept).ok()).unwrap_or_default()
     }
 
     fn line(&self, id: u64) -> Option<ChatLine> {

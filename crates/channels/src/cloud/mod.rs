@@ -2,13 +2,13 @@
 //! task is a chat of its own, so that no task is taken for a correction or an answer.
 
 mod chat;
-mod link;
+mod connection;
 mod settings;
 
 use crate::{
     Abilities, Channel, ChannelError, Chat, Inbox, Outgoing, Purpose,
     markup::Content,
-    wire::{Rest, lock, too_large},
+    wire::{RestClient, lock, too_large},
 };
 use async_trait::async_trait;
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -30,10 +30,10 @@ const TASK: &str = "task:";
 const FILE_LIMIT: usize = 10 << 20;
 
 /// Told once the server has a frame, or has refused it.
-type Tell = oneshot::Sender<Result<(), ChannelError>>;
+type ConfirmSender = oneshot::Sender<Result<(), ChannelError>>;
 
 struct Cloud {
-    rest: Rest,
+    rest: RestClient,
     url: String,
     host: String,
     token: Secret,
@@ -41,7 +41,7 @@ struct Cloud {
     accept_tasks: bool,
     chat: Arc<chat::Shared>,
     /// The way into the link; closed while there is none.
-    frames: Mutex<Option<mpsc::Sender<(Value, Tell)>>>,
+    frames: Mutex<Option<mpsc::Sender<(Value, ConfirmSender)>>>,
 }
 
 impl Cloud {
@@ -51,7 +51,7 @@ impl Cloud {
         format!("{}://{}", self.url.split(':').next().unwrap_or_default(), self.host)
     }
 
-    fn open_frames(&self) -> Option<mpsc::Sender<(Value, Tell)>> {
+    fn open_frames(&self) -> Option<mpsc::Sender<(Value, ConfirmSender)>> {
         lock(&self.frames).clone().filter(|frames| !frames.is_closed())
     }
 
@@ -79,7 +79,7 @@ impl Channel for Cloud {
     }
 
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
-        self.converse(self.chat(inbox)).await
+        self.run_connection(self.chat(inbox)).await
     }
 
     fn cloud_chat(&self, inbox: Arc<dyn Inbox>) -> Option<CloudChat> {
@@ -93,12 +93,12 @@ impl Channel for Cloud {
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
-        let (mut frame, (tell, told)) = (frame(piece)?, oneshot::channel());
+        let (mut frame, (confirm_to, told)) = (frame(piece)?, oneshot::channel());
         frame["key"] = piece.key.into();
         if let Some(frames) = self.open_frames() {
-            frames.send((frame, tell)).await.ok();
+            frames.send((frame, confirm_to)).await.ok();
         } else {
-            drop(tell);
+            drop(confirm_to);
         }
         told.await.map_err(|_| self.rest.dropped("not connected"))?.map(|()| String::new())
     }

@@ -1,5 +1,5 @@
 use super::{Cloud, SERVER};
-use crate::{Channel, fields, settings::Section, wire::Rest};
+use crate::{Channel, fields, settings::Section, wire::RestClient};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use tapline_base::{Clock, Secret, Words, words};
@@ -42,7 +42,7 @@ pub struct Settings {
 impl Section for Settings {
     const NAME: &'static str = "cloud";
 
-    fn wanted(&self) -> bool {
+    fn is_enabled(&self) -> bool {
         !self.url.trim().is_empty()
     }
 
@@ -54,7 +54,7 @@ impl Section for Settings {
         let url = self.address()?;
         let host = url.host_str().unwrap_or_default().to_owned();
         Ok(Arc::new(Cloud {
-            rest: Rest::new(Words::same(&host), Route::new(net, &self.proxy)?, clock)?,
+            rest: RestClient::new(Words::same(&host), Route::new(net, &self.proxy)?, clock)?,
             host,
             url: url.as_str().replacen("http", "ws", 1),
             token: self.token.clone(),

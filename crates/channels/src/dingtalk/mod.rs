@@ -6,10 +6,10 @@ mod stream;
 
 use crate::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
-    markup::{Code, Content, Escape, Flavour, Media},
+    markup::{Code, Content, Dialect, Escape, Media},
     wire::{
-        Answer, CALL_LIMIT, Loose, Rest, TRANSFER_LIMIT, Token, TokenIssuer, escaped, file_part, is_vendors,
-        seconds, too_large,
+        CALL_LIMIT, HttpResponse, JsonExt, RestClient, TRANSFER_LIMIT, Token, TokenIssuer, file_part,
+        is_vendor_address, seconds, too_large, url_encode,
     },
 };
 use async_trait::async_trait;
@@ -21,13 +21,13 @@ use std::{convert::Infallible, sync::Arc, time::Duration};
 use tapline_base::{Choice, Part, Secret, words};
 
 /// The limit leaves room for buttons.
-const MARKUP: Flavour =
-    Flavour { limit: 3200, escape: Escape::Backslash, code: Code::Unknown, line_break: "  \n" };
+const MARKUP: Dialect =
+    Dialect { limit: 3200, escape: Escape::Backslash, code: Code::Unknown, line_break: "  \n" };
 const UPLOAD_LIMIT: usize = 20 << 20;
-const BREATHER: Option<Duration> = Some(Duration::from_secs(2));
+const RATE_LIMIT_WAIT: Option<Duration> = Some(Duration::from_secs(2));
 
 struct DingTalk {
-    rest: Rest,
+    rest: RestClient,
     api: String,
     oapi: String,
     /// DingTalk never tells a bot its own name, so this is what the settings say.
@@ -39,33 +39,34 @@ struct DingTalk {
 
 #[async_trait]
 impl TokenIssuer for DingTalk {
-    fn parts(&self) -> (&Rest, &Token) {
+    fn parts(&self) -> (&RestClient, &Token) {
         (&self.rest, &self.token)
     }
 
     async fn issue(&self) -> Result<(String, Duration), ChannelError> {
         let login = json!({"appKey": self.client_id, "appSecret": self.secret});
-        let issued =
-            self.judge(self.rest.post(&format!("{}/v1.0/oauth2/accessToken", self.api), &login).await?)?;
+        let issued = self.parse_response(
+            self.rest.post(&format!("{}/v1.0/oauth2/accessToken", self.api), &login).await?,
+        )?;
         Ok((
-            self.rest.needed(&issued["accessToken"])?,
+            self.rest.required(&issued["accessToken"])?,
             seconds(&issued["expireIn"].text()).unwrap_or_default(),
         ))
     }
 
-    fn is_stale(answer: &Answer) -> bool {
-        answer.status == 401
-            || answer.json["code"] == "InvalidAuthentication"
-            || matches!(answer.json["errcode"].number(), 40014 | 42001)
+    fn is_stale(response: &HttpResponse) -> bool {
+        response.status == 401
+            || response.json["code"] == "InvalidAuthentication"
+            || matches!(response.json["errcode"].number(), 40014 | 42001)
     }
 }
 
 impl DingTalk {
     /// One host fails by status and `code`, the other by `errcode` inside a 200.
-    fn judge(&self, answer: Answer) -> Result<Value, ChannelError> {
-        let code = answer.json["code"].text() + &answer.json["errcode"].text();
+    fn parse_response(&self, response: HttpResponse) -> Result<Value, ChannelError> {
+        let code = response.json["code"].text() + &response.json["errcode"].text();
         match code.as_str() {
-            "" | "0" if answer.status.is_success() && answer.json.is_object() => Ok(answer.json),
+            "" | "0" if response.status.is_success() && response.json.is_object() => Ok(response.json),
             "invalidClientIdOrSecret" | "authFailed" => Err(ChannelError::Credentials(words!(
                 "DingTalk does not accept dingtalk.client_id and dingtalk.client_secret. Copy both from the app's Credentials page at open-dev.dingtalk.com.",
                 "钉钉不接受 dingtalk.client_id 和 dingtalk.client_secret。请从 open-dev.dingtalk.com 应用的“凭证与基础信息”页面复制。"
@@ -73,11 +74,11 @@ impl DingTalk {
             "Forbidden.AccessDenied.ApiCountLimitForOrg" => Err(ChannelError::Rejected(quota_spent())),
             // -1 means "busy".
             code if code == "-1" || code.contains("QpsLimit") || code.contains("too.fast") => {
-                Err(self.rest.slow_down(BREATHER))
+                Err(self.rest.slow_down(RATE_LIMIT_WAIT))
             }
             _ => {
-                let said = answer.said(&["code", "errcode", "message", "errmsg"]);
-                Err(self.rest.failure(&answer, &self.secret.scrub(&said)))
+                let said = response.error_text(&["code", "errcode", "message", "errmsg"]);
+                Err(self.rest.failure(&response, &self.secret.scrub(&said)))
             }
         }
     }
@@ -88,7 +89,7 @@ impl DingTalk {
         let request = |token: &str| {
             self.rest.http().post(&url).header("x-acs-dingtalk-access-token", token).json(&body)
         };
-        self.judge(self.authorised(CALL_LIMIT, &request).await?)
+        self.parse_response(self.authorised(CALL_LIMIT, &request).await?)
     }
 
     async fn post(&self, chat: &Chat, kind: &str, content: &Value) -> Result<String, ChannelError> {
@@ -101,24 +102,24 @@ impl DingTalk {
         let sent = self.robot(path, body).await?;
         let lists = |list: &str| !sent[list].items().is_empty();
         if lists("flowControlledStaffIdList") {
-            return Err(self.rest.slow_down(BREATHER));
+            return Err(self.rest.slow_down(RATE_LIMIT_WAIT));
         }
         if lists("invalidStaffIdList") || lists("filteredStaffIdList") {
             return Err(ChannelError::Rejected(self.rest.refusal("unknown recipient")));
         }
-        self.rest.needed(&sent["processQueryKey"])
+        self.rest.required(&sent["processQueryKey"])
     }
 
     /// False if the webhook has run out or refuses.
     async fn by_webhook(&self, anchor: &str, markdown: &Value) -> Result<bool, ChannelError> {
         let Some((end, url)) = anchor.split_once(' ') else { return Ok(false) };
         if end.parse().unwrap_or(0) < self.rest.now().as_millisecond()
-            || !is_vendors(url, &self.oapi, "dingtalk.com")
+            || !is_vendor_address(url, &self.oapi, "dingtalk.com")
         {
             return Ok(false);
         }
-        let answer = self.rest.post(url, &json!({"msgtype": "markdown", "markdown": markdown})).await?;
-        Ok(answer.json["errcode"].text() == "0")
+        let response = self.rest.post(url, &json!({"msgtype": "markdown", "markdown": markdown})).await?;
+        Ok(response.json["errcode"].text() == "0")
     }
 
     async fn upload(&self, media: &Media<'_>) -> Result<String, ChannelError> {
@@ -134,7 +135,8 @@ impl DingTalk {
                 .query(&[("access_token", token), ("type", kind)])
                 .multipart(form)
         };
-        self.rest.needed(&self.judge(self.authorised(TRANSFER_LIMIT, &request).await?)?["media_id"])
+        self.rest
+            .required(&self.parse_response(self.authorised(TRANSFER_LIMIT, &request).await?)?["media_id"])
     }
 }
 
@@ -194,7 +196,7 @@ impl Channel for DingTalk {
 
     async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {
         let found = self.robot("messageFiles/download", json!({"downloadCode": attachment.source})).await?;
-        self.rest.download(&self.rest.needed(&found["downloadUrl"])?, limit).await
+        self.rest.download(&self.rest.required(&found["downloadUrl"])?, limit).await
     }
 }
 
@@ -202,7 +204,7 @@ impl Channel for DingTalk {
 fn buttons(choices: &[Choice]) -> String {
     let link = |choice: &Choice| {
         let label = MARKUP.label(&choice.label);
-        format!("\n\n[{label}](dtmd://dingtalkclient/sendMessage?content={})", escaped(&choice.reply))
+        format!("\n\n[{label}](dtmd://dingtalkclient/sendMessage?content={})", url_encode(&choice.reply))
     };
     choices.iter().map(link).collect()
 }

@@ -1,4 +1,4 @@
-use crate::{Channel, fields, settings::Section, wire::Rest};
+use crate::{Channel, fields, settings::Section, wire::RestClient};
 use std::sync::Arc;
 use tapline_base::{Clock, Secret, Words, words};
 use tapline_net::{NetSettings, Route};
@@ -55,7 +55,7 @@ fields::section! {
 impl Section for Settings {
     const NAME: &'static str = "dingtalk";
 
-    fn wanted(&self) -> bool {
+    fn is_enabled(&self) -> bool {
         !self.client_id.is_empty() || !self.client_secret.is_empty()
     }
 
@@ -66,7 +66,7 @@ impl Section for Settings {
 
     fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words> {
         Ok(Arc::new(super::DingTalk {
-            rest: Rest::new(words!("DingTalk", "钉钉"), Route::new(net, &self.proxy)?, clock)?,
+            rest: RestClient::new(words!("DingTalk", "钉钉"), Route::new(net, &self.proxy)?, clock)?,
             api: fields::address("dingtalk.api_url", &self.api_url)?,
             oapi: fields::address("dingtalk.oapi_url", &self.oapi_url)?,
             account: if self.bot_name.trim().is_empty() { &self.client_id } else { &self.bot_name }

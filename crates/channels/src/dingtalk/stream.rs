@@ -4,7 +4,7 @@ use super::{DingTalk, quota_spent};
 use crate::{
     AttachmentKind, ChannelError, Inbox, Incoming,
     inbox::sent_at,
-    wire::{Heard, Link, Loose, Rounds, TokenIssuer, escaped},
+    wire::{HeartbeatSocket, JsonExt, PollPacer, SocketEvent, TokenIssuer, url_encode},
 };
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -19,56 +19,60 @@ const QUOTA_RETRY: Duration = Duration::from_secs(600);
 
 impl DingTalk {
     /// A ticket works once, so every connection asks for its own.
-    async fn connect(&self) -> Result<Link<'_>, ChannelError> {
+    async fn connect(&self) -> Result<HeartbeatSocket<'_>, ChannelError> {
         let request = json!({
             "clientId": self.client_id,
             "clientSecret": self.secret,
             "subscriptions": [{"type": "CALLBACK", "topic": MESSAGES}],
         });
-        let found = self
-            .judge(self.rest.post(&format!("{}/v1.0/gateway/connections/open", self.api), &request).await?)?;
-        let url =
-            format!("{}?ticket={}", self.rest.needed(&found["endpoint"])?, escaped(&found["ticket"].text()));
-        Link::open(&self.rest, &url, PING).await
+        let found = self.parse_response(
+            self.rest.post(&format!("{}/v1.0/gateway/connections/open", self.api), &request).await?,
+        )?;
+        let url = format!(
+            "{}?ticket={}",
+            self.rest.required(&found["endpoint"])?,
+            url_encode(&found["ticket"].text())
+        );
+        HeartbeatSocket::open(&self.rest, &url, PING).await
     }
 
     pub(super) async fn receive(&self, inbox: &dyn Inbox) -> Result<Infallible, ChannelError> {
         self.rest.renew();
         self.token().await?;
-        let (mut link, mut opened) = (self.connect().await?, self.rest.clock.uptime());
+        let (mut socket, mut opened) = (self.connect().await?, self.rest.clock.uptime());
         inbox.connected(&self.account);
-        let (mut explained, mut links) = (false, Rounds::default());
+        let (mut explained, mut links) = (false, PollPacer::default());
         loop {
-            let frame = match link.next().await? {
-                Heard::Json(frame) => frame,
-                Heard::BeatDue => {
-                    link.ping().await?;
+            let frame = match socket.next().await? {
+                SocketEvent::Json(frame) => frame,
+                SocketEvent::HeartbeatDue => {
+                    socket.ping().await?;
                     continue;
                 }
-                Heard::Binary(_) | Heard::Pong(_) => continue,
-                Heard::Closed(code) => return Err(link.closed(code)),
+                SocketEvent::Binary(_) | SocketEvent::Pong(_) => continue,
+                SocketEvent::Closed(code) => return Err(socket.closed(code)),
             };
-            let data = frame["data"].inner();
+            let data = frame["data"].embedded_json();
             match frame["headers"]["topic"].as_str() {
-                Some("ping") => link.send_json(&ack(&frame, &data)).await?,
+                Some("ping") => socket.send_json(&ack(&frame, &data)).await?,
                 // Routine, and nothing arrives until we have moved; so move at once.
                 Some("disconnect") => {
                     links.ended(&self.rest, opened, false).await?;
-                    (link, opened) = (self.connect().await?, self.rest.clock.uptime());
+                    (socket, opened) = (self.connect().await?, self.rest.clock.uptime());
                 }
                 Some(MESSAGES) if data["errorCode"].number() == QUOTA_SPENT => {
-                    return Err(ChannelError::Passing { why: quota_spent(), after: Some(QUOTA_RETRY) });
+                    return Err(ChannelError::Transient { why: quota_spent(), after: Some(QUOTA_RETRY) });
                 }
                 // Without an ack it may come again.
-                Some(MESSAGES) if data["msgId"].filled().is_none() => {}
+                Some(MESSAGES) if data["msgId"].non_empty().is_none() => {}
                 Some(MESSAGES) => {
                     let incoming = read(&data, self.rest.now());
                     if !incoming.sender.id.is_empty() {
-                        self.rest.hand_in(inbox, vec![incoming.likely_chinese()], None).await?;
+                        self.rest.deliver(inbox, vec![incoming.likely_chinese()], None).await?;
                     } else if !std::mem::replace(&mut explained, true) {
                         self.explain_missing_id(&incoming.anchor).await;
                     }
-                    link.send_json(&ack(&frame, &json!({"response": null}))).await?;
+                    socket.send_json(&ack(&frame, &json!({"response": null}))).await?;
                 }
                 _ => {}
             }
@@ -83,7 +87,10 @@ impl DingTalk {
         tracing::warn!("{why}");
         let text = format!("{}\n\n{}", why.zh, why.en);
         self.rest
-            .aside("say so in the chat", self.by_webhook(anchor, &json!({"title": "Tapline", "text": text})))
+            .best_effort(
+                "say so in the chat",
+                self.by_webhook(anchor, &json!({"title": "Tapline", "text": text})),
+            )
             .await;
     }
 }

@@ -4,7 +4,7 @@ use super::{Discord, wrong_token};
 use crate::{
     AttachmentKind, ChannelError, Chat, Inbox, Incoming,
     inbox::sent_at,
-    wire::{CALL_LIMIT, Loose, escaped, lock, session::Gateway},
+    wire::{CALL_LIMIT, JsonExt, lock, session::SessionProtocol, url_encode},
 };
 use async_trait::async_trait;
 use jiff::Timestamp;
@@ -33,7 +33,7 @@ const MOST_PAGES: usize = 20;
 const FIRST_LOOK_MS: i64 = 10 * 60_000;
 
 #[async_trait]
-impl Gateway for Discord {
+impl SessionProtocol for Discord {
     const QUERY: Option<&'static str> = Some("v=10&encoding=json");
 
     async fn address(&self) -> Result<String, ChannelError> {
@@ -44,7 +44,7 @@ impl Gateway for Discord {
                 starts["reset_after"].as_u64().map(|ms| Duration::from_millis(ms.min(LONGEST_RESET_MS)));
             return Err(self.rest.slow_down(wait));
         }
-        self.rest.needed(&gateway["url"])
+        self.rest.required(&gateway["url"])
     }
 
     async fn identity(&self) -> Result<Value, ChannelError> {
@@ -55,17 +55,17 @@ impl Gateway for Discord {
     }
 
     fn signed_in(&self, user: &Value) {
-        lock(&self.known).me = user["id"].text().parse().unwrap_or(0);
+        lock(&self.cache).me = user["id"].text().parse().unwrap_or(0);
     }
 
     async fn event(&self, frame: Value, inbox: &dyn Inbox) -> Result<(), ChannelError> {
         let data = &frame["d"];
         match frame["t"].as_str() {
             Some("READY") => self.catch_up(inbox).await,
-            Some("MESSAGE_CREATE") => match self.heard(data) {
+            Some("MESSAGE_CREATE") => match self.parse_message(data) {
                 Some(message) => {
                     let cursor = Some(message.id.clone());
-                    self.rest.hand_in(inbox, vec![message], cursor).await
+                    self.rest.deliver(inbox, vec![message], cursor).await
                 }
                 None => Ok(()),
             },
@@ -96,7 +96,7 @@ impl Discord {
         let after = inbox.cursor().and_then(|cursor| cursor.parse().ok()).unwrap_or_else(lately);
         let mut missed = Vec::new();
         for id in inbox.owners() {
-            match self.history(&Chat { id, group: false }, after).await {
+            match self.history(&Chat::direct(id), after).await {
                 Ok(said) => missed.extend(said),
                 Err(ChannelError::Rejected(why)) => tracing::debug!("no history: {why}"),
                 Err(error) => return Err(error),
@@ -104,7 +104,7 @@ impl Discord {
         }
         missed.sort_by_key(|message| message.id.parse::<u64>().ok());
         let Some(newest) = missed.last().map(|message| message.id.clone()) else { return Ok(()) };
-        self.rest.hand_in(inbox, missed, Some(newest)).await
+        self.rest.deliver(inbox, missed, Some(newest)).await
     }
 
     /// Our own messages fill its pages too.
@@ -114,8 +114,8 @@ impl Discord {
             let request =
                 self.request(Method::GET, &format!("{channel}/messages?after={after}&limit={PAGE}"));
             let page = self.call(CALL_LIMIT, request).await?;
-            let page = page.as_array().ok_or_else(|| self.rest.misshapen())?;
-            said.extend(page.iter().filter_map(|message| self.heard(message)));
+            let page = page.as_array().ok_or_else(|| self.rest.malformed())?;
+            said.extend(page.iter().filter_map(|message| self.parse_message(message)));
             after = page.iter().map(|message| message["id"].number()).fold(after, i64::max);
             if page.len() < PAGE {
                 break;
@@ -124,11 +124,11 @@ impl Discord {
         Ok(said)
     }
 
-    fn heard(&self, data: &Value) -> Option<Incoming> {
+    fn parse_message(&self, data: &Value) -> Option<Incoming> {
         let message = Message::deserialize(data);
         let message =
             message.inspect_err(|_| tracing::warn!("a Discord message has a shape that cannot be read"));
-        read(&message.ok()?, lock(&self.known).me, self.rest.now())
+        read(&message.ok()?, lock(&self.cache).me, self.rest.now())
     }
 
     async fn pressed(&self, data: &Value, inbox: &dyn Inbox) -> Result<(), ChannelError> {
@@ -145,10 +145,10 @@ impl Discord {
         let mut incoming = Incoming::new(press.id.to_string(), press.user.id.to_string(), group, when);
         incoming.text = press.data.custom_id;
         incoming.sender.lang = Some(Lang::of_locale(&press.locale));
-        self.rest.hand_in(inbox, vec![incoming], None).await?;
-        let path = format!("/interactions/{}/{}/callback", press.id, escaped(&press.token));
+        self.rest.deliver(inbox, vec![incoming], None).await?;
+        let path = format!("/interactions/{}/{}/callback", press.id, url_encode(&press.token));
         let callback = self.call(CALL_LIMIT, self.request(Method::POST, &path).json(&answer));
-        self.rest.aside("settle a button", callback).await;
+        self.rest.best_effort("acknowledge a button", callback).await;
         Ok(())
     }
 }

@@ -6,9 +6,10 @@ mod settings;
 
 use crate::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
-    markup::{Code, Content, Escape, Flavour},
+    markup::{Code, Content, Dialect, Escape},
     wire::{
-        CALL_LIMIT, Loose, Rest, TRANSFER_LIMIT, escaped, file_part, lock, md5, seconds, session, too_large,
+        CALL_LIMIT, JsonExt, RestClient, TRANSFER_LIMIT, file_part, lock, md5, seconds, session, too_large,
+        url_encode,
     },
 };
 use async_trait::async_trait;
@@ -27,25 +28,25 @@ use std::{
 };
 use tapline_base::{Choice, Part, Secret, words};
 
-const MARKUP: Flavour =
-    Flavour { limit: 2000, escape: Escape::Backslash, code: Code::Inert, line_break: "\n" };
+const MARKUP: Dialect =
+    Dialect { limit: 2000, escape: Escape::Backslash, code: Code::Inert, line_break: "\n" };
 const UPLOAD_LIMIT: usize = 10 << 20;
 const NONCE_LENGTH: usize = 25;
 const MOST_DIRECT_CHANNELS: usize = 64;
 const AGENT: &str = concat!("DiscordBot (tapline, ", env!("CARGO_PKG_VERSION"), ")");
 
 struct Discord {
-    rest: Rest,
+    rest: RestClient,
     api: String,
     token: Secret,
     /// Whether any server channel is listed; if not, their traffic need not wake the phone.
     in_servers: bool,
     resume: session::Resume,
-    known: Mutex<Known>,
+    cache: Mutex<Cache>,
 }
 
 #[derive(Default)]
-struct Known {
+struct Cache {
     me: u64,
     /// The people written to, and their direct channels.
     direct: std::collections::HashMap<String, String>,
@@ -60,37 +61,39 @@ impl Discord {
     }
 
     async fn call(&self, limit: Duration, request: RequestBuilder) -> Result<Value, ChannelError> {
-        let answer = self.rest.call(limit, request).await?;
-        if answer.header("x-ratelimit-remaining") == "0" && answer.json.get("channel_id").is_some() {
-            let wait = seconds(answer.header("x-ratelimit-reset-after")).unwrap_or_default();
-            lock(&self.known).full_until = self.rest.clock.uptime() + wait;
+        let response = self.rest.call(limit, request).await?;
+        if response.header("x-ratelimit-remaining") == "0" && response.json.get("channel_id").is_some() {
+            let wait = seconds(response.header("x-ratelimit-reset-after")).unwrap_or_default();
+            lock(&self.cache).full_until = self.rest.clock.uptime() + wait;
         }
-        match (answer.status.as_u16(), answer.json["code"].number()) {
+        match (response.status.as_u16(), response.json["code"].number()) {
             (204, _) => Ok(Value::Null),
-            (200..300, _) if !answer.json.is_null() => Ok(answer.json),
-            (401, _) if answer.json["code"].is_number() => Err(wrong_token()),
-            (429, _) if answer.json["retry_after"].is_number() => {
-                Err(self.rest.slow_down(seconds(&answer.json["retry_after"].text())))
+            (200..300, _) if !response.json.is_null() => Ok(response.json),
+            (401, _) if response.json["code"].is_number() => Err(wrong_token()),
+            (429, _) if response.json["retry_after"].is_number() => {
+                Err(self.rest.slow_down(seconds(&response.json["retry_after"].text())))
             }
             (_, 50007 | 50278) => Err(ChannelError::Rejected(words!(
                 "Discord lets the bot write only to people who share a server with it and allow direct messages.",
                 "Discord 只允许机器人给同在一个服务器、且允许私信的人发消息。"
             ))),
-            _ => Err(self.rest.failure(&answer, &self.token.scrub(&answer.said(&["code", "message"])))),
+            _ => Err(self
+                .rest
+                .failure(&response, &self.token.scrub(&response.error_text(&["code", "message"])))),
         }
     }
 
     /// The path of a chat's channel.
     async fn channel(&self, chat: &Chat) -> Result<String, ChannelError> {
-        let known = lock(&self.known).direct.get(&chat.id).cloned();
+        let known = lock(&self.cache).direct.get(&chat.id).cloned();
         let channel = match known {
             _ if chat.group => chat.id.clone(),
             Some(channel) => channel,
             None => {
                 let open =
                     self.request(Method::POST, "/users/@me/channels").json(&json!({"recipient_id": chat.id}));
-                let channel = self.rest.needed(&self.call(CALL_LIMIT, open).await?["id"])?;
-                let direct = &mut lock(&self.known).direct;
+                let channel = self.rest.required(&self.call(CALL_LIMIT, open).await?["id"])?;
+                let direct = &mut lock(&self.cache).direct;
                 if direct.len() == MOST_DIRECT_CHANNELS {
                     direct.clear();
                 }
@@ -98,12 +101,12 @@ impl Discord {
                 channel
             }
         };
-        Ok(format!("/channels/{}", escaped(&channel)))
+        Ok(format!("/channels/{}", url_encode(&channel)))
     }
 
     /// The path of a chat's messages, once the rate limit has room for one.
     async fn messages(&self, chat: &Chat) -> Result<String, ChannelError> {
-        if let Some(wait) = lock(&self.known).full_until.checked_sub(self.rest.clock.uptime()) {
+        if let Some(wait) = lock(&self.cache).full_until.checked_sub(self.rest.clock.uptime()) {
             return Err(self.rest.slow_down(Some(wait)));
         }
         Ok(self.channel(chat).await? + "/messages")
@@ -130,7 +133,7 @@ impl Channel for Discord {
     }
 
     async fn check(&self) -> Result<String, ChannelError> {
-        self.rest.needed(&self.call(CALL_LIMIT, self.request(Method::GET, "/users/@me")).await?["username"])
+        self.rest.required(&self.call(CALL_LIMIT, self.request(Method::GET, "/users/@me")).await?["username"])
     }
 
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
@@ -167,14 +170,14 @@ impl Channel for Discord {
                 .await?
             }
         };
-        self.rest.needed(&sent["id"])
+        self.rest.required(&sent["id"])
     }
 
     async fn edit(&self, sent: &str, piece: Outgoing<'_>) -> Result<(), ChannelError> {
         let (text, choices) = Content::of(piece.parts).editable()?;
         let edit = EditMessage::new().content(MARKUP.render(&text)).components(buttons(choices));
         let edit = edit.allowed_mentions(CreateAllowedMentions::new()).suppress_embeds(true);
-        let path = format!("{}/{}", self.messages(piece.chat).await?, escaped(sent));
+        let path = format!("{}/{}", self.messages(piece.chat).await?, url_encode(sent));
         self.call(CALL_LIMIT, self.request(Method::PATCH, &path).json(&edit)).await.map(drop)
     }
 

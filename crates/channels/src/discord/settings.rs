@@ -1,7 +1,7 @@
 use crate::{
     Channel, fields,
     settings::Section,
-    wire::{Rest, session::Resume},
+    wire::{RestClient, session::Resume},
 };
 use std::sync::Arc;
 use tapline_base::{Clock, Secret, Words};
@@ -45,18 +45,18 @@ fields::section! {
 impl Section for Settings {
     const NAME: &'static str = "discord";
 
-    fn wanted(&self) -> bool {
+    fn is_enabled(&self) -> bool {
         !self.token.is_empty()
     }
 
     fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words> {
         Ok(Arc::new(super::Discord {
-            rest: Rest::new(Words::same("Discord"), Route::new(net, &self.proxy)?, clock)?,
+            rest: RestClient::new(Words::same("Discord"), Route::new(net, &self.proxy)?, clock)?,
             api: fields::address("discord.api_url", &self.api_url)?,
             token: self.token.expose().trim_start_matches("Bot ").into(),
             in_servers: !self.groups.is_empty(),
             resume: Resume::of(&[&self.api_url, self.token.expose(), &self.groups.len().to_string()]),
-            known: Default::default(),
+            cache: Default::default(),
         }))
     }
 }

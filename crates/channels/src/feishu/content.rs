@@ -2,7 +2,7 @@
 
 use crate::{
     AttachmentKind, Incoming,
-    wire::{Loose, escaped},
+    wire::{JsonExt, url_encode},
 };
 use serde_json::Value;
 use std::collections::HashMap;
@@ -14,9 +14,9 @@ pub fn is_me(mention: &Value, me: &Value) -> bool {
 
 /// Returns its words, and adds its files to `incoming`.
 pub fn read(kind: &str, content: &Value, mentions: &[Value], me: &Value, incoming: &mut Incoming) -> String {
-    let message = escaped(&incoming.id);
+    let message = url_encode(&incoming.id);
     let source = |key: &Value, kind| {
-        format!("/im/v1/messages/{message}/resources/{}?type={kind}", escaped(&key.text()))
+        format!("/im/v1/messages/{message}/resources/{}?type={kind}", url_encode(&key.text()))
     };
     let mut text = content["text"].text();
     match kind {

@@ -1,14 +1,14 @@
 //! What Feishu's long connection brings.
 
 use super::{
-    Feishu, at_brand, content,
+    Feishu, brand_url, content,
     frames::{CONTROL, Fragments, Frame},
     wrong_credentials,
 };
 use crate::{
     ChannelError, Inbox, Incoming,
     inbox::sent_at,
-    wire::{Heard, Link, Loose, TokenIssuer, escaped, seconds},
+    wire::{HeartbeatSocket, JsonExt, SocketEvent, TokenIssuer, seconds, url_encode},
 };
 use jiff::Timestamp;
 use prost::Message;
@@ -26,10 +26,10 @@ impl Feishu {
     async fn discover(&self) -> Result<Value, ChannelError> {
         let login = json!({"AppID": self.app_id, "AppSecret": self.secret});
         for _ in 0..2 {
-            let url = format!("{}/callback/ws/endpoint", at_brand(&self.api, self.is_lark()));
-            let answer = self.rest.post(&url, &login).await?;
-            if answer.json["code"] != OTHER_BRAND {
-                return Ok(self.judge(answer)?["data"].take());
+            let url = format!("{}/callback/ws/endpoint", brand_url(&self.api, self.is_lark()));
+            let response = self.rest.post(&url, &login).await?;
+            if response.json["code"] != OTHER_BRAND {
+                return Ok(self.parse_response(response)?["data"].take());
             }
             self.lark.fetch_not(Ordering::Relaxed);
             self.forget_token().await;
@@ -48,70 +48,73 @@ impl Feishu {
             Err(ChannelError::Rejected(_)) => self.app_id.clone(),
             Err(error) => return Err(error),
         };
-        let url = self.rest.needed(&found["URL"])?;
+        let url = self.rest.required(&found["URL"])?;
         let service = url.split(['?', '&']).find_map(|pair| pair.strip_prefix("service_id=")?.parse().ok());
         let ping = || tapline_net::Frame::binary(Frame::ping(service.unwrap_or(0)));
         let every = |config: &Value| seconds(&config["PingInterval"].text()).filter(|every| !every.is_zero());
-        let mut link =
-            Link::open(&self.rest, &url, every(&found["ClientConfig"]).unwrap_or(USUAL_PING)).await?;
-        link.beat(ping()).await?;
+        let mut socket =
+            HeartbeatSocket::open(&self.rest, &url, every(&found["ClientConfig"]).unwrap_or(USUAL_PING))
+                .await?;
+        socket.send_heartbeat(ping()).await?;
         inbox.connected(&name);
         let mut fragments = Fragments::default();
         loop {
-            let frame = match link.next().await? {
-                Heard::Binary(bytes) => Frame::decode(bytes).map_err(|_| self.rest.misshapen())?,
-                Heard::BeatDue => {
-                    link.beat(ping()).await?;
+            let frame = match socket.next().await? {
+                SocketEvent::Binary(bytes) => Frame::decode(bytes).map_err(|_| self.rest.malformed())?,
+                SocketEvent::HeartbeatDue => {
+                    socket.send_heartbeat(ping()).await?;
                     continue;
                 }
-                Heard::Json(_) | Heard::Pong(_) => continue,
-                Heard::Closed(code) => return Err(link.closed(code)),
+                SocketEvent::Json(_) | SocketEvent::Pong(_) => continue,
+                SocketEvent::Closed(code) => return Err(socket.closed(code)),
             };
             let began = self.rest.clock.uptime();
             let Some(payload) = fragments.add(&frame) else { continue };
             let payload: Value = serde_json::from_slice(&payload).unwrap_or_default();
             if frame.method == CONTROL {
-                every(&payload).inspect(|every| link.beat_every(*every, 1.0));
+                every(&payload).inspect(|every| socket.set_heartbeat_interval(*every, 1.0));
                 continue;
             }
             // Without an ack it comes again.
             if payload.is_null() {
                 continue;
             }
-            self.take(&payload, inbox).await?;
+            self.handle_frame(&payload, inbox).await?;
             let ack = frame.ack(&json!({"code": 200}), self.rest.clock.since(began).as_millis());
-            link.send(tapline_net::Frame::binary(ack)).await?;
+            socket.send(tapline_net::Frame::binary(ack)).await?;
         }
     }
 
-    async fn take(&self, payload: &Value, inbox: &dyn Inbox) -> Result<(), ChannelError> {
+    async fn handle_frame(&self, payload: &Value, inbox: &dyn Inbox) -> Result<(), ChannelError> {
         // An event shows that the app has been published meanwhile.
         if !self.me.initialized()
-            && let Some(me) = self.rest.aside("learn the bot's name", self.me()).await
+            && let Some(me) = self.rest.best_effort("learn the bot's name", self.me()).await
         {
             inbox.connected(&me["app_name"].text());
         }
         let me = self.me.get().map_or(&Value::Null, |me| &me["open_id"]);
         let Some(mut incoming) = read(payload, me, self.rest.now()) else { return Ok(()) };
-        if let Some(parent) = payload["event"]["message"]["parent_id"].filled()
+        if let Some(parent) = payload["event"]["message"]["parent_id"].non_empty()
             && inbox.owners().contains(&incoming.sender.id)
         {
-            let quoted =
-                self.rest.aside("read a quoted message", self.words_of(&parent, incoming.clone())).await;
+            let quoted = self
+                .rest
+                .best_effort("read a quoted message", self.words_of(&parent, incoming.clone()))
+                .await;
             incoming.quoted = quoted.filter(|words| !words.is_empty()).unwrap_or_else(|| QUOTE_UNREAD.into());
         }
         self.rest
-            .hand_in(inbox, vec![if self.is_lark() { incoming } else { incoming.likely_chinese() }], None)
+            .deliver(inbox, vec![if self.is_lark() { incoming } else { incoming.likely_chinese() }], None)
             .await
     }
 
     /// An event names the quoted message, but does not hold it. Its files end in `scratch`.
     async fn words_of(&self, id: &str, mut scratch: Incoming) -> Result<String, ChannelError> {
         // A card would otherwise come as a hint to update the app.
-        let path = format!("/im/v1/messages/{}?card_msg_content_type=user_card_content", escaped(id));
-        let found = self.judge(self.call(Method::GET, &path, None).await?)?;
+        let path = format!("/im/v1/messages/{}?card_msg_content_type=user_card_content", url_encode(id));
+        let found = self.parse_response(self.call(Method::GET, &path, None).await?)?;
         let message = &found["data"]["items"][0];
-        let (kind, body) = (message["msg_type"].text(), message["body"]["content"].inner());
+        let (kind, body) = (message["msg_type"].text(), message["body"]["content"].embedded_json());
         Ok(content::read(&kind, &body, message["mentions"].items(), &json!(""), &mut scratch))
     }
 }
@@ -142,7 +145,7 @@ fn message(event: &Value, me: &Value, now: Timestamp) -> Option<Incoming> {
     }
     let (id, sender) = (message["message_id"].text(), event["sender"]["sender_id"]["open_id"].text());
     let mut incoming = Incoming::new(id, sender, group, sent_at(message["create_time"].number(), now));
-    let (kind, body) = (message["message_type"].as_str()?, message["content"].inner());
+    let (kind, body) = (message["message_type"].as_str()?, message["content"].embedded_json());
     incoming.text = content::read(kind, &body, mentions, me, &mut incoming);
     Some(incoming)
 }

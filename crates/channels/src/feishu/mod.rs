@@ -8,10 +8,10 @@ mod settings;
 
 use crate::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
-    markup::{Code, Content, Escape, Flavour, Media, Styled, defuse},
+    markup::{Code, Content, Dialect, Escape, Media, StyledText, break_live_syntax},
     wire::{
-        Answer, CALL_LIMIT, Loose, Rest, TRANSFER_LIMIT, Token, TokenIssuer, escaped, file_part, md5,
-        seconds, too_large,
+        CALL_LIMIT, HttpResponse, JsonExt, RestClient, TRANSFER_LIMIT, Token, TokenIssuer, file_part, md5,
+        seconds, too_large, url_encode,
     },
 };
 use async_trait::async_trait;
@@ -30,13 +30,13 @@ use std::{
 use tapline_base::{Choice, Part, Secret, words};
 use tokio::sync::OnceCell;
 
-const MARKUP: Flavour = Flavour { limit: 4000, escape: Escape::Entity, code: Code::Drawn, line_break: "\n" };
+const MARKUP: Dialect = Dialect { limit: 4000, escape: Escape::Entity, code: Code::Drawn, line_break: "\n" };
 const UPLOAD_LIMIT: usize = 30 << 20;
 const CARD_REFUSED: i64 = 230_099;
 const QUOTA_RETRY: Option<Duration> = Some(Duration::from_secs(3600));
 
 struct Feishu {
-    rest: Rest,
+    rest: RestClient,
     api: String,
     /// Which brand the app is taken to be of. Discovery corrects it.
     lark: AtomicBool,
@@ -49,25 +49,25 @@ struct Feishu {
 
 #[async_trait]
 impl TokenIssuer for Feishu {
-    fn parts(&self) -> (&Rest, &Token) {
+    fn parts(&self) -> (&RestClient, &Token) {
         (&self.rest, &self.token)
     }
 
     async fn issue(&self) -> Result<(String, Duration), ChannelError> {
         let body = json!({"app_id": self.app_id, "app_secret": self.secret});
-        let answer = self.rest.post(&self.url("/auth/v3/tenant_access_token/internal"), &body).await?;
-        if matches!(answer.json["code"].number(), 10003 | 10012..=10015 | 20002) {
+        let response = self.rest.post(&self.url("/auth/v3/tenant_access_token/internal"), &body).await?;
+        if matches!(response.json["code"].number(), 10003 | 10012..=10015 | 20002) {
             return Err(wrong_credentials());
         }
-        let issued = self.judge(answer)?;
+        let issued = self.parse_response(response)?;
         Ok((
-            self.rest.needed(&issued["tenant_access_token"])?,
+            self.rest.required(&issued["tenant_access_token"])?,
             seconds(&issued["expire"].text()).unwrap_or_default(),
         ))
     }
 
-    fn is_stale(answer: &Answer) -> bool {
-        matches!(answer.json["code"].number(), 99_991_661 | 99_991_663 | 99_991_664 | 99_991_671)
+    fn is_stale(response: &HttpResponse) -> bool {
+        matches!(response.json["code"].number(), 99_991_661 | 99_991_663 | 99_991_664 | 99_991_671)
     }
 }
 
@@ -79,7 +79,7 @@ fn wrong_credentials() -> ChannelError {
 }
 
 /// Lark has each of Feishu's hosts under a domain of its own.
-fn at_brand(feishus: &str, lark: bool) -> String {
+fn brand_url(feishus: &str, lark: bool) -> String {
     if lark { feishus.replace("feishu.cn", "larksuite.com") } else { feishus.to_owned() }
 }
 
@@ -89,10 +89,15 @@ impl Feishu {
     }
 
     fn url(&self, path: &str) -> String {
-        format!("{}/open-apis{path}", at_brand(&self.api, self.is_lark()))
+        format!("{}/open-apis{path}", brand_url(&self.api, self.is_lark()))
     }
 
-    async fn call(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Answer, ChannelError> {
+    async fn call(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<&Value>,
+    ) -> Result<HttpResponse, ChannelError> {
         let request = |token: &str| {
             let request = self.rest.http().request(method.clone(), self.url(path)).bearer_auth(token);
             body.into_iter().fold(request, |request, body| request.json(body))
@@ -100,13 +105,13 @@ impl Feishu {
         self.authorised(CALL_LIMIT, &request).await
     }
 
-    fn judge(&self, answer: Answer) -> Result<Value, ChannelError> {
-        match answer.json["code"].as_i64() {
-            Some(0) => Ok(answer.json),
+    fn parse_response(&self, response: HttpResponse) -> Result<Value, ChannelError> {
+        match response.json["code"].as_i64() {
+            Some(0) => Ok(response.json),
             Some(99_991_400 | 230_020) => {
-                Err(self.rest.slow_down(seconds(answer.header("x-ogw-ratelimit-reset"))))
+                Err(self.rest.slow_down(seconds(response.header("x-ogw-ratelimit-reset"))))
             }
-            Some(99_991_403) => Err(ChannelError::Passing {
+            Some(99_991_403) => Err(ChannelError::Transient {
                 after: QUOTA_RETRY,
                 why: words!(
                     "This organisation has used up Feishu's calls for the month. They return on the 1st.",
@@ -117,20 +122,28 @@ impl Feishu {
                 "The Feishu app lacks a permission. Add those in the set-up steps, and publish a version.",
                 "飞书应用缺少权限。请按设置步骤开通权限，并发布版本。"
             ))),
-            _ => Err(self.rest.failure(&answer, &self.secret.scrub(&answer.said(&["code", "msg"])))),
+            _ => {
+                Err(self.rest.failure(&response, &self.secret.scrub(&response.error_text(&["code", "msg"]))))
+            }
         }
     }
 
     async fn me(&self) -> Result<&Value, ChannelError> {
         self.me
             .get_or_try_init(async || {
-                let me = self.judge(self.call(Method::GET, "/bot/v3/info", None).await?)?["bot"].take();
-                self.rest.needed(&me["open_id"]).map(|_| me)
+                let me =
+                    self.parse_response(self.call(Method::GET, "/bot/v3/info", None).await?)?["bot"].take();
+                self.rest.required(&me["open_id"]).map(|_| me)
             })
             .await
     }
 
-    async fn post(&self, piece: Outgoing<'_>, kind: &str, content: &Value) -> Result<Answer, ChannelError> {
+    async fn post(
+        &self,
+        piece: Outgoing<'_>,
+        kind: &str,
+        content: &Value,
+    ) -> Result<HttpResponse, ChannelError> {
         let path = format!(
             "/im/v1/messages?receive_id_type={}",
             if piece.chat.group { "chat_id" } else { "open_id" }
@@ -154,8 +167,8 @@ impl Feishu {
             let form = form.part(kind, file_part(media.name, media.content));
             self.rest.http().post(self.url(&format!("/im/v1/{kind}s"))).bearer_auth(token).multipart(form)
         };
-        let stored = self.judge(self.authorised(TRANSFER_LIMIT, &request).await?)?["data"].take();
-        self.rest.needed(&stored[format!("{kind}_key")]).map(|_| (kind, stored))
+        let stored = self.parse_response(self.authorised(TRANSFER_LIMIT, &request).await?)?["data"].take();
+        self.rest.required(&stored[format!("{kind}_key")]).map(|_| (kind, stored))
     }
 }
 
@@ -185,13 +198,13 @@ impl Channel for Feishu {
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
-        let answer = match Content::of(piece.parts) {
+        let response = match Content::of(piece.parts) {
             Content::Text(text, choices) => {
                 match self.post(piece, "interactive", &card(&text, choices, piece.chat)).await? {
                     refused if refused.json["code"] == CARD_REFUSED => {
-                        self.post(piece, "text", &json!({"text": defuse(&text.plain())})).await?
+                        self.post(piece, "text", &json!({"text": break_live_syntax(&text.plain())})).await?
                     }
-                    answer => answer,
+                    response => response,
                 }
             }
             Content::Media(media) => {
@@ -199,14 +212,14 @@ impl Channel for Feishu {
                 self.post(piece, kind, &content).await?
             }
         };
-        self.rest.needed(&self.judge(answer)?["data"]["message_id"])
+        self.rest.required(&self.parse_response(response)?["data"]["message_id"])
     }
 
     async fn edit(&self, sent: &str, piece: Outgoing<'_>) -> Result<(), ChannelError> {
         let (text, choices) = Content::of(piece.parts).editable()?;
         let body = json!({"content": card(&text, choices, piece.chat).to_string()});
-        self.judge(
-            self.call(Method::PATCH, &format!("/im/v1/messages/{}", escaped(sent)), Some(&body)).await?,
+        self.parse_response(
+            self.call(Method::PATCH, &format!("/im/v1/messages/{}", url_encode(sent)), Some(&body)).await?,
         )
         .map(drop)
     }
@@ -221,11 +234,11 @@ impl Channel for Feishu {
             self.forget_token().await;
             got = download().await?;
         }
-        got.map_err(|answer| self.judge(answer).err().unwrap_or_else(|| self.rest.misshapen()))
+        got.map_err(|response| self.parse_response(response).err().unwrap_or_else(|| self.rest.malformed()))
     }
 }
 
-fn card(text: &Styled, choices: &[Choice], chat: &Chat) -> Value {
+fn card(text: &StyledText, choices: &[Choice], chat: &Chat) -> Value {
     // A press names its chat, but not whether that is a group.
     let button = |choice: &Choice| {
         json!({

@@ -1,10 +1,10 @@
 //! Makes the app by a device-code grant.
 
-use super::{Settings, at_brand};
+use super::{Settings, brand_url};
 use crate::{
     ChannelError, Scan, ScanStep, fields,
     scan::expired,
-    wire::{Answer, CALL_LIMIT, Loose, Rest, seconds},
+    wire::{CALL_LIMIT, HttpResponse, JsonExt, RestClient, seconds},
 };
 use async_trait::async_trait;
 use serde_json::json;
@@ -15,7 +15,7 @@ use tapline_net::NetSettings;
 const USUAL_PACE: Duration = Duration::from_secs(5);
 
 struct Registration {
-    rest: Rest,
+    rest: RestClient,
     accounts_url: String,
     lark: bool,
     url: String,
@@ -36,7 +36,7 @@ impl Settings {
             ("auth_method", "client_secret"),
             ("request_user_info", "open_id"),
         ];
-        let begun = scan.ask(&form).await?;
+        let begun = scan.request_raw(&form).await?;
         scan.url = begun.json["verification_uri_complete"].text();
         scan.device_code = begun.json["device_code"].text();
         scan.pace =
@@ -49,8 +49,8 @@ impl Settings {
 }
 
 impl Registration {
-    async fn ask(&self, form: &[(&str, &str)]) -> Result<Answer, ChannelError> {
-        let base = at_brand(&self.accounts_url, self.lark);
+    async fn request_raw(&self, form: &[(&str, &str)]) -> Result<HttpResponse, ChannelError> {
+        let base = brand_url(&self.accounts_url, self.lark);
         self.rest
             .call(CALL_LIMIT, self.rest.http().post(format!("{base}/oauth/v1/app/registration")).form(form))
             .await
@@ -65,8 +65,8 @@ impl Scan for Registration {
 
     async fn poll(&mut self, _: Option<&str>) -> Result<ScanStep, Words> {
         self.rest.clock.sleep(self.pace).await;
-        let Ok(Answer { json: got, .. }) =
-            self.ask(&[("action", "poll"), ("device_code", &self.device_code)]).await
+        let Ok(HttpResponse { json: got, .. }) =
+            self.request_raw(&[("action", "poll"), ("device_code", &self.device_code)]).await
         else {
             return Ok(ScanStep::Waiting);
         };

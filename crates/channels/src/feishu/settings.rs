@@ -1,4 +1,4 @@
-use crate::{Channel, fields, settings::Section, wire::Rest};
+use crate::{Channel, fields, settings::Section, wire::RestClient};
 use std::sync::Arc;
 use tapline_base::{Clock, Secret, Words, words};
 use tapline_net::{NetSettings, Route};
@@ -58,15 +58,15 @@ fields::section! {
 }
 
 impl Settings {
-    pub(super) fn rest(&self, net: &NetSettings, clock: Clock) -> Result<Rest, Words> {
-        Rest::new(words!("Feishu/Lark", "飞书/Lark"), Route::new(net, &self.proxy)?, clock)
+    pub(super) fn rest(&self, net: &NetSettings, clock: Clock) -> Result<RestClient, Words> {
+        RestClient::new(words!("Feishu/Lark", "飞书/Lark"), Route::new(net, &self.proxy)?, clock)
     }
 }
 
 impl Section for Settings {
     const NAME: &'static str = "feishu";
 
-    fn wanted(&self) -> bool {
+    fn is_enabled(&self) -> bool {
         !self.app_id.is_empty() || !self.app_secret.is_empty()
     }
 

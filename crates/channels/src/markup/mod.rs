@@ -9,18 +9,18 @@ use crate::ChannelError;
 use bytes::Bytes;
 pub use split::split;
 use tapline_base::{Choice, Part, words};
-pub use write::{Code, Escape, Flavour, defuse};
+pub use write::{Code, Dialect, Escape, break_live_syntax};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Style {
-    pub face: Face,
+    pub kind: TextKind,
     pub bold: bool,
     pub italic: bool,
     pub struck: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Face {
+pub enum TextKind {
     #[default]
     Prose,
     /// Our own words, in which commands may become links.
@@ -30,31 +30,31 @@ pub enum Face {
     Block,
 }
 
-impl From<Face> for Style {
-    fn from(face: Face) -> Self {
-        Self { face, ..Self::default() }
+impl From<TextKind> for Style {
+    fn from(kind: TextKind) -> Self {
+        Self { kind, ..Self::default() }
     }
 }
 
 /// The text of a piece; each part starts a line.
 #[derive(Default)]
-pub struct Styled(Vec<(char, Style)>);
+pub struct StyledText(Vec<(char, Style)>);
 
-impl Styled {
+impl StyledText {
     pub fn of(parts: &[Part]) -> Self {
         let mut text = Self::default();
         for part in parts {
             text.end_lines(1);
             match part {
-                Part::Text(ours) => text.push(ours, Face::Ours.into()),
-                Part::Untrusted(lines) if lines.contains('\n') => text.push(lines, Face::Block.into()),
-                Part::Untrusted(line) => text.push(line, Face::Code.into()),
+                Part::Text(ours) => text.push(ours, TextKind::Ours.into()),
+                Part::Untrusted(lines) if lines.contains('\n') => text.push(lines, TextKind::Block.into()),
+                Part::Untrusted(line) => text.push(line, TextKind::Code.into()),
                 Part::Markdown(source) => read::markdown(source, &mut text),
                 Part::Image(_) | Part::File(_) | Part::Choices(_) => {}
             }
         }
         while text.0.pop_if(|(letter, _)| letter.is_whitespace()).is_some() {}
-        text.disarm();
+        text.mark_live_words_as_code();
         text
     }
 
@@ -64,7 +64,7 @@ impl Styled {
 
     /// Its first words, for a notification.
     pub fn preview(&self) -> String {
-        defuse(&tapline_base::text::cut(self.plain().lines().next().unwrap_or_default(), 40))
+        break_live_syntax(&tapline_base::text::cut(self.plain().lines().next().unwrap_or_default(), 40))
     }
 
     /// Stretches of one style.
@@ -88,12 +88,12 @@ impl Styled {
 
     /// Chat apps turn some words into mentions and commands by themselves, but never inside code.
     /// Words are judged whole, since markup may cut through one: `**/**stop`.
-    fn disarm(&mut self) {
+    fn mark_live_words_as_code(&mut self) {
         let in_word =
-            |(letter, style): &(char, Style)| letter.is_ascii_graphic() && style.face == Face::Prose;
+            |(letter, style): &(char, Style)| letter.is_ascii_graphic() && style.kind == TextKind::Prose;
         for word in self.0.split_mut(|letter| !in_word(letter)) {
             if is_live(&word.iter().map(|(letter, _)| letter.to_ascii_lowercase()).collect::<String>()) {
-                word.iter_mut().for_each(|(_, style)| *style = Face::Code.into());
+                word.iter_mut().for_each(|(_, style)| *style = TextKind::Code.into());
             }
         }
     }
@@ -112,7 +112,7 @@ fn is_live(word: &str) -> bool {
 
 /// What one piece from [`split`] holds.
 pub enum Content<'a> {
-    Text(Styled, &'a [Choice]),
+    Text(StyledText, &'a [Choice]),
     Media(Media<'a>),
 }
 
@@ -131,12 +131,12 @@ impl<'a> Content<'a> {
             Some(Part::File(file)) => {
                 Self::Media(Media { is_image: false, name: &file.name, content: &file.content })
             }
-            Some(Part::Choices(choices)) => Self::Text(Styled::of(piece), choices),
-            _ => Self::Text(Styled::of(piece), &[]),
+            Some(Part::Choices(choices)) => Self::Text(StyledText::of(piece), choices),
+            _ => Self::Text(StyledText::of(piece), &[]),
         }
     }
 
-    pub fn editable(self) -> Result<(Styled, &'a [Choice]), ChannelError> {
+    pub fn editable(self) -> Result<(StyledText, &'a [Choice]), ChannelError> {
         match self {
             Self::Text(text, choices) => Ok((text, choices)),
             _ => Err(ChannelError::Rejected(words!("Only text can be edited.", "只能编辑文字消息。"))),

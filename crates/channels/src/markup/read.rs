@@ -1,9 +1,9 @@
 //! Reads a model's Markdown. What chats cannot draw (headings, lists, tables) becomes plain lines.
 
-use super::{Face, Style, Styled};
+use super::{Style, StyledText, TextKind};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-pub fn markdown(source: &str, out: &mut Styled) {
+pub fn markdown(source: &str, out: &mut StyledText) {
     let mut styles: Vec<Style> = Vec::new();
     let mut lists: Vec<Option<u64>> = Vec::new();
     let mut links = Vec::new();
@@ -18,7 +18,7 @@ pub fn markdown(source: &str, out: &mut Styled) {
                     Tag::Strikethrough => style.struck = true,
                     Tag::CodeBlock(_) => {
                         out.end_lines(1);
-                        style = Face::Block.into();
+                        style = TextKind::Block.into();
                     }
                     Tag::BlockQuote(_) => out.push("│ ", style),
                     Tag::List(first) => lists.push(first),
@@ -64,7 +64,7 @@ pub fn markdown(source: &str, out: &mut Styled) {
                 }
             }
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => out.push(&text, style),
-            Event::Code(code) => out.push(&code, Face::Code.into()),
+            Event::Code(code) => out.push(&code, TextKind::Code.into()),
             Event::SoftBreak | Event::HardBreak => out.push("\n", Style::default()),
             Event::Rule => out.push("———\n\n", Style::default()),
             _ => {}

@@ -1,12 +1,12 @@
 //! Divides a message into pieces that a vendor takes.
 
-use super::Styled;
+use super::StyledText;
 use tapline_base::Part;
 
 /// Each piece is one image, one file, or text (with its buttons last) whose `size` in the
 /// vendor's markup is at most `limit`. Text is cut before it is rendered, so markup balances.
-pub fn split(parts: Vec<Part>, limit: usize, size: impl Fn(&Styled) -> usize) -> Vec<Vec<Part>> {
-    let fits = |piece: &[Part]| size(&Styled::of(piece)) <= limit;
+pub fn split(parts: Vec<Part>, limit: usize, size: impl Fn(&StyledText) -> usize) -> Vec<Vec<Part>> {
+    let fits = |piece: &[Part]| size(&StyledText::of(piece)) <= limit;
     let mut pieces: Vec<Vec<Part>> = Vec::new();
     for part in parts {
         let (text, wrap): (_, fn(String) -> Part) = match part {
@@ -60,7 +60,7 @@ fn cut(mut rest: &str, wrap: fn(String) -> Part, limit: usize, fits: &impl Fn(&[
         if markdown {
             fence = open_fence(&format!("{fence}{head}"));
         }
-        if !Styled::of(&part).0.is_empty() {
+        if !StyledText::of(&part).0.is_empty() {
             parts.extend(part);
         }
         rest = &rest[head.len()..];
@@ -92,10 +92,10 @@ fn open_fence(source: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::{super::Face, *};
+    use super::{super::TextKind, *};
     use proptest::prelude::*;
 
-    fn letters(text: &Styled) -> usize {
+    fn letters(text: &StyledText) -> usize {
         text.0.len()
     }
 
@@ -104,10 +104,13 @@ mod tests {
         let source = format!("Here:\n```rust\n{}```\nDone.", "let a = *b*;\n".repeat(30));
         let pieces = split(vec![Part::Markdown(source)], 100, letters);
         let runs: Vec<_> =
-            pieces.iter().flat_map(|piece| Styled::of(piece).runs().collect::<Vec<_>>()).collect();
-        let code = runs.iter().filter(|(_, style)| style.face == Face::Block);
+            pieces.iter().flat_map(|piece| StyledText::of(piece).runs().collect::<Vec<_>>()).collect();
+        let code = runs.iter().filter(|(_, style)| style.kind == TextKind::Block);
         assert_eq!(code.map(|(text, _)| text.matches("let a = *b*;").count()).sum::<usize>(), 30);
-        assert_eq!(runs.last().map(|(text, style)| (text.trim(), style.face)), Some(("Done.", Face::Prose)));
+        assert_eq!(
+            runs.last().map(|(text, style)| (text.trim(), style.kind)),
+            Some(("Done.", TextKind::Prose))
+        );
     }
 
     proptest! {
@@ -117,10 +120,10 @@ mod tests {
         fn every_piece_fits_and_no_letter_is_lost(text in "[a的😀 \n。*`~>|\\[\\]-]{0,300}", limit in 30..90usize) {
             let count = |text: &str| text.matches(['a', '的', '😀']).count();
             let pieces = split(vec![Part::Text(text.clone()), Part::Untrusted(text.clone())], limit, letters);
-            let shown: String = pieces.iter().map(|piece| Styled::of(piece).plain()).collect();
+            let shown: String = pieces.iter().map(|piece| StyledText::of(piece).plain()).collect();
             prop_assert_eq!(count(&shown), 2 * count(&text));
             for piece in pieces.into_iter().chain(split(vec![Part::Markdown(text)], limit, letters)) {
-                prop_assert!((1..=limit).contains(&letters(&Styled::of(&piece))));
+                prop_assert!((1..=limit).contains(&letters(&StyledText::of(&piece))));
             }
         }
     }

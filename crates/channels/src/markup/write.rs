@@ -1,11 +1,11 @@
 //! Writes the Markdown of the vendors that speak one.
 
-use super::{Face, Style, Styled, split};
+use super::{Style, StyledText, TextKind, split};
 use tapline_base::{File, Part, words};
 
 const GAP: char = '\u{200b}';
 
-pub struct Flavour {
+pub struct Dialect {
     /// The most UTF-16 units in one message, markup included.
     pub limit: usize,
     pub escape: Escape,
@@ -28,20 +28,20 @@ pub enum Code {
     Unknown,
 }
 
-impl Flavour {
+impl Dialect {
     pub fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
         split(parts, self.limit, |text| self.render(text).encode_utf16().count())
     }
 
     /// For vendors that count replies. Words go before pictures, and text of more than `most`
     /// pieces is sent as its start, and whole in a file.
-    pub fn split_sparingly(&self, parts: Vec<Part>, most: usize) -> Vec<Vec<Part>> {
+    pub fn split_for_quota(&self, parts: Vec<Part>, most: usize) -> Vec<Vec<Part>> {
         let is_media = |piece: &Vec<Part>| matches!(piece[..], [Part::Image(_) | Part::File(_)]);
         let (media, mut text): (Vec<_>, Vec<_>) = self.split(parts.clone()).into_iter().partition(is_media);
         if text.len() <= most {
             return text.into_iter().chain(media).collect();
         }
-        let whole = Styled::of(&parts).plain();
+        let whole = StyledText::of(&parts).plain();
         let name = words!("whole-reply.txt", "完整回复.txt");
         let name = name.get(tapline_base::Lang::of_text(&whole).unwrap_or_default()).to_owned();
         text.truncate(1);
@@ -53,23 +53,25 @@ impl Flavour {
             .collect()
     }
 
-    pub fn render(&self, text: &Styled) -> String {
+    pub fn render(&self, text: &StyledText) -> String {
         let mut out = String::new();
         let mut after_block = false;
         for (run, style) in text.runs() {
             if std::mem::take(&mut after_block) && !run.starts_with('\n') {
                 out.push('\n');
             }
-            let code = if self.code == Code::Inert { run.clone() } else { defuse(&run) };
-            match style.face {
-                Face::Block if self.code != Code::Unknown => {
+            let code = if self.code == Code::Inert { run.clone() } else { break_live_syntax(&run) };
+            match style.kind {
+                TextKind::Block if self.code != Code::Unknown => {
                     out += &format!(
                         "```\n{}\n```",
                         code.trim_end_matches('\n').replace("``", &format!("`{GAP}`{GAP}"))
                     );
                     after_block = true;
                 }
-                Face::Code if self.code != Code::Unknown && !run.contains('`') => out += &format!("`{code}`"),
+                TextKind::Code if self.code != Code::Unknown && !run.contains('`') => {
+                    out += &format!("`{code}`")
+                }
                 _ => {
                     let lines: Vec<_> = run.split('\n').map(|line| self.prose(line, style)).collect();
                     out += &lines.join(self.line_break);
@@ -93,7 +95,7 @@ impl Flavour {
         let open: String = marks.into_iter().filter_map(|(on, mark)| on.then_some(mark)).collect();
         let close: String = open.chars().rev().collect();
         let (before, after) = (&line[..line.len() - line.trim_start().len()], &line[line.trim_end().len()..]);
-        format!("{before}{open}{}{close}{after}", self.escape(&defuse(words)))
+        format!("{before}{open}{}{close}{after}", self.escape(&break_live_syntax(words)))
     }
 
     fn escape(&self, text: &str) -> String {
@@ -122,7 +124,7 @@ impl Flavour {
 
 /// Breaks tags, links, mentions and apps' own address schemes with an invisible gap. Few vendors
 /// document their escapes, so safety does not rest on those.
-pub fn defuse(text: &str) -> String {
+pub fn break_live_syntax(text: &str) -> String {
     let mut out = String::new();
     for (at, letter) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + letter.len_utf8()..]);

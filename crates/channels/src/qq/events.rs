@@ -4,8 +4,9 @@ use super::{MINUTE, Qq, send::EVENT};
 use crate::{
     AttachmentKind, ChannelError, Inbox, Incoming,
     wire::{
-        Loose, TokenIssuer, escaped,
-        session::{Gateway, SESSION_REFUSED},
+        JsonExt, TokenIssuer,
+        session::{SESSION_REFUSED, SessionProtocol},
+        url_encode,
     },
 };
 use async_trait::async_trait;
@@ -20,9 +21,9 @@ const BUTTON_PRESS: i64 = 11;
 const QUOTE: i64 = 103;
 
 #[async_trait]
-impl Gateway for Qq {
+impl SessionProtocol for Qq {
     async fn address(&self) -> Result<String, ChannelError> {
-        self.rest.needed(&self.call(Method::GET, "/gateway", None).await?["url"])
+        self.rest.required(&self.call(Method::GET, "/gateway", None).await?["url"])
     }
 
     async fn identity(&self) -> Result<Value, ChannelError> {
@@ -36,16 +37,19 @@ impl Gateway for Qq {
             Some(kind @ ("C2C_MESSAGE_CREATE" | "GROUP_AT_MESSAGE_CREATE" | "GROUP_MESSAGE_CREATE"))
                 if kind != "GROUP_MESSAGE_CREATE" || own_mentions(data).next().is_some() =>
             {
-                self.rest.hand_in(inbox, vec![message(data, now).likely_chinese()], None).await
+                self.rest.deliver(inbox, vec![message(data, now).likely_chinese()], None).await
             }
             Some("INTERACTION_CREATE") if data["type"] == BUTTON_PRESS => {
                 let mut press = begin(data, &data["user_openid"], &data["group_member_openid"], now);
                 press.text = data["data"]["resolved"]["button_data"].text();
                 press.anchor = format!("{EVENT}{}", frame["id"].text());
-                self.rest.hand_in(inbox, vec![press], None).await?;
-                let path = format!("/interactions/{}", escaped(&data["id"].text()));
+                self.rest.deliver(inbox, vec![press], None).await?;
+                let path = format!("/interactions/{}", url_encode(&data["id"].text()));
                 self.rest
-                    .aside("settle a button", self.ask(Method::PUT, &path, Some(&json!({"code": 0}))))
+                    .best_effort(
+                        "acknowledge a button",
+                        self.request_raw(Method::PUT, &path, Some(&json!({"code": 0}))),
+                    )
                     .await;
                 Ok(())
             }

@@ -7,7 +7,9 @@ mod settings;
 
 use crate::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
-    wire::{Answer, CALL_LIMIT, Loose, Rest, TRANSFER_LIMIT, Token, TokenIssuer, seconds, session},
+    wire::{
+        CALL_LIMIT, HttpResponse, JsonExt, RestClient, TRANSFER_LIMIT, Token, TokenIssuer, seconds, session,
+    },
 };
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -21,7 +23,7 @@ const UNLISTED_ADDRESS: [i64; 2] = [11298, 40_023_002];
 const MINUTE: Option<Duration> = Some(Duration::from_secs(60));
 
 struct Qq {
-    rest: Rest,
+    rest: RestClient,
     api: String,
     token_api: String,
     app_id: String,
@@ -31,40 +33,45 @@ struct Qq {
 }
 
 /// A failure has two codes, which may differ.
-fn has_code(answer: &Answer, codes: &[i64]) -> bool {
-    ["code", "err_code"].iter().any(|key| codes.contains(&answer.json[key].number()))
+fn has_code(response: &HttpResponse, codes: &[i64]) -> bool {
+    ["code", "err_code"].iter().any(|key| codes.contains(&response.json[key].number()))
 }
 
 #[async_trait]
 impl TokenIssuer for Qq {
-    fn parts(&self) -> (&Rest, &Token) {
+    fn parts(&self) -> (&RestClient, &Token) {
         (&self.rest, &self.token)
     }
 
     async fn issue(&self) -> Result<(String, Duration), ChannelError> {
         let login = json!({"appId": self.app_id, "clientSecret": self.secret});
-        let answer = self.rest.post(&format!("{}/app/getAppAccessToken", self.token_api), &login).await?;
-        if has_code(&answer, &[100_007, 100_016, 10004]) {
+        let response = self.rest.post(&format!("{}/app/getAppAccessToken", self.token_api), &login).await?;
+        if has_code(&response, &[100_007, 100_016, 10004]) {
             return Err(ChannelError::Credentials(words!(
                 "QQ does not accept qq.app_id and qq.app_secret. Copy both from the bot's page at q.qq.com, or scan the QR code.",
                 "QQ 不接受 qq.app_id 和 qq.app_secret。请从 q.qq.com 的机器人页面复制，或扫码设置。"
             )));
         }
-        let issued = self.judge(answer)?;
+        let issued = self.parse_response(response)?;
         Ok((
-            self.rest.needed(&issued["access_token"])?,
+            self.rest.required(&issued["access_token"])?,
             seconds(&issued["expires_in"].text()).unwrap_or_default(),
         ))
     }
 
-    fn is_stale(answer: &Answer) -> bool {
-        has_code(answer, &[11241, 11242, 11243, 11244])
-            || (answer.status == 401 && !has_code(answer, &UNLISTED_ADDRESS))
+    fn is_stale(response: &HttpResponse) -> bool {
+        has_code(response, &[11241, 11242, 11243, 11244])
+            || (response.status == 401 && !has_code(response, &UNLISTED_ADDRESS))
     }
 }
 
 impl Qq {
-    async fn ask(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Answer, ChannelError> {
+    async fn request_raw(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<&Value>,
+    ) -> Result<HttpResponse, ChannelError> {
         let request = |token: &str| {
             let request = self.rest.http().request(method.clone(), format!("{}{path}", self.api));
             body.into_iter()
@@ -76,17 +83,17 @@ impl Qq {
     }
 
     async fn call(&self, method: Method, path: &str, body: Option<&Value>) -> Result<Value, ChannelError> {
-        self.judge(self.ask(method, path, body).await?)
+        self.parse_response(self.request_raw(method, path, body).await?)
     }
 
-    fn judge(&self, answer: Answer) -> Result<Value, ChannelError> {
-        let code = answer.json["err_code"].number().max(answer.json["code"].number());
+    fn parse_response(&self, response: HttpResponse) -> Result<Value, ChannelError> {
+        let code = response.json["err_code"].number().max(response.json["code"].number());
         match code {
-            0 if answer.status.is_success() && (answer.json.is_object() || answer.status == 204) => {
-                Ok(answer.json)
+            0 if response.status.is_success() && (response.json.is_object() || response.status == 204) => {
+                Ok(response.json)
             }
             // A phone may come back to a network that is listed.
-            _ if has_code(&answer, &UNLISTED_ADDRESS) => Err(ChannelError::Passing {
+            _ if has_code(&response, &UNLISTED_ADDRESS) => Err(ChannelError::Transient {
                 after: None,
                 why: words!(
                     "This QQ bot works only from the IP addresses listed at q.qq.com. Scan the QR code to make one that works from a phone.",
@@ -95,9 +102,10 @@ impl Qq {
             }),
             100_001 => Err(self.rest.slow_down(MINUTE)),
             40_034_100 | 40_093_001 => Err(self.rest.slow_down(None)),
-            _ => Err(self
-                .rest
-                .failure(&answer, &self.secret.scrub(&answer.said(&["code", "err_code", "message"])))),
+            _ => Err(self.rest.failure(
+                &response,
+                &self.secret.scrub(&response.error_text(&["code", "err_code", "message"])),
+            )),
         }
     }
 }
@@ -122,7 +130,7 @@ impl Channel for Qq {
 
     async fn check(&self) -> Result<String, ChannelError> {
         // A token alone would not show that this address is refused.
-        session::Gateway::address(self).await.map(|_| self.app_id.clone())
+        session::SessionProtocol::address(self).await.map(|_| self.app_id.clone())
     }
 
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
@@ -130,11 +138,11 @@ impl Channel for Qq {
     }
 
     fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
-        send::MARKUP.split_sparingly(parts, 2)
+        send::MARKUP.split_for_quota(parts, 2)
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
-        self.deliver(piece).await
+        self.send_piece(piece).await
     }
 
     async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {

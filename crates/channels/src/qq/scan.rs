@@ -4,7 +4,7 @@ use super::Settings;
 use crate::{
     Scan, ScanStep, fields,
     scan::expired,
-    wire::{Loose, Rest, escaped},
+    wire::{JsonExt, RestClient, url_encode},
 };
 use async_trait::async_trait;
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -19,7 +19,7 @@ const DONE: i64 = 2;
 const EXPIRED: i64 = 3;
 
 struct Binding {
-    rest: Rest,
+    rest: RestClient,
     portal: String,
     key: [u8; 32],
     task: String,
@@ -37,7 +37,7 @@ impl Settings {
         if task.is_empty() {
             return Err(rest.failure(&made, &made.json["msg"].text()).into());
         }
-        let url = format!("{portal}/qqbot/openclaw/connect.html?task_id={}&_wv=2", escaped(&task));
+        let url = format!("{portal}/qqbot/openclaw/connect.html?task_id={}&_wv=2", url_encode(&task));
         Ok(Box::new(Binding { rest, portal, key, task, url }))
     }
 }
@@ -66,7 +66,7 @@ impl Scan for Binding {
             .rest
             .post(&format!("{}/lite/poll_bind_result", self.portal), &json!({"task_id": self.task}))
             .await;
-        let bound = asked.map(|answer| answer.json["data"].clone()).unwrap_or_default();
+        let bound = asked.map(|response| response.json["data"].clone()).unwrap_or_default();
         match bound["status"].number() {
             DONE => {
                 let secret = self

@@ -3,8 +3,8 @@
 use super::{Qq, has_code, quota};
 use crate::{
     ChannelError, Outgoing,
-    markup::{Code, Content, Escape, Flavour, Media, defuse},
-    wire::{Loose, TRANSFER_LIMIT, escaped, md5, too_large},
+    markup::{Code, Content, Dialect, Escape, Media, break_live_syntax},
+    wire::{JsonExt, TRANSFER_LIMIT, md5, too_large, url_encode},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use reqwest::Method;
@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 use tapline_base::{Choice, words};
 
 /// Under the limit of 4,000, to leave room for links that must be written out.
-pub const MARKUP: Flavour =
-    Flavour { limit: 3600, escape: Escape::Backslash, code: Code::Drawn, line_break: "\n" };
+pub const MARKUP: Dialect =
+    Dialect { limit: 3600, escape: Escape::Backslash, code: Code::Drawn, line_break: "\n" };
 /// Marks an anchor that is a button press, not a message.
 pub const EVENT: &str = "event:";
 const INLINE_LIMIT: usize = 3 << 20;
@@ -25,19 +25,24 @@ const DELIVERED: [i64; 3] = [40_054_005, 304_023, 304_024];
 const MARKDOWN_REFUSED: [i64; 5] = [40_034_011, 40_034_012, 40_034_127, 50056, 304_037];
 const LINK_REFUSED: [i64; 3] = [304_003, 40_054_010, 40_034_028];
 /// The anchor is spent or too old, or sending without one is not allowed.
-const WAY_CLOSED: [i64; 13] = [
+const MODE_UNAVAILABLE: [i64; 13] = [
     40_034_128, 40_034_005, 40_034_024, 40_034_025, 40_034_026, 40_034_027, 304_103, 304_027, 22009,
     40_034_102, 40_034_105, 40_054_013, 40_034_122,
 ];
 
 impl Qq {
-    pub(super) async fn deliver(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
-        let chat =
-            format!("/v2/{}/{}", if piece.chat.group { "groups" } else { "users" }, escaped(&piece.chat.id));
+    pub(super) async fn send_piece(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
+        let chat = format!(
+            "/v2/{}/{}",
+            if piece.chat.group { "groups" } else { "users" },
+            url_encode(&piece.chat.id)
+        );
         let (mut content, plain) = match Content::of(piece.parts) {
-            Content::Text(text, choices) => (markdown(MARKUP.render(&text), choices), defuse(&text.plain())),
+            Content::Text(text, choices) => {
+                (markdown(MARKUP.render(&text), choices), break_live_syntax(&text.plain()))
+            }
             Content::Media(media) => {
-                let file_info = self.rest.needed(&self.upload(&chat, &media).await?["file_info"])?;
+                let file_info = self.rest.required(&self.upload(&chat, &media).await?["file_info"])?;
                 (json!({"msg_type": 7, "media": {"file_info": file_info}}), String::new())
             }
         };
@@ -55,12 +60,13 @@ impl Qq {
                     .flatten()
                     .map(|(key, value)| (key, value.clone()))
                     .collect();
-                let answer = self.ask(Method::POST, &format!("{chat}/messages"), Some(&body)).await?;
+                let response =
+                    self.request_raw(Method::POST, &format!("{chat}/messages"), Some(&body)).await?;
                 let plainer = match () {
-                    () if has_code(&answer, &DELIVERED) => return Ok(String::new()),
-                    () if has_code(&answer, &WAY_CLOSED) => break,
-                    () if has_code(&answer, &LINK_REFUSED) => Some(without_links(&plain)),
-                    () if has_code(&answer, &MARKDOWN_REFUSED) && content["msg_type"] == 2 => {
+                    () if has_code(&response, &DELIVERED) => return Ok(String::new()),
+                    () if has_code(&response, &MODE_UNAVAILABLE) => break,
+                    () if has_code(&response, &LINK_REFUSED) => Some(without_links(&plain)),
+                    () if has_code(&response, &MARKDOWN_REFUSED) && content["msg_type"] == 2 => {
                         Some(plain.clone())
                     }
                     () => None,
@@ -70,7 +76,7 @@ impl Qq {
                     .map(|text| json!({"msg_type": 0, "content": text}))
                 {
                     Some(plainer) if plainer != content => content = plainer,
-                    _ => return self.rest.needed(&self.judge(answer)?["id"]),
+                    _ => return self.rest.required(&self.parse_response(response)?["id"]),
                 }
             }
         }
@@ -105,16 +111,16 @@ impl Qq {
             "md5_10m": md5(&bytes[..bytes.len().min(HEAD_LENGTH)]),
         });
         let plan = post("upload_prepare", file).await?;
-        self.rest.needed(&plan["upload_id"])?;
+        self.rest.required(&plan["upload_id"])?;
         // Sources disagree on whether parts count from 0 or 1, so only their order is trusted.
         let mut parts = plan["parts"].items().to_vec();
         parts.sort_by_key(|part| part["index"].number());
         let size = usize::try_from(plan["block_size"].number()).unwrap_or(0).max(1);
         for (part, block) in parts.iter().zip(bytes.chunks(size)) {
             let put = self.rest.http().put(part["presigned_url"].text()).body(bytes.slice_ref(block));
-            let answer = self.rest.call(TRANSFER_LIMIT, put).await?;
-            if !answer.status.is_success() {
-                return Err(self.rest.failure(&answer, ""));
+            let response = self.rest.call(TRANSFER_LIMIT, put).await?;
+            if !response.status.is_success() {
+                return Err(self.rest.failure(&response, ""));
             }
             let done = json!({"upload_id": plan["upload_id"], "part_index": part["index"], "block_size": block.len(), "md5": md5(block)});
             post("upload_part_finish", done).await?;

@@ -1,7 +1,7 @@
 use crate::{
     Channel, fields,
     settings::Section,
-    wire::{Rest, session::Resume},
+    wire::{RestClient, session::Resume},
 };
 use std::sync::Arc;
 use tapline_base::{Clock, Secret, Words};
@@ -48,15 +48,15 @@ fields::section! {
 }
 
 impl Settings {
-    pub(super) fn rest(&self, net: &NetSettings, clock: Clock) -> Result<Rest, Words> {
-        Rest::new(Words::same("QQ"), Route::new(net, &self.proxy)?, clock)
+    pub(super) fn rest(&self, net: &NetSettings, clock: Clock) -> Result<RestClient, Words> {
+        RestClient::new(Words::same("QQ"), Route::new(net, &self.proxy)?, clock)
     }
 }
 
 impl Section for Settings {
     const NAME: &'static str = "qq";
 
-    fn wanted(&self) -> bool {
+    fn is_enabled(&self) -> bool {
         !self.app_id.is_empty() || !self.app_secret.is_empty()
     }
 

@@ -4,7 +4,7 @@
 use super::Telegram;
 use crate::{
     ChannelError,
-    wire::{Answer, CALL_LIMIT, Loose, seconds},
+    wire::{CALL_LIMIT, HttpResponse, JsonExt, seconds},
 };
 use reqwest::RequestBuilder;
 use serde::{Deserialize, Serialize};
@@ -22,33 +22,33 @@ impl Telegram {
     }
 
     pub(super) async fn call(&self, request: RequestBuilder) -> Result<Value, ChannelError> {
-        self.judge(self.rest.call(CALL_LIMIT, request).await?)
+        self.parse_response(self.rest.call(CALL_LIMIT, request).await?)
     }
 
-    pub(super) fn judge(&self, mut answer: Answer) -> Result<Value, ChannelError> {
-        if answer.json["ok"] == true {
-            return Ok(answer.json["result"].take());
+    pub(super) fn parse_response(&self, mut response: HttpResponse) -> Result<Value, ChannelError> {
+        if response.json["ok"] == true {
+            return Ok(response.json["result"].take());
         }
-        if let Some(wait) = seconds(&answer.json["parameters"]["retry_after"].text()) {
+        if let Some(wait) = seconds(&response.json["parameters"]["retry_after"].text()) {
             return Err(self.rest.slow_down(Some(wait)));
         }
-        Err(match ApiError::deserialize(&answer.json["description"]) {
+        Err(match ApiError::deserialize(&response.json["description"]) {
             Ok(ApiError::MessageNotModified) => return Ok(Value::Null),
             Ok(ApiError::InvalidToken) => ChannelError::Credentials(words!(
                 "Telegram does not know this bot token (telegram.token). Send /token to @BotFather for the right one.",
                 "Telegram 不认识这个机器人 Token（telegram.token）。请给 @BotFather 发送 /token 获取正确的 Token。"
             )),
-            Ok(ApiError::TerminatedByOtherGetUpdates) => ChannelError::passing(words!(
+            Ok(ApiError::TerminatedByOtherGetUpdates) => ChannelError::transient(words!(
                 "This Telegram bot's token is in use elsewhere. Stop the other program, or make a new bot.",
                 "这个 Telegram 机器人的 Token 正被别处使用。请停止另一个程序，或新建一个机器人。"
             )),
             Ok(ApiError::Unknown(text)) if text.contains("webhook is active") => {
-                ChannelError::passing(words!(
+                ChannelError::transient(words!(
                     "This Telegram bot sends its messages to a webhook. Remove that with deleteWebhook, or make a new bot.",
                     "这个 Telegram 机器人已设置 Webhook。请用 deleteWebhook 删除它，或新建一个机器人。"
                 ))
             }
-            _ => self.rest.failure(&answer, &self.token.scrub(&answer.said(&["description"]))),
+            _ => self.rest.failure(&response, &self.token.scrub(&response.error_text(&["description"]))),
         })
     }
 }

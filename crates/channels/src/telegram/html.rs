@@ -1,15 +1,15 @@
-use crate::markup::{Face, Style, Styled};
+use crate::markup::{Style, StyledText, TextKind};
 
 pub const LIMIT: usize = 4096;
 /// Telegram drops formatting past about this many, and with it what keeps a word inert.
 const ENTITIES: usize = 90;
 
-pub fn size(text: &Styled) -> usize {
+pub fn size(text: &StyledText) -> usize {
     let entities: usize = text.runs().map(|(_, style)| tags(style).count()).sum();
     text.plain().encode_utf16().count().max(entities * LIMIT / ENTITIES)
 }
 
-pub fn render(text: &Styled) -> String {
+pub fn render(text: &StyledText) -> String {
     let tagged = |(text, style): (String, Style)| {
         let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
         tags(style).fold(text, |inner, tag| format!("<{tag}>{inner}</{tag}>"))
@@ -18,10 +18,16 @@ pub fn render(text: &Styled) -> String {
 }
 
 fn tags(style: Style) -> impl Iterator<Item = &'static str> {
-    let Style { face, bold, italic, struck } = style;
-    [(face == Face::Code, "code"), (face == Face::Block, "pre"), (bold, "b"), (italic, "i"), (struck, "s")]
-        .into_iter()
-        .filter_map(|(on, tag)| on.then_some(tag))
+    let Style { kind, bold, italic, struck } = style;
+    [
+        (kind == TextKind::Code, "code"),
+        (kind == TextKind::Block, "pre"),
+        (bold, "b"),
+        (italic, "i"),
+        (struck, "s"),
+    ]
+    .into_iter()
+    .filter_map(|(on, tag)| on.then_some(tag))
 }
 
 #[cfg(test)]
@@ -40,7 +46,7 @@ mod tests {
             ("[ok](https://T.me/bot?start=1)", "ok <code>(https://T.me/bot?start=1)</code>"),
             ("[me](tg://user?id=1)", "me <code>(tg://user?id=1)</code>"),
         ] {
-            assert_eq!(render(&Styled::of(&[Part::Markdown(source.into())])), html);
+            assert_eq!(render(&StyledText::of(&[Part::Markdown(source.into())])), html);
         }
     }
 }

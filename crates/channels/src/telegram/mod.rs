@@ -3,18 +3,17 @@
 
 mod api;
 mod html;
-mod lean;
 mod settings;
+mod types;
 mod updates;
 
 use crate::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
     markup::{self, Content},
-    wire::{Rest, Rounds, TRANSFER_LIMIT, file_part, md5, too_large},
+    wire::{PollPacer, RestClient, TRANSFER_LIMIT, file_part, md5, too_large},
 };
 use async_trait::async_trait;
 use bytes::Bytes;
-use lean::{Press, Update};
 use reqwest::multipart::Form;
 use serde::Deserialize;
 pub use settings::Settings;
@@ -31,6 +30,7 @@ use teloxide::{
         InlineKeyboardMarkup, LinkPreviewOptions, MessageId, ParseMode, User,
     },
 };
+use types::{Press, Update};
 
 const POLL_SECONDS: u32 = 50;
 const POLL_LIMIT: Duration = Duration::from_secs(POLL_SECONDS as u64 + 15);
@@ -51,7 +51,7 @@ const NO_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
 };
 
 struct Telegram {
-    rest: Rest,
+    rest: RestClient,
     api: String,
     token: Secret,
 }
@@ -60,7 +60,7 @@ impl Telegram {
     /// The bot, and its user name with the `@`.
     async fn me(&self) -> Result<(User, String), ChannelError> {
         let me = User::deserialize(self.call(self.request(&GetMe::new())).await?).ok();
-        me.and_then(|me| me.mention().map(|mention| (me, mention))).ok_or_else(|| self.rest.misshapen())
+        me.and_then(|me| me.mention().map(|mention| (me, mention))).ok_or_else(|| self.rest.malformed())
     }
 
     async fn set_menu(&self, bot: UserId, inbox: &dyn Inbox) -> Result<(), ChannelError> {
@@ -74,11 +74,11 @@ impl Telegram {
             let menu = SetMyCommands::new(lines).scope(BotCommandScope::AllPrivateChats).language_code(code);
             self.call(self.request(&menu)).await?;
         }
-        inbox.keep(MENU, digest).await.map_err(ChannelError::passing)
+        inbox.keep(MENU, digest).await.map_err(ChannelError::transient)
     }
 
     /// Stops a pressed button from spinning, and takes the answered buttons away.
-    async fn settle(&self, query: &Press) -> Result<(), ChannelError> {
+    async fn acknowledge_press(&self, query: &Press) -> Result<(), ChannelError> {
         // A press that waited for us is too old to answer, but its buttons can still go.
         let answered = self.call(self.request(&AnswerCallbackQuery::new(query.id.clone()))).await;
         if let Some(asked) = query.message.as_ref().filter(|asked| asked.chat.is_private()) {
@@ -113,21 +113,21 @@ impl Channel for Telegram {
         let (me, mention) = self.me().await?;
         inbox.also_called(&me.full_name());
         inbox.connected(&mention);
-        self.rest.aside("set the menu", self.set_menu(me.id, &*inbox)).await;
+        self.rest.best_effort("set the menu", self.set_menu(me.id, &*inbox)).await;
         // Another bot's offset would confirm, and so lose, this one's messages.
         let mine = format!("{}:", me.id);
         let mut offset =
             inbox.cursor().and_then(|cursor| cursor.strip_prefix(&mine)?.parse().ok()).unwrap_or(0);
-        let (mut rounds, mut limit) = (Rounds::default(), Some(FIRST_BATCH));
+        let (mut rounds, mut limit) = (PollPacer::default(), Some(FIRST_BATCH));
         loop {
             let kinds = [AllowedUpdate::Message, AllowedUpdate::CallbackQuery];
             let poll = GetUpdates { limit: limit.take(), ..GetUpdates::new() };
             let poll = poll.offset(offset).timeout(POLL_SECONDS).allowed_updates(kinds);
             let began = self.rest.clock.uptime();
-            let polled = self.judge(self.rest.call(POLL_LIMIT, self.request(&poll)).await?)?;
-            let polled = polled.as_array().ok_or_else(|| self.rest.misshapen())?;
+            let polled = self.parse_response(self.rest.call(POLL_LIMIT, self.request(&poll)).await?)?;
+            let polled = polled.as_array().ok_or_else(|| self.rest.malformed())?;
             let next = match polled.last().map(|last| i32::deserialize(&last["update_id"])) {
-                Some(id) => id.map_err(|_| self.rest.misshapen())?.saturating_add(1),
+                Some(id) => id.map_err(|_| self.rest.malformed())?.saturating_add(1),
                 None => offset,
             };
             let moved = std::mem::replace(&mut offset, next) != next;
@@ -136,11 +136,11 @@ impl Channel for Telegram {
                 polled.iter().filter_map(|update| Update::deserialize(update).ok()).collect();
             if !polled.is_empty() {
                 let batch = updates::read(&updates, &me, self.rest.now());
-                self.rest.hand_in(&*inbox, batch, Some(format!("{mine}{offset}"))).await?;
+                self.rest.deliver(&*inbox, batch, Some(format!("{mine}{offset}"))).await?;
             }
             let presses = updates.iter().filter_map(|update| update.callback_query.as_ref());
             for press in presses.filter(|press| inbox.owners().contains(&press.from.id.to_string())) {
-                self.rest.aside("settle a button", self.settle(press)).await;
+                self.rest.best_effort("acknowledge a button", self.acknowledge_press(press)).await;
             }
             rounds.ended(&self.rest, began, moved).await?;
         }
@@ -172,10 +172,10 @@ impl Channel for Telegram {
                 let form = Form::new().percent_encode_noop().text("chat_id", chat.to_string());
                 let upload =
                     self.method(method).multipart(form.part(field, file_part(media.name, media.content)));
-                self.judge(self.rest.call(TRANSFER_LIMIT, upload).await?)?
+                self.parse_response(self.rest.call(TRANSFER_LIMIT, upload).await?)?
             }
         };
-        self.rest.needed(&sent["message_id"])
+        self.rest.required(&sent["message_id"])
     }
 
     async fn edit(&self, sent: &str, piece: Outgoing<'_>) -> Result<(), ChannelError> {
@@ -195,8 +195,12 @@ impl Channel for Telegram {
 
     async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {
         let file = self.call(self.request(&GetFile::new(FileId(attachment.source.clone())))).await?;
-        let url =
-            format!("{}/file/bot{}/{}", self.api, self.token.expose(), self.rest.needed(&file["file_path"])?);
+        let url = format!(
+            "{}/file/bot{}/{}",
+            self.api,
+            self.token.expose(),
+            self.rest.required(&file["file_path"])?
+        );
         self.rest.download(&url, limit.min(DOWNLOAD_LIMIT)).await
     }
 }

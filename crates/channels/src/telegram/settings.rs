@@ -1,5 +1,5 @@
 use super::Telegram;
-use crate::{Channel, fields, settings::Section, wire::Rest};
+use crate::{Channel, fields, settings::Section, wire::RestClient};
 use std::sync::Arc;
 use tapline_base::{Clock, Secret, Words};
 use tapline_net::{NetSettings, Route};
@@ -29,12 +29,12 @@ fields::section! {
 impl Section for Settings {
     const NAME: &'static str = "telegram";
 
-    fn wanted(&self) -> bool {
+    fn is_enabled(&self) -> bool {
         !self.token.is_empty()
     }
 
     fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words> {
-        let rest = Rest::new(Words::same("Telegram"), Route::new(net, &self.proxy)?, clock)?;
+        let rest = RestClient::new(Words::same("Telegram"), Route::new(net, &self.proxy)?, clock)?;
         let api = fields::address("telegram.api_url", &self.api_url)?;
         // As it stands in the addresses that people copy it from.
         Ok(Arc::new(Telegram { rest, api, token: self.token.expose().trim_start_matches("bot").into() }))

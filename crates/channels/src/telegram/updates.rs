@@ -1,6 +1,6 @@
 //! From Telegram's updates to ours.
 
-use super::lean::{self, File, Message, Press, Update};
+use super::types::{self, File, Message, Press, Update};
 use crate::{Attachment, AttachmentKind, Chat, Incoming, Sender};
 use jiff::Timestamp;
 use tapline_base::Lang;
@@ -67,8 +67,8 @@ fn press(query: &Press, now: Timestamp) -> Option<Incoming> {
     })
 }
 
-fn chat(chat: &lean::Chat) -> Chat {
-    Chat { id: chat.id.to_string(), group: !chat.is_private() }
+fn chat(chat: &types::Chat) -> Chat {
+    Chat { id: chat.id.to_string(), group: !chat.is_private(), thread: None }
 }
 
 fn sender(user: &User) -> Sender {
@@ -108,6 +108,7 @@ fn attachment(sent: &Message) -> Option<Attachment> {
             kind,
             name: file_name.as_deref().unwrap_or(usual_name).into(),
             source: file_id.clone(),
+            quoted: false,
         })
     })
 }

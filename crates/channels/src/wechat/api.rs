@@ -2,7 +2,7 @@
 
 use crate::{
     ChannelError,
-    wire::{Answer, CALL_LIMIT, Loose, Rest},
+    wire::{CALL_LIMIT, HttpResponse, JsonExt, RestClient},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use reqwest::{Method, RequestBuilder};
@@ -14,7 +14,7 @@ const BUSY: i64 = -1;
 const TOKEN_DEAD: i64 = -14;
 
 pub struct Api {
-    pub rest: Rest,
+    pub rest: RestClient,
     pub base: String,
     pub token: Secret,
     /// Of the vendor's own client; the server turns low ones away.
@@ -22,8 +22,8 @@ pub struct Api {
 }
 
 /// Failures come inside HTTP 200, and success may say nothing at all.
-pub fn code(answer: &Answer) -> i64 {
-    ["errcode", "ret"].iter().map(|key| answer.json[key].number()).find(|code| *code != 0).unwrap_or(0)
+pub fn code(response: &HttpResponse) -> i64 {
+    ["errcode", "ret"].iter().map(|key| response.json[key].number()).find(|code| *code != 0).unwrap_or(0)
 }
 
 impl Api {
@@ -42,35 +42,40 @@ impl Api {
         request.header("authorizationtype", "ilink_bot_token").header("x-wechat-uin", uin)
     }
 
-    pub async fn ask(&self, limit: Duration, path: &str, mut body: Value) -> Result<Answer, ChannelError> {
+    pub async fn request_raw(
+        &self,
+        limit: Duration,
+        path: &str,
+        mut body: Value,
+    ) -> Result<HttpResponse, ChannelError> {
         let ours = env!("CARGO_PKG_VERSION");
         body["base_info"] = json!({"channel_version": format!("{}/tapline-{ours}", self.version), "bot_agent": format!("Tapline/{ours}")});
-        let answer = self
+        let response = self
             .rest
             .call(limit, self.request(Method::POST, path).bearer_auth(self.token.expose()).json(&body))
             .await?;
-        if code(&answer) == TOKEN_DEAD {
+        if code(&response) == TOKEN_DEAD {
             return Err(ChannelError::Credentials(words!(
                 "WeChat has signed this bot out (wechat.token). Scan the QR code in the console again.",
                 "微信已注销这个机器人（wechat.token）。请在控制台重新扫码。"
             )));
         }
-        Ok(answer)
+        Ok(response)
     }
 
-    fn said(&self, answer: &Answer) -> String {
-        self.token.scrub(&answer.said(&["errcode", "ret", "errmsg"]))
+    fn error_text(&self, response: &HttpResponse) -> String {
+        self.token.scrub(&response.error_text(&["errcode", "ret", "errmsg"]))
     }
 
     pub async fn call(&self, path: &str, body: Value) -> Result<Value, ChannelError> {
-        self.judge(self.ask(CALL_LIMIT, path, body).await?)
+        self.parse_response(self.request_raw(CALL_LIMIT, path, body).await?)
     }
 
-    pub fn judge(&self, answer: Answer) -> Result<Value, ChannelError> {
-        match code(&answer) {
-            0 if answer.status.is_success() && answer.json.is_object() => Ok(answer.json),
-            BUSY => Err(ChannelError::passing(self.rest.refusal(&self.said(&answer)))),
-            _ => Err(self.rest.failure(&answer, &self.said(&answer))),
+    pub fn parse_response(&self, response: HttpResponse) -> Result<Value, ChannelError> {
+        match code(&response) {
+            0 if response.status.is_success() && response.json.is_object() => Ok(response.json),
+            BUSY => Err(ChannelError::transient(self.rest.refusal(&self.error_text(&response)))),
+            _ => Err(self.rest.failure(&response, &self.error_text(&response))),
         }
     }
 }

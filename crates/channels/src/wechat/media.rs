@@ -4,7 +4,7 @@ use super::WeChat;
 use crate::{
     ChannelError,
     markup::Media,
-    wire::{Loose, TRANSFER_LIMIT, escaped, md5, too_large},
+    wire::{JsonExt, TRANSFER_LIMIT, md5, too_large, url_encode},
 };
 use aes::{
     Aes128,
@@ -43,7 +43,7 @@ impl WeChat {
             _ => format!(
                 "{}/upload?encrypted_query_param={}&filekey={name}",
                 self.cdn,
-                escaped(&rest.needed(&place["upload_param"])?)
+                url_encode(&rest.required(&place["upload_param"])?)
             ),
         };
         let stored = rest
@@ -74,7 +74,7 @@ impl WeChat {
             _ => format!(
                 "{}/download?encrypted_query_param={}",
                 self.cdn,
-                escaped(&item["media"]["encrypt_query_param"].text())
+                url_encode(&item["media"]["encrypt_query_param"].text())
             ),
         };
         let key = match item["aeskey"].text() {
@@ -90,7 +90,7 @@ impl WeChat {
         match cipher.and_then(|cipher| cipher.decrypt_padded_vec::<Pkcs7>(&sealed).ok()) {
             Some(plain) if plain.len() > limit => Err(too_large(limit)),
             Some(plain) => Ok(plain.into()),
-            None => Err(self.api.rest.nonsense("unreadable file")),
+            None => Err(self.api.rest.bad_response("unreadable file")),
         }
     }
 }

@@ -9,8 +9,8 @@ mod settings;
 use crate::{
     Abilities, Attachment, AttachmentKind, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Purpose,
     inbox::sent_at,
-    markup::{Code, Content, Escape, Flavour},
-    wire::{CALL_LIMIT, Loose, Rounds, lock, md5},
+    markup::{Code, Content, Dialect, Escape},
+    wire::{CALL_LIMIT, JsonExt, PollPacer, lock, md5},
 };
 use api::Api;
 use async_trait::async_trait;
@@ -28,7 +28,7 @@ use std::{
 };
 use tapline_base::{Part, words};
 
-const MARKUP: Flavour = Flavour { limit: 1800, escape: Escape::None, code: Code::Drawn, line_break: "\n" };
+const MARKUP: Dialect = Dialect { limit: 1800, escape: Escape::None, code: Code::Drawn, line_break: "\n" };
 const QUOTA: u32 = 10;
 const USUAL_HOLD_MS: u64 = 35_000;
 const LONGEST_HOLD_MS: u64 = 300_000;
@@ -53,9 +53,9 @@ impl WeChat {
     async fn poll(&self, inbox: &dyn Inbox) -> Result<Infallible, ChannelError> {
         let (api, rest) = (&self.api, &self.api.rest);
         rest.renew();
-        let announced = api.ask(CALL_LIMIT, "msg/notifystart", json!({})).await?;
+        let announced = api.request_raw(CALL_LIMIT, "msg/notifystart", json!({})).await?;
         if !announced.json.is_object() && announced.status != 404 {
-            api.judge(announced)?;
+            api.parse_response(announced)?;
         }
         inbox.connected(ACCOUNT);
         // A cursor belongs to one binding.
@@ -64,10 +64,12 @@ impl WeChat {
             .cursor()
             .and_then(|cursor| Some(cursor.strip_prefix(&mine)?.to_owned()))
             .unwrap_or_default();
-        let (mut hold, mut last, mut rounds) = (USUAL_HOLD_MS, None, Rounds::default());
+        let (mut hold, mut last, mut rounds) = (USUAL_HOLD_MS, None, PollPacer::default());
         loop {
             let (began, limit) = (rest.clock.uptime(), Duration::from_millis(hold) + POLL_MARGIN);
-            let got = api.judge(api.ask(limit, "getupdates", json!({"get_updates_buf": cursor})).await?)?;
+            let got = api.parse_response(
+                api.request_raw(limit, "getupdates", json!({"get_updates_buf": cursor})).await?,
+            )?;
             self.worked.store(true, Ordering::Relaxed);
             hold =
                 got["longpolling_timeout_ms"].as_u64().unwrap_or(hold).clamp(USUAL_HOLD_MS, LONGEST_HOLD_MS);
@@ -78,11 +80,11 @@ impl WeChat {
                 let this = (it.sender.id.clone(), it.sent_at, it.text.clone(), it.attachments.clone());
                 last.replace(this.clone()) != Some(this)
             });
-            let next = got["get_updates_buf"].filled().filter(|next| *next != cursor);
+            let next = got["get_updates_buf"].non_empty().filter(|next| *next != cursor);
             let moved = next.is_some();
             cursor = next.unwrap_or(cursor);
             if !batch.is_empty() {
-                rest.hand_in(inbox, batch, Some(format!("{mine}{cursor}"))).await?;
+                rest.deliver(inbox, batch, Some(format!("{mine}{cursor}"))).await?;
             }
             rounds.ended(rest, began, moved).await?;
         }
@@ -112,9 +114,9 @@ impl Channel for WeChat {
 
     async fn check(&self) -> Result<String, ChannelError> {
         // No call only tests a token, but any call tells a dead one.
-        let answer = self.api.ask(CALL_LIMIT, "getconfig", json!({})).await?;
-        if !answer.json.is_object() {
-            self.api.judge(answer)?;
+        let response = self.api.request_raw(CALL_LIMIT, "getconfig", json!({})).await?;
+        if !response.json.is_object() {
+            self.api.parse_response(response)?;
         }
         Ok(ACCOUNT.into())
     }
@@ -123,14 +125,14 @@ impl Channel for WeChat {
         self.poll(&*inbox).await.map_err(|error| match error {
             // A token that once worked may come back; the vendor's own client tries hourly.
             ChannelError::Credentials(why) if self.worked.load(Ordering::Relaxed) => {
-                ChannelError::Passing { why, after: SIGNED_OUT_RETRY }
+                ChannelError::Transient { why, after: SIGNED_OUT_RETRY }
             }
             other => other,
         })
     }
 
     fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
-        MARKUP.split_sparingly(parts, 5)
+        MARKUP.split_for_quota(parts, 5)
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
@@ -141,7 +143,7 @@ impl Channel for WeChat {
         let is_end = matches!(piece.purpose, Purpose::Question | Purpose::Result { .. });
         let typing = lock(&self.typing).take_if(|_| is_end);
         if let Some((user, ticket)) = typing {
-            self.api.rest.aside("stop typing", self.set_typing(&user, &ticket, false)).await;
+            self.api.rest.best_effort("stop typing", self.set_typing(&user, &ticket, false)).await;
         }
         if piece.number > QUOTA {
             return Err(ChannelError::UntilOwnerWrites(spent));
@@ -159,9 +161,9 @@ impl Channel for WeChat {
             "context_token": piece.anchor,
             "item_list": [item],
         });
-        let answer = self.api.ask(CALL_LIMIT, "sendmessage", json!({"msg": message})).await?;
-        if api::code(&answer) != SEND_REFUSED {
-            return Ok(self.api.judge(answer)?["message_id"].text());
+        let response = self.api.request_raw(CALL_LIMIT, "sendmessage", json!({"msg": message})).await?;
+        if api::code(&response) != SEND_REFUSED {
+            return Ok(self.api.parse_response(response)?["message_id"].text());
         }
         let this = format!("{} {}", piece.key, piece.anchor);
         if piece.anchor.is_empty() || std::mem::replace(&mut *lock(&self.refused), this.clone()) == this {
@@ -176,7 +178,7 @@ impl Channel for WeChat {
             Some((_, ticket)) => ticket,
             None => {
                 let about = json!({"ilink_user_id": chat.id, "context_token": anchor});
-                self.api.rest.needed(&self.api.call("getconfig", about).await?["typing_ticket"])?
+                self.api.rest.required(&self.api.call("getconfig", about).await?["typing_ticket"])?
             }
         };
         *lock(&self.typing) = Some((chat.id.clone(), ticket.clone()));
@@ -195,7 +197,7 @@ fn read(message: &Value, now: Timestamp) -> Option<Incoming> {
     let (sender, time, items) =
         (message["from_user_id"].text(), &message["create_time_ms"], &message["item_list"]);
     let id = message["message_id"]
-        .filled()
+        .non_empty()
         .unwrap_or_else(|| md5(json!([sender, time, message["seq"], items]).to_string()));
     let mut incoming = Incoming::new(id, sender, None, sent_at(time.number(), now));
     incoming.anchor = message["context_token"].text();

@@ -4,7 +4,7 @@ use super::{Api, Settings};
 use crate::{
     Scan, ScanStep,
     scan::expired,
-    wire::{CALL_LIMIT, Loose, is_vendors},
+    wire::{CALL_LIMIT, JsonExt, is_vendor_address},
 };
 use async_trait::async_trait;
 use reqwest::Method;
@@ -31,8 +31,9 @@ impl Settings {
         let held: Vec<_> = [&self.token].into_iter().filter(|token| !token.is_empty()).collect();
         let request =
             api.request(Method::POST, "get_bot_qrcode?bot_type=3").json(&json!({"local_token_list": held}));
-        let made = api.judge(api.rest.call(CALL_LIMIT, request).await?)?;
-        let (code, url) = (api.rest.needed(&made["qrcode"])?, api.rest.needed(&made["qrcode_img_content"])?);
+        let made = api.parse_response(api.rest.call(CALL_LIMIT, request).await?)?;
+        let (code, url) =
+            (api.rest.required(&made["qrcode"])?, api.rest.required(&made["qrcode_img_content"])?);
         Ok(Box::new(Login { configured: api.base.clone(), api, code, url, digits: None }))
     }
 }
@@ -40,7 +41,7 @@ impl Settings {
 impl Login {
     /// The token follows this address, so it must be the vendor's.
     fn move_to(&mut self, base: &str) -> Result<(), Words> {
-        if !is_vendors(base, &self.configured, "qq.com") {
+        if !is_vendor_address(base, &self.configured, "qq.com") {
             return Err(self.api.rest.refusal("an address outside qq.com"));
         }
         self.api.base = base.trim_end_matches('/').to_owned();
@@ -62,14 +63,15 @@ impl Scan for Login {
             .api
             .request(Method::GET, "get_qrcode_status")
             .query(&[("qrcode", Some(&self.code)), ("verify_code", self.digits.as_ref())]);
-        let got = self.api.rest.call(POLL_LIMIT, request).await.map(|answer| answer.json).unwrap_or_default();
+        let got =
+            self.api.rest.call(POLL_LIMIT, request).await.map(|response| response.json).unwrap_or_default();
         match got["status"].text().as_str() {
             "confirmed" => {
                 if let Some(base) = got["baseurl"].as_str().filter(|base| !base.is_empty()) {
                     self.move_to(base)?;
                 }
                 let settings =
-                    json!({"token": self.api.rest.needed(&got["bot_token"])?, "api_url": self.api.base});
+                    json!({"token": self.api.rest.required(&got["bot_token"])?, "api_url": self.api.base});
                 return Ok(ScanStep::done(&settings, &got["ilink_user_id"]));
             }
             // Already bound to the token that we hold.

@@ -1,4 +1,4 @@
-use crate::{Channel, fields, settings::Section, wire::Rest};
+use crate::{Channel, fields, settings::Section, wire::RestClient};
 use std::sync::Arc;
 use tapline_base::{Clock, Secret, Words, words};
 use tapline_net::{NetSettings, Route};
@@ -40,7 +40,7 @@ fields::section! {
 impl Settings {
     pub(super) fn api(&self, net: &NetSettings, clock: Clock) -> Result<super::Api, Words> {
         Ok(super::Api {
-            rest: Rest::new(words!("WeChat", "微信"), Route::new(net, &self.proxy)?, clock)?,
+            rest: RestClient::new(words!("WeChat", "微信"), Route::new(net, &self.proxy)?, clock)?,
             base: fields::address("wechat.api_url", &self.api_url)?,
             token: self.token.clone(),
             version: self.client_version.trim().to_owned(),
@@ -51,7 +51,7 @@ impl Settings {
 impl Section for Settings {
     const NAME: &'static str = "wechat";
 
-    fn wanted(&self) -> bool {
+    fn is_enabled(&self) -> bool {
         !self.token.is_empty()
     }
 

@@ -1,33 +1,33 @@
 //! What all vendors' protocols share: calls, tokens, downloads, sockets and heartbeats.
 
-mod link;
+mod poll_pacer;
 mod rest;
-mod rounds;
 pub mod session;
+mod socket;
 mod token;
 
-pub use link::{Heard, Link};
-pub use rest::{Answer, CALL_LIMIT, Rest, TRANSFER_LIMIT, file_part, too_large};
-pub use rounds::Rounds;
+pub use poll_pacer::PollPacer;
+pub use rest::{CALL_LIMIT, HttpResponse, RestClient, TRANSFER_LIMIT, file_part, too_large};
 use serde_json::Value;
+pub use socket::{HeartbeatSocket, SocketEvent};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use token::{Token, TokenIssuer};
 
 /// Vendors write one field as a string here and a number there, or leave it out.
-pub trait Loose {
+pub trait JsonExt {
     /// Empty if it is neither a string nor a number.
     fn text(&self) -> String;
-    fn filled(&self) -> Option<String> {
+    fn non_empty(&self) -> Option<String> {
         Some(self.text()).filter(|text| !text.is_empty())
     }
     /// Zero if it is not a number, in either form.
     fn number(&self) -> i64;
     fn items(&self) -> &[Value];
     /// The JSON inside a string.
-    fn inner(&self) -> Value;
+    fn embedded_json(&self) -> Value;
 }
 
-impl Loose for Value {
+impl JsonExt for Value {
     fn text(&self) -> String {
         match self {
             Value::String(text) => text.clone(),
@@ -44,7 +44,7 @@ impl Loose for Value {
         self.as_array().map_or(&[], Vec::as_slice)
     }
 
-    fn inner(&self) -> Value {
+    fn embedded_json(&self) -> Value {
         serde_json::from_str(self.as_str().unwrap_or_default()).unwrap_or_default()
     }
 }
@@ -55,7 +55,7 @@ pub fn seconds(count: &str) -> Option<std::time::Duration> {
 }
 
 /// Text made safe as one part of an address.
-pub fn escaped(text: &str) -> String {
+pub fn url_encode(text: &str) -> String {
     const KEPT: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC.remove(b'_').remove(b'-');
     percent_encoding::utf8_percent_encode(text, KEPT).to_string()
 }
@@ -67,7 +67,7 @@ pub fn md5(bytes: impl AsRef<[u8]>) -> String {
 
 /// Whether an address that a vendor handed us may be trusted with a secret: it is the configured
 /// server, or https under the vendor's `domain`.
-pub fn is_vendors(address: &str, configured: &str, domain: &str) -> bool {
+pub fn is_vendor_address(address: &str, configured: &str, domain: &str) -> bool {
     let (Ok(address), Ok(configured)) = (url::Url::parse(address), url::Url::parse(configured)) else {
         return false;
     };
@@ -83,7 +83,7 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 mod tests {
     #[test]
     fn secrets_follow_only_the_vendors_own_addresses() {
-        let trusted = |address| super::is_vendors(address, "http://127.0.0.1:9", "qq.com");
+        let trusted = |address| super::is_vendor_address(address, "http://127.0.0.1:9", "qq.com");
         assert!(trusted("https://a.qq.com/x") && trusted("http://127.0.0.1:9/y"));
         assert!(
             !["http://a.qq.com", "https://aqq.com", "https://a.qq.com@b.test", "http://127.0.0.1:8"]

@@ -1,6 +1,6 @@
 //! HTTP calls to a vendor, with time and size limits and errors that hold no address.
 
-use super::{Loose, lock, seconds};
+use super::{JsonExt, lock, seconds};
 use crate::{ChannelError, Inbox, Incoming};
 use bytes::Bytes;
 use jiff::{SignedDuration, Timestamp, fmt::rfc2822::DateTimeParser};
@@ -13,13 +13,13 @@ use tapline_net::{Route, cause};
 pub const CALL_LIMIT: Duration = Duration::from_secs(30);
 /// Under the outbox's limit for a send, so that the failure is seen here.
 pub const TRANSFER_LIMIT: Duration = Duration::from_secs(240);
-const ASIDE_LIMIT: Duration = Duration::from_secs(5);
-const ANSWER_LIMIT: usize = 4 << 20;
+const BEST_EFFORT_LIMIT: Duration = Duration::from_secs(5);
+const RESPONSE_LIMIT: usize = 4 << 20;
 const REDIRECTS: usize = 3;
 /// A smaller difference between clocks may be only the way here.
 const LEAST_SKEW: SignedDuration = SignedDuration::from_mins(1);
 
-pub struct Rest {
+pub struct RestClient {
     /// The vendor's name, for errors.
     vendor: Words,
     pub route: Route,
@@ -30,25 +30,25 @@ pub struct Rest {
 }
 
 /// Vendors report failures at any status, so each reads its own from here.
-pub struct Answer {
+pub struct HttpResponse {
     pub status: StatusCode,
     pub headers: HeaderMap,
     /// Null if the body is not JSON.
     pub json: Value,
 }
 
-impl Answer {
+impl HttpResponse {
     pub fn header(&self, name: &str) -> &str {
         self.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
     }
 
     /// The fields in which a vendor explains a failure; empty if it has none of them.
-    pub fn said(&self, keys: &[&str]) -> String {
-        keys.iter().filter_map(|key| self.json[key].filled()).collect::<Vec<_>>().join(" ")
+    pub fn error_text(&self, keys: &[&str]) -> String {
+        keys.iter().filter_map(|key| self.json[key].non_empty()).collect::<Vec<_>>().join(" ")
     }
 }
 
-impl Rest {
+impl RestClient {
     pub fn new(vendor: Words, route: Route, clock: Clock) -> Result<Self, Words> {
         Ok(Self { vendor, http: route.http()?.into(), route, clock, their_time: Mutex::default() })
     }
@@ -69,23 +69,24 @@ impl Rest {
     }
 
     /// For a call that is made while messages wait to be heard, and that we can do without.
-    pub async fn aside<T>(
+    pub async fn best_effort<T>(
         &self,
         what: &str,
         call: impl Future<Output = Result<T, ChannelError>>,
     ) -> Option<T> {
-        let done = self.within(ASIDE_LIMIT, call).await.flatten();
+        let done = self.within(BEST_EFFORT_LIMIT, call).await.flatten();
         done.inspect_err(|error| tracing::debug!("could not {what}: {error}")).ok()
     }
 
-    pub async fn call(&self, limit: Duration, request: RequestBuilder) -> Result<Answer, ChannelError> {
-        let answer = self.within(limit, async { self.answer(self.send(request).await?).await }).await??;
-        if !answer.json.is_null()
-            && let Ok(theirs) = DateTimeParser::new().parse_timestamp(answer.header("date"))
+    pub async fn call(&self, limit: Duration, request: RequestBuilder) -> Result<HttpResponse, ChannelError> {
+        let response =
+            self.within(limit, async { self.read_response(self.send(request).await?).await }).await??;
+        if !response.json.is_null()
+            && let Ok(theirs) = DateTimeParser::new().parse_timestamp(response.header("date"))
         {
             *lock(&self.their_time) = Some((theirs, self.clock.uptime()));
         }
-        Ok(answer)
+        Ok(response)
     }
 
     /// How far this device's clock is ahead of the vendor's, once that has answered.
@@ -102,7 +103,7 @@ impl Rest {
     }
 
     /// Moves the vendor's times onto our clock, so that a message's age is right even if that is wrong.
-    pub async fn hand_in(
+    pub async fn deliver(
         &self,
         inbox: &dyn Inbox,
         mut batch: Vec<Incoming>,
@@ -110,15 +111,15 @@ impl Rest {
     ) -> Result<(), ChannelError> {
         let skew = self.skew().unwrap_or_default();
         batch.iter_mut().for_each(|it| it.sent_at = it.sent_at.checked_add(skew).unwrap_or(it.sent_at));
-        inbox.deliver(batch, cursor).await.map_err(ChannelError::passing)
+        inbox.deliver(batch, cursor).await.map_err(ChannelError::transient)
     }
 
-    pub async fn post(&self, url: &str, body: &Value) -> Result<Answer, ChannelError> {
+    pub async fn post(&self, url: &str, body: &Value) -> Result<HttpResponse, ChannelError> {
         self.call(CALL_LIMIT, self.http().post(url).header("accept", "application/json").json(body)).await
     }
 
     pub async fn download(&self, url: &str, limit: usize) -> Result<Bytes, ChannelError> {
-        self.download_with(self.http().get(url), limit).await?.map_err(|answer| self.failure(&answer, ""))
+        self.download_with(self.http().get(url), limit).await?.map_err(|response| self.failure(&response, ""))
     }
 
     /// The file, or the answer that came in its place. Redirects are followed without our headers.
@@ -126,7 +127,7 @@ impl Rest {
         &self,
         request: RequestBuilder,
         limit: usize,
-    ) -> Result<Result<Bytes, Answer>, ChannelError> {
+    ) -> Result<Result<Bytes, HttpResponse>, ChannelError> {
         let work = async {
             let mut response = self.within(CALL_LIMIT, self.send(request)).await??;
             for _ in 0..REDIRECTS {
@@ -140,7 +141,7 @@ impl Rest {
             if response.status().is_success() {
                 Ok(Ok(self.body(response, limit).await?.ok_or_else(|| too_large(limit))?.into()))
             } else {
-                self.answer(response).await.map(Err)
+                self.read_response(response).await.map(Err)
             }
         };
         self.within(TRANSFER_LIMIT, work).await?
@@ -150,10 +151,10 @@ impl Rest {
         request.send().await.map_err(|error| self.unreachable(&cause(&error)))
     }
 
-    async fn answer(&self, response: Response) -> Result<Answer, ChannelError> {
+    async fn read_response(&self, response: Response) -> Result<HttpResponse, ChannelError> {
         let (status, headers) = (response.status(), response.headers().clone());
-        let body = self.body(response, ANSWER_LIMIT).await?.ok_or_else(|| self.nonsense("too long"))?;
-        Ok(Answer { status, headers, json: serde_json::from_slice(&body).unwrap_or_default() })
+        let body = self.body(response, RESPONSE_LIMIT).await?.ok_or_else(|| self.bad_response("too long"))?;
+        Ok(HttpResponse { status, headers, json: serde_json::from_slice(&body).unwrap_or_default() })
     }
 
     /// `None` as soon as it is known to exceed `limit`. A large one may take long, but not stall.
@@ -170,17 +171,17 @@ impl Rest {
     }
 
     /// A field that every true answer has. Without it, nothing shows that the call took effect.
-    pub fn needed(&self, field: &Value) -> Result<String, ChannelError> {
-        field.filled().ok_or_else(|| self.misshapen())
+    pub fn required(&self, field: &Value) -> Result<String, ChannelError> {
+        field.non_empty().ok_or_else(|| self.malformed())
     }
 
-    pub fn misshapen(&self) -> ChannelError {
-        self.nonsense("wrong form")
+    pub fn malformed(&self) -> ChannelError {
+        self.bad_response("wrong form")
     }
 
-    pub fn nonsense(&self, how: &str) -> ChannelError {
+    pub fn bad_response(&self, how: &str) -> ChannelError {
         let vendor = &self.vendor;
-        ChannelError::passing(words!(
+        ChannelError::transient(words!(
             "The answer from {vendor} makes no sense ({how}). If that lasts, check the network, the proxy and the address in its settings.",
             "{vendor}的响应无法识别（{how}）。如果一直如此，请检查网络、代理和设置中的地址。";
             vendor
@@ -189,7 +190,7 @@ impl Rest {
 
     pub fn unreachable(&self, cause: &str) -> ChannelError {
         let vendor = &self.vendor;
-        ChannelError::passing(words!(
+        ChannelError::transient(words!(
             "{vendor} cannot be reached ({cause}). Check the network, or set a proxy.",
             "无法连接{vendor}（{cause}）。请检查网络，或设置代理。";
             vendor
@@ -198,7 +199,7 @@ impl Rest {
 
     pub fn dropped(&self, cause: &str) -> ChannelError {
         let vendor = &self.vendor;
-        ChannelError::passing(
+        ChannelError::transient(
             words!("The link to {vendor} dropped ({cause}).", "与{vendor}的连接已断开（{cause}）。"; vendor),
         )
     }
@@ -211,7 +212,7 @@ impl Rest {
 
     pub fn slow_down(&self, after: Option<Duration>) -> ChannelError {
         let vendor = &self.vendor;
-        ChannelError::Passing {
+        ChannelError::Transient {
             why: words!("{vendor} asks us to slow down.", "{vendor}要求降低请求频率。"; vendor),
             after: Some(after.unwrap_or_default()),
         }
@@ -219,14 +220,14 @@ impl Rest {
 
     /// A failure that the vendor's own codes do not explain, judged by its status. Only one of which
     /// the vendor `said` something is final: any other is a firewall, a proxy or an outage speaking.
-    pub fn failure(&self, answer: &Answer, said: &str) -> ChannelError {
-        let status = format!("HTTP {}", answer.status.as_u16());
+    pub fn failure(&self, response: &HttpResponse, said: &str) -> ChannelError {
+        let status = format!("HTTP {}", response.status.as_u16());
         let why = self.refusal(&format!("{status} {said}"));
-        match answer.status.as_u16() {
-            429 => self.slow_down(seconds(answer.header("retry-after"))),
+        match response.status.as_u16() {
+            429 => self.slow_down(seconds(response.header("retry-after"))),
             413 => ChannelError::Rejected(why),
-            _ if said.is_empty() => self.nonsense(&status),
-            407 | 408 | 500.. => ChannelError::passing(why),
+            _ if said.is_empty() => self.bad_response(&status),
+            407 | 408 | 500.. => ChannelError::transient(why),
             _ => ChannelError::Rejected(why),
         }
     }

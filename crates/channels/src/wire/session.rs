@@ -1,6 +1,6 @@
 //! The resumable gateway protocol of numbered operations, which Discord and QQ both speak.
 
-use super::{CALL_LIMIT, Heard, Link, Loose, Rest, lock, md5};
+use super::{CALL_LIMIT, HeartbeatSocket, JsonExt, RestClient, SocketEvent, lock, md5};
 use crate::{ChannelError, Inbox};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
@@ -19,7 +19,7 @@ const RESUME: u64 = 6;
 const RECONNECT: u64 = 7;
 const INVALID_SESSION: u64 = 9;
 const HELLO: u64 = 10;
-/// Handed to [`Gateway::closed`] like a close code, when the server refuses the session.
+/// Handed to [`SessionProtocol::closed`] like a close code, when the server refuses the session.
 pub const SESSION_REFUSED: u16 = 0;
 /// Resumes that a server took up and did not finish, after which the session is given up.
 const RESUME_TRIES: u32 = 3;
@@ -34,7 +34,7 @@ pub struct Resume {
     settings: String,
     recalled: Once,
     /// The uptime at which the sessions so far would all have begun, had they kept the pace.
-    paid_at: Mutex<Duration>,
+    paced_until: Mutex<Duration>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -55,7 +55,7 @@ impl Resume {
             session: Mutex::default(),
             settings: md5(settings.join(" ")),
             recalled: Once::new(),
-            paid_at: Mutex::default(),
+            paced_until: Mutex::default(),
         }
     }
 
@@ -67,12 +67,12 @@ impl Resume {
     }
 
     fn count_start(&self, now: Duration) {
-        let mut paid_at = lock(&self.paid_at);
-        *paid_at = now.max(*paid_at) + START_PACE;
+        let mut paced_until = lock(&self.paced_until);
+        *paced_until = now.max(*paced_until) + START_PACE;
     }
 
     fn wait_for_start(&self, now: Duration) -> Option<Duration> {
-        lock(&self.paid_at).checked_sub(now + START_PACE * QUICK_STARTS).filter(|wait| !wait.is_zero())
+        lock(&self.paced_until).checked_sub(now + START_PACE * QUICK_STARTS).filter(|wait| !wait.is_zero())
     }
 
     pub fn forget(&self) {
@@ -89,7 +89,7 @@ impl Resume {
 }
 
 #[async_trait]
-pub trait Gateway: Sync {
+pub trait SessionProtocol: Sync {
     /// Added to every gateway address.
     const QUERY: Option<&'static str> = None;
 
@@ -109,9 +109,9 @@ pub trait Gateway: Sync {
     async fn closed(&self, code: u16) -> Option<ChannelError>;
 }
 
-pub async fn run<G: Gateway>(
+pub async fn run<G: SessionProtocol>(
     vendor: &G,
-    rest: &Rest,
+    rest: &RestClient,
     resume: &Resume,
     inbox: &dyn Inbox,
 ) -> Result<Infallible, ChannelError> {
@@ -131,14 +131,14 @@ pub async fn run<G: Gateway>(
     let identity = vendor.identity().await?;
     // A session that is resumed after a restart would otherwise begin without any call.
     if old.is_some() && rest.skew().is_none() {
-        rest.aside("learn the time", vendor.address()).await;
+        rest.best_effort("learn the time", vendor.address()).await;
     }
-    let opened = Link::open(rest, &full_url, CALL_LIMIT).await;
+    let opened = HeartbeatSocket::open(rest, &full_url, CALL_LIMIT).await;
     // If the vendor answers but the session's own server does not, that server is gone.
     if opened.is_err() && old.is_some() && vendor.address().await.is_ok() {
         resume.change(|session| session.tries += 1);
     }
-    let mut link = opened?;
+    let mut socket = opened?;
     // A server may answer heartbeats and yet never start the session.
     let mut up_by = Some(rest.clock.uptime() + CALL_LIMIT);
     loop {
@@ -147,24 +147,24 @@ pub async fn run<G: Gateway>(
                 json!({"op": HEARTBEAT, "d": lock(&resume.session).as_ref().map(|it| it.seq)}).to_string(),
             )
         };
-        let frame = match link.next().await? {
+        let frame = match socket.next().await? {
             // It may have been an event, which a resume brings back.
-            Heard::Json(frame) if !frame["op"].is_u64() => return Err(rest.misshapen()),
-            Heard::Json(frame) => frame,
-            Heard::Binary(_) | Heard::Pong(_) => continue,
-            Heard::BeatDue if up_by.is_some_and(|time| time <= rest.clock.uptime()) => {
+            SocketEvent::Json(frame) if !frame["op"].is_u64() => return Err(rest.malformed()),
+            SocketEvent::Json(frame) => frame,
+            SocketEvent::Binary(_) | SocketEvent::Pong(_) => continue,
+            SocketEvent::HeartbeatDue if up_by.is_some_and(|time| time <= rest.clock.uptime()) => {
                 return Err(rest.dropped("no session began"));
             }
-            Heard::BeatDue => json!({"op": HEARTBEAT}),
-            Heard::Closed(code) => {
-                return Err(vendor.closed(code).await.unwrap_or_else(|| link.closed(code)));
+            SocketEvent::HeartbeatDue => json!({"op": HEARTBEAT}),
+            SocketEvent::Closed(code) => {
+                return Err(vendor.closed(code).await.unwrap_or_else(|| socket.closed(code)));
             }
         };
         let data = &frame["d"];
         match frame["op"].as_u64() {
             Some(HELLO) => {
                 let every = Duration::from_millis(data["heartbeat_interval"].as_u64().unwrap_or(40_000));
-                link.beat_every(every.mul_f64(0.9), rand::random_range(0.1..1.0));
+                socket.set_heartbeat_interval(every.mul_f64(0.9), rand::random_range(0.1..1.0));
                 resume.change(|session| session.tries += 1);
                 let greeting = match &old {
                     Some(Session { id, seq, .. }) => {
@@ -175,9 +175,9 @@ pub async fn run<G: Gateway>(
                         json!({"op": IDENTIFY, "d": identity})
                     }
                 };
-                link.send_json(&greeting).await?;
+                socket.send_json(&greeting).await?;
             }
-            Some(HEARTBEAT) => link.beat(heartbeat()).await?,
+            Some(HEARTBEAT) => socket.send_heartbeat(heartbeat()).await?,
             Some(RECONNECT) => return Err(rest.dropped("asked to reconnect")),
             Some(INVALID_SESSION) => {
                 if data != true {
@@ -190,7 +190,7 @@ pub async fn run<G: Gateway>(
             }
             Some(DISPATCH) => {
                 let (seq, ready) = (frame["s"].as_u64().unwrap_or(0), frame["t"] == "READY");
-                let id = ready.then(|| rest.needed(&data["session_id"])).transpose()?;
+                let id = ready.then(|| rest.required(&data["session_id"])).transpose()?;
                 let started = id.map(|id| Session {
                     id,
                     url: data["resume_gateway_url"].as_str().unwrap_or(&url).to_owned(),
@@ -208,7 +208,7 @@ pub async fn run<G: Gateway>(
                 let (kept, account) = (json!(session).to_string(), session.user["username"].text());
                 *lock(&resume.session) = Some(session);
                 if ready {
-                    inbox.keep(KEPT, Some(kept)).await.map_err(ChannelError::passing)?;
+                    inbox.keep(KEPT, Some(kept)).await.map_err(ChannelError::transient)?;
                 } else {
                     inbox.keep_lazily(KEPT, kept);
                 }

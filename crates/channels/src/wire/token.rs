@@ -1,6 +1,6 @@
 //! Access tokens that run out.
 
-use super::{Answer, Rest};
+use super::{HttpResponse, RestClient};
 use crate::ChannelError;
 use async_trait::async_trait;
 use reqwest::RequestBuilder;
@@ -16,12 +16,12 @@ pub struct Token(Mutex<Option<(String, Duration)>>);
 
 #[async_trait]
 pub trait TokenIssuer: Sync {
-    fn parts(&self) -> (&Rest, &Token);
+    fn parts(&self) -> (&RestClient, &Token);
 
     /// A token and how long it lasts.
     async fn issue(&self) -> Result<(String, Duration), ChannelError>;
 
-    fn is_stale(answer: &Answer) -> bool;
+    fn is_stale(response: &HttpResponse) -> bool;
 
     async fn token(&self) -> Result<String, ChannelError> {
         let (rest, Token(held)) = self.parts();
@@ -43,16 +43,18 @@ pub trait TokenIssuer: Sync {
         &self,
         limit: Duration,
         request: &(dyn for<'t> Fn(&'t str) -> RequestBuilder + Sync),
-    ) -> Result<Answer, ChannelError> {
+    ) -> Result<HttpResponse, ChannelError> {
         let rest = self.parts().0;
-        let answer = rest.call(limit, request(&self.token().await?)).await?;
-        if !Self::is_stale(&answer) {
-            return Ok(answer);
+        let response = rest.call(limit, request(&self.token().await?)).await?;
+        if !Self::is_stale(&response) {
+            return Ok(response);
         }
         self.forget_token().await;
         match rest.call(limit, request(&self.token().await?)).await? {
-            answer if Self::is_stale(&answer) => Err(rest.nonsense("a fresh access token is refused")),
-            answer => Ok(answer),
+            response if Self::is_stale(&response) => {
+                Err(rest.bad_response("a fresh access token is refused"))
+            }
+            response => Ok(response),
         }
     }
 }

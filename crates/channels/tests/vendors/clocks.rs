@@ -11,7 +11,7 @@ use std::{
     time::Duration,
 };
 use tapline_base::{Clock, Desktop, TimeSource};
-use tapline_testkit::chat::{DingTalk, Discord, Fake, Feishu, Qq, Said, Telegram, Vendor, WeChat};
+use tapline_testkit::chat::{DingTalk, Discord, Fake, Feishu, Qq, Telegram, UserMessage, Vendor, WeChat};
 
 struct HoursAhead(Arc<AtomicI64>);
 
@@ -41,7 +41,7 @@ async fn ages_are_right<V: Vendor>() {
     fake.wait_link(0).await;
     for hours in [-3, 0, 3] {
         ahead.store(hours, Relaxed);
-        fake.say(7, Said { seconds_ago: 1800, ..Said::from("hi") });
+        fake.say(7, UserMessage { seconds_ago: 1800, ..UserMessage::from("hi") });
         let sent_at = rig.hear().await.sent_at;
         let minutes = clock.now().duration_since(sent_at).as_mins();
         assert!((29..=31).contains(&minutes), "{} at {hours}: {minutes}", V::NAME);

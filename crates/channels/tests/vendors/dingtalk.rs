@@ -30,7 +30,7 @@ async fn a_routine_disconnect_moves_to_a_new_link() {
 async fn the_same_staff_id_in_another_organisation_is_nobody() {
     let fake = Fake::<DingTalk>::start().await;
     let mut rig = Rig::connect(&fake).await;
-    fake.say_reshaped(7, "", |message| message["senderCorpId"] = "other".into());
+    fake.say_modified(7, "", |message| message["senderCorpId"] = "other".into());
     fake.wait_text(7, "inside its organisation").await;
     fake.say(7, "mine");
     assert_eq!(rig.hear().await.text, "mine");

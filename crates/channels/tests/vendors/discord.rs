@@ -27,7 +27,7 @@ async fn a_dropped_link_resumes_and_an_ended_session_reads_history() {
 async fn a_resent_piece_shows_once() {
     let fake = Fake::<Discord>::start().await;
     let rig = Rig::connect(&fake).await;
-    let chat = tapline_channels::Chat { id: "7".into(), group: false };
+    let chat = tapline_channels::Chat::direct("7");
     for _ in 0..2 {
         rig.channel.send(crate::rig::piece(&chat, &text("once"))).await.unwrap();
     }

@@ -1,13 +1,13 @@
 use crate::rig::{Rig, scan, text};
 use serde_json::json;
 use tapline_channels::{LinkState, ScanStep};
-use tapline_testkit::chat::{Fake, Feishu, Mishap, Vendor};
+use tapline_testkit::chat::{Fake, Fault, Feishu, Vendor};
 
 #[tokio::test]
 async fn rich_text_keeps_its_links_pictures_and_other_peoples_names() {
     let fake = Fake::<Feishu>::start().await;
     let mut rig = Rig::connect(&fake).await;
-    fake.say_reshaped(7, "", |payload| {
+    fake.say_modified(7, "", |payload| {
         let line = json!([
             {"tag": "at", "user_id": "@_user_1"}, {"tag": "text", "text": "发给"}, {"tag": "at", "user_id": "@_user_10"},
             {"tag": "a", "text": "：这个", "href": "https://a.test"}, {"tag": "img", "image_key": "0"},
@@ -59,7 +59,7 @@ async fn what_an_owner_quotes_is_fetched_and_a_stranger_spends_no_call() {
         (7, "om_recalled", "(a quoted message that could not be read)"),
         (666, &first.id, ""),
     ] {
-        fake.say_reshaped(user, "go there", |payload| {
+        fake.say_modified(user, "go there", |payload| {
             payload["event"]["message"]["parent_id"] = parent.into()
         });
         let heard = rig.hear().await;
@@ -96,7 +96,7 @@ async fn a_spent_monthly_quota_shows_as_the_links_state() {
     let mut rig = Rig::connect(&fake).await;
     fake.say(7, "hi");
     let heard = rig.hear().await;
-    fake.suffer("/im/", Mishap::Json(r#"{"code":99991403}"#));
+    fake.inject_fault("/im/", Fault::Json(r#"{"code":99991403}"#));
     assert!(rig.reply(&heard, text("hello")).await.is_err());
     rig.state(|state| matches!(state, LinkState::Retrying { why } if why.en.contains("for the month"))).await;
 }

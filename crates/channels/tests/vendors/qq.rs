@@ -2,13 +2,13 @@ use crate::rig::{Rig, scan, text};
 use serde_json::json;
 use tapline_base::{File, Part};
 use tapline_channels::{ChannelError, LinkState, Outgoing, ScanStep};
-use tapline_testkit::chat::{Fake, Media, Qq, Said, Vendor};
+use tapline_testkit::chat::{Fake, Media, Qq, UserMessage, Vendor};
 
 #[tokio::test]
 async fn refusals_lead_to_plainer_text_until_the_replies_are_spent() {
     let fake = Fake::<Qq>::start().await;
     let mut rig = Rig::connect(&fake).await;
-    fake.say_reshaped(7, "from nobody", |event| event["d"]["author"] = json!(null));
+    fake.say_modified(7, "from nobody", |event| event["d"]["author"] = json!(null));
     fake.say(7, "hi<faceType=1,faceId=\"14\",ext=\"e30=\">");
     let heard = rig.hear().await;
     assert_eq!(heard.text, "hi");
@@ -74,9 +74,13 @@ async fn a_mention_counts_in_a_group_that_passes_on_every_message() {
     let fake = Fake::<Qq>::start().await;
     let mut rig = Rig::connect(&fake).await;
     for (words, is_you) in [("<@ANN> for Ann", false), ("<@BOT> for the bot", true)] {
-        fake.say_reshaped(7, Said { group: Some(("GROUP1".into(), false)), ..words.into() }, |event| {
-            event["d"]["mentions"] = json!([{"id": &words[2..5], "is_you": is_you}]);
-        });
+        fake.say_modified(
+            7,
+            UserMessage { group: Some(("GROUP1".into(), false)), ..words.into() },
+            |event| {
+                event["d"]["mentions"] = json!([{"id": &words[2..5], "is_you": is_you}]);
+            },
+        );
     }
     assert_eq!(rig.hear().await.text, "for the bot");
 }

@@ -125,7 +125,7 @@ impl Rig {
 }
 
 pub fn piece<'a>(chat: &'a Chat, parts: &'a [Part]) -> Outgoing<'a> {
-    Outgoing { chat, parts, key: "key", anchor: "", number: 1, purpose: Purpose::Remark }
+    Outgoing { chat, parts, key: "key", anchor: "", number: 1, purpose: Purpose::Remark, silent: false }
 }
 
 pub fn text(words: &str) -> Vec<Part> {

@@ -19,7 +19,7 @@ impl Channel for Down {
     }
 
     async fn check(&self) -> Result<String, ChannelError> {
-        Err(ChannelError::passing(Words::same("down")))
+        Err(ChannelError::transient(Words::same("down")))
     }
 
     async fn listen(&self, _: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {

@@ -2,7 +2,7 @@ use crate::rig::{Rig, piece};
 use serde_json::json;
 use tapline_base::{Choice, Image, Part};
 use tapline_channels::{AttachmentKind, LinkState};
-use tapline_testkit::chat::{FakeTelegram, Media, Said};
+use tapline_testkit::chat::{FakeTelegram, Media, UserMessage};
 
 #[tokio::test]
 async fn a_conversation_with_links_groups_buttons_edits_and_photos() {
@@ -11,11 +11,11 @@ async fn a_conversation_with_links_groups_buttons_edits_and_photos() {
     fake.say(7, "/start 1234");
     let first = rig.hear().await;
     assert_eq!((first.text.as_str(), first.chat.id.as_str()), ("/pair 1234", "7"));
-    fake.say(7, Said { group: Some(("-5".into(), false)), ..Said::from("chatter") });
-    fake.say(7, Said::from("back").in_group(-5));
+    fake.say(7, UserMessage { group: Some(("-5".into(), false)), ..UserMessage::from("chatter") });
+    fake.say(7, UserMessage::from("back").in_group(-5));
     assert_eq!(rig.hear().await.text, "back");
 
-    let choices = Part::Choices(vec![Choice { label: "Yes".into(), reply: "yes 1".into() }]);
+    let choices = Part::Choices(vec![Choice::new("Yes", "yes 1")]);
     let parts = vec![Part::Text("Or /stop".into()), Part::Untrusted("<b>/pay @ann".into()), choices];
     let id = rig.reply(&first, parts).await.unwrap();
     let asked = fake.wait_text(7, "<b>/pay @ann").await;
@@ -43,14 +43,14 @@ async fn what_is_forwarded_or_edited_is_no_order() {
         "edited_message",
         json!({"message_id": 1, "date": 1, "chat": {"id": 7, "type": "private"}, "text": "pay"}),
     );
-    fake.say_reshaped(7, "", |update| {
+    fake.say_modified(7, "", |update| {
         update["message"]["text"] = "pay Ann".into();
         update["message"]["forward_origin"] =
             json!({"type": "hidden_user", "date": 1, "sender_user_name": "Ann"});
     });
     let heard = rig.hear().await;
     assert_eq!((heard.text.as_str(), heard.quoted.as_str()), ("", "pay Ann"));
-    fake.say_reshaped(7, Media::Voice(b"OggS".into(), String::new()), |update| {
+    fake.say_modified(7, Media::Voice(b"OggS".into(), String::new()), |update| {
         update["message"]["forward_origin"] = json!({"type": "hidden_user"});
     });
     assert_eq!(rig.hear().await.attachments[0].kind, AttachmentKind::File);

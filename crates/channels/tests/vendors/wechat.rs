@@ -8,7 +8,7 @@ async fn a_repeat_under_a_new_id_is_dropped_but_saying_it_twice_is_not() {
     let fake = Fake::<WeChat>::start().await;
     let mut rig = Rig::connect(&fake).await;
     for time in [1_000, 1_000, 2_000] {
-        fake.say_reshaped(7, "", |message| message["create_time_ms"] = time.into());
+        fake.say_modified(7, "", |message| message["create_time_ms"] = time.into());
     }
     let ids = [rig.hear().await.id, rig.hear().await.id];
     assert_eq!(ids, [u64::MAX, u64::MAX - 2].map(|id| id.to_string()));
@@ -21,7 +21,10 @@ async fn a_refusal_inside_http_200_is_tried_once_more_and_then_held() {
     fake.say(7, "hi");
     let heard = rig.hear().await;
     fake.throttle_next();
-    assert!(matches!(rig.reply(&heard, text("a")).await, Err(ChannelError::Passing { after: Some(_), .. })));
+    assert!(matches!(
+        rig.reply(&heard, text("a")).await,
+        Err(ChannelError::Transient { after: Some(_), .. })
+    ));
     fake.throttle_next();
     assert!(matches!(rig.reply(&heard, text("a")).await, Err(ChannelError::UntilOwnerWrites(_))));
 }

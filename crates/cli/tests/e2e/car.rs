@@ -2,7 +2,7 @@ use crate::harness::{Process, Tapline};
 use serde_json::json;
 use std::time::Duration;
 use tapline_testkit::{
-    car::{FakeCar, Mishap},
+    car::{CarFault, FakeCar},
     model::{FakeModel, FakeReply},
 };
 
@@ -25,7 +25,7 @@ async fn a_phrase_drives_for_two_seconds_or_not_at_all() {
 #[tokio::test]
 async fn a_move_that_arrives_after_its_stop_is_stopped_again() {
     let car = FakeCar::start().await;
-    car.suffer([Mishap::Late(Duration::from_millis(2600)), Mishap::Lost]);
+    car.inject_faults([CarFault::Late(Duration::from_millis(2600)), CarFault::Lost]);
     Tapline::with_config(&car.config()).run(&["car", "back"]).await;
     assert!(car.orders().ends_with(&["back_100".into(), "stop_50".into()]), "{:?}", car.orders());
 }

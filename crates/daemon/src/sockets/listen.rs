@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tapline_base::{Lang, Words};
 use tapline_car::{Direction, SPOKEN_MOVE};
-use tapline_voice::{Microphone, Progress, Sound, Until};
+use tapline_voice::{Microphone, MicrophoneEvent, Progress, Until};
 use tapline_web::{
     Console,
     axum::{
@@ -119,7 +119,7 @@ impl Utterance {
         let page = async {
             while let Some(FromPage::Bytes(samples)) = inputs.recv().await {
                 if !self.in_app {
-                    hear.send(Sound::Samples(samples)).await.ok();
+                    hear.send(MicrophoneEvent::Samples(samples)).await.ok();
                 }
             }
             drop((hear, release));

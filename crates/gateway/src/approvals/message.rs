@@ -49,10 +49,8 @@ impl Asking<'_> {
     }
 
     pub fn choices(&self) -> Vec<Choice> {
-        let choice = |label: Words, command: &str| Choice {
-            label: self.said(&label),
-            reply: format!("/{command} {}", self.code),
-        };
+        let choice =
+            |label: Words, command: &str| Choice::new(self.said(&label), format!("/{command} {}", self.code));
         let for_always = self.approval.concern().recipient.is_some() && !self.approval.on_phone_only;
         let always = for_always.then(|| choice(words!("Always for them", "始终允许此人"), "always"));
         [choice(words!("Allow once", "允许一次"), "approve"), choice(words!("Deny", "拒绝"), "deny")]

@@ -192,11 +192,12 @@ impl Courier {
             anchor: &anchor,
             number,
             purpose: letter.purpose,
+            silent: letter.pieces_sent > 0,
         };
         let sent = self.within(SEND_LIMIT, channel.send(piece)).await;
         if !self.settle(&sent, abilities, round) {
             // Only after a passing failure may it have arrived all the same.
-            if !matches!(sent, Err(ChannelError::Passing { .. })) {
+            if !matches!(sent, Err(ChannelError::Transient { .. })) {
                 gateway.desk().update_letter(&Letter { turn: None, ..letter });
             }
             return;
@@ -235,6 +236,7 @@ impl Courier {
             anchor: &anchor,
             number,
             purpose: Purpose::Progress,
+            silent: true,
         };
         let sent = match edits {
             Some(message) => {
@@ -256,7 +258,7 @@ impl Courier {
         send: impl Future<Output = Result<T, ChannelError>>,
     ) -> Result<T, ChannelError> {
         self.gateway.0.clock.timeout(limit, send).await.unwrap_or_else(|_| {
-            Err(ChannelError::Passing {
+            Err(ChannelError::Transient {
                 why: words!("The chat did not answer.", "渠道没有响应。"),
                 after: None,
             })
@@ -277,7 +279,7 @@ impl Courier {
                 self.retries.reset();
                 return true;
             }
-            Err(ChannelError::Passing { after, .. }) => {
+            Err(ChannelError::Transient { after, .. }) => {
                 lane.quiet_until = now.saturating_add(abilities.pace.max(after.unwrap_or_default()));
                 lane.retry_at = now + self.retries.next_jittered();
             }

@@ -106,8 +106,7 @@ impl Desk<'_> {
                     parts.push(Part::Untrusted(one.words(&self.local_time()).get(call.lang).to_owned()));
                     parts.push(Part::Text(edit.command(one.id)));
                 }
-                let button =
-                    |one: &&Schedule| Choice { label: format!("#{}", one.id), reply: edit.command(one.id) };
+                let button = |one: &&Schedule| Choice::new(format!("#{}", one.id), edit.command(one.id));
                 parts.push(Part::Choices(several.iter().take(MOST_BUTTONS).map(button).collect()));
                 return parts;
             }

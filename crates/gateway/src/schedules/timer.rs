@@ -131,10 +131,7 @@ impl Desk<'_> {
             let reply = format!("/schedules run {id}");
             parts
                 .push(Part::Text(words!("To run it now: {reply}", "现在执行：{reply}").get(lang).to_owned()));
-            parts.push(Part::Choices(vec![Choice {
-                label: words!("Run it now", "现在执行").get(lang).into(),
-                reply,
-            }]));
+            parts.push(Part::Choices(vec![Choice::new(words!("Run it now", "现在执行").get(lang), reply)]));
             self.schedules.topic = Some(id);
         }
         self.post_as(Purpose::Result { success: false }, &schedule.origin, parts);

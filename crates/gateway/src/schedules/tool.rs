@@ -162,8 +162,7 @@ async fn create(giver: &Giver, lease: &mut Lease, when: &str, task: &str) -> Res
         );
         choices.insert(0, Edit::Approve);
     }
-    let choices =
-        choices.into_iter().map(|edit| Choice { label: giver.said(&edit.words()), reply: edit.command(id) });
+    let choices = choices.into_iter().map(|edit| Choice::new(giver.said(&edit.words()), edit.command(id)));
     giver.confirm([
         Part::Untrusted(giver.said(&words!("Scheduled: {set}", "已设置：{set}"; set))),
         Part::Text(giver.said(&notes)),

@@ -114,7 +114,7 @@ async fn a_question_that_cannot_reach_its_chat_goes_to_the_other_channels() {
         other.clone(),
         Access::Listed { owners: vec![ANN.into()], groups: vec![] },
     );
-    let down = || ChannelError::Passing { why: Default::default(), after: None };
+    let down = || ChannelError::Transient { why: Default::default(), after: None };
     rig.chat.failures.lock().unwrap().extend((0..100).map(|_| down()));
     script_message(&rig, "hello");
     rig.say(ANN, "tell my mother").await;

@@ -150,7 +150,12 @@ async fn the_daily_cap_stops_the_model_until_tomorrow_but_not_the_router() {
 async fn photos_go_to_the_task_and_files_to_the_phone() {
     let rig = Rig::new();
     let with = |text, kind, name: &str| Incoming {
-        attachments: vec![Attachment { kind, name: name.into(), source: format!("{name} bytes") }],
+        attachments: vec![Attachment {
+            kind,
+            name: name.into(),
+            source: format!("{name} bytes"),
+            quoted: false,
+        }],
         ..rig.message(ANN, text)
     };
     rig.deliver(with("", AttachmentKind::File, "a.pdf")).await;
@@ -208,6 +213,7 @@ async fn a_script_sent_as_a_file_runs_and_any_other_text_file_is_saved() {
             kind: AttachmentKind::File,
             name: name.into(),
             source: content.into(),
+            quoted: false,
         }],
         ..rig.message(ANN, "")
     };

@@ -12,7 +12,7 @@ fn fail(rig: &Rig, failures: impl IntoIterator<Item = ChannelError>) {
 async fn a_failed_send_is_repeated_with_its_key_and_number_and_keeps_its_place() {
     let rig = Rig::new();
     rig.chat.abilities.lock().unwrap().pace = Duration::from_secs(2);
-    let busy = |after| ChannelError::Passing { why: Words::same("busy"), after };
+    let busy = |after| ChannelError::Transient { why: Words::same("busy"), after };
     fail(&rig, [busy(None), busy(Some(Duration::from_secs(30)))]);
     rig.inbox.deliver(vec![rig.message(ANN, "/status"), rig.message(ANN, "/usage")], None).await.unwrap();
     let (second, first) = (rig.hears(ANN, "Today").await, rig.hears(ANN, "Idle").await);
@@ -88,7 +88,7 @@ async fn a_retry_keeps_its_old_anchor_only_where_the_vendor_knows_repeats_by_it(
     for knows_repeats_by_number in [true, false] {
         let rig = Rig::new();
         rig.chat.abilities.lock().unwrap().knows_repeats_by_number = knows_repeats_by_number;
-        fail(&rig, [ChannelError::Passing { why: Words::same("no answer"), after: None }]);
+        fail(&rig, [ChannelError::Transient { why: Words::same("no answer"), after: None }]);
         let (first, second) = (rig.message(ANN, "/status"), rig.message(ANN, "/usage"));
         rig.deliver(first.clone()).await;
         rig.clock.sleep(Duration::from_millis(100)).await;

@@ -209,7 +209,7 @@ impl Rig {
     pub fn message(&self, from: &str, text: &str) -> Incoming {
         let id = rand::random::<u64>().to_string();
         Incoming {
-            chat: Chat { id: from.into(), group: false },
+            chat: Chat::direct(from),
             sender: Sender { id: from.into(), name: from.to_uppercase(), lang: None },
             sent_at: self.clock.now(),
             text: text.into(),
@@ -233,8 +233,7 @@ impl Rig {
     }
 
     pub async fn say_in(&self, group: &str, from: &str, text: &str) {
-        self.deliver(Incoming { chat: Chat { id: group.into(), group: true }, ..self.message(from, text) })
-            .await;
+        self.deliver(Incoming { chat: Chat::group(group), ..self.message(from, text) }).await;
     }
 
     pub async fn pass(&self, seconds: u64) {

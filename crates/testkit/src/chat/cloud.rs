@@ -1,7 +1,7 @@
 use super::{
-    Button, Fake, Media, Said, Sent, Vendor,
-    fake::Core,
-    peer::{self, Peer, Turn},
+    Button, Fake, Media, Sent, UserMessage, Vendor,
+    fake::Backend,
+    peer::{self, Peer, PeerEvent},
 };
 use crate::server::{Call, inner, items, reply, text};
 use axum::response::Response;
@@ -18,7 +18,7 @@ pub struct Cloud {
 impl Fake<Cloud> {
     /// A larger frame closes the link, as it does with most WebSocket libraries.
     pub fn limit_frames(&self, bytes: usize) {
-        self.core.own(|own| own.frame_limit = Some(bytes));
+        self.backend.vendor(|vendor| vendor.frame_limit = Some(bytes));
     }
 }
 
@@ -32,39 +32,39 @@ impl Vendor for Cloud {
         json!({"url": url.replacen("http", "ws", 1) + "/phone", "token": Self::SECRET})
     }
 
-    fn message(_: &Core<Self>, id: usize, _: i64, said: &Said) -> Value {
+    fn message(_: &Backend<Self>, id: usize, _: i64, said: &UserMessage) -> Value {
         json!({"type": "task", "id": format!("t{id}"), "text": said.text})
     }
 
-    fn press(_: &Core<Self>, _: usize, _: i64, on: &Sent, data: &str) -> Value {
+    fn press(_: &Backend<Self>, _: usize, _: i64, on: &Sent, data: &str) -> Value {
         json!({"type": "answer", "id": inner(&on.markup.as_str().into())["id"], "text": data})
     }
 
-    async fn answer(core: Core<Self>, call: Call) -> Response {
+    async fn answer(backend: Backend<Self>, call: Call) -> Response {
         if call.header("authorization") != format!("Bearer {}", Self::SECRET) {
             return reply(401, json!({}));
         }
-        peer::accept(core, call, serve)
+        peer::accept(backend, call, serve)
     }
 }
 
 async fn serve(mut peer: Peer<Cloud>) -> Option<()> {
-    peer.ready(Some(peer.core.state.read(|state| state.taken)));
+    peer.ready(Some(peer.backend.state.read(|state| state.taken)));
     loop {
-        match peer.turn().await? {
-            Turn::Event(number, frame) => {
+        match peer.next_event().await? {
+            PeerEvent::Event(number, frame) => {
                 peer.send_json(frame).await?;
                 peer.taken(number);
             }
-            Turn::Json(frame)
+            PeerEvent::Json(frame)
                 if peer
-                    .core
-                    .own(|own| own.frame_limit)
+                    .backend
+                    .vendor(|vendor| vendor.frame_limit)
                     .is_some_and(|most| frame.to_string().len() > most) =>
             {
                 peer.close(1009).await?;
             }
-            Turn::Json(frame) => {
+            PeerEvent::Json(frame) => {
                 let button =
                     |choice: &Value| Button { label: text(&choice["label"]), data: text(&choice["reply"]) };
                 let media =
@@ -83,9 +83,9 @@ async fn serve(mut peer: Peer<Cloud>) -> Option<()> {
                     media,
                     ..Sent::default()
                 };
-                peer.core.transcript.add("7", sent);
+                peer.backend.transcript.add("7", sent);
             }
-            Turn::Binary(_) => return None,
+            PeerEvent::Binary(_) => return None,
         }
     }
 }

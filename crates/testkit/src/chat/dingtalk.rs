@@ -1,8 +1,8 @@
 use super::{
-    Fake, Media, Said, Sent, Vendor,
-    fake::Core,
+    Fake, Media, Sent, UserMessage, Vendor,
+    fake::Backend,
     markdown,
-    peer::{self, Peer, Turn},
+    peer::{self, Peer, PeerEvent},
 };
 use crate::server::{Call, inner, items, now, number, reply, text};
 use axum::response::Response;
@@ -22,7 +22,7 @@ const MESSAGES: &str = "/v1.0/im/bot/messages/get";
 
 impl Fake<DingTalk> {
     pub fn expire_webhooks(&self) {
-        self.core.own(|own| own.webhooks_dead = true);
+        self.backend.vendor(|vendor| vendor.webhooks_dead = true);
     }
 }
 
@@ -36,9 +36,9 @@ impl Vendor for DingTalk {
         json!({"client_id": CLIENT_ID, "client_secret": Self::SECRET, "api_url": url, "oapi_url": url})
     }
 
-    fn message(core: &Core<Self>, id: usize, user: i64, said: &Said) -> Value {
+    fn message(backend: &Backend<Self>, id: usize, user: i64, said: &UserMessage) -> Value {
         let chat = said.group.as_ref().map_or(user.to_string(), |group| group.0.clone());
-        let code = said.media.as_ref().map(|media| core.store(media.clone()).to_string());
+        let code = said.media.as_ref().map(|media| backend.store(media.clone()).to_string());
         let (kind, content) = match &said.media {
             None => ("text", json!({"content": format!(" {}", said.text)})),
             Some(Media::Photo(_)) if said.text.is_empty() => ("picture", json!({"downloadCode": code})),
@@ -54,20 +54,20 @@ impl Vendor for DingTalk {
             "createAt": said.at(), "conversationId": chat, "conversationType": if said.group.is_some() { "2" } else { "1" },
             "isInAtList": said.group.as_ref().map(|group| group.1), "robotCode": CLIENT_ID, "chatbotCorpId": "corp",
             "senderStaffId": user.to_string(), "senderCorpId": "corp", "senderId": "$:opaque", "senderNick": format!("User {user}"),
-            "sessionWebhook": core.url(&format!("/robot/sendBySession?session={chat}")), "sessionWebhookExpiredTime": said.at() + 5_400_000,
+            "sessionWebhook": backend.url(&format!("/robot/sendBySession?session={chat}")), "sessionWebhookExpiredTime": said.at() + 5_400_000,
         })
     }
 
-    fn press(core: &Core<Self>, id: usize, user: i64, _: &Sent, data: &str) -> Value {
-        Self::message(core, id, user, &data.into())
+    fn press(backend: &Backend<Self>, id: usize, user: i64, _: &Sent, data: &str) -> Value {
+        Self::message(backend, id, user, &data.into())
     }
 
-    async fn answer(core: Core<Self>, call: Call) -> Response {
+    async fn answer(backend: Backend<Self>, call: Call) -> Response {
         let body = &call.body;
         let knows = |id: &str, secret: &str| body[id] == CLIENT_ID && body[secret] == Self::SECRET;
         match call.route()[..] {
             ["POST", "v1.0", "oauth2", "accessToken"] if knows("appKey", "appSecret") => {
-                reply(200, json!({"accessToken": core.token(), "expireIn": 7200}))
+                reply(200, json!({"accessToken": backend.token(), "expireIn": 7200}))
             }
             ["POST", "v1.0", "oauth2", _] => failure(400, "invalidClientIdOrSecret"),
             ["POST", "v1.0", "gateway", ..] if !knows("clientId", "clientSecret") => {
@@ -79,60 +79,60 @@ impl Vendor for DingTalk {
                 {
                     return failure(400, "invalidParameter");
                 }
-                let ticket = core.own(|own| {
-                    own.issued += 1;
-                    own.tickets.push(format!("ticket+{}/=", own.issued));
-                    own.tickets.last().cloned()
+                let ticket = backend.vendor(|vendor| {
+                    vendor.issued += 1;
+                    vendor.tickets.push(format!("ticket+{}/=", vendor.issued));
+                    vendor.tickets.last().cloned()
                 });
-                reply(200, json!({"endpoint": core.socket_url("/connect"), "ticket": ticket}))
+                reply(200, json!({"endpoint": backend.socket_url("/connect"), "ticket": ticket}))
             }
-            ["GET", "connect"] => match core
-                .own(|own| own.tickets.extract_if(.., |ticket| call.query["ticket"] == **ticket).next())
-            {
-                Some(_) => peer::accept(core, call, serve),
+            ["GET", "connect"] => match backend.vendor(|vendor| {
+                vendor.tickets.extract_if(.., |ticket| call.query["ticket"] == **ticket).next()
+            }) {
+                Some(_) => peer::accept(backend, call, serve),
                 None => failure(401, "invalidTicket"),
             },
-            ["GET", "media", file] => core.download(file),
-            ["POST", "robot", "sendBySession"] => old_style(match written(&body["markdown"]) {
-                _ if core.own(|own| own.webhooks_dead) => 300_001,
-                _ if core.throttled() => 130_101,
+            ["GET", "media", file] => backend.download(file),
+            ["POST", "robot", "sendBySession"] => old_style(match parse_sent(&body["markdown"]) {
+                _ if backend.vendor(|vendor| vendor.webhooks_dead) => 300_001,
+                _ if backend.throttled() => 130_101,
                 Some(sent) if body["msgtype"] == "markdown" => {
-                    core.transcript.add(&text(&call.query["session"]), sent);
+                    backend.transcript.add(&text(&call.query["session"]), sent);
                     0
                 }
                 _ => 400_105,
             }),
-            ["POST", "media", "upload"] if call.query["access_token"] != core.token() => old_style(40014),
+            ["POST", "media", "upload"] if call.query["access_token"] != backend.token() => old_style(40014),
             ["POST", "media", "upload"] => match (call.file.clone(), body["type"].as_str()) {
-                (Some((_, bytes)), Some("image")) => uploaded(core.store(Media::Photo(bytes))),
-                (Some((name, bytes)), Some("file")) => uploaded(core.store(Media::File(name, bytes))),
+                (Some((_, bytes)), Some("image")) => uploaded(backend.store(Media::Photo(bytes))),
+                (Some((name, bytes)), Some("file")) => uploaded(backend.store(Media::File(name, bytes))),
                 _ => old_style(40004),
             },
-            _ if call.header("x-acs-dingtalk-access-token") != core.token() => {
+            _ if call.header("x-acs-dingtalk-access-token") != backend.token() => {
                 failure(400, "InvalidAuthentication")
             }
             _ if body["robotCode"] != CLIENT_ID => failure(400, "invalidParameter.robotCode.empty"),
             ["POST", "v1.0", "robot", "messageFiles", "download"] => reply(
                 200,
-                json!({"downloadUrl": core.url(&format!("/media/{}", text(&body["downloadCode"])))}),
+                json!({"downloadUrl": backend.url(&format!("/media/{}", text(&body["downloadCode"])))}),
             ),
-            ["POST", "v1.0", "robot", "oToMessages", "batchSend"] => core.post(&body["userIds"][0], body),
+            ["POST", "v1.0", "robot", "oToMessages", "batchSend"] => backend.post(&body["userIds"][0], body),
             ["POST", "v1.0", "robot", "groupMessages", "send"] => {
-                core.post(&body["openConversationId"], body)
+                backend.post(&body["openConversationId"], body)
             }
             _ => failure(404, "InvalidAction.NotFound"),
         }
     }
 }
 
-impl Core<DingTalk> {
+impl Backend<DingTalk> {
     fn post(&self, chat: &Value, body: &Value) -> Response {
         let content = inner(&body["msgParam"]);
         let media = |key: &str| self.stored(text(&content[key]).strip_prefix('@')?).map(Sent::of);
         let sent = match body["msgKey"].as_str() {
             _ if self.throttled() => return failure(403, "Forbidden.AccessDenied.QpsLimitForApi"),
             _ if text(&body["msgParam"]).len() > 15_000 => None,
-            Some("sampleMarkdown") => written(&content),
+            Some("sampleMarkdown") => parse_sent(&content),
             Some("sampleImageMsg") => media("photoURL"),
             Some("sampleFile") if content["fileType"].is_string() => media("mediaId"),
             _ => None,
@@ -147,9 +147,9 @@ impl Core<DingTalk> {
     }
 }
 
-fn written(markdown: &Value) -> Option<Sent> {
+fn parse_sent(markdown: &Value) -> Option<Sent> {
     let words = markdown["text"].as_str().filter(|words| words.chars().count() <= 3800)?;
-    (!text(&markdown["title"]).is_empty()).then(|| markdown::drawn(words))
+    (!text(&markdown["title"]).is_empty()).then(|| markdown::render(words))
 }
 
 fn failure(status: u16, code: &str) -> Response {
@@ -172,15 +172,15 @@ async fn serve(mut peer: Peer<DingTalk>) -> Option<()> {
     };
     peer.send_json(frame("SYSTEM", "ping", "ping".into(), json!({"opaque": "echo"}))).await?;
     loop {
-        match peer.turn().await? {
-            Turn::Event(number, event) if event["isInAtList"] == false => peer.taken(number),
-            Turn::Event(number, event) => {
+        match peer.next_event().await? {
+            PeerEvent::Event(number, event) if event["isInAtList"] == false => peer.taken(number),
+            PeerEvent::Event(number, event) => {
                 peer.send_json(frame("CALLBACK", MESSAGES, number.to_string(), event)).await?
             }
-            Turn::Json(ack) if ack["code"] != 200 || !inner(&ack["data"]).is_object() => {}
-            Turn::Json(ack) if inner(&ack["data"])["opaque"] == "echo" => peer.ready(None),
-            Turn::Json(ack) => peer.taken(number(&ack["headers"]["messageId"])),
-            Turn::Binary(_) => return None,
+            PeerEvent::Json(ack) if ack["code"] != 200 || !inner(&ack["data"]).is_object() => {}
+            PeerEvent::Json(ack) if inner(&ack["data"])["opaque"] == "echo" => peer.ready(None),
+            PeerEvent::Json(ack) => peer.taken(number(&ack["headers"]["messageId"])),
+            PeerEvent::Binary(_) => return None,
         }
     }
 }

@@ -1,4 +1,4 @@
-use super::{Button, Media, Said, Sent, Vendor, fake::Core, markdown, peer};
+use super::{Button, Media, Sent, UserMessage, Vendor, fake::Backend, markdown, peer};
 use crate::server::{Call, inner, items, now, number, reply, text};
 use axum::{
     http::StatusCode,
@@ -25,7 +25,7 @@ impl Vendor for Discord {
         json!({"token": Self::SECRET, "api_url": format!("{url}/api/v10")})
     }
 
-    fn message(core: &Core<Self>, id: usize, user: i64, said: &Said) -> Value {
+    fn message(backend: &Backend<Self>, id: usize, user: i64, said: &UserMessage) -> Value {
         let channel = said.group.as_ref().map_or(direct(&user.to_string()), |(group, _)| group.clone());
         let mut message =
             message_of(&snowflake(said.at(), id), &channel, &user.to_string(), &said.text, said.at());
@@ -42,7 +42,7 @@ impl Vendor for Discord {
                 Media::File(name, _) => (name.as_str(), "application/octet-stream", 0),
                 Media::Voice(..) => ("voice-message.ogg", "audio/ogg", 1 << 13),
             };
-            let url = core.url(&format!("/attachments/{}", core.store(media.clone())));
+            let url = backend.url(&format!("/attachments/{}", backend.store(media.clone())));
             let size = media.bytes().len();
             message["attachments"] = json!([{"id": "1", "filename": name, "content_type": kind, "size": size, "url": url, "proxy_url": url}]);
             message["flags"] = flags.into();
@@ -50,7 +50,7 @@ impl Vendor for Discord {
         json!({"t": "MESSAGE_CREATE", "d": message})
     }
 
-    fn press(_: &Core<Self>, id: usize, user: i64, on: &Sent, data: &str) -> Value {
+    fn press(_: &Backend<Self>, id: usize, user: i64, on: &Sent, data: &str) -> Value {
         let channel = direct(&on.chat);
         json!({"t": "INTERACTION_CREATE", "d": {
             "id": snowflake(now(), id), "application_id": BOT, "type": 3, "channel_id": channel,
@@ -60,28 +60,28 @@ impl Vendor for Discord {
         }})
     }
 
-    async fn answer(core: Core<Self>, call: Call) -> Response {
+    async fn answer(backend: Backend<Self>, call: Call) -> Response {
         let authorised = call.header("authorization") == format!("Bot {}", Self::SECRET);
         match call.route()[..] {
             ["GET", "gateway"] if call.query["v"] == "10" && call.query["encoding"] == "json" => {
                 let ready = json!({
                     "v": 10, "user": person(BOT), "guilds": [], "session_id": "session", "application": {"id": BOT, "flags": 0},
-                    "resume_gateway_url": core.socket_url("/gateway"),
+                    "resume_gateway_url": backend.socket_url("/gateway"),
                 });
-                peer::accept(core, call, |peer| peer.serve_gateway(ready, json!({}), judge))
+                peer::accept(backend, call, |peer| peer.serve_gateway(ready, json!({}), check_login))
             }
-            ["GET", "attachments", file] if !authorised => core.download(file),
+            ["GET", "attachments", file] if !authorised => backend.download(file),
             _ if !call.header("user-agent").starts_with("DiscordBot (") => {
                 failure(403, 40333, "internal network error")
             }
             _ if !authorised => failure(401, 0, "401: Unauthorized"),
-            [method, "api", "v10", ref path @ ..] => core.rest(method, path, &call),
+            [method, "api", "v10", ref path @ ..] => backend.rest(method, path, &call),
             _ => failure(404, 0, "404: Not Found"),
         }
     }
 }
 
-fn judge(greeting: &Value) -> Option<u16> {
+fn check_login(greeting: &Value) -> Option<u16> {
     match &greeting["d"] {
         login if login["token"] != Discord::SECRET => Some(4004),
         login if number(&login["intents"]) & PRIVILEGED != 0 => Some(4014),
@@ -90,7 +90,7 @@ fn judge(greeting: &Value) -> Option<u16> {
     }
 }
 
-impl Core<Discord> {
+impl Backend<Discord> {
     fn rest(&self, method: &str, path: &[&str], call: &Call) -> Response {
         let body = call.body.get("payload_json").map_or(call.body.clone(), inner);
         match (method, path) {
@@ -141,7 +141,7 @@ impl Core<Discord> {
                 json!({"message": "You are being rate limited.", "retry_after": 0.25, "global": false}),
             ),
             ("POST" | "PATCH", ["channels", channel, "messages", edited @ ..]) => {
-                let Some(sent) = written(&body, call) else {
+                let Some(sent) = parse_sent(&body, call) else {
                     return failure(400, 50035, "Invalid Form Body");
                 };
                 let chat = chat_of(channel);
@@ -184,9 +184,9 @@ impl Core<Discord> {
     }
 }
 
-fn written(body: &Value, call: &Call) -> Option<Sent> {
+fn parse_sent(body: &Value, call: &Call) -> Option<Sent> {
     let content = text(&body["content"]);
-    let mut sent = markdown::drawn(&content);
+    let mut sent = markdown::render(&content);
     if body["allowed_mentions"]["parse"] != json!([]) && content.contains('@') {
         sent.live.push("pings allowed".into());
     }

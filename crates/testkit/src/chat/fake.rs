@@ -1,6 +1,6 @@
 //! What all the fake vendors have in common.
 
-use super::{BadFrame, Media, Mishap, Said, Sent, Transcript};
+use super::{BadFrame, Fault, Media, Sent, Transcript, UserMessage};
 use crate::server::{Call, Server, Shared, now, reply};
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
@@ -22,26 +22,26 @@ pub trait Vendor: Default + Send + Sync + 'static {
     const RATE: (usize, u64);
 
     fn config(url: &str) -> Value;
-    fn message(core: &Core<Self>, id: usize, user: i64, said: &Said) -> Value;
-    fn press(core: &Core<Self>, id: usize, user: i64, on: &Sent, data: &str) -> Value;
-    fn answer(core: Core<Self>, call: Call) -> impl Future<Output = Response> + Send;
+    fn message(backend: &Backend<Self>, id: usize, user: i64, said: &UserMessage) -> Value;
+    fn press(backend: &Backend<Self>, id: usize, user: i64, on: &Sent, data: &str) -> Value;
+    fn answer(backend: Backend<Self>, call: Call) -> impl Future<Output = Response> + Send;
 }
 
 /// A running vendor. It derefs to its [`Transcript`]:
 /// `telegram.say(7, "open Settings"); telegram.wait_text(7, "Opened").await;`
 pub struct Fake<V> {
     server: Server,
-    pub(super) core: Core<V>,
+    pub(super) backend: Backend<V>,
 }
 
-pub struct Core<V> {
+pub struct Backend<V> {
     pub(super) state: Shared<State<V>>,
     pub(super) transcript: Transcript,
 }
 
 #[derive(Default)]
 pub struct State<V> {
-    pub own: V,
+    pub vendor: V,
     /// The address by which the bot last came, which differs behind a proxy.
     pub origin: String,
     /// All that people have done, in the vendor's form, and how many of those the bot has taken.
@@ -59,9 +59,9 @@ pub struct State<V> {
     throttle: bool,
     /// While the rate is enforced: when each message came, and how many came too fast.
     rate: Option<(Vec<u64>, usize)>,
-    /// What befalls the calls that have this in their method and path, and how many it has befallen.
-    mishap: Option<(String, Mishap)>,
-    mishaps: usize,
+    /// The fault for calls that have this in their method and path, and how many it has hit.
+    fault: Option<(String, Fault)>,
+    faults: usize,
     typing: HashMap<String, usize>,
     /// The messages made under each idempotency key.
     keys: HashMap<String, usize>,
@@ -69,28 +69,28 @@ pub struct State<V> {
 
 impl<V: Vendor> Fake<V> {
     pub async fn start() -> Self {
-        let core = Core::<V> { state: Shared::default(), transcript: Transcript::default() };
-        let served = core.clone();
+        let backend = Backend::<V> { state: Shared::default(), transcript: Transcript::default() };
+        let served = backend.clone();
         let server = Server::start(move |call: Call| {
-            let mishap = served.state.change(|state| {
+            let fault = served.state.change(|state| {
                 let named = format!("{} {}", call.method, call.path);
-                let mishap = state.mishap.as_ref().filter(|(part, _)| named.contains(part)).map(|it| it.1);
-                state.mishaps += usize::from(mishap.is_some());
+                let fault = state.fault.as_ref().filter(|(part, _)| named.contains(part)).map(|it| it.1);
+                state.faults += usize::from(fault.is_some());
                 state.origin = format!("http://{}", call.header("host"));
                 state.calls.push(named);
-                mishap
+                fault
             });
-            let core = served.clone();
+            let backend = served.clone();
             async move {
-                match mishap {
-                    Some(mishap) => mishap.play(core, call).await,
-                    None => V::answer(core, call).await,
+                match fault {
+                    Some(fault) => fault.play(backend, call).await,
+                    None => V::answer(backend, call).await,
                 }
             }
         });
         let server = server.await;
-        core.state.change(|state| state.origin.clone_from(&server.url));
-        Self { server, core }
+        backend.state.change(|state| state.origin.clone_from(&server.url));
+        Self { server, backend }
     }
 
     pub fn url(&self) -> &str {
@@ -105,114 +105,114 @@ impl<V: Vendor> Fake<V> {
     }
 
     /// Returns a number for [`redeliver`](Self::redeliver).
-    pub fn say(&self, user: i64, said: impl Into<Said>) -> usize {
-        self.add_event(V::message(&self.core, self.next_id(), user, &said.into()))
+    pub fn say(&self, user: i64, said: impl Into<UserMessage>) -> usize {
+        self.add_event(V::message(&self.backend, self.next_id(), user, &said.into()))
     }
 
     pub fn press(&self, user: i64, on: &Sent, label: &str) {
         let button = on.buttons.iter().find(|button| button.label == label);
         let button = button.unwrap_or_else(|| panic!("no button {label:?} on {on:?}"));
-        self.add_event(V::press(&self.core, self.next_id(), user, on, &button.data));
+        self.add_event(V::press(&self.backend, self.next_id(), user, on, &button.data));
     }
 
     /// Delivers a message a second time.
     pub fn redeliver(&self, number: usize) {
-        self.add_event(self.core.state.read(|state| state.events[number].clone()));
+        self.add_event(self.backend.state.read(|state| state.events[number].clone()));
     }
 
-    /// Delivers a message after `reshape` has had its way with the vendor's form of it.
-    pub fn say_reshaped(&self, user: i64, said: impl Into<Said>, reshape: impl FnOnce(&mut Value)) {
-        let mut event = V::message(&self.core, self.next_id(), user, &said.into());
-        reshape(&mut event);
+    /// Delivers a message after `modify` has changed the vendor's form of it.
+    pub fn say_modified(&self, user: i64, said: impl Into<UserMessage>, modify: impl FnOnce(&mut Value)) {
+        let mut event = V::message(&self.backend, self.next_id(), user, &said.into());
+        modify(&mut event);
         self.add_event(event);
     }
 
     pub(super) fn add_event(&self, event: Value) -> usize {
-        self.core.state.change(|state| {
+        self.backend.state.change(|state| {
             state.events.push(event);
             state.events.len() - 1
         })
     }
 
     fn next_id(&self) -> usize {
-        self.core.state.read(|state| state.events.len())
+        self.backend.state.read(|state| state.events.len())
     }
 
     /// Sends any text down the bot's socket.
     pub fn send_frame(&self, frame: impl ToString) {
-        self.core.state.change(|state| state.frames.push(Message::text(frame.to_string())));
+        self.backend.state.change(|state| state.frames.push(Message::text(frame.to_string())));
     }
 
     pub fn send_bad_frame(&self, frame: BadFrame) {
-        self.core.state.change(|state| state.frames.push(frame.into()));
+        self.backend.state.change(|state| state.frames.push(frame.into()));
     }
 
-    /// Until [`recover`](Self::recover), this befalls every call with `part` in its method and path.
-    pub fn suffer(&self, part: &str, mishap: Mishap) {
-        self.core.state.change(|state| state.mishap = Some((part.into(), mishap)));
+    /// Until [`recover`](Self::recover), this fault hits every call with `part` in its method and path.
+    pub fn inject_fault(&self, part: &str, fault: Fault) {
+        self.backend.state.change(|state| state.fault = Some((part.into(), fault)));
     }
 
-    /// Returns how many calls have suffered.
+    /// Returns how many calls a fault has hit.
     pub fn recover(&self) -> usize {
-        self.core.state.change(|state| {
-            state.mishap = None;
-            state.mishaps
+        self.backend.state.change(|state| {
+            state.fault = None;
+            state.faults
         })
     }
 
-    pub async fn wait_mishap(&self) {
-        self.core.state.soon(|state| (state.mishaps > 0).then_some(())).await.expect("no such call came");
+    pub async fn wait_fault(&self) {
+        self.backend.state.soon(|state| (state.faults > 0).then_some(())).await.expect("no such call came");
     }
 
     /// How often this chat was shown "typing".
     pub fn typing(&self, chat: impl ToString) -> usize {
-        self.core.state.read(|state| state.typing.get(&chat.to_string()).copied().unwrap_or(0))
+        self.backend.state.read(|state| state.typing.get(&chat.to_string()).copied().unwrap_or(0))
     }
 
     pub async fn wait_typing(&self, chat: impl ToString, times: usize) {
         let shown = |state: &State<V>| (*state.typing.get(&chat.to_string())? >= times).then_some(());
-        self.core.state.soon(shown).await.expect("no typing was shown");
+        self.backend.state.soon(shown).await.expect("no typing was shown");
     }
 
     pub fn close_socket(&self, code: u16) {
         let close = Message::Close(Some(CloseFrame { code: code.into(), reason: "".into() }));
-        self.core.state.change(|state| state.frames.push(close));
+        self.backend.state.change(|state| state.frames.push(close));
     }
 
     /// The access token dies before its time.
     pub fn expire_token(&self) {
-        self.core.state.change(|state| state.token += 1);
+        self.backend.state.change(|state| state.token += 1);
     }
 
     /// The next text is refused as too fast, in the vendor's way.
     pub fn throttle_next(&self) {
-        self.core.state.change(|state| state.throttle = true);
+        self.backend.state.change(|state| state.throttle = true);
     }
 
     /// Off at first, since a bot whose clock skips ahead could not keep to it.
     pub fn enforce_rate(&self) {
-        self.core.state.change(|state| state.rate = Some(Default::default()));
+        self.backend.state.change(|state| state.rate = Some(Default::default()));
     }
 
     /// How many messages have been refused for that.
     pub fn too_fast(&self) -> usize {
-        self.core.state.read(|state| state.rate.as_ref().map_or(0, |rate| rate.1))
+        self.backend.state.read(|state| state.rate.as_ref().map_or(0, |rate| rate.1))
     }
 
     /// How many calls so far had `part` in their method and path.
     pub fn calls(&self, part: &str) -> usize {
-        self.core.state.read(|state| state.calls.iter().filter(|call| call.contains(part)).count())
+        self.backend.state.read(|state| state.calls.iter().filter(|call| call.contains(part)).count())
     }
 
     /// How many sockets have become ready, or long polls begun.
     pub fn links(&self) -> usize {
-        self.core.state.read(|state| state.links)
+        self.backend.state.read(|state| state.links)
     }
 
     /// Waits until there have been more [`links`](Self::links) than `before`. Some vendors keep
     /// nothing for a bot that is away.
     pub async fn wait_link(&self, before: usize) {
-        self.core
+        self.backend
             .state
             .soon(|state| (state.links > before).then_some(()))
             .await
@@ -221,13 +221,13 @@ impl<V: Vendor> Fake<V> {
 
     /// Whether a socket vendor counts this message as delivered.
     pub fn has_passed(&self, number: usize) -> bool {
-        self.core.state.read(|state| state.passed.contains(&number))
+        self.backend.state.read(|state| state.passed.contains(&number))
     }
 
     /// Waits until the bot is connected and has taken everything so far.
     pub async fn wait_taken(&self) {
         let taken = |state: &State<V>| (state.links > 0 && state.taken == state.events.len()).then_some(());
-        self.core.state.soon(taken).await.expect("the bot did not take its messages");
+        self.backend.state.soon(taken).await.expect("the bot did not take its messages");
     }
 }
 
@@ -235,17 +235,17 @@ impl<V> Deref for Fake<V> {
     type Target = Transcript;
 
     fn deref(&self) -> &Transcript {
-        &self.core.transcript
+        &self.backend.transcript
     }
 }
 
-impl<V> Clone for Core<V> {
+impl<V> Clone for Backend<V> {
     fn clone(&self) -> Self {
         Self { state: self.state.clone(), transcript: self.transcript.clone() }
     }
 }
 
-impl<V: Vendor> Core<V> {
+impl<V: Vendor> Backend<V> {
     /// Counts a message, unless it comes too fast.
     pub(super) fn throttled(&self) -> bool {
         let full = self.full_for().is_some();
@@ -266,8 +266,8 @@ impl<V: Vendor> Core<V> {
         (oldest + window).checked_sub(now())
     }
 
-    pub(super) fn own<R>(&self, change: impl FnOnce(&mut V) -> R) -> R {
-        self.state.change(|state| change(&mut state.own))
+    pub(super) fn vendor<R>(&self, change: impl FnOnce(&mut V) -> R) -> R {
+        self.state.change(|state| change(&mut state.vendor))
     }
 
     pub(super) fn url(&self, path: &str) -> String {

@@ -1,8 +1,8 @@
 use super::{
-    Button, Fake, Media, Said, Sent, Vendor,
-    fake::Core,
+    Button, Fake, Media, Sent, UserMessage, Vendor,
+    fake::Backend,
     markdown,
-    peer::{self, Peer, Turn},
+    peer::{self, Peer, PeerEvent},
 };
 use crate::server::{Call, inner, items, now, reply, text};
 use axum::response::{IntoResponse, Response};
@@ -23,21 +23,21 @@ const BOT: &str = "ou_bot";
 
 impl Fake<Feishu> {
     pub fn scan(&self, user: i64) {
-        self.core.own(|own| own.scanned_by = Some(user));
+        self.backend.vendor(|vendor| vendor.scanned_by = Some(user));
     }
 
     /// Until it is, the app has no bot.
     pub fn publish(&self, published: bool) {
-        self.core.own(|own| own.unpublished = !published);
+        self.backend.vendor(|vendor| vendor.unpublished = !published);
     }
 
     /// The app is one of Lark's. The paths `/feishu.cn` and `/larksuite.com` stand for the hosts.
     pub fn move_to_lark(&self) {
-        self.core.own(|own| own.is_larks = true);
+        self.backend.vendor(|vendor| vendor.is_larks = true);
     }
 
     pub fn refuse_cards(&self) {
-        self.core.own(|own| own.refuses_cards = true);
+        self.backend.vendor(|vendor| vendor.refuses_cards = true);
     }
 }
 
@@ -51,10 +51,10 @@ impl Vendor for Feishu {
         json!({"app_id": APP_ID, "app_secret": Self::SECRET, "api_url": url, "accounts_url": url})
     }
 
-    fn message(core: &Core<Self>, id: usize, user: i64, said: &Said) -> Value {
+    fn message(backend: &Backend<Self>, id: usize, user: i64, said: &UserMessage) -> Value {
         let mentions = said.group.as_ref().is_some_and(|group| group.1);
         let words = if mentions { format!("@_user_1 {}", said.text) } else { said.text.clone() };
-        let key = said.media.as_ref().map(|media| core.store(media.clone()).to_string());
+        let key = said.media.as_ref().map(|media| backend.store(media.clone()).to_string());
         let (kind, content) = match &said.media {
             None => ("text", json!({"text": words})),
             Some(Media::Photo(_)) if words.is_empty() => ("image", json!({"image_key": key})),
@@ -81,7 +81,7 @@ impl Vendor for Feishu {
         )
     }
 
-    fn press(_: &Core<Self>, id: usize, user: i64, on: &Sent, data: &str) -> Value {
+    fn press(_: &Backend<Self>, id: usize, user: i64, on: &Sent, data: &str) -> Value {
         event(
             "card.action.trigger",
             id,
@@ -92,7 +92,7 @@ impl Vendor for Feishu {
         )
     }
 
-    async fn answer(core: Core<Self>, mut call: Call) -> Response {
+    async fn answer(backend: Backend<Self>, mut call: Call) -> Response {
         let at_lark = call.path.starts_with("/larksuite.com");
         call.path = call.path.replace("/larksuite.com", "").replace("/feishu.cn", "");
         let body = &call.body;
@@ -103,10 +103,10 @@ impl Vendor for Feishu {
                 }
                 _ => reply(
                     200,
-                    json!({"code": 0, "msg": "ok", "tenant_access_token": core.token(), "expire": 7200}),
+                    json!({"code": 0, "msg": "ok", "tenant_access_token": backend.token(), "expire": 7200}),
                 ),
             },
-            ["POST", "callback", ..] if at_lark != core.own(|own| own.is_larks) => {
+            ["POST", "callback", ..] if at_lark != backend.vendor(|vendor| vendor.is_larks) => {
                 failure(200, 1_000_040_351, "Incorrect domain name")
             }
             ["POST", "callback", "ws", "endpoint"]
@@ -114,30 +114,30 @@ impl Vendor for Feishu {
             {
                 let config = json!({"PingInterval": 120, "ReconnectCount": -1, "ReconnectInterval": 120, "ReconnectNonce": 30});
                 success(
-                    json!({"URL": core.socket_url("/ws?device_id=1&service_id=7"), "ClientConfig": config}),
+                    json!({"URL": backend.socket_url("/ws?device_id=1&service_id=7"), "ClientConfig": config}),
                 )
             }
             ["POST", "callback", ..] => failure(200, 1_000_040_343, "internal error"),
-            ["GET", "ws"] => peer::accept(core, call, serve),
-            ["POST", "oauth", "v1", "app", "registration"] => core.register(body),
-            _ if call.header("authorization") != format!("Bearer {}", core.token()) => {
+            ["GET", "ws"] => peer::accept(backend, call, serve),
+            ["POST", "oauth", "v1", "app", "registration"] => backend.register(body),
+            _ if call.header("authorization") != format!("Bearer {}", backend.token()) => {
                 failure(400, 99_991_663, "Invalid access token")
             }
-            ["GET", "open-apis", "bot", ..] if core.own(|own| own.unpublished) => {
+            ["GET", "open-apis", "bot", ..] if backend.vendor(|vendor| vendor.unpublished) => {
                 failure(400, 11205, "app do not have bot")
             }
             ["GET", "open-apis", "bot", "v3", "info"] => {
                 reply(200, json!({"code": 0, "bot": {"open_id": BOT, "app_name": "Tapline"}}))
             }
-            [method, "open-apis", "im", "v1", ref path @ ..] => core.im(method, path, &call),
+            [method, "open-apis", "im", "v1", ref path @ ..] => backend.im(method, path, &call),
             _ => reply(404, json!({})),
         }
     }
 }
 
-impl Core<Feishu> {
+impl Backend<Feishu> {
     fn register(&self, form: &Value) -> Response {
-        match (form["action"].as_str(), self.own(|own| own.scanned_by)) {
+        match (form["action"].as_str(), self.vendor(|vendor| vendor.scanned_by)) {
             (Some("begin"), _) if form["archetype"] == "PersonalAgent" => reply(
                 200,
                 json!({"device_code": "device", "verification_uri_complete": self.url("/verify?code=1"), "interval": 1, "expires_in": 600}),
@@ -213,7 +213,7 @@ impl Core<Feishu> {
                         None
                     }
                     _ if text(&body["uuid"]).len() > 50 => None,
-                    Some("interactive") if self.own(|own| own.refuses_cards) => {
+                    Some("interactive") if self.vendor(|vendor| vendor.refuses_cards) => {
                         return failure(400, 230_099, "Failed to create card content");
                     }
                     Some("interactive") => card(&content),
@@ -244,7 +244,7 @@ fn card(card: &Value) -> Option<Sent> {
     };
     let words: String = elements("markdown").map(|element| text(&element["content"])).collect();
     (card["schema"] == "2.0" && card["config"]["update_multi"] == true)
-        .then(|| Sent { buttons: elements("button").map(button).collect(), ..markdown::drawn(&words) })
+        .then(|| Sent { buttons: elements("button").map(button).collect(), ..markdown::render(&words) })
 }
 
 fn event(kind: &str, id: usize, event: Value) -> Value {
@@ -262,10 +262,10 @@ fn failure(status: u16, code: u32, message: &str) -> Response {
 
 /// Every event goes in two fragments, the second first, and comes again until it is acknowledged.
 async fn serve(mut peer: Peer<Feishu>) -> Option<()> {
-    peer.ready(Some(peer.core.state.read(|state| state.taken)));
+    peer.ready(Some(peer.backend.state.read(|state| state.taken)));
     loop {
-        match peer.turn().await? {
-            Turn::Event(number, event) => {
+        match peer.next_event().await? {
+            PeerEvent::Event(number, event) => {
                 let payload = event.to_string().into_bytes();
                 let inside_a_letter = payload.iter().position(|byte| byte & 0xc0 == 0x80);
                 let (first, second) = payload.split_at(inside_a_letter.unwrap_or(payload.len() / 2));
@@ -280,7 +280,7 @@ async fn serve(mut peer: Peer<Feishu>) -> Option<()> {
                     peer.send(frame(number, 1, &headers, part)).await?;
                 }
             }
-            Turn::Binary(bytes) => {
+            PeerEvent::Binary(bytes) => {
                 let fields = fields(&bytes)?;
                 let field = |tag| fields.iter().find(|field| field.0 == tag);
                 // All four are required, even when zero.
@@ -292,7 +292,7 @@ async fn serve(mut peer: Peer<Feishu>) -> Option<()> {
                     peer.taken(seq);
                 }
             }
-            Turn::Json(_) => return None,
+            PeerEvent::Json(_) => return None,
         }
     }
 }

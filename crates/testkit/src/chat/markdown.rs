@@ -7,7 +7,7 @@ const SEND_LINK: &str = "dtmd://dingtalkclient/sendMessage?";
 /// Found anywhere outside code, these are taken for a mention or a command.
 const LIVE: [&str; 8] = ["<@", "</", "<at", "<qqbot", "@everyone", "dtmd://", "mqqapi://", "weixin://"];
 
-pub fn drawn(markup: &str) -> Sent {
+pub fn render(markup: &str) -> Sent {
     let mut sent = Sent { markup: markup.into(), ..Sent::default() };
     let (mut in_code, mut outside_code, mut link) = (false, String::new(), None);
     for event in Parser::new_ext(markup, Options::ENABLE_STRIKETHROUGH) {

@@ -5,9 +5,9 @@ mod cloud;
 mod dingtalk;
 mod discord;
 mod fake;
+mod fault;
 mod feishu;
 mod markdown;
-mod mishap;
 mod peer;
 mod qq;
 mod telegram;
@@ -18,8 +18,8 @@ pub use cloud::Cloud;
 pub use dingtalk::DingTalk;
 pub use discord::Discord;
 pub use fake::{Fake, Vendor};
+pub use fault::{BadFrame, Fault};
 pub use feishu::Feishu;
-pub use mishap::{BadFrame, Mishap};
 pub use qq::Qq;
 pub use telegram::Telegram;
 pub use transcript::{Button, Media, Sent, Transcript};
@@ -29,7 +29,7 @@ pub type FakeTelegram = Fake<Telegram>;
 
 /// What a person sends. A plain `&str` converts into one.
 #[derive(Clone, Debug, Default)]
-pub struct Said {
+pub struct UserMessage {
     pub text: String,
     /// The group that it is said in, and whether it mentions the bot.
     pub group: Option<(String, bool)>,
@@ -37,26 +37,26 @@ pub struct Said {
     pub seconds_ago: u64,
 }
 
-impl From<&str> for Said {
+impl From<&str> for UserMessage {
     fn from(text: &str) -> Self {
         Self { text: text.into(), ..Self::default() }
     }
 }
 
-impl From<String> for Said {
+impl From<String> for UserMessage {
     fn from(text: String) -> Self {
         text.as_str().into()
     }
 }
 
-impl From<Media> for Said {
+impl From<Media> for UserMessage {
     fn from(media: Media) -> Self {
         Self { media: Some(media), ..Self::default() }
     }
 }
 
-impl Said {
-    /// Said in a group, mentioning the bot.
+impl UserMessage {
+    /// UserMessage in a group, mentioning the bot.
     pub fn in_group(self, group: impl ToString) -> Self {
         Self { group: Some((group.to_string(), true)), ..self }
     }

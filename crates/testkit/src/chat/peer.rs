@@ -1,6 +1,6 @@
 //! A vendor's end of a WebSocket.
 
-use super::{Vendor, fake::Core};
+use super::{Vendor, fake::Backend};
 use crate::server::{Call, reply};
 use axum::{
     http::StatusCode,
@@ -20,13 +20,13 @@ use tokio_tungstenite::{
 };
 
 pub struct Peer<V> {
-    pub core: Core<V>,
+    pub backend: Backend<V>,
     socket: WebSocketStream<TokioIo<Upgraded>>,
     /// Once ready: which link this is, and its next event and frame. Only the newest is served.
     ready: Option<(usize, usize, usize)>,
 }
 
-pub enum Turn {
+pub enum PeerEvent {
     Json(Value),
     Binary(Vec<u8>),
     /// Something that a person did, with its number.
@@ -34,7 +34,7 @@ pub enum Turn {
 }
 
 pub fn accept<V: Vendor, F>(
-    core: Core<V>,
+    backend: Backend<V>,
     call: Call,
     serve: impl FnOnce(Peer<V>) -> F + Send + 'static,
 ) -> Response
@@ -46,7 +46,7 @@ where
     tokio::spawn(async move {
         let socket =
             WebSocketStream::from_raw_socket(TokioIo::new(upgrade.await.ok()?), Role::Server, None).await;
-        serve(Peer { core, socket, ready: None }).await
+        serve(Peer { backend, socket, ready: None }).await
     });
     let headers = [("connection", "Upgrade"), ("upgrade", "websocket"), ("sec-websocket-accept", &key)];
     (StatusCode::SWITCHING_PROTOCOLS, headers).into_response()
@@ -55,14 +55,14 @@ where
 impl<V: Vendor> Peer<V> {
     /// Starts delivering from event `from`; with none, what came before is lost.
     pub fn ready(&mut self, from: Option<usize>) {
-        self.ready = Some(self.core.state.change(|state| {
+        self.ready = Some(self.backend.state.change(|state| {
             state.links += 1;
             (state.links, from.unwrap_or(state.events.len()), state.frames.len())
         }));
     }
 
     pub fn taken(&self, number: usize) {
-        self.core.state.change(|state| {
+        self.backend.state.change(|state| {
             state.taken = state.taken.max(number + 1);
             state.passed.insert(number);
         });
@@ -81,18 +81,18 @@ impl<V: Vendor> Peer<V> {
     }
 
     /// `None` once the socket has closed.
-    pub async fn turn(&mut self) -> Option<Turn> {
+    pub async fn next_event(&mut self) -> Option<PeerEvent> {
         loop {
             let ready = self.ready;
-            let due = self.core.state.when(|state| {
+            let due = self.backend.state.when(|state| {
                 let (_, event, frame) = ready.filter(|ready| ready.0 == state.links)?;
                 state.frames.get(frame).cloned().map(Err).or_else(|| state.events.get(event).cloned().map(Ok))
             });
             let due = tokio::select! {
                 due = due => due,
                 heard = self.socket.next() => match heard?.ok()? {
-                    Message::Text(text) => return Some(Turn::Json(serde_json::from_str(&text).ok()?)),
-                    Message::Binary(bytes) => return Some(Turn::Binary(bytes.into())),
+                    Message::Text(text) => return Some(PeerEvent::Json(serde_json::from_str(&text).ok()?)),
+                    Message::Binary(bytes) => return Some(PeerEvent::Binary(bytes.into())),
                     _ => continue,
                 },
             };
@@ -100,7 +100,7 @@ impl<V: Vendor> Peer<V> {
             match due {
                 Ok(event) => {
                     *next_event += 1;
-                    return Some(Turn::Event(*next_event - 1, event));
+                    return Some(PeerEvent::Event(*next_event - 1, event));
                 }
                 Err(frame) => {
                     *next_frame += 1;
@@ -117,29 +117,29 @@ impl<V: Vendor> Peer<V> {
         Some(())
     }
 
-    /// The gateway of numbered operations that Discord and QQ share. `judge` gives the close code
+    /// The gateway of numbered operations that Discord and QQ share. `check_login` gives the close code
     /// for a greeting that is not in order. An event's sequence is its number plus two.
     pub async fn serve_gateway(
         mut self,
         ready: Value,
         resumed: Value,
-        judge: impl Fn(&Value) -> Option<u16>,
+        check_login: impl Fn(&Value) -> Option<u16>,
     ) -> Option<()> {
         self.send_json(json!({"op": 10, "d": {"heartbeat_interval": 41_250}, "s": null, "t": null})).await?;
         loop {
-            let frame = match self.turn().await? {
-                Turn::Event(number, event) => {
+            let frame = match self.next_event().await? {
+                PeerEvent::Event(number, event) => {
                     self.dispatch(number, event).await?;
                     continue;
                 }
-                Turn::Json(frame) => frame,
-                Turn::Binary(_) => return self.close(4002).await,
+                PeerEvent::Json(frame) => frame,
+                PeerEvent::Binary(_) => return self.close(4002).await,
             };
-            match (frame["op"].as_u64(), judge(&frame)) {
+            match (frame["op"].as_u64(), check_login(&frame)) {
                 (Some(1), _) => self.send_json(json!({"op": 11})).await?,
                 (_, Some(code)) => return self.close(code).await,
                 (Some(2), _) => {
-                    self.core.state.change(|state| state.calls.push("IDENTIFY".into()));
+                    self.backend.state.change(|state| state.calls.push("IDENTIFY".into()));
                     self.ready(None);
                     let seq = self.ready?.1 + 1;
                     self.send_json(json!({"op": 0, "t": "READY", "s": seq, "d": ready})).await?;
@@ -150,7 +150,7 @@ impl<V: Vendor> Peer<V> {
                     // What was missed comes first.
                     let end = self.ready?.1;
                     for number in seq.saturating_sub(1)..end {
-                        self.dispatch(number, self.core.state.read(|state| state.events[number].clone()))
+                        self.dispatch(number, self.backend.state.read(|state| state.events[number].clone()))
                             .await?;
                     }
                     self.send_json(json!({"op": 0, "t": "RESUMED", "s": end + 1, "d": resumed})).await?;

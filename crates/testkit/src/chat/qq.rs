@@ -1,4 +1,4 @@
-use super::{Button, Fake, Media, Said, Sent, Vendor, fake::Core, markdown, peer, rfc3339};
+use super::{Button, Fake, Media, Sent, UserMessage, Vendor, fake::Backend, markdown, peer, rfc3339};
 use crate::server::{Call, items, md5, now, number, reply, text};
 use axum::response::Response;
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -22,11 +22,11 @@ const BLOCK: usize = 2 << 20;
 
 impl Fake<Qq> {
     pub fn scan(&self, user: i64) {
-        self.core.own(|own| own.scanned_by = Some(user));
+        self.backend.vendor(|vendor| vendor.scanned_by = Some(user));
     }
 
     pub fn refuse_markdown(&self) {
-        self.core.own(|own| own.refuses_markdown = true);
+        self.backend.vendor(|vendor| vendor.refuses_markdown = true);
     }
 }
 
@@ -40,18 +40,18 @@ impl Vendor for Qq {
         json!({"app_id": APP_ID, "app_secret": Self::SECRET, "api_url": url, "portal_url": url})
     }
 
-    fn message(core: &Core<Self>, id: usize, user: i64, said: &Said) -> Value {
+    fn message(backend: &Backend<Self>, id: usize, user: i64, said: &UserMessage) -> Value {
         let mut message = json!({
             "id": format!("ROBOT1.0_{id}"), "author": {"user_openid": user.to_string()}, "content": said.text,
             "timestamp": rfc3339(said.at()), "message_type": 0, "message_scene": {"ext": [format!("msg_idx=REF{id}==")]},
         });
         if let Some(media) = &said.media {
-            let url = core.url(&format!("/download/{}", core.store(media.clone())));
+            let url = backend.url(&format!("/download/{}", backend.store(media.clone())));
             message["attachments"] = json!([match media {
                 Media::Photo(_) => json!({"url": url, "content_type": "image/jpeg", "filename": "a.jpg"}),
                 Media::File(name, _) => json!({"url": url, "content_type": "file", "filename": name}),
                 Media::Voice(_, heard) =>
-                    json!({"url": core.url("/silk"), "content_type": "voice", "voice_wav_url": url, "asr_refer_text": heard}),
+                    json!({"url": backend.url("/silk"), "content_type": "voice", "voice_wav_url": url, "asr_refer_text": heard}),
             }]);
         }
         let Some((group, mentions)) = &said.group else {
@@ -62,42 +62,42 @@ impl Vendor for Qq {
         json!({"t": if *mentions { "GROUP_AT_MESSAGE_CREATE" } else { "GROUP_MESSAGE_CREATE" }, "d": message})
     }
 
-    fn press(_: &Core<Self>, id: usize, user: i64, _: &Sent, data: &str) -> Value {
+    fn press(_: &Backend<Self>, id: usize, user: i64, _: &Sent, data: &str) -> Value {
         json!({"t": "INTERACTION_CREATE", "id": format!("INTERACTION_CREATE:{id}"), "d": {
             "id": format!("press-{id}"), "type": 11, "timestamp": rfc3339(now()), "user_openid": user.to_string(),
             "data": {"type": 11, "resolved": {"button_data": data}},
         }})
     }
 
-    async fn answer(core: Core<Self>, call: Call) -> Response {
+    async fn answer(backend: Backend<Self>, call: Call) -> Response {
         let body = &call.body;
         match call.route()[..] {
             ["POST", "app", "getAppAccessToken"]
                 if body["appId"] == APP_ID && body["clientSecret"] == Self::SECRET =>
             {
-                reply(200, json!({"access_token": core.token(), "expires_in": "7200"}))
+                reply(200, json!({"access_token": backend.token(), "expires_in": "7200"}))
             }
             ["POST", "app", _] => failure(200, 100_016),
-            ["POST", "lite", step] => core.bind(step, body),
+            ["POST", "lite", step] => backend.bind(step, body),
             ["GET", "websocket"] => {
                 let (ready, tokens) = (
                     json!({"session_id": "session", "user": {"id": "1", "username": "Tapline"}}),
-                    core.clone(),
+                    backend.clone(),
                 );
-                let judge = move |greeting: &Value| match &greeting["d"] {
+                let check_login = move |greeting: &Value| match &greeting["d"] {
                     login if login["token"] != format!("QQBot {}", tokens.token()) => Some(4004),
                     login if greeting["op"] == 2 && number(&login["intents"]) & 1 << 25 == 0 => Some(4013),
                     _ => None,
                 };
-                peer::accept(core, call, |peer| peer.serve_gateway(ready, json!(""), judge))
+                peer::accept(backend, call, |peer| peer.serve_gateway(ready, json!(""), check_login))
             }
-            ["GET", "download", file] => core.download(file),
+            ["GET", "download", file] => backend.download(file),
             ["PUT", "part", _] if call.header("authorization").is_empty() => {
-                core.own(|own| own.upload.1.extend(&call.bytes));
+                backend.vendor(|vendor| vendor.upload.1.extend(&call.bytes));
                 reply(200, json!({}))
             }
-            _ if call.header("authorization") != format!("QQBot {}", core.token()) => failure(500, 11244),
-            ["GET", "gateway"] => reply(200, json!({"url": core.socket_url("/websocket")})),
+            _ if call.header("authorization") != format!("QQBot {}", backend.token()) => failure(500, 11244),
+            ["GET", "gateway"] => reply(200, json!({"url": backend.socket_url("/websocket")})),
             ["PUT", "interactions", _] => reply(200, json!({})),
             ["POST", "v2", kind @ ("users" | "groups"), chat, _]
                 if (kind == "groups") != chat.starts_with("GROUP") =>
@@ -105,28 +105,28 @@ impl Vendor for Qq {
                 failure(400, 40_054_004)
             }
             ["POST", "v2", kind, chat, "messages"] => {
-                match core.post(chat, if kind == "users" { (4, 60) } else { (5, 5) }, body) {
+                match backend.post(chat, if kind == "users" { (4, 60) } else { (5, 5) }, body) {
                     Ok(id) => reply(200, json!({"id": id.to_string(), "timestamp": rfc3339(now())})),
                     Err(code) => failure(400, code),
                 }
             }
             ["POST", "v2", _, _, step] => {
-                core.upload(step, body).map_or_else(|| failure(400, 850_019), |done| reply(200, done))
+                backend.upload(step, body).map_or_else(|| failure(400, 850_019), |done| reply(200, done))
             }
             _ => failure(404, 11001),
         }
     }
 }
 
-impl Core<Qq> {
+impl Backend<Qq> {
     fn post(&self, chat: &str, (quota, minutes): (usize, u64), body: &Value) -> Result<usize, u32> {
         let mut sent = match body["msg_type"].as_u64() {
             _ if self.throttled() => return Err(40_034_100),
             Some(0) => markdown::plain(&text(&body["content"])),
-            Some(2) if self.own(|own| own.refuses_markdown) || body["content"].is_string() => {
+            Some(2) if self.vendor(|vendor| vendor.refuses_markdown) || body["content"].is_string() => {
                 return Err(40_034_012);
             }
-            Some(2) => markdown::drawn(&text(&body["markdown"]["content"])),
+            Some(2) => markdown::render(&text(&body["markdown"]["content"])),
             Some(7) => Sent::of(self.stored(&text(&body["media"]["file_info"])).ok_or(304_080u32)?),
             _ => return Err(22006),
         };
@@ -149,16 +149,16 @@ impl Core<Qq> {
             three[0].is_ascii_alphanumeric() && three[1] == b'.' && three[2].is_ascii_alphabetic()
         };
         let this = (anchor.clone(), number(&body["msg_seq"]).max(1));
-        self.own(|own| match () {
+        self.vendor(|vendor| match () {
             () if anchor.is_empty() => Err(if body["is_wakeup"] == true { 40_034_122 } else { 40_034_102 }),
             () if said_at.is_none() => Err(40_034_024u32),
             () if too_late => Err(40_034_005),
-            () if own.replies.contains(&this) => Err(40_054_005),
-            () if own.replies.iter().filter(|reply| reply.0 == anchor).count() >= quota => Err(40_034_128),
+            () if vendor.replies.contains(&this) => Err(40_054_005),
+            () if vendor.replies.iter().filter(|reply| reply.0 == anchor).count() >= quota => Err(40_034_128),
             () if sent.markup.chars().count() > 4000 => Err(40_054_007),
             () if sent.markup.as_bytes().windows(3).any(link) => Err(304_003),
             () if sent.buttons.iter().any(|button| button.label.chars().count() > 10) => Err(40_034_029),
-            () => Ok(own.replies.insert(this)),
+            () => Ok(vendor.replies.insert(this)),
         })?;
         Ok(self.transcript.add(chat, sent))
     }
@@ -166,20 +166,20 @@ impl Core<Qq> {
     fn upload(&self, step: &str, body: &Value) -> Option<Value> {
         let (file, bytes) = match step {
             "upload_prepare" => {
-                self.own(|own| own.upload = (body.clone(), Vec::new()));
+                self.vendor(|vendor| vendor.upload = (body.clone(), Vec::new()));
                 let part =
                     |index| json!({"index": index, "presigned_url": self.url(&format!("/part/{index}"))});
                 let parts: Vec<_> = (1..=number(&body["file_size"]).div_ceil(BLOCK)).map(part).collect();
                 return Some(json!({"upload_id": "upload", "block_size": BLOCK.to_string(), "parts": parts}));
             }
             "upload_part_finish" => {
-                let digest =
-                    self.own(|own| own.upload.1.chunks(BLOCK).nth(number(&body["part_index"]) - 1).map(md5))?;
+                let digest = self.vendor(|vendor| {
+                    vendor.upload.1.chunks(BLOCK).nth(number(&body["part_index"]) - 1).map(md5)
+                })?;
                 return (body["md5"] == digest).then(|| json!({}));
             }
-            "files" if body["upload_id"] == "upload" => {
-                Some(self.own(|own| own.upload.clone())).filter(|(file, bytes)| file["md5"] == md5(bytes))?
-            }
+            "files" if body["upload_id"] == "upload" => Some(self.vendor(|vendor| vendor.upload.clone()))
+                .filter(|(file, bytes)| file["md5"] == md5(bytes))?,
             "files" => (
                 body.clone(),
                 BASE64_STANDARD
@@ -198,15 +198,15 @@ impl Core<Qq> {
     }
 
     fn bind(&self, step: &str, body: &Value) -> Response {
-        let data = self.own(|own| match (step, own.scanned_by) {
+        let data = self.vendor(|vendor| match (step, vendor.scanned_by) {
             ("create_bind_task", _) => {
-                own.bind_key = BASE64_STANDARD.decode(text(&body["key"])).unwrap_or_default();
+                vendor.bind_key = BASE64_STANDARD.decode(text(&body["key"])).unwrap_or_default();
                 json!({"task_id": "task"})
             }
             _ if body["task_id"] != "task" => json!({"status": 3}),
             (_, None) => json!({"status": 1}),
             (_, Some(user)) => {
-                let key = LessSafeKey::new(UnboundKey::new(&AES_256_GCM, &own.bind_key).expect("a 32-byte key"));
+                let key = LessSafeKey::new(UnboundKey::new(&AES_256_GCM, &vendor.bind_key).expect("a 32-byte key"));
                 let (nonce, mut secret) = ([7; 12], Qq::SECRET.as_bytes().to_vec());
                 key.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut secret).expect("sealing");
                 let sealed = BASE64_STANDARD.encode([&nonce[..], &secret].concat());

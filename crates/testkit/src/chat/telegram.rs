@@ -1,4 +1,4 @@
-use super::{Button, Fake, FakeTelegram, Media, Said, Sent, Vendor, fake::Core};
+use super::{Button, Fake, FakeTelegram, Media, Sent, UserMessage, Vendor, fake::Backend};
 use crate::server::{Call, items, now, number, reply, text};
 use axum::response::Response;
 use serde_json::{Value, json};
@@ -14,7 +14,7 @@ pub struct Telegram {
     failures: Vec<(String, u16, String)>,
 }
 
-type Answer = Result<Value, (u16, String)>;
+type ApiResult = Result<Value, (u16, String)>;
 
 impl Fake<Telegram> {
     pub const TOKEN: &str = Telegram::SECRET;
@@ -22,12 +22,14 @@ impl Fake<Telegram> {
 
     /// The next call of `method` fails. A 429 asks for a wait of one second.
     pub fn fail_next(&self, method: &str, status: u16, description: &str) {
-        self.core.own(|own| own.failures.push((method.to_lowercase(), status, description.into())));
+        self.backend
+            .vendor(|vendor| vendor.failures.push((method.to_lowercase(), status, description.into())));
     }
 
     /// The names and lines of the command menu that a user of this language sees.
     pub fn menu(&self, language: &str) -> Vec<(String, String)> {
-        self.core.own(|own| own.menus.get(language).or(own.menus.get("")).cloned().unwrap_or_default())
+        self.backend
+            .vendor(|vendor| vendor.menus.get(language).or(vendor.menus.get("")).cloned().unwrap_or_default())
     }
 
     /// Adds any update, such as an `edited_message`.
@@ -46,7 +48,7 @@ impl Vendor for Telegram {
         json!({"token": Self::SECRET, "api_url": url})
     }
 
-    fn message(core: &Core<Self>, id: usize, user: i64, said: &Said) -> Value {
+    fn message(backend: &Backend<Self>, id: usize, user: i64, said: &UserMessage) -> Value {
         let (chat, words) = match &said.group {
             Some((group, true)) => (group.clone(), format!("@{} {}", FakeTelegram::USERNAME, said.text)),
             Some((group, false)) => (group.clone(), said.text.clone()),
@@ -55,28 +57,30 @@ impl Vendor for Telegram {
         let mut message = json!({"message_id": id + 100_000, "date": said.at() / 1000, "chat": chat_of(&chat), "from": person(user)});
         message[if said.media.is_some() { "caption" } else { "text" }] = words.into();
         if let Some(media) = &said.media {
-            let (key, value) = described(media, core.store(media.clone()));
+            let (key, value) = described(media, backend.store(media.clone()));
             message[key] = value;
         }
         json!({"message": message})
     }
 
-    fn press(_: &Core<Self>, id: usize, user: i64, on: &Sent, data: &str) -> Value {
+    fn press(_: &Backend<Self>, id: usize, user: i64, on: &Sent, data: &str) -> Value {
         json!({"callback_query": {
             "id": id.to_string(), "from": person(user), "chat_instance": "1", "data": data, "message": message_of(on),
         }})
     }
 
-    async fn answer(core: Core<Self>, call: Call) -> Response {
+    async fn answer(backend: Backend<Self>, call: Call) -> Response {
         let bot = format!("bot{}", Self::SECRET);
         let answer = match call.route()[1..] {
-            ["file", token, _, file] if token == bot => return core.download(file),
+            ["file", token, _, file] if token == bot => return backend.download(file),
             [token, method] if token == bot => {
                 let method = method.to_lowercase();
-                match core.own(|own| own.failures.extract_if(.., |failure| failure.0 == method).next()) {
+                match backend
+                    .vendor(|vendor| vendor.failures.extract_if(.., |failure| failure.0 == method).next())
+                {
                     Some((_, status, description)) => Err((status, description)),
-                    None if method == "getupdates" => core.poll(&call.body).await,
-                    None => core.answer(&method, &call.body, call.file.clone()),
+                    None if method == "getupdates" => backend.poll(&call.body).await,
+                    None => backend.answer(&method, &call.body, call.file.clone()),
                 }
             }
             _ => Err((401, "Unauthorized".into())),
@@ -128,8 +132,8 @@ fn bad<T>(why: &str) -> Result<T, (u16, String)> {
     Err((400, format!("Bad Request: {why}")))
 }
 
-impl Core<Telegram> {
-    async fn poll(&self, body: &Value) -> Answer {
+impl Backend<Telegram> {
+    async fn poll(&self, body: &Value) -> ApiResult {
         const CONFLICT: &str = "Conflict: terminated by other getUpdates request; make sure that only one bot instance is running";
         let offset = number(&body["offset"]);
         let mine = self.state.change(|state| {
@@ -138,8 +142,8 @@ impl Core<Telegram> {
                 state.taken = state.taken.max(offset.saturating_sub(1));
             }
             state.links += 1;
-            state.own.polls += 1;
-            state.own.polls
+            state.vendor.polls += 1;
+            state.vendor.polls
         });
         let update = |(at, event): (usize, &Value)| {
             let mut update = json!({"update_id": at + 1});
@@ -149,7 +153,7 @@ impl Core<Telegram> {
         let limit = body["limit"].as_u64().map_or(100, |limit| limit.clamp(1, 100) as usize);
         let hold = Duration::from_secs(number(&body["timeout"]).min(50) as u64);
         let ready = self.state.within(hold, |state| match state.events.len() - state.taken {
-            _ if state.own.polls != mine => Some(Err((409, CONFLICT.into()))),
+            _ if state.vendor.polls != mine => Some(Err((409, CONFLICT.into()))),
             0 => None,
             _ => {
                 Some(Ok(state.events.iter().enumerate().skip(state.taken).take(limit).map(update).collect()))
@@ -158,7 +162,7 @@ impl Core<Telegram> {
         ready.await.unwrap_or(Ok(json!([])))
     }
 
-    fn answer(&self, method: &str, body: &Value, file: Option<(String, Vec<u8>)>) -> Answer {
+    fn answer(&self, method: &str, body: &Value, file: Option<(String, Vec<u8>)>) -> ApiResult {
         let chat = text(&body["chat_id"]);
         let edited = || {
             let old = self.transcript.get(&text(&body["message_id"])).filter(|old| old.chat == chat);
@@ -176,7 +180,7 @@ impl Core<Telegram> {
             ("answercallbackquery" | "deletewebhook", _) => Ok(json!(true)),
             ("setmycommands", _) => {
                 let menu = items(&body["commands"]).map(command).collect::<Result<_, _>>()?;
-                self.own(|own| own.menus.insert(text(&body["language_code"]), menu));
+                self.vendor(|vendor| vendor.menus.insert(text(&body["language_code"]), menu));
                 Ok(json!(true))
             }
             ("getfile", _) => {
@@ -189,13 +193,13 @@ impl Core<Telegram> {
                 Ok(json!(true))
             }
             ("sendmessage", _) if self.throttled() => Err((429, "Too Many Requests: retry after 1".into())),
-            ("sendmessage", _) => add(written(body)?),
+            ("sendmessage", _) => add(parse_sent(body)?),
             (_, Some((_, bytes))) if bytes.is_empty() => bad("file must be non-empty"),
             ("sendphoto", Some((_, bytes))) if bytes.len() > 10 << 20 => bad("file is too big for a photo"),
             ("sendphoto", Some((_, bytes))) => add(Sent::of(Media::Photo(bytes))),
             ("senddocument", Some((name, bytes))) => add(Sent::of(Media::File(name, bytes))),
             ("editmessagetext", _) => {
-                let (old, new) = (edited()?, written(body)?);
+                let (old, new) = (edited()?, parse_sent(body)?);
                 if (&old.markup, &old.buttons) == (&new.markup, &new.buttons) {
                     return bad(
                         "message is not modified: specified new message content and reply markup are exactly the same as a current content and reply markup of the message",
@@ -233,7 +237,7 @@ fn buttons(body: &Value) -> Result<Vec<Button>, (u16, String)> {
     rows.flat_map(items).map(button).collect()
 }
 
-fn written(body: &Value) -> Result<Sent, (u16, String)> {
+fn parse_sent(body: &Value) -> Result<Sent, (u16, String)> {
     let markup = text(&body["text"]);
     let (shown, outside_code) = match body["parse_mode"].as_str() {
         None => (markup.clone(), markup.clone()),

@@ -1,4 +1,4 @@
-use super::{Fake, Media, Said, Sent, Vendor, fake::Core, markdown};
+use super::{Fake, Media, Sent, UserMessage, Vendor, fake::Backend, markdown};
 use crate::server::{Call, items, md5, now, number, reply, text};
 use aes::{
     Aes128,
@@ -28,7 +28,7 @@ impl Fake<WeChat> {
     pub const DIGITS: &str = "4711";
 
     pub fn scan(&self, user: i64) {
-        self.core.own(|own| own.scanned_by = Some(user));
+        self.backend.vendor(|vendor| vendor.scanned_by = Some(user));
     }
 }
 
@@ -42,11 +42,11 @@ impl Vendor for WeChat {
         json!({"token": Self::SECRET, "api_url": url, "cdn_url": format!("{url}/c2c")})
     }
 
-    fn message(core: &Core<Self>, id: usize, user: i64, said: &Said) -> Value {
+    fn message(backend: &Backend<Self>, id: usize, user: i64, said: &UserMessage) -> Value {
         let words = (!said.text.is_empty()).then(|| json!({"type": 1, "text_item": {"text": said.text}}));
         let attached = said.media.as_ref().map(|media| {
             let sealed = ecb::Encryptor::<Aes128>::new(&KEY.into()).encrypt_padded_vec::<Pkcs7>(media.bytes());
-            let found_by = format!("{}+/=", core.store(Media::Photo(sealed)));
+            let found_by = format!("{}+/=", backend.store(Media::Photo(sealed)));
             let place = |key: &[u8]| json!({"encrypt_query_param": found_by, "aes_key": BASE64_STANDARD.encode(key), "encrypt_type": 1});
             match media {
                 Media::Photo(_) => json!({"type": 2, "image_item": {"media": place(b""), "aeskey": hex::encode(KEY)}}),
@@ -62,50 +62,52 @@ impl Vendor for WeChat {
         })
     }
 
-    fn press(_: &Core<Self>, _: usize, _: i64, _: &Sent, _: &str) -> Value {
+    fn press(_: &Backend<Self>, _: usize, _: i64, _: &Sent, _: &str) -> Value {
         unreachable!("WeChat has no buttons")
     }
 
-    async fn answer(core: Core<Self>, call: Call) -> Response {
+    async fn answer(backend: Backend<Self>, call: Call) -> Response {
         let (body, found_by) = (&call.body, text(&call.query["encrypted_query_param"]));
         let signed = call.header("authorization") == format!("Bearer {}", Self::SECRET)
             && call.header("authorizationtype") == "ilink_bot_token";
         let answer = match call.route()[..] {
             ["GET", "c2c", "download"] => {
-                return core.download(found_by.strip_suffix("+/=").unwrap_or_default());
+                return backend.download(found_by.strip_suffix("+/=").unwrap_or_default());
             }
-            ["POST", "c2c", "upload"] => return core.receive(&found_by, &call),
+            ["POST", "c2c", "upload"] => return backend.receive(&found_by, &call),
             _ if call.header("ilink-app-id") != "bot"
                 || number(&call.header("ilink-app-clientversion").into()) < 2 << 16 =>
             {
                 json!({"ret": -1})
             }
             ["POST", "ilink", "bot", "get_bot_qrcode"] => {
-                json!({"qrcode": "qr", "qrcode_img_content": core.url("/q/qr")})
+                json!({"qrcode": "qr", "qrcode_img_content": backend.url("/q/qr")})
             }
-            ["GET", "ilink", "bot", "get_qrcode_status"] => match core.own(|own| own.scanned_by) {
-                _ if call.query["qrcode"] != "qr" => json!({"status": "expired"}),
-                None => json!({"status": "wait"}),
-                Some(_) if call.query["verify_code"] != Fake::<Self>::DIGITS => {
-                    json!({"status": "need_verifycode"})
+            ["GET", "ilink", "bot", "get_qrcode_status"] => {
+                match backend.vendor(|vendor| vendor.scanned_by) {
+                    _ if call.query["qrcode"] != "qr" => json!({"status": "expired"}),
+                    None => json!({"status": "wait"}),
+                    Some(_) if call.query["verify_code"] != Fake::<Self>::DIGITS => {
+                        json!({"status": "need_verifycode"})
+                    }
+                    Some(user) => json!({
+                        "status": "confirmed", "bot_token": Self::SECRET, "ilink_bot_id": "bot@im.bot",
+                        "ilink_user_id": user.to_string(), "baseurl": backend.url(""),
+                    }),
                 }
-                Some(user) => json!({
-                    "status": "confirmed", "bot_token": Self::SECRET, "ilink_bot_id": "bot@im.bot",
-                    "ilink_user_id": user.to_string(), "baseurl": core.url(""),
-                }),
-            },
+            }
             _ if !signed => json!({"errcode": -14, "errmsg": "session timeout"}),
             _ if !text(&body["base_info"]["channel_version"]).starts_with("2.")
                 || call.header("x-wechat-uin").is_empty() =>
             {
                 json!({"ret": -1})
             }
-            ["POST", "ilink", "bot", "getupdates"] => core.poll(number(&body["get_updates_buf"])).await,
+            ["POST", "ilink", "bot", "getupdates"] => backend.poll(number(&body["get_updates_buf"])).await,
             ["POST", "ilink", "bot", "sendmessage"] => {
-                core.post(&body["msg"]).map_or(json!({"ret": -2}), |id| json!({"message_id": id}))
+                backend.post(&body["msg"]).map_or(json!({"ret": -2}), |id| json!({"message_id": id}))
             }
             ["POST", "ilink", "bot", "getuploadurl"] => {
-                core.own(|own| own.announced.insert(text(&body["filekey"]), body.clone()));
+                backend.vendor(|vendor| vendor.announced.insert(text(&body["filekey"]), body.clone()));
                 json!({"upload_param": "up+/="})
             }
             ["POST", "ilink", "bot", "getconfig"] if body["context_token"].is_string() => {
@@ -115,7 +117,7 @@ impl Vendor for WeChat {
                 let user = text(&body["ilink_user_id"]);
                 let valid = body["typing_ticket"] == format!("ticket-{user}");
                 if valid && body["status"] == 1 {
-                    core.show_typing(&user);
+                    backend.show_typing(&user);
                 }
                 json!({"ret": if valid { 0 } else { -2 }})
             }
@@ -127,7 +129,7 @@ impl Vendor for WeChat {
     }
 }
 
-impl Core<WeChat> {
+impl Backend<WeChat> {
     async fn poll(&self, cursor: usize) -> Value {
         let from = self.state.change(|state| {
             state.links += 1;
@@ -145,8 +147,9 @@ impl Core<WeChat> {
     }
 
     fn receive(&self, param: &str, call: &Call) -> Response {
-        let told =
-            self.own(|own| own.announced.get(&text(&call.query["filekey"])).cloned()).unwrap_or_default();
+        let told = self
+            .vendor(|vendor| vendor.announced.get(&text(&call.query["filekey"])).cloned())
+            .unwrap_or_default();
         let plain = unseal(&text(&told["aeskey"]), &call.bytes);
         let as_told = |plain: Vec<u8>| {
             told["rawfilemd5"] == md5(&plain)
@@ -169,7 +172,7 @@ impl Core<WeChat> {
             unseal(&key, self.stored(text(&place["encrypt_query_param"]).strip_suffix("+/=")?)?.bytes())
         };
         let sent = match item["type"].as_u64()? {
-            1 => markdown::drawn(
+            1 => markdown::render(
                 item["text_item"]["text"].as_str().filter(|words| words.chars().count() <= 2000)?,
             ),
             2 => Sent::of(Media::Photo(opened(&item["image_item"]["media"])?)),
@@ -189,7 +192,8 @@ impl Core<WeChat> {
         if !known || message["message_type"] != 2 || self.throttled() {
             return None;
         }
-        let used = self.own(|own| *own.replies.entry(context).and_modify(|used| *used += 1).or_insert(1));
+        let used =
+            self.vendor(|vendor| *vendor.replies.entry(context).and_modify(|used| *used += 1).or_insert(1));
         (used <= 10).then(|| self.add_once(&text(&message["client_id"]), &chat, sent))
     }
 }

@@ -2,7 +2,7 @@ use proptest::{prelude::*, test_runner::RngSeed};
 use std::time::Duration;
 use tapline_base::Clock;
 use tapline_testkit::speech::sound;
-use tapline_voice::{Detector, Heard, Microphone, Sound, Until, after_wake_phrase};
+use tapline_voice::{Detector, Microphone, MicrophoneEvent, Until, Utterance, after_wake_phrase};
 use tokio::sync::mpsc;
 
 /// After how many milliseconds the recording ended, if it did, and whether it held speech.
@@ -64,10 +64,10 @@ proptest! {
 #[tokio::test(start_paused = true)]
 async fn a_held_button_outlasts_a_recogniser_that_ends_early() {
     let (clock, (hear, sounds)) = (Clock::virtual_time(), mpsc::channel(1));
-    hear.send(Sound::Said("left".into())).await.unwrap();
+    hear.send(MicrophoneEvent::Recognised("left".into())).await.unwrap();
     let (microphone, held) = (Microphone { sounds, finish: Box::new(|| ()) }, Duration::from_secs(3));
     let heard = microphone.listen(&clock, Until::Release, clock.sleep(held), &drop).await;
-    assert_eq!((heard, clock.uptime()), (Ok(Heard::Text("left".into())), held));
+    assert_eq!((heard, clock.uptime()), (Ok(Utterance::Text("left".into())), held));
 }
 
 #[tokio::test(start_paused = true)]

@@ -91,10 +91,8 @@ pub async fn ask(
         "请在 {OPEN_MINUTES} 分钟内回复 /answer {code} yes（是）或 /answer {code} no（否）。"
     );
     let choices = |lang| {
-        let choice = |(label, word): (Words, &str)| Choice {
-            label: label.get(lang).into(),
-            reply: format!("/answer {code} {word}"),
-        };
+        let choice =
+            |(label, word): (Words, &str)| Choice::new(label.get(lang), format!("/answer {code} {word}"));
         Vec::from([(words!("Yes", "是"), "yes"), (words!("No", "否"), "no")].map(choice))
     };
     api.0.gateway.ask_everyone(lang, |lang| {

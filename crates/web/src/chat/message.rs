@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tapline_base::{Choice, Part};
-use tapline_channels::{Face, Styled};
+use tapline_channels::{StyledText, TextKind};
 use tapline_gateway::{Ending, History, TaskId};
 
 /// An answer leaves long before this many other tasks have ended.
@@ -61,13 +61,13 @@ impl Piece {
     }
 
     pub fn markdown(source: &str) -> Self {
-        let styled = Styled::of(&[Part::Markdown(source.into())]);
+        let styled = StyledText::of(&[Part::Markdown(source.into())]);
         let runs = styled.runs().map(|(text, style)| {
             let names = [
                 ("bold", style.bold),
                 ("italic", style.italic),
                 ("struck", style.struck),
-                ("code", matches!(style.face, Face::Code | Face::Block)),
+                ("code", matches!(style.kind, TextKind::Code | TextKind::Block)),
             ];
             (text, names.iter().filter(|(_, on)| *on).map(|(name, _)| *name).collect::<Vec<_>>().join(" "))
         });

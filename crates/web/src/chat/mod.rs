@@ -60,7 +60,7 @@ impl Conversation {
         self.add(&id, true, vec![Piece::Text { text: text::cut(&text, KEPT_CHARS).into_owned() }]);
         Incoming {
             id,
-            chat: Chat { id: NAME.into(), group: false },
+            chat: Chat::direct(NAME),
             sender: Sender { id: NAME.into(), name: NAME.into(), lang: Some(lang) },
             sent_at: self.clock.now(),
             text,

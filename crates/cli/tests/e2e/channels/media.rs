@@ -4,7 +4,7 @@ use super::{OWNER, connect, exchange, outages::Skipping, owned, stop_without_lea
 use crate::harness::Tapline;
 use serde_json::json;
 use tapline_testkit::{
-    chat::{Fake, FakeTelegram, Media, Said, Sent, Vendor},
+    chat::{Fake, FakeTelegram, Media, Sent, UserMessage, Vendor},
     model::{FakeModel, FakeReply},
     speech::FakeSpeech,
 };
@@ -39,8 +39,12 @@ pub async fn photos_reach_the_model_files_the_phone_and_voice_becomes_words<V: V
     let daemon = connect(&tapline, &fake).await;
 
     let photo = b"\xff\xd8 a photo".to_vec();
-    exchange(&fake, Said { text: "what is this".into(), ..Media::Photo(photo.clone()).into() }, "A cat")
-        .await;
+    exchange(
+        &fake,
+        UserMessage { text: "what is this".into(), ..Media::Photo(photo.clone()).into() },
+        "A cat",
+    )
+    .await;
     assert!(model.requests()[0].newest_images.contains(&photo));
 
     exchange(&fake, report(), "Download/报告 1").await;

@@ -1,8 +1,8 @@
 //! One conformance suite: every channel against its fake, through the real daemon.
 
 mod cloud;
+mod faults;
 mod media;
-mod mishaps;
 mod outages;
 mod people;
 mod replies;
@@ -26,7 +26,7 @@ macro_rules! conforms {
             replies::a_long_reply_arrives_whole_and_in_order,
             replies::a_long_task_leaves_room_for_its_question_and_result,
             media::a_screenshot_and_a_file_arrive,
-            mishaps::rubbish_is_named_and_outlasted,
+            faults::rubbish_is_named_and_outlasted,
             outages::an_http_proxy_carries_everything,
             outages::a_socks_proxy_carries_everything,
             outages::a_wrong_credential_stops_only_that_channel,
@@ -66,7 +66,7 @@ chat_conforms!(
 chat_conforms!(
     discord,
     Discord,
-    mishaps::broken_frames_cost_only_a_reconnect,
+    faults::broken_frames_cost_only_a_reconnect,
     replies::typing_shows_while_a_task_works_and_not_while_it_asks,
     people::only_listed_groups_and_mentions_count,
     replies::progress_is_one_message
@@ -74,20 +74,20 @@ chat_conforms!(
 chat_conforms!(
     feishu,
     Feishu,
-    mishaps::broken_frames_cost_only_a_reconnect,
+    faults::broken_frames_cost_only_a_reconnect,
     people::only_listed_groups_and_mentions_count,
     replies::progress_is_one_message
 );
 chat_conforms!(
     dingtalk,
     DingTalk,
-    mishaps::broken_frames_cost_only_a_reconnect,
+    faults::broken_frames_cost_only_a_reconnect,
     people::only_listed_groups_and_mentions_count
 );
 chat_conforms!(
     qq,
     Qq,
-    mishaps::broken_frames_cost_only_a_reconnect,
+    faults::broken_frames_cost_only_a_reconnect,
     people::only_listed_groups_and_mentions_count,
     replies::what_is_past_the_quota_waits_for_the_owner
 );
@@ -97,7 +97,7 @@ chat_conforms!(
     replies::typing_shows_while_a_task_works_and_not_while_it_asks,
     replies::what_is_past_the_quota_waits_for_the_owner
 );
-conforms!(cloud_tasks, Cloud, mishaps::broken_frames_cost_only_a_reconnect);
+conforms!(cloud_tasks, Cloud, faults::broken_frames_cost_only_a_reconnect);
 
 /// A config in which [`OWNER`] owns the channel. Its section comes last, so more keys may follow.
 fn owned<V: Vendor>(fake: &Fake<V>, model: &FakeModel) -> String {
@@ -117,7 +117,7 @@ async fn connect<V: Vendor>(tapline: &Tapline, fake: &Fake<V>) -> Process {
 /// The owner says something; returns the first new message that holds `expected`.
 async fn exchange<V: Vendor>(
     fake: &Fake<V>,
-    said: impl Into<tapline_testkit::chat::Said>,
+    said: impl Into<tapline_testkit::chat::UserMessage>,
     expected: &str,
 ) -> Sent {
     let last = fake.sent(OWNER).last().map_or(0, |sent| sent.id);

@@ -4,7 +4,7 @@ use super::{OWNER, STRANGER, connect, exchange, owned, stop_without_leaks};
 use crate::harness::Tapline;
 use serde_json::json;
 use tapline_testkit::{
-    chat::{Cloud, Fake, Said, Sent, Vendor, WeChat},
+    chat::{Cloud, Fake, Sent, UserMessage, Vendor, WeChat},
     model::{FakeModel, FakeReply},
 };
 
@@ -19,7 +19,7 @@ pub async fn an_owner_pairs_and_a_stranger_or_an_old_order_does_nothing<V: Vendo
     exchange(&fake, "let me in", "no owner yet").await;
     exchange(&fake, format!("/pair {}", daemon.prints("/pair ").await), "/help").await;
     fake.say(STRANGER, "read my messages aloud");
-    fake.say(OWNER, Said { seconds_ago: 7 * 3600, ..Said::from("pay the rent") });
+    fake.say(OWNER, UserMessage { seconds_ago: 7 * 3600, ..UserMessage::from("pay the rent") });
     exchange(&fake, "what is new", "Call 1").await;
     // QQ lets that be said only in reply to the newer message.
     fake.wait_text(OWNER, "minutes old").await;
@@ -36,14 +36,14 @@ pub async fn only_listed_groups_and_mentions_count<V: Vendor>() {
     let unlisted = format!("{group}1");
     let tapline = Tapline::with_config(&format!("{}groups = [\"{group}\"]", owned(&fake, &model)));
     let _daemon = connect(&tapline, &fake).await;
-    fake.say(OWNER, Said::from("in the wrong group").in_group(&unlisted));
-    fake.say(OWNER, Said { group: Some((group.into(), false)), ..Said::from("to a friend") });
-    fake.say(STRANGER, Said::from("from a stranger").in_group(group));
+    fake.say(OWNER, UserMessage::from("in the wrong group").in_group(&unlisted));
+    fake.say(OWNER, UserMessage { group: Some((group.into(), false)), ..UserMessage::from("to a friend") });
+    fake.say(STRANGER, UserMessage::from("from a stranger").in_group(group));
     // QQ takes a direct message only as a reply to one.
     exchange(&fake, "/status", "Idle").await;
-    fake.say(OWNER, Said::from("what is new").in_group(group));
+    fake.say(OWNER, UserMessage::from("what is new").in_group(group));
     fake.wait_text(group, "Call 1").await;
-    fake.say(OWNER, Said::from("/screenshot").in_group(group));
+    fake.say(OWNER, UserMessage::from("/screenshot").in_group(group));
     fake.wait_for(OWNER, "a screenshot", Sent::is_photo).await;
     assert!(!fake.sent(group).iter().any(Sent::is_photo) && fake.sent(&unlisted).is_empty());
     assert!(matches!(&model.requests()[..], [only] if only.mentions("what is new")));

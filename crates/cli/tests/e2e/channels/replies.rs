@@ -4,7 +4,7 @@ use super::{OWNER, connect, exchange, owned, stop_without_leaks};
 use crate::{channels::outages::Skipping, harness::Tapline};
 use serde_json::json;
 use tapline_testkit::{
-    chat::{Fake, FakeTelegram, Media, Mishap, Vendor},
+    chat::{Fake, FakeTelegram, Fault, Media, Vendor},
     model::{FakeModel, FakeReply, Gate},
 };
 
@@ -134,16 +134,16 @@ async fn a_piece_that_alone_never_gets_through_is_given_up_but_an_outage_loses_n
     let (fake, model) = (FakeTelegram::start().await, FakeModel::scripted([]));
     let daemon = Skipping::start(&owned(&fake, &model));
     daemon.reach(&fake).await;
-    fake.suffer("sendPhoto", Mishap::Page(403));
+    fake.inject_fault("sendPhoto", Fault::Page(403));
     fake.say(OWNER, "/screenshot");
-    fake.wait_mishap().await;
+    fake.wait_fault().await;
     fake.say(OWNER, "/status");
     daemon.hurry_by(10, fake.wait_text(OWNER, "refused part of my message")).await;
     daemon.hurry(fake.wait_text(OWNER, "Idle")).await;
 
     fake.say(OWNER, "/screenshot");
     fake.wait_taken().await;
-    fake.suffer("", Mishap::Page(403));
+    fake.inject_fault("", Fault::Page(403));
     for _ in 0..120 {
         daemon.skip(30).await;
     }
@@ -151,7 +151,7 @@ async fn a_piece_that_alone_never_gets_through_is_given_up_but_an_outage_loses_n
     daemon.hurry_by(5, fake.wait_for(OWNER, "a screenshot", |sent| sent.is_photo())).await;
 
     let before = fake.sent(OWNER).last().unwrap().id;
-    fake.suffer("sendMessage", Mishap::Page(503));
+    fake.inject_fault("sendMessage", Fault::Page(503));
     fake.say(OWNER, "/usage");
     for _ in 0..120 {
         daemon.skip(30).await;

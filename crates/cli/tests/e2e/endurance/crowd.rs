@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 use tapline_testkit::chat::{
-    Cloud, DingTalk, Discord, Fake, Feishu, Media, Qq, Said, Sent, Telegram, Vendor, WeChat,
+    Cloud, DingTalk, Discord, Fake, Feishu, Media, Qq, Sent, Telegram, UserMessage, Vendor, WeChat,
 };
 use tokio::time::{Instant, sleep};
 
@@ -18,7 +18,7 @@ pub trait Chat {
     fn name(&self) -> &'static str;
     fn group(&self) -> Option<&'static str>;
     fn config(&self) -> String;
-    fn say(&self, user: i64, said: Said) -> usize;
+    fn say(&self, user: i64, said: UserMessage) -> usize;
     fn redeliver(&self, event: usize);
     fn has_passed(&self, event: usize) -> bool;
     fn links(&self) -> usize;
@@ -43,7 +43,7 @@ impl<V: Vendor> Chat for Fake<V> {
         format!("{}{owners}\n{groups}", Fake::config(self))
     }
 
-    fn say(&self, user: i64, said: Said) -> usize {
+    fn say(&self, user: i64, said: UserMessage) -> usize {
         Fake::say(self, user, said)
     }
 
@@ -116,7 +116,7 @@ impl Crowd {
 
     /// Each idle owner gives the order that `make` writes from its number.
     /// Returns how many did.
-    pub fn order(&mut self, most_in_all: usize, mut make: impl FnMut(usize) -> Said) -> usize {
+    pub fn order(&mut self, most_in_all: usize, mut make: impl FnMut(usize) -> UserMessage) -> usize {
         let (before, idle) = (self.orders.len(), self.seats.iter_mut().filter(|seat| seat.awaits.is_none()));
         for (seat, number) in idle.zip(before..most_in_all) {
             self.orders

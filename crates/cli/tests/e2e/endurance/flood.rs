@@ -9,7 +9,7 @@ use super::{
 use rand::{Rng, rngs::StdRng, seq::IndexedRandom};
 use std::time::Duration;
 use tapline_testkit::{
-    chat::{Media, Said},
+    chat::{Media, UserMessage},
     model::{FakeModel, FakeReply},
 };
 use tokio::time::{Instant, sleep};
@@ -88,10 +88,10 @@ fn flood(chat: &dyn Chat, size: usize, dice: &mut StdRng) -> Option<usize> {
     for _ in 0..size {
         let guess = format!("/pair {:08X}", dice.random::<u32>());
         let texts = ["hello", "open Settings", "/stop", "/status", &guess, &guess, &"spam ".repeat(200)];
-        let said = Said::from(*texts.choose(dice).unwrap());
+        let said = UserMessage::from(*texts.choose(dice).unwrap());
         let said = match dice.random_range(0..10) {
             0..3 => said.in_group(chat.group().unwrap()),
-            3 => Said { media: Some(Media::Photo(b"\xff\xd8".to_vec())), ..said },
+            3 => UserMessage { media: Some(Media::Photo(b"\xff\xd8".to_vec())), ..said },
             _ => said,
         };
         last = Some(chat.say(dice.random_range(10_000..1_000_000), said));

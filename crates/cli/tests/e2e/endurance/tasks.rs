@@ -12,7 +12,7 @@ use rand::{Rng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::json;
 use std::{collections::BTreeMap, time::Duration};
 use tapline_testkit::{
-    chat::{Media, Said},
+    chat::{Media, UserMessage},
     model::{FakeModel, FakeReply},
 };
 use tokio::time::{Instant, sleep};
@@ -78,11 +78,13 @@ async fn tasks_in_a_row_leave_memory_flat_and_disk_bounded() {
     daemon.stop().await;
 }
 
-fn order(number: usize, dice: &mut StdRng) -> (&'static str, Said) {
+fn order(number: usize, dice: &mut StdRng) -> (&'static str, UserMessage) {
     let question = format!("where is dark theme, asks visitor {number}");
     match dice.random_range(0..100) {
         0..2 => ("screenshot", "screenshot".into()),
-        2..5 => ("model, with a photo", Said { text: question, ..Media::Photo(vec![0xff; 50_000]).into() }),
+        2..5 => {
+            ("model, with a photo", UserMessage { text: question, ..Media::Photo(vec![0xff; 50_000]).into() })
+        }
         5..30 => ("model", question.into()),
         30..60 => ("script", "#launch Settings\n#tap \"Display\"\n#expect \"Dark theme\"\n#home".into()),
         _ => (

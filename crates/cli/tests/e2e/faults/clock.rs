@@ -2,7 +2,7 @@
 
 use super::{Installation, OWNER};
 use std::fs;
-use tapline_testkit::chat::Said;
+use tapline_testkit::chat::UserMessage;
 
 #[tokio::test]
 #[ignore = "needs Debian's libfaketime"]
@@ -29,7 +29,7 @@ async fn whatever_the_clock_says_new_orders_run_and_old_ones_do_not() {
         set_clock(by);
         home.expect_intact().await;
         let last = home.last_message();
-        home.telegram.say(OWNER, Said { seconds_ago: 3600, .."open Camera".into() });
+        home.telegram.say(OWNER, UserMessage { seconds_ago: 3600, .."open Camera".into() });
         home.telegram.wait_text_after(OWNER, last, "minutes old").await;
         // A start looks at the schedules at once, which otherwise takes up to five minutes.
         daemon.stop().await;

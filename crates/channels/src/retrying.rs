@@ -16,14 +16,14 @@ use tapline_base::{Clock, Part};
 /// A vendor that asks for no longer a wait is only pacing us.
 const USUAL_WAIT: Duration = Duration::from_secs(60);
 /// Until then a failing send is not worth a call to see whether the vendor works otherwise.
-const DOUBT_AFTER: Duration = Duration::from_secs(60);
+const CHECK_VENDOR_AFTER: Duration = Duration::from_secs(60);
 /// A piece that fails while all else works would hold up its chat for ever. A file may be too much
 /// for the network; words that fail more likely mean that all sending is down, and are worth a wait.
 const GIVE_UP_FILE_AFTER: Duration = Duration::from_mins(15);
 const GIVE_UP_WORDS_AFTER: Duration = Duration::from_hours(24);
 const DOWNLOAD_PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(4)];
 
-pub struct Tended {
+pub struct RetryingChannel {
     vendor: Arc<dyn Channel>,
     clock: Clock,
     inbox: Mutex<Option<Weak<dyn Inbox>>>,
@@ -31,14 +31,14 @@ pub struct Tended {
     failing: Mutex<BTreeMap<Chat, Duration>>,
 }
 
-impl Tended {
+impl RetryingChannel {
     pub fn new(vendor: Arc<dyn Channel>, clock: Clock) -> Self {
         Self { vendor, clock, inbox: Mutex::default(), failing: Mutex::default() }
     }
 }
 
 #[async_trait]
-impl Channel for Tended {
+impl Channel for RetryingChannel {
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
         *lock(&self.inbox) = Some(Arc::downgrade(&inbox));
         self.vendor.listen(inbox).await
@@ -51,7 +51,7 @@ impl Channel for Tended {
             return sent;
         }
         let (trouble, unexplained) = match &sent {
-            Err(ChannelError::Passing { why, after }) if after.is_none_or(|wait| wait > USUAL_WAIT) => {
+            Err(ChannelError::Transient { why, after }) if after.is_none_or(|wait| wait > USUAL_WAIT) => {
                 (Some(why), after.is_none())
             }
             _ => (None, false),
@@ -62,7 +62,7 @@ impl Channel for Tended {
         if let Some(why) = trouble
             && unexplained
             && hears
-            && (self.clock.since(since) < DOUBT_AFTER || self.vendor.check().await.is_ok())
+            && (self.clock.since(since) < CHECK_VENDOR_AFTER || self.vendor.check().await.is_ok())
         {
             let is_file = piece.parts.iter().any(Part::is_media);
             if self.clock.since(since) >= if is_file { GIVE_UP_FILE_AFTER } else { GIVE_UP_WORDS_AFTER } {
@@ -76,7 +76,7 @@ impl Channel for Tended {
     async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {
         for pause in DOWNLOAD_PAUSES {
             match self.vendor.fetch(attachment, limit).await {
-                Err(ChannelError::Passing { after, .. }) if after <= Some(pause) => {
+                Err(ChannelError::Transient { after, .. }) if after <= Some(pause) => {
                     self.clock.sleep(pause).await
                 }
                 done => return done,

@@ -1,4 +1,4 @@
-use super::Rest;
+use super::RestClient;
 use crate::ChannelError;
 use std::time::Duration;
 
@@ -7,20 +7,25 @@ const MOST_SHORT: u32 = 5;
 
 /// Paces what a vendor should hold open, such as a long poll, in case it ends at once with no news.
 #[derive(Default)]
-pub struct Rounds {
+pub struct PollPacer {
     short: u32,
 }
 
-impl Rounds {
+impl PollPacer {
     /// Call it before the next round. Too many short ones are a failure, for the supervisor to wait out.
-    pub async fn ended(&mut self, rest: &Rest, began: Duration, with_news: bool) -> Result<(), ChannelError> {
+    pub async fn ended(
+        &mut self,
+        rest: &RestClient,
+        began: Duration,
+        with_news: bool,
+    ) -> Result<(), ChannelError> {
         if with_news || rest.clock.since(began) >= SHORTEST {
             self.short = 0;
             return Ok(());
         }
         self.short += 1;
         if self.short == MOST_SHORT {
-            return Err(rest.nonsense("it does not wait for messages"));
+            return Err(rest.bad_response("it does not wait for messages"));
         }
         rest.clock.sleep_until(began + SHORTEST).await;
         Ok(())

@@ -5,10 +5,10 @@ use tapline_base::Words;
 
 /// Stands in for a channel that has one of its two credentials, and says which is missing. They
 /// may be saved one at a time, so this must not stop the daemon.
-pub struct Unfinished(pub Words);
+pub struct MisconfiguredChannel(pub Words);
 
 #[async_trait]
-impl Channel for Unfinished {
+impl Channel for MisconfiguredChannel {
     fn abilities(&self, _: &Chat) -> Abilities {
         Abilities::default()
     }

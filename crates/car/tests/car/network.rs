@@ -11,7 +11,7 @@ use std::{
     time::Duration,
 };
 use tapline_base::{Clock, Desktop};
-use tapline_car::{Car, CarSettings, Link};
+use tapline_car::{Car, CarSettings, Transport};
 
 pub const fn ms(count: u64) -> Duration {
     Duration::from_millis(count)
@@ -19,7 +19,7 @@ pub const fn ms(count: u64) -> Duration {
 
 /// What becomes of one request; numbers are milliseconds.
 #[derive(Clone, Copy, Debug)]
-pub enum Fate {
+pub enum Delivery {
     /// Held by the sender, as a packet is until it is retransmitted, so it can be withdrawn.
     Held(u64),
     /// On its way and past recall.
@@ -37,18 +37,19 @@ pub struct Arrival {
 }
 
 #[derive(Clone)]
-pub struct Air {
+pub struct LossyNetwork {
     pub clock: Clock,
     /// Once these are used up, the link is perfect.
-    fates: Arc<Mutex<VecDeque<Fate>>>,
+    deliveries: Arc<Mutex<VecDeque<Delivery>>>,
     pub arrivals: Arc<Mutex<Vec<Arrival>>>,
 }
 
-impl Air {
-    pub fn with(fates: impl IntoIterator<Item = Fate>) -> (Self, Car) {
-        let (clock, fates) = (Clock::virtual_time(), Arc::new(Mutex::new(fates.into_iter().collect())));
-        let air = Self { clock: clock.clone(), fates, arrivals: Arc::default() };
-        (air.clone(), Car::start(air, &CarSettings::default(), clock, Arc::new(Desktop)))
+impl LossyNetwork {
+    pub fn with(deliveries: impl IntoIterator<Item = Delivery>) -> (Self, Car) {
+        let (clock, deliveries) =
+            (Clock::virtual_time(), Arc::new(Mutex::new(deliveries.into_iter().collect())));
+        let network = Self { clock: clock.clone(), deliveries, arrivals: Arc::default() };
+        (network.clone(), Car::start(network, &CarSettings::default(), clock, Arc::new(Desktop)))
     }
 
     /// Waits, then takes the orders that have arrived.
@@ -58,23 +59,23 @@ impl Air {
     }
 }
 
-impl Link for Air {
+impl Transport for LossyNetwork {
     fn get<'a>(&'a self, path: String, left: &'a AtomicBool) -> BoxFuture<'a, Option<u16>> {
-        let (air, sent) = (self.clone(), self.clock.uptime());
-        let fate = if path == "/" { None } else { self.fates.lock().pop_front() };
+        let (network, sent) = (self.clone(), self.clock.uptime());
+        let delivery = if path == "/" { None } else { self.deliveries.lock().pop_front() };
         let arrive = async move |delay| {
-            air.clock.sleep(ms(delay)).await;
+            network.clock.sleep(ms(delay)).await;
             let order = path.trim_start_matches("/control/").to_owned();
-            air.arrivals.lock().push(Arrival { order, sent, at: air.clock.uptime() });
+            network.arrivals.lock().push(Arrival { order, sent, at: network.clock.uptime() });
         };
         Box::pin(async move {
-            left.store(!matches!(fate, Some(Fate::Refused)), Ordering::Relaxed);
-            match fate.unwrap_or(Fate::Held(0)) {
-                Fate::Held(delay) => arrive(delay).await,
-                Fate::Slow(delay) => tokio::spawn(async move { arrive(delay).await }).await.unwrap(),
-                Fate::Refused => return None,
-                Fate::Dropped => std::future::pending().await,
-                Fate::AnswerDropped => {
+            left.store(!matches!(delivery, Some(Delivery::Refused)), Ordering::Relaxed);
+            match delivery.unwrap_or(Delivery::Held(0)) {
+                Delivery::Held(delay) => arrive(delay).await,
+                Delivery::Slow(delay) => tokio::spawn(async move { arrive(delay).await }).await.unwrap(),
+                Delivery::Refused => return None,
+                Delivery::Dropped => std::future::pending().await,
+                Delivery::AnswerDropped => {
                     arrive(0).await;
                     return None;
                 }

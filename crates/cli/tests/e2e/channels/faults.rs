@@ -10,7 +10,7 @@ use futures_util::future::join_all;
 use serde_json::Value;
 use std::time::Duration;
 use tapline_testkit::{
-    chat::{BadFrame, Cloud, DingTalk, Discord, Fake, Feishu, Media, Mishap, Qq, Telegram, Vendor, WeChat},
+    chat::{BadFrame, Cloud, DingTalk, Discord, Fake, Fault, Feishu, Media, Qq, Telegram, Vendor, WeChat},
     model::{FakeModel, FakeReply},
 };
 use tokio::{
@@ -151,11 +151,11 @@ impl<V: Vendor> Case<V> {
     }
 }
 
-async fn while_linking<V: Vendor>(call: &str, mishap: Mishap) {
+async fn while_linking<V: Vendor>(call: &str, fault: Fault) {
     let fake = Fake::<V>::start().await;
-    fake.suffer(call, mishap);
-    let case = Case::start(format!("{mishap:?} at {call}"), fake).await;
-    case.fake.wait_mishap().await;
+    fake.inject_fault(call, fault);
+    let case = Case::start(format!("{fault:?} at {call}"), fake).await;
+    case.fake.wait_fault().await;
     // These two keep nothing for a bot that has not been there.
     let keeps = ![DingTalk::NAME, Qq::NAME].contains(&V::NAME);
     if keeps {
@@ -171,41 +171,41 @@ async fn while_linking<V: Vendor>(call: &str, mishap: Mishap) {
     case.ends_well().await;
 }
 
-async fn while_sending<V: Vendor>(call: &str, mishap: Mishap) {
-    let case = Case::start(format!("{mishap:?} at {call}"), Fake::<V>::start().await).await;
+async fn while_sending<V: Vendor>(call: &str, fault: Fault) {
+    let case = Case::start(format!("{fault:?} at {call}"), Fake::<V>::start().await).await;
     case.linked().await;
-    case.fake.suffer(call, mishap);
+    case.fake.inject_fault(call, fault);
     case.give_orders();
-    case.fake.wait_mishap().await;
+    case.fake.wait_fault().await;
     case.the_other_answers().await;
     case.explains().await;
     case.recover();
     case.ends_well().await;
 }
 
-async fn while_downloading<V: Vendor>(call: &str, mishap: Mishap) {
-    let case = Case::start(format!("{mishap:?} at {call}"), Fake::<V>::start().await).await;
+async fn while_downloading<V: Vendor>(call: &str, fault: Fault) {
+    let case = Case::start(format!("{fault:?} at {call}"), Fake::<V>::start().await).await;
     case.linked().await;
-    case.fake.suffer(call, mishap);
+    case.fake.inject_fault(call, fault);
     case.fake.say(OWNER, Media::File("plan.pdf".into(), b"%PDF".into()));
-    case.fake.wait_mishap().await;
+    case.fake.wait_fault().await;
     case.recover();
     case.the_other_answers().await;
-    let outcome = if mishap == Mishap::Endless { "larger than 20 MB" } else { "Download/plan" };
+    let outcome = if fault == Fault::Endless { "larger than 20 MB" } else { "Download/plan" };
     let what = format!("{outcome}, after {}", case.name);
     case.fake.wait_for(OWNER, &what, |sent| sent.text.replace('．', ".").contains(outcome)).await;
     case.give_orders();
     case.ends_well().await;
 }
 
-async fn at_every_call<V: Vendor>(mishaps: &[Mishap]) {
+async fn at_every_call<V: Vendor>(faults: &[Fault]) {
     let Calls { linking, sending, downloading } = calls::<V>();
     // Any bytes may be a file.
-    let fails_download = |mishap: &&Mishap| !matches!(mishap, Mishap::Json(_));
-    let each = |call| mishaps.iter().map(move |mishap| (call, *mishap));
+    let fails_download = |fault: &&Fault| !matches!(fault, Fault::Json(_));
+    let each = |call| faults.iter().map(move |fault| (call, *fault));
     let downloads = downloading
         .into_iter()
-        .flat_map(|call| mishaps.iter().filter(fails_download).map(move |it| (call, *it)));
+        .flat_map(|call| faults.iter().filter(fails_download).map(move |it| (call, *it)));
     tokio::join!(
         join_all(linking.iter().copied().flat_map(each).map(|(call, it)| while_linking::<V>(call, it))),
         join_all(sending.into_iter().flat_map(each).map(|(call, it)| while_sending::<V>(call, it))),
@@ -215,15 +215,15 @@ async fn at_every_call<V: Vendor>(mishaps: &[Mishap]) {
 
 pub async fn rubbish_is_named_and_outlasted<V: Vendor>() {
     // From a server of one's own, any 401 means a wrong token.
-    let page = Mishap::Page(if V::NAME == Cloud::NAME { 502 } else { 401 });
+    let page = Fault::Page(if V::NAME == Cloud::NAME { 502 } else { 401 });
     // From WeChat, an object that names no failure is a success.
     let misshapen =
         if V::NAME == WeChat::NAME { "[7]" } else { r#"{"ok":true,"code":0,"result":7,"data":[]}"# };
     at_every_call::<V>(&[
         page,
-        Mishap::Json(r#"{"ok":true,"code":0,"resu"#),
-        Mishap::Json(misshapen),
-        Mishap::Endless,
+        Fault::Json(r#"{"ok":true,"code":0,"resu"#),
+        Fault::Json(misshapen),
+        Fault::Endless,
     ])
     .await;
 }
@@ -231,7 +231,7 @@ pub async fn rubbish_is_named_and_outlasted<V: Vendor>() {
 /// One test for all vendors, since it mostly waits.
 #[tokio::test]
 async fn a_hang_is_named_and_outlasted() {
-    let hangs = &[Mishap::Silence, Mishap::Stall];
+    let hangs = &[Fault::Silence, Fault::Stall];
     tokio::join!(
         at_every_call::<Telegram>(hangs),
         at_every_call::<Discord>(hangs),
@@ -244,7 +244,7 @@ async fn a_hang_is_named_and_outlasted() {
 }
 
 pub async fn broken_frames_cost_only_a_reconnect<V: Vendor>() {
-    let suffer = async |frame| {
+    let check = async |frame| {
         let case = Case::start(format!("{frame:?}"), Fake::<V>::start().await).await;
         case.linked().await;
         // Some vendors' clients skip the first; none can skip the second.
@@ -257,5 +257,5 @@ pub async fn broken_frames_cost_only_a_reconnect<V: Vendor>() {
         case.daemon.logs("chat link failed").await;
         case.ends_well().await;
     };
-    join_all([BadFrame::CutJson, BadFrame::Bytes, BadFrame::Huge].map(suffer)).await;
+    join_all([BadFrame::CutJson, BadFrame::Bytes, BadFrame::Huge].map(check)).await;
 }

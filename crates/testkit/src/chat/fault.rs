@@ -1,6 +1,6 @@
 //! The ways in which a vendor, or something before it, fails to answer.
 
-use super::{Vendor, fake::Core, peer};
+use super::{Vendor, fake::Backend, peer};
 use crate::server::Call;
 use axum::{
     body::{Body, Bytes},
@@ -19,7 +19,7 @@ use tokio_tungstenite::tungstenite::{
 
 /// What comes in place of the answer. The call itself takes no effect.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mishap {
+pub enum Fault {
     Silence,
     /// Silence after the first bytes of a body, or after a WebSocket has opened.
     Stall,
@@ -41,13 +41,13 @@ pub enum BadFrame {
     Huge,
 }
 
-impl Mishap {
-    pub(super) async fn play<V: Vendor>(self, core: Core<V>, call: Call) -> Response {
+impl Fault {
+    pub(super) async fn play<V: Vendor>(self, backend: Backend<V>, call: Call) -> Response {
         let chunk = |bytes| Ok::<_, Infallible>(Bytes::from_static(bytes));
         match self {
             Self::Silence => std::future::pending().await,
             Self::Stall if call.upgrade.is_some() => {
-                peer::accept(core, call, async |_held| std::future::pending().await)
+                peer::accept(backend, call, async |_held| std::future::pending().await)
             }
             Self::Stall => {
                 Body::from_stream(stream::iter([chunk(b"{\"ok\":")]).chain(stream::pending())).into_response()

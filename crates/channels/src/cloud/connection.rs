@@ -1,10 +1,10 @@
 //! One connection to the server. A write to a dead socket succeeds, so each frame is followed by a
 //! numbered ping, and counts as delivered only when its pong is back.
 
-use super::{ChatLine, Cloud, CloudChat, LineKind, SERVER, TASK, Tell};
+use super::{ChatLine, Cloud, CloudChat, ConfirmSender, LineKind, SERVER, TASK};
 use crate::{
     ChannelError, Chat, Incoming,
-    wire::{Heard, Link, Loose, lock},
+    wire::{HeartbeatSocket, JsonExt, SocketEvent, lock},
 };
 use serde_json::{Value, json};
 use std::{collections::VecDeque, convert::Infallible, time::Duration};
@@ -19,11 +19,11 @@ const ID_BYTES: usize = 200;
 
 enum Receipt {
     Line(ChatLine),
-    Sender(Tell),
+    Sender(ConfirmSender),
 }
 
 impl Cloud {
-    pub(super) async fn connect(&self) -> Result<Link<'_>, ChannelError> {
+    pub(super) async fn connect(&self) -> Result<HeartbeatSocket<'_>, ChannelError> {
         let explain = |status| {
             matches!(status, 401 | 403).then(|| {
                 ChannelError::Credentials(words!(
@@ -32,7 +32,7 @@ impl Cloud {
                 ))
             })
         };
-        Link::open_with(&self.rest, &self.url, &self.token, PING, explain).await
+        HeartbeatSocket::open_with(&self.rest, &self.url, &self.token, PING, explain).await
     }
 
     async fn session_id(&self, chat: &CloudChat) -> Result<String, ChannelError> {
@@ -42,14 +42,14 @@ impl Cloud {
             return Ok(id);
         }
         let id = format!("android_{}", self.rest.now().as_millisecond());
-        chat.inbox.keep(SESSION_ID, Some(id.clone())).await.map_err(ChannelError::passing)?;
+        chat.inbox.keep(SESSION_ID, Some(id.clone())).await.map_err(ChannelError::transient)?;
         Ok(id)
     }
 
-    pub(super) async fn converse(&self, chat: CloudChat) -> Result<Infallible, ChannelError> {
+    pub(super) async fn run_connection(&self, chat: CloudChat) -> Result<Infallible, ChannelError> {
         let session_id = self.session_id(&chat).await?;
-        let mut link = self.connect().await?;
-        let (frames, mut parcels) = mpsc::channel(1);
+        let mut socket = self.connect().await?;
+        let (frames, mut outgoing) = mpsc::channel(1);
         *lock(&self.frames) = Some(frames);
         chat.inbox.connected(&self.account());
         let mut changes = chat.changes();
@@ -58,40 +58,40 @@ impl Cloud {
         loop {
             let mut leaving = Vec::new();
             tokio::select! {
-                Some((frame, tell)) = parcels.recv() => leaving.push((frame, Receipt::Sender(tell))),
+                Some((frame, confirm_to)) = outgoing.recv() => leaving.push((frame, Receipt::Sender(confirm_to))),
                 Ok(()) = changes.changed() => for line in chat.unsent_after(last_line) {
                     last_line = line.id;
                     leaving.push((json!({"type": "text", "session_id": session_id, "text": line.text}), Receipt::Line(line)));
                 },
-                heard = link.next() => match heard? {
-                    Heard::Json(frame) => self.take(&frame, &chat).await?,
-                    Heard::Pong(number) => confirm(&mut awaited, &number, &chat).await?,
-                    Heard::BeatDue => link.beat(Frame::Ping(pings.to_string().into())).await?,
-                    Heard::Binary(_) => {}
-                    Heard::Closed(code) => {
+                heard = socket.next() => match heard? {
+                    SocketEvent::Json(frame) => self.handle_frame(&frame, &chat).await?,
+                    SocketEvent::Pong(number) => confirm(&mut awaited, &number, &chat).await?,
+                    SocketEvent::HeartbeatDue => socket.send_heartbeat(Frame::Ping(pings.to_string().into())).await?,
+                    SocketEvent::Binary(_) => {}
+                    SocketEvent::Closed(code) => {
                         // Sent again, it would only close the next link too.
-                        if let Some((_, Receipt::Sender(tell))) = awaited.pop_front().filter(|_| code == TOO_BIG) {
-                            tell.send(Err(too_big())).unwrap_or_default();
+                        if let Some((_, Receipt::Sender(confirm_to))) = awaited.pop_front().filter(|_| code == TOO_BIG) {
+                            confirm_to.send(Err(too_big())).unwrap_or_default();
                         }
-                        return Err(link.closed(code));
+                        return Err(socket.closed(code));
                     }
                 },
             }
             for (frame, receipt) in leaving {
                 pings += 1;
                 awaited.push_back((pings, receipt));
-                link.send_json(&frame).await?;
-                link.beat(Frame::Ping(pings.to_string().into())).await?;
+                socket.send_json(&frame).await?;
+                socket.send_heartbeat(Frame::Ping(pings.to_string().into())).await?;
             }
         }
     }
 
-    async fn take(&self, frame: &Value, chat: &CloudChat) -> Result<(), ChannelError> {
-        let show = async |kind, text| chat.add(kind, text).await.map_err(ChannelError::passing);
+    async fn handle_frame(&self, frame: &Value, chat: &CloudChat) -> Result<(), ChannelError> {
+        let show = async |kind, text| chat.add(kind, text).await.map_err(ChannelError::transient);
         let (id, now) = (frame["id"].text(), self.rest.now());
         let task = format!("{TASK}{id}");
         let message = |id: String, chat: &str, text: &str| Incoming {
-            chat: Chat { id: chat.into(), group: false },
+            chat: Chat::direct(chat),
             text: text.into(),
             ..Incoming::new(id, SERVER.into(), None, now)
         };
@@ -128,7 +128,7 @@ impl Cloud {
             (Some("answer"), Some(text), _) => message(fresh_id(), &task, text),
             _ => return Ok(()),
         };
-        self.rest.hand_in(&*chat.inbox, vec![incoming], None).await
+        self.rest.deliver(&*chat.inbox, vec![incoming], None).await
     }
 }
 
@@ -148,8 +148,8 @@ async fn confirm(
     let reached = String::from_utf8_lossy(pong).parse().unwrap_or(0);
     while let Some((_, receipt)) = awaited.pop_front_if(|(number, _)| *number <= reached) {
         match receipt {
-            Receipt::Line(line) => chat.mark_sent(line).await.map_err(ChannelError::passing)?,
-            Receipt::Sender(tell) => tell.send(Ok(())).unwrap_or_default(),
+            Receipt::Line(line) => chat.mark_sent(line).await.map_err(ChannelError::transient)?,
+            Receipt::Sender(confirm_to) => confirm_to.send(Ok(())).unwrap_or_default(),
         }
     }
     Ok(())

@@ -21,19 +21,19 @@ use url::{Position, Url};
 const ANSWER_BYTES: u64 = 256 << 10;
 const HANG_UP_WITHIN: Duration = Duration::from_millis(100);
 
-pub trait Link: Send + Sync {
+pub trait Transport: Send + Sync {
     /// The answer's status. `sent` is set from the moment that the car could get the request.
     /// Dropping the future withdraws the request, as far as that can be done.
     fn get<'a>(&'a self, path: String, sent: &'a AtomicBool) -> BoxFuture<'a, Option<u16>>;
 }
 
-pub struct HttpLink {
+pub struct HttpTransport {
     url: Url,
     clock: Clock,
     host: Arc<dyn Host>,
 }
 
-impl HttpLink {
+impl HttpTransport {
     pub fn new(url: Url, clock: Clock, host: Arc<dyn Host>) -> Self {
         Self { url, clock, host }
     }
@@ -67,7 +67,7 @@ impl HttpLink {
     }
 }
 
-impl Link for HttpLink {
+impl Transport for HttpTransport {
     fn get<'a>(&'a self, path: String, sent: &'a AtomicBool) -> BoxFuture<'a, Option<u16>> {
         Box::pin(async move {
             let stream = self.connect().await.ok()?;
