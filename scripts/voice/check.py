@@ -29,7 +29,7 @@ from websockets.sync.client import connect
 Sound: TypeAlias = NDArray[np.float64]
 
 RATE = 16_000
-TOKEN = "check-voice"
+TOKEN = "for-the-voice-check"
 # Enough to show that the chain works. The rate itself is mostly the model's.
 LEAST_SHARE = 0.5
 # What is said, and the first order that the car must get.

@@ -5,6 +5,7 @@ import { fill, h } from "./lib/dom.js";
 import { icon } from "./lib/icons.js";
 import { connect, on } from "./lib/live.js";
 import { pref } from "./lib/prefs.js";
+import { sessionKey } from "./lib/session.js";
 import { button, empty, messageOf, toast, toasts } from "./lib/ui.js";
 import { say, t } from "./lib/words.js";
 import { pages } from "./pages.js";
@@ -25,6 +26,7 @@ import { pages } from "./pages.js";
  * @property {{ version: string, extensions: string[], labels: Record<string, string[]>, fresh: boolean, demo: boolean }} about
  */
 
+if (location.pathname === "/signin" || !sessionKey()) await (await import("./signin.js")).signIn();
 const about = await get("/api/about");
 const present = pages.filter((entry) => !entry.needs || about.extensions.includes(entry.needs));
 const nav = h("nav");

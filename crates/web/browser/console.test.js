@@ -1,25 +1,8 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { after, test } from "node:test";
 import { pages } from "../assets/pages.js";
-import { DESKTOP, install, launch, order, PHONE, press, sees } from "./rig.js";
-
-const browser = await launch();
-after(() => browser.close());
-
-/**
- * @param {string} name
- * @param {import("playwright-core").BrowserContextOptions} options
- * @param {(rig: Awaited<ReturnType<typeof install>>) => Promise<void>} body
- * @param {Record<string, string>} [environment]
- */
-function scenario(name, options, body, environment) {
-  test(name, async (context) => {
-    const rig = await install(browser, options, environment);
-    context.after(rig.close);
-    await body(rig);
-  });
-}
+import { DESKTOP, order, PHONE, press, sees } from "./rig.js";
+import { scenario } from "./scenario.js";
 
 for (const [width, options] of Object.entries({ phone: PHONE, desktop: DESKTOP })) {
   scenario(`from an empty folder to a finished task, at ${width} width`, options, async (rig) => {
@@ -60,11 +43,12 @@ for (const [width, options] of Object.entries({ phone: PHONE, desktop: DESKTOP }
     await page.getByText("The model's reply").first().click();
     await sees(page, /"open_app"/);
     const download = page.waitForEvent("download");
-    await page.getByRole("link", { name: "Export" }).click();
+    await press(page, "Export for a bug report");
     const report = readFileSync(await (await download).path(), "utf8");
     assert.equal(JSON.parse(report).record.ending, "done");
     assert.ok(!report.includes(settings.model.api_key));
 
+    await page.goto("about:blank");
     await rig.restart();
     await page.goto(rig.origin);
     await sees(page, "Dark theme is on");
@@ -125,7 +109,7 @@ scenario("the demo is one click, its question is answered with a button, and aud
   await page.getByRole("link", { name: "Audit" }).click();
   await page.locator(".row", { hasText: "Approved" }).filter({ hasText: "To: Mom" }).waitFor();
   const saved = page.waitForEvent("download");
-  await page.getByRole("link", { name: "Export the log" }).click();
+  await press(page, "Export the log");
   assert.match(readFileSync(await (await saved).path(), "utf8"), /"consent":"given"/);
 });
 
@@ -157,12 +141,13 @@ scenario("the cloud chat shows what is said as text, keeps it, and opens at a pu
   await sees(page, "does not accept cloud.token");
   await order(page, "anyone there?");
   await sees(page, "Waiting to be sent");
-  await page.request.post(`${rig.origin}/api/settings`, { data: { cloud: settings.cloud } });
+  await rig.api("/api/settings", { cloud: settings.cloud });
   await page.locator(".message.sent").waitFor();
   rig.text(JSON.stringify({ type: "push", text: "<img src=x onerror=alert(1)>" }));
   for (let line = 1; line <= 30; line++) rig.text(JSON.stringify({ type: "text", text: `line ${line}` }));
   await sees(page, "line 30");
 
+  await page.goto("about:blank");
   await rig.restart();
   await page.goto(`${rig.origin}/#cloud/2`);
   await page.waitForFunction(
@@ -222,26 +207,10 @@ scenario(
   { TAPLINE_AGENT__MAX_ROUNDS: "9" },
 );
 
-scenario("the token signs in where a link is used up", { ...PHONE, locale: "zh-CN" }, async (rig) => {
-  const { page } = rig;
-  await fetch(rig.link, { redirect: "manual" });
-  await page.goto(rig.link);
-  await sees(page, "这个链接已用过或已过期");
-  await page.getByLabel("访问令牌").fill("wrong");
-  await press(page, "登录");
-  await sees(page, "令牌不正确");
-  await page.getByLabel("访问令牌").fill(rig.command("console", "--token"));
-  await press(page, "登录");
-  await press(page, "先随便看看");
-  await page.getByRole("link", { name: "更多" }).click();
-  await press(page, "退出登录");
-  await sees(page, "登录 Tapline");
-});
-
 scenario("every page fits 360 px, and names its controls", PHONE, async (rig) => {
   const { page } = rig;
   await rig.ready("#chat");
-  const { schema } = await (await page.request.get(`${rig.origin}/api/settings`)).json();
+  const { schema } = await rig.api("/api/settings");
   const forms = Object.keys(schema.properties).map((name) => `settings/${name}`);
   for (const hash of [...pages.filter((entry) => !entry.needs).map((entry) => entry.name), ...forms]) {
     await page.evaluate(() => document.querySelector(".page")?.remove());
@@ -273,7 +242,7 @@ scenario("each first page is under 100 KB, and an idle one asks for nothing", PH
     const pending = new Set();
     network.on("Network.requestWillBeSent", ({ requestId, request }) => {
       requests++;
-      if (!request.url.endsWith("/api/events")) pending.add(requestId);
+      if (!request.url.includes("/api/events")) pending.add(requestId);
     });
     network.on("Network.loadingFinished", ({ requestId, encodedDataLength }) => {
       bytes += encodedDataLength;
@@ -293,6 +262,6 @@ scenario("each first page is under 100 KB, and an idle one asks for nothing", PH
     await page.close();
   }
   await load(rig.link, "Get started");
-  await rig.page.request.post(`${rig.origin}/api/settings`, { data: { model: rig.settings.model } });
+  await rig.api("/api/settings", { model: rig.settings.model });
   await load(rig.origin, "What shall your phone do?");
 });

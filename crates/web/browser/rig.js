@@ -50,7 +50,8 @@ export async function install(browser, options, environment = {}) {
   const run = () =>
     spawn(join(built, "tapline"), ["run"], { cwd: home, env, stdio: ["ignore", "pipe", "inherit"] });
   let daemon = run();
-  const stop = () => (daemon.kill(), once(daemon, "exit"));
+  /** @param {NodeJS.Signals} [signal] */
+  const stop = (signal) => (daemon.kill(signal), once(daemon, "exit"));
   /** @type {Record<"model" | "telegram" | "wechat" | "cloud", Record<string, string>>} */
   const settings = JSON.parse(await printed(fakes.stdout, /^{.*/));
   const link = await printed(daemon.stdout, /http:\S+/);
@@ -63,8 +64,29 @@ export async function install(browser, options, environment = {}) {
   page.on("dialog", (dialog) => (faults.push(`a script ran: ${dialog.message()}`), dialog.dismiss()));
   page.on("console", (line) => line.text().includes("Content Security Policy") && faults.push(line.text()));
 
+  let token = "";
+
   const rig = {
     page,
+    /**
+     * Calls the console as a program would. With a body, it is a POST.
+     * @param {string} path @param {unknown} [body] @param {string} [method]
+     */
+    async api(path, body, method = body ? "POST" : "GET") {
+      token ||= rig.command("console", "--token");
+      const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
+      const response = await fetch(rig.origin + path, { method, headers, body: JSON.stringify(body) });
+      const text = await response.text();
+      assert.ok(response.ok, text);
+      return text && JSON.parse(text);
+    },
+    /** A second tab of the same browser. @param {string} hash */
+    async tab(hash) {
+      const tab = await context.newPage();
+      tab.on("pageerror", (error) => faults.push(`${error.stack}`));
+      await tab.goto(`${rig.origin}/${hash}`);
+      return tab;
+    },
     link,
     settings,
     origin: new URL(link).origin,
@@ -76,18 +98,17 @@ export async function install(browser, options, environment = {}) {
     text: (text) => fakes.stdin.write(`${text}\n`),
     /** Signs in with the model set, and opens a page. @param {string} hash */
     async ready(hash) {
-      await context.request.get(link);
-      const saved = await context.request.post(`${rig.origin}/api/settings`, {
-        data: { model: settings.model },
-      });
-      assert.ok(saved.ok(), await saved.text());
-      await page.goto(`${rig.origin}/${hash}`);
+      await rig.api("/api/settings", { model: settings.model });
+      await page.goto(hash.startsWith("#") ? link + hash : link);
+      await page.locator(".page").waitFor();
+      if (!hash.startsWith("#")) await page.goto(`${rig.origin}/${hash}`);
     },
-    async restart() {
-      await page.goto("about:blank");
-      await stop();
+    /** On the same port, so that the browser stays signed in. @param {NodeJS.Signals} [signal] */
+    async restart(signal) {
+      await stop(signal);
+      env.TAPLINE_CONSOLE__PORT = new URL(rig.origin).port;
       daemon = run();
-      rig.origin = new URL(await printed(daemon.stdout, /http:\S+/)).origin;
+      await printed(daemon.stdout, /http:\S+/);
     },
     async close() {
       await context.close();

@@ -27,9 +27,10 @@ async function photograph(set, options) {
     await page.goto(rig.origin);
     await shoot("sign-in");
     await page.goto(rig.link);
+    await page.locator(".page").waitFor();
     for (const hash of ["setup/model", "setup/channel", "setup/channel/telegram"]) await visit(hash);
     for (const hash of ["chat", "tasks", "status"]) await visit(hash, `${hash}-empty`);
-    await page.request.post(`${rig.origin}/api/settings`, { data: rig.settings });
+    await rig.api("/api/settings", rig.settings);
     await visit("setup/pair");
     await page.locator(".qr").waitFor();
     rig.text(await page.getByText(/^\/pair /).innerText());
@@ -49,7 +50,7 @@ async function photograph(set, options) {
     await shoot("add-owner");
     const text =
       "#launch Notes\n#repeat_start\n  #tap Trip\n  #repeat_start\n    #scroll down\n  #repeat_end 3\n#repeat_end 10";
-    await page.request.post(`${rig.origin}/api/library/scripts`, { data: { name: "Notes", text } });
+    await rig.api("/api/library/scripts", { name: "Notes", text });
     await visit("scripts/Notes");
     await visit("settings/wechat");
     await page.locator(".editor > .button").click();

@@ -17,6 +17,7 @@ await page.addInitScript(() => {
   drawn.observe(document, { childList: true, subtree: true });
 });
 await page.goto(link);
+await page.locator(".page").waitFor();
 
 const rows = [];
 // Only the Android app has the device page.

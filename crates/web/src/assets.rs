@@ -10,13 +10,9 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/assets");
 
-/// What the sign-in page is made of, and so all that a stranger can fetch.
-pub(crate) const PUBLIC: [&str; 6] =
-    ["/signin.js", "/app.css", "/icon.svg", "/lib/dom.js", "/lib/prefs.js", "/lib/words.js"];
-
 pub(crate) async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Result<Response, ApiError> {
     let name = match uri.path() {
-        "/" | "/debug.html" => "index.html",
+        "/" | "/signin" | "/debug.html" => "index.html",
         path => path.trim_start_matches('/'),
     };
     let file = FILES.get_file(name).ok_or(StatusCode::NOT_FOUND)?;
@@ -37,8 +33,4 @@ pub(crate) async fn serve(method: Method, uri: Uri, headers: HeaderMap) -> Resul
     } else {
         (about, file.contents()).into_response()
     })
-}
-
-pub(crate) fn sign_in_page() -> &'static str {
-    FILES.get_file("signin.html").and_then(|file| file.contents_utf8()).unwrap_or_default()
 }

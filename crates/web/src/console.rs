@@ -2,7 +2,8 @@
 
 use crate::chat::{self, Conversation};
 use crate::{
-    Backend, ConsoleSettings, assets, door::Door, http, live::News, routes, sign_in, sign_in::SignIn,
+    Backend, ConsoleSettings, assets, http, listening::Listening, live::News, routes, sign_in,
+    sign_in::SignIn,
 };
 use axum::{Router, middleware};
 use parking_lot::Mutex;
@@ -42,7 +43,7 @@ pub(crate) struct Shared {
     pub chat: Arc<Conversation>,
     pub inbox: Arc<dyn Inbox>,
     pub saving: Mutex<()>,
-    pub door: Mutex<Door>,
+    pub listening: Mutex<Listening>,
     pub scan: Mutex<Option<routes::scan::OpenScan>>,
     pub news: broadcast::Sender<News>,
     pub workers: TaskTracker,
@@ -59,7 +60,7 @@ impl Console {
             inbox: setup.gateway.attach(chat::NAME, chat.clone(), Access::Local),
             chat,
             saving: Mutex::default(),
-            door: Mutex::default(),
+            listening: Mutex::default(),
             scan: Mutex::default(),
             news,
             workers: TaskTracker::new(),
@@ -70,14 +71,14 @@ impl Console {
 
     /// Takes up new settings, its own or any others. It never calls the [`Backend`].
     pub fn configure(&self, settings: &ConsoleSettings) {
-        let new_token = self.0.sign_in.use_token(&settings.token);
-        self.move_door(settings, new_token);
+        let new_token = self.use_token(&settings.token);
+        self.listen_as_set(settings, new_token);
         self.announce("status", &());
     }
 
     pub async fn shut_down(&self) {
         self.0.closed.cancel();
-        self.close_door();
+        self.stop_listening();
         self.0.workers.close();
         self.0.workers.wait().await;
     }
@@ -115,10 +116,10 @@ impl Console {
 
     pub(crate) fn router(&self) -> Router {
         let extensions = self.0.setup.extensions.iter().map(|extension| extension.routes.clone());
-        let all = extensions.fold(routes::all(), Router::merge).fallback(assets::serve);
-        http::guarded(
-            all.layer(middleware::from_fn_with_state(self.clone(), sign_in::require))
-                .with_state(self.clone()),
-        )
+        let private = extensions.fold(routes::all(), Router::merge);
+        let private = private.layer(middleware::from_fn_with_state(self.clone(), sign_in::require));
+        // A browser sends no key for a page's own files, and they hold nothing of the owner's.
+        let all = private.merge(sign_in::public_routes()).fallback(assets::serve);
+        http::guarded(all.with_state(self.clone()))
     }
 }

@@ -1,8 +1,9 @@
 //! Live news for open pages, as server-sent events. Nothing is sent, and no timer runs, while
 //! nothing happens.
 
-use crate::{ChannelStatus, Console};
+use crate::{ChannelStatus, Console, sign_in::SignedIn};
 use axum::{
+    Extension,
     extract::State,
     response::{IntoResponse, Sse, sse::Event},
 };
@@ -15,7 +16,7 @@ use serde::Serialize;
 use serde_json::json;
 use std::{convert::Infallible, time::Duration};
 use tapline_gateway::Happening;
-use tokio::sync::watch;
+use tokio::sync::{broadcast, watch};
 
 const RECONNECT_AFTER: Duration = Duration::from_secs(1);
 
@@ -51,32 +52,64 @@ fn news_of(happening: &Happening) -> News {
     news("happening", &data)
 }
 
-pub(crate) async fn events(State(console): State<Console>) -> impl IntoResponse {
-    let (own, happenings) = (console.0.news.subscribe(), console.gateway().subscribe());
-    let sources = (own, happenings, console.backend().channels(), cloud_changes(&console), console);
-    let later = stream::unfold(
-        sources,
-        |(mut own, mut happenings, mut channels, mut cloud, console)| async move {
-            // One that has lagged ends here: its page reconnects and reads everything anew.
-            let next = tokio::select! {
-                biased;
-                () = console.0.closed.cancelled() => return None,
-                () = any_changes(&mut channels) => news("status", &()),
-                Some(Ok(())) = OptionFuture::from(cloud.as_mut().map(watch::Receiver::changed)) => news("cloud", &()),
-                happening = happenings.recv() => news_of(&happening.ok()?),
-                own = own.recv() => own.ok()?,
-            };
-            // Watched before the news leaves, so that a page that reads the status misses nothing after it.
-            let (now, cloud_now) = (console.backend().channels(), cloud_changes(&console));
-            let changed = channels.iter().any(|channel| channel.changes.has_changed().unwrap_or(true));
-            let said = cloud.is_some_and(|cloud| cloud.has_changed().unwrap_or(true));
-            let also = [changed.then(|| news("status", &())), said.then(|| news("cloud", &()))];
-            Some((
-                stream::iter([next].into_iter().chain(also.into_iter().flatten())),
-                (own, happenings, now, cloud_now, console),
-            ))
-        },
-    );
+/// All that one open page follows.
+struct Subscription {
+    console: Console,
+    /// `None` for a program with the token, whose connection ends when the token changes.
+    session: Option<SignedIn>,
+    announced: broadcast::Receiver<News>,
+    happenings: broadcast::Receiver<Happening>,
+    channels: Vec<ChannelStatus>,
+    cloud: Option<watch::Receiver<()>>,
+}
+
+impl Subscription {
+    /// `None` ends the stream. A page that has lagged then reconnects and reads everything anew.
+    async fn next(&mut self) -> Option<Vec<News>> {
+        let signed_out = self.session.as_ref().map(|session| session.ended.cancelled());
+        let cloud_changed = self.cloud.as_mut().map(watch::Receiver::changed);
+        let first = tokio::select! {
+            biased;
+            () = self.console.0.closed.cancelled() => return None,
+            Some(()) = OptionFuture::from(signed_out) => return None,
+            () = any_changes(&mut self.channels) => news("status", &()),
+            Some(Ok(())) = OptionFuture::from(cloud_changed) => news("cloud", &()),
+            happening = self.happenings.recv() => news_of(&happening.ok()?),
+            announced = self.announced.recv() => announced.ok()?,
+        };
+        if self.session.as_ref().is_some_and(|session| session.expires <= self.console.clock().now()) {
+            return None;
+        }
+        // Watched before the news leaves, so that a page that reads the status misses nothing after it.
+        let old_channels = std::mem::replace(&mut self.channels, self.console.backend().channels());
+        let old_cloud = std::mem::replace(&mut self.cloud, cloud_changes(&self.console));
+        let mut all = vec![first];
+        if old_channels.iter().any(|channel| channel.changes.has_changed().unwrap_or(true)) {
+            all.push(news("status", &()));
+        }
+        if old_cloud.is_some_and(|cloud| cloud.has_changed().unwrap_or(true)) {
+            all.push(news("cloud", &()));
+        }
+        Some(all)
+    }
+}
+
+pub(crate) async fn events(
+    State(console): State<Console>,
+    session: Option<Extension<SignedIn>>,
+) -> impl IntoResponse {
+    let subscription = Subscription {
+        session: session.map(|Extension(session)| session),
+        announced: console.0.news.subscribe(),
+        happenings: console.gateway().subscribe(),
+        channels: console.backend().channels(),
+        cloud: cloud_changes(&console),
+        console,
+    };
+    let later = stream::unfold(subscription, |mut subscription| async move {
+        let all = subscription.next().await?;
+        Some((stream::iter(all), subscription))
+    });
     let first = news("connected", &()).retry(RECONNECT_AFTER);
     Sse::new(stream::iter([first]).chain(later.flatten()).map(Ok::<_, Infallible>))
 }

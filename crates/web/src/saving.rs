@@ -1,6 +1,9 @@
 //! Changing the settings of a running daemon.
 
-use crate::{Console, http::ApiError, http::Listener};
+use crate::{
+    Console,
+    http::{ApiError, Listener, check_token_length},
+};
 use axum::http::StatusCode;
 use serde_json::Value;
 use tapline_base::{Words, words};
@@ -13,7 +16,7 @@ impl Console {
 
     /// The settings as these changes would make them, under the same rules as saving.
     pub async fn draft_settings(&self, changes: Changes) -> Result<Value, Objection> {
-        self.apart(move |console| console.backend().draft(&changes).map(|draft| draft.settings)).await
+        self.run_blocking(move |console| console.backend().draft(&changes).map(|draft| draft.settings)).await
     }
 
     /// Saves and applies all of the changes, or none.
@@ -26,13 +29,15 @@ impl Console {
         &self,
         change: impl FnOnce(&Value) -> Changes + Send + 'static,
     ) -> Result<(), Objection> {
-        self.apart(move |console| {
+        self.run_blocking(move |console| {
             let _one_at_a_time = console.0.saving.lock();
             let changes = change(&console.backend().settings());
-            let (config, backend) = (console.config(), console.backend());
+            let config = console.config();
+            let backend = console.backend();
             let unsaved = |why| Objection::new(Ground::Unsaved, None, why);
-            let (Draft { text, settings }, before) =
-                (backend.draft(&changes)?, config.text().map_err(unsaved)?);
+            let Draft { text, settings } = backend.draft(&changes)?;
+            let before = config.text().map_err(unsaved)?;
+            Self::check_tokens(&changes, &settings)?;
             console.check_ports(&changes, &settings)?;
             if text != before {
                 config.save(&text).map_err(unsaved)?;
@@ -40,6 +45,18 @@ impl Console {
             backend.reload().map_err(|why| unsaved(config.save(&before).err().unwrap_or(why)))
         })
         .await
+    }
+
+    /// A short token in the file only goes unused, so that the gateway still starts. Here it is refused.
+    fn check_tokens(changes: &Changes, settings: &Value) -> Result<(), Objection> {
+        for section in ["console", "api"] {
+            if changes.get(section).is_some_and(|keys| keys.contains_key("token")) {
+                let token = settings[section]["token"].as_str().unwrap_or_default();
+                check_token_length(section, &token.into())
+                    .map_err(|why| Objection::new(Ground::Wrong, Some(format!("{section}.token")), why))?;
+            }
+        }
+        Ok(())
     }
 
     /// A listener that moved to a taken port could not be told to move back.
@@ -59,7 +76,7 @@ impl Console {
     }
 
     /// Files and the phone's key store may block, and a save must finish even if its caller leaves.
-    async fn apart<T: Send + 'static>(
+    async fn run_blocking<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Self) -> Result<T, Objection> + Send + 'static,
     ) -> Result<T, Objection> {

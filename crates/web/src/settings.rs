@@ -22,8 +22,8 @@ pub struct ConsoleSettings {
     #[schemars(extend(
         "label" = ["Token", "访问令牌"],
         "help" = [
-            "Generated when empty. Changing it signs every other browser out.",
-            "留空则自动生成。修改后，其他浏览器都需要重新登录。"
+            "At least 12 characters. Generated when empty. Changing it signs every other browser out.",
+            "至少 12 个字符，留空则自动生成。修改后，其他浏览器都需要重新登录。"
         ]
     ))]
     pub token: Secret,

@@ -7,7 +7,6 @@ import android.content.Intent;
 import android.net.Uri;
 import android.os.Environment;
 import android.util.Log;
-import android.webkit.CookieManager;
 import android.webkit.DownloadListener;
 import android.webkit.RenderProcessGoneDetail;
 import android.webkit.URLUtil;
@@ -64,7 +63,6 @@ final class ConsoleOnly extends WebViewClient implements DownloadListener {
         }
         DownloadManager.Request download =
                 new DownloadManager.Request(Uri.parse(url))
-                        .addRequestHeader("Cookie", CookieManager.getInstance().getCookie(url))
                         .setNotificationVisibility(
                                 DownloadManager.Request.VISIBILITY_VISIBLE_NOTIFY_COMPLETED);
         try {

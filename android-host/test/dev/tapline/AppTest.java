@@ -37,7 +37,7 @@ import java.util.concurrent.CompletableFuture;
 public class AppTest extends Rig {
     private ConsoleActivity activity;
     private WebView web;
-    private String cookie = "";
+    private String session = "";
 
     @Test
     public void theAppOpensSignedInOnWhatIsLeftToAllow() throws IOException {
@@ -45,7 +45,8 @@ public class AppTest extends Rig {
         disconnect();
         Uri link = open();
         assertEquals("device", link.getFragment());
-        assertFalse(fetch(link.toString(), null).contains("Sign in"));
+        String signIn = link.toString().replace("/signin", "/api/signin");
+        session = fetch(signIn, "{}").split("\"")[3];
 
         String device = "http://" + link.getAuthority() + "/api/device";
         assertTrue(
@@ -160,14 +161,12 @@ public class AppTest extends Rig {
                                         (HttpURLConnection)
                                                 URI.create(url).toURL().openConnection();
                                 http.setInstanceFollowRedirects(false);
-                                http.setRequestProperty("Cookie", cookie);
+                                http.setRequestProperty("Authorization", "Session " + session);
                                 if (json != null) {
                                     http.setRequestProperty("Content-Type", "application/json");
                                     http.setDoOutput(true);
                                     http.getOutputStream().write(json.getBytes(UTF_8));
                                 }
-                                String set = http.getHeaderField("Set-Cookie");
-                                cookie = set == null ? cookie : set.split(";")[0];
                                 return new String(http.getInputStream().readAllBytes(), UTF_8);
                             } catch (IOException failure) {
                                 throw new AssertionError(failure);

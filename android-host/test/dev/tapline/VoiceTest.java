@@ -188,19 +188,16 @@ public class VoiceTest extends Rig {
         String link = shadowOf(web).getLastLoadedUrl();
         String address = "://" + Uri.parse(link).getAuthority();
         HttpClient client = HttpClient.newHttpClient();
-        String cookie =
-                client.send(
-                                HttpRequest.newBuilder(URI.create(link)).build(),
-                                HttpResponse.BodyHandlers.discarding())
-                        .headers()
-                        .firstValue("set-cookie")
-                        .orElseThrow()
-                        .split(";")[0];
+        URI signIn = URI.create(link.replace("/signin", "/api/signin"));
+        HttpRequest follow =
+                HttpRequest.newBuilder(signIn).POST(HttpRequest.BodyPublishers.noBody()).build();
+        String signedIn = client.send(follow, HttpResponse.BodyHandlers.ofString()).body();
+        String session = "Session " + signedIn.split("\"")[3];
         String form =
                 client.send(
                                 HttpRequest.newBuilder(
                                                 URI.create("http" + address + "/api/settings"))
-                                        .header("Cookie", cookie)
+                                        .header("Authorization", session)
                                         .build(),
                                 HttpResponse.BodyHandlers.ofString())
                         .body();
@@ -210,7 +207,7 @@ public class VoiceTest extends Rig {
 
         WebSocket page =
                 client.newWebSocketBuilder()
-                        .header("Cookie", cookie)
+                        .header("Authorization", session)
                         .header("User-Agent", web.getSettings().getUserAgentString())
                         .buildAsync(
                                 URI.create("ws" + address + "/api/listen?to=car&lang=zh"),

@@ -10,10 +10,11 @@ const ORDERS: usize = 1000;
 
 pub async fn measure(targets: &mut Targets) {
     let car = FakeCar::start().await;
-    let tapline = Tapline::with_config(&(car.config() + "[console]\ntoken = 'benchmark'\n"));
+    let tapline = Tapline::with_config(&(car.config() + "[console]\ntoken = 'for-the-benchmark'\n"));
     let daemon = tapline.start().await;
     let url = format!("ws{}/api/car", daemon.prints("Console: http").await.split("/signin").next().unwrap());
-    let (mut page, news) = Route::default().websocket(&url, &"benchmark".into()).await.unwrap().split();
+    let (mut page, news) =
+        Route::default().websocket(&url, &"for-the-benchmark".into()).await.unwrap().split();
     tokio::spawn(news.count());
     let mut times = Vec::new();
     for index in 0..ORDERS {

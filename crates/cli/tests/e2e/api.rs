@@ -249,14 +249,16 @@ async fn its_token_is_its_own_and_the_console_rotates_it() {
     assert_eq!(api.get("/screen").await.0, 401);
     assert_eq!(send(Method::GET, &screen, new["token"].as_str().unwrap(), None).await.0, 200);
 
-    for (config, why) in
-        [("token = 'same'", "API is off."), ("enabled = true\ntoken = 'same'", "is the console's")]
-    {
-        let tapline = Tapline::with_config(&format!("[console]\ntoken = 'same'\n[api]\n{config}"));
+    for (config, why) in [
+        ("token = 'the-same-token'", "API is off."),
+        ("enabled = true\ntoken = 'the-same-token'", "is the console's"),
+        ("enabled = true\ntoken = '1'", "could be guessed"),
+    ] {
+        let tapline = Tapline::with_config(&format!("[console]\ntoken = 'the-same-token'\n[api]\n{config}"));
         let daemon = tapline.start().await;
         let url =
             daemon.prints("Console: ").await.split("/signin").next().unwrap().to_owned() + "/api/programs";
-        let status = send(Method::GET, &url, "same", None).await.1;
+        let status = send(Method::GET, &url, "the-same-token", None).await.1;
         assert!(status["port"].is_null() && status["why"]["en"].as_str().unwrap().contains(why), "{status}");
     }
 }

@@ -36,6 +36,14 @@ impl Console {
         client().request(method, format!("{}{path}", self.origin))
     }
 
+    fn browser(&self, session: &str, method: Method, path: &str) -> RequestBuilder {
+        self.stranger(method, path).header("authorization", format!("Session {session}"))
+    }
+
+    async fn status_for(&self, session: &str) -> u16 {
+        answer(self.browser(session, Method::GET, "/api/llm")).await.0
+    }
+
     async fn get(&self, path: &str) -> Value {
         answer(self.stranger(Method::GET, path).bearer_auth(TOKEN)).await.1
     }
@@ -54,29 +62,30 @@ async fn answer(request: RequestBuilder) -> (u16, Value) {
     (response.status().as_u16(), response.json().await.unwrap_or_default())
 }
 
-async fn cookie_from(link: &str) -> Option<String> {
-    let response = client().get(link).send().await.unwrap();
-    Some(response.headers().get("set-cookie")?.to_str().unwrap().split(';').next().unwrap().to_owned())
+/// Follows a link as the page does, and gives the session key.
+async fn session_from(link: &str) -> Option<String> {
+    let response = client().post(link.trim().replace("/signin", "/api/signin")).send().await.unwrap();
+    assert!(!response.headers().contains_key("set-cookie"));
+    Some(response.json::<Value>().await.unwrap()["session"].as_str()?.to_owned())
 }
 
 #[tokio::test]
 async fn only_the_token_or_a_fresh_link_gets_in() {
     let console = Console::start("").await;
-    for path in ["/", "/debug.html", "/app.js", "/api/llm", "/api/events", "/api/screen.jpg", "/nothing"] {
+    for path in ["/api/about", "/api/llm", "/api/events", "/api/screen.jpg", "/api/sessions", "/api/car"] {
         let response = console.stranger(Method::GET, path).send().await.unwrap();
         assert_eq!(response.status(), 401, "{path}");
         assert!(
             response.headers()["content-security-policy"].to_str().unwrap().starts_with("default-src 'none'")
         );
     }
-    let cookie = cookie_from(&console.link).await.unwrap();
-    assert_eq!(cookie_from(&console.link).await, None);
+    let session = session_from(&console.link).await.unwrap();
+    assert_eq!(session_from(&console.link).await, None);
     let another = console.tapline.run(&["console"]).await.expect_code(0).stdout;
-    assert!(cookie_from(another.trim()).await.is_some());
+    assert!(session_from(&another).await.is_some());
 
-    let with = |cookie: &str| console.stranger(Method::GET, "/api/llm").header("cookie", cookie);
-    assert_eq!(answer(with(&cookie)).await.0, 200);
-    assert_eq!(answer(with(&cookie.replace("=", "=1"))).await.0, 401);
+    assert_eq!(console.status_for(&session).await, 200);
+    assert_eq!(console.status_for(&format!("{session}1")).await, 401);
     for (name, value) in [
         ("host", "rebound.test"),
         ("host", "127.0.0.1.rebound.test"),
@@ -84,30 +93,61 @@ async fn only_the_token_or_a_fresh_link_gets_in() {
         ("origin", "null"),
         ("sec-fetch-site", "same-site"),
     ] {
-        let (status, body) = answer(with(&cookie).header(name, value)).await;
+        let request = console.browser(&session, Method::GET, "/api/llm").header(name, value);
+        let (status, body) = answer(request).await;
         assert_eq!((status, &body["error"]["code"]), (403, &json!("forbidden")), "{name}: {value}");
     }
 
-    assert_eq!(console.post("/api/settings", json!({"console": {"token": "another"}})).await.0, 200);
-    assert_eq!(answer(with(&cookie)).await.0, 401);
+    assert_eq!(console.post("/api/settings", json!({"console": {"token": "another-token"}})).await.0, 200);
+    assert_eq!(console.status_for(&session).await, 401);
     assert!(!console.daemon.stop().await.stderr.contains(TOKEN));
 }
 
 #[tokio::test]
-async fn signing_out_ends_every_copy_of_that_cookie_for_good_and_no_other() {
+async fn signing_out_ends_that_session_with_its_stream_and_tickets_and_no_other() {
     let console = Console::start("").await;
     let another = console.tapline.run(&["console"]).await.expect_code(0).stdout;
-    let [left, stays] =
-        [cookie_from(&console.link).await.unwrap(), cookie_from(another.trim()).await.unwrap()];
-    assert_eq!(answer(console.stranger(Method::DELETE, "/api/session").header("cookie", &left)).await.0, 204);
+    let leaves = session_from(&console.link).await.unwrap();
+    let stays = session_from(&another).await.unwrap();
+    let events =
+        console.stranger(Method::GET, &format!("/api/events?session={leaves}")).send().await.unwrap();
+    let ticket = console.browser(&leaves, Method::POST, "/api/tickets").json(&json!({"path": "/api/audit"}));
+    let download = answer(ticket).await.1["url"].as_str().unwrap().to_owned();
+    assert_eq!(answer(console.stranger(Method::GET, &download)).await.0, 200);
+    assert_eq!(answer(console.stranger(Method::GET, &download.replace("audit", "llm"))).await.0, 401);
+
+    assert_eq!(answer(console.browser(&leaves, Method::DELETE, "/api/session")).await.0, 204);
+    assert!(events.text().await.unwrap().contains("connected"));
+    assert_eq!(answer(console.stranger(Method::GET, &download)).await.0, 401);
     console.daemon.kill().await;
     let console = Console::of(console.tapline).await;
-    for (cookie, status) in [(left, 401), (stays, 200)] {
-        assert_eq!(
-            answer(console.stranger(Method::GET, "/api/llm").header("cookie", cookie)).await.0,
-            status
-        );
-    }
+    assert_eq!(console.status_for(&leaves).await, 401);
+    assert_eq!(console.status_for(&stays).await, 200);
+}
+
+#[tokio::test]
+async fn emptying_the_token_brings_back_no_old_browser_and_no_old_token() {
+    let console = Console::of(Tapline::with_config("")).await;
+    let session = session_from(&console.link).await.unwrap();
+    let generated = console.tapline.run(&["console", "--token"]).await.expect_code(0).stdout;
+    let set = console.browser(&session, Method::POST, "/api/settings");
+    assert_eq!(answer(set.json(&json!({"console": {"token": TOKEN}}))).await.0, 200);
+    assert_eq!(console.post("/api/settings", json!({"console": {"token": ""}})).await.0, 200);
+    assert_eq!(console.status_for(&session).await, 401);
+    assert_eq!(answer(console.stranger(Method::GET, "/api/llm").bearer_auth(generated.trim())).await.0, 401);
+}
+
+#[tokio::test]
+async fn a_short_token_in_the_file_opens_nothing_and_ends_the_old_sessions() {
+    let console = Console::start("").await;
+    let session = session_from(&console.link).await.unwrap();
+    console.daemon.kill().await;
+    console.tapline.write_config("[console]\ntoken = '1'\n");
+    let console = Console::of(console.tapline).await;
+    console.daemon.logs("could be guessed").await;
+    assert_eq!(answer(console.stranger(Method::GET, "/api/llm").bearer_auth("1")).await.0, 401);
+    assert_eq!(console.status_for(&session).await, 401);
+    assert!(session_from(&console.link).await.is_some());
 }
 
 #[tokio::test]
@@ -119,8 +159,8 @@ async fn guesses_are_limited_without_locking_a_browser_out() {
         assert_eq!(guess("wrong").await, 401);
     }
     assert_eq!((guess("wrong").await, guess(TOKEN).await), (429, 429));
-    let cookie = cookie_from(&console.link).await.unwrap();
-    assert_eq!(answer(console.stranger(Method::GET, "/api/llm").header("cookie", cookie)).await.0, 200);
+    let session = session_from(&console.link).await.unwrap();
+    assert_eq!(console.status_for(&session).await, 200);
 }
 
 #[tokio::test]

@@ -9,7 +9,7 @@ mod channels;
 mod chat;
 mod command_line;
 mod console;
-mod console_door;
+mod console_listening;
 mod doctor;
 mod endurance;
 mod episodes;

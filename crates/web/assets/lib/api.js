@@ -1,4 +1,5 @@
 import { lang } from "./prefs.js";
+import { forgetSession, sessionKey } from "./session.js";
 import { t } from "./words.js";
 
 /** The daemon's refusal, in words for the owner. */
@@ -17,12 +18,13 @@ export class Refusal extends Error {
  * @param {RequestInit} [init]
  */
 export async function request(path, init = {}) {
-  const headers = { "accept-language": lang(), ...init.headers };
+  const key = sessionKey();
+  const headers = { "accept-language": lang(), authorization: `Session ${key}`, ...init.headers };
   const response = await fetch(path, { ...init, headers }).catch(() => {
     throw new Refusal(0, { message: t("Tapline cannot be reached.", "无法连接 Tapline。") });
   });
-  // The same address now gives the sign-in page.
-  if (response.status === 401) location.reload();
+  // Another tab may have signed in again meanwhile, and its key must stay.
+  if (response.status === 401 && sessionKey() === key) forgetSession();
   if (!response.ok) throw new Refusal(response.status, (await response.json()).error);
   return response;
 }

@@ -17,10 +17,12 @@ import { say, t } from "./words.js";
  * @property {Record<string, Record<string, any>>} values
  * @property {Record<string, string>} fixed
  * @property {string[]} channels
+ * @property {number} port
  * @property {{ name: string[], base_url: string, key_url: string | null }[]} presets
  */
 
 /** @typedef {Record<string, Record<string, unknown>>} Changes */
+/** @typedef {{ port: number, sign_in: string | null }} Saved With a link if this browser must sign in again. */
 
 /**
  * Asks for other sections' keys, which a new proxy would carry.
@@ -59,7 +61,7 @@ function askForKeys(settings, names) {
 /**
  * @param {Settings} settings
  * @param {string} name
- * @param {{ saveLabel?: string, needs?: string, brief?: boolean, running?: boolean, saved: (answer: { port: number }) => unknown, scanned?: (owned: boolean) => unknown }} options
+ * @param {{ saveLabel?: string, needs?: string, brief?: boolean, running?: boolean, saved: (answer: Saved) => unknown, scanned?: (owned: boolean) => unknown }} options
  * `needs` is a key that may not be left empty. `brief` folds its choices away, and `running` its steps.
  */
 export function editor(settings, name, { saveLabel, needs, brief, running, saved, scanned }) {

@@ -2,6 +2,8 @@
 // Topics: "happening" (tasks), "status", "chat", any that a route announces, "disconnected",
 // and "connected", after which whatever was missed must be read anew.
 
+import { sessionKey, withSession } from "./session.js";
+
 const news = new EventTarget();
 /** @type {EventSource | undefined} */
 let source;
@@ -16,14 +18,14 @@ export function on(topic, listener, signal) {
 
 export function connect() {
   source?.close();
-  if (document.hidden) return;
-  source = new EventSource("/api/events");
+  if (document.hidden || !sessionKey()) return;
+  source = new EventSource(withSession("/api/events"));
   source.onmessage = (event) => {
     const { topic, data } = JSON.parse(event.data);
     tell(topic, data);
   };
   source.onerror = () => {
-    // It gives up only when it is refused, as after a change of the token.
+    // It gives up only when it is refused, as after signing out.
     if (source?.readyState === EventSource.CLOSED) tell("refused");
     tell("disconnected");
   };

@@ -1,6 +1,7 @@
 // The chat's bubbles. Their looks are in pages/chat.css.
 
 import { h } from "./dom.js";
+import { loadWhenSeen, saveFile } from "./files.js";
 import { icon } from "./icons.js";
 import { button, dialog, styled } from "./ui.js";
 import { t, time } from "./words.js";
@@ -8,30 +9,30 @@ import { t, time } from "./words.js";
 /** @typedef {{ id: string, at: string, from_owner: boolean, pieces: { kind: string, [field: string]: any }[] }} Message */
 /** @typedef {{ label: string, reply: string }} Choice */
 
-/** @param {Message["pieces"][number]} piece */
-function picture({ url, width, height }) {
+/** @param {Message["pieces"][number]} piece @param {AbortSignal} signal */
+function picture({ url, width, height }, signal) {
   const alt = t("Screenshot", "截图");
-  const enlarge = () => dialog(alt, h("img", { class: "enlarged", src: url, alt }));
-  /** @returns {void} */
-  const onerror = () =>
+  const image = h("img", { alt, width, height });
+  const enlarge = () => dialog(alt, h("img", { class: "enlarged", src: image.src, alt }));
+  const frame = h("button", { class: "picture", onclick: enlarge }, image);
+  image.onerror = () =>
     frame.replaceWith(h("small", {}, t("This picture is no longer kept.", "这张图片已被清理。")));
-  const frame = h(
-    "button",
-    { class: "picture", onclick: enlarge },
-    h("img", { src: url, alt, width, height, loading: "lazy", onerror }),
-  );
+  loadWhenSeen(image, url, signal);
   return frame;
 }
 
-/** @param {Message["pieces"][number]} piece @param {(text: string) => unknown} send */
-function draw(piece, send) {
+/** @param {Message["pieces"][number]} piece @param {(text: string) => unknown} send @param {AbortSignal} signal */
+function draw(piece, send, signal) {
   switch (piece.kind) {
     case "styled":
       return styled(piece.runs);
     case "image":
-      return picture(piece);
+      return picture(piece, signal);
     case "file":
-      return h("a", { class: "file", href: piece.url, download: piece.name }, icon("download"), piece.name);
+      return button(piece.name, () => saveFile(piece.url, piece.name), {
+        kind: "small file",
+        icon: "download",
+      });
     case "choices":
       return h(
         "fieldset",
@@ -45,8 +46,8 @@ function draw(piece, send) {
   }
 }
 
-/** @param {Message} message @param {(text: string) => unknown} send */
-export function bubble({ at, from_owner, pieces }, send) {
+/** @param {Message} message @param {(text: string) => unknown} send @param {AbortSignal} signal */
+export function bubble({ at, from_owner, pieces }, send, signal) {
   const figures = pieces.find((piece) => piece.kind === "figures");
   const tone = figures?.ending === "done" ? "good" : figures?.ending === "failed" ? "bad" : "plain";
   return h(
@@ -55,7 +56,7 @@ export function bubble({ at, from_owner, pieces }, send) {
     h(
       "div",
       { class: "bubble", title: time(at) },
-      pieces.map((piece) => draw(piece, send)),
+      pieces.map((piece) => draw(piece, send, signal)),
     ),
     figures &&
       h(

@@ -59,14 +59,6 @@ export function iconButton(name, label, action, kind = "quiet") {
   return element;
 }
 
-/** A round button that saves a file. @param {string} href @param {string} label */
-export const download = (href, label) =>
-  h(
-    "a",
-    { class: "button round quiet", href, download: true, title: label, "aria-label": label },
-    icon("download"),
-  );
-
 /**
  * A switch that springs back if `change` throws.
  * @param {string} label

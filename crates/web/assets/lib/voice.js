@@ -4,6 +4,7 @@ import { h } from "./dom.js";
 import { icon } from "./icons.js";
 import { on } from "./live.js";
 import { lang } from "./prefs.js";
+import { withSession } from "./session.js";
 import { toast } from "./ui.js";
 import { t } from "./words.js";
 
@@ -23,7 +24,7 @@ const hush = () => globalThis.speechSynthesis?.cancel();
 on("happening", ({ kind }) => kind === "asked" && hush());
 
 /** @param {string} path */
-export const socketTo = (path) => new WebSocket(`ws://${location.host}${path}`);
+export const socketTo = (path) => new WebSocket(`ws://${location.host}${withSession(path)}`);
 
 /** @param {string} text @param {string} language */
 function speak(text, language) {

@@ -1,6 +1,7 @@
 // Opening the console in another browser, here or across the local network.
 
 import { get, post } from "../lib/api.js";
+import { deviceList } from "../lib/devices.js";
 import { h } from "../lib/dom.js";
 import { copyable, qr } from "../lib/sharing.js";
 import { button, card, list, note, row, section, toggle } from "../lib/ui.js";
@@ -47,5 +48,6 @@ export default async function access(page) {
       card(copyable(links.here)),
       h("small", {}, t("Each link signs one browser in, once.", "每个链接只能用来登录一次。")),
     ),
+    section(t("Signed in", "已登录的设备"), await deviceList(page)),
   ];
 }

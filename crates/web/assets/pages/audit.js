@@ -3,8 +3,9 @@
 import { get } from "../lib/api.js";
 import { channelName } from "../lib/channels.js";
 import { fill, h } from "../lib/dom.js";
+import { downloadButton } from "../lib/files.js";
 import { coalesced } from "../lib/live.js";
-import { button, download, empty, list, row, section } from "../lib/ui.js";
+import { button, empty, list, row, section } from "../lib/ui.js";
 import { day, t, time } from "../lib/words.js";
 
 /** @import { Page } from "../app.js" */
@@ -71,7 +72,7 @@ export default async function audit(page) {
     );
   }
   const draw = coalesced(() => load([]));
-  page.actions(download("/api/audit/export", t("Export the log", "导出记录")));
+  page.actions(downloadButton("/api/audit/export", t("Export the log", "导出记录")));
   page.on("happening", ({ kind }) => kind === "ended" && draw());
   await draw();
   return view;

@@ -64,7 +64,11 @@ function conversation(page) {
       offered = closing?.choices ?? [];
     }
     log.append(
-      bubble(chosen ? { ...message, pieces: [{ kind: "text", text: chosen.label }] } : message, send),
+      bubble(
+        chosen ? { ...message, pieces: [{ kind: "text", text: chosen.label }] } : message,
+        send,
+        page.signal,
+      ),
     );
     if (message.from_owner) log.parentElement?.scrollTo(0, 0);
   }

@@ -1,6 +1,7 @@
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { pref, setPref } from "../lib/prefs.js";
+import { forgetSession } from "../lib/session.js";
 import { list, row, section } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
 
@@ -19,7 +20,7 @@ export default function more(page) {
     };
     return { title: label, end: select };
   };
-  const signOut = () => call("DELETE", "/api/session").then(() => location.reload());
+  const signOut = () => call("DELETE", "/api/session").then(forgetSession);
   const others = page.pages.filter((entry) => entry.place === "more");
   return [
     list(

@@ -29,13 +29,14 @@ const ICONS = {
 /** @param {Page} page @param {Settings} settings @param {string} name @param {boolean} running */
 function one(page, settings, name, running) {
   const { label, properties = {} } = settings.schema.properties[name];
-  const port = settings.values.console.port;
   page.title(say(label) || name);
 
-  /** @param {{ port: number, values?: Settings["values"] }} answer */
+  /** @param {import("../lib/editor.js").Saved} answer */
   function saved(answer) {
     toast(t("Saved", "已保存"));
-    if (answer.values?.console.port !== port) location.port = `${answer.port}`;
+    // Through a forwarded port, the page's own port is not the daemon's.
+    const port = answer.port === settings.port ? location.port : answer.port;
+    if (answer.sign_in) location.replace(`//${location.hostname}:${port}${answer.sign_in}${location.hash}`);
     else if (settings.channels.includes(name)) location.hash = name === "cloud" ? "cloud" : "status";
     else return page.redraw();
   }

@@ -3,6 +3,7 @@
 import { call, get } from "../lib/api.js";
 import { channelName } from "../lib/channels.js";
 import { fill, h } from "../lib/dom.js";
+import { downloadButton } from "../lib/files.js";
 import { coalesced } from "../lib/live.js";
 import { timeline } from "../lib/timeline.js";
 import {
@@ -10,7 +11,6 @@ import {
   button,
   card,
   confirm,
-  download,
   empty,
   figures,
   iconButton,
@@ -68,7 +68,7 @@ async function one(page, id) {
     view.querySelectorAll("details").forEach((details, index) => (details.open = !!opened[index]));
   });
   page.title(t("Task", "任务详情"));
-  page.actions(download(`${path}/export`, t("Export for a bug report", "导出，用于反馈问题")));
+  page.actions(downloadButton(`${path}/export`, t("Export for a bug report", "导出，用于反馈问题")));
   page.on("happening", ({ task }) => `${task}` === id && draw());
   page.on("connected", draw);
   await draw();

@@ -2,8 +2,8 @@
 
 use super::{Api, mcp};
 use crate::{
-    Console, Extension as Page,
-    http::{ApiError, Listener, Reply, TokenGuard, guarded, new_token, stored_token},
+    Console, Extension as ConsoleExtension,
+    http::{ApiError, Listener, Reply, TokenGuard, check_token_length, guarded, new_token, stored_token},
 };
 use axum::{
     Extension, Json, Router,
@@ -41,7 +41,10 @@ pub struct ApiSettings {
     pub port: u16,
     #[schemars(extend(
         "label" = ["Token", "访问令牌"],
-        "help" = ["Generated when empty. It must differ from the console's.", "留空则自动生成。不能与控制台的令牌相同。"]
+        "help" = [
+            "At least 12 characters, and not the console's. Generated when empty.",
+            "至少 12 个字符，不能与控制台的令牌相同。留空则自动生成。"
+        ]
     ))]
     pub token: Secret,
 }
@@ -81,7 +84,7 @@ impl Api {
         listening.take();
         let address = (Ipv4Addr::LOCALHOST, port.unwrap_or(settings.port)).into();
         let listener = token.and_then(|token| {
-            Listener::open("api", address, self.behind(token), &self.0.clock, &self.0.workers)
+            Listener::open("api", address, self.router(token), &self.0.clock, &self.0.workers)
         });
         match &listener {
             Ok(listener) => tracing::info!("API: http://{}", listener.address()),
@@ -92,6 +95,7 @@ impl Api {
     }
 
     pub fn token(&self, settings: &ApiSettings) -> Result<Secret, Words> {
+        check_token_length("api", &settings.token)?;
         if settings.token.is_empty() {
             stored_token(self.0.gateway.folder(), &*self.0.host, TOKEN_FILE)
         } else {
@@ -106,16 +110,16 @@ impl Api {
         listener.as_ref().map(|listener| listener.address().port()).map_err(Clone::clone)
     }
 
-    fn behind(&self, token: Secret) -> Router {
+    fn router(&self, token: Secret) -> Router {
         let guard = Arc::new(TokenGuard::new(token, self.0.clock.clone()));
         let routes = self.routes().route_service("/mcp", mcp::over_http(self.clone()));
         guarded(routes.layer(middleware::from_fn_with_state(guard, admit)).layer(Extension(self.clone())))
     }
 
-    pub fn console_page(&self) -> Page {
+    pub fn console_page(&self) -> ConsoleExtension {
         let routes =
             Router::new().route("/api/programs", get(status)).route("/api/programs/token", post(rotate));
-        Page { name: "programs", routes: routes.layer(Extension(self.clone())) }
+        ConsoleExtension { name: "programs", routes: routes.layer(Extension(self.clone())) }
     }
 }
 

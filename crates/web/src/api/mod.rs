@@ -2,12 +2,12 @@
 //! front of them, and the command line and MCP send them [`Call`]s. No tool is defined here.
 
 mod approvals;
-mod asks;
 mod calls;
 mod catalog;
 mod listening;
 pub mod mcp;
 mod openapi;
+mod questions;
 mod reads;
 mod request;
 mod tasks;
@@ -46,7 +46,7 @@ struct Shared {
     reads: Mutex<reads::Reads>,
     approvals: Mutex<approvals::Approvals>,
     tasks: Mutex<tasks::Tasks>,
-    asks: Mutex<asks::Asks>,
+    questions: Mutex<questions::Questions>,
     workers: TaskTracker,
     closed: CancellationToken,
 }
@@ -94,7 +94,7 @@ impl Api {
             reads: Mutex::default(),
             approvals: Mutex::default(),
             tasks: Mutex::default(),
-            asks: Mutex::default(),
+            questions: Mutex::default(),
             workers: TaskTracker::new(),
             closed: CancellationToken::new(),
         }))
@@ -142,8 +142,8 @@ impl Api {
                 .route("/tasks/{id}/cancel", post(tasks::cancel))
                 .route("/tasks/{id}/events", get(tasks::events))
                 .route("/tasks/{id}/answer", post(tasks::answer))
-                .route("/ask", post(asks::ask))
-                .route("/ask/{id}", get(asks::poll))
+                .route("/ask", post(questions::ask))
+                .route("/ask/{id}", get(questions::poll))
         });
         routes.clone()
     }

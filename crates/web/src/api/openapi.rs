@@ -1,7 +1,7 @@
 //! The OpenAPI document: one path for each tool that this phone offers now, and the fixed ones.
 
 use super::{
-    Api, asks, catalog,
+    Api, catalog, questions,
     request::{BLANKS, LONGEST_WAIT_SECONDS},
     tasks,
 };
@@ -56,7 +56,7 @@ fn fixed_paths() -> Value {
             "post": new("answer_task", "Answer a task that is asking", "204", None).of("id").takes(text_body(tasks::TEXT_CHARS)).0,
         },
         "/ask": {
-            "post": new("ask", "Ask the owner yes or no", "202", Some("Question")).takes(text_body(asks::TEXT_CHARS)).0,
+            "post": new("ask", "Ask the owner yes or no", "202", Some("Question")).takes(text_body(questions::TEXT_CHARS)).0,
         },
         "/ask/{id}": {"get": new("question", "The owner's answer", "200", Some("Question")).of("id").waits().0},
     })
@@ -158,7 +158,7 @@ fn schemas() -> Value {
         })),
         "Tools": object(json!({"tools": list(tool)})),
         "Task": derived::<tasks::Task>(),
-        "Question": derived::<asks::Question>(),
+        "Question": derived::<questions::Question>(),
         "Error": object(json!({"error": error})),
     })
 }

@@ -24,7 +24,7 @@ const HEAD_BYTES: usize = 64 << 10;
 /// For a request's headers to arrive, and so for an unused connection to stay.
 const HEAD_LIMIT: Duration = Duration::from_secs(30);
 /// For answers under way when the listener closes.
-const FAREWELL: Duration = Duration::from_secs(1);
+const CLOSE_GRACE: Duration = Duration::from_secs(1);
 
 /// Both ends of a request's connection, as an extension of the request.
 #[derive(Clone, Copy, Debug)]
@@ -35,8 +35,8 @@ pub struct Peer {
 
 /// What a connection keeps when it becomes a WebSocket.
 #[derive(Clone)]
-pub(super) struct Tenure {
-    pub place: Arc<OwnedSemaphorePermit>,
+pub(super) struct ConnectionSlot {
+    pub permit: Arc<OwnedSemaphorePermit>,
     pub closed: CancellationToken,
 }
 
@@ -115,15 +115,16 @@ struct Server {
 
 impl Server {
     async fn accept(self, socket: Arc<Mutex<Option<TcpListener>>>, workers: TaskTracker) {
-        let places = Arc::new(Semaphore::new(CONNECTIONS));
+        let permits = Arc::new(Semaphore::new(CONNECTIONS));
         loop {
             match poll_fn(|cx| socket.lock().as_ref().map_or(Poll::Pending, |open| open.poll_accept(cx)))
                 .await
             {
                 Ok((stream, remote)) => {
-                    if let (Ok(place), Ok(local)) = (places.clone().try_acquire_owned(), stream.local_addr())
+                    if let (Ok(permit), Ok(local)) =
+                        (permits.clone().try_acquire_owned(), stream.local_addr())
                     {
-                        workers.spawn(self.clone().serve(stream, Peer { remote, local }, place));
+                        workers.spawn(self.clone().serve(stream, Peer { remote, local }, permit));
                     }
                 }
                 Err(error) => {
@@ -134,13 +135,13 @@ impl Server {
         }
     }
 
-    async fn serve(self, stream: TcpStream, peer: Peer, place: OwnedSemaphorePermit) {
+    async fn serve(self, stream: TcpStream, peer: Peer, permit: OwnedSemaphorePermit) {
         let Self { router, clock, closed } = self;
         stream.set_nodelay(true).ok();
-        let tenure = Tenure { place: Arc::new(place), closed: closed.clone() };
+        let slot = ConnectionSlot { permit: Arc::new(permit), closed: closed.clone() };
         let service = service_fn(move |mut request: Request<Incoming>| {
             request.extensions_mut().insert(peer);
-            request.extensions_mut().insert(tenure.clone());
+            request.extensions_mut().insert(slot.clone());
             router.clone().call(request)
         });
         let mut connection = pin!(
@@ -153,7 +154,7 @@ impl Server {
         );
         if closed.run_until_cancelled(connection.as_mut()).await.is_none() {
             connection.as_mut().graceful_shutdown();
-            clock.timeout(FAREWELL, connection).await.ok();
+            clock.timeout(CLOSE_GRACE, connection).await.ok();
         }
     }
 }

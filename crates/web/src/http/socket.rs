@@ -1,7 +1,7 @@
-//! A page's WebSocket, as two queues. It ends with its listener, like any other connection.
+//! A page's WebSocket, as two queues. It ends with its listener, or when its browser is signed out.
 
-use super::{ApiError, listener::Tenure};
-use crate::Console;
+use super::{ApiError, listener::ConnectionSlot};
+use crate::{Console, sign_in::SignedIn};
 use axum::{
     body::Bytes,
     extract::Request,
@@ -25,7 +25,7 @@ use tokio_tungstenite::{
 };
 
 const MESSAGE_BYTES: usize = 64 << 10;
-const WAITING: usize = 64;
+const QUEUED_MESSAGES: usize = 64;
 
 /// Dropping `to_page` closes the socket, once all is sent.
 pub struct PageSocket<T> {
@@ -51,29 +51,33 @@ impl Console {
     {
         let key =
             request.headers().get(header::SEC_WEBSOCKET_KEY).map(|key| derive_accept_key(key.as_bytes()));
-        let (Some(key), Some(tenure)) = (key, request.extensions_mut().remove::<Tenure>()) else {
+        let (Some(key), Some(slot)) = (key, request.extensions_mut().remove::<ConnectionSlot>()) else {
             return Err(
                 words!("This address takes only a WebSocket.", "这个地址只接受 WebSocket 连接。").into()
             );
         };
+        let session = request.extensions_mut().remove::<SignedIn>();
+        let signed_out = session.map(|session| session.ended).unwrap_or_default();
         let upgraded = hyper::upgrade::on(request);
         self.spawn(async move {
             let Ok(stream) = upgraded.await else { return };
-            let ((heard, from_page), (to_page, told)) = (mpsc::channel(WAITING), mpsc::channel(WAITING));
-            let both =
-                async { tokio::join!(carry(stream, heard, told), serve(PageSocket { from_page, to_page })) };
-            tenure.closed.run_until_cancelled(both).await;
-            drop(tenure.place);
+            let (incoming, from_page) = mpsc::channel(QUEUED_MESSAGES);
+            let (to_page, outgoing) = mpsc::channel(QUEUED_MESSAGES);
+            let both = async {
+                tokio::join!(relay(stream, incoming, outgoing), serve(PageSocket { from_page, to_page }))
+            };
+            slot.closed.run_until_cancelled(signed_out.run_until_cancelled(both)).await;
+            drop(slot.permit);
         });
         let headers = [("connection", "upgrade"), ("upgrade", "websocket"), ("sec-websocket-accept", &key)];
         Ok((StatusCode::SWITCHING_PROTOCOLS, headers).into_response())
     }
 }
 
-async fn carry<T: DeserializeOwned>(
+async fn relay<T: DeserializeOwned>(
     stream: Upgraded,
-    heard: mpsc::Sender<FromPage<T>>,
-    mut told: mpsc::Receiver<Value>,
+    incoming: mpsc::Sender<FromPage<T>>,
+    mut outgoing: mpsc::Receiver<Value>,
 ) {
     let limit = Some(MESSAGE_BYTES);
     let limits =
@@ -88,12 +92,12 @@ async fn carry<T: DeserializeOwned>(
                 Message::Close(_) => return Some(()),
                 _ => continue,
             };
-            heard.send(message).await.ok();
+            incoming.send(message).await.ok();
         }
     };
     let writing = async {
-        while let Some(news) = told.recv().await {
-            out.send(Message::text(news.to_string())).await.ok()?;
+        while let Some(message) = outgoing.recv().await {
+            out.send(Message::text(message.to_string())).await.ok()?;
         }
         out.close().await.ok()
     };

@@ -14,6 +14,18 @@ const GUESSES_EACH: usize = 10;
 const GUESSES_IN_ALL: usize = 100;
 /// A token as long as ours cannot be guessed, so others' guesses need not lock its holder out.
 const UNGUESSABLE: usize = 32;
+const SHORTEST: usize = 12;
+
+/// An empty token passes, since one is then generated. `section` is where it is set.
+pub(crate) fn check_token_length(section: &str, token: &Secret) -> Result<(), Words> {
+    if token.is_empty() || token.expose().trim().chars().count() >= SHORTEST {
+        return Ok(());
+    }
+    Err(words!(
+        "`{section}.token` could be guessed. Use at least {SHORTEST} characters, or leave it empty to have one generated.",
+        "`{section}.token` 太短，容易被猜到。请至少使用 {SHORTEST} 个字符，或留空以自动生成。"
+    ))
+}
 
 pub fn new_token() -> Secret {
     hex::encode(rand::random::<[u8; UNGUESSABLE / 2]>()).into()
@@ -68,18 +80,19 @@ impl TokenGuard {
             );
             return Err(ApiError::new(StatusCode::UNAUTHORIZED, why));
         };
-        let (token, now) = (self.token(), self.clock.uptime());
+        let token = self.token();
+        let now = self.clock.uptime();
         let right = !token.is_empty() && is_token(&token, offered.trim());
         // Every app on this device may pick any loopback address.
         let from =
             request.extensions().get::<Peer>().map(|peer| peer.remote.ip()).filter(|ip| !ip.is_loopback());
         let mut wrong = self.wrong.lock();
         wrong.retain(|(at, _)| now < *at + WINDOW);
-        let spent = wrong.len() >= GUESSES_IN_ALL
+        let throttled = wrong.len() >= GUESSES_IN_ALL
             || wrong.iter().filter(|(_, ip)| *ip == from).count() >= GUESSES_EACH;
-        if right && (!spent || token.expose().len() >= UNGUESSABLE) {
+        if right && (!throttled || token.expose().len() >= UNGUESSABLE) {
             Ok(())
-        } else if spent {
+        } else if throttled {
             let why = words!("Too many wrong tokens. Wait a minute.", "令牌错误次数过多，请一分钟后再试。");
             Err(ApiError::new(StatusCode::TOO_MANY_REQUESTS, why))
         } else {

@@ -5,10 +5,10 @@ mod audit;
 mod by_hand;
 mod chat;
 mod cloud;
-mod flat;
 mod library;
 pub(crate) mod scan;
 mod schedules;
+mod setting_aliases;
 mod settings;
 mod skills;
 mod status;
@@ -27,7 +27,7 @@ pub(crate) fn all() -> Router<Console> {
         .merge(by_hand::routes())
         .merge(chat::routes())
         .merge(cloud::routes())
-        .merge(flat::routes())
+        .merge(setting_aliases::routes())
         .merge(library::routes())
         .merge(schedules::routes())
         .merge(scan::routes())

@@ -1,12 +1,12 @@
 use crate::{
     Console,
     http::{ApiError, Body, Reply},
+    sign_in::SignedIn,
 };
 use axum::{
-    Json, Router,
+    Extension, Json, Router,
     extract::{Path, State},
     http::StatusCode,
-    response::IntoResponse,
     routing::{get, post},
 };
 use serde_json::{Map, Value, json};
@@ -42,19 +42,26 @@ async fn read(State(console): State<Console>) -> Json<Value> {
         "fixed": fixed.collect::<Map<_, _>>(),
         "channels": names(&tapline_config::schema::<ChannelSettings>()).collect::<Vec<_>>(),
         "presets": PRESETS,
+        "port": console.port().ok(),
         "schema": schema,
     }))
 }
 
 async fn save(
     State(console): State<Console>,
+    session: Option<Extension<SignedIn>>,
     Body(changes): Body<Changes>,
-) -> Result<impl IntoResponse, ApiError> {
-    let token = console.token();
+) -> Reply {
+    let old_port = console.port().ok();
     console.save_settings(changes).await?;
-    // Whoever changes the token stays signed in.
-    let session = (console.token() != token).then(|| console.new_session());
-    Ok((session, Json(json!({"values": console.masked_settings(), "port": console.port().ok()}))))
+    let port = console.port().ok();
+    // A browser that has changed the token or the port must sign in again.
+    let displaced = session.is_some_and(|session| session.ended.is_cancelled() || port != old_port);
+    Ok(Json(json!({
+        "values": console.masked_settings(),
+        "port": port,
+        "sign_in": displaced.then(|| console.sign_in_path()),
+    })))
 }
 
 /// Tries a section as a form holds it, and saves nothing.

@@ -1,4 +1,4 @@
-use crate::{Console, door::LAN_IDLE_MINUTES};
+use crate::{Console, listening::LAN_IDLE_MINUTES};
 use axum::{Json, Router, extract::State, routing::get};
 use serde_json::{Map, Value, json};
 

@@ -19,13 +19,13 @@ use tapline_gateway::{Call, Command};
 use tokio::sync::watch;
 
 pub const TEXT_CHARS: usize = 500;
-const AN_HOUR: usize = 6;
+const PER_HOUR: usize = 6;
 const OPEN_MINUTES: u64 = 30;
 const CODE_LENGTH: usize = 6;
 const KEPT: usize = 50;
 
 #[derive(Default)]
-pub struct Asks {
+pub struct Questions {
     /// Each with the code that answers it, which only the owner gets.
     all: VecDeque<(String, watch::Sender<Question>)>,
     asked: Hourly,
@@ -34,12 +34,13 @@ pub struct Asks {
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct Question {
     id: String,
-    answer: Answer,
+    answer: OwnerAnswer,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Answer {
+#[schemars(rename = "Answer")]
+enum OwnerAnswer {
     Pending,
     Yes,
     No,
@@ -48,11 +49,11 @@ enum Answer {
 
 impl Question {
     fn is_closed(&self) -> bool {
-        self.answer != Answer::Pending
+        self.answer != OwnerAnswer::Pending
     }
 
     /// False if it was closed already.
-    fn close(&mut self, answer: Answer) -> bool {
+    fn close(&mut self, answer: OwnerAnswer) -> bool {
         let was_open = !self.is_closed();
         if was_open {
             self.answer = answer;
@@ -68,23 +69,25 @@ pub async fn ask(
 ) -> Result<(StatusCode, Json<Question>), ApiError> {
     let text = args.text(TEXT_CHARS)?;
     api.reach_owner()?;
-    let first = Question { id: new_token().expose().to_owned(), answer: Answer::Pending };
-    let (code, question) =
-        (new_token().expose()[..CODE_LENGTH].to_uppercase(), watch::Sender::new(first.clone()));
+    let first = Question { id: new_token().expose().to_owned(), answer: OwnerAnswer::Pending };
+    let code = new_token().expose()[..CODE_LENGTH].to_uppercase();
+    let question = watch::Sender::new(first.clone());
     {
-        let (mut asks, now) = (api.0.asks.lock(), api.0.clock.uptime());
+        let mut questions = api.0.questions.lock();
+        let now = api.0.clock.uptime();
         let why = words!(
-            "The owner can be asked {AN_HOUR} questions an hour.",
-            "每小时最多向主人提问 {AN_HOUR} 次。"
+            "The owner can be asked {PER_HOUR} questions an hour.",
+            "每小时最多向主人提问 {PER_HOUR} 次。"
         );
-        asks.asked.allow(AN_HOUR, now, why)?;
-        asks.asked.count(now);
-        asks.all.truncate(KEPT - 1);
-        asks.all.push_front((code.clone(), question.clone()));
+        questions.asked.allow(PER_HOUR, now, why)?;
+        questions.asked.count(now);
+        questions.all.truncate(KEPT - 1);
+        questions.all.push_front((code.clone(), question.clone()));
     }
     api.0.gateway.add_command(command(api.clone()));
 
-    let (lang, tag) = (Lang::of_text(text).unwrap_or(lang_of(&headers)), format!("ask-{}", first.id));
+    let lang = Lang::of_text(text).unwrap_or(lang_of(&headers));
+    let tag = format!("ask-{}", first.id);
     let title = words!("A program asks:", "有程序向你提问：");
     let how = words!(
         "Reply /answer {code} yes, or /answer {code} no, within {OPEN_MINUTES} minutes.",
@@ -107,10 +110,11 @@ pub async fn ask(
         page: "/#chat".into(),
         choices: choices(lang),
     });
-    let (clock, host) = (api.0.clock.clone(), api.0.host.clone());
+    let clock = api.0.clock.clone();
+    let host = api.0.host.clone();
     api.spawn(async move {
         Wait::minutes(OPEN_MINUTES).until(&clock, question.subscribe(), Question::is_closed).await;
-        question.send_if_modified(|question| question.close(Answer::Expired));
+        question.send_if_modified(|question| question.close(OwnerAnswer::Expired));
         host.withdraw(&tag);
     });
     Ok((StatusCode::ACCEPTED, Json(first)))
@@ -118,24 +122,24 @@ pub async fn ask(
 
 pub async fn poll(Extension(api): Extension<Api>, Path(id): Path<String>, wait: Wait) -> Reply<Question> {
     let question = {
-        let asks = api.0.asks.lock();
-        asks.all.iter().find(|(_, one)| one.borrow().id == id).map(|(_, one)| one.subscribe())
+        let questions = api.0.questions.lock();
+        questions.all.iter().find(|(_, one)| one.borrow().id == id).map(|(_, one)| one.subscribe())
     };
     Ok(Json(wait.until(&api.0.clock, question.ok_or(StatusCode::NOT_FOUND)?, Question::is_closed).await))
 }
 
 fn command(api: Api) -> Command {
     Command::new("answer", words!("Answer a program's question", "回答程序的提问"), move |_, call| {
-        std::future::ready(hear(&api, &call).map(|said| vec![call.part(&said)]))
+        std::future::ready(record_answer(&api, &call).map(|said| vec![call.part(&said)]))
     })
 }
 
-fn hear(api: &Api, call: &Call) -> Result<Words, Words> {
+fn record_answer(api: &Api, call: &Call) -> Result<Words, Words> {
     let typed = fold(&call.text);
     let (code, word) = typed.split_at_checked(CODE_LENGTH).unwrap_or_default();
     let answer = match word.trim() {
-        word if word == "是" || means_go_on(word) => Answer::Yes,
-        word if word == "否" || means_give_up(word) => Answer::No,
+        word if word == "是" || means_go_on(word) => OwnerAnswer::Yes,
+        word if word == "否" || means_give_up(word) => OwnerAnswer::No,
         _ => {
             return Err(words!(
                 "Send /answer with the code in the question, then yes or no.",
@@ -143,8 +147,8 @@ fn hear(api: &Api, call: &Call) -> Result<Words, Words> {
             ));
         }
     };
-    let asks = api.0.asks.lock();
-    let question = asks.all.iter().find(|(its, _)| its.eq_ignore_ascii_case(code));
+    let questions = api.0.questions.lock();
+    let question = questions.all.iter().find(|(its, _)| its.eq_ignore_ascii_case(code));
     if question.is_some_and(|(_, question)| question.send_if_modified(|question| question.close(answer))) {
         Ok(words!("I have passed your answer on.", "已转告你的回答。"))
     } else {

@@ -1,4 +1,4 @@
-//! `/api/llm` and `/api/channels`: the most used settings under flat names, for scripts.
+//! `/api/llm` and `/api/channels`: the most used settings under short names, for scripts.
 
 use crate::{
     Console,
@@ -9,15 +9,15 @@ use serde_json::{Map, Value};
 use tapline_base::{Words, text, words};
 use tapline_config::{Changes, Objection};
 
-/// A flat name, with its section and key.
-type Names = &'static [(&'static str, &'static str, &'static str)];
+/// An alias, with its section and key.
+type Aliases = &'static [(&'static str, &'static str, &'static str)];
 
-const LLM: Names = &[
+const LLM: Aliases = &[
     ("llmApiKey", "model", "api_key"),
     ("llmBaseUrl", "model", "base_url"),
     ("llmModelName", "model", "name"),
 ];
-const CHANNELS: Names = &[
+const CHANNELS: Aliases = &[
     ("telegramBotToken", "telegram", "token"),
     ("discordBotToken", "discord", "token"),
     ("feishuAppId", "feishu", "app_id"),
@@ -29,25 +29,25 @@ const CHANNELS: Names = &[
 ];
 
 pub fn routes() -> Router<Console> {
-    let route = |names: Names| {
-        get(move |State(console)| async move { read(&console, names) })
-            .post(move |State(console), Body(given)| write(console, names, given))
+    let route = |aliases: Aliases| {
+        get(move |State(console)| async move { read(&console, aliases) })
+            .post(move |State(console), Body(given)| write(console, aliases, given))
     };
     Router::new().route("/api/llm", route(LLM)).route("/api/channels", route(CHANNELS))
 }
 
-fn read(console: &Console, names: Names) -> Json<Value> {
+fn read(console: &Console, aliases: Aliases) -> Json<Value> {
     let settings = console.masked_settings();
-    Json(names.iter().map(|(name, section, key)| (*name, settings[section][key].clone())).collect())
+    Json(aliases.iter().map(|(name, section, key)| (*name, settings[section][key].clone())).collect())
 }
 
-async fn write(console: Console, names: Names, given: Map<String, Value>) -> Reply {
+async fn write(console: Console, aliases: Aliases, given: Map<String, Value>) -> Reply {
     let mut changes = Changes::new();
     for (name, value) in given {
         let shown = text::cut(&name, 64);
         let wrong = |why: Words| ApiError::from(why).with("field", &*shown);
-        let Some((_, section, key)) = names.iter().find(|known| known.0 == name) else {
-            let known = names.iter().map(|known| known.0).collect::<Vec<_>>().join(", ");
+        let Some((_, section, key)) = aliases.iter().find(|known| known.0 == name) else {
+            let known = aliases.iter().map(|known| known.0).collect::<Vec<_>>().join(", ");
             return Err(wrong(words!(
                 "`{shown}` is unknown. The fields are: {known}.",
                 "没有 `{shown}` 这个字段。可用的字段：{known}。"
@@ -59,14 +59,14 @@ async fn write(console: Console, names: Names, given: Map<String, Value>) -> Rep
         }
         changes.entry((*section).into()).or_default().insert((*key).into(), value);
     }
-    console.save_settings(changes).await.map_err(|objection| in_flat_names(objection, names))?;
-    Ok(read(&console, names))
+    console.save_settings(changes).await.map_err(|objection| with_aliases(objection, aliases))?;
+    Ok(read(&console, aliases))
 }
 
-fn in_flat_names(mut objection: Objection, names: Names) -> Objection {
+fn with_aliases(mut objection: Objection, aliases: Aliases) -> Objection {
     let Objection { fields, why, .. } = &mut objection;
     for said in fields.iter_mut().chain([&mut why.en, &mut why.zh]) {
-        for (name, section, key) in names {
+        for (name, section, key) in aliases {
             *said = said.replace(&format!("{section}.{key}"), name);
         }
     }

@@ -90,7 +90,7 @@ async fn links_expire_and_a_taken_port_is_not_saved() {
     let (_daemon, console) = start(home.path(), &time);
     let link = console.sign_in_link().unwrap();
     time.pass_minutes(30).await;
-    assert_eq!(client().get(link).send().await.unwrap().status(), 401);
+    assert_eq!(client().post(link.replace("/signin", "/api/signin")).send().await.unwrap().status(), 401);
 
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let changes = json!({"console": {"port": taken.local_addr().unwrap().port()}});
