@@ -24,14 +24,18 @@ const OTHER_BYTES: u64 = 4 << 20;
 /// Caches and the ring of seen ids are full by then.
 const WARM_AFTER: usize = 2_000;
 const MEMORY_SLACK_KIB: u64 = 1024;
-/// For the last replies to leave, and the daemon to give back what is free.
+/// For the last replies to leave.
 const REST: Duration = Duration::from_secs(6);
 const MOST_OPEN_FILES: usize = 100;
 const MOST_THREADS: u64 = 40;
 
 #[tokio::test]
+#[ignore = "takes minutes, since a short run could not fail; scripts/trials runs it"]
 async fn tasks_in_a_row_leave_memory_flat_and_disk_bounded() {
-    let (size, mut dice, mut crowd) = (setting("TASKS", 60), dice(), Crowd::gather().await);
+    let size = setting("TASKS", 10_000);
+    assert!(size >= 2 * WARM_AFTER, "TRIAL_TASKS must be at least {}", 2 * WARM_AFTER);
+    let mut dice = dice();
+    let mut crowd = Crowd::gather().await;
     let model = FakeModel::start(|seen| match seen.turn {
         0 => FakeReply::call("open_app", json!({"name": "Settings"})).and("tap", json!({"text": "Display"})),
         _ => FakeReply::finish(&format!("Dark theme is number {}.", seen.element("Dark theme"))),
@@ -41,9 +45,10 @@ async fn tasks_in_a_row_leave_memory_flat_and_disk_bounded() {
     crowd.wait_linked().await;
     println!("at first: {}", Gauges::read(&tapline, &daemon));
 
-    let (began, mut kinds, mut warm) = (Instant::now(), BTreeMap::new(), Vec::new());
-    let readings = READINGS.min(size.div_ceil(30));
-    for so_far in (1..=readings).map(|reading| size * reading / readings) {
+    let began = Instant::now();
+    let mut kinds = BTreeMap::new();
+    let mut warm = Vec::new();
+    for so_far in (1..=READINGS).map(|reading| size * reading / READINGS) {
         let mut heard = Instant::now();
         while crowd.orders.len() < so_far || crowd.waiting().next().is_some() {
             crowd.order(so_far, |number| {
@@ -72,9 +77,8 @@ async fn tasks_in_a_row_leave_memory_flat_and_disk_bounded() {
     let failed = crowd.orders.iter().filter(|order| order.ending != Some("Done")).count();
     println!("{size} tasks in {:.0?}, {failed} not done: {kinds:?}", began.elapsed());
     assert_eq!(failed, 0);
-    if let [first, .., last] = warm[..] {
-        assert!(last <= first + MEMORY_SLACK_KIB, "memory grew from {first} to {last} KiB");
-    }
+    let [first, .., last] = warm[..] else { panic!("too few readings of memory: {warm:?}") };
+    assert!(last <= first + MEMORY_SLACK_KIB, "memory grew from {first} to {last} KiB");
     daemon.stop().await;
 }
 
