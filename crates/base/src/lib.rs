@@ -1,6 +1,7 @@
 //! What every other crate speaks: time, host services, two-language text, secrets, message
 //! parts and atomic files. It knows nothing of phones, models or chat vendors.
 
+pub mod cards;
 mod clock;
 pub mod files;
 mod host;
@@ -15,6 +16,6 @@ pub use clock::{Clock, Elapsed, TimeSource};
 pub use host::{Awake, Desktop, Host, Notice};
 pub use message::{Choice, ChoiceStyle, File, Image, Part};
 pub use pattern::Pattern;
-pub use redact::redact;
+pub use redact::{MASK as REDACTED, redact, redact_address};
 pub use secret::Secret;
 pub use words::{Lang, Words};

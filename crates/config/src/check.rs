@@ -1,6 +1,6 @@
 //! Walks the values beside their schema: types them, unseals secrets, and notes what is wrong.
 
-use super::{closest, shape::Shape};
+use super::{closest, keys, shape::Shape};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use tapline_base::{Host, Words, words};
@@ -34,11 +34,14 @@ impl<'a> Checker<'a> {
             return self.note(words!("`{key}` must be {wanted}.", "`{key}` 必须是{wanted}。"; wanted));
         };
         *value = fitted;
+        let is_address = self.path.last().is_some_and(|key| keys::is_address(key, shape.0));
         match value {
-            Value::String(stored) if shape.get("writeOnly").is_some() => match self.host.unseal(stored) {
-                Ok(secret) => secret.expose().clone_into(stored),
-                Err(why) => self.note(why),
-            },
+            Value::String(stored) if is_address || shape.get("writeOnly").is_some() => {
+                match self.host.unseal(stored) {
+                    Ok(secret) => secret.expose().clone_into(stored),
+                    Err(why) => self.note(why),
+                }
+            }
             Value::Object(table) => {
                 // The layers merge in no fixed order, and a request's bytes should not vary.
                 table.sort_keys();

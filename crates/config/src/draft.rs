@@ -9,8 +9,8 @@ use super::{
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value, json};
-use std::{collections::BTreeMap, fs};
-use tapline_base::{Host, Secret, Words, files, text, words};
+use std::{collections::BTreeMap, fs, path::PathBuf};
+use tapline_base::{Host, REDACTED, Secret, Words, files, text, words};
 
 const VALUE_BYTES: usize = 16 << 10;
 
@@ -73,7 +73,8 @@ impl Source {
                 let field = format!("{section}.{key}");
                 let (shape, old) = (Shape(self::known(known, key, &field)?), &before[section][key]);
                 let secret = shape.get("writeOnly").is_some();
-                if secret && *value == keys::mask(old.as_str().unwrap_or_default()) {
+                let shown = keys::masked_value(key, shape.0, old);
+                if *value == shown && (secret || shown != *old) {
                     continue;
                 }
                 let wrong = |why| Objection::new(Ground::Wrong, Some(field.clone()), why);
@@ -91,7 +92,8 @@ impl Source {
                     );
                     return Err(Objection::new(Ground::Blocked, Some(field), why));
                 }
-                if let Some(plain) = value.as_str().filter(|plain| secret && !plain.is_empty()) {
+                let is_masked = keys::masked_value(key, shape.0, &value) != value;
+                if let Some(plain) = value.as_str().filter(|_| is_masked) {
                     value = host.seal(&Secret::from(plain)).map_err(blocked)?.into();
                 }
                 writes.push((section.as_str(), key.as_str(), value));
@@ -126,11 +128,19 @@ impl Source {
         }
     }
 
+    /// A kill during a save leaves a copy of the file beside it, keys and all.
+    pub fn remove_unfinished_copies(&self) {
+        files::remove_unfinished(files::folder_of(&self.real_file()));
+    }
+
+    fn real_file(&self) -> PathBuf {
+        fs::canonicalize(&self.file).unwrap_or_else(|_| self.file.clone())
+    }
+
     /// Replaces the file, or the one that it links to.
     pub fn save(&self, text: &str) -> Result<(), Words> {
-        let (file, path) =
-            (fs::canonicalize(&self.file).unwrap_or_else(|_| self.file.clone()), self.file.display());
-        files::replace(&file, text.as_bytes()).map_err(|error| {
+        let path = self.file.display();
+        files::replace(&self.real_file(), text.as_bytes()).map_err(|error| {
             words!(
                 "Cannot save {path}: {error}. Check the free space, and that this user may write to its folder.",
                 "无法保存 {path}：{error}。请检查剩余空间，以及当前用户对该文件夹是否有写入权限。"
@@ -168,7 +178,7 @@ fn accept(shape: Shape<'_>, field: &str, value: &Value) -> Result<Value, Words> 
     let Some(typed) = fitted.as_str() else { return Ok(fitted) };
     let typed = typed.trim_matches(|c: char| c.is_whitespace() || text::is_invisible(c));
     let secret = shape.get("writeOnly").is_some();
-    if secret && typed.starts_with(MASK) {
+    if secret && typed.starts_with(MASK) || field.ends_with("url") && typed.contains(REDACTED) {
         Err(words!(
             "`{field}` holds part of a masked value. Enter all of it anew.",
             "`{field}` 含有被遮盖的内容，请完整地重新输入。"

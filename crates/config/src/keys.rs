@@ -3,12 +3,13 @@
 
 use super::shape::Shape;
 use serde_json::{Map, Value};
+use tapline_base::redact_address;
 
 pub(super) const MASK: &str = "****";
 /// Of anything shorter, four characters would be too large a part.
 const LONG_ENOUGH: usize = 12;
 
-pub(super) fn mask(secret: &str) -> String {
+fn mask(secret: &str) -> String {
     match secret.chars().count() {
         0 => String::new(),
         1..LONG_ENOUGH => MASK.into(),
@@ -18,14 +19,20 @@ pub(super) fn mask(secret: &str) -> String {
 
 /// The settings with no more of any secret than its last four characters.
 pub fn masked(schema: &Value, values: &Value) -> Value {
+    masked_value("", schema, values)
+}
+
+/// An address may hold a password or a key, and is then masked and sealed like one.
+pub(super) fn masked_value(key: &str, schema: &Value, values: &Value) -> Value {
     let shape = Shape(schema);
     let inner = |keyword| shape.get(keyword).unwrap_or(&Value::Null);
     match values {
         Value::String(secret) if shape.get("writeOnly").is_some() => mask(secret).into(),
+        Value::String(address) if is_address(key, schema) => redact_address(address).into(),
         Value::Array(items) => items.iter().map(|item| masked(inner("items"), item)).collect(),
         Value::Object(table) => {
             let of = |key| inner("properties").get(key).unwrap_or(inner("additionalProperties"));
-            table.iter().map(|(key, value)| (key.clone(), masked(of(key), value))).collect()
+            table.iter().map(|(key, value)| (key.clone(), masked_value(key, of(key), value))).collect()
         }
         other => other.clone(),
     }
@@ -35,7 +42,7 @@ pub(super) fn properties(schema: &Value) -> impl Iterator<Item = (&String, &Valu
     schema["properties"].as_object().into_iter().flat_map(Map::iter)
 }
 
-fn is_address(key: &str, schema: &Value) -> bool {
+pub(super) fn is_address(key: &str, schema: &Value) -> bool {
     key == "url" || key.ends_with("_url") || schema["address"] == true
 }
 

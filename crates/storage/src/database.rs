@@ -13,6 +13,10 @@ use std::{
 use tapline_base::{Words, files, words};
 
 pub const NAME: &str = "messages";
+/// The folders of a rewrite.
+const SCRATCH: &str = "rewrite-scratch";
+const COPY: &str = "rewrite-copy";
+const REPLACED: &str = "rewrite-replaced";
 /// sled takes damage for a torn write, and quietly drops what it hit. So this key holds the number of
 /// saves and a checksum of all else, and a file of this name, written after each save, that number.
 const SAVES: &str = "saves";
@@ -40,6 +44,7 @@ pub struct Database {
 impl Database {
     /// With all that it holds. One that is damaged is set aside, and an empty one takes its place.
     pub fn open(folder: &DataFolder) -> Result<(Self, Values), Words> {
+        finish_rewrite(folder.path()).map_err(|error| cannot_use(folder.path(), error))?;
         let path = folder.subfolder(NAME)?;
         let as_found = contents(&path);
         // Some damage makes sled panic.
@@ -107,6 +112,33 @@ impl Database {
         }
     }
 
+    /// sled's log keeps removed values until their place is used again. This leaves only what is stored.
+    pub fn rewrite(&mut self) -> Result<(), Words> {
+        let folder = files::folder_of(&self.path).to_owned();
+        let written = self.write().and_then(|()| self.write_copy(&folder));
+        let finished = finish_rewrite(&folder).map_err(sled::Error::from);
+        written.and(finished).map_err(|error| cannot_use(&self.path, error))
+    }
+
+    fn write_copy(&mut self, folder: &Path) -> sled::Result<()> {
+        let (scratch, copy) = (folder.join(SCRATCH), folder.join(COPY));
+        fs::create_dir(&scratch)?;
+        let fresh = open_sled(&scratch)?;
+        for entry in self.sled.iter().flat_map(|sled| sled.iter()) {
+            let (place, piece) = entry?;
+            fresh.insert(place, piece)?;
+        }
+        fresh.flush()?;
+        // sled lets go of its file's lock only some time after it is dropped, so its files are copied.
+        fs::create_dir(&copy)?;
+        for name in ["conf", "db"] {
+            files::replace(&copy.join(name), &fs::read(scratch.join(name))?)?;
+        }
+        files::replace(&copy.join(SAVES), &fs::read(self.path.join(SAVES))?)?;
+        self.sled = None;
+        Ok(fs::rename(&self.path, folder.join(REPLACED))?)
+    }
+
     fn write(&mut self) -> sled::Result<()> {
         let sled = self.sled.take().map_or_else(|| open_sled(&self.path), Ok)?;
         let (mut batch, (before, mut checksum)) =
@@ -141,6 +173,16 @@ impl Database {
             Err(_) => files::replace(&known, &saves),
         }?)
     }
+}
+
+/// Puts a whole copy in the database's place, and removes all else that a rewrite made, also after a kill.
+fn finish_rewrite(folder: &Path) -> io::Result<()> {
+    if folder.join(REPLACED).exists() && !folder.join(NAME).exists() {
+        fs::rename(folder.join(COPY), folder.join(NAME))?;
+        File::open(folder)?.sync_all()?;
+    }
+    let left = [SCRATCH, COPY, REPLACED].map(|name| folder.join(name));
+    left.iter().filter(|path| path.exists()).try_for_each(fs::remove_dir_all)
 }
 
 fn tally(stored: Option<&[u8]>) -> sled::Result<(u64, u32)> {

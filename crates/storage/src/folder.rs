@@ -56,8 +56,10 @@ impl DataFolder {
         let path = std::path::absolute(path).map_err(unusable)?;
         let folder = Self { path, news: Arc::default(), _lock: Arc::new(lock) };
         folder.check_format().map_err(FolderError::Unusable)?;
-        // A kill may leave one behind each time.
-        folder.named(files::UNFINISHED).for_each(|path| drop(fs::remove_file(path)));
+        files::remove_unfinished(&folder.path);
+        for entry in fs::read_dir(&folder.path).map_err(unusable)?.flatten() {
+            files::remove_unfinished(&entry.path());
+        }
         Ok(folder)
     }
 

@@ -93,6 +93,13 @@ impl Store {
         self.saving()()
     }
 
+    /// Returns the blocking work that flushes, and then leaves on disk no trace of removed values.
+    pub fn purge_removed(&mut self) -> impl FnOnce() -> Result<(), Words> + use<> {
+        let save = self.saving();
+        let disk = self.disk.clone();
+        move || save().and_then(|()| disk.database.lock().rewrite())
+    }
+
     fn saving(&mut self) -> impl FnOnce() -> Result<(), Words> + use<> {
         let disk = self.disk.clone();
         disk.queued.lock().extend(std::mem::take(&mut self.writes));
@@ -172,6 +179,30 @@ mod tests {
         store.flush().await.unwrap();
         assert!(files(&temp) == saved);
         assert_eq!(open(&folder_of(&saved)).keys(""), ["a", "b"]);
+    }
+
+    #[tokio::test]
+    async fn a_purge_leaves_no_trace_of_removed_values_and_survives_a_kill() {
+        let temp = tempfile::tempdir().unwrap();
+        let holds_secret = || files(&temp).values().any(|file| file.windows(7).any(|at| at == b"hunter2"));
+        let mut store = open(&temp);
+        store.put("order", &"hunter2");
+        store.put("kept", &"x".repeat(200_000));
+        store.flush().await.unwrap();
+        store.remove("order");
+        store.flush().await.unwrap();
+        assert!(holds_secret());
+        store.purge_removed()().unwrap();
+        assert!(!holds_secret());
+
+        let killed = folder_of(&files(&temp));
+        fs::rename(killed.path().join("messages"), killed.path().join("rewrite-copy")).unwrap();
+        fs::create_dir(killed.path().join("rewrite-replaced")).unwrap();
+        assert!(open(&killed).values == store.values);
+
+        store.put("later", &1);
+        store.flush().await.unwrap();
+        assert_eq!(open(&folder_of(&files(&temp))).keys(""), ["kept", "later"]);
     }
 
     #[tokio::test]

@@ -64,18 +64,21 @@ fn tables_are_replaced_whole_and_may_hold_null() {
     }
 }
 
+struct Sealing;
+
+impl Host for Sealing {
+    fn seal(&self, secret: &Secret) -> Result<String, Words> {
+        Ok("sealed:".chars().chain(secret.expose().chars().rev()).collect())
+    }
+
+    fn unseal(&self, stored: &str) -> Result<Secret, Words> {
+        let unsealed = stored.strip_prefix("sealed:").map(|sealed| sealed.chars().rev().collect::<String>());
+        Ok(unsealed.as_deref().unwrap_or(stored).into())
+    }
+}
+
 #[test]
 fn a_secret_is_sealed_and_its_mask_changes_nothing() {
-    struct Sealing;
-    impl Host for Sealing {
-        fn seal(&self, secret: &Secret) -> Result<String, Words> {
-            Ok(secret.expose().chars().rev().collect())
-        }
-
-        fn unseal(&self, stored: &str) -> Result<Secret, Words> {
-            Ok(stored.chars().rev().collect::<String>().into())
-        }
-    }
     let first =
         draft_on(&Sealing, "", &[], json!({"model": {"api_key": KEY}, "discord": {"token": "short"}}))
             .unwrap();
@@ -168,4 +171,28 @@ proptest! {
         let draft = draft_on(&Desktop, &format!("[model]{ending}"), &[], json!({"model": {"name": name}}));
         prop_assert_eq!(draft.unwrap().settings.model.name, name);
     }
+}
+
+#[test]
+fn a_password_or_key_inside_an_address_is_masked_and_sealed() {
+    let address = "https://ann:hunter2@llm.example/v1?key=abc123";
+    let draft = draft_on(&Sealing, "", &[], json!({"model": {"base_url": address}})).unwrap();
+    assert!(!draft.text.contains("hunter2"), "{}", draft.text);
+    assert_eq!(draft.settings.model.base_url, address);
+
+    let shown = masked(&schema::<Settings>(), &json!(draft.settings))["model"]["base_url"].clone();
+    assert_eq!(shown, "https://•••@llm.example/v1?key=•••");
+    let unchanged = draft_on(&Sealing, &draft.text, &[], json!({"model": {"base_url": shown}})).unwrap();
+    assert_eq!(unchanged.text, draft.text);
+    let edited = json!({"model": {"base_url": "https://•••@other.example/v1"}});
+    assert!(draft_on(&Sealing, &draft.text, &[], edited).err().unwrap().why.en.contains("anew"));
+}
+
+#[test]
+fn a_copy_that_a_kill_left_beside_the_file_is_removed() {
+    let folder = tempfile::tempdir().unwrap();
+    let copy = folder.path().join(format!("{}x", tapline_base::files::UNFINISHED));
+    std::fs::write(&copy, KEY).unwrap();
+    Source::new(folder.path().join("channels.toml"), []).remove_unfinished_copies();
+    assert!(!copy.exists());
 }
