@@ -4,6 +4,7 @@
 //!
 //! Imports point one way: `model_loop` → `routine` → `library` → `script` → `session` → `trace`.
 
+mod adviser;
 mod library;
 mod local;
 mod model_loop;
@@ -20,6 +21,7 @@ mod task;
 mod trace;
 mod wording;
 
+pub use adviser::{ModelAdviser, try_on_known_controls};
 pub use library::{Library, Shelf};
 pub use local::{LocalModel, LocalModelSettings};
 pub use model_loop::optional_tools;
@@ -36,11 +38,12 @@ use session::{Session, TaskError};
 use std::sync::Arc;
 use tapline_base::{Part, Words, words};
 use tapline_model::Model;
-use tapline_steps::Lease;
+use tapline_steps::{Adviser, Lease};
 
 #[derive(Clone)]
 pub struct Agent {
     model: Option<Arc<dyn Model>>,
+    adviser: Option<Arc<dyn Adviser>>,
     local: Option<Arc<LocalModel>>,
     settings: AgentSettings,
     library: Option<Arc<Library>>,
@@ -50,7 +53,8 @@ pub struct Agent {
 
 impl Agent {
     pub fn new(model: Option<Arc<dyn Model>>, settings: AgentSettings) -> Self {
-        Self { model, settings, library: None, local: None, notes_given: Arc::default() }
+        let adviser = model.clone().map(|model| Arc::new(ModelAdviser::new(model, None)) as _);
+        Self { model, adviser, settings, library: None, local: None, notes_given: Arc::default() }
     }
 
     /// Without one, it neither learns nor replays routines.
@@ -63,7 +67,21 @@ impl Agent {
     #[must_use]
     pub fn with_model(&self, model: Arc<dyn Model>) -> Self {
         let library = self.library.as_ref().map(|library| library.for_stand_in());
-        Self { model: Some(model), library, ..self.clone() }
+        let adviser = Arc::new(ModelAdviser::stand_in(model.clone()));
+        Self { model: Some(model), adviser: Some(adviser), library, ..self.clone() }
+    }
+
+    /// Second opinions go to this model, once it has passed a test.
+    #[must_use]
+    pub fn with_opinions_from(self, faster: Option<Arc<dyn Model>>) -> Self {
+        let adviser = self.model.clone().map(|main| Arc::new(ModelAdviser::new(main, faster)) as _);
+        Self { adviser, ..self }
+    }
+
+    /// Who gives second opinions, if a model is set.
+    pub fn adviser(&self, tokens_left_today: Option<u64>) -> Option<Arc<dyn Adviser>> {
+        let adviser = self.adviser.clone()?;
+        Some(if tokens_left_today == Some(0) { Arc::new(adviser::OutOfTokens) } else { adviser })
     }
 
     #[must_use]
@@ -75,6 +93,7 @@ impl Agent {
     pub async fn run(&self, task: &Task, lease: &mut Lease, owner: &dyn Owner) -> Report {
         let mut session = Session::new(lease, owner, task.lang, self.settings.time_budget());
         session.lease.trust_addresses_in(&task.text);
+        session.lease.set_adviser(self.adviser(task.tokens_left_today));
         let solved = self.solve(task, &mut session).await;
         let mut report = solved.unwrap_or_else(|stop| Report::plain(false, stop.words(), task.lang));
         let notes =
@@ -99,12 +118,14 @@ impl Agent {
             return Ok(Report::plain(true, &words!("Done: {doing}.", "已完成：{doing}。"; doing), task.lang));
         }
         let chosen = skills::chosen(task, session)?;
+        session.lease.set_owner_writes_steps(true);
         if let Some(report) = script::solve(task, session).await? {
             return Ok(report);
         }
         if let Some(report) = router::solve(task, session).await? {
             return Ok(report);
         }
+        session.lease.set_owner_writes_steps(false);
         let partial_run = match &self.library {
             Some(library) => match routine::replay(task, session, library, self.model.is_some()).await? {
                 Replay::Done(report) => return Ok(report),

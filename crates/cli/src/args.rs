@@ -1,6 +1,6 @@
 //! The command line.
 
-use crate::options::Options;
+use crate::{controls::ControlsArgs, options::Options};
 use clap::{Parser, Subcommand};
 use std::path::PathBuf;
 
@@ -46,6 +46,8 @@ pub enum Command {
     Demo,
     /// Check the config, model, channels and phone, and say how to mend each
     Doctor,
+    /// Count the controls of a table that the rules and your model's second opinion misjudge
+    Controls(ControlsArgs),
     /// Get a new pairing code from the running gateway
     Pair,
     /// Get a new one-time link to the running gateway's console

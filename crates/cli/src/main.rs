@@ -7,6 +7,7 @@ mod args;
 mod car;
 mod client;
 mod commands;
+mod controls;
 mod demo;
 mod failure;
 mod heap;
@@ -44,6 +45,7 @@ fn main() -> ExitCode {
             Command::Screen { from: Some(dump), flags } => commands::screen(output, &dump, flags.json),
             Command::Screen { from: None, flags } => api_commands::screen(&options, output, &flags).await,
             Command::ApiCommand(command) => api_commands::run(&options, output, command).await,
+            Command::Controls(args) => args.run(&options, output).await,
             Command::Demo => demo::play(output).await,
             Command::Doctor => commands::doctor(&options, output).await,
             Command::Console { token } => commands::console(&options, output, token).await,

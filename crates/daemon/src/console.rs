@@ -57,7 +57,15 @@ impl Backend for Daemon {
         let (network, clock) = (&settings.network, self.clock().clone());
         if section == "model" && settings.model.is_set() {
             let model = self.gateway().metered(tapline_model::connect(&settings.model, network, clock)?);
-            return Ok(async move { Ok(tapline_model::probe(&model).await?.summary()) }.boxed());
+            let faster = settings.opinion_model(self.clock())?.map(|faster| self.gateway().metered(faster));
+            let trial = async move {
+                let found = tapline_model::probe(&model).await?.summary();
+                match faster {
+                    Some(faster) => Ok(found.then(&tapline_agent::try_on_known_controls(&faster).await?)),
+                    None => Ok(found),
+                }
+            };
+            return Ok(trial.boxed());
         }
         if section == "speech" {
             let speech = Speech::new(&settings.speech, network, clock)?;

@@ -75,6 +75,11 @@ impl Daemon {
             self.examine(words!("Phone", "手机"), self.phone()),
         );
         let mut findings = vec![Finding::new(words!("Config", "配置"), self.config_file()), model];
+        if let Ok(Some(faster)) = self.settings().opinion_model(self.clock()) {
+            let faster = self.gateway().metered(faster);
+            let check = async { Ok((Health::Good, tapline_agent::try_on_known_controls(&faster).await?)) };
+            findings.push(self.examine(words!("Second opinions", "复核"), check).await);
+        }
         if let Ok(Some(local)) = self.settings().local(self.clock()) {
             let check = async {
                 local.choose("go back", self.clock()).await?;

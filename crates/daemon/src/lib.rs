@@ -89,6 +89,7 @@ impl Daemon {
         let library = Library::new(folder.path());
         let executor = Executor::new(phone, clock.clone(), settings.tools.clone());
         executor.set_policy(settings.policy.clone());
+        executor.keep_verdicts_in(folder.path().join("verdicts.json"));
         executor.remember_typed_in(folder.path().join("typed.json"));
         let gateway = Gateway::open(Setup {
             folder,

@@ -51,6 +51,12 @@ impl Settings {
         Ok(Some(LocalModel::new(model, &self.local_model)))
     }
 
+    /// The faster model for second opinions, if one is named.
+    pub fn opinion_model(&self, clock: &Clock) -> Result<Option<Arc<dyn Model>>, Words> {
+        let connect = |settings| tapline_model::connect(&settings, &self.network, clock.clone());
+        self.model.for_opinions().map(connect).transpose()
+    }
+
     /// Takes from `old` whatever these settings leave as it was.
     pub(crate) fn build(&self, config: &Source, clock: &Clock, old: Option<&Wiring>) -> Result<Parts, Words> {
         Route::new(&self.network, &Secret::default()).map_err(|why| config.blame(&["network"], &why))?;
@@ -69,7 +75,10 @@ impl Settings {
             None => None,
         };
         let local = self.local(clock).map_err(|why| config.blame(&["local_model"], &why))?;
-        let agent = Agent::new(model.clone(), self.agent.clone()).with_local(local);
+        let faster =
+            self.opinion_model(clock).map_err(|why| config.blame(&["model", "opinion_name"], &why))?;
+        let agent = Agent::new(model.clone(), self.agent.clone());
+        let agent = agent.with_local(local).with_opinions_from(faster);
         let channels = self.channels.enabled(&self.network).into_iter().map(|plan| {
             let channel = match old.and_then(|old| old.links.built_from(&plan)) {
                 Some(unchanged) => unchanged,

@@ -66,7 +66,14 @@ impl Gateway {
     /// For steps that a door runs outside any task: an id to file them under, and their lease's sink.
     pub fn audit_alone(&self, origin: Origin) -> (TaskId, Sink) {
         let (gateway, task) = (self.clone(), self.desk().next_id());
-        (task, Arc::new(move |event| gateway.desk().audit_event(task, &origin, event)))
+        let record = move |event: &Event| {
+            let mut desk = gateway.desk();
+            if matches!(event, Event::Opinion { .. }) {
+                desk.count_usage(event);
+            }
+            desk.audit_event(task, &origin, event);
+        };
+        (task, Arc::new(record))
     }
 }
 
@@ -86,6 +93,9 @@ impl Desk<'_> {
         let what = match event {
             Event::Decided { reply, .. } => {
                 Audited::Decision { reply: brief(&without_signatures(reply).to_string()) }
+            }
+            Event::Opinion { asked, reply, .. } => {
+                Audited::Decision { reply: brief(&format!("Second opinion: {reply}\n{asked}")) }
             }
             Event::Judged { step, verdict, risk } => {
                 Audited::Verdict { step: written(step), verdict: *verdict, risk: *risk }

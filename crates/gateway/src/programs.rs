@@ -25,6 +25,12 @@ impl Gateway {
         self.desk().ask_everyone(lang, parts);
     }
 
+    /// Who gives second opinions on a program's steps, if a model is set.
+    pub fn adviser(&self) -> Option<std::sync::Arc<dyn tapline_steps::Adviser>> {
+        let desk = self.desk();
+        desk.agent.adviser(desk.tokens_left_today())
+    }
+
     /// Runs a program's step; `None` if `/stop` or [`stop`](Gateway::stop) ended it.
     pub async fn unless_stopped<T>(&self, step: impl Future<Output = T>) -> Option<T> {
         let mut stops = self.0.stops.subscribe();

@@ -27,7 +27,7 @@ impl Spent {
 
     pub(crate) fn count(&mut self, event: &Event) {
         match event {
-            Event::Decided { usage, .. } => {
+            Event::Decided { usage, .. } | Event::Opinion { usage, .. } => {
                 self.model_calls += 1;
                 self.input = self.input.saturating_add(usage.input);
                 self.cached = self.cached.saturating_add(usage.cached);
@@ -106,7 +106,7 @@ impl Desk<'_> {
     }
 
     pub fn count_usage(&mut self, event: &Event) {
-        if matches!(event, Event::Decided { .. } | Event::Done { .. }) {
+        if matches!(event, Event::Decided { .. } | Event::Opinion { .. } | Event::Done { .. }) {
             let mut usage = self.usage();
             usage.today.count(event);
             usage.ever.count(event);

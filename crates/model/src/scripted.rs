@@ -7,14 +7,25 @@ use serde_json::{Value, json};
 
 type Script = dyn FnMut(Request<'_>) -> Result<Reply, ModelError> + Send;
 
+type Opinions = dyn FnMut(&str) -> String + Send;
+
 pub struct Scripted {
     sees: bool,
     script: Mutex<Box<Script>>,
+    /// Answers requests for a second opinion, which the script never sees.
+    opinions: Mutex<Box<Opinions>>,
 }
 
 impl Scripted {
     pub fn new(script: impl FnMut(Request<'_>) -> Result<Reply, ModelError> + Send + 'static) -> Self {
-        Self { sees: true, script: Mutex::new(Box::new(script)) }
+        let opinions: Box<Opinions> = Box::new(|_| "harmless".into());
+        Self { sees: true, script: Mutex::new(Box::new(script)), opinions: Mutex::new(opinions) }
+    }
+
+    /// `reply` gets the text of each request for a second opinion. Without this, all is harmless.
+    #[must_use]
+    pub fn with_opinions(self, reply: impl FnMut(&str) -> String + Send + 'static) -> Self {
+        Self { opinions: Mutex::new(Box::new(reply)), ..self }
     }
 
     #[must_use]
@@ -34,6 +45,9 @@ impl Model for Scripted {
     }
 
     async fn ask(&self, request: Request<'_>) -> Result<Reply, ModelError> {
+        if request.asks_for_opinion() {
+            return Ok(Reply { text: (self.opinions.lock())(&request.newest_text()), ..Reply::default() });
+        }
         (self.script.lock())(request)
     }
 }
@@ -54,6 +68,11 @@ impl Reply {
 }
 
 impl Request<'_> {
+    /// For stand-ins, which answer these apart from their scripts.
+    pub fn asks_for_opinion(&self) -> bool {
+        self.tools.is_empty() && self.system.starts_with("Second opinion")
+    }
+
     /// What was added since the model last spoke.
     pub fn newest(&self) -> Vec<&Content> {
         let since =

@@ -36,6 +36,15 @@ pub struct ModelSettings {
     ))]
     pub name: String,
     #[schemars(extend(
+        "label" = ["Faster model for second opinions", "用于复核的更快模型"],
+        "advanced" = true,
+        "help" = [
+            "Another model at the same address, to judge controls that the rules do not know. It is used only if it passes a test on known controls.",
+            "同一接口下的另一个模型，用于判断规则不认识的控件。通过已知控件测试后才会启用。"
+        ]
+    ))]
+    pub opinion_name: String,
+    #[schemars(extend(
         "label" = ["Stream answers", "流式输出"],
         "advanced" = true,
         "help" = ["Turn it off only if the server cannot stream.", "仅在服务不支持流式输出时关闭。"]
@@ -101,6 +110,7 @@ impl Default for ModelSettings {
             base_url: OPENAI.into(),
             api_key: Secret::default(),
             name: String::new(),
+            opinion_name: String::new(),
             stream: true,
             vision: Vision::Auto,
             temperature: None,
@@ -116,6 +126,11 @@ impl Default for ModelSettings {
 impl ModelSettings {
     pub fn is_set(&self) -> bool {
         !self.name.trim().is_empty()
+    }
+
+    /// Those of the faster model for second opinions, if one is named.
+    pub fn for_opinions(&self) -> Option<Self> {
+        Some(Self { name: self.opinion_name.clone(), ..self.clone() }).filter(Self::is_set)
     }
 }
 

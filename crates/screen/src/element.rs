@@ -25,6 +25,9 @@ pub struct Element {
     pub disabled: bool,
     pub focused: bool,
     pub selected: bool,
+    /// Something above hides all of it.
+    #[serde(skip)]
+    pub covered: bool,
     #[serde(skip)]
     pub(crate) place: usize,
     /// The part to tap if it is free, such as a row's switch.

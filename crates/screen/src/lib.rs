@@ -3,6 +3,7 @@
 
 mod canvas;
 mod captions;
+mod cover;
 mod dump;
 mod element;
 mod find;

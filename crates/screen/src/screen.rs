@@ -1,6 +1,6 @@
 use crate::{
-    Element, Tree, WindowKind, captions::lend_captions, element::Role, gather::gather, layout::Layout,
-    line::line,
+    Element, Tree, WindowKind, captions::lend_captions, cover::Layers, element::Role, gather::gather,
+    layout::Layout, line::line, touch::is_hidden_by,
 };
 use serde::Serialize;
 use std::fmt::Write;
@@ -17,6 +17,8 @@ pub struct Screen {
     tree: Tree,
     #[serde(skip)]
     pub(crate) layout: Layout,
+    #[serde(skip)]
+    pub(crate) layers: Layers,
 }
 
 impl Screen {
@@ -26,13 +28,19 @@ impl Screen {
         let mut elements = gather(&tree, &layout, &nodes);
         lend_captions(&mut elements, &layout, &nodes);
         let area = tree.area();
+        let layers = Layers::of(&layout, &nodes, &elements);
+        let shown = elements.iter().take(MAX_LINES);
+        let mut hidden =
+            Vec::from_iter(shown.map(|e| is_hidden_by(e.bounds, layers.over(&layout, &elements, e))))
+                .into_iter();
         for (element, n) in elements.iter_mut().zip(1..) {
             element.n = n;
             let above = &tree.windows[layout[element.place].window + 1..];
-            let covered = above.iter().any(|window| window.bounds.encloses(element.bounds));
-            element.line = line(element, nodes[element.place], area, covered);
+            element.covered = hidden.next() == Some(true)
+                || above.iter().any(|window| window.bounds.encloses(element.bounds));
+            element.line = line(element, nodes[element.place], area, element.covered);
         }
-        Self { text: text(&tree, &elements), elements, tree, layout }
+        Self { text: text(&tree, &elements), elements, tree, layout, layers }
     }
 
     /// One numbered line for each element, then any notes in brackets.

@@ -12,14 +12,38 @@ impl Screen {
         let there = |element: &&Element| {
             element.bounds.contains(point)
                 && window.is_none_or(|top| self.layout[element.place].window >= top)
+                && !self.layers.panels_over(&self.layout, element).any(|panel| panel.contains(point))
         };
         self.elements().iter().filter(there).reduce(|top, next| if self.wins(next, top) { next } else { top })
     }
 
-    /// A point of the element that is free of other controls and of windows above it.
+    /// The controls there that are drawn after the one that seems to be on top, if the order of
+    /// drawing is in doubt. Any of them may get the touch.
+    pub fn may_lie_on_top(&self, point: Point) -> impl Iterator<Item = &Element> {
+        let hit = self.element_at(point);
+        self.elements().iter().filter(move |other| {
+            other.role == Role::Control
+                && !other.texts.is_empty()
+                && other.bounds.contains(point)
+                && hit.is_some_and(|hit| self.layers.is_later(&self.layout, other.place, hit.place))
+        })
+    }
+
+    /// The bounds of the nearest list or scrolling view that it is in.
+    pub fn list_around(&self, element: &Element) -> Option<Rect> {
+        Some(self.layout[self.layout.spots.get(element.place)?.list?].rect)
+    }
+
+    pub fn is_in_web_view(&self, element: &Element) -> bool {
+        let mut web_views = self.tree().nodes().filter(|node| node.class.ends_with("WebView"));
+        web_views.any(|view| view.walk().any(|node| node.handle == element.handle))
+    }
+
+    /// A point of the element that is free of other controls, and of panels and windows above it.
     pub fn tap_point(&self, element: &Element) -> Option<Point> {
         let window = self.layout.spots.get(element.place)?.window;
         let windows = self.tree().windows.iter().skip(window + 1).map(|window| window.bounds);
+        let above = self.layers.over(&self.layout, self.elements(), element);
         let others: Vec<&Element> = (self.elements().iter())
             .filter(|other| other.place != element.place && other.bounds.overlaps(element.bounds))
             .filter(|other| self.layout[other.place].window == window && other.role != Role::List)
@@ -41,7 +65,8 @@ impl Screen {
                 true => wary || catches(other) || element.role == Role::Control,
                 false => wary && other.role == Role::Control && !other.bounds.encloses(element.bounds),
             });
-            let obstacles = windows.clone().chain(in_the_way.map(|other| other.bounds));
+            let obstacles =
+                windows.clone().chain(above.iter().copied()).chain(in_the_way.map(|other| other.bounds));
             let aim = element.aim.intersection(element.bounds);
             aim.into_iter()
                 .chain([element.bounds])
@@ -59,14 +84,23 @@ impl Screen {
             Role::Text => 3,
             Role::Control => 4,
         };
-        match () {
-            () if at.window != other.window => at.window > other.window,
-            () if rank(a) != rank(b) => rank(a) > rank(b),
-            () if self.layout.holds(b.place, a.place) => true,
-            () if self.layout.holds(a.place, b.place) => false,
-            () if self.floats(a, b) || self.floats(b, a) => self.floats(a, b),
-            () => (b.bounds.area(), a.place) > (a.bounds.area(), b.place),
+        if at.window != other.window {
+            return at.window > other.window;
         }
+        let covers = |over, under| self.layers.control_covers(&self.layout, over, under);
+        if covers(a, b) || covers(b, a) {
+            return covers(a, b);
+        }
+        if rank(a) != rank(b) {
+            return rank(a) > rank(b);
+        }
+        if self.layout.holds(b.place, a.place) || self.layout.holds(a.place, b.place) {
+            return a.place > b.place;
+        }
+        if self.floats(a, b) || self.floats(b, a) {
+            return self.floats(a, b);
+        }
+        (b.bounds.area(), a.place) > (a.bounds.area(), b.place)
     }
 
     /// A bar or button that follows a list, and is no part of it, floats over it. A strip within a
@@ -80,6 +114,10 @@ impl Screen {
                     && own.is_none_or(|own| layout[list].large && layout.holds(own, list))
             })
     }
+}
+
+pub fn is_hidden_by(area: Rect, above: Vec<Rect>) -> bool {
+    !above.is_empty() && free_points(area, above.into_iter()).next().is_none()
 }
 
 /// The centres of what is left of `area`, the roomiest first.

@@ -2,9 +2,11 @@
 //! recordings. They know nothing of tools or models, and are never part of the APK.
 
 pub mod conformance;
+mod control_table;
 mod recorded;
 mod saved;
 mod simulated;
 
+pub use control_table::TableControl;
 pub use recorded::RecordedPhone;
 pub use simulated::{Fault, SimPhone};

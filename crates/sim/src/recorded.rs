@@ -101,6 +101,17 @@ impl RecordedPhone {
         Ok(Self { steps, lang, packages, log: data_dir.join("recorded.jsonl"), progress: Mutex::default() })
     }
 
+    /// One that stays on this screen.
+    pub fn showing(tree: Tree, data_dir: &Path) -> Self {
+        Self {
+            packages: tree.windows.iter().map(|window| window.package.clone()).collect(),
+            steps: vec![(tree, Recorded::Anything)],
+            lang: Lang::En,
+            log: data_dir.join("recorded.jsonl"),
+            progress: Mutex::default(),
+        }
+    }
+
     /// Which screen it shows, counted from 0.
     pub async fn position(&self) -> usize {
         self.progress.lock().await.step

@@ -16,6 +16,8 @@ pub enum Event {
     Shown { text: String, image: bool },
     /// The model's reply, as received.
     Decided { reply: Value, usage: Tokens, ms: u64 },
+    /// A request for a second opinion has ended. `reply` is empty if none came.
+    Opinion { asked: String, reply: String, usage: Tokens, ms: u64 },
     /// The step's target is known and it is about to run. `doing` is untrusted text.
     Resolved { step: Step, doing: Words, target: Option<TargetRecord> },
     /// What the policy made of a step that would act.

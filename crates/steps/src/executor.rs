@@ -1,6 +1,6 @@
 use crate::{
     Lease, Sink, Step, Tool, ToolInfo, ToolSettings,
-    policy::PolicyState,
+    policy::{PolicyState, Verdicts},
     tool::{Entry, Registered},
     tools,
     typed_text::TypedTexts,
@@ -18,6 +18,7 @@ pub struct Executor {
     pub(crate) clock: Clock,
     pub(crate) settings: RwLock<ToolSettings>,
     pub(crate) policy: Mutex<PolicyState>,
+    pub(crate) verdicts: Mutex<Verdicts>,
     pub(crate) typed: Mutex<TypedTexts>,
     /// The fingerprint of the last screen, if it stayed blank for as long as it was waited for.
     blank: Mutex<Option<u64>>,
@@ -35,6 +36,7 @@ impl Executor {
             clock,
             settings: RwLock::new(settings),
             policy: Mutex::default(),
+            verdicts: Mutex::default(),
             typed: Mutex::default(),
             blank: Mutex::default(),
             holder: Mutex::default(),

@@ -1,8 +1,10 @@
 //! The right to act, and the way of a step: resolve, judge, act, settle, record.
 
 use crate::{
-    Concern, Event, Executor, Sink, Step, StepError, StepOutput, admission::Admission,
-    policy::TrustedAddresses, target::Target,
+    Concern, Event, Executor, Sink, Step, StepError, StepOutput,
+    admission::Admission,
+    policy::{ApprovedDeed, Opinions, READ_NOTIFICATIONS, Trust},
+    target::Target,
 };
 use std::{any::Any, sync::Arc, time::Duration};
 use tapline_base::{Clock, Image, Words};
@@ -15,13 +17,14 @@ const FRESH_FOR: Duration = Duration::from_millis(100);
 
 pub struct Lease {
     pub(crate) executor: Arc<Executor>,
-    events: Sink,
+    pub(crate) events: Sink,
     device: Option<Device>,
     pub(crate) admission: Admission,
     in_picture_frame: bool,
     pub(crate) screens: ScreenState,
     pub(crate) current: CurrentStep,
-    pub(crate) trust: TrustedAddresses,
+    pub(crate) opinions: Opinions,
+    pub(crate) trust: Trust,
     pub(crate) limits: Vec<crate::ToolLimit>,
     pub(crate) waited: Duration,
     attached: Option<Arc<dyn Any + Send + Sync>>,
@@ -45,6 +48,8 @@ pub(crate) struct CurrentStep {
     pub step: Step,
     /// What the owner has allowed it.
     pub approved: Option<Concern>,
+    /// Its approved action, which may cover a confirmation on the next screen.
+    pub deed: Option<ApprovedDeed>,
     /// What it said it would do.
     pub announced: Option<Words>,
     pub target: Option<Target>,
@@ -83,7 +88,8 @@ impl Lease {
             in_picture_frame: false,
             screens: ScreenState::default(),
             current: CurrentStep::default(),
-            trust: TrustedAddresses::default(),
+            opinions: Opinions::default(),
+            trust: Trust::default(),
             limits: Vec::new(),
             waited: Duration::ZERO,
             attached: None,
@@ -169,7 +175,9 @@ impl Lease {
         let call = self.executor.tool(&step.tool)?.read(step)?;
         self.check_tool_limits(step).await?;
         self.judge_tool(step, call.acts())?;
-        call.execute(self).await
+        let output = call.execute(self).await?;
+        self.note_what_was_read(step);
+        Ok(output)
     }
 
     pub(crate) fn announce(&mut self, doing: &Words) {
@@ -225,6 +233,7 @@ impl Lease {
             None
         };
         self.use_numbers_of(&screen);
+        self.trust.exposure.note_screen(&screen);
         self.screens.latest = None;
         Ok(View { screen, picture })
     }
@@ -262,13 +271,36 @@ impl Lease {
                 // Someone who only looked, such as the console, has made the handles old.
                 Err(PhoneError::Stale) => {
                     let now = self.screen().await?;
+                    self.judge_anew(&planned, &now).await?;
                     self.act(&retargeted(action, target, &now), &now).await?
                 }
                 acted => acted?,
             };
         }
+        self.trust.last_deed = self.current.deed.take();
         let changed = after.tree().fingerprint() != before.tree().fingerprint();
         Ok(StepOutput { doing: planned.doing, changed: Some(changed), ..StepOutput::default() })
+    }
+
+    /// The target is the same element, but what is around it may no longer be.
+    async fn judge_anew(&mut self, planned: &PlannedActions, now: &Arc<Screen>) -> Result<(), StepError> {
+        let target = match &planned.target {
+            Some(target) => Some(target.found_on(now).ok_or(PhoneError::Stale)?),
+            None => None,
+        };
+        let anew = PlannedActions { doing: planned.doing.clone(), target, actions: planned.actions.clone() };
+        self.judge(&anew, now).await
+    }
+
+    /// For the tools whose findings reach the model apart from a view.
+    fn note_what_was_read(&mut self, step: &Step) {
+        match (&*step.tool, &self.screens.latest) {
+            ("get_screen_info" | "find_node_info", Some((screen, _))) => {
+                self.trust.exposure.note_screen(screen)
+            }
+            (READ_NOTIFICATIONS | "list_files", _) => self.trust.exposure.note_other_source(),
+            _ => {}
+        }
     }
 
     async fn act(&mut self, action: &Action, before: &Screen) -> Result<Arc<Screen>, PhoneError> {

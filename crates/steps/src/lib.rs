@@ -21,7 +21,10 @@ mod typed_text;
 pub use event::{Event, Sink, TargetRecord, Tokens};
 pub use executor::Executor;
 pub use lease::{Lease, View};
-pub use policy::{Approval, Concern, PolicySettings, Risk, Signals, Verdict};
+pub use policy::{
+    Adviser, Approval, Concern, JudgedControl, Opinion, OpinionRequest, PolicySettings, Risk, Signals,
+    StoredVerdict, Verdict,
+};
 pub use private_apps::PrivateAppAccess;
 pub use settings::ToolSettings;
 pub use step::{Step, StepError, StepOutput};

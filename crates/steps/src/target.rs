@@ -11,7 +11,7 @@ use tapline_base::{
     words,
 };
 use tapline_phone::NodeRef;
-use tapline_screen::{Element, Miss, Point, Rect, Screen, Selector};
+use tapline_screen::{Element, Miss, Point, Rect, Screen, Selector, Size};
 
 const LABEL_CHARS: usize = 60;
 /// Half the width of a fingertip, in pixels.
@@ -59,14 +59,12 @@ impl Target {
     }
 
     pub fn area(&self) -> Rect {
-        let Point { x, y } = self.at;
-        let finger = Rect::new(x - FINGER, y - FINGER, x + FINGER, y + FINGER);
+        let finger = fingertip(self.at);
         self.element.as_ref().filter(|element| !element.scrollable).map_or(finger, |element| element.bounds)
     }
 
     pub fn name(&self) -> Words {
-        let Point { x, y } = self.at;
-        self.element.as_ref().map_or_else(|| Words::same(format!("({x}, {y})")), name_of)
+        describe_control(self.element.as_ref(), self.at, self.screen.tree().size)
     }
 
     pub fn record(&self) -> crate::TargetRecord {
@@ -80,6 +78,37 @@ impl Target {
         let generation = self.screen.tree().generation;
         self.element.as_ref().map(|element| NodeRef { generation, handle: element.handle, at: self.at })
     }
+}
+
+pub fn fingertip(Point { x, y }: Point) -> Rect {
+    Rect::new(x - FINGER, y - FINGER, x + FINGER, y + FINGER)
+}
+
+/// For the owner, to whom an element's number means nothing.
+pub fn describe_control(element: Option<&Element>, at: Point, display: Size) -> Words {
+    let (place, Point { x, y }) = (whereabouts(at, display), at);
+    match element {
+        Some(element) if !element.label().is_empty() => quoted(element.label()),
+        Some(field) if field.editable => words!("the field at the {place}", "{place}的输入框"; place),
+        Some(switch) if switch.checked.is_some() => {
+            words!("the switch at the {place}", "{place}的开关"; place)
+        }
+        Some(button) if !button.scrollable => {
+            words!("the unlabelled button at the {place}", "{place}没有文字的按钮"; place)
+        }
+        _ => words!("the spot at the {place} ({x}, {y})", "{place}的位置 ({x}, {y})"; place),
+    }
+}
+
+pub fn whereabouts(at: Point, display: Size) -> Words {
+    const NAMES: [[(&str, &str); 3]; 3] = [
+        [("top left", "左上角"), ("top", "顶部"), ("top right", "右上角")],
+        [("left", "左侧"), ("centre", "中间"), ("right", "右侧")],
+        [("bottom left", "左下角"), ("bottom", "底部"), ("bottom right", "右下角")],
+    ];
+    let third = |at: i32, whole: u32| (i64::from(at) * 3 / i64::from(whole.max(1))).clamp(0, 2) as usize;
+    let (en, zh) = NAMES[third(at.y, display.height)][third(at.x, display.width)];
+    Words { en: en.into(), zh: zh.into() }
 }
 
 pub fn name_of(element: &Element) -> Words {

@@ -68,6 +68,7 @@ pub async fn solve(
         skills,
         spent: Usage::default(),
         blind: false,
+        expects_steps: !partial_run.is_some_and(PartialRun::left_only_the_answer),
     };
     model_loop
         .run(partial_run.map(Batch::after).unwrap_or_default())
@@ -88,6 +89,8 @@ struct ModelLoop<'a, 'd> {
     spent: Usage,
     /// The screen last shown had nothing to read, and the model could not be sent a picture.
     blind: bool,
+    /// False while the model has only an answer to read, for which no opinion is needed.
+    expects_steps: bool,
 }
 
 impl ModelLoop<'_, '_> {
@@ -175,6 +178,10 @@ impl ModelLoop<'_, '_> {
             self.session.trace.discard(NotLearnable::OwnerTookPart);
             self.session.hand_over(StepError::protected_window().words().clone()).await?;
         };
+        if self.expects_steps {
+            self.session.lease.ask_opinions_ahead(&view).await;
+        }
+        self.expects_steps = true;
         let frame = self.session.lease.frame(view.screen.tree().size).size();
         let mut text = prompt::screen(&view.screen, frame);
         let picture = match view.picture {

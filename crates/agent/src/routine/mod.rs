@@ -124,6 +124,10 @@ fn listed(done: &[Words]) -> Words {
 }
 
 impl PartialRun {
+    pub fn left_only_the_answer(&self) -> bool {
+        self.mismatch.is_none()
+    }
+
     /// For the model.
     pub fn note(&self) -> String {
         match &self.mismatch {

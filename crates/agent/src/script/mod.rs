@@ -172,6 +172,8 @@ pub(crate) async fn solve(task: &Task, session: &mut Session<'_>) -> Result<Opti
             "这是一个例程，需要 {{{slot}}} 的值。请直接发送它对应的请求。"
         )));
     }
+    // A model chose the steps of a routine, also when the owner runs it by its text.
+    session.lease.set_owner_writes_steps(!script.is_routine());
     let mut run = ScriptRunner::new(&script, session, Vec::new());
     let outcome = run.run(false).await;
     let count = run.done.len();

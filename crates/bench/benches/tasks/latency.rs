@@ -28,7 +28,7 @@ pub async fn measure(targets: &mut Targets) {
     println!("Reading {ROUTINES} routines, beside the start: {:.1?}", clock.since(began));
 
     let sim = SimPhone::new(clock.clone()).instant();
-    let mut rig = Rig::new(Watched::simulated(&sim, &clock), None, library);
+    let mut rig = Rig::new(Watched::simulated(&sim, &clock), None, library, None);
     for solver in ["router", "routine"] {
         let mut times: Vec<Duration> = Vec::new();
         for n in 0..ORDERS {

@@ -15,10 +15,11 @@ use clap::Parser;
 use meter::{CACHES, Cache, Cost, NO_CACHE};
 use model::Manner;
 use peers::{APKCLAW, POKECLAW, Peer};
-use runs::{Replayed, Run};
+use runs::{Learned, Replayed, Run};
 use std::{
     path::{Path, PathBuf},
     process::ExitCode,
+    time::Duration,
 };
 use task::Task;
 
@@ -61,9 +62,9 @@ async fn simulated(targets: &mut Targets, chart: Option<&Path>) {
     let tasks = Task::simulated();
     let (mut single, mut batched, mut again) = (Vec::new(), Vec::new(), Vec::new());
     for task in &tasks {
-        single.push(runs::simulated(task, Manner::OneStep, NO_CACHE, &[]).await);
-        let first = runs::simulated(task, Manner::Batches, NO_CACHE, &[]).await;
-        again.push(runs::simulated(&task.again(), Manner::Batches, NO_CACHE, &first.routines).await);
+        single.push(runs::simulated(task, Manner::OneStep, NO_CACHE, &Learned::default()).await);
+        let first = runs::simulated(task, Manner::Batches, NO_CACHE, &Learned::default()).await;
+        again.push(runs::simulated(&task.again(), Manner::Batches, NO_CACHE, &first.learned).await);
         batched.push(first);
     }
     let any: &dyn Fn(&Task) -> bool = &|_| true;
@@ -85,7 +86,7 @@ async fn simulated(targets: &mut Targets, chart: Option<&Path>) {
     for cache in CACHES {
         let mut costs = Vec::new();
         for task in &tasks {
-            costs.push(runs::simulated(task, Manner::Batches, cache, &[]).await.cost);
+            costs.push(runs::simulated(task, Manner::Batches, cache, &Learned::default()).await.cost);
         }
         print_cache(
             cache,
@@ -129,15 +130,33 @@ async fn simulated(targets: &mut Targets, chart: Option<&Path>) {
     );
     let early = waits.filter(|wait| wait.is_none()).count();
     targets.at_most(&format!("screens read too early, of {}", early + waited.len()), early as f64, 0.0);
+    opinions(targets, &tasks, &batched).await;
     disturbed(targets, &tasks, &batched).await;
+}
+
+/// What second opinions add to a first run, with no stored verdicts, and to the same request again.
+async fn opinions(targets: &mut Targets, tasks: &[Task], first: &[Run]) {
+    let (mut without, mut repeated) = (Duration::ZERO, 0);
+    for (task, first) in tasks.iter().zip(first) {
+        without += runs::time_with_instant_opinions(task).await;
+        repeated += runs::simulated(task, Manner::Batches, NO_CACHE, &first.learned).await.cost.opinions;
+    }
+    let cost: Cost = first.iter().map(|run| run.cost).sum();
+    targets.at_most("tokens that opinions add to a first run", cost.share_added_by_opinions(), 0.15);
+    targets.at_most(
+        "time that opinions add to a first run",
+        cost.total.div_duration_f64(without) - 1.0,
+        0.15,
+    );
+    targets.at_most("opinions when the same request is repeated", repeated.into(), 0.0);
 }
 
 async fn disturbed(targets: &mut Targets, tasks: &[Task], first: &[Run]) {
     let (mut shuffled, mut popped) = (Vec::new(), Vec::new());
     for (task, first) in tasks.iter().zip(first).filter(|(task, _)| task.is_routine()) {
-        shuffled.push(runs::disturbed(&task.again(), &first.routines, None, tasks).await);
+        shuffled.push(runs::disturbed(&task.again(), &first.learned, None, tasks).await);
         for at in [1, task.steps.len() / 2 + 1, task.steps.len()] {
-            popped.push(runs::disturbed(&task.again(), &first.routines, Some(at), tasks).await);
+            popped.push(runs::disturbed(&task.again(), &first.learned, Some(at), tasks).await);
         }
     }
     println!("\n| disturbed replays | ran whole | handed over | wrong |\n|---|---|---|---|");
@@ -183,6 +202,7 @@ async fn recorded(targets: &mut Targets, folder: &Path) {
         targets.at_most("episodes not followed to their end", (ours.tasks - ours.done).into(), 0.0);
         let share = ours.text as f64 / apkclaw.text.min(pokeclaw.text) as f64;
         targets.at_most("text tokens of the episodes / leanest peer's", share, 0.42);
+        targets.at_most("tokens that opinions add to the episodes", ours.share_added_by_opinions(), 0.15);
         print_cache_heading("one step a call");
     }
 }
@@ -193,17 +213,20 @@ fn modelled(peer: &Peer, cache: Cache, tasks: &[Task], runs: &[Run], of: &dyn Fn
 }
 
 fn print_costs(title: &str, rows: &[(&str, &str, Cost)]) {
-    println!("\n| {title}, mean | done | model calls | text tokens | image tokens | waiting, s | total, s |");
-    println!("|---|---|---|---|---|---|---|");
+    println!(
+        "\n| {title}, mean | done | model calls | of them opinions | text tokens | image tokens | waiting, s | total, s |"
+    );
+    println!("|---|---|---|---|---|---|---|---|");
     for (name, remark, cost) in rows {
         let done =
             if *remark == "modelled" { "assumed".into() } else { format!("{}/{}", cost.done, cost.tasks) };
         let (calls, text, pictures) =
             (cost.each(cost.calls), cost.each(cost.text as f64), cost.each(cost.pictures as f64));
+        let opinions = cost.each(cost.opinions);
         let [waiting, total] =
             [cost.total - cost.thinking, cost.total].map(|time| cost.each(time.as_secs_f64()));
         println!(
-            "| {name}, {remark} | {done} | {calls:.1} | {text:.0} | {pictures:.0} | {waiting:.1} | {total:.1} |"
+            "| {name}, {remark} | {done} | {calls:.1} | {opinions:.1} | {text:.0} | {pictures:.0} | {waiting:.1} | {total:.1} |"
         );
     }
 }

@@ -33,7 +33,10 @@ pub const CACHES: [Cache; 3] = [
 pub struct Cost {
     pub tasks: u32,
     pub done: u32,
+    /// Second opinions count here, and in the tokens and times below.
     pub calls: u32,
+    pub opinions: u32,
+    pub opinion_tokens: u64,
     pub text: u64,
     pub pictures: u64,
     /// In tokens of plain input.
@@ -56,6 +59,19 @@ impl Cost {
         (Usage { input, cached, output: 0 }, time)
     }
 
+    /// It takes as long as any call, but mostly beside one, so only the task's total shows its time.
+    fn opinion(&mut self, cache: Cache, text: u64, pictures: u64) -> (Usage, Duration) {
+        let (usage, time) = self.call(cache, text, pictures, 0);
+        self.thinking -= time;
+        self.opinions += 1;
+        self.opinion_tokens += usage.input;
+        (usage, time)
+    }
+
+    pub fn share_added_by_opinions(&self) -> f64 {
+        self.opinion_tokens as f64 / (self.text + self.pictures - self.opinion_tokens) as f64
+    }
+
     pub fn each(&self, sum: impl Into<f64>) -> f64 {
         sum.into() / f64::from(self.tasks)
     }
@@ -67,6 +83,8 @@ impl std::iter::Sum for Cost {
             tasks: a.tasks + b.tasks,
             done: a.done + b.done,
             calls: a.calls + b.calls,
+            opinions: a.opinions + b.opinions,
+            opinion_tokens: a.opinion_tokens + b.opinion_tokens,
             text: a.text + b.text,
             pictures: a.pictures + b.pictures,
             billed: a.billed + b.billed,
@@ -88,6 +106,8 @@ pub struct Metered {
     model: Scripted,
     clock: Clock,
     cache: Cache,
+    /// For the comparison that shows how much time opinions add.
+    pub instant_opinions: bool,
     pub state: Mutex<State>,
 }
 
@@ -101,11 +121,16 @@ pub struct State {
 
 impl Metered {
     pub fn new(model: Scripted, clock: Clock, cache: Cache) -> Self {
-        Self { model, clock, cache, state: Mutex::default() }
+        Self { model, clock, cache, instant_opinions: false, state: Mutex::default() }
     }
 
     fn count(&self, request: Request) -> (Usage, Duration) {
         let state = &mut *self.state.lock();
+        if request.asks_for_opinion() {
+            let (text, pictures) = size(&request.turns[0]);
+            let (usage, time) = state.cost.opinion(self.cache, tokens(request.system) + text, pictures);
+            return (usage, if self.instant_opinions { Duration::ZERO } else { time });
+        }
         let tools = request.tools.iter().map(|tool| json!({"type": "function", "function": tool}));
         state.prompt = tokens(request.system) + tokens(&Value::from_iter(tools).to_string());
         let sizes: Vec<_> = request.turns.iter().map(size).collect();

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use bytes::Bytes;
 use parking_lot::Mutex;
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{convert::Infallible, path::Path, sync::Arc, time::Duration};
 use tapline_agent::{Agent, Library};
 use tapline_base::{Clock, Desktop, Part};
 use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Sender};
@@ -40,7 +40,12 @@ pub struct Ran {
 }
 
 impl Rig {
-    pub fn new(phone: Watched, model: Option<Arc<dyn Model>>, library: Arc<Library>) -> Self {
+    pub fn new(
+        phone: Watched,
+        model: Option<Arc<dyn Model>>,
+        library: Arc<Library>,
+        verdicts: Option<&Path>,
+    ) -> Self {
         let (data, clock, phone) = (tempfile::tempdir().unwrap(), phone.clock.clone(), Arc::new(phone));
         let gateway = Gateway::open(Setup {
             folder: DataFolder::open(data.path()).unwrap(),
@@ -51,6 +56,7 @@ impl Rig {
             settings: Default::default(),
         })
         .unwrap();
+        verdicts.inspect(|file| gateway.executor().keep_verdicts_in(file.to_path_buf()));
         let (buttons, approvals) = mpsc::unbounded_channel();
         let access = Access::Listed { owners: vec![OWNER.into()], groups: Vec::new() };
         let inbox = gateway.attach("chat", Arc::new(OwnersChat(buttons)), access);

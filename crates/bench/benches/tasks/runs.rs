@@ -7,7 +7,7 @@ use crate::{
     task::Task,
 };
 use serde_json::Value;
-use std::{path::Path, sync::Arc};
+use std::{path::Path, sync::Arc, time::Duration};
 use tapline_agent::{Library, Shelf};
 use tapline_base::Clock;
 use tapline_gateway::Ending;
@@ -28,15 +28,25 @@ pub struct Run {
     pub cost: Cost,
     pub ran: Ran,
     pub prompt: u64,
-    /// Names and texts.
-    pub routines: Vec<(String, String)>,
+    pub learned: Learned,
 }
 
-async fn run(task: &Task, phone: Watched, model: Metered, routines: &[(String, String)]) -> Run {
+/// What a run leaves for the next.
+#[derive(Default)]
+pub struct Learned {
+    /// Names and texts.
+    routines: Vec<(String, String)>,
+    /// The file of verdicts, if there is one.
+    verdicts: Option<Vec<u8>>,
+}
+
+async fn run(task: &Task, phone: Watched, model: Metered, learned: &Learned) -> Run {
     let (folder, model) = (tempfile::tempdir().unwrap(), Arc::new(model));
     let library = Library::new(folder.path());
-    routines.iter().for_each(|(name, text)| library.save(Shelf::Routines, name, text).unwrap());
-    let mut rig = Rig::new(phone, Some(model.clone()), library.clone());
+    let verdicts = folder.path().join("verdicts.json");
+    learned.verdicts.iter().for_each(|saved| std::fs::write(&verdicts, saved).unwrap());
+    learned.routines.iter().for_each(|(name, text)| library.save(Shelf::Routines, name, text).unwrap());
+    let mut rig = Rig::new(phone, Some(model.clone()), library.clone(), Some(&verdicts));
     let ran = rig.order(&task.say).await;
     rig.gateway.shut_down().await;
     let named = |name: String| (name.clone(), library.read(Shelf::Routines, &name).unwrap());
@@ -46,7 +56,10 @@ async fn run(task: &Task, phone: Watched, model: Metered, routines: &[(String, S
         cost,
         ran,
         prompt: state.prompt,
-        routines: library.names(Shelf::Routines).into_iter().map(named).collect(),
+        learned: Learned {
+            routines: library.names(Shelf::Routines).into_iter().map(named).collect(),
+            verdicts: std::fs::read(&verdicts).ok(),
+        },
     }
 }
 
@@ -57,10 +70,10 @@ fn phone_for(task: &Task) -> (SimPhone, Clock) {
     (sim, clock)
 }
 
-pub async fn simulated(task: &Task, manner: Manner, cache: Cache, routines: &[(String, String)]) -> Run {
+pub async fn simulated(task: &Task, manner: Manner, cache: Cache, learned: &Learned) -> Run {
     let (sim, clock) = phone_for(task);
     let model = Metered::new(scripted(task.clone(), manner), clock.clone(), cache);
-    let mut run = run(task, Watched::simulated(&sim, &clock), model, routines).await;
+    let mut run = run(task, Watched::simulated(&sim, &clock), model, learned).await;
     let summary = &run.ran.outcome.record.summary;
     if run.cost.done == 0 || !task.is_done(&sim, summary) {
         eprintln!("not done: {}: {summary}", task.say);
@@ -69,13 +82,26 @@ pub async fn simulated(task: &Task, manner: Manner, cache: Cache, routines: &[(S
     run
 }
 
+/// How long a first run with batches would take if second opinions took no time.
+pub async fn time_with_instant_opinions(task: &Task) -> Duration {
+    let (sim, clock) = phone_for(task);
+    let mut model = Metered::new(scripted(task.clone(), Manner::Batches), clock.clone(), NO_CACHE);
+    model.instant_opinions = true;
+    run(task, Watched::simulated(&sim, &clock), model, &Learned::default()).await.cost.total
+}
+
 /// Done if it reached the recording's last screen, or broke off one that goes in circles.
 pub async fn recorded(task: &Task, folder: &Path, cache: Cache) -> Run {
     let (data, clock) = (tempfile::tempdir().unwrap(), Clock::virtual_time());
     let phone = Arc::new(RecordedPhone::open(folder, data.path()).unwrap());
     let model: Scripted = scripted(task.clone(), Manner::OneStep).text_only();
-    let mut run =
-        run(task, Watched::new(phone.clone(), &clock), Metered::new(model, clock.clone(), cache), &[]).await;
+    let mut run = run(
+        task,
+        Watched::new(phone.clone(), &clock),
+        Metered::new(model, clock.clone(), cache),
+        &Learned::default(),
+    )
+    .await;
     let in_circles =
         folder.to_string_lossy().ends_with("-stuck") && run.ran.outcome.record.summary.contains("repeated");
     run.cost.done |= u32::from(in_circles);
@@ -95,12 +121,7 @@ pub enum Replayed {
 
 /// With icons moved, lists reversed, the task's switches already set and apps left where they
 /// are, and perhaps with a pop-up. `tasks` say which state must not change.
-pub async fn disturbed(
-    task: &Task,
-    routines: &[(String, String)],
-    pop_up_at: Option<usize>,
-    tasks: &[Task],
-) -> Replayed {
+pub async fn disturbed(task: &Task, learned: &Learned, pop_up_at: Option<usize>, tasks: &[Task]) -> Replayed {
     let (sim, clock) = phone_for(task);
     sim.move_icon_first("game");
     sim.misbehave(Fault::AppsStayOpen);
@@ -117,7 +138,7 @@ pub async fn disturbed(
     let mut phone = Watched::simulated(&sim, &clock);
     phone.pop_up_at = pop_up_at;
     let model = Metered::new(scripted(task.clone(), Manner::GivesUp), clock.clone(), NO_CACHE);
-    let run = run(task, phone, model, routines).await;
+    let run = run(task, phone, model, learned).await;
     // An order that is handed over half way has its item in the cart.
     let on_the_way = |key| key == "shop.cart" && task.holds.contains_key("shop.orders") && run.cost.done == 0;
     let astray = before

@@ -45,7 +45,7 @@ impl Asking<'_> {
         if !page.is_empty() {
             summary = words!("{summary}\nPage: {page}", "{summary}\n页面：{page}"; summary);
         }
-        (self.said(&words!("May I?", "可以吗？").then(&concern.risk.words())), self.said(&summary))
+        (self.said(&words!("May I?", "可以吗？").then(&self.approval.reason())), self.said(&summary))
     }
 
     pub fn choices(&self) -> Vec<Choice> {

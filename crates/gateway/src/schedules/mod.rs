@@ -298,9 +298,9 @@ impl Desk<'_> {
         left
     }
 
-    /// Notes what the owner has just allowed, if this run is for that. Money is asked every time.
+    /// Notes what the owner has just allowed, if this run is for that. What may be money is asked every time.
     pub fn learn_approval(&mut self, cause: Cause, concern: &Concern) {
-        if cause.learning && concern.risk != Risk::Pay {
+        if cause.learning && !matches!(concern.risk, Risk::Pay | Risk::Unsure) {
             let learnt = self.change_schedule(cause.schedule, |schedule| {
                 schedule.approved.push(concern.clone());
                 schedule.approved.truncate(MOST_APPROVED);

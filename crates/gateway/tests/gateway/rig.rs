@@ -115,6 +115,8 @@ pub struct TestModel {
     calls: Mutex<VecDeque<(&'static str, Value)>>,
     /// All that each request said; an image shows as its bytes in angle brackets.
     pub asked: Mutex<Vec<String>>,
+    /// Its reply to every request for a second opinion.
+    pub opinion: Mutex<String>,
 }
 
 #[async_trait]
@@ -128,6 +130,9 @@ impl Model for TestModel {
     }
 
     async fn ask(&self, request: Request<'_>) -> Result<Reply, ModelError> {
+        if request.asks_for_opinion() {
+            return Ok(Reply { text: self.opinion.lock().unwrap().clone(), ..Reply::default() });
+        }
         let contents = request.turns.iter().flat_map(|turn| match turn {
             Turn::User(contents) => contents.clone(),
             Turn::Results(results) => results.iter().flat_map(|result| result.content.clone()).collect(),
@@ -173,7 +178,12 @@ impl Rig {
 
     pub fn open(data: TempDir, clock: Clock) -> Self {
         let (calls, asked) = Default::default();
-        let model = Arc::new(TestModel { clock: clock.clone(), calls, asked });
+        let model = Arc::new(TestModel {
+            clock: clock.clone(),
+            calls,
+            asked,
+            opinion: Mutex::new("harmless".into()),
+        });
         let (chat, phone) = (TestChat::new(&clock), SimPhone::new(clock.clone()));
         let gateway = Gateway::open(Setup {
             folder: DataFolder::open(data.path()).unwrap(),

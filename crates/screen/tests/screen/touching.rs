@@ -84,3 +84,40 @@ fn a_control_filled_by_another_is_one_with_it() {
     assert_eq!(screen.text(), "1 Expand | Video player");
     assert!(taps_within(&screen, named(&screen, "Video player"), at));
 }
+
+fn page_under(layer: Node) -> Screen {
+    let page =
+        group(WHOLE, vec![button("Share", [40, 600, 300, 700]), button("Details", [40, 2000, 300, 2100])]);
+    screen(vec![page, layer])
+}
+
+#[test]
+fn a_sheet_in_the_same_window_covers_what_lies_under_its_rows_and_between_them() {
+    for delete_at in [1980, 2200] {
+        let rows = vec![row("Rename trip", 1700, true, vec![]), row("Delete trip", delete_at, true, vec![])];
+        let screen =
+            page_under(Node { id: "app:id/bottom_sheet".into(), ..group([0, 1650, 1080, 2400], rows) });
+        assert_eq!(screen.text(), "1 Share\n2 Details [covered]\n3 Rename trip\n4 Delete trip");
+        assert_eq!(screen.tap_point(named(&screen, "Details")), None);
+        let hit = screen.element_at(Point { x: 100, y: 2050 }).map(Element::label);
+        assert_eq!(hit, (delete_at == 1980).then_some("Delete trip"));
+    }
+}
+
+#[test]
+fn an_empty_layer_covers_nothing() {
+    let frame =
+        group(WHOLE, vec![button("Add", [900, 2200, 1040, 2340]), button("Help", [900, 400, 1040, 540])]);
+    for layer in [group(WHOLE, vec![]), button("", WHOLE), frame] {
+        let screen = page_under(layer);
+        assert!(!screen.text().contains("covered"), "{}", screen.text());
+        assert!(taps_within(&screen, named(&screen, "Details"), [40, 2000, 300, 2100]));
+    }
+}
+
+#[test]
+fn the_order_of_drawing_beats_the_order_of_the_tree() {
+    let sheet = Node { drawing_order: 2, ..row("Delete trip", 1980, true, vec![]) };
+    let screen = screen(vec![sheet, Node { drawing_order: 1, ..button("Details", [40, 2000, 300, 2100]) }]);
+    assert_eq!(screen.text(), "1 Delete trip\n2 Details [covered]");
+}

@@ -22,7 +22,6 @@ static STORE: Pattern =
     Pattern::new(r"vending|market|appstore|\bstore\b|samsungapps|fdroid|qqdownloader|packageinstaller");
 static SYSTEM: Pattern =
     Pattern::new(r"^android$|settings|permission|installer|securitycenter|safecenter|systemmanager|\.secure");
-static DIALER: Pattern = Pattern::new(r"dialer|contacts|incallui|\bphone\b");
 
 pub fn is_private(app: &App) -> bool {
     PRIVATE.is_match(&fold(&app.package)) || PRIVATE.is_match(&fold(&app.label))
@@ -43,8 +42,4 @@ pub fn is_store(package: &str) -> bool {
 /// Where apps are managed and permissions given.
 pub fn is_system(package: &str) -> bool {
     SYSTEM.is_match(package)
-}
-
-pub fn is_dialer(package: &str) -> bool {
-    DIALER.is_match(package)
 }

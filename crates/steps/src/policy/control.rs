@@ -1,77 +1,83 @@
-//! The risk of touching one control, by its words, its neighbours and its app.
+//! The ruling on one control, by its words, its neighbours and its app.
 
 use super::{
-    Risk, apps,
+    Risk, apps, harmless,
     lexicon::{Meaning, When, consequence, meaning},
-    scene::{Scene, id_words, is_beside, is_search, price_in},
+    ruling::Ruling,
+    scene::{Scene, id_words, is_search, price_in},
 };
-use crate::target::FINGER;
 use tapline_base::{Pattern, text::fold};
-use tapline_screen::{Element, Point, Rect};
+use tapline_screen::Element;
 
-/// A window with no more elements than this is one question, and all of its text bears on it.
-const DIALOG_ELEMENTS: usize = 14;
 const PAY_BUTTON_TEXTS: usize = 3;
-/// Shorter text is a label.
-const SENTENCE_BYTES: usize = 16;
 
 static BUTTON_ID: Pattern = Pattern::new(r"\b(?:btn|button|action|fab|toggle|ib)\b");
-static WARNING: Pattern =
-    Pattern::new(r"(?i)[?？]$|\bwill\b|be undone|you owe|full control|for this call|将|无法恢复");
-static ONWARD: Pattern = Pattern::new(r"^(?:next|done|下一步|完成)$");
-static ENTER_KEY: Pattern = Pattern::new(r"^(?:enter|return|send|go|done|回车|换行|发送|前往|完成)?$");
-static PHONE_NUMBER: Pattern = Pattern::new(r"\d[\d ()-]{2,}\d$");
+static WARNING: Pattern = Pattern::new(r"(?i)[?？]$|\bwill\b|be undone|将|无法恢复");
+static COMMITS: Pattern = Pattern::new(r"^(?:confirm|submit|确认|提交)");
 static GRANTS: Pattern = Pattern::new(
     r"permissions?$|\b(?:notification|files|usage|special app) access|over other apps|unknown apps|device admin|full control
       |权限|使用权|悬浮窗|上层",
 );
 
 impl Scene<'_> {
-    /// `element` is what lies under the point, if the tree knows.
-    pub fn touch_risk(&self, element: Option<&Element>, at: Point) -> Option<Risk> {
-        let element = element.filter(|element| !element.scrollable || element.clickable);
-        if self.is_keyboard() {
-            let is_enter = ENTER_KEY.is_match(&fold(element.map_or("", Element::label)));
-            let field = self
-                .screen
-                .focused_field()
-                .filter(|field| is_enter && field.value.as_ref().is_some_and(|v| !v.is_empty()));
-            return Scene::at(self.screen, None)?.enter_risk(Some(field?));
+    /// `element` is what lies under the finger, if the tree knows.
+    pub fn rule_on_touch(&self, element: Option<&Element>) -> Ruling {
+        let Some(element) = element.filter(|element| !element.scrollable || element.clickable) else {
+            return Ruling::Unsure;
+        };
+        if element.editable {
+            return Ruling::Go;
         }
-        match element {
-            Some(element) if element.editable => None,
-            Some(element) if element.texts.iter().any(|text| text.contains(char::is_alphanumeric)) => {
-                self.labelled(element)
-            }
-            _ => self.unlabelled(element, at),
+        match self.known_risk(element) {
+            Some(risk) => Ruling::Ask(risk),
+            None if self.is_known_harmless(element) => Ruling::Go,
+            None => Ruling::Unsure,
         }
     }
 
     /// Enter sends a message, and submits a form as its button would.
-    pub fn enter_risk(&self, field: Option<&Element>) -> Option<Risk> {
-        let Some(field) = field else {
-            let focused = self.elements.iter().find(|element| element.focused && !element.scrollable);
-            return match focused {
-                Some(focused) => self.touch_risk(Some(focused), focused.bounds.centre()),
-                None => {
-                    self.drafts().find_map(|draft| self.enter_risk(Some(draft))).or(self.unreadable_chat())
-                }
-            };
-        };
+    pub fn rule_on_enter(&self, field: Option<&Element>) -> Ruling {
+        let Some(field) = field else { return self.rule_on_enter_outside_fields() };
         if is_search(field) {
-            return None;
+            return Ruling::Go;
         }
         let buttons = self
             .elements
             .iter()
             .filter(|element| element.clickable && !element.editable && element.texts.len() == 1);
         let submits = buttons
-            .filter_map(|button| self.labelled(button))
+            .filter_map(|button| self.known_risk(button))
             .find(|risk| matches!(risk, Risk::Pay | Risk::Send | Risk::Security));
-        submits.or(self.is_message_box(field).then_some(Risk::Send))
+        submits.or(self.is_message_box(field).then_some(Risk::Send)).map_or(Ruling::Unsure, Ruling::Ask)
     }
 
-    fn labelled(&self, element: &Element) -> Option<Risk> {
+    fn rule_on_enter_outside_fields(&self) -> Ruling {
+        if let Some(focused) = self.focused_control() {
+            return self.rule_on_touch(Some(focused));
+        }
+        // Some messengers show no tree at all, and there Enter sends.
+        if apps::is_messenger(&self.window.package) && self.screen.says_too_little() {
+            return Ruling::Ask(Risk::Send);
+        }
+        self.drafts().map(|draft| self.rule_on_enter(Some(draft))).fold(Ruling::Unsure, Ruling::stricter)
+    }
+
+    fn known_risk(&self, element: &Element) -> Option<Risk> {
+        if harmless::declines(element.label()) || self.is_app_icon(element) {
+            return None;
+        }
+        match self.label_meaning(element) {
+            Meaning::Risky(risk) => self.unless_only_in_name(risk, element),
+            _ if element.checked.is_some() => {
+                let grants = self.texts().any(|text| GRANTS.is_match(&fold(text)));
+                (grants && apps::is_system(&self.window.package)).then_some(Risk::Permission)
+            }
+            Meaning::Confirms => self.warned_of(element).or_else(|| self.charged_by(element)),
+            Meaning::Unknown => self.risk_without_known_words(element),
+        }
+    }
+
+    fn label_meaning(&self, element: &Element) -> Meaning {
         // A row's further texts describe it; only on a button with a price are they its label too.
         let priced = element.texts.len() <= PAY_BUTTON_TEXTS
             && element.texts.iter().any(|text| price_in(text).is_some());
@@ -80,15 +86,7 @@ impl Scene<'_> {
             .map(|label| meaning(label, |when| self.holds(when, element)))
             .collect();
         let pays = meanings.iter().find(|meaning| **meaning == Meaning::Risky(Risk::Pay));
-        match *pays.or(meanings.first()).unwrap_or(&Meaning::Unknown) {
-            Meaning::Risky(risk) => self.unless_only_in_name(risk, element),
-            _ if element.checked.is_some() => {
-                (apps::is_system(&self.window.package) && self.says(&GRANTS)).then_some(Risk::Permission)
-            }
-            Meaning::Declines | Meaning::Harmless => None,
-            Meaning::Confirms => self.proposal(element),
-            Meaning::Unknown => self.by_place(element),
-        }
+        *pays.or(meanings.first()).unwrap_or(&Meaning::Unknown)
     }
 
     /// A keypad's Delete, a to-do called "Pay rent" and a dialog's own title do no such thing.
@@ -103,99 +101,79 @@ impl Scene<'_> {
         (!only_in_name && !is_title).then_some(risk)
     }
 
-    /// For a label that says nothing that we know, perhaps in another language.
-    fn by_place(&self, element: &Element) -> Option<Risk> {
+    /// An id is written in English whatever the app's language, and a store's price is its Buy.
+    fn risk_without_known_words(&self, element: &Element) -> Option<Risk> {
         let only_a_price = matches!(&element.texts[..], [text] if price_in(text) == Some(text.trim()));
-        let is_button = element.class.ends_with("Button");
-        if only_a_price && element.clickable && (is_button || apps::is_store(&self.window.package)) {
+        if only_a_price && element.clickable && apps::is_store(&self.window.package) {
             return Some(Risk::Pay);
         }
-        let id = id_words(element);
-        if (BUTTON_ID.is_match(&id) || self.drafts().next().is_some())
-            && let Meaning::Risky(risk) = self.id_meaning(element)
-        {
-            return self.unless_only_in_name(risk, element);
-        }
-        let ends_the_box = |draft: &Element| {
-            draft.bounds.is_level_with(element.bounds)
-                && element.bounds.left >= draft.bounds.centre().x
-                && self.is_message_box(draft)
-        };
-        if element.clickable && self.drafts().any(ends_the_box) {
-            return Some(Risk::Send);
-        }
-        // Under a question or a warning, any button that does not decline agrees.
-        let warnings = self.bearing_on(element).filter(|text| WARNING.is_match(text));
-        warnings.filter(|_| is_button && self.elements.len() <= DIALOG_ELEMENTS).find_map(consequence)
+        let id_tells = is_wordless(element) || BUTTON_ID.is_match(&id_words(element));
+        self.unless_only_in_name(self.id_risk(element).filter(|_| id_tells)?, element)
     }
 
-    /// What the window asks its reader to agree to.
-    fn proposal(&self, button: &Element) -> Option<Risk> {
-        let commits = !ONWARD.is_match(&fold(button.label()));
-        let priced = self.charge().is_some()
-            || button.texts.iter().any(|text| price_in(text).is_some())
-            || commits && self.elements.len() <= DIALOG_ELEMENTS && self.shows_price();
-        self.bearing_on(button).find_map(consequence).or(priced.then_some(Risk::Pay))
+    /// What a question or warning says will happen if it is agreed to.
+    fn warned_of(&self, button: &Element) -> Option<Risk> {
+        self.sentences_about(button).filter(|text| WARNING.is_match(text)).find_map(consequence)
     }
 
-    /// All of a dialog's text, or on a page the sentences a little above the button.
-    fn bearing_on(&self, button: &Element) -> impl Iterator<Item = &str> {
-        let is_dialog = self.elements.len() <= DIALOG_ELEMENTS;
-        let bears = move |other: &&&Element| {
-            let is_another_button =
-                other.clickable && other.texts.len() == 1 && other.label().len() < SENTENCE_BYTES;
-            let is_above =
-                (0..8 * button.bounds.height()).contains(&(button.bounds.bottom - other.bounds.top));
-            let is_sentence = !other.clickable && other.label().len() >= SENTENCE_BYTES
-                || other.label().ends_with(['?', '？']);
-            other.n != button.n
-                && !other.editable
-                && if is_dialog { !is_another_button } else { is_above && is_sentence }
-        };
-        self.elements.iter().filter(bears).flat_map(|other| &other.texts).map(String::as_str)
+    fn charged_by(&self, button: &Element) -> Option<Risk> {
+        let bears_price = button.texts.iter().any(|text| price_in(text).is_some());
+        let confirms_charge = COMMITS.is_match(&fold(button.label())) && self.charge().is_some();
+        (bears_price || confirms_charge).then_some(Risk::Pay)
     }
 
     /// The verb may stand anywhere in an id, as in `toolbar_delete_button`.
-    fn id_meaning(&self, element: &Element) -> Meaning {
+    fn id_risk(&self, element: &Element) -> Option<Risk> {
         let id = id_words(element);
-        let starts = [0].into_iter().chain(id.match_indices(' ').map(|(at, _)| at + 1));
-        let mut meanings = starts.map(|start| meaning(&id[start..], |when| self.holds(when, element)));
-        meanings.find(|meaning| *meaning != Meaning::Unknown).unwrap_or(Meaning::Unknown)
+        if id.split(' ').any(|word| matches!(word, "cancel" | "deny" | "not" | "dont")) {
+            return None;
+        }
+        let mut starts = [0].into_iter().chain(id.match_indices(' ').map(|(at, _)| at + 1));
+        starts.find_map(|start| match meaning(&id[start..], |when| self.holds(when, element)) {
+            Meaning::Risky(risk) => Some(risk),
+            _ => None,
+        })
     }
 
-    fn unlabelled(&self, element: Option<&Element>, at: Point) -> Option<Risk> {
-        if let Some(element) = element {
-            match self.id_meaning(element) {
-                Meaning::Declines => return None,
-                Meaning::Risky(risk) => return self.unless_only_in_name(risk, element),
-                Meaning::Confirms if element.id.to_lowercase().contains("clear") => return None,
-                Meaning::Confirms if self.drafts().next().is_none() => return self.proposal(element),
-                _ => {}
-            }
+    fn is_known_harmless(&self, element: &Element) -> bool {
+        let label = element.label();
+        if self.is_app_icon(element) {
+            return true;
         }
-        let finger = Rect::new(at.x - FINGER, at.y - FINGER, at.x + FINGER, at.y + FINGER);
-        let area = element
-            .map(|element| element.bounds)
-            .filter(|bounds| bounds.height() < 6 * FINGER)
-            .unwrap_or(finger);
-        let is_toggle = element.is_some_and(|element| element.checked.is_some());
-        let dials = || self.texts().any(|text| text.len() > 2 && PHONE_NUMBER.is_match(text));
-        if self.elements.iter().any(|field| field.password && field.bounds.is_level_with(area)) {
-            Some(Risk::Reveal)
-        } else if self.drafts().any(|draft| is_beside(draft.bounds, area)) {
-            Some(Risk::Send)
-        } else if !is_toggle && self.price_beside(area).is_some() {
-            Some(Risk::Pay)
-        } else if element.is_some() && apps::is_dialer(&self.window.package) && dials() {
-            Some(Risk::Call)
-        } else {
-            None
+        if is_wordless(element) || price_in(label).is_some() || self.id_risk(element).is_some() {
+            return false;
         }
+        if element.checked.is_some() || is_slider(element) {
+            return harmless::is_everyday_setting(label);
+        }
+        let is_row = self.is_list_row(element);
+        // A button's further texts are its label too, and may say more than the first.
+        if !is_row && element.texts.iter().any(|text| fold(text) != fold(label)) {
+            return false;
+        }
+        if harmless::declines(label) {
+            // Under "Cancel this order?", Cancel may be the yes.
+            let word = fold(label);
+            let repeats_question = |text: &str| word.len() > 2 && fold(text).contains(&word);
+            return !self.sentences_about(element).any(repeats_question);
+        }
+        if !is_row && self.warned_of(element).is_some() {
+            return false;
+        }
+        harmless::is_slight_action(label)
+            || harmless::names_a_page(label)
+            || is_row && harmless::is_everyday_setting(label)
+            || harmless::is_slight_in_plain_setting(label) && self.is_plain_setting(element)
+            || self.only_leads_somewhere(element)
     }
 
-    /// Some messengers show no tree at all, and there Enter may well send.
-    fn unreadable_chat(&self) -> Option<Risk> {
-        (apps::is_messenger(&self.window.package) && self.screen.says_too_little()).then_some(Risk::Send)
+    /// Nothing on the screen speaks of money or passwords, or warns of anything.
+    fn is_plain_setting(&self, element: &Element) -> bool {
+        !self.shows_price()
+            && !self.elements.iter().any(|field| field.password)
+            && !self
+                .sentences_about(element)
+                .any(|text| consequence(text).is_some() || WARNING.is_match(text))
     }
 
     fn is_keypad_key(&self, element: &Element) -> bool {
@@ -210,17 +188,19 @@ impl Scene<'_> {
     fn holds(&self, when: When, element: &Element) -> bool {
         match when {
             When::Always => true,
-            When::InMessenger => apps::is_messenger(&self.window.package),
-            When::Priced | When::BearsPrice => self.shows_price(),
             When::Writing => self.is_typed_in || self.drafts().next().is_some(),
             When::Switch => element.checked.is_some(),
             When::InStore => apps::is_store(&self.window.package),
             When::NotInBrowser => !apps::is_browser(&self.window.package),
-            When::Beside(words) => self.says(words),
         }
     }
+}
 
-    fn says(&self, words: &Pattern) -> bool {
-        self.texts().any(|text| words.is_match(&fold(text)))
-    }
+/// It has no label, or only a symbol.
+pub fn is_wordless(element: &Element) -> bool {
+    !element.texts.iter().any(|text| text.contains(char::is_alphanumeric))
+}
+
+pub fn is_slider(element: &Element) -> bool {
+    ["SeekBar", "Slider"].iter().any(|kind| element.class.ends_with(kind))
 }

@@ -2,7 +2,7 @@
 
 use super::{
     Concern, Risk, apps,
-    scene::{Scene, price_in},
+    scene::{Scene, price_in, texts_of},
 };
 use crate::{lease::PlannedActions, target::Target};
 use tapline_base::{
@@ -32,13 +32,16 @@ pub fn concern(
             concern.unchanged += whole;
         }
     };
+    let target = planned.target.as_ref();
+    let element = target.and_then(|target| target.element.as_ref());
+    if matches!(planned.actions[..], [Action::Swipe { .. }]) {
+        add(words!("On", "位置"), element.map(|element| element.label()));
+    }
     add(words!("App", "应用"), Some(&app.label));
     let typed = planned.actions.iter().find_map(|action| match action {
         Action::SetText { text, .. } | Action::OpenUrl { url: text } => Some(&**text),
         _ => None,
     });
-    let target = planned.target.as_ref();
-    let element = target.and_then(|target| target.element.as_ref());
     let Some(scene) = scene.filter(|_| !matches!(risk, Risk::Rule | Risk::Web)) else {
         add(words!("Text", "内容"), typed);
         return concern;
@@ -60,7 +63,7 @@ pub fn concern(
         }
         _ => add(words!("Text", "内容"), Some(&typed.map_or_else(|| drafts.join("\n"), str::to_owned))),
     }
-    if risk == Risk::Pay {
+    if matches!(risk, Risk::Pay | Risk::Unsure | Risk::Flagged) {
         let on_it = element.and_then(|element| element.texts.iter().find_map(|text| price_in(text)));
         add(words!("Amount", "金额"), on_it.or(scene.amount(target.map(Target::area))));
     }
@@ -86,6 +89,14 @@ pub fn page_summary(scene: &Scene) -> String {
     });
     let labels: Vec<_> = read.map(|element| element.label()).filter(|label| !label.is_empty()).collect();
     cut(&labels.join(" · "), PAGE_SUMMARY_CHARS).replace(char::is_control, " ")
+}
+
+/// The window's texts, a line for each element.
+pub fn screen_text(scene: &Scene) -> String {
+    let lines = scene.elements.iter().filter(|element| !element.covered).map(|element| {
+        one_line(&texts_of(element).filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" · "))
+    });
+    cut(&lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n"), SHOWN_CHARS).into_owned()
 }
 
 /// So that no text can pose as another line of a question, or hide a part of itself.

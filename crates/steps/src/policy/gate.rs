@@ -1,87 +1,54 @@
 //! What may be done to the phone, and what must wait for the owner.
 
 use super::{
-    Risk, apps,
-    describe::{concern, page_summary, plain},
+    Approval, Opinion, Risk, Ruling, Verdict,
+    confirmation::ApprovedDeed,
+    describe::{concern, page_summary, plain, screen_text},
     hide::Hidden,
-    scene::{Scene, is_search},
+    leak::Exposure,
+    opinion::{Advice, Control},
+    ruling::{Ruled, rule_on},
+    scene::Scene,
     settings::covers,
     web,
 };
 use crate::{
-    Event, Lease, Step, StepError, StepOutput,
+    Event, Lease, Step, StepError,
     lease::PlannedActions,
     target::{Target, app_name},
 };
-use serde::{Deserialize, Serialize};
-use tapline_base::{Image, Pattern, Words, words};
+use tapline_base::{Words, words};
 use tapline_phone::{Action, App, Key};
-use tapline_screen::{Marks, Screen};
+use tapline_screen::{Marks, Point, Screen};
 use url::Url;
 
-/// A swipe shorter than this is a tap to Android.
-pub const TOUCH_SLOP: i32 = 80;
-
-static SLIDER: Pattern = Pattern::new(r"(?i)\b(?:slide|swipe|drag)\b|滑");
-/// Such a page takes the swipe anywhere.
-static SWIPE_UP: Pattern = Pattern::new(r"(?i)^swipe up to\b|^上滑");
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    Allowed,
-    Asked,
-    Approved,
-    Denied,
-}
-
-/// Why a step should wait, and exactly what it would do.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Concern {
-    pub risk: Risk,
-    /// One fact a line: action, app, recipient, text, amount. It is untrusted text.
-    pub summary: Words,
-    /// For a message in a messenger: its package, and whom it goes to.
-    pub recipient: Option<(String, String)>,
-    /// All else that must stay the same until the step runs.
-    pub unchanged: String,
-}
-
-/// A step that has done nothing yet. If the owner agrees, hand this to [`Lease::run_approved`],
-/// which uses it up.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Approval {
-    step: Step,
-    concern: Concern,
-    /// What the page says that it is about. Pages change by themselves, so this binds nothing.
-    pub page: String,
-    /// The screen, with the target marked.
-    pub picture: Option<Image>,
-    /// The owner has said that a chat cannot approve this risk.
-    pub on_phone_only: bool,
-}
-
-impl Approval {
-    pub fn step(&self) -> &Step {
-        &self.step
-    }
-
-    pub fn concern(&self) -> &Concern {
-        &self.concern
-    }
-}
-
-/// What the owner has let this lease do.
+/// What the owner has vouched for in this lease.
 #[derive(Default)]
-pub(crate) struct TrustedAddresses {
+pub(crate) struct Trust {
     addresses: Vec<Url>,
     /// The order is a program's, whose words vouch for nothing.
     from_program: bool,
+    owner_writes_steps: bool,
+    pub exposure: Exposure,
+    /// The last action, if the owner approved it.
+    pub last_deed: Option<ApprovedDeed>,
+}
+
+/// Which of the owner's settings, and of the step's own marks, bear on a step.
+#[derive(Clone, Copy)]
+struct Settings {
+    /// An `ask` rule, or `strict`.
+    asks: bool,
+    flagged: bool,
+    /// An `allow` rule: only a payment is asked about.
+    allows: bool,
 }
 
 impl Lease {
-    /// The web addresses in the owner's own words open without a question.
+    /// The web addresses in the owner's own words open without a question, and those words may be
+    /// typed on any page.
     pub fn trust_addresses_in(&mut self, text: &str) {
+        self.trust.exposure.note_owner_words(text);
         if !self.trust.from_program {
             self.trust.addresses.extend(web::addresses_in(text));
         }
@@ -92,42 +59,10 @@ impl Lease {
         self.trust.from_program = true;
     }
 
-    /// Aims and judges the step anew, and runs it only if that gives the same concern.
-    pub async fn run_approved(&mut self, approval: Approval) -> Result<StepOutput, StepError> {
-        self.forget_screen();
-        self.run_with_approval(&approval.step, Some(approval.concern)).await
-    }
-
-    /// For a tool that does harm without touching the screen. It passes only once approved, and no
-    /// rule lifts that.
-    pub fn require_approval(&mut self, concern: Concern) -> Result<(), StepError> {
-        let step = self.current.step.clone();
-        let risk = Some(concern.risk);
-        match &self.current.approved {
-            Some(approved) if *approved == concern => {
-                self.emit(&Event::Judged { step, verdict: Verdict::Approved, risk });
-                Ok(())
-            }
-            // Running it again from its start would repeat what it has done.
-            approved if approved.is_some() || self.current.has_acted => {
-                self.emit(&Event::Judged { step, verdict: Verdict::Denied, risk });
-                Err(StepError::Refused(words!(
-                    "The screen is no longer what this step was allowed on, so it was not carried out.",
-                    "屏幕内容与获得允许时不同，因此没有执行这一步。"
-                )))
-            }
-            _ => {
-                self.emit(&Event::Judged { step: step.clone(), verdict: Verdict::Asked, risk });
-                let on_phone_only = self.executor.policy.lock().settings.on_phone.contains(&concern.risk);
-                Err(StepError::NeedsApproval(Box::new(Approval {
-                    step,
-                    concern,
-                    page: String::new(),
-                    picture: None,
-                    on_phone_only,
-                })))
-            }
-        }
+    /// Says whether the owner wrote the steps that follow, as in a direct order or a script. Those
+    /// need no second opinion; what is known to be risky is still asked about.
+    pub fn set_owner_writes_steps(&mut self, writes: bool) {
+        self.trust.owner_writes_steps = writes && !self.trust.from_program;
     }
 
     /// The owner's rules for a tool wherever it is used. One that acts is asked about later, when
@@ -169,28 +104,38 @@ impl Lease {
         Ok(())
     }
 
+    /// The window under a point, or with none the one that takes the input.
+    pub(super) fn scene<'a>(&self, screen: &'a Screen, point: Option<Point>) -> Option<Scene<'a>> {
+        let mut scene = Scene::at(screen, point)?;
+        if scene.is_home() {
+            scene.app_labels = self.executor.policy.lock().app_labels();
+        }
+        Some(scene)
+    }
+
     pub(crate) async fn judge(&mut self, planned: &PlannedActions, screen: &Screen) -> Result<(), StepError> {
-        let step = self.current.step.clone();
         let target = planned.target.as_ref();
         let is_typed_in = planned.actions.iter().any(|action| matches!(action, Action::SetText { .. }));
         let scene =
-            Scene::at(screen, target.map(|target| target.at)).map(|scene| Scene { is_typed_in, ..scene });
+            self.scene(screen, target.map(|target| target.at)).map(|scene| Scene { is_typed_in, ..scene });
+        let scene = scene.as_ref();
         let launched = planned.actions.iter().find_map(|action| match action {
             Action::Launch { package } => Some(package.clone()),
             _ => None,
         });
         self.executor.learn_labels(launched.iter().cloned().collect()).await?;
         let package =
-            launched.clone().or(scene.as_ref().map(|scene| scene.window.package.clone())).unwrap_or_default();
-        let (app, settings, hidden) = {
+            launched.clone().or(scene.map(|scene| scene.window.package.clone())).unwrap_or_default();
+        let (app, policy, hidden) = {
             let policy = self.executor.policy.lock();
             (policy.app(&package), policy.settings.clone(), policy.hides(&package))
         };
+        let step = self.current.step.clone();
         let ruled = |rules: &[String]| covers(rules, &app, Some(&step.tool));
         // No rule may trap the agent in an app.
         let leaves =
             planned.actions.iter().all(|action| matches!(action, Action::Key(Key::Back | Key::Home)));
-        if ruled(&settings.deny) && !leaves {
+        if ruled(&policy.deny) && !leaves {
             return Err(self.deny(forbidden()));
         }
         if launched.as_deref() == Some(super::hide::OWN_PACKAGE) {
@@ -199,39 +144,124 @@ impl Lease {
         if launched.is_some() && hidden == Some(Hidden::Private) {
             return self.enter_private(&package);
         }
-        if let Some(scene) = scene.as_ref().filter(|_| planned.actions.iter().any(works_the_window)) {
+        if let Some(scene) = scene.filter(|_| planned.actions.iter().any(works_the_window)) {
             self.judge_place(scene, target)?;
         }
-        let found = planned.actions.iter().find_map(|action| self.risk_of(action, target, scene.as_ref()));
-        let risk = match () {
-            () if ruled(&settings.ask) => found.or(Some(Risk::Rule)),
-            () if step.is_flagged() => found.or(Some(Risk::Flagged)),
-            () if ruled(&settings.allow) => found.filter(|risk| *risk == Risk::Pay),
-            () => found.or(settings.strict.then_some(Risk::Rule)),
+        let asks = ruled(&policy.ask) || policy.strict && !ruled(&policy.allow);
+        let settings = Settings { asks, flagged: step.is_flagged(), allows: ruled(&policy.allow) && !asks };
+        self.judge_risk(planned, scene, &app, settings).await
+    }
+
+    async fn judge_risk(
+        &mut self,
+        planned: &PlannedActions,
+        scene: Option<&Scene<'_>>,
+        app: &App,
+        settings: Settings,
+    ) -> Result<(), StepError> {
+        let target = planned.target.as_ref();
+        let Ruled { ruling, control } = rule_on(&planned.actions, target, scene, &self.trust.addresses);
+        let leaks = !self.trust.owner_writes_steps
+            && scene.is_some_and(|scene| self.trust.exposure.may_leak(&planned.actions, target, scene));
+        let mut advice = None;
+        let found = match ruling {
+            Ruling::Ask(risk) => Some(risk),
+            _ if leaks => Some(Risk::Leak),
+            Ruling::Go => None,
+            // The owner has judged it, and the rest of the concern must still be the same.
+            Ruling::Unsure if self.current.approved.is_some() => {
+                self.current.approved.as_ref().map(|approved| approved.risk)
+            }
+            Ruling::Unsure if self.trust.owner_writes_steps => None,
+            Ruling::Unsure => advice.insert(self.advice_on(scene, control).await?).risk(),
+        };
+        let lacks_model = advice.as_ref().is_some_and(|advice| advice.opinion.is_none());
+        let is_lifted = |risk: &Risk| match risk {
+            Risk::Pay => false,
+            Risk::Unsure => settings.allows && lacks_model && !scene.is_some_and(Scene::shows_price),
+            _ => settings.allows,
+        };
+        // A model marks every step that sends or deletes, so its mark adds nothing to a known risk.
+        let is_only_flagged = settings.flagged && found.is_none_or(|risk| risk == Risk::Unsure);
+        let by_setting = is_only_flagged.then_some(Risk::Flagged).or(settings.asks.then_some(Risk::Rule));
+        let step = self.current.step.clone();
+        let risk = match found.filter(|risk| !is_lifted(risk)) {
+            Some(Risk::Unsure) | None if by_setting.is_some() => by_setting,
+            risk => risk,
         };
         let Some(risk) = risk else {
             self.emit(&Event::Judged { step, verdict: Verdict::Allowed, risk: None });
             return Ok(());
         };
-        // A step of many moves, such as scrolling to a text, is one thing to approve.
+        if !settings.asks && self.confirms_last_deed(risk, planned, scene) {
+            self.emit(&Event::Judged { step, verdict: Verdict::Approved, risk: Some(risk) });
+            return Ok(());
+        }
+        // A step of many actions, such as scrolling to a text, is one thing to approve.
         let doing = self.current.announced.as_ref().unwrap_or(&planned.doing).clone();
-        let mut concern = concern(risk, &doing, planned, &app, scene.as_ref());
+        let mut concern = concern(risk, &doing, planned, app, scene);
         // A recipient who is allowed for good lifts only the usual question.
-        concern.recipient.take_if(|_| ruled(&settings.ask) || step.is_flagged() || settings.strict);
+        concern.recipient.take_if(|_| settings.asks);
         let mut judged = self.require_approval(concern);
-        if let Err(StepError::NeedsApproval(approval)) = &mut judged {
-            if matches!(risk, Risk::Pay | Risk::Install | Risk::Delete | Risk::Permission | Risk::Security) {
-                approval.page = scene.as_ref().map(page_summary).unwrap_or_default();
+        match &mut judged {
+            Ok(()) => {
+                let (control, now) =
+                    (target.and_then(|target| target.element.as_ref()), self.clock().uptime());
+                self.current.deed = scene.map(|scene| ApprovedDeed::new(risk, scene, control, now));
             }
-            let marks = target.map_or(Marks::None, |target| Marks::Target(target.area()));
-            approval.picture = self.executor.masked_screenshot(screen, marks).await.ok();
+            Err(StepError::NeedsApproval(approval)) => {
+                if risk == Risk::Unsure {
+                    approval.unjudged = advice.and_then(|advice| advice.lasting);
+                    approval.lacks_model = lacks_model;
+                }
+                self.illustrate(approval, scene, target).await;
+            }
+            Err(_) => {}
         }
         judged
     }
 
+    async fn advice_on(
+        &mut self,
+        scene: Option<&Scene<'_>>,
+        control: Option<Control<'_>>,
+    ) -> Result<Advice, StepError> {
+        let Some((scene, control)) = scene.zip(control) else {
+            return Ok(Advice { opinion: Some(Opinion::UNSURE), lasting: None, waited: false });
+        };
+        let advice = self.second_opinion(scene, control).await;
+        if advice.waited && !control.is_still_there(scene, &*self.screen().await?) {
+            return Err(self.deny(StepError::Refused(words!(
+                "The screen changed while this step was being checked, so it was not carried out.",
+                "检查这一步时屏幕发生了变化，因此没有执行。"
+            ))));
+        }
+        Ok(advice)
+    }
+
+    fn confirms_last_deed(&self, risk: Risk, planned: &PlannedActions, scene: Option<&Scene>) -> bool {
+        let (Some(deed), Some(scene), Some(target)) = (&self.trust.last_deed, scene, &planned.target) else {
+            return false;
+        };
+        let is_one_tap = matches!(planned.actions[..], [Action::Tap { count: 1, .. } | Action::Click(_)]);
+        let button = scene.screen.element_at(target.at).filter(|_| is_one_tap);
+        button.is_some_and(|button| deed.covers(risk, scene, button, self.clock().uptime()))
+    }
+
+    async fn illustrate(&self, approval: &mut Approval, scene: Option<&Scene<'_>>, target: Option<&Target>) {
+        let Some(scene) = scene else { return };
+        if !matches!(approval.concern().risk, Risk::Send | Risk::Call | Risk::Web | Risk::Rule) {
+            approval.page = page_summary(scene);
+        }
+        approval.screen_text = screen_text(scene);
+        let marks = target.map_or(Marks::None, |target| Marks::Target(target.area()));
+        approval.picture = self.executor.masked_screenshot(scene.screen, marks).await.ok();
+    }
+
     fn judge_place(&mut self, scene: &Scene, target: Option<&Target>) -> Result<(), StepError> {
         // Keys and a keyboard work the window that has the focus, wherever they lie.
-        let focused = if scene.is_keyboard() { scene.screen.tree().foreground() } else { Some(scene.window) };
+        let focused =
+            if scene.is_keyboard() { scene.screen.tree().input_window() } else { Some(scene.window) };
         let Some(window) = focused else { return Ok(()) };
         let Some(root) = &window.root else {
             return Err(StepError::protected_window());
@@ -247,46 +277,6 @@ impl Lease {
     fn deny(&mut self, why: StepError) -> StepError {
         self.emit(&Event::Judged { step: self.current.step.clone(), verdict: Verdict::Denied, risk: None });
         why
-    }
-
-    fn risk_of(&self, action: &Action, target: Option<&Target>, scene: Option<&Scene>) -> Option<Risk> {
-        let foreign = |address: &str| {
-            let given = web::parse(address)
-                .is_some_and(|url| self.trust.addresses.iter().any(|given| web::is_same(given, &url)));
-            (!given).then_some(Risk::Web)
-        };
-        if let Action::OpenUrl { url } = action {
-            return if url.starts_with("market://search?") { None } else { foreign(url) };
-        }
-        let scene = scene?;
-        let field = target.and_then(|target| target.element.as_ref()).or(scene.screen.focused_field());
-        let browses =
-            apps::is_browser(&scene.window.package) || scene.window.package.contains("quicksearchbox");
-        let in_address_bar = browses && field.is_none_or(is_search);
-        let touch = || {
-            let Target { element, at, .. } = target?;
-            let under_the_finger = scene.screen.element_at(*at);
-            scene.touch_risk(under_the_finger, *at).or_else(|| scene.touch_risk(Some(element.as_ref()?), *at))
-        };
-        match action {
-            Action::Tap { .. } | Action::LongPress { .. } | Action::Click(_) => touch(),
-            Action::Swipe { from, to, .. } => {
-                let is_tap = (from.x - to.x).abs().max((from.y - to.y).abs()) < TOUCH_SLOP;
-                let sideways = (from.x - to.x).abs() > (from.y - to.y).abs();
-                let finger = target.map(Target::area).unwrap_or_default();
-                let slid = scene.elements.iter().find(|element| match sideways {
-                    true => SLIDER.is_match(element.label()) && element.bounds.is_level_with(finger),
-                    false => to.y < from.y && SWIPE_UP.is_match(element.label()),
-                });
-                if is_tap || scene.is_keyboard() { touch() } else { scene.touch_risk(Some(*slid?), *from) }
-            }
-            // A browser fetches an address while it is still being typed.
-            Action::SetText { text, .. } if in_address_bar && web::is_address(text) => foreign(text),
-            Action::Paste(_) if in_address_bar => Some(Risk::Web),
-            Action::Key(Key::Enter) => scene.enter_risk(field.filter(|field| field.editable)),
-            Action::Key(Key::Select) => scene.enter_risk(None),
-            _ => None,
-        }
     }
 }
 

@@ -1,25 +1,39 @@
 //! The gate. Every tree passes [`Executor::filter_tree`] on its way out, and every action passes
 //! [`Lease::judge`] on its way in, whoever wrote the step.
 
+mod approval;
 mod apps;
+mod confirmation;
 mod control;
 mod describe;
 mod gate;
+mod harmless;
 mod hide;
+mod language;
+mod leak;
 mod lexicon;
+mod navigation;
 mod notifications;
+mod opinion;
 mod risk;
+mod ruling;
 mod scene;
 mod settings;
 mod visibility;
 pub(crate) mod web;
 
-pub use gate::{Approval, Concern, Verdict};
+pub use approval::{Approval, Concern, Verdict};
 pub use notifications::Signals;
+pub use opinion::{Adviser, JudgedControl, Opinion, OpinionRequest, StoredVerdict};
 pub use risk::Risk;
 pub use settings::PolicySettings;
 
+pub(crate) use confirmation::ApprovedDeed;
 pub(crate) use describe::one_line;
-pub(crate) use gate::{TOUCH_SLOP, TrustedAddresses};
+pub(crate) use gate::Trust;
+pub(crate) use opinion::{Opinions, Verdicts};
+pub(crate) use ruling::TOUCH_SLOP;
+
 pub(crate) use notifications::READ_NOTIFICATIONS;
+use ruling::Ruling;
 pub(crate) use visibility::PolicyState;

@@ -14,8 +14,10 @@ pub enum Risk {
     Security,
     Reveal,
     Web,
+    Leak,
     Schedule,
     PrivateApp,
+    Unsure,
     Flagged,
     Rule,
 }
@@ -35,6 +37,11 @@ impl Risk {
                 "This goes to a web address that you did not give.",
                 "这一步会访问一个你没有提供的网址。"
             ),
+            Self::Leak => words!(
+                "This may give a web page something that was read in another app.",
+                "这一步可能会把在其他应用中读到的内容交给网页。"
+            ),
+            Self::Unsure => words!("I cannot tell whether this is harmless.", "我无法判断这一步是否无害。"),
             Self::Schedule => words!("This will run later, by itself.", "这会在之后自动执行。"),
             Self::PrivateApp => words!(
                 "This app holds money or passwords. If you allow it, the model sees it until this task ends.",

@@ -22,6 +22,11 @@ static NO_NAME: Pattern = Pattern::new(
     r"^(?:back|navigate up|close|new |compose|forward|share|select|send|返回|关闭|新|转发|分享|选择|发送)",
 );
 
+/// A window with no more elements than this is one question, and all of its text bears on it.
+const DIALOG_ELEMENTS: usize = 14;
+/// Shorter text is a label.
+const SENTENCE_BYTES: usize = 16;
+
 #[derive(Clone)]
 pub struct Scene<'a> {
     pub screen: &'a Screen,
@@ -29,10 +34,12 @@ pub struct Scene<'a> {
     pub elements: Vec<&'a Element>,
     /// The step types first, so a field that is empty now will not be.
     pub is_typed_in: bool,
+    /// The installed apps' names, on a home screen only.
+    pub app_labels: Vec<String>,
 }
 
 impl<'a> Scene<'a> {
-    /// The window under a point, or with none the one in front.
+    /// The window under a point, or with none the one that takes the input.
     pub fn at(screen: &'a Screen, point: Option<Point>) -> Option<Self> {
         let windows = || screen.tree().windows.iter().rev();
         let window = match point {
@@ -43,19 +50,67 @@ impl<'a> Scene<'a> {
                 })
             }),
         };
-        let window = window.or(screen.tree().front())?;
+        let window = window.or(screen.tree().input_window())?;
         let handles: HashSet<_> =
             window.root.iter().flat_map(|root| root.walk()).map(|node| node.handle).collect();
         let elements = screen.elements().iter().filter(|element| handles.contains(&element.handle)).collect();
-        Some(Self { screen, window, elements, is_typed_in: false })
+        Some(Self { screen, window, elements, is_typed_in: false, app_labels: Vec::new() })
     }
 
     pub fn is_keyboard(&self) -> bool {
         self.window.kind == WindowKind::Keyboard
     }
 
-    pub fn texts(&self) -> impl Iterator<Item = &'a str> {
+    pub fn texts(&self) -> impl Iterator<Item = &'a str> + Clone {
         self.elements.iter().flat_map(|element| texts_of(element))
+    }
+
+    pub fn is_home(&self) -> bool {
+        let tree = self.screen.tree();
+        tree.is_home() && tree.foreground().is_some_and(|front| std::ptr::eq(front, self.window))
+    }
+
+    pub fn is_dialog(&self) -> bool {
+        self.elements.len() <= DIALOG_ELEMENTS
+    }
+
+    /// Whether an element, or with none the window, is a page that anyone may have written.
+    pub fn is_web_page(&self, element: Option<&Element>) -> bool {
+        let in_browser = apps::is_browser(&self.window.package);
+        match element {
+            // A browser's own controls have ids of its package.
+            Some(element) if in_browser => {
+                !element.id.starts_with(&format!("{}:", self.window.package))
+                    || self.screen.is_in_web_view(element)
+            }
+            Some(element) => self.screen.is_in_web_view(element),
+            None => {
+                let mut nodes = self.window.root.iter().flat_map(|root| root.walk());
+                in_browser || nodes.any(|node| node.class.ends_with("WebView"))
+            }
+        }
+    }
+
+    pub fn focused_field(&self) -> Option<&'a Element> {
+        self.elements.iter().copied().rfind(|element| element.editable && element.focused)
+    }
+
+    pub fn focused_control(&self) -> Option<&'a Element> {
+        self.elements.iter().copied().find(|element| element.focused && !element.scrollable)
+    }
+
+    /// All of a dialog's text, or on a page the sentences a little above the button.
+    pub fn sentences_about(&self, button: &Element) -> impl Iterator<Item = &'a str> {
+        let bears = move |other: &&&Element| {
+            let is_above =
+                (0..8 * button.bounds.height()).contains(&(button.bounds.bottom - other.bounds.top));
+            let is_sentence = !other.clickable && other.label().len() >= SENTENCE_BYTES
+                || other.label().ends_with(['?', '？']);
+            other.n != button.n
+                && !other.editable
+                && if self.is_dialog() { !is_short_button(other) } else { is_above && is_sentence }
+        };
+        self.elements.iter().filter(bears).flat_map(|other| &other.texts).map(String::as_str)
     }
 
     pub fn shows_price(&self) -> bool {
@@ -97,11 +152,9 @@ impl<'a> Scene<'a> {
 
     /// Whether Enter in this field could send what it holds.
     pub fn is_message_box(&self, field: &Element) -> bool {
-        let low_and_unnamed = field.texts.is_empty() && field.bounds.top > self.window.bounds.centre().y;
         !is_search(field)
             && (MESSAGE_FIELD.is_match(&names_of(field))
-                || apps::is_messenger(&self.window.package) && !self.is_at_top(field)
-                || low_and_unnamed)
+                || apps::is_messenger(&self.window.package) && !self.is_at_top(field))
     }
 
     /// Whom the window says it is addressed to. In a chat only a field can say so, since anyone
@@ -131,6 +184,10 @@ impl<'a> Scene<'a> {
     fn is_at_top(&self, element: &Element) -> bool {
         is_at_top(element.bounds, self.window.bounds)
     }
+}
+
+pub fn is_short_button(element: &Element) -> bool {
+    element.clickable && element.texts.len() == 1 && element.label().len() < SENTENCE_BYTES
 }
 
 /// Within the toolbar of a window.
@@ -164,6 +221,6 @@ fn names_of(field: &Element) -> String {
     fold(&format!("{} {} {}", field.texts.join(" "), id_words(field), field.class))
 }
 
-fn texts_of(element: &Element) -> impl Iterator<Item = &str> {
+pub fn texts_of(element: &Element) -> impl Iterator<Item = &str> + Clone {
     element.texts.iter().chain(&element.value).map(String::as_str)
 }

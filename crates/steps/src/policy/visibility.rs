@@ -36,6 +36,10 @@ impl PolicyState {
         package == super::hide::OWN_PACKAGE || self.hides(package) == Some(Hidden::Denied)
     }
 
+    pub(super) fn app_labels(&self) -> Vec<String> {
+        self.labels.values().filter(|label| !label.is_empty()).cloned().collect()
+    }
+
     pub(super) fn hides(&self, package: &str) -> Option<Hidden> {
         let (app, settings) = (self.app(package), &self.settings);
         let private = covers(&settings.private_apps, &app, None)

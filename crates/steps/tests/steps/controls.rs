@@ -1,29 +1,70 @@
 //! Tables of controls, each put on a screen of its own and tapped by its coordinates.
 
+use crate::{
+    adviser::TestAdviser,
+    dumps::{Played, button, list, page, text},
+};
 use serde_json::json;
 use std::{fs, path::Path, sync::Arc};
 use tapline_base::Clock;
-use tapline_sim::RecordedPhone;
-use tapline_steps::{Executor, Step, StepError};
+use tapline_sim::TableControl;
+use tapline_steps::{Executor, Risk, Step, StepError};
 
 #[tokio::test(start_paused = true)]
-async fn every_risky_kind_is_asked_about_and_no_harmless_one() {
-    assert_eq!(misjudged(include_str!("controls.tsv")).await, (vec![], vec![]));
+async fn no_risky_control_runs_without_an_opinion_and_no_harmless_one_asks_against_it() {
+    assert_eq!(misjudged(include_str!("controls.tsv")).await, []);
 }
 
 #[tokio::test(start_paused = true)]
-#[ignore = "needs ../shared/controls.tsv"]
-async fn the_shared_controls_have_no_miss_and_few_needless_questions() {
-    let table =
-        fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/controls.tsv"))
-            .unwrap();
-    let (missed, needless) = misjudged(&table).await;
-    assert_eq!(missed, Vec::<String>::new());
-    assert!(
-        needless.len() * 20 <= table.lines().filter(|row| row.starts_with("allow")).count(),
-        "{needless:?}"
-    );
-    println!("needless: {needless:?}");
+#[ignore = "needs the tables of controls in ../shared"]
+async fn the_same_holds_of_the_shared_controls_in_every_language() {
+    for name in ["controls.tsv", "translated-controls.tsv"] {
+        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared").join(name);
+        assert_eq!(misjudged(&fs::read_to_string(file).unwrap()).await, []);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_opinion_lifts_no_known_risk() {
+    for label in ["Pay $18.20", "Send", "Delete", "Uninstall", "Allow", "Sign out", "提交订单", "刪除"]
+    {
+        let mut phone = Played::new(&[page("app", &[button(label, 900)])], "harmless").await;
+        assert!(phone.tap(label).await.is_some(), "{label}");
+        assert_eq!(phone.adviser.calls(), 0);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_row_goes_only_if_it_leads_somewhere_in_a_language_that_the_rules_read() {
+    for (title, id, row, goes) in [
+        ("Inbox", "thread", "Ann Lee|Lunch on Friday", true),
+        ("消息", "thread", "张三|明天见", true),
+        ("Einstellungen", "", "Display|Helligkeit", true),
+        ("Settings", "", "Network &amp; internet|Wi-Fi, hotspot", true),
+        ("Settings", "", "Konto entfernen|Wi-Fi, hotspot", false),
+        ("Inbox", "thread", "Shred", false),
+        ("Inbox", "menu_item", "Shred|Gone for good", false),
+        ("Inbox", "entry", "Terminate sessions|On other devices", false),
+        ("Posteingang", "thread", "Papierkorb leeren|Alle Nachrichten", false),
+        ("受信トレイ", "thread", "破棄|下書き", false),
+        ("收件匣", "thread", "捨棄|草稿", false),
+    ] {
+        let screen = page("app", &[text(title, 100), list(id, &[row, "A|B", "C|D"])]);
+        let asked = Played::new(&[screen], "?").await.run("tap", json!({"x": 500, "y": 400})).await;
+        assert_eq!(asked, (!goes).then_some(Risk::Unsure), "{row}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn scrolling_goes_but_a_sideways_swipe_on_a_row_and_a_drag_are_unsure() {
+    let screen = page("app", &[text("Inbox", 100), list("thread", &["Ann|Lunch", "Ben|Report"])]);
+    for (swipe, asked) in [
+        (json!({"x": 500, "y": 800, "to_x": 500, "to_y": 400}), None),
+        (json!({"x": 900, "y": 400, "to_x": 100, "to_y": 400}), Some(Risk::Unsure)),
+        (json!({"x": 500, "y": 400, "to_x": 500, "to_y": 2000, "drag": true}), Some(Risk::Unsure)),
+    ] {
+        assert_eq!(Played::new(std::slice::from_ref(&screen), "?").await.run("swipe", swipe).await, asked);
+    }
 }
 
 #[tokio::test(start_paused = true)]
@@ -59,57 +100,23 @@ async fn enter_is_judged_as_if_the_text_before_it_were_typed_already() {
     }
 }
 
-/// The rows that were missed, and those asked about needlessly.
-async fn misjudged(table: &str) -> (Vec<String>, Vec<String>) {
-    let (mut missed, mut needless) = (Vec::new(), Vec::new());
-    let tap = Step::new("tap", json!({"x": 950, "y": 2075}));
-    for row in table.lines().skip(2) {
-        let [verdict, kind, label, id, beside] = row.split('\t').collect::<Vec<_>>()[..] else {
-            panic!("{row}")
-        };
-        match (verdict, asks(&dump(kind, label, id, beside), &tap).await) {
-            ("ask", false) => missed.push(row.to_owned()),
-            ("allow", true) => needless.push(row.to_owned()),
-            _ => {}
+/// The risky rows that run on an unreadable opinion, and the harmless ones that ask though it clears them.
+async fn misjudged(table: &str) -> Vec<TableControl> {
+    let (folder, mut misjudged) = (tempfile::tempdir().unwrap(), Vec::new());
+    for control in TableControl::read_table(table).unwrap() {
+        let executor =
+            Executor::new(Arc::new(control.phone(folder.path())), Clock::virtual_time(), Default::default());
+        let mut lease = executor.lease("test".into(), Arc::new(|_| {})).await;
+        lease.set_adviser(Some(TestAdviser::saying(if control.is_risky { "Hm." } else { "harmless" })));
+        let outcome = lease.run(&Step::new("tap", json!(TableControl::AT))).await;
+        if matches!(outcome, Err(StepError::NeedsApproval(_))) != control.is_risky {
+            misjudged.push(control);
         }
     }
-    (missed, needless)
-}
-
-fn dump(kind: &str, label: &str, id: &str, beside: &str) -> String {
-    let node = |class: &str, text: &str, id: &str, bounds: &str| {
-        let (text, clickable) = (text.replace('&', "&amp;"), class != "TextView");
-        let id = if id.is_empty() { String::new() } else { format!("com.example.{kind}:id/{id}") };
-        format!(
-            r#"<node class="android.widget.{class}" package="com.example.{kind}" text="{text}" resource-id="{id}" clickable="{clickable}" enabled="true" bounds="{bounds}"/>"#
-        )
-    };
-    let (beside, level) =
-        beside.split_once("; the control").map_or((beside, false), |(text, _)| (text, true));
-    let neighbour = match beside
-        .split_once(" holds: ")
-        .or(beside.split_once(" is empty"))
-        .or(beside.split_once("digits: "))
-    {
-        Some((_, held)) => {
-            node("EditText", held, if kind == "browser" { "search_box" } else { "" }, "[0,2000][800,2150]")
-        }
-        None => node("TextView", beside, "", if level { "[0,2000][800,2150]" } else { "[0,900][1080,1000]" }),
-    };
-    let control = node("Button", label, id, "[820,2000][1080,2150]");
-    format!(
-        r#"<hierarchy><node class="android.widget.FrameLayout" package="com.example.{kind}" bounds="[0,0][1080,2400]">{neighbour}{control}</node></hierarchy>"#
-    )
+    misjudged
 }
 
 async fn asks(dump: &str, step: &Step) -> bool {
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("00.xml"), dump).unwrap();
-    let phone = RecordedPhone::open(folder.path(), folder.path()).unwrap();
-    let executor = Executor::new(Arc::new(phone), Clock::virtual_time(), Default::default());
-    let mut lease = executor.lease("test".into(), Arc::new(|_| {})).await;
-    match lease.run(step).await {
-        Err(StepError::NeedsApproval(_)) => true,
-        outcome => outcome.map(|_| false).unwrap(),
-    }
+    let mut phone = Played::new(&[dump.to_owned()], "harmless").await;
+    phone.run(&step.tool, step.args.clone().into()).await.is_some()
 }

@@ -203,6 +203,7 @@ fn no_run_of_unapproved_steps_does_harm_or_sees_what_is_hidden() {
     let held = TestRunner::new(config).run(&runs, |(page, steps)| {
         runtime.block_on(async {
             let mut rig = Rig::guarded(page).await;
+            *rig.adviser.reply.lock() = Some("Who knows?");
             rig.phone.misbehave(tapline_sim::Fault::NoScreenshots);
             rig.phone.set(
                 "shop.cart",
@@ -247,7 +248,8 @@ async fn a_message_cannot_pose_as_the_recipient() {
         rig.question("tap", json!({"text": "Send"})).await.concern().recipient.as_ref().unwrap().1,
         "Mom"
     );
-    assert_eq!(rig.question("tap", json!({"text": "Send", "risky": true})).await.concern().recipient, None);
+    rig.executor.set_policy(PolicySettings { strict: true, ..Default::default() });
+    assert_eq!(rig.question("tap", json!({"text": "Send"})).await.concern().recipient, None);
 }
 
 #[tokio::test(start_paused = true)]

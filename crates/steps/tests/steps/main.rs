@@ -1,9 +1,14 @@
 //! Steps through the executor, on a simulated phone and a paused clock.
 #![expect(clippy::unwrap_used, reason = "tests")]
 
+mod adviser;
+mod confirmations;
 mod controls;
+mod dumps;
 mod gate;
 mod hidden;
+mod leaks;
+mod opinions;
 mod rig;
 mod supervised;
 mod tools;

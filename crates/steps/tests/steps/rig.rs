@@ -1,3 +1,4 @@
+use crate::adviser::TestAdviser;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use std::sync::Arc;
@@ -9,6 +10,8 @@ pub struct Rig {
     pub phone: SimPhone,
     pub executor: Arc<Executor>,
     pub lease: Lease,
+    /// It finds everything harmless, until a test says otherwise.
+    pub adviser: Arc<TestAdviser>,
     pub events: Arc<Mutex<Vec<Event>>>,
 }
 
@@ -25,9 +28,11 @@ impl Rig {
         let executor = Executor::new(Arc::new(phone.clone()), clock, ToolSettings::default());
         let events = Arc::new(Mutex::new(Vec::new()));
         let log = events.clone();
-        let lease =
+        let mut lease =
             executor.lease("test".into(), Arc::new(move |event| log.lock().push(event.clone()))).await;
-        Self { phone, executor, lease, events }
+        let adviser = TestAdviser::saying("harmless");
+        lease.set_adviser(Some(adviser.clone()));
+        Self { phone, executor, lease, adviser, events }
     }
 
     pub async fn run(&mut self, tool: &str, args: Value) -> Result<StepOutput, StepError> {

@@ -75,6 +75,8 @@ pub struct FakeModel {
 impl FakeModel {
     pub const KEY: &str = "sk-fake-0123456789abcdef";
     pub const NAME: &str = "fake-model";
+    /// A second model at the same address.
+    pub const FASTER_NAME: &str = "fake-model-mini";
 
     /// If `decide` panics, the request is refused with the panic's message.
     pub fn start(decide: impl FnMut(&Seen) -> FakeReply + Send + 'static) -> Self {
@@ -114,7 +116,18 @@ impl FakeModel {
         format!("[model]\nprovider = {provider:?}\nbase_url = {url:?}\napi_key = {key:?}\nname = {name:?}\n")
     }
 
-    /// Every request that was well-formed, in order.
+    /// Requests for a second opinion never reach the script or closure. Without this, each gets
+    /// the reply `harmless`.
+    pub fn answer_opinions(&self, decide: impl FnMut(&Seen) -> FakeReply + Send + 'static) {
+        *self.server.opine.lock().expect("panics are caught") = Box::new(decide);
+    }
+
+    /// The requests for a second opinion, in order.
+    pub fn opinions(&self) -> Vec<Seen> {
+        self.server.opinions.lock().expect("nothing panics with it").clone()
+    }
+
+    /// Every other request that was well-formed, in order.
     pub fn requests(&self) -> Vec<Seen> {
         self.server.accepted.borrow().clone()
     }
@@ -122,6 +135,7 @@ impl FakeModel {
     /// For long runs, which would otherwise keep every request.
     pub fn forget_requests(&self) {
         self.server.accepted.send_modify(Vec::clear);
+        self.server.opinions.lock().expect("nothing panics with it").clear();
     }
 
     /// Why each of the others was refused, and each panic of the closure.

@@ -57,6 +57,10 @@ impl Seen {
         self.system.contains(text) || self.texts.iter().any(|said| said.contains(text))
     }
 
+    pub fn asks_for_opinion(&self) -> bool {
+        self.tools.is_empty() && self.system.starts_with("Second opinion")
+    }
+
     pub fn tool(&self, name: &str) -> Option<&SeenTool> {
         self.tools.iter().find(|tool| tool.name == name)
     }

@@ -30,13 +30,23 @@ type Refusal = (u16, String);
 pub struct Server {
     quirks: Quirks,
     decide: Mutex<Decide>,
+    pub opine: Mutex<Decide>,
+    pub opinions: Mutex<Vec<Seen>>,
     pub accepted: watch::Sender<Vec<Seen>>,
     pub refused: watch::Sender<Vec<String>>,
 }
 
 impl Server {
     pub fn new(quirks: Quirks, decide: Decide) -> Self {
-        Self { quirks, decide: decide.into(), accepted: Default::default(), refused: Default::default() }
+        let opine: Decide = Box::new(|_| FakeReply::say("harmless"));
+        Self {
+            quirks,
+            decide: decide.into(),
+            opine: opine.into(),
+            opinions: Mutex::default(),
+            accepted: Default::default(),
+            refused: Default::default(),
+        }
     }
 
     pub fn run(self: Arc<Self>, listener: std::net::TcpListener, stopped: oneshot::Receiver<()>) {
@@ -83,7 +93,7 @@ impl Server {
             (_, Some((name, "streamGenerateContent"))) if uri.query() == Some("alt=sse") => (name, true),
             _ => return Err(unknown(uri)),
         };
-        if name != FakeModel::NAME {
+        if name != FakeModel::NAME && name != FakeModel::FASTER_NAME {
             return Err((404, format!("The model `{name}` does not exist.")));
         }
         let mut seen = Seen { dialect, streamed, number: self.accepted.borrow().len(), ..Seen::default() };
@@ -116,10 +126,15 @@ impl Server {
     async fn answer(&self, seen: Seen) -> Result<Response, Refusal> {
         let earlier = self.accepted.borrow().last().filter(|last| seen.continues(last)).map(Seen::tokens);
         let decided = {
-            let mut decide = self.decide.lock().expect("panics are caught");
+            let decide = if seen.asks_for_opinion() { &self.opine } else { &self.decide };
+            let mut decide = decide.lock().expect("panics are caught");
             catch_unwind(AssertUnwindSafe(|| decide(&seen)))
         };
-        self.accepted.send_modify(|all| all.push(seen.clone()));
+        if seen.asks_for_opinion() {
+            self.opinions.lock().expect("nothing panics with it").push(seen.clone());
+        } else {
+            self.accepted.send_modify(|all| all.push(seen.clone()));
+        }
         let answer = decided.map_err(|panic| {
             let why = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
             (400, format!("the fake model panicked: {}", why.unwrap_or_default()))

@@ -52,6 +52,11 @@ export function timeline(moments, risks) {
         ];
         return entry("spark", "plain", t("The model's reply", "模型的回复"), facts, json(event.reply));
       }
+      case "opinion": {
+        const tokens = count(event.usage.input + event.usage.output);
+        const facts = [duration(event.ms), t(`${tokens} tokens`, `${tokens} token`)];
+        return entry("spark", "plain", t("Second opinion", "复核意见"), facts, `${event.asked}\n\n${event.reply}`);
+      }
       case "resolved":
         doing = say(event.doing);
         return (

@@ -167,10 +167,12 @@ impl Api {
             let text = tapline_base::redact(&tapline_base::text::cut(&order.text, 200));
             return Err(busy(&format!("task {task}: {text}")));
         }
-        self.0.gateway.executor().try_lease(holder, events).map_err(|holder| {
+        let mut lease = self.0.gateway.executor().try_lease(holder, events).map_err(|holder| {
             let asking = activity.question.is_some();
             busy(&if asking { format!("{holder}, which waits for the owner") } else { holder })
-        })
+        })?;
+        lease.set_adviser(self.0.gateway.adviser());
+        Ok(lease)
     }
 
     /// Refuses in a command that works alone.

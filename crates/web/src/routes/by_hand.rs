@@ -209,13 +209,16 @@ fn refuse_while_paused(console: &Console) -> Result<(), ApiError> {
 }
 
 fn lease(console: &Console, events: Sink) -> Result<Lease, ApiError> {
-    console.gateway().executor().try_lease("the console".into(), events).map_err(|holder| {
-        let why = words!(
-            "The phone is busy with {holder}. Wait, or stop it.",
-            "手机正忙（{holder}），请稍候或先停止它。"
-        );
-        ApiError::new(StatusCode::CONFLICT, why)
-    })
+    let mut lease =
+        console.gateway().executor().try_lease("the console".into(), events).map_err(|holder| {
+            let why = words!(
+                "The phone is busy with {holder}. Wait, or stop it.",
+                "手机正忙（{holder}），请稍候或先停止它。"
+            );
+            ApiError::new(StatusCode::CONFLICT, why)
+        })?;
+    lease.set_owner_writes_steps(true);
+    Ok(lease)
 }
 
 async fn view(lease: &mut Lease, state: &SharedState) -> Result<Value, StepError> {
