@@ -13,7 +13,7 @@ impl Canvas {
     /// if the picture's bytes do not fit its size.
     pub fn resampled(picture: &Picture, size: Size) -> Option<Self> {
         let (width, height) = (picture.size.width as usize, picture.size.height as usize);
-        if picture.rgba.is_empty() || width.checked_mul(height)?.checked_mul(4)? != picture.rgba.len() {
+        if !picture.is_whole() {
             return None;
         }
         let columns: Vec<_> = spans(width, size.width as usize).collect();

@@ -80,6 +80,17 @@ impl Rect {
         )
     }
 
+    /// Larger by `by` on every side.
+    #[must_use]
+    pub fn grown(self, by: i32) -> Self {
+        Self::new(
+            self.left.saturating_sub(by),
+            self.top.saturating_sub(by),
+            self.right.saturating_add(by),
+            self.bottom.saturating_add(by),
+        )
+    }
+
     /// Whether the two are side by side, or at least at one height.
     pub fn is_level_with(self, other: Self) -> bool {
         self.top < other.bottom && other.top < self.bottom

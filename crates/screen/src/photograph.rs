@@ -54,14 +54,14 @@ pub fn photograph(picture: &Picture, screen: &Screen, marks: Marks, hidden: &[Re
     }
     for secret in secrets {
         // Shrinking smears an edge into the next pixel.
-        canvas.fill(grown(in_frame(secret, frame), 1), BLACK);
+        canvas.fill(in_frame(secret, frame).grown(1), BLACK);
     }
     match marks {
         Marks::None => {}
         Marks::Numbers => number(&mut canvas, screen, frame),
         Marks::Target(target) => {
-            canvas.outline(grown(in_frame(target, frame), 6), 7, WHITE);
-            canvas.outline(grown(in_frame(target, frame), 5), 5, COLOURS[0]);
+            canvas.outline(in_frame(target, frame).grown(6), 7, WHITE);
+            canvas.outline(in_frame(target, frame).grown(5), 5, COLOURS[0]);
         }
     }
 
@@ -133,14 +133,4 @@ fn in_frame(rect: Rect, frame: Frame) -> Rect {
     let first = frame.to_frame(Point { x: rect.left, y: rect.top });
     let last = frame.to_frame(Point { x: rect.right.saturating_sub(1), y: rect.bottom.saturating_sub(1) });
     Rect::new(first.x, first.y, last.x.saturating_add(1), last.y.saturating_add(1))
-}
-
-fn grown(rect: Rect, by: i32) -> Rect {
-    let Rect { left, top, right, bottom } = rect;
-    Rect::new(
-        left.saturating_sub(by),
-        top.saturating_sub(by),
-        right.saturating_add(by),
-        bottom.saturating_add(by),
-    )
 }

@@ -3,6 +3,7 @@
 
 pub mod car;
 pub mod chat;
+pub mod hub;
 pub mod model;
 pub mod proxy;
 mod server;

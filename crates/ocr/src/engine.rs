@@ -1,0 +1,72 @@
+use crate::{
+    changes::{Changes, Reading},
+    detect::{Found, detect},
+    grey::Grey,
+    ink::Shades,
+    line::{Line, split},
+    network::{Network, Worker, Workers},
+    paragraphs::paragraphs,
+    recognise::Recogniser,
+    weights::{DETECTION, RECOGNITION},
+};
+use std::path::Path;
+use tapline_base::{Words, words};
+use tapline_screen::{Label, Picture};
+
+/// Several times what a dense page has.
+const MAX_LINES: usize = 500;
+
+/// The loaded models, their threads, and the last picture. Dropping it frees them all.
+pub struct Engine {
+    detector: Network,
+    recogniser: Recogniser,
+    workers: Workers,
+    last: Reading,
+}
+
+impl Engine {
+    pub fn load(folder: &Path) -> Result<Self, Words> {
+        Ok(Self {
+            detector: Network::load(&folder.join(DETECTION.name))?,
+            recogniser: Recogniser::load(&folder.join(RECOGNITION.name))?,
+            workers: Workers::new(),
+            last: Reading::default(),
+        })
+    }
+
+    /// The texts in reading order, with bounds in the picture's pixels. What is as it was in the
+    /// last picture, or has only scrolled, is not read again.
+    pub fn read(&mut self, picture: &Picture) -> Result<Vec<Label>, Words> {
+        if !picture.is_whole() {
+            return Err(words!("The phone sent a broken screenshot.", "手机返回的截图已损坏。"));
+        }
+        let picture = Grey::of(picture);
+        let Changes { kept: mut lines, unread } = self.last.changes(&picture);
+        let mut found = detect(&self.detector, &self.workers, &picture, &unread)?;
+        found.retain(|found| !is_covered(*found, &lines));
+        found.truncate(MAX_LINES);
+        let read = self.workers.map(&found, |found, worker| self.read_line(&picture, *found, worker))?;
+        for line in read.into_iter().flatten() {
+            lines.retain(|kept| !line.bounds.contains(kept.bounds.centre()));
+            lines.push(line);
+        }
+        let labels = paragraphs(&lines);
+        self.last = Reading { picture, lines };
+        Ok(labels)
+    }
+
+    fn read_line(&self, picture: &Grey, found: Found, worker: &Worker) -> Result<Vec<Line>, Words> {
+        let shades = Shades::of(picture, found);
+        let mut lines = Vec::new();
+        for bounds in shades.lines(picture, found) {
+            let letters = self.recogniser.read(picture, bounds, shades, worker)?;
+            lines.extend(split(picture, bounds, shades, &letters));
+        }
+        Ok(lines)
+    }
+}
+
+/// Whether it lies within a line that is already known.
+fn is_covered(found: Found, known: &[Line]) -> bool {
+    known.iter().any(|line| line.bounds.grown(line.bounds.height() / 3).encloses(found.core))
+}

@@ -1,0 +1,3 @@
+#![expect(clippy::unwrap_used, reason = "a test's helpers may panic")]
+
+mod download;
