@@ -41,8 +41,8 @@ pub trait Channel: Send + Sync {
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError>;
 
     /// Replaces the text and buttons of a sent message where [`Abilities::edit`] is set, and its
-    /// picture too where [`Abilities::edit_picture`] is. A message with a picture always keeps one,
-    /// and a message without never gains one.
+    /// picture too where [`Abilities::edit_picture`] is. Such a picture must have been sent
+    /// with words, and every edit of it must bring a picture.
     async fn edit(&self, _sent: &str, _piece: Outgoing<'_>) -> Result<(), ChannelError> {
         Err(ChannelError::Rejected(words!("This chat cannot edit messages.", "此渠道不支持编辑消息。")))
     }
@@ -76,6 +76,9 @@ pub struct Abilities {
     pub delete_incoming: bool,
     /// [`Outgoing::silent`] has an effect. Elsewhere every new message makes a sound.
     pub silent: bool,
+    /// The app sends a long paste as several messages, each but the last with at least this many
+    /// UTF-16 units.
+    pub splits_pastes_from: Option<usize>,
     /// How many sends the vendor allows for each message from the owner, if it counts them.
     pub reply_quota: Option<u32>,
     /// Past the quota the vendor may still relent, so a question or result is worth one try.

@@ -59,7 +59,7 @@ pub struct Incoming {
     pub sent_at: Timestamp,
     /// The sender's own words, without the bot's mention; or the reply of a pressed button.
     pub text: String,
-    /// Text that the sender quoted or forwarded. It is data, never an order.
+    /// What the sender quoted, forwarded or shared, such as a location. It is data, never an order.
     pub quoted: String,
     pub attachments: Vec<Attachment>,
     /// What the vendor needs with a reply. The gateway keeps the newest one from an owner in
@@ -88,20 +88,6 @@ impl Incoming {
         self.sender.lang =
             Lang::of_text(&self.text).filter(|_| !self.text.starts_with('/')).or(Some(Lang::Zh));
         self
-    }
-
-    pub(crate) fn attach(&mut self, kind: AttachmentKind, name: &str, source: String) {
-        let usual = match kind {
-            AttachmentKind::Photo => "photo.jpg",
-            AttachmentKind::File => "file",
-            AttachmentKind::Voice { .. } => "voice.ogg",
-        };
-        self.attachments.push(Attachment {
-            kind,
-            name: if name.is_empty() { usual } else { name }.into(),
-            source,
-            quoted: false,
-        });
     }
 }
 

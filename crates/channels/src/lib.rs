@@ -1,6 +1,7 @@
 //! The [`Channel`] trait, the supervisor that keeps each one connected, markup, and one module
 //! per vendor. It knows nothing of owners, tasks or phones.
 
+mod body;
 mod channel;
 mod cloud;
 mod dingtalk;

@@ -1,4 +1,4 @@
-//! What is done about any vendor's failing sends and downloads.
+//! Wraps every vendor: retries downloads, and gives up on a piece that alone never gets through.
 
 use crate::{
     Abilities, Attachment, Channel, ChannelError, Chat, CloudChat, Inbox, Outgoing, Purpose, wire::lock,
@@ -37,6 +37,50 @@ impl RetryingChannel {
     }
 }
 
+impl RetryingChannel {
+    /// Turns a failure into a refusal once it has lasted too long while the vendor otherwise works.
+    async fn send_or_give_up(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
+        let sent = self.vendor.send(piece).await;
+        // Progress is not tried again, so nothing would end its trouble.
+        if piece.purpose == Purpose::Progress {
+            return sent;
+        }
+        let trouble = match &sent {
+            Err(ChannelError::Transient { why, after }) if after.is_none_or(|wait| wait > USUAL_WAIT) => {
+                Some(why)
+            }
+            _ => None,
+        };
+        let inbox = lock(&self.inbox).as_ref().and_then(Weak::upgrade);
+        let still_receives = inbox.is_some_and(|inbox| inbox.sending(trouble));
+        let since = lock(&self.failing).remove(piece.chat).unwrap_or_else(|| self.clock.uptime());
+        let Err(ChannelError::Transient { why, after: None }) = &sent else { return sent };
+        let failing_for = self.clock.since(since);
+        if still_receives && (failing_for < CHECK_VENDOR_AFTER || self.vendor.check().await.is_ok()) {
+            if failing_for >= give_up_after(piece.parts) {
+                return Err(ChannelError::Rejected(why.clone()));
+            }
+            lock(&self.failing).insert(piece.chat.clone(), since);
+        }
+        sent
+    }
+}
+
+fn is_captioned(parts: &[Part]) -> bool {
+    parts.iter().any(Part::is_media) && parts.iter().any(|part| part.text().is_some())
+}
+
+fn give_up_after(parts: &[Part]) -> Duration {
+    if is_captioned(parts) {
+        // Its words should not wait long for a picture.
+        CHECK_VENDOR_AFTER
+    } else if parts.iter().any(Part::is_media) {
+        GIVE_UP_FILE_AFTER
+    } else {
+        GIVE_UP_WORDS_AFTER
+    }
+}
+
 #[async_trait]
 impl Channel for RetryingChannel {
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
@@ -45,32 +89,17 @@ impl Channel for RetryingChannel {
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
-        let sent = self.vendor.send(piece).await;
-        // Progress is not tried again, so nothing would end its trouble.
-        if piece.purpose == Purpose::Progress {
-            return sent;
-        }
-        let (trouble, unexplained) = match &sent {
-            Err(ChannelError::Transient { why, after }) if after.is_none_or(|wait| wait > USUAL_WAIT) => {
-                (Some(why), after.is_none())
-            }
-            _ => (None, false),
-        };
-        let inbox = lock(&self.inbox).as_ref().and_then(Weak::upgrade);
-        let hears = inbox.is_some_and(|inbox| inbox.sending(trouble));
-        let since = lock(&self.failing).remove(piece.chat).unwrap_or_else(|| self.clock.uptime());
-        if let Some(why) = trouble
-            && unexplained
-            && hears
-            && (self.clock.since(since) < CHECK_VENDOR_AFTER || self.vendor.check().await.is_ok())
-        {
-            let is_file = piece.parts.iter().any(Part::is_media);
-            if self.clock.since(since) >= if is_file { GIVE_UP_FILE_AFTER } else { GIVE_UP_WORDS_AFTER } {
-                return Err(ChannelError::Rejected(why.clone()));
-            }
-            lock(&self.failing).insert(piece.chat.clone(), since);
+        let sent = self.send_or_give_up(piece).await;
+        // A refused picture must not take its words and buttons with it.
+        if matches!(sent, Err(ChannelError::Rejected(_))) && is_captioned(piece.parts) {
+            let words: Vec<_> = piece.parts.iter().filter(|part| !part.is_media()).cloned().collect();
+            self.vendor.send(Outgoing { parts: &words, ..piece }).await?;
         }
         sent
+    }
+
+    async fn delete_incoming(&self, chat: &Chat, id: &str) -> Result<(), ChannelError> {
+        self.vendor.delete_incoming(chat, id).await
     }
 
     async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {

@@ -107,18 +107,19 @@ impl Channel for Cloud {
 fn frame(piece: Outgoing<'_>) -> Result<Value, ChannelError> {
     let id = piece.chat.id.strip_prefix(TASK);
     let text = piece.parts.iter().filter_map(Part::text).collect::<Vec<_>>().join("\n");
-    Ok(match (Content::of(piece.parts), piece.purpose) {
-        (Content::Media(media), _) if media.content.len() > FILE_LIMIT => return Err(too_large(FILE_LIMIT)),
-        (Content::Media(media), _) => {
-            json!({"type": "file", "id": id, "name": media.name, "data": BASE64_STANDARD.encode(media.content)})
+    let content = Content::of(piece.parts);
+    if let Some(media) = content.media {
+        if media.content.len() > FILE_LIMIT {
+            return Err(too_large(FILE_LIMIT));
         }
-        (_, Purpose::Result { success }) => {
-            json!({"type": "result", "id": id, "success": success, "text": text})
-        }
-        (Content::Text(_, choices), Purpose::Question) => {
-            json!({"type": "question", "id": id, "text": text, "choices": choices})
-        }
-        (_, Purpose::Progress) => json!({"type": "progress", "id": id, "text": text}),
-        (_, Purpose::Remark) => json!({"type": "note", "id": id, "text": text}),
+        return Ok(
+            json!({"type": "file", "id": id, "name": media.name, "data": BASE64_STANDARD.encode(media.content)}),
+        );
+    }
+    Ok(match piece.purpose {
+        Purpose::Result { success } => json!({"type": "result", "id": id, "success": success, "text": text}),
+        Purpose::Question => json!({"type": "question", "id": id, "text": text, "choices": content.choices}),
+        Purpose::Progress => json!({"type": "progress", "id": id, "text": text}),
+        Purpose::Remark => json!({"type": "note", "id": id, "text": text}),
     })
 }

@@ -1,12 +1,13 @@
 //! DingTalk in Stream mode. Text goes through the message's own webhook while that lasts, and
 //! everything else through the robot API.
 
+mod content;
 mod settings;
 mod stream;
 
 use crate::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
-    markup::{Code, Content, Dialect, Escape, Media},
+    markup::{self, Code, Content, Dialect, Escape, Media},
     wire::{
         CALL_LIMIT, HttpResponse, JsonExt, RestClient, TRANSFER_LIMIT, Token, TokenIssuer, file_part,
         is_vendor_address, seconds, too_large, url_encode,
@@ -18,7 +19,7 @@ use reqwest::multipart::Form;
 use serde_json::{Value, json};
 pub use settings::Settings;
 use std::{convert::Infallible, sync::Arc, time::Duration};
-use tapline_base::{Choice, Part, Secret, words};
+use tapline_base::{Choice, ChoiceStyle, Part, Secret, words};
 
 /// The limit leaves room for buttons.
 const MARKUP: Dialect =
@@ -167,31 +168,29 @@ impl Channel for DingTalk {
     }
 
     fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
-        MARKUP.split(parts)
+        markup::caption_pictures(MARKUP.split(parts), |_| true)
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
-        let (kind, content) = match Content::of(piece.parts) {
-            Content::Text(text, choices) => {
-                let markdown =
-                    json!({"title": text.preview(), "text": MARKUP.render(&text) + &buttons(choices)});
-                if self.by_webhook(piece.anchor, &markdown).await? {
-                    return Ok(String::new());
-                }
-                ("sampleMarkdown", markdown)
-            }
-            Content::Media(media) if media.is_image => {
-                ("sampleImageMsg", json!({"photoURL": self.upload(&media).await?}))
-            }
-            Content::Media(media) => {
+        let content = Content::of(piece.parts);
+        let mut text = MARKUP.render(&content.text);
+        if let Some(media) = &content.media {
+            let id = self.upload(media).await?;
+            if !media.is_image {
                 let ending = media.name.rsplit_once('.').map_or("file", |(_, ending)| ending);
-                (
-                    "sampleFile",
-                    json!({"mediaId": self.upload(&media).await?, "fileName": media.name, "fileType": ending}),
-                )
+                let file = json!({"mediaId": id, "fileName": media.name, "fileType": ending});
+                return self.post(piece.chat, "sampleFile", &file).await;
             }
-        };
-        self.post(piece.chat, kind, &content).await
+            if text.is_empty() {
+                return self.post(piece.chat, "sampleImageMsg", &json!({"photoURL": id})).await;
+            }
+            text += &format!("\n\n![]({id})");
+        }
+        let markdown = json!({"title": content.text.preview(), "text": text + &buttons(content.choices)});
+        if self.by_webhook(piece.anchor, &markdown).await? {
+            return Ok(String::new());
+        }
+        self.post(piece.chat, "sampleMarkdown", &markdown).await
     }
 
     async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {
@@ -203,8 +202,15 @@ impl Channel for DingTalk {
 /// Links that make the owner's app send the reply. Real buttons need a template drawn by hand.
 fn buttons(choices: &[Choice]) -> String {
     let link = |choice: &Choice| {
+        // A link has no colour of its own.
+        let mark = match choice.style {
+            ChoiceStyle::Allow => "✅ ",
+            ChoiceStyle::Deny => "❌ ",
+            ChoiceStyle::Plain | ChoiceStyle::Key => "",
+        };
         let label = MARKUP.label(&choice.label);
-        format!("\n\n[{label}](dtmd://dingtalkclient/sendMessage?content={})", url_encode(&choice.reply))
+        format!("[{mark}{label}](dtmd://dingtalkclient/sendMessage?content={})", url_encode(&choice.reply))
     };
-    choices.iter().map(link).collect()
+    let row = |row: &[Choice]| format!("\n\n{}", row.iter().map(link).collect::<Vec<_>>().join("　"));
+    markup::button_rows(choices, 1).map(row).collect()
 }

@@ -1,8 +1,8 @@
 //! What DingTalk's stream brings.
 
-use super::{DingTalk, quota_spent};
+use super::{DingTalk, content, quota_spent};
 use crate::{
-    AttachmentKind, ChannelError, Inbox, Incoming,
+    ChannelError, Inbox, Incoming,
     inbox::sent_at,
     wire::{HeartbeatSocket, JsonExt, PollPacer, SocketEvent, TokenIssuer, url_encode},
 };
@@ -110,29 +110,6 @@ fn read(data: &Value, now: Timestamp) -> Incoming {
     incoming.sender.name = data["senderNick"].text();
     let end = data["sessionWebhookExpiredTime"].number().saturating_sub(WEBHOOK_MARGIN_MS);
     incoming.anchor = format!("{end} {}", data["sessionWebhook"].text());
-    incoming.quoted = data["text"]["repliedMsg"]["content"]["text"].text();
-    let (content, mut text) = (&data["content"], data["text"]["content"].text());
-    let code = content["downloadCode"].text();
-    match data["msgtype"].as_str() {
-        Some("picture") => incoming.attach(AttachmentKind::Photo, "", code),
-        Some("audio") => {
-            incoming.attach(AttachmentKind::voice(content["recognition"].text()), "voice.amr", code)
-        }
-        Some("file") => incoming.attach(AttachmentKind::File, &content["fileName"].text(), code),
-        Some("video") => incoming.attach(AttachmentKind::File, "video.mp4", code),
-        _ => {}
-    }
-    for item in content["richText"].items() {
-        match item["text"].as_str() {
-            Some(mention) if incoming.chat.group && text.is_empty() && mention.starts_with('@') => {
-                text += mention.split_once(char::is_whitespace).map_or("", |(_, rest)| rest);
-            }
-            Some(words) => text += words,
-            None if item["type"] == "picture" => {
-                incoming.attach(AttachmentKind::Photo, "", item["downloadCode"].text())
-            }
-            None => {}
-        }
-    }
-    Incoming { text: text.trim().into(), ..incoming }
+    content::read(data, &mut incoming);
+    incoming
 }

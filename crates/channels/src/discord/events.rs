@@ -3,13 +3,14 @@
 use super::{Discord, wrong_token};
 use crate::{
     AttachmentKind, ChannelError, Chat, Inbox, Incoming,
+    body::Body,
     inbox::sent_at,
+    markup::parse_button_data,
     wire::{CALL_LIMIT, JsonExt, lock, session::SessionProtocol, url_encode},
 };
 use async_trait::async_trait;
 use jiff::Timestamp;
 use reqwest::Method;
-use serde::Deserialize;
 use serde_json::{Value, json};
 use serenity::{
     builder::{CreateInteractionResponse, CreateInteractionResponseMessage},
@@ -27,6 +28,7 @@ const SPARE_SESSIONS: u64 = 20;
 const LONGEST_RESET_MS: u64 = 86_400_000;
 /// Ids count milliseconds from here.
 const EPOCH: i64 = 1_420_070_400_000;
+const THREAD_TYPES: [i64; 3] = [10, 11, 12];
 const PAGE: usize = 100;
 const MOST_PAGES: usize = 20;
 /// How far back history is read when no message has come yet; older orders would not be run.
@@ -49,7 +51,7 @@ impl SessionProtocol for Discord {
 
     async fn identity(&self) -> Result<Value, ChannelError> {
         let mut intents = GatewayIntents::DIRECT_MESSAGES;
-        intents.set(GatewayIntents::GUILD_MESSAGES, self.in_servers);
+        intents.set(GatewayIntents::GUILD_MESSAGES, !self.groups.is_empty());
         let properties = json!({"os": std::env::consts::OS, "browser": "tapline", "device": "tapline"});
         Ok(json!({"token": self.token, "intents": intents.bits(), "properties": properties}))
     }
@@ -63,7 +65,8 @@ impl SessionProtocol for Discord {
         match frame["t"].as_str() {
             Some("READY") => self.catch_up(inbox).await,
             Some("MESSAGE_CREATE") => match self.parse_message(data) {
-                Some(message) => {
+                Some(mut message) => {
+                    self.resolve_thread(&mut message, inbox).await?;
                     let cursor = Some(message.id.clone());
                     self.rest.deliver(inbox, vec![message], cursor).await
                 }
@@ -124,27 +127,48 @@ impl Discord {
         Ok(said)
     }
 
+    /// A message in a thread names only the thread, while `groups` lists the channel that holds it.
+    async fn resolve_thread(&self, message: &mut Incoming, inbox: &dyn Inbox) -> Result<(), ChannelError> {
+        let chat = &mut message.chat;
+        if !chat.group || self.groups.contains(&chat.id) || !inbox.owners().contains(&message.sender.id) {
+            return Ok(());
+        }
+        let request = self.request(Method::GET, &format!("/channels/{}", url_encode(&chat.id)));
+        match self.call(CALL_LIMIT, request).await {
+            Ok(channel) if THREAD_TYPES.contains(&channel["type"].number()) => {
+                chat.thread = Some(std::mem::replace(&mut chat.id, channel["parent_id"].text()));
+            }
+            Ok(_) | Err(ChannelError::Rejected(_)) => {}
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
     fn parse_message(&self, data: &Value) -> Option<Incoming> {
-        let message = Message::deserialize(data);
-        let message =
-            message.inspect_err(|_| tracing::warn!("a Discord message has a shape that cannot be read"));
-        read(&message.ok()?, lock(&self.cache).me, self.rest.now())
+        let Some(message) = parse(data) else {
+            tracing::warn!("a Discord message has a shape that cannot be read");
+            return None;
+        };
+        read(&message, data, lock(&self.cache).me, self.rest.now())
     }
 
     async fn pressed(&self, data: &Value, inbox: &dyn Inbox) -> Result<(), ChannelError> {
-        let Ok(press) = ComponentInteraction::deserialize(data) else { return Ok(()) };
+        let Some(press) = parse::<ComponentInteraction>(data) else { return Ok(()) };
+        let button = parse_button_data(&press.data.custom_id);
         let group = press.guild_id.map(|_| press.channel_id.to_string());
         // In a server anyone may have pressed, so the buttons stay.
-        let answer = match group {
-            Some(_) => CreateInteractionResponse::Acknowledge,
-            None => CreateInteractionResponse::UpdateMessage(
+        let answer = if group.is_some() || button.keeps_buttons {
+            CreateInteractionResponse::Acknowledge
+        } else {
+            CreateInteractionResponse::UpdateMessage(
                 CreateInteractionResponseMessage::new().components(vec![]),
-            ),
+            )
         };
         let when = time_of(press.id.get(), self.rest.now());
         let mut incoming = Incoming::new(press.id.to_string(), press.user.id.to_string(), group, when);
-        incoming.text = press.data.custom_id;
+        incoming.text = button.reply.into();
         incoming.sender.lang = Some(Lang::of_locale(&press.locale));
+        self.resolve_thread(&mut incoming, inbox).await?;
         self.rest.deliver(inbox, vec![incoming], None).await?;
         let path = format!("/interactions/{}/{}/callback", press.id, url_encode(&press.token));
         let callback = self.call(CALL_LIMIT, self.request(Method::POST, &path).json(&answer));
@@ -153,11 +177,17 @@ impl Discord {
     }
 }
 
+/// Through the trait. Some of serenity's types also have an inherent `deserialize`, which skips
+/// steps such as taking a press's user from its `member`.
+fn parse<T: serde::de::DeserializeOwned>(data: &Value) -> Option<T> {
+    T::deserialize(data).ok()
+}
+
 fn time_of(id: u64, now: Timestamp) -> Timestamp {
     sent_at(if id >> 22 == 0 { 0 } else { (id >> 22) as i64 + EPOCH }, now)
 }
 
-fn read(message: &Message, me: u64, now: Timestamp) -> Option<Incoming> {
+fn read(message: &Message, data: &Value, me: u64, now: Timestamp) -> Option<Incoming> {
     let group = message.guild_id.map(|_| message.channel_id.to_string());
     let for_me = group.is_none() || message.mentions.iter().any(|user| user.id == me);
     if message.author.bot
@@ -169,19 +199,43 @@ fn read(message: &Message, me: u64, now: Timestamp) -> Option<Incoming> {
     let when = sent_at(message.timestamp.unix_timestamp() * 1000, now);
     let mut incoming = Incoming::new(message.id.to_string(), message.author.id.to_string(), group, when);
     incoming.sender.name = message.author.global_name.as_ref().unwrap_or(&message.author.name).clone();
-    incoming.text =
-        message.content.replace(&format!("<@{me}>"), "").replace(&format!("<@!{me}>"), "").trim().into();
-    let forwarded = message.message_snapshots.iter().map(|snapshot| snapshot.content.as_str());
-    incoming.quoted =
-        message.referenced_message.iter().map(|quoted| quoted.content.as_str()).chain(forwarded).collect();
-    let voice = message.flags.is_some_and(|flags| flags.contains(MessageFlags::IS_VOICE_MESSAGE));
-    for file in &message.attachments {
-        let kind = match file.content_type.as_deref() {
-            _ if voice => AttachmentKind::Voice { transcript: None },
+    incoming.set_own(body(data, me));
+    let forwarded = data["message_snapshots"].items().iter().map(|snapshot| &snapshot["message"]);
+    let answered = (message.kind == MessageType::InlineReply).then(|| &data["referenced_message"]);
+    for other in answered.into_iter().chain(forwarded) {
+        let mut other_body = body(other, me);
+        other["embeds"].items().iter().for_each(|embed| {
+            other_body.append(Body::card("Embed", embed, &["title", "description", "url"]))
+        });
+        incoming.add_quoted(other_body);
+    }
+    if let Some(poll) = data.get("poll") {
+        let mut poll_body = Body::card("Poll", &poll["question"], &["text"]);
+        poll["answers"]
+            .items()
+            .iter()
+            .for_each(|answer| poll_body.append(Body::of(answer["poll_media"]["text"].text())));
+        incoming.add_quoted(poll_body);
+    }
+    Some(incoming)
+}
+
+/// From the JSON, which is the same for a message and for the snapshot of a forwarded one.
+fn body(message: &Value, me: u64) -> Body {
+    let mut text = message["content"].text().replace("<@!", "<@").replace(&format!("<@{me}>"), "");
+    for user in message["mentions"].items() {
+        let name = user["global_name"].non_empty().unwrap_or_else(|| user["username"].text());
+        text = text.replace(&format!("<@{}>", user["id"].text()), &format!("@{name}"));
+    }
+    let flags = MessageFlags::from_bits_truncate(message["flags"].as_u64().unwrap_or(0));
+    let mut body = Body::of(text);
+    for file in message["attachments"].items() {
+        let kind = match file["content_type"].as_str() {
+            _ if flags.contains(MessageFlags::IS_VOICE_MESSAGE) => AttachmentKind::Voice { transcript: None },
             Some("image/jpeg" | "image/png" | "image/webp") => AttachmentKind::Photo,
             _ => AttachmentKind::File,
         };
-        incoming.attach(kind, &file.filename, file.url.clone());
+        body.attach(kind, &file["filename"].text(), file["url"].text());
     }
-    Some(incoming)
+    body
 }

@@ -6,7 +6,7 @@ mod settings;
 
 use crate::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
-    markup::{Code, Content, Dialect, Escape},
+    markup::{self, Code, Content, Dialect, Escape},
     wire::{
         CALL_LIMIT, JsonExt, RestClient, TRANSFER_LIMIT, file_part, lock, md5, seconds, session, too_large,
         url_encode,
@@ -18,7 +18,10 @@ use reqwest::{Method, RequestBuilder, multipart::Form};
 use serde_json::{Value, json};
 use serenity::{
     builder::{CreateActionRow, CreateAllowedMentions, CreateButton, CreateMessage, EditMessage},
-    model::channel::{MessageFlags, Nonce},
+    model::{
+        application::ButtonStyle,
+        channel::{MessageFlags, Nonce},
+    },
 };
 pub use settings::Settings;
 use std::{
@@ -26,7 +29,7 @@ use std::{
     sync::{Arc, Mutex},
     time::Duration,
 };
-use tapline_base::{Choice, Part, Secret, words};
+use tapline_base::{Choice, ChoiceStyle, Part, Secret, words};
 
 const MARKUP: Dialect =
     Dialect { limit: 2000, escape: Escape::Backslash, code: Code::Inert, line_break: "\n" };
@@ -39,8 +42,8 @@ struct Discord {
     rest: RestClient,
     api: String,
     token: Secret,
-    /// Whether any server channel is listed; if not, their traffic need not wake the phone.
-    in_servers: bool,
+    /// The listed server channels. With none, servers' traffic need not wake the phone.
+    groups: Vec<String>,
     resume: session::Resume,
     cache: Mutex<Cache>,
 }
@@ -87,7 +90,7 @@ impl Discord {
     async fn channel(&self, chat: &Chat) -> Result<String, ChannelError> {
         let known = lock(&self.cache).direct.get(&chat.id).cloned();
         let channel = match known {
-            _ if chat.group => chat.id.clone(),
+            _ if chat.group => chat.thread.as_ref().unwrap_or(&chat.id).clone(),
             Some(channel) => channel,
             None => {
                 let open =
@@ -102,6 +105,24 @@ impl Discord {
             }
         };
         Ok(format!("/channels/{}", url_encode(&channel)))
+    }
+
+    /// Sends a message's JSON, with its file if it has one.
+    async fn submit(
+        &self,
+        request: RequestBuilder,
+        mut payload: Value,
+        content: &Content<'_>,
+    ) -> Result<Value, ChannelError> {
+        let Some(media) = &content.media else { return self.call(CALL_LIMIT, request.json(&payload)).await };
+        if media.content.len() > UPLOAD_LIMIT {
+            return Err(too_large(UPLOAD_LIMIT));
+        }
+        // In an edit, this list replaces the files that the message had.
+        payload["attachments"] = json!([{"id": 0, "filename": media.name}]);
+        let form = Form::new().percent_encode_noop().text("payload_json", payload.to_string());
+        let form = form.part("files[0]", file_part(media.name, media.content));
+        self.call(TRANSFER_LIMIT, request.multipart(form)).await
     }
 
     /// The path of a chat's messages, once the rate limit has room for one.
@@ -125,6 +146,8 @@ impl Channel for Discord {
     fn abilities(&self, _: &Chat) -> Abilities {
         Abilities {
             edit: true,
+            edit_picture: true,
+            silent: true,
             pace: Duration::from_millis(250),
             progress_pace: Duration::from_secs(2),
             typing: Some(Duration::from_secs(8)),
@@ -141,44 +164,33 @@ impl Channel for Discord {
     }
 
     fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
-        MARKUP.split(parts)
+        markup::caption_pictures(MARKUP.split(parts), |_| true)
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
+        let content = Content::of(piece.parts);
+        let mut flags = MessageFlags::SUPPRESS_EMBEDS;
+        flags.set(MessageFlags::SUPPRESS_NOTIFICATIONS, piece.silent);
         let message = CreateMessage::new()
+            .content(MARKUP.render(&content.text))
+            .components(buttons(content.choices))
             .allowed_mentions(CreateAllowedMentions::new())
-            .flags(MessageFlags::SUPPRESS_EMBEDS)
+            .flags(flags)
             .nonce(Nonce::String(md5(piece.key)[..NONCE_LENGTH].into()))
             .enforce_nonce(true);
         let request = self.request(Method::POST, &self.messages(piece.chat).await?);
-        let sent = match Content::of(piece.parts) {
-            Content::Text(text, choices) => {
-                let message = message.content(MARKUP.render(&text)).components(buttons(choices));
-                self.call(CALL_LIMIT, request.json(&message)).await?
-            }
-            Content::Media(media) if media.content.len() > UPLOAD_LIMIT => {
-                return Err(too_large(UPLOAD_LIMIT));
-            }
-            Content::Media(media) => {
-                let mut payload = json!(message);
-                payload["attachments"] = json!([{"id": 0, "filename": media.name}]);
-                let form = Form::new().percent_encode_noop().text("payload_json", payload.to_string());
-                self.call(
-                    TRANSFER_LIMIT,
-                    request.multipart(form.part("files[0]", file_part(media.name, media.content))),
-                )
-                .await?
-            }
-        };
-        self.rest.required(&sent["id"])
+        self.rest.required(&self.submit(request, json!(message), &content).await?["id"])
     }
 
     async fn edit(&self, sent: &str, piece: Outgoing<'_>) -> Result<(), ChannelError> {
-        let (text, choices) = Content::of(piece.parts).editable()?;
-        let edit = EditMessage::new().content(MARKUP.render(&text)).components(buttons(choices));
-        let edit = edit.allowed_mentions(CreateAllowedMentions::new()).suppress_embeds(true);
+        let content = Content::of(piece.parts);
+        let edit = EditMessage::new()
+            .content(MARKUP.render(&content.text))
+            .components(buttons(content.choices))
+            .allowed_mentions(CreateAllowedMentions::new())
+            .suppress_embeds(true);
         let path = format!("{}/{}", self.messages(piece.chat).await?, url_encode(sent));
-        self.call(CALL_LIMIT, self.request(Method::PATCH, &path).json(&edit)).await.map(drop)
+        self.submit(self.request(Method::PATCH, &path), json!(edit), &content).await.map(drop)
     }
 
     async fn show_typing(&self, chat: &Chat, _: &str) -> Result<(), ChannelError> {
@@ -192,7 +204,17 @@ impl Channel for Discord {
 }
 
 fn buttons(choices: &[Choice]) -> Vec<CreateActionRow> {
-    let button =
-        |choice: &Choice| CreateButton::new(&choice.reply).label(tapline_base::text::cut(&choice.label, 79));
-    choices.chunks(5).take(5).map(|row| CreateActionRow::Buttons(row.iter().map(button).collect())).collect()
+    let rows = markup::button_rows(choices, 5).take(5);
+    rows.map(|row| CreateActionRow::Buttons(row.iter().map(button).collect())).collect()
+}
+
+fn button(choice: &Choice) -> CreateButton {
+    let style = match choice.style {
+        ChoiceStyle::Allow => ButtonStyle::Success,
+        ChoiceStyle::Deny => ButtonStyle::Danger,
+        ChoiceStyle::Plain | ChoiceStyle::Key => ButtonStyle::Secondary,
+    };
+    CreateButton::new(markup::button_data(choice))
+        .label(tapline_base::text::cut(&choice.label, 79))
+        .style(style)
 }

@@ -54,7 +54,7 @@ impl Section for Settings {
             rest: RestClient::new(Words::same("Discord"), Route::new(net, &self.proxy)?, clock)?,
             api: fields::address("discord.api_url", &self.api_url)?,
             token: self.token.expose().trim_start_matches("Bot ").into(),
-            in_servers: !self.groups.is_empty(),
+            groups: self.groups.iter().map(|id| id.trim().to_owned()).collect(),
             resume: Resume::of(&[&self.api_url, self.token.expose(), &self.groups.len().to_string()]),
             cache: Default::default(),
         }))

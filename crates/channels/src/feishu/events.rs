@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     ChannelError, Inbox, Incoming,
+    body::Body,
     inbox::sent_at,
     wire::{HeartbeatSocket, JsonExt, SocketEvent, TokenIssuer, seconds, url_encode},
 };
@@ -17,9 +18,8 @@ use serde_json::{Value, json};
 use std::{convert::Infallible, sync::atomic::Ordering, time::Duration};
 
 const USUAL_PING: Duration = Duration::from_secs(120);
+const MERGED_FORWARD: &str = "merge_forward";
 const OTHER_BRAND: i64 = 1_000_040_351;
-/// For the model, which would otherwise guess what "this" means.
-const QUOTE_UNREAD: &str = "(a quoted message that could not be read)";
 
 impl Feishu {
     /// Both brands issue tokens for either's apps; only discovery tells them apart.
@@ -94,28 +94,38 @@ impl Feishu {
         }
         let me = self.me.get().map_or(&Value::Null, |me| &me["open_id"]);
         let Some(mut incoming) = read(payload, me, self.rest.now()) else { return Ok(()) };
-        if let Some(parent) = payload["event"]["message"]["parent_id"].non_empty()
-            && inbox.owners().contains(&incoming.sender.id)
-        {
-            let quoted = self
-                .rest
-                .best_effort("read a quoted message", self.words_of(&parent, incoming.clone()))
-                .await;
-            incoming.quoted = quoted.filter(|words| !words.is_empty()).unwrap_or_else(|| QUOTE_UNREAD.into());
+        // The free plan counts every call, so a stranger causes none.
+        if inbox.owners().contains(&incoming.sender.id) {
+            let message = &payload["event"]["message"];
+            let forward = (message["message_type"] == MERGED_FORWARD).then(|| incoming.id.clone());
+            for id in message["parent_id"].non_empty().into_iter().chain(forward) {
+                let fetched = self.rest.best_effort("read a quoted message", self.fetch_message(&id)).await;
+                incoming.add_quoted(fetched.unwrap_or_default());
+            }
         }
-        self.rest
-            .deliver(inbox, vec![if self.is_lark() { incoming } else { incoming.likely_chinese() }], None)
-            .await
+        let incoming = if self.is_lark() { incoming } else { incoming.likely_chinese() };
+        self.rest.deliver(inbox, vec![incoming], None).await
     }
 
-    /// An event names the quoted message, but does not hold it. Its files end in `scratch`.
-    async fn words_of(&self, id: &str, mut scratch: Incoming) -> Result<String, ChannelError> {
+    /// An event names a quoted message or a bundle of forwarded ones, but does not hold it.
+    async fn fetch_message(&self, id: &str) -> Result<Body, ChannelError> {
         // A card would otherwise come as a hint to update the app.
         let path = format!("/im/v1/messages/{}?card_msg_content_type=user_card_content", url_encode(id));
         let found = self.parse_response(self.call(Method::GET, &path, None).await?)?;
-        let message = &found["data"]["items"][0];
-        let (kind, body) = (message["msg_type"].text(), message["body"]["content"].embedded_json());
-        Ok(content::read(&kind, &body, message["mentions"].items(), &json!(""), &mut scratch))
+        let mut body = Body::default();
+        for message in found["data"]["items"].items() {
+            let kind = message["msg_type"].text();
+            let content = message["body"]["content"].embedded_json();
+            let mut item = content::read(id, &kind, &content, message["mentions"].items(), &json!(""));
+            if message["upper_message_id"].is_string() {
+                // Feishu lets no bot download what is inside a bundle.
+                for file in std::mem::take(&mut item.attachments) {
+                    item.append(Body::of(format!("({}, which could not be read)", file.name)));
+                }
+            }
+            body.append(item);
+        }
+        Ok(body)
     }
 }
 
@@ -127,10 +137,10 @@ fn read(payload: &Value, me: &Value, now: Timestamp) -> Option<Incoming> {
             let value = &event["action"]["value"];
             let group = (value["group"] == true).then(|| event["context"]["open_chat_id"].text());
             let id = payload["header"]["event_id"].text();
-            Some(Incoming {
-                text: value["reply"].as_str()?.into(),
-                ..Incoming::new(id, event["operator"]["open_id"].text(), group, now)
-            })
+            let mut incoming = Incoming::new(id, event["operator"]["open_id"].text(), group, now);
+            incoming.text = value["reply"].as_str()?.into();
+            incoming.chat.thread = value["thread"].non_empty();
+            Some(incoming)
         }
         _ => None,
     }
@@ -143,9 +153,20 @@ fn message(event: &Value, me: &Value, now: Timestamp) -> Option<Incoming> {
     if group.is_some() && !mentions.iter().any(|mention| content::is_me(mention, me)) {
         return None;
     }
-    let (id, sender) = (message["message_id"].text(), event["sender"]["sender_id"]["open_id"].text());
-    let mut incoming = Incoming::new(id, sender, group, sent_at(message["create_time"].number(), now));
-    let (kind, body) = (message["message_type"].as_str()?, message["content"].embedded_json());
-    incoming.text = content::read(kind, &body, mentions, me, &mut incoming);
+    let id = message["message_id"].text();
+    let sender = event["sender"]["sender_id"]["open_id"].text();
+    let mut incoming =
+        Incoming::new(id.clone(), sender, group, sent_at(message["create_time"].number(), now));
+    if message["thread_id"].non_empty().is_some() {
+        // One writes into a thread by replying to its first message.
+        incoming.chat.thread = Some(message["root_id"].non_empty().unwrap_or_else(|| id.clone()));
+    }
+    let kind = message["message_type"].as_str()?;
+    let body = content::read(&id, kind, &message["content"].embedded_json(), mentions, me);
+    if content::is_shared(kind) {
+        incoming.add_quoted(body);
+    } else {
+        incoming.set_own(body);
+    }
     Some(incoming)
 }

@@ -8,7 +8,7 @@ mod settings;
 
 use crate::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
-    markup::{Code, Content, Dialect, Escape, Media, StyledText, break_live_syntax},
+    markup::{self, Code, Content, Dialect, Escape, Media, break_live_syntax},
     wire::{
         CALL_LIMIT, HttpResponse, JsonExt, RestClient, TRANSFER_LIMIT, Token, TokenIssuer, file_part, md5,
         seconds, too_large, url_encode,
@@ -27,7 +27,7 @@ use std::{
     },
     time::Duration,
 };
-use tapline_base::{Choice, Part, Secret, words};
+use tapline_base::{Choice, ChoiceStyle, Part, Secret, words};
 use tokio::sync::OnceCell;
 
 const MARKUP: Dialect = Dialect { limit: 4000, escape: Escape::Entity, code: Code::Drawn, line_break: "\n" };
@@ -144,13 +144,39 @@ impl Feishu {
         kind: &str,
         content: &Value,
     ) -> Result<HttpResponse, ChannelError> {
-        let path = format!(
-            "/im/v1/messages?receive_id_type={}",
-            if piece.chat.group { "chat_id" } else { "open_id" }
-        );
         let uuid = md5(format!("{}{kind}", piece.key));
-        let body = json!({"receive_id": piece.chat.id, "msg_type": kind, "content": content.to_string(), "uuid": uuid});
+        let mut body = json!({"msg_type": kind, "content": content.to_string(), "uuid": uuid});
+        let path = if let Some(root) = &piece.chat.thread {
+            body["reply_in_thread"] = true.into();
+            format!("/im/v1/messages/{}/reply", url_encode(root))
+        } else {
+            body["receive_id"] = piece.chat.id.as_str().into();
+            format!(
+                "/im/v1/messages?receive_id_type={}",
+                if piece.chat.group { "chat_id" } else { "open_id" }
+            )
+        };
         self.call(Method::POST, &path, Some(&body)).await
+    }
+
+    /// Uploads the picture, if there is one.
+    async fn card(&self, content: &Content<'_>, chat: &Chat) -> Result<Value, ChannelError> {
+        let mut elements = vec![json!({"tag": "markdown", "content": MARKUP.render(&content.text)})];
+        if let Some(picture) = &content.media {
+            let (_, stored) = self.upload(picture).await?;
+            let alt = json!({"tag": "plain_text", "content": ""});
+            elements.push(json!({"tag": "img", "img_key": stored["image_key"], "alt": alt, "scale_type": "fit_horizontal"}));
+        }
+        for row in markup::button_rows(content.choices, 1) {
+            let column =
+                |choice| json!({"tag": "column", "width": "auto", "elements": [button(choice, chat)]});
+            elements.push(match row {
+                [only] => button(only, chat),
+                _ => json!({"tag": "column_set", "flex_mode": "flow", "columns": row.iter().map(column).collect::<Value>()}),
+            });
+        }
+        let config = json!({"update_multi": true, "summary": {"content": content.text.preview()}});
+        Ok(json!({"schema": "2.0", "config": config, "body": {"elements": elements}}))
     }
 
     /// Returns the kind and content of the message that shows it.
@@ -178,6 +204,7 @@ impl Channel for Feishu {
         // Every edit counts against the free plan's 10,000 calls a month.
         Abilities {
             edit: true,
+            edit_picture: true,
             pace: Duration::from_millis(250),
             progress_pace: Duration::from_secs(5),
             ..Abilities::default()
@@ -194,34 +221,31 @@ impl Channel for Feishu {
     }
 
     fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
-        MARKUP.split(parts)
+        markup::caption_pictures(MARKUP.split(parts), |_| true)
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
-        let response = match Content::of(piece.parts) {
-            Content::Text(text, choices) => {
-                match self.post(piece, "interactive", &card(&text, choices, piece.chat)).await? {
-                    refused if refused.json["code"] == CARD_REFUSED => {
-                        self.post(piece, "text", &json!({"text": break_live_syntax(&text.plain())})).await?
-                    }
-                    response => response,
-                }
+        let content = Content::of(piece.parts);
+        let mut response = match &content.media {
+            Some(media) if content.text.is_empty() => {
+                let (kind, stored) = self.upload(media).await?;
+                self.post(piece, kind, &stored).await?
             }
-            Content::Media(media) => {
-                let (kind, content) = self.upload(&media).await?;
-                self.post(piece, kind, &content).await?
-            }
+            _ => self.post(piece, "interactive", &self.card(&content, piece.chat).await?).await?,
         };
+        // With a picture the refusal stands, so that the owner learns of its loss.
+        if response.json["code"] == CARD_REFUSED && content.media.is_none() {
+            response =
+                self.post(piece, "text", &json!({"text": break_live_syntax(&content.text.plain())})).await?;
+        }
         self.rest.required(&self.parse_response(response)?["data"]["message_id"])
     }
 
     async fn edit(&self, sent: &str, piece: Outgoing<'_>) -> Result<(), ChannelError> {
-        let (text, choices) = Content::of(piece.parts).editable()?;
-        let body = json!({"content": card(&text, choices, piece.chat).to_string()});
-        self.parse_response(
-            self.call(Method::PATCH, &format!("/im/v1/messages/{}", url_encode(sent)), Some(&body)).await?,
-        )
-        .map(drop)
+        let card = self.card(&Content::of(piece.parts), piece.chat).await?;
+        let path = format!("/im/v1/messages/{}", url_encode(sent));
+        let response = self.call(Method::PATCH, &path, Some(&json!({"content": card.to_string()}))).await?;
+        self.parse_response(response).map(drop)
     }
 
     async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {
@@ -238,17 +262,18 @@ impl Channel for Feishu {
     }
 }
 
-fn card(text: &StyledText, choices: &[Choice], chat: &Chat) -> Value {
-    // A press names its chat, but not whether that is a group.
-    let button = |choice: &Choice| {
-        json!({
-            "tag": "button",
-            "text": {"tag": "plain_text", "content": choice.label},
-            "behaviors": [{"type": "callback", "value": {"reply": choice.reply, "group": chat.group}}],
-        })
+fn button(choice: &Choice, chat: &Chat) -> Value {
+    let style = match choice.style {
+        ChoiceStyle::Allow => "primary",
+        ChoiceStyle::Deny => "danger",
+        ChoiceStyle::Plain | ChoiceStyle::Key => "default",
     };
-    let words = json!({"tag": "markdown", "content": MARKUP.render(text)});
-    let elements: Vec<_> = [words].into_iter().chain(choices.iter().map(button)).collect();
-    let config = json!({"update_multi": true, "summary": {"content": text.preview()}});
-    json!({"schema": "2.0", "config": config, "body": {"elements": elements}})
+    // A press names its chat, but neither its thread nor whether it is a group.
+    let value = json!({"reply": choice.reply, "group": chat.group, "thread": chat.thread.as_deref().unwrap_or_default()});
+    json!({
+        "tag": "button",
+        "type": style,
+        "text": {"tag": "plain_text", "content": choice.label},
+        "behaviors": [{"type": "callback", "value": value}],
+    })
 }

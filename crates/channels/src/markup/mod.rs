@@ -1,22 +1,21 @@
 //! From message parts to a vendor's markup. Parts become styled letters, from which each vendor
 //! writes its own markup; nothing that a model or a screen wrote is passed through as it came.
 
+mod buttons;
 mod read;
 mod split;
 mod write;
 
-use crate::ChannelError;
+pub use buttons::{button_data, button_rows, parse_button_data};
 use bytes::Bytes;
-pub use split::split;
-use tapline_base::{Choice, Part, words};
-pub use write::{Code, Dialect, Escape, break_live_syntax};
+pub use split::{caption_pictures, split};
+use tapline_base::{Choice, Part};
+pub use write::{Code, Dialect, Escape, GAP, break_live_syntax};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Style {
     pub kind: TextKind,
     pub bold: bool,
-    pub italic: bool,
-    pub struck: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,14 +36,14 @@ impl From<TextKind> for Style {
 }
 
 /// The text of a piece; each part starts a line.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct StyledText(Vec<(char, Style)>);
 
 impl StyledText {
     pub fn of(parts: &[Part]) -> Self {
         let mut text = Self::default();
         for part in parts {
-            text.end_lines(1);
+            text.end_line();
             match part {
                 Part::Text(ours) => text.push(ours, TextKind::Ours.into()),
                 Part::Untrusted(lines) if lines.contains('\n') => text.push(lines, TextKind::Block.into()),
@@ -56,6 +55,10 @@ impl StyledText {
         while text.0.pop_if(|(letter, _)| letter.is_whitespace()).is_some() {}
         text.mark_live_words_as_code();
         text
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn plain(&self) -> String {
@@ -75,14 +78,13 @@ impl StyledText {
     }
 
     fn push(&mut self, text: &str, style: Style) {
-        self.0.extend(text.chars().filter(|letter| *letter != '\r').map(|letter| (letter, style)));
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        self.0.extend(text.chars().map(|letter| (letter, style)));
     }
 
-    /// Makes the text end in `count` line breaks, unless it is empty.
-    fn end_lines(&mut self, count: usize) {
-        if !self.0.is_empty() {
-            let there = self.0.iter().rev().take(count).take_while(|(letter, _)| *letter == '\n').count();
-            self.push(&"\n".repeat(count - there), Style::default());
+    fn end_line(&mut self) {
+        if self.0.last().is_some_and(|(letter, _)| *letter != '\n') {
+            self.push("\n", Style::default());
         }
     }
 
@@ -110,10 +112,11 @@ fn is_live(word: &str) -> bool {
     opens_a_bot || word.contains('@') || word.contains("tg:") || word.match_indices('/').any(starts_command)
 }
 
-/// What one piece from [`split`] holds.
-pub enum Content<'a> {
-    Text(StyledText, &'a [Choice]),
-    Media(Media<'a>),
+/// What one piece from [`split`] holds. With `media`, the text is its caption and may be empty.
+pub struct Content<'a> {
+    pub text: StyledText,
+    pub choices: &'a [Choice],
+    pub media: Option<Media<'a>>,
 }
 
 pub struct Media<'a> {
@@ -124,22 +127,19 @@ pub struct Media<'a> {
 
 impl<'a> Content<'a> {
     pub fn of(piece: &'a [Part]) -> Self {
-        match piece.last() {
-            Some(Part::Image(image)) => {
-                Self::Media(Media { is_image: true, name: "screen.jpg", content: &image.jpeg })
+        let mut content = Self { text: StyledText::of(piece), choices: &[], media: None };
+        for part in piece {
+            match part {
+                Part::Image(image) => {
+                    content.media = Some(Media { is_image: true, name: "screen.jpg", content: &image.jpeg });
+                }
+                Part::File(file) => {
+                    content.media = Some(Media { is_image: false, name: &file.name, content: &file.content });
+                }
+                Part::Choices(choices) => content.choices = choices,
+                Part::Text(_) | Part::Markdown(_) | Part::Untrusted(_) => {}
             }
-            Some(Part::File(file)) => {
-                Self::Media(Media { is_image: false, name: &file.name, content: &file.content })
-            }
-            Some(Part::Choices(choices)) => Self::Text(StyledText::of(piece), choices),
-            _ => Self::Text(StyledText::of(piece), &[]),
         }
-    }
-
-    pub fn editable(self) -> Result<(StyledText, &'a [Choice]), ChannelError> {
-        match self {
-            Self::Text(text, choices) => Ok((text, choices)),
-            _ => Err(ChannelError::Rejected(words!("Only text can be edited.", "只能编辑文字消息。"))),
-        }
+        content
     }
 }

@@ -1,84 +1,111 @@
-//! Reads a model's Markdown. What chats cannot draw (headings, lists, tables) becomes plain lines.
+//! Reads a model's Markdown without losing a character of what it says.
+//!
+//! Answers repeat what screens show: `138****5678`, `2*3*4`, `__init__`, `- 5`, `&amp;`. A CommonMark
+//! parser takes those for markup and drops or changes them. So only three forms are read, and only
+//! where they can hardly be anything else: `**bold**` and `` `code` `` that stand as whole words, and
+//! closed code fences. Everything else is shown as it was written.
 
 use super::{Style, StyledText, TextKind};
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use std::ops::Range;
+
+const FENCE: &str = "```";
+/// After an opening fence, these name a language. Any other word there is content.
+const LANGUAGES: &str = "bash c console cpp css csv diff go html ini java javascript js json kotlin markdown md \
+    plaintext py python rust sh shell sql text toml ts txt typescript xml yaml yml";
+const BEFORE_MARK: &str = "(\"'“「（:：，。、；！？";
+const AFTER_MARK: &str = ".,:;!?)\"'”」）（：，。、；！？";
+
+pub enum Block<'a> {
+    Prose(&'a str),
+    /// The lines between two fences.
+    Code(&'a str),
+}
 
 pub fn markdown(source: &str, out: &mut StyledText) {
-    let mut styles: Vec<Style> = Vec::new();
-    let mut lists: Vec<Option<u64>> = Vec::new();
-    let mut links = Vec::new();
-    let mut first_cell = true;
-    for event in Parser::new_ext(source, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
-        let mut style = styles.last().copied().unwrap_or_default();
-        match event {
-            Event::Start(tag) => {
-                match tag {
-                    Tag::Strong | Tag::Heading { .. } => style.bold = true,
-                    Tag::Emphasis => style.italic = true,
-                    Tag::Strikethrough => style.struck = true,
-                    Tag::CodeBlock(_) => {
-                        out.end_lines(1);
-                        style = TextKind::Block.into();
-                    }
-                    Tag::BlockQuote(_) => out.push("│ ", style),
-                    Tag::List(first) => lists.push(first),
-                    Tag::Item => {
-                        out.end_lines(1);
-                        out.push(&bullet(&mut lists), style);
-                    }
-                    Tag::TableHead => (style.bold, first_cell) = (true, true),
-                    Tag::TableRow => first_cell = true,
-                    Tag::TableCell if !std::mem::take(&mut first_cell) => out.push(" │ ", style),
-                    Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
-                        links.push((dest_url, out.0.len()))
-                    }
-                    _ => {}
-                }
-                styles.push(style);
+    for block in blocks(source) {
+        match block {
+            Block::Code(code) => {
+                out.push(code.trim_end_matches(['\r', '\n']), TextKind::Block.into());
+                out.push("\n", Style::default());
             }
-            Event::End(tag) => {
-                styles.pop();
-                let gap = if lists.is_empty() { 2 } else { 1 };
-                match tag {
-                    TagEnd::CodeBlock => {
-                        out.0.pop_if(|last| *last == ('\n', style));
-                        out.end_lines(gap);
-                    }
-                    TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::Table | TagEnd::HtmlBlock => {
-                        out.end_lines(gap)
-                    }
-                    TagEnd::TableHead | TagEnd::TableRow => out.end_lines(1),
-                    TagEnd::List(_) => {
-                        lists.pop();
-                        out.end_lines(if lists.is_empty() { 2 } else { 1 });
-                    }
-                    // An address is never hidden behind a label.
-                    TagEnd::Link | TagEnd::Image => {
-                        if let Some((address, start)) = links.pop()
-                            && !out.0.iter().skip(start).map(|(letter, _)| *letter).eq(address.chars())
-                        {
-                            out.push(&format!(" ({address})"), Style::default());
-                        }
-                    }
-                    _ => {}
-                }
-            }
-            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => out.push(&text, style),
-            Event::Code(code) => out.push(&code, TextKind::Code.into()),
-            Event::SoftBreak | Event::HardBreak => out.push("\n", Style::default()),
-            Event::Rule => out.push("———\n\n", Style::default()),
-            _ => {}
+            Block::Prose(prose) => prose.split_inclusive('\n').for_each(|line| push_line(line, out)),
         }
     }
 }
 
-fn bullet(lists: &mut [Option<u64>]) -> String {
-    let indent = "  ".repeat(lists.len().clamp(1, 6) - 1);
-    match lists.last_mut() {
-        Some(Some(number)) => {
-            *number += 1;
-            format!("{indent}{}. ", *number - 1)
+pub fn blocks(source: &str) -> Vec<Block<'_>> {
+    let mut blocks = Vec::new();
+    let mut prose_start = 0;
+    // Where the open fence begins, and where its content does.
+    let mut open: Option<(usize, usize)> = None;
+    let mut end = 0;
+    for line in source.split_inclusive('\n') {
+        let start = end;
+        end += line.len();
+        let Some(label) = line.trim().strip_prefix(FENCE).filter(|label| !label.contains('`')) else {
+            continue;
+        };
+        match open {
+            None if label.is_empty() || LANGUAGES.split(' ').any(|name| name == label) => {
+                open = Some((start, end))
+            }
+            None => open = Some((start, start + line.find(FENCE).unwrap_or(0) + FENCE.len())),
+            Some((fence, content)) if label.is_empty() => {
+                open = None;
+                let code = &source[content..start];
+                if !code.trim().is_empty() {
+                    blocks.push(Block::Prose(&source[prose_start..fence]));
+                    blocks.push(Block::Code(code));
+                    prose_start = end;
+                }
+            }
+            Some(_) => {}
         }
-        _ => format!("{indent}• "),
     }
+    blocks.push(Block::Prose(&source[prose_start..]));
+    blocks
+}
+
+fn push_line(line: &str, out: &mut StyledText) {
+    // A heading keeps its marks, since "# 1" may as well be a number.
+    let is_heading = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
+    let plain = Style { bold: is_heading, ..Style::default() };
+    let mut done = 0;
+    for span in spans(line) {
+        out.push(&line[done..span.start], plain);
+        done = span.end;
+        let marked = &line[span];
+        if marked.starts_with('`') {
+            out.push(marked.trim_matches('`'), TextKind::Code.into());
+        } else {
+            out.push(marked.trim_matches('*'), Style { bold: true, ..plain });
+        }
+    }
+    out.push(&line[done..], plain);
+}
+
+/// Where `text` has bold words or inline code, marks included.
+pub fn spans(text: &str) -> Vec<Range<usize>> {
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for (start, _) in text.match_indices(['*', '`']) {
+        let inside_last = spans.last().is_some_and(|last| start < last.end);
+        if !inside_last && is_boundary(text[..start].chars().next_back(), BEFORE_MARK) {
+            spans.extend(span_length(&text[start..]).map(|length| start..start + length));
+        }
+    }
+    spans
+}
+
+fn span_length(text: &str) -> Option<usize> {
+    let mark = if text.starts_with('`') { "`" } else { "**" };
+    let rest = text.strip_prefix(mark)?;
+    let (inner, rest) =
+        rest.split_at(rest.find(|letter| mark.contains(letter) || matches!(letter, '\n' | '\r'))?);
+    let after = rest.strip_prefix(mark)?;
+    let is_words = inner.trim() == inner && inner.contains(char::is_alphanumeric);
+    (is_words && is_boundary(after.chars().next(), AFTER_MARK)).then_some(text.len() - after.len())
+}
+
+fn is_boundary(neighbour: Option<char>, punctuation: &str) -> bool {
+    neighbour.is_none_or(|letter| letter.is_whitespace() || punctuation.contains(letter))
 }

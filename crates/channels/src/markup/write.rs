@@ -3,7 +3,8 @@
 use super::{Style, StyledText, TextKind, split};
 use tapline_base::{File, Part, words};
 
-const GAP: char = '\u{200b}';
+/// A zero-width space.
+pub const GAP: char = '\u{200b}';
 
 pub struct Dialect {
     /// The most UTF-16 units in one message, markup included.
@@ -16,8 +17,8 @@ pub struct Dialect {
 pub enum Escape {
     Backslash,
     Entity,
-    /// Escapes would show; a stray asterisk may then be drawn as style, which harms nothing.
-    None,
+    /// The vendor has no escapes, so a word with a special character is written as code.
+    AsCode,
 }
 
 #[derive(PartialEq)]
@@ -54,6 +55,10 @@ impl Dialect {
     }
 
     pub fn render(&self, text: &StyledText) -> String {
+        let mut text = text.clone();
+        if matches!(self.escape, Escape::AsCode) {
+            mark_special_words_as_code(&mut text);
+        }
         let mut out = String::new();
         let mut after_block = false;
         for (run, style) in text.runs() {
@@ -63,18 +68,23 @@ impl Dialect {
             let code = if self.code == Code::Inert { run.clone() } else { break_live_syntax(&run) };
             match style.kind {
                 TextKind::Block if self.code != Code::Unknown => {
-                    out += &format!(
-                        "```\n{}\n```",
-                        code.trim_end_matches('\n').replace("``", &format!("`{GAP}`{GAP}"))
-                    );
+                    let lines = code.trim_end_matches('\n').replace("``", &format!("`{GAP}`{GAP}"));
+                    out += &format!("```\n{lines}\n```");
                     after_block = true;
                 }
                 TextKind::Code if self.code != Code::Unknown && !run.contains('`') => {
                     out += &format!("`{code}`")
                 }
+                TextKind::Code if matches!(self.escape, Escape::AsCode) => {
+                    out += &format!("`` {} ``", code.replace('`', &format!("`{GAP}")));
+                }
                 _ => {
-                    let lines: Vec<_> = run.split('\n').map(|line| self.prose(line, style)).collect();
-                    out += &lines.join(self.line_break);
+                    for (number, line) in run.split('\n').enumerate() {
+                        if number > 0 {
+                            out += self.line_break;
+                        }
+                        self.push_prose(line, style, &mut out);
+                    }
                 }
             }
         }
@@ -83,42 +93,70 @@ impl Dialect {
 
     /// Any text as the label of a link.
     pub fn label(&self, text: &str) -> String {
-        self.prose(&text.replace('\n', " "), Style::default())
+        self.escape(&break_live_syntax(&text.replace('\n', " ")))
     }
 
-    fn prose(&self, line: &str, style: Style) -> String {
+    fn push_prose(&self, line: &str, style: Style, out: &mut String) {
         let words = line.trim();
-        if words.is_empty() {
-            return line.to_owned();
+        let indent = &line[..line.len() - line.trim_start().len()];
+        let is_bold = style.bold && !words.is_empty();
+        let starts_line = out.is_empty() || out.ends_with('\n');
+        if starts_line && (!indent.is_empty() || !is_bold && starts_block(words)) {
+            out.push(GAP);
         }
-        let marks = [(style.struck, "~~"), (style.bold, "**"), (style.italic, "*")];
-        let open: String = marks.into_iter().filter_map(|(on, mark)| on.then_some(mark)).collect();
-        let close: String = open.chars().rev().collect();
-        let (before, after) = (&line[..line.len() - line.trim_start().len()], &line[line.trim_end().len()..]);
-        format!("{before}{open}{}{close}{after}", self.escape(&break_live_syntax(words)))
+        let mark = if is_bold { "**" } else { "" };
+        let trailing = &line[indent.len() + words.len()..];
+        out.extend([indent, mark, &self.escape(&break_live_syntax(words)), mark, trailing]);
     }
 
     fn escape(&self, text: &str) -> String {
         let mut out = String::new();
         for (at, letter) in text.char_indices() {
-            let (before, after) = (&text[..at], &text[at + letter.len_utf8()..]);
-            // No more than must be, since an escape inside an address breaks the link.
-            let special = match letter {
-                '\\' | '*' | '`' | '~' | '|' | '[' | ']' | '<' => true,
-                '_' => !(before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric)),
-                '#' | '>' | '-' | '+' | '=' => before.is_empty(),
-                '&' => {
-                    after.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '#').starts_with(';')
-                }
-                _ => false,
-            };
             match self.escape {
-                Escape::Backslash if special => out.extend(['\\', letter]),
-                Escape::Entity if special => out += &format!("&#{};", u32::from(letter)),
+                Escape::Backslash if is_special(text, at, letter) => out.extend(['\\', letter]),
+                Escape::Entity if is_special(text, at, letter) => out += &format!("&#{};", u32::from(letter)),
                 _ => out.push(letter),
             }
         }
         out
+    }
+}
+
+/// Whether an app would take the line for a heading, quote, rule or list item, which it renumbers.
+fn starts_block(line: &str) -> bool {
+    let after_digits = line.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let after_number = after_digits.strip_prefix(['.', ')']).filter(|_| after_digits.len() < line.len());
+    line.starts_with(['#', '>', '-', '+', '='])
+        || after_number.is_some_and(|rest| rest.chars().next().is_none_or(char::is_whitespace))
+}
+
+/// No more than must be, since an escape inside an address breaks the link.
+fn is_special(text: &str, at: usize, letter: char) -> bool {
+    let before = &text[..at];
+    let after = &text[at + letter.len_utf8()..];
+    let after_name =
+        || after.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || matches!(c, '#' | '_'));
+    match letter {
+        '\\' | '*' | '`' | '~' | '|' | '[' | ']' | '<' => true,
+        '_' => !(before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric)),
+        '&' => after_name().starts_with(';'),
+        // An emoji's name, such as :100:.
+        ':' => !before.ends_with(char::is_alphanumeric) && after_name().starts_with(':'),
+        _ => false,
+    }
+}
+
+fn mark_special_words_as_code(text: &mut StyledText) {
+    let ends_word =
+        |(letter, style): &(char, Style)| !letter.is_ascii_graphic() || style.kind == TextKind::Block;
+    for word in text.0.split_mut(ends_word) {
+        let written: String = word.iter().map(|(letter, _)| letter).collect();
+        // Brackets and tags are made harmless by a gap.
+        let needs_code =
+            |(at, letter)| !matches!(letter, '[' | ']' | '<') && is_special(&written, at, letter);
+        if written.char_indices().any(needs_code) {
+            word.iter_mut().for_each(|(_, style)| *style = TextKind::Code.into());
+        }
     }
 }
 

@@ -3,27 +3,44 @@
 use super::{MINUTE, Qq, send::EVENT};
 use crate::{
     AttachmentKind, ChannelError, Inbox, Incoming,
+    body::Body,
     wire::{
-        JsonExt, TokenIssuer,
+        JsonExt, TokenIssuer, lock,
         session::{SESSION_REFUSED, SessionProtocol},
         url_encode,
     },
 };
 use async_trait::async_trait;
+use base64::{Engine, prelude::BASE64_STANDARD};
 use jiff::Timestamp;
 use reqwest::Method;
 use serde_json::{Value, json};
+use std::time::Duration;
 use tapline_base::words;
 
 /// Direct and group messages, and buttons.
 const INTENTS: u32 = 1 << 25 | 1 << 26;
 const BUTTON_PRESS: i64 = 11;
-const QUOTE: i64 = 103;
+/// A card, and a forwarded chat history. Their `content` is QQ's summary, not the sender's words.
+const PASSED_ON: [i64; 2] = [3, 102];
+const CARD_FIELDS: [&str; 7] = ["title", "nickname", "desc", "address", "source", "tag", "jump_url"];
+/// `/gateway` allows about two calls in a window, so its answer is kept this long.
+const KEEP_GATEWAY: Duration = Duration::from_mins(10);
 
 #[async_trait]
 impl SessionProtocol for Qq {
     async fn address(&self) -> Result<String, ChannelError> {
-        self.rest.required(&self.call(Method::GET, "/gateway", None).await?["url"])
+        let kept = lock(&self.gateway).clone();
+        if let Some((url, _)) = kept.filter(|(_, since)| self.rest.clock.since(*since) < KEEP_GATEWAY) {
+            return Ok(url);
+        }
+        let url = self.rest.required(&self.call(Method::GET, "/gateway", None).await?["url"])?;
+        *lock(&self.gateway) = Some((url.clone(), self.rest.clock.uptime()));
+        Ok(url)
+    }
+
+    async fn probe(&self) -> Result<(), ChannelError> {
+        self.rest.required(&self.call(Method::GET, "/users/@me", None).await?["id"]).map(drop)
     }
 
     async fn identity(&self) -> Result<Value, ChannelError> {
@@ -95,37 +112,68 @@ fn message(data: &Value, now: Timestamp) -> Incoming {
             .filter_map(|pair| pair.as_str()?.strip_prefix("msg_idx=")),
     );
     incoming.sender.name = data["author"]["username"].text();
-    incoming.text = without_stickers(
-        &own_mentions(data).fold(data["content"].text(), |text, own| text.replace(&own, "")),
-    );
-    if data["message_type"] == QUOTE {
-        incoming.quoted = data["msg_elements"][0]["content"].text();
+    let mut own = body(data);
+    own.text = own_mentions(data).fold(own.text, |text, mention| text.replace(&mention, ""));
+    if PASSED_ON.contains(&data["message_type"].number()) {
+        incoming.add_quoted(own);
+    } else {
+        incoming.set_own(own);
     }
-    for file in data["attachments"].items() {
-        let (kind, name, url) = match file["content_type"].text() {
-            // The note itself is SILK, which no speech service reads.
-            kind if kind == "voice" => (
-                AttachmentKind::voice(file["asr_refer_text"].text()),
-                "voice.wav".into(),
-                file.get("voice_wav_url").unwrap_or(&file["url"]),
-            ),
-            kind if kind.starts_with("image/") => {
-                (AttachmentKind::Photo, file["filename"].text(), &file["url"])
-            }
-            _ => (AttachmentKind::File, file["filename"].text(), &file["url"]),
-        };
-        let url = url.text();
-        incoming.attach(kind, &name, if url.starts_with("//") { format!("https:{url}") } else { url });
+    for element in data["msg_elements"].items() {
+        incoming.add_quoted(nested(element));
     }
     incoming
 }
 
-fn without_stickers(content: &str) -> String {
+/// A quoted or forwarded message, with those that it holds in turn.
+fn nested(element: &Value) -> Body {
+    let mut all = body(element).by(&element["author"]["username"].text());
+    element["msg_elements"].items().iter().for_each(|inner| all.append(nested(inner)));
+    all
+}
+
+fn body(message: &Value) -> Body {
+    let mut body = Body::of(with_sticker_names(&message["content"].text()));
+    let card = &message["ark_data"];
+    if card.is_object() {
+        body.append(Body::card(&card["ark_type"].text(), &card["fields"], &CARD_FIELDS));
+    }
+    for file in message["attachments"].items() {
+        let name = file["filename"].text();
+        match file["content_type"].text().as_str() {
+            "voice" => {
+                // The note itself is SILK, which no speech service reads.
+                let wav = file.get("voice_wav_url").unwrap_or(&file["url"]);
+                body.attach(AttachmentKind::voice(file["asr_refer_text"].text()), "voice.wav", absolute(wav));
+            }
+            kind if kind.starts_with("image/") => {
+                body.attach(AttachmentKind::Photo, &name, absolute(&file["url"]))
+            }
+            _ => body.attach(AttachmentKind::File, &name, absolute(&file["url"])),
+        }
+    }
+    body
+}
+
+fn absolute(url: &Value) -> String {
+    let url = url.text();
+    if url.starts_with("//") { format!("https:{url}") } else { url }
+}
+
+/// Writes each sticker's tag as its name in brackets, or leaves it out if it has none.
+fn with_sticker_names(content: &str) -> String {
     let mut pieces = content.split("<faceType=");
-    let first = pieces.next().into_iter();
-    first
-        .chain(pieces.map(|piece| piece.split_once('>').map_or(piece, |(_, after)| after)))
-        .collect::<String>()
-        .trim()
-        .into()
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let (tag, after) = piece.split_once('>').unwrap_or(("", piece));
+        text.extend(sticker_name(tag).map(|name| format!("[{name}]")));
+        text += after;
+    }
+    text
+}
+
+fn sticker_name(tag: &str) -> Option<String> {
+    let (_, encoded) = tag.split_once("ext=")?;
+    let details = BASE64_STANDARD.decode(encoded.trim_matches('"')).ok()?;
+    serde_json::from_slice::<Value>(&details).ok()?["text"].non_empty()
 }

@@ -16,10 +16,17 @@ use bytes::Bytes;
 use reqwest::Method;
 use serde_json::{Value, json};
 pub use settings::Settings;
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{
+    convert::Infallible,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 use tapline_base::{Part, Secret, words};
 
 const UNLISTED_ADDRESS: [i64; 2] = [11298, 40_023_002];
+/// QQ's own documents say to try again after these.
+const TRY_AGAIN: [i64; 8] =
+    [50_055_001, 50_055_002, 40_054_006, 40_054_016, 40_034_004, 340_067, 850_026, 850_027];
 const MINUTE: Option<Duration> = Some(Duration::from_secs(60));
 
 struct Qq {
@@ -30,6 +37,8 @@ struct Qq {
     secret: Secret,
     token: Token,
     resume: session::Resume,
+    /// The last answer of `/gateway`, and the uptime at which it came.
+    gateway: Mutex<Option<(String, Duration)>>,
 }
 
 /// A failure has two codes, which may differ.
@@ -100,7 +109,11 @@ impl Qq {
                     "这个 QQ 机器人只能从 q.qq.com 白名单中的 IP 访问。请扫码创建一个可在手机上使用的机器人。"
                 ),
             }),
-            100_001 => Err(self.rest.slow_down(MINUTE)),
+            _ if has_code(&response, &TRY_AGAIN) => {
+                let said = self.secret.scrub(&response.error_text(&["err_code", "message"]));
+                Err(ChannelError::transient(self.rest.refusal(&said)))
+            }
+            _ if has_code(&response, &[100_001, 100_017]) => Err(self.rest.slow_down(MINUTE)),
             40_034_100 | 40_093_001 => Err(self.rest.slow_down(None)),
             _ => Err(self.rest.failure(
                 &response,
@@ -130,7 +143,7 @@ impl Channel for Qq {
 
     async fn check(&self) -> Result<String, ChannelError> {
         // A token alone would not show that this address is refused.
-        session::SessionProtocol::address(self).await.map(|_| self.app_id.clone())
+        session::SessionProtocol::probe(self).await.map(|()| self.app_id.clone())
     }
 
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
@@ -138,7 +151,10 @@ impl Channel for Qq {
     }
 
     fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
-        send::MARKUP.split_for_quota(parts, 2)
+        // A picture carries only plain text, and no buttons.
+        crate::markup::caption_pictures(send::MARKUP.split_for_quota(parts, 2), |words| {
+            words.choices.is_empty()
+        })
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {

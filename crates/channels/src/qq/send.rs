@@ -3,14 +3,14 @@
 use super::{Qq, has_code, quota};
 use crate::{
     ChannelError, Outgoing,
-    markup::{Code, Content, Dialect, Escape, Media, break_live_syntax},
+    markup::{Code, Content, Dialect, Escape, GAP, Media, break_live_syntax, button_rows},
     wire::{JsonExt, TRANSFER_LIMIT, md5, too_large, url_encode},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use reqwest::Method;
 use ring::digest;
 use serde_json::{Value, json};
-use tapline_base::{Choice, words};
+use tapline_base::{Choice, ChoiceStyle, words};
 
 /// Under the limit of 4,000, to leave room for links that must be written out.
 pub const MARKUP: Dialect =
@@ -22,61 +22,96 @@ const UPLOAD_LIMIT: usize = 100 << 20;
 const HEAD_LENGTH: usize = 10_002_432;
 
 const DELIVERED: [i64; 3] = [40_054_005, 304_023, 304_024];
-const MARKDOWN_REFUSED: [i64; 5] = [40_034_011, 40_034_012, 40_034_127, 50056, 304_037];
+const MARKDOWN_REFUSED: [i64; 12] = [
+    40_034_008, 40_034_009, 40_034_010, 40_034_011, 40_034_012, 40_034_029, 40_034_124, 40_034_127, 50056,
+    304_036, 304_037, 305_007,
+];
 const LINK_REFUSED: [i64; 3] = [304_003, 40_054_010, 40_034_028];
 /// The anchor is spent or too old, or sending without one is not allowed.
-const MODE_UNAVAILABLE: [i64; 13] = [
+const MODE_UNAVAILABLE: [i64; 14] = [
     40_034_128, 40_034_005, 40_034_024, 40_034_025, 40_034_026, 40_034_027, 304_103, 304_027, 22009,
-    40_034_102, 40_034_105, 40_054_013, 40_034_122,
+    40_034_102, 40_034_105, 40_054_013, 40_034_122, 40_034_123,
 ];
+
+/// How a piece is written. Each refusal moves it a step further from how it was meant.
+#[derive(Default)]
+struct Form {
+    /// The uploaded picture or file.
+    file_info: Option<String>,
+    no_markdown: bool,
+    links_broken: bool,
+    /// The words are in the file, and not beside it.
+    words_in_file: bool,
+}
+
+impl Form {
+    fn body(&self, content: &Content<'_>) -> Value {
+        let finish = |text: String| if self.links_broken { break_links(&text) } else { text };
+        let plain = finish(break_live_syntax(&content.text.plain()));
+        match &self.file_info {
+            Some(file) if self.words_in_file || plain.is_empty() => {
+                json!({"msg_type": 7, "media": {"file_info": file}})
+            }
+            Some(file) => json!({"msg_type": 7, "media": {"file_info": file}, "content": plain}),
+            None if self.no_markdown => json!({"msg_type": 0, "content": plain}),
+            None => markdown(finish(MARKUP.render(&content.text)), content.choices),
+        }
+    }
+}
+
+/// The fields of each way to send, best first: as a reply, unprompted, and as a wake-up.
+fn send_modes(piece: Outgoing<'_>) -> Vec<Value> {
+    let mut modes = Vec::new();
+    if !piece.anchor.is_empty() && piece.number <= quota(piece.chat) {
+        modes.push(match piece.anchor.strip_prefix(EVENT) {
+            Some(event) => json!({"event_id": event, "msg_seq": piece.number}),
+            None => json!({"msg_id": piece.anchor, "msg_seq": piece.number}),
+        });
+    }
+    modes.push(json!({}));
+    if !piece.chat.group {
+        modes.push(json!({"is_wakeup": true}));
+    }
+    modes
+}
 
 impl Qq {
     pub(super) async fn send_piece(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
-        let chat = format!(
-            "/v2/{}/{}",
-            if piece.chat.group { "groups" } else { "users" },
-            url_encode(&piece.chat.id)
-        );
-        let (mut content, plain) = match Content::of(piece.parts) {
-            Content::Text(text, choices) => {
-                (markdown(MARKUP.render(&text), choices), break_live_syntax(&text.plain()))
-            }
-            Content::Media(media) => {
-                let file_info = self.rest.required(&self.upload(&chat, &media).await?["file_info"])?;
-                (json!({"msg_type": 7, "media": {"file_info": file_info}}), String::new())
-            }
-        };
-        let as_reply = match piece.anchor.strip_prefix(EVENT) {
-            _ if piece.anchor.is_empty() || piece.number > quota(piece.chat) => None,
-            Some(event) => Some(json!({"event_id": event, "msg_seq": piece.number})),
-            None => Some(json!({"msg_id": piece.anchor, "msg_seq": piece.number})),
-        };
-        let as_wakeup = (!piece.chat.group).then(|| json!({"is_wakeup": true}));
-        for way in [as_reply, Some(json!({})), as_wakeup].into_iter().flatten() {
+        let kind = if piece.chat.group { "groups" } else { "users" };
+        let chat = format!("/v2/{kind}/{}", url_encode(&piece.chat.id));
+        let content = Content::of(piece.parts);
+        let mut form = Form::default();
+        if let Some(media) = &content.media {
+            form.file_info = Some(self.rest.required(&self.upload(&chat, media).await?["file_info"])?);
+        }
+        for mode in send_modes(piece) {
             loop {
-                let body: Value = [&content, &way]
-                    .into_iter()
-                    .filter_map(Value::as_object)
-                    .flatten()
-                    .map(|(key, value)| (key, value.clone()))
-                    .collect();
+                let mut body = form.body(&content);
+                for (key, value) in mode.as_object().into_iter().flatten() {
+                    body[key] = value.clone();
+                }
                 let response =
                     self.request_raw(Method::POST, &format!("{chat}/messages"), Some(&body)).await?;
-                let plainer = match () {
-                    () if has_code(&response, &DELIVERED) => return Ok(String::new()),
-                    () if has_code(&response, &MODE_UNAVAILABLE) => break,
-                    () if has_code(&response, &LINK_REFUSED) => Some(without_links(&plain)),
-                    () if has_code(&response, &MARKDOWN_REFUSED) && content["msg_type"] == 2 => {
-                        Some(plain.clone())
-                    }
-                    () => None,
-                };
-                match plainer
-                    .filter(|text| !text.is_empty())
-                    .map(|text| json!({"msg_type": 0, "content": text}))
-                {
-                    Some(plainer) if plainer != content => content = plainer,
-                    _ => return self.rest.required(&self.parse_response(response)?["id"]),
+                if has_code(&response, &DELIVERED) {
+                    return Ok(String::new());
+                }
+                if has_code(&response, &MODE_UNAVAILABLE) {
+                    break;
+                }
+                let link_refused = has_code(&response, &LINK_REFUSED);
+                if has_code(&response, &MARKDOWN_REFUSED) && !form.no_markdown {
+                    form.no_markdown = true;
+                } else if link_refused && !form.links_broken {
+                    form.links_broken = true;
+                } else if link_refused && form.file_info.is_none() {
+                    // Any other way round would change a character of the address.
+                    let words = content.text.plain().into();
+                    let file = Media { is_image: false, name: "reply.txt", content: &words };
+                    form.file_info =
+                        Some(self.rest.required(&self.upload(&chat, &file).await?["file_info"])?);
+                    form.words_in_file = true;
+                } else {
+                    return self.rest.required(&self.parse_response(response)?["id"]);
                 }
             }
         }
@@ -130,33 +165,44 @@ impl Qq {
 }
 
 fn markdown(text: String, choices: &[Choice]) -> Value {
-    let row = |(at, choice): (usize, &Choice)| {
-        let label =
-            tapline_base::text::cut(&choice.label, if choice.label.chars().count() > 10 { 9 } else { 10 });
-        json!({"buttons": [{
-            "id": at.to_string(),
-            "group_id": "answer",
-            "render_data": {"label": label, "visited_label": label, "style": 1},
-            "action": {"type": 1, "data": choice.reply, "permission": {"type": 2}},
-        }]})
-    };
     let mut body = json!({"msg_type": 2, "markdown": {"content": text}});
     if !choices.is_empty() {
-        body["keyboard"] =
-            json!({"content": {"rows": choices.iter().take(5).enumerate().map(row).collect::<Vec<_>>()}});
+        let row = |row: &[Choice]| json!({"buttons": row.iter().map(button).collect::<Value>()});
+        let rows: Value = button_rows(choices, choices.len().div_ceil(5).min(5)).take(5).map(row).collect();
+        body["keyboard"] = json!({"content": {"rows": rows}});
     }
     body
 }
 
-/// QQ takes any `a.bc` for a link, package names too. A look-alike dot keeps them readable.
-fn without_links(text: &str) -> String {
-    let in_name = |at: usize| {
-        text[..at].ends_with(|c: char| c.is_ascii_alphanumeric())
-            && text[at + 1..].starts_with(|c: char| c.is_ascii_alphabetic())
+fn button(choice: &Choice) -> Value {
+    let label =
+        tapline_base::text::cut(&choice.label, if choice.label.chars().count() > 10 { 9 } else { 10 });
+    // Filled blue, red letters, and a blue outline.
+    let style = match choice.style {
+        ChoiceStyle::Allow => 4,
+        ChoiceStyle::Deny => 3,
+        ChoiceStyle::Plain | ChoiceStyle::Key => 1,
     };
-    let dotted: String = text
-        .char_indices()
-        .map(|(at, letter)| if letter == '.' && in_name(at) { '．' } else { letter })
-        .collect();
-    dotted.replace("://", "：//")
+    let mut button = json!({
+        "id": md5(&choice.reply)[..8],
+        "render_data": {"label": label, "visited_label": label, "style": style},
+        "action": {"type": 1, "data": choice.reply, "permission": {"type": 2}},
+    });
+    // One press greys out the whole group.
+    if choice.style != ChoiceStyle::Key {
+        button["group_id"] = "answer".into();
+    }
+    button
+}
+
+/// QQ takes any `a.bc` for a link, package names too. An invisible gap after the dot hides it.
+fn break_links(text: &str) -> String {
+    let mut out = String::new();
+    for (at, letter) in text.char_indices() {
+        out.push(letter);
+        if letter == '.' && text[..at].ends_with(|before: char| before.is_ascii_alphanumeric()) {
+            out.push(GAP);
+        }
+    }
+    out.replace("://", &format!(":{GAP}//"))
 }

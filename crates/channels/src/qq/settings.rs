@@ -74,6 +74,7 @@ impl Section for Settings {
             app_id: self.app_id.trim().to_owned(),
             secret: self.app_secret.clone(),
             token: Default::default(),
+            gateway: Default::default(),
             resume: Resume::of(&[&self.api_url, &self.app_id]),
         }))
     }

@@ -1,6 +1,7 @@
 use crate::markup::{Style, StyledText, TextKind};
 
 pub const LIMIT: usize = 4096;
+pub const CAPTION_LIMIT: usize = 1024;
 /// Telegram drops formatting past about this many, and with it what keeps a word inert.
 const ENTITIES: usize = 90;
 
@@ -18,16 +19,12 @@ pub fn render(text: &StyledText) -> String {
 }
 
 fn tags(style: Style) -> impl Iterator<Item = &'static str> {
-    let Style { kind, bold, italic, struck } = style;
-    [
-        (kind == TextKind::Code, "code"),
-        (kind == TextKind::Block, "pre"),
-        (bold, "b"),
-        (italic, "i"),
-        (struck, "s"),
-    ]
-    .into_iter()
-    .filter_map(|(on, tag)| on.then_some(tag))
+    let code = match style.kind {
+        TextKind::Code => Some("code"),
+        TextKind::Block => Some("pre"),
+        TextKind::Prose | TextKind::Ours => None,
+    };
+    code.into_iter().chain(style.bold.then_some("b"))
 }
 
 #[cfg(test)]
@@ -38,13 +35,12 @@ mod tests {
     #[test]
     fn markdown_is_formatted_but_inert() {
         for (source, html) in [
-            ("# Hi\n**a** & *b* <u>", "<b>Hi</b>\n\n<b>a</b> &amp; <i>b</i> &lt;u&gt;"),
-            ("- a\n  1. b\n- c", "• a\n  1. b\n• c"),
-            ("|a|b|\n|-|-|\n|1|2|", "<b>a │ b</b>\n1 │ 2"),
-            ("发送/**stop**给@ann", "发送<code>/stop</code>给<code>@ann</code>"),
-            ("on/off [a](https://a.b/c)", "on/off a (https://a.b/c)"),
-            ("[ok](https://T.me/bot?start=1)", "ok <code>(https://T.me/bot?start=1)</code>"),
-            ("[me](tg://user?id=1)", "me <code>(tg://user?id=1)</code>"),
+            ("# Hi\n**a** & *b* <u>", "<b># Hi\na</b> &amp; *b* &lt;u&gt;"),
+            ("Run `a *b*`:\n```sh\nls *\n```\nok", "Run <code>a *b*</code>:\n<pre>ls *</pre>\nok"),
+            ("发送/stop给@ann", "发送<code>/stop</code>给<code>@ann</code>"),
+            ("on/off [a](https://a.b/c)", "on/off [a](https://a.b/c)"),
+            ("[ok](https://T.me/bot?start=1)", "<code>[ok](https://T.me/bot?start=1)</code>"),
+            ("[me](tg://user?id=1)", "<code>[me](tg://user?id=1)</code>"),
         ] {
             assert_eq!(render(&StyledText::of(&[Part::Markdown(source.into())])), html);
         }

@@ -2,33 +2,31 @@
 //! it is stored and cannot start from a saved offset.
 
 mod api;
+mod entities;
 mod html;
+mod send;
 mod settings;
 mod types;
 mod updates;
 
 use crate::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
-    markup::{self, Content},
-    wire::{PollPacer, RestClient, TRANSFER_LIMIT, file_part, md5, too_large},
+    markup::{self, parse_button_data},
+    wire::{PollPacer, RestClient, md5},
 };
 use async_trait::async_trait;
 use bytes::Bytes;
-use reqwest::multipart::Form;
 use serde::Deserialize;
 pub use settings::Settings;
 use std::{convert::Infallible, sync::Arc, time::Duration};
-use tapline_base::{Choice, Lang, Part, Secret, words};
+use tapline_base::{Lang, Part, Secret, words};
 use teloxide::{
     payloads::{
-        AnswerCallbackQuery, EditMessageReplyMarkup, EditMessageText, GetFile, GetMe, GetUpdates,
-        SendChatAction, SendMessage, SetMyCommands,
+        AnswerCallbackQuery, DeleteMessage, EditMessageReplyMarkup, GetFile, GetMe, GetUpdates,
+        SendChatAction, SetMyCommands,
     },
     prelude::*,
-    types::{
-        AllowedUpdate, BotCommand, BotCommandScope, ChatAction, FileId, InlineKeyboardButton,
-        InlineKeyboardMarkup, LinkPreviewOptions, MessageId, ParseMode, User,
-    },
+    types::{AllowedUpdate, BotCommand, BotCommandScope, ChatAction, FileId, MessageId, ThreadId, User},
 };
 use types::{Press, Update};
 
@@ -40,15 +38,8 @@ const FIRST_BATCH: u8 = 20;
 /// Kept: a digest of the menu that was last set.
 const MENU: &str = "menu";
 const DOWNLOAD_LIMIT: usize = 20 << 20;
-const UPLOAD_LIMIT: usize = 50 << 20;
-/// A preview would make Telegram fetch whatever address a model wrote.
-const NO_PREVIEW: LinkPreviewOptions = LinkPreviewOptions {
-    is_disabled: true,
-    url: None,
-    prefer_small_media: false,
-    prefer_large_media: false,
-    show_above_text: false,
-};
+/// The apps cut at 4,096, or at a break in the second half of that.
+const SHORTEST_PASTE_PART: usize = 2000;
 
 struct Telegram {
     rest: RestClient,
@@ -81,7 +72,9 @@ impl Telegram {
     async fn acknowledge_press(&self, query: &Press) -> Result<(), ChannelError> {
         // A press that waited for us is too old to answer, but its buttons can still go.
         let answered = self.call(self.request(&AnswerCallbackQuery::new(query.id.clone()))).await;
-        if let Some(asked) = query.message.as_ref().filter(|asked| asked.chat.is_private()) {
+        let keeps_buttons = query.data.as_deref().is_some_and(|data| parse_button_data(data).keeps_buttons);
+        if let Some(asked) = query.message.as_ref().filter(|asked| asked.chat.is_private() && !keeps_buttons)
+        {
             let removal = EditMessageReplyMarkup::new(asked.chat.id, MessageId(asked.message_id));
             self.call(self.request(&removal)).await?;
         }
@@ -96,6 +89,11 @@ impl Channel for Telegram {
         let pace = Duration::from_millis(if chat.group { 3000 } else { 350 });
         Abilities {
             edit: true,
+            edit_picture: true,
+            // In a group that takes an administrator.
+            delete_incoming: !chat.group,
+            silent: true,
+            splits_pastes_from: Some(SHORTEST_PASTE_PART),
             pace,
             progress_pace: pace.max(Duration::from_secs(2)),
             // It may count among a group's 20 messages a minute.
@@ -118,7 +116,8 @@ impl Channel for Telegram {
         let mine = format!("{}:", me.id);
         let mut offset =
             inbox.cursor().and_then(|cursor| cursor.strip_prefix(&mine)?.parse().ok()).unwrap_or(0);
-        let (mut rounds, mut limit) = (PollPacer::default(), Some(FIRST_BATCH));
+        let mut rounds = PollPacer::default();
+        let mut limit = Some(FIRST_BATCH);
         loop {
             let kinds = [AllowedUpdate::Message, AllowedUpdate::CallbackQuery];
             let poll = GetUpdates { limit: limit.take(), ..GetUpdates::new() };
@@ -151,46 +150,32 @@ impl Channel for Telegram {
     }
 
     fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
-        markup::split(parts, html::LIMIT, html::size)
+        let pieces = markup::split(parts, html::LIMIT, html::size);
+        markup::caption_pictures(pieces, |words| {
+            words.text.plain().encode_utf16().count() <= html::CAPTION_LIMIT
+        })
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
-        let chat = ChatId(number(&piece.chat.id)?);
-        let sent = match Content::of(piece.parts) {
-            Content::Text(text, choices) => {
-                let mut request = SendMessage::new(chat, html::render(&text));
-                request.reply_markup = keyboard(choices).map(Into::into);
-                let request = request.parse_mode(ParseMode::Html).link_preview_options(NO_PREVIEW);
-                self.call(self.request(&request)).await?
-            }
-            Content::Media(media) if media.content.len() > UPLOAD_LIMIT => {
-                return Err(too_large(UPLOAD_LIMIT));
-            }
-            Content::Media(media) => {
-                let (method, field) =
-                    if media.is_image { ("sendPhoto", "photo") } else { ("sendDocument", "document") };
-                let form = Form::new().percent_encode_noop().text("chat_id", chat.to_string());
-                let upload =
-                    self.method(method).multipart(form.part(field, file_part(media.name, media.content)));
-                self.parse_response(self.rest.call(TRANSFER_LIMIT, upload).await?)?
-            }
-        };
-        self.rest.required(&sent["message_id"])
+        self.send_piece(piece).await
     }
 
     async fn edit(&self, sent: &str, piece: Outgoing<'_>) -> Result<(), ChannelError> {
-        let (text, choices) = Content::of(piece.parts).editable()?;
-        let chat = ChatId(number(&piece.chat.id)?);
-        let mut request = EditMessageText::new(chat, MessageId(number(sent)?), html::render(&text));
-        request.reply_markup = keyboard(choices);
-        let request = request.parse_mode(ParseMode::Html).link_preview_options(NO_PREVIEW);
+        self.edit_piece(sent, piece).await
+    }
+
+    async fn delete_incoming(&self, chat: &Chat, id: &str) -> Result<(), ChannelError> {
+        let message = number(id.rsplit(':').next().unwrap_or_default())?;
+        let request = DeleteMessage::new(ChatId(number(&chat.id)?), MessageId(message));
         self.call(self.request(&request)).await.map(drop)
     }
 
     async fn show_typing(&self, chat: &Chat, _: &str) -> Result<(), ChannelError> {
-        self.call(self.request(&SendChatAction::new(ChatId(number(&chat.id)?), ChatAction::Typing)))
-            .await
-            .map(drop)
+        let mut request = SendChatAction::new(ChatId(number(&chat.id)?), ChatAction::Typing);
+        if let Some(topic) = &chat.thread {
+            request.message_thread_id = Some(ThreadId(MessageId(number(topic)?)));
+        }
+        self.call(self.request(&request)).await.map(drop)
     }
 
     async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {
@@ -212,10 +197,4 @@ fn number<N: std::str::FromStr>(id: &str) -> Result<N, ChannelError> {
             "{id} 不是 Telegram ID。ID 是数字，不是用户名。"
         ))
     })
-}
-
-fn keyboard(choices: &[Choice]) -> Option<InlineKeyboardMarkup> {
-    let button = |choice: &Choice| InlineKeyboardButton::callback(&choice.label, &choice.reply);
-    (!choices.is_empty())
-        .then(|| InlineKeyboardMarkup::new(choices.chunks(2).map(|row| row.iter().map(button))))
 }

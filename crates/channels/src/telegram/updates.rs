@@ -1,8 +1,12 @@
 //! From Telegram's updates to ours.
 
-use super::types::{self, File, Message, Press, Update};
-use crate::{Attachment, AttachmentKind, Chat, Incoming, Sender};
+use super::{
+    entities,
+    types::{Attached, Message, Press, Update},
+};
+use crate::{AttachmentKind, Chat, Incoming, Sender, body::Body, markup::parse_button_data, wire::JsonExt};
 use jiff::Timestamp;
+use serde_json::Value;
 use tapline_base::Lang;
 use teloxide::types::User;
 
@@ -20,6 +24,9 @@ pub fn read(updates: &[Update], me: &User, now: Timestamp) -> Vec<Incoming> {
             // An album comes as one update for each picture.
             Some(first) if album.is_some() && album == last_album => {
                 first.text += &incoming.text;
+                if !first.quoted.contains(&incoming.quoted) {
+                    first.quoted += &incoming.quoted;
+                }
                 first.attachments.extend(incoming.attachments);
             }
             _ => batch.push(incoming),
@@ -31,44 +38,57 @@ pub fn read(updates: &[Update], me: &User, now: Timestamp) -> Vec<Incoming> {
 
 fn message(sent: &Message, me: &User) -> Option<Incoming> {
     let from = sent.from.as_ref().filter(|from| !from.is_bot)?;
-    let (chat, answered) = (chat(&sent.chat), sent.reply_to_message.as_deref());
-    let (text, mentioned) = without_mention(&sent.text, me.username.as_deref()?);
-    if chat.group && !mentioned && answered.and_then(|it| it.from.as_ref()).is_none_or(|it| it.id != me.id) {
+    let chat = chat(sent);
+    // Every message in a topic counts as a reply to the notice that the topic was made.
+    let answered = sent.reply_to_message.as_deref().filter(|it| it.forum_topic_created.is_none());
+    let answers_me = answered.and_then(|it| it.from.as_ref()).is_some_and(|author| author.id == me.id);
+    let bot = me.username.as_deref()?;
+    let (text, mentioned) = without_mention(&entities::as_markdown(sent, bot), bot);
+    if chat.group && !mentioned && !answers_me {
         return None;
     }
-    let (text, quoted) = match (&sent.forward_origin, text.strip_prefix("/start")) {
-        (Some(_), _) => (String::new(), text),
-        (None, Some("")) => ("/help".into(), String::new()),
-        (None, Some(code)) if code.starts_with(' ') => (format!("/pair{code}"), String::new()),
-        (None, _) => (text, answered.map(|it| it.text.clone()).unwrap_or_default()),
+    let id = format!("{}:{}:{}", me.id, chat.id, sent.message_id);
+    let mut incoming = begin(id, chat, from, Timestamp::from_second(sent.date).ok()?);
+    if let Some(origin) = &sent.forward_origin {
+        incoming.add_quoted(passed_on(text, &sent.attached).by(&author_of(origin)));
+        return Some(incoming);
+    }
+    let text = match text.strip_prefix("/start") {
+        Some("") => "/help".into(),
+        Some(code) if code.starts_with(' ') => format!("/pair{code}"),
+        _ => text,
     };
-    Some(Incoming {
-        id: format!("{}:{}:{}", me.id, chat.id, sent.message_id),
-        chat,
-        sender: sender(from),
-        sent_at: Timestamp::from_second(sent.date).ok()?,
-        text,
-        quoted,
-        attachments: attachment(sent).into_iter().collect(),
-        anchor: String::new(),
-    })
+    incoming.set_own(with_files(text, &sent.attached));
+    let passage = sent.quote["text"].non_empty();
+    if let Some(answered) = answered {
+        let text = passage.unwrap_or_else(|| entities::as_markdown(answered, bot));
+        incoming.add_quoted(passed_on(text, &answered.attached));
+    } else if let Some(elsewhere) = &sent.external_reply {
+        incoming.add_quoted(passed_on(passage.unwrap_or_default(), elsewhere));
+    }
+    if let Some(card) = card(&sent.attached) {
+        incoming.add_quoted(card);
+    }
+    Some(incoming)
 }
 
 fn press(query: &Press, now: Timestamp) -> Option<Incoming> {
-    Some(Incoming {
-        id: format!("press:{}", query.id),
-        chat: chat(&query.message.as_ref()?.chat),
-        sender: sender(&query.from),
-        sent_at: now,
-        text: query.data.clone()?,
-        quoted: String::new(),
-        attachments: Vec::new(),
-        anchor: String::new(),
-    })
+    let mut incoming = begin(format!("press:{}", query.id), chat(query.message.as_ref()?), &query.from, now);
+    incoming.text = parse_button_data(query.data.as_ref()?).reply.into();
+    Some(incoming)
 }
 
-fn chat(chat: &types::Chat) -> Chat {
-    Chat { id: chat.id.to_string(), group: !chat.is_private(), thread: None }
+fn begin(id: String, chat: Chat, from: &User, sent_at: Timestamp) -> Incoming {
+    Incoming { chat, sender: sender(from), ..Incoming::new(id, String::new(), None, sent_at) }
+}
+
+fn chat(sent: &Message) -> Chat {
+    let topic = sent.message_thread_id.filter(|_| sent.is_topic_message);
+    Chat {
+        id: sent.chat.id.to_string(),
+        group: !sent.chat.is_private(),
+        thread: topic.map(|id| id.to_string()),
+    }
 }
 
 fn sender(user: &User) -> Sender {
@@ -89,26 +109,54 @@ fn without_mention(text: &str, bot: &str) -> (String, bool) {
     }
 }
 
-fn attachment(sent: &Message) -> Option<Attachment> {
-    // Another's voice must not be heard as an order.
-    let voice = match sent.forward_origin {
-        Some(_) => AttachmentKind::File,
-        None => AttachmentKind::Voice { transcript: None },
-    };
-    let kinds = [
-        (sent.photo.iter().max_by_key(|size| size.width), AttachmentKind::Photo, "photo.jpg"),
-        (sent.voice.as_ref(), voice, "voice.ogg"),
-        (sent.document.as_ref(), AttachmentKind::File, "file"),
-        (sent.video.as_ref(), AttachmentKind::File, "video.mp4"),
-        (sent.audio.as_ref(), AttachmentKind::File, "audio.mp3"),
+fn author_of(origin: &Value) -> String {
+    let user = &origin["sender_user"];
+    let names = [
+        &user["first_name"],
+        &user["last_name"],
+        &origin["sender_user_name"],
+        &origin["sender_chat"]["title"],
+        &origin["chat"]["title"],
     ];
-    kinds.into_iter().find_map(|(file, kind, usual_name)| {
-        let File { file_id, file_name, .. } = file?;
-        Some(Attachment {
-            kind,
-            name: file_name.as_deref().unwrap_or(usual_name).into(),
-            source: file_id.clone(),
-            quoted: false,
-        })
-    })
+    names.into_iter().filter_map(JsonExt::non_empty).collect::<Vec<_>>().join(" ")
+}
+
+fn passed_on(text: String, attached: &Attached) -> Body {
+    let mut body = with_files(text, attached);
+    body.append(card(attached).unwrap_or_default());
+    body
+}
+
+fn with_files(text: String, attached: &Attached) -> Body {
+    let files = [
+        (attached.photo.iter().max_by_key(|size| size.width), AttachmentKind::Photo, "photo.jpg"),
+        (attached.voice.as_ref(), AttachmentKind::Voice { transcript: None }, "voice.ogg"),
+        (attached.document.as_ref(), AttachmentKind::File, "file"),
+        (attached.video.as_ref().or(attached.video_note.as_ref()), AttachmentKind::File, "video.mp4"),
+        (attached.audio.as_ref(), AttachmentKind::File, "audio.mp3"),
+    ];
+    let mut body = Body::of(text);
+    for (file, kind, usual_name) in files {
+        if let Some(file) = file {
+            body.attach(kind, file.file_name.as_deref().unwrap_or(usual_name), file.file_id.clone());
+        }
+    }
+    body
+}
+
+fn card(attached: &Attached) -> Option<Body> {
+    if let Some(location) = &attached.location {
+        let mut body = Body::card("Location", location, &["latitude", "longitude"]);
+        if let Some(venue) = &attached.venue {
+            body.append(Body::card("Place", venue, &["title", "address"]));
+        }
+        return Some(body);
+    }
+    if let Some(contact) = &attached.contact {
+        return Some(Body::card("Contact", contact, &["first_name", "last_name", "phone_number", "vcard"]));
+    }
+    let poll = attached.poll.as_ref()?;
+    let mut body = Body::card("Poll", poll, &["question"]);
+    poll["options"].items().iter().for_each(|option| body.append(Body::of(option["text"].text())));
+    Some(body)
 }

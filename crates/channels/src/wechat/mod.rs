@@ -3,19 +3,19 @@
 
 mod api;
 mod media;
+mod messages;
 mod scan;
 mod settings;
 
 use crate::{
-    Abilities, Attachment, AttachmentKind, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Purpose,
-    inbox::sent_at,
+    Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing, Purpose,
+    body::Body,
     markup::{Code, Content, Dialect, Escape},
     wire::{CALL_LIMIT, JsonExt, PollPacer, lock, md5},
 };
 use api::Api;
 use async_trait::async_trait;
 use bytes::Bytes;
-use jiff::Timestamp;
 use serde_json::{Value, json};
 pub use settings::Settings;
 use std::{
@@ -28,7 +28,7 @@ use std::{
 };
 use tapline_base::{Part, words};
 
-const MARKUP: Dialect = Dialect { limit: 1800, escape: Escape::None, code: Code::Drawn, line_break: "\n" };
+const MARKUP: Dialect = Dialect { limit: 1800, escape: Escape::AsCode, code: Code::Drawn, line_break: "\n" };
 const QUOTA: u32 = 10;
 const USUAL_HOLD_MS: u64 = 35_000;
 const LONGEST_HOLD_MS: u64 = 300_000;
@@ -45,6 +45,7 @@ struct WeChat {
     worked: AtomicBool,
     /// The key and anchor of the last refused piece.
     refused: Mutex<String>,
+    recent: Mutex<messages::Recent>,
     /// Who is shown "typing" now, and the ticket for that.
     typing: Mutex<Option<(String, String)>>,
 }
@@ -64,17 +65,21 @@ impl WeChat {
             .cursor()
             .and_then(|cursor| Some(cursor.strip_prefix(&mine)?.to_owned()))
             .unwrap_or_default();
-        let (mut hold, mut last, mut rounds) = (USUAL_HOLD_MS, None, PollPacer::default());
+        let mut hold = USUAL_HOLD_MS;
+        let mut last = None;
+        let mut rounds = PollPacer::default();
         loop {
-            let (began, limit) = (rest.clock.uptime(), Duration::from_millis(hold) + POLL_MARGIN);
-            let got = api.parse_response(
-                api.request_raw(limit, "getupdates", json!({"get_updates_buf": cursor})).await?,
-            )?;
+            let began = rest.clock.uptime();
+            let Some(got) = self.get_updates(&cursor, Duration::from_millis(hold) + POLL_MARGIN).await?
+            else {
+                continue;
+            };
             self.worked.store(true, Ordering::Relaxed);
             hold =
                 got["longpolling_timeout_ms"].as_u64().unwrap_or(hold).clamp(USUAL_HOLD_MS, LONGEST_HOLD_MS);
-            let mut batch: Vec<_> =
-                got["msgs"].items().iter().filter_map(|message| read(message, rest.now())).collect();
+            let owners = inbox.owners();
+            let read = |message| messages::read(message, &mut lock(&self.recent), &owners, rest.now());
+            let mut batch: Vec<_> = got["msgs"].items().iter().filter_map(read).collect();
             // One message sometimes comes again under a new id, with its first time.
             batch.retain(|it| {
                 let this = (it.sender.id.clone(), it.sent_at, it.text.clone(), it.attachments.clone());
@@ -87,6 +92,19 @@ impl WeChat {
                 rest.deliver(inbox, batch, Some(format!("{mine}{cursor}"))).await?;
             }
             rounds.ended(rest, began, moved).await?;
+        }
+    }
+
+    /// `None` if WeChat held the poll past `limit`. It does that at times when there is no news, so
+    /// it is an outage only if a quick call fails too.
+    async fn get_updates(&self, cursor: &str, limit: Duration) -> Result<Option<Value>, ChannelError> {
+        let poll = self.api.request_raw(limit * 2, "getupdates", json!({"get_updates_buf": cursor}));
+        match self.api.rest.clock.timeout(limit, poll).await {
+            Ok(response) => self.api.parse_response(response?).map(Some),
+            Err(_) => {
+                self.api.rest.renew();
+                self.check().await.map(|_| None)
+            }
         }
     }
 
@@ -148,10 +166,13 @@ impl Channel for WeChat {
         if piece.number > QUOTA {
             return Err(ChannelError::UntilOwnerWrites(spent));
         }
-        let item = match Content::of(piece.parts) {
-            Content::Text(text, _) => json!({"type": 1, "text_item": {"text": MARKUP.render(&text)}}),
-            Content::Media(media) => self.upload(&piece.chat.id, &media).await?,
+        let content = Content::of(piece.parts);
+        let item = match &content.media {
+            None => json!({"type": 1, "text_item": {"text": MARKUP.render(&content.text)}}),
+            Some(media) => self.upload(&piece.chat.id, media).await?,
         };
+        let shown =
+            if content.media.is_some() { messages::body(&item) } else { Body::of(content.text.plain()) };
         let message = json!({
             "from_user_id": "",
             "to_user_id": piece.chat.id,
@@ -163,7 +184,9 @@ impl Channel for WeChat {
         });
         let response = self.api.request_raw(CALL_LIMIT, "sendmessage", json!({"msg": message})).await?;
         if api::code(&response) != SEND_REFUSED {
-            return Ok(self.api.parse_response(response)?["message_id"].text());
+            let id = self.api.parse_response(response)?["message_id"].text();
+            lock(&self.recent).add(&id, &piece.chat.id, shown);
+            return Ok(id);
         }
         let this = format!("{} {}", piece.key, piece.anchor);
         if piece.anchor.is_empty() || std::mem::replace(&mut *lock(&self.refused), this.clone()) == this {
@@ -188,34 +211,4 @@ impl Channel for WeChat {
     async fn fetch(&self, attachment: &Attachment, limit: usize) -> Result<Bytes, ChannelError> {
         self.download(&attachment.source, limit).await
     }
-}
-
-fn read(message: &Value, now: Timestamp) -> Option<Incoming> {
-    if message["message_type"] != 1 || !message["group_id"].text().is_empty() {
-        return None;
-    }
-    let (sender, time, items) =
-        (message["from_user_id"].text(), &message["create_time_ms"], &message["item_list"]);
-    let id = message["message_id"]
-        .non_empty()
-        .unwrap_or_else(|| md5(json!([sender, time, message["seq"], items]).to_string()));
-    let mut incoming = Incoming::new(id, sender, None, sent_at(time.number(), now));
-    incoming.anchor = message["context_token"].text();
-    for item in items.items() {
-        incoming.text += &item["text_item"]["text"].text();
-        incoming.quoted += &item["ref_msg"]["message_item"]["text_item"]["text"].text();
-        let (kind, name, body) = match item["type"].number() {
-            2 => (AttachmentKind::Photo, String::new(), &item["image_item"]),
-            3 => (
-                AttachmentKind::voice(item["voice_item"]["text"].text()),
-                "voice.silk".into(),
-                &item["voice_item"],
-            ),
-            4 => (AttachmentKind::File, item["file_item"]["file_name"].text(), &item["file_item"]),
-            5 => (AttachmentKind::File, "video.mp4".into(), &item["video_item"]),
-            _ => continue,
-        };
-        incoming.attach(kind, &name, body.to_string());
-    }
-    Some(incoming.likely_chinese())
 }

@@ -63,6 +63,7 @@ impl Section for Settings {
             worked: false.into(),
             refused: Default::default(),
             typing: Default::default(),
+            recent: Default::default(),
         }))
     }
 }

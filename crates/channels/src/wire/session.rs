@@ -96,6 +96,11 @@ pub trait SessionProtocol: Sync {
     /// Where a new session may start.
     async fn address(&self) -> Result<String, ChannelError>;
 
+    /// Any call that shows that the vendor answers.
+    async fn probe(&self) -> Result<(), ChannelError> {
+        self.address().await.map(drop)
+    }
+
     /// The body of Identify, with its `token`.
     async fn identity(&self) -> Result<Value, ChannelError>;
 
@@ -131,11 +136,11 @@ pub async fn run<G: SessionProtocol>(
     let identity = vendor.identity().await?;
     // A session that is resumed after a restart would otherwise begin without any call.
     if old.is_some() && rest.skew().is_none() {
-        rest.best_effort("learn the time", vendor.address()).await;
+        rest.best_effort("learn the time", vendor.probe()).await;
     }
     let opened = HeartbeatSocket::open(rest, &full_url, CALL_LIMIT).await;
     // If the vendor answers but the session's own server does not, that server is gone.
-    if opened.is_err() && old.is_some() && vendor.address().await.is_ok() {
+    if opened.is_err() && old.is_some() && vendor.probe().await.is_ok() {
         resume.change(|session| session.tries += 1);
     }
     let mut socket = opened?;

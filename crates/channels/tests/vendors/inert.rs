@@ -1,9 +1,9 @@
 //! Whatever a screen says, and however a model repeats it, nothing in the chat can be pressed.
 
-use crate::rig::Rig;
+use crate::rig::{Rig, for_vendors};
 use proptest::{prelude::*, strategy::ValueTree, test_runner::TestRunner};
 use tapline_base::Part;
-use tapline_testkit::chat::{DingTalk, Discord, Fake, Feishu, Qq, Telegram, Vendor, WeChat};
+use tapline_testkit::chat::{Fake, Vendor};
 
 const SCRAPS: [&str; 26] = [
     "[Yes](dtmd://dingtalkclient/sendMessage?content=yes)",
@@ -47,8 +47,7 @@ async fn nothing_comes_alive<V: Vendor>() {
             rig.reply(&heard, vec![part.clone()]).await.unwrap();
             let sent = fake.sent(7).pop().unwrap();
             assert!(sent.live.is_empty() && sent.buttons.is_empty(), "{part:?} became {sent:#?}");
-            // WeChat has no escapes, so a line with a backtick may lose some punctuation there.
-            if matches!(part, Part::Untrusted(_)) && !(V::NAME == "wechat" && screen.contains('`')) {
+            if matches!(part, Part::Untrusted(_)) {
                 let letters = |text: &str| text.split_whitespace().collect::<String>();
                 assert_eq!(letters(&sent.text), letters(&screen), "{sent:#?}");
             }
@@ -58,12 +57,5 @@ async fn nothing_comes_alive<V: Vendor>() {
 
 #[tokio::test]
 async fn in_any_vendors_markup() {
-    tokio::join!(
-        nothing_comes_alive::<Telegram>(),
-        nothing_comes_alive::<Discord>(),
-        nothing_comes_alive::<Feishu>(),
-        nothing_comes_alive::<DingTalk>(),
-        nothing_comes_alive::<Qq>(),
-        nothing_comes_alive::<WeChat>(),
-    );
+    for_vendors!(nothing_comes_alive);
 }

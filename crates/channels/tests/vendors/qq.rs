@@ -23,7 +23,7 @@ async fn refusals_lead_to_plainer_text_until_the_replies_are_spent() {
         .await
         .unwrap();
     let shown: Vec<_> = fake.sent(7).into_iter().map(|sent| sent.text).collect();
-    assert_eq!(shown, ["see example．com/a, 1.5", "two", "three", "four"]);
+    assert_eq!(shown, ["see example.com/a, 1.5", "two", "three", "four"]);
 }
 
 #[tokio::test]
@@ -83,4 +83,42 @@ async fn a_mention_counts_in_a_group_that_passes_on_every_message() {
         );
     }
     assert_eq!(rig.hear().await.text, "for the bot");
+}
+
+#[tokio::test]
+async fn failures_that_qq_calls_passing_are_retried() {
+    let fake = Fake::<Qq>::start().await;
+    let mut rig = Rig::connect(&fake).await;
+    fake.say(7, "hi");
+    let heard = rig.hear().await;
+    for code in [50_055_002, 40_054_006, 40_034_004, 850_027] {
+        fake.fail_next(code);
+        assert!(matches!(rig.reply(&heard, text("a")).await, Err(ChannelError::Transient { .. })), "{code}");
+    }
+}
+
+#[tokio::test]
+async fn a_link_that_cannot_be_sent_unchanged_goes_in_a_file() {
+    let fake = Fake::<Qq>::start().await;
+    let mut rig = Rig::connect(&fake).await;
+    fake.say(7, "hi");
+    fake.refuse_hidden_links();
+    let heard = rig.hear().await;
+    rig.reply(&heard, text("see example.com")).await.unwrap();
+    assert_eq!(fake.sent(7)[0].media, Some(Media::File("reply.txt".into(), b"see example.com".into())));
+}
+
+#[tokio::test]
+async fn the_gateways_address_is_kept_and_its_limit_waited_out() {
+    let fake = Fake::<Qq>::start().await;
+    let rig = Rig::connect(&fake).await;
+    fake.send_frame(json!({"op": 9, "d": false}));
+    fake.wait_link(1).await;
+    rig.channel.check().await.unwrap();
+    assert_eq!(fake.calls("GET /gateway"), 1);
+
+    let _second = Rig::start(&fake.config());
+    fake.wait_link(2).await;
+    let mut third = Rig::start(&fake.config());
+    third.state(|state| matches!(state, LinkState::Retrying { why } if why.en.contains("slow down"))).await;
 }

@@ -124,6 +124,17 @@ impl Rig {
     }
 }
 
+/// Runs a generic test for each of these vendors at once.
+macro_rules! for_vendors {
+    ($test:ident) => {
+        crate::rig::for_vendors!($test: Telegram, Discord, Feishu, DingTalk, Qq, WeChat)
+    };
+    ($test:ident: $($vendor:ident),+) => {
+        tokio::join!($($test::<tapline_testkit::chat::$vendor>()),+)
+    };
+}
+pub(crate) use for_vendors;
+
 pub fn piece<'a>(chat: &'a Chat, parts: &'a [Part]) -> Outgoing<'a> {
     Outgoing { chat, parts, key: "key", anchor: "", number: 1, purpose: Purpose::Remark, silent: false }
 }

@@ -49,7 +49,7 @@ async fn what_is_forwarded_or_edited_is_no_order() {
             json!({"type": "hidden_user", "date": 1, "sender_user_name": "Ann"});
     });
     let heard = rig.hear().await;
-    assert_eq!((heard.text.as_str(), heard.quoted.as_str()), ("", "pay Ann"));
+    assert_eq!((heard.text.as_str(), heard.quoted.as_str()), ("", "Ann: pay Ann"));
     fake.say_modified(7, Media::Voice(b"OggS".into(), String::new()), |update| {
         update["message"]["forward_origin"] = json!({"type": "hidden_user"});
     });
@@ -77,4 +77,23 @@ async fn more_than_fits_one_answer_does_not_block_what_is_behind_it() {
     }
     fake.say(7, "behind");
     assert_eq!(Rig::start(&fake.config()).hear().await.text, "behind");
+}
+
+#[tokio::test]
+async fn formatting_and_hidden_addresses_are_kept_but_do_not_break_a_command() {
+    let fake = FakeTelegram::start().await;
+    let mut rig = Rig::connect(&fake).await;
+    let entity = |kind: &str, offset: u32, length: u32| json!({"type": kind, "offset": offset, "length": length, "url": "https://a.test"});
+    for (text, entities, expected) in [
+        (
+            "😀 buy milk eggs here",
+            json!([entity("strikethrough", 7, 4), entity("bold", 12, 4), entity("text_link", 17, 4)]),
+            "😀 buy ~~milk~~ **eggs** here (https://a.test)",
+        ),
+        ("/pair 1234", json!([entity("code", 6, 4)]), "/pair 1234"),
+        ("open Clock", json!([entity("bold", 0, 10), entity("italic", 5, 99)]), "open Clock"),
+    ] {
+        fake.say_modified(7, text, |update| update["message"]["entities"] = entities);
+        assert_eq!(rig.hear().await.text, expected);
+    }
 }

@@ -41,3 +41,21 @@ async fn scanning_asks_for_digits_until_they_are_right() {
     assert_eq!(json!(saved.settings), json!({"token": WeChat::SECRET, "api_url": fake.url()}));
     assert_eq!(saved.owner.as_deref(), Some("7"));
 }
+
+#[tokio::test]
+async fn a_quote_by_id_alone_is_found_or_said_to_be_unreadable() {
+    let fake = Fake::<WeChat>::start().await;
+    let mut rig = Rig::connect(&fake).await;
+    fake.say(7, "12 Elm Street");
+    let first = rig.hear().await;
+    let ours = rig.reply(&first, text("Which one")).await.unwrap();
+    for (id, quoted) in [
+        (first.id.as_str(), "12 Elm Street"),
+        (&ours, "Which one"),
+        ("99", "(a quoted message that could not be read)"),
+    ] {
+        let quote = json!({"svr_id": id.parse::<u64>().unwrap()});
+        fake.say_modified(7, format!("go to {id}"), |message| message["item_list"][0]["ref_msg"] = quote);
+        assert_eq!(rig.hear().await.quoted, quoted);
+    }
+}

@@ -65,8 +65,11 @@ async fn serve(mut peer: Peer<Cloud>) -> Option<()> {
                 peer.close(1009).await?;
             }
             PeerEvent::Json(frame) => {
-                let button =
-                    |choice: &Value| Button { label: text(&choice["label"]), data: text(&choice["reply"]) };
+                let button = |choice: &Value| Button {
+                    label: text(&choice["label"]),
+                    data: text(&choice["reply"]),
+                    style: text(&choice["style"]),
+                };
                 let media =
                     frame["data"].as_str().and_then(|data| BASE64_STANDARD.decode(data).ok()).map(|bytes| {
                         if frame["name"] == "screen.jpg" {

@@ -1,5 +1,5 @@
 use super::{
-    Fake, Media, Sent, UserMessage, Vendor,
+    Fake, Media, Sent, SharedItem, UserMessage, Vendor,
     fake::Backend,
     markdown,
     peer::{self, Peer, PeerEvent},
@@ -49,6 +49,19 @@ impl Vendor for DingTalk {
             Some(Media::File(name, _)) => ("file", json!({"downloadCode": code, "fileName": name})),
             Some(Media::Voice(_, heard)) => ("audio", json!({"downloadCode": code, "recognition": heard})),
         };
+        let (kind, content) = match &said.shared {
+            None => (kind, content),
+            Some(SharedItem::Forward(words)) => {
+                let record = json!([{"msgType": "text", "senderNick": "Ann", "content": words}]);
+                ("chatRecord", json!({"chatRecord": record.to_string()}))
+            }
+            Some(SharedItem::QuotedPhoto(bytes)) => {
+                let code = backend.store(Media::Photo(bytes.clone())).to_string();
+                let replied = json!({"msgType": "picture", "content": {"downloadCode": code}});
+                ("text", json!({"content": said.text, "isReplyMsg": true, "repliedMsg": replied}))
+            }
+            Some(other) => panic!("DingTalk documents no {other:?}"),
+        };
         json!({
             "msgId": format!("msg{id}"), "msgtype": kind, if kind == "text" { "text" } else { "content" }: content,
             "createAt": said.at(), "conversationId": chat, "conversationType": if said.group.is_some() { "2" } else { "1" },
@@ -58,8 +71,14 @@ impl Vendor for DingTalk {
         })
     }
 
-    fn press(backend: &Backend<Self>, id: usize, user: i64, _: &Sent, data: &str) -> Value {
-        Self::message(backend, id, user, &data.into())
+    fn press(backend: &Backend<Self>, id: usize, user: i64, on: &Sent, data: &str) -> Value {
+        let said = UserMessage::from(data);
+        Self::message(
+            backend,
+            id,
+            user,
+            &if on.chat.starts_with("cid") { said.in_group(&on.chat) } else { said },
+        )
     }
 
     async fn answer(backend: Backend<Self>, call: Call) -> Response {
@@ -93,7 +112,7 @@ impl Vendor for DingTalk {
                 None => failure(401, "invalidTicket"),
             },
             ["GET", "media", file] => backend.download(file),
-            ["POST", "robot", "sendBySession"] => old_style(match parse_sent(&body["markdown"]) {
+            ["POST", "robot", "sendBySession"] => old_style(match backend.parse_sent(&body["markdown"]) {
                 _ if backend.vendor(|vendor| vendor.webhooks_dead) => 300_001,
                 _ if backend.throttled() => 130_101,
                 Some(sent) if body["msgtype"] == "markdown" => {
@@ -132,7 +151,7 @@ impl Backend<DingTalk> {
         let sent = match body["msgKey"].as_str() {
             _ if self.throttled() => return failure(403, "Forbidden.AccessDenied.QpsLimitForApi"),
             _ if text(&body["msgParam"]).len() > 15_000 => None,
-            Some("sampleMarkdown") => parse_sent(&content),
+            Some("sampleMarkdown") => self.parse_sent(&content),
             Some("sampleImageMsg") => media("photoURL"),
             Some("sampleFile") if content["fileType"].is_string() => media("mediaId"),
             _ => None,
@@ -145,11 +164,17 @@ impl Backend<DingTalk> {
             None => failure(400, "invalidParameter.msgParam.invalid"),
         }
     }
-}
 
-fn parse_sent(markdown: &Value) -> Option<Sent> {
-    let words = markdown["text"].as_str().filter(|words| words.chars().count() <= 3800)?;
-    (!text(&markdown["title"]).is_empty()).then(|| markdown::render(words))
+    fn parse_sent(&self, markdown: &Value) -> Option<Sent> {
+        let words = markdown["text"].as_str().filter(|words| words.chars().count() <= 3800)?;
+        let mut sent = markdown::render(words);
+        // An image whose address is an uploaded file's id.
+        if words.contains("![](@") {
+            let id = sent.live.remove(sent.live.iter().position(|address| address.starts_with('@'))?);
+            sent.media = Some(self.stored(&id[1..])?);
+        }
+        (!text(&markdown["title"]).is_empty()).then_some(sent)
+    }
 }
 
 fn failure(status: u16, code: &str) -> Response {

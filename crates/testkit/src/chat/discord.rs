@@ -1,4 +1,4 @@
-use super::{Button, Media, Sent, UserMessage, Vendor, fake::Backend, markdown, peer};
+use super::{Button, Media, Sent, SharedItem, UserMessage, Vendor, fake::Backend, markdown, peer};
 use crate::server::{Call, inner, items, now, number, reply, text};
 use axum::{
     http::StatusCode,
@@ -13,12 +13,16 @@ pub struct Discord;
 const BOT: &str = "4242";
 /// A person's direct channel has their id plus this.
 const DIRECT: usize = 1_000_000;
+const GROUP: &str = "500";
+/// Threads of that group.
+const THREADS: std::ops::Range<u32> = 7000..8000;
+const SILENT: usize = 1 << 12;
 const PRIVILEGED: usize = 1 << 1 | 1 << 8 | 1 << 15;
 
 impl Vendor for Discord {
     const NAME: &str = "discord";
     const SECRET: &str = "NDI0Mg.GfakeA.dG9rZW4tZm9yLXRlc3RzLW9ubHk";
-    const GROUP: Option<&str> = Some("500");
+    const GROUP: Option<&str> = Some(GROUP);
     const RATE: (usize, u64) = (5, 5000);
 
     fn config(url: &str) -> Value {
@@ -27,6 +31,7 @@ impl Vendor for Discord {
 
     fn message(backend: &Backend<Self>, id: usize, user: i64, said: &UserMessage) -> Value {
         let channel = said.group.as_ref().map_or(direct(&user.to_string()), |(group, _)| group.clone());
+        let channel = said.thread.map_or(channel, |thread| thread.to_string());
         let mut message =
             message_of(&snowflake(said.at(), id), &channel, &user.to_string(), &said.text, said.at());
         if let Some((_, mentions)) = said.group {
@@ -47,17 +52,43 @@ impl Vendor for Discord {
             message["attachments"] = json!([{"id": "1", "filename": name, "content_type": kind, "size": size, "url": url, "proxy_url": url}]);
             message["flags"] = flags.into();
         }
+        match &said.shared {
+            Some(SharedItem::Forward(words)) => {
+                message["message_snapshots"] =
+                    json!([{"message": message_of("1", &channel, "9", words, said.at())}]);
+            }
+            Some(SharedItem::QuotedPhoto(bytes)) => {
+                message["type"] = 19.into();
+                message["referenced_message"] =
+                    Self::message(backend, id, user, &Media::Photo(bytes.clone()).into())["d"].take();
+            }
+            Some(other) => panic!("Discord has no {other:?}"),
+            None => {}
+        }
         json!({"t": "MESSAGE_CREATE", "d": message})
     }
 
     fn press(_: &Backend<Self>, id: usize, user: i64, on: &Sent, data: &str) -> Value {
-        let channel = direct(&on.chat);
-        json!({"t": "INTERACTION_CREATE", "d": {
+        let in_server = on.chat.starts_with(GROUP);
+        let channel = if in_server { on.chat.clone() } else { direct(&on.chat) };
+        let channel = on.thread.map_or(channel, |thread| thread.to_string());
+        let mut press = json!({
             "id": snowflake(now(), id), "application_id": BOT, "type": 3, "channel_id": channel,
-            "data": {"custom_id": data, "component_type": 2}, "user": person(&user.to_string()),
+            "data": {"custom_id": data, "component_type": 2},
             "token": format!("press-{}", on.id), "version": 1, "locale": "en-US", "entitlements": [],
             "message": message_of(&on.id.to_string(), &channel, BOT, &on.markup, now()), "attachment_size_limit": 10 << 20,
-        }})
+        });
+        let user = person(&user.to_string());
+        // In a server a press has no `user` of its own.
+        if in_server {
+            press["guild_id"] = "900".into();
+            press["member"] = json!({
+                "user": user, "roles": [], "joined_at": super::rfc3339(now()), "deaf": false, "mute": false, "flags": 0, "permissions": "0",
+            });
+        } else {
+            press["user"] = user;
+        }
+        json!({"t": "INTERACTION_CREATE", "d": press})
     }
 
     async fn answer(backend: Backend<Self>, call: Call) -> Response {
@@ -114,6 +145,11 @@ impl Backend<Discord> {
             ("POST", ["users", "@me", "channels"]) => {
                 reply(200, json!({"id": direct(&text(&body["recipient_id"])), "type": 1}))
             }
+            ("GET", ["channels", channel]) => match thread_of(channel) {
+                Some(_) => reply(200, json!({"id": channel, "type": 11, "parent_id": GROUP})),
+                // An ordinary channel's parent is its category.
+                None => reply(200, json!({"id": channel, "type": 0, "parent_id": "400"})),
+            },
             ("GET", ["channels", channel, "messages"]) => {
                 let wanted = |message: &&Value| {
                     message["channel_id"] == *channel && number(&message["id"]) > number(&call.query["after"])
@@ -145,6 +181,7 @@ impl Backend<Discord> {
                     return failure(400, 50035, "Invalid Form Body");
                 };
                 let chat = chat_of(channel);
+                let sent = Sent { thread: thread_of(channel), ..sent };
                 let id = match edited.first().map(|id| self.transcript.get(id)) {
                     Some(None) => return failure(404, 10008, "Unknown Message"),
                     Some(Some(old)) => {
@@ -158,7 +195,7 @@ impl Backend<Discord> {
                     ),
                 };
                 let message = message_of(&id.to_string(), channel, BOT, &sent.markup, now());
-                if method == "POST" && chat != *channel {
+                if method == "POST" && chat != *channel && sent.thread.is_none() {
                     self.state
                         .change(|state| state.events.push(json!({"t": "MESSAGE_CREATE", "d": message})));
                 }
@@ -195,8 +232,13 @@ fn parse_sent(body: &Value, call: &Call) -> Option<Sent> {
     sent.buttons = rows
         .iter()
         .flatten()
-        .map(|it| Button { label: text(&it["label"]), data: text(&it["custom_id"]) })
+        .map(|it| Button {
+            label: text(&it["label"]),
+            data: text(&it["custom_id"]),
+            style: text(&it["style"]),
+        })
         .collect();
+    sent.silent = number(&body["flags"]) & SILENT != 0;
     sent.media =
         call.file.clone().filter(|_| body["attachments"][0]["filename"].is_string()).map(|(name, bytes)| {
             if name.ends_with(".jpg") { Media::Photo(bytes) } else { Media::File(name, bytes) }
@@ -220,7 +262,14 @@ fn direct(user: &str) -> String {
     (number(&json!(user)) + DIRECT).to_string()
 }
 
+fn thread_of(channel: &str) -> Option<u32> {
+    channel.parse().ok().filter(|id| THREADS.contains(id))
+}
+
 fn chat_of(channel: &str) -> String {
+    if thread_of(channel).is_some() {
+        return GROUP.into();
+    }
     number(&json!(channel)).checked_sub(DIRECT).map_or(channel.into(), |user| user.to_string())
 }
 

@@ -54,6 +54,8 @@ pub struct State<V> {
     /// Sockets that became ready, or long polls.
     pub links: usize,
     pub calls: Vec<String>,
+    /// The events whose messages the bot has deleted.
+    pub deleted: HashSet<usize>,
     files: Vec<Media>,
     token: usize,
     throttle: bool,
@@ -217,6 +219,11 @@ impl<V: Vendor> Fake<V> {
             .soon(|state| (state.links > before).then_some(()))
             .await
             .expect("the bot did not connect");
+    }
+
+    /// Whether the bot has deleted the message for which [`say`](Self::say) gave this number.
+    pub fn is_deleted(&self, number: usize) -> bool {
+        self.backend.state.read(|state| state.deleted.contains(&number))
     }
 
     /// Whether a socket vendor counts this message as delivered.

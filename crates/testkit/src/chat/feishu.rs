@@ -1,5 +1,5 @@
 use super::{
-    Button, Fake, Media, Sent, UserMessage, Vendor,
+    Button, Fake, Media, Sent, SharedItem, UserMessage, Vendor,
     fake::Backend,
     markdown,
     peer::{self, Peer, PeerEvent},
@@ -15,6 +15,10 @@ pub struct Feishu {
     scanned_by: Option<i64>,
     refuses_cards: bool,
     unpublished: bool,
+    /// What fetching these messages gives, where no event has shown it.
+    fetchable: std::collections::HashMap<String, Value>,
+    /// The chat of each thread, by its first message.
+    threads: std::collections::HashMap<String, String>,
     is_larks: bool,
 }
 
@@ -66,19 +70,24 @@ impl Vendor for Feishu {
             Some(Media::Voice(..)) => ("audio", json!({"file_key": key, "duration": 2000})),
         };
         let mention = json!({"key": "@_user_1", "id": {"open_id": BOT}, "name": "Tapline"});
-        event(
-            "im.message.receive_v1",
-            id,
-            json!({
-                "sender": {"sender_id": {"open_id": user.to_string()}, "sender_type": "user"},
-                "message": {
-                    "message_id": format!("om_{id}"), "create_time": said.at().to_string(),
-                    "chat_id": said.group.as_ref().map_or("oc_direct", |group| &group.0),
-                    "chat_type": if said.group.is_some() { "group" } else { "p2p" },
-                    "message_type": kind, "content": content.to_string(), "mentions": Vec::from_iter(mentions.then_some(mention)),
-                },
-            }),
-        )
+        let mut message = json!({
+            "message_id": format!("om_{id}"), "create_time": said.at().to_string(),
+            "chat_id": said.group.as_ref().map_or("oc_direct", |group| &group.0),
+            "chat_type": if said.group.is_some() { "group" } else { "p2p" },
+            "message_type": kind, "content": content.to_string(), "mentions": Vec::from_iter(mentions.then_some(mention)),
+        });
+        if let Some(thread) = said.thread {
+            let root = format!("om_root{thread}");
+            message["thread_id"] = format!("omt_{thread}").into();
+            message["root_id"] = root.as_str().into();
+            let chat = said.group.as_ref().map_or(user.to_string(), |group| group.0.clone());
+            backend.vendor(|vendor| vendor.threads.insert(root, chat));
+        }
+        if let Some(shared) = &said.shared {
+            backend.share(shared, &mut message);
+        }
+        let sender = json!({"sender_id": {"open_id": user.to_string()}, "sender_type": "user"});
+        event("im.message.receive_v1", id, json!({"sender": sender, "message": message}))
     }
 
     fn press(_: &Backend<Self>, id: usize, user: i64, on: &Sent, data: &str) -> Value {
@@ -87,7 +96,7 @@ impl Vendor for Feishu {
             id,
             json!({
                 "operator": {"open_id": user.to_string()}, "action": {"tag": "button", "value": inner(&data.into())},
-                "context": {"open_message_id": on.id.to_string(), "open_chat_id": "oc_direct"},
+                "context": {"open_message_id": on.id.to_string(), "open_chat_id": if on.chat.starts_with("oc_") { on.chat.as_str() } else { "oc_direct" }},
             }),
         )
     }
@@ -153,7 +162,64 @@ impl Backend<Feishu> {
         }
     }
 
+    fn share(&self, shared: &SharedItem, message: &mut Value) {
+        let id = text(&message["message_id"]);
+        let item =
+            |kind: &str, content: Value| json!({"msg_type": kind, "body": {"content": content.to_string()}});
+        let (kind, content) = match shared {
+            SharedItem::Forward(words) => {
+                let mut inside = item("text", json!({"text": words}));
+                inside["upper_message_id"] = id.as_str().into();
+                let items = json!([item("merge_forward", Value::Null), inside]);
+                self.vendor(|vendor| vendor.fetchable.insert(id, items));
+                ("merge_forward", "Merged and Forwarded Message".to_owned())
+            }
+            SharedItem::Location => (
+                "location",
+                json!({"name": "Elm Cafe", "latitude": "52.52", "longitude": "13.4"}).to_string(),
+            ),
+            SharedItem::Contact => ("share_user", json!({"user_id": "ou_Ann"}).to_string()),
+            SharedItem::QuotedPhoto(bytes) => {
+                let key = self.store(Media::Photo(bytes.clone())).to_string();
+                let parent = format!("{id}_quoted");
+                message["parent_id"] = parent.as_str().into();
+                self.vendor(|vendor| {
+                    vendor.fetchable.insert(parent, json!([item("image", json!({"image_key": key}))]))
+                });
+                return;
+            }
+        };
+        message["message_type"] = kind.into();
+        message["content"] = content.into();
+    }
+
+    /// Only an image that was uploaded can be in a card.
+    fn card(&self, card: &Value) -> Option<Sent> {
+        let in_columns = items(&card["body"]["elements"]).flat_map(|set| items(&set["columns"]));
+        let all: Vec<_> = items(&card["body"]["elements"])
+            .chain(in_columns.flat_map(|column| items(&column["elements"])))
+            .collect();
+        let elements = |tag| all.iter().filter(move |element| element["tag"] == tag);
+        let words: String = elements("markdown").map(|element| text(&element["content"])).collect();
+        let mut sent = markdown::render(&words);
+        for button in elements("button") {
+            let data = button["behaviors"][0]["value"].to_string();
+            sent.buttons.push(Button {
+                label: text(&button["text"]["content"]),
+                data,
+                style: text(&button["type"]),
+            });
+        }
+        for image in elements("img") {
+            sent.media = Some(self.stored(&text(&image["img_key"]))?);
+        }
+        (card["schema"] == "2.0" && card["config"]["update_multi"] == true).then_some(sent)
+    }
+
     fn find(&self, id: &str, cards_whole: bool) -> Response {
+        if let Some(items) = self.vendor(|vendor| vendor.fetchable.get(id).cloned()) {
+            return success(json!({"items": items}));
+        }
         let said = self.state.read(|state| {
             state
                 .events
@@ -204,28 +270,30 @@ impl Backend<Feishu> {
                 failure(429, 99_991_400, "request trigger frequency limit"),
             )
                 .into_response(),
-            ("POST", ["messages"], _) => {
-                let chat = text(&body["receive_id"]);
+            ("POST", ["messages"] | ["messages", _, "reply"], _) => {
+                let root = path.get(1).filter(|_| body["reply_in_thread"] == true);
+                let thread_chat =
+                    root.and_then(|root| self.vendor(|vendor| vendor.threads.get(*root).cloned()));
+                let chat = thread_chat.clone().unwrap_or_else(|| text(&body["receive_id"]));
+                let id_type = if chat.starts_with("oc_") { "chat_id" } else { "open_id" };
                 let sent = match body["msg_type"].as_str() {
-                    _ if call.query["receive_id_type"]
-                        != if chat.starts_with("oc_") { "chat_id" } else { "open_id" } =>
-                    {
-                        None
-                    }
+                    _ if thread_chat.is_none() && call.query["receive_id_type"] != id_type => None,
                     _ if text(&body["uuid"]).len() > 50 => None,
                     Some("interactive") if self.vendor(|vendor| vendor.refuses_cards) => {
                         return failure(400, 230_099, "Failed to create card content");
                     }
-                    Some("interactive") => card(&content),
+                    Some("interactive") => self.card(&content),
                     Some("text") => content["text"].as_str().map(markdown::plain),
                     Some(kind) => self.stored(&text(&content[format!("{kind}_key")])).map(Sent::of),
                     None => None,
                 };
                 let Some(sent) = sent else { return failure(400, 230_001, "invalid parameter") };
+                let sent =
+                    Sent { thread: root.and_then(|root| root.strip_prefix("om_root")?.parse().ok()), ..sent };
                 success(json!({"message_id": self.add_once(&text(&body["uuid"]), &chat, sent).to_string()}))
             }
             ("PATCH", ["messages", id], _) => {
-                let Some((old, new)) = self.transcript.get(id).zip(card(&content)) else {
+                let Some((old, new)) = self.transcript.get(id).zip(self.card(&content)) else {
                     return failure(400, 230_001, "invalid parameter");
                 };
                 self.transcript.edit(old.id, new);
@@ -234,17 +302,6 @@ impl Backend<Feishu> {
             _ => failure(400, 234_001, "Invalid request param."),
         }
     }
-}
-
-fn card(card: &Value) -> Option<Sent> {
-    let elements = |tag| items(&card["body"]["elements"]).filter(move |element| element["tag"] == tag);
-    let button = |it: &Value| Button {
-        label: text(&it["text"]["content"]),
-        data: it["behaviors"][0]["value"].to_string(),
-    };
-    let words: String = elements("markdown").map(|element| text(&element["content"])).collect();
-    (card["schema"] == "2.0" && card["config"]["update_multi"] == true)
-        .then(|| Sent { buttons: elements("button").map(button).collect(), ..markdown::render(&words) })
 }
 
 fn event(kind: &str, id: usize, event: Value) -> Value {

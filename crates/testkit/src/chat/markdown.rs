@@ -10,7 +10,7 @@ const LIVE: [&str; 8] = ["<@", "</", "<at", "<qqbot", "@everyone", "dtmd://", "m
 pub fn render(markup: &str) -> Sent {
     let mut sent = Sent { markup: markup.into(), ..Sent::default() };
     let (mut in_code, mut outside_code, mut link) = (false, String::new(), None);
-    for event in Parser::new_ext(markup, Options::ENABLE_STRIKETHROUGH) {
+    for event in Parser::new_ext(markup, Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES) {
         match event {
             Event::Start(Tag::CodeBlock(_)) => in_code = true,
             Event::End(TagEnd::CodeBlock) => in_code = false,
@@ -24,7 +24,10 @@ pub fn render(markup: &str) -> Sent {
                     .and_then(|query| url::form_urlencoded::parse(query.as_bytes()).next())
                 {
                     Some((_, data)) => {
-                        sent.buttons.push(Button { label: sent.text.split_off(start), data: data.into() })
+                        let written = sent.text.split_off(start);
+                        let label = written.trim_start_matches(['✅', '❌', ' ']);
+                        let style = written[..written.len() - label.len()].to_owned();
+                        sent.buttons.push(Button { label: label.into(), data: data.into(), style });
                     }
                     None => sent.live.push(address.to_string()),
                 }

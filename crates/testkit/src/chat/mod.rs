@@ -35,6 +35,28 @@ pub struct UserMessage {
     pub group: Option<(String, bool)>,
     pub media: Option<Media>,
     pub seconds_ago: u64,
+    /// The thread or topic that it is said in: a number from 7000 to 7999.
+    pub thread: Option<u32>,
+    pub shared: Option<SharedItem>,
+}
+
+/// What a person passes on. A fake panics at a kind that its vendor lacks.
+#[derive(Clone, Debug)]
+pub enum SharedItem {
+    /// Ann's words.
+    Forward(String),
+    /// The place named "Elm Cafe".
+    Location,
+    /// Ann's card.
+    Contact,
+    /// The message answers one with this photo.
+    QuotedPhoto(Vec<u8>),
+}
+
+impl From<SharedItem> for UserMessage {
+    fn from(shared: SharedItem) -> Self {
+        Self { shared: Some(shared), ..Self::default() }
+    }
 }
 
 impl From<&str> for UserMessage {

@@ -1,4 +1,6 @@
-use super::{Button, Fake, Media, Sent, UserMessage, Vendor, fake::Backend, markdown, peer, rfc3339};
+use super::{
+    Button, Fake, Media, Sent, SharedItem, UserMessage, Vendor, fake::Backend, markdown, peer, rfc3339,
+};
 use crate::server::{Call, items, md5, now, number, reply, text};
 use axum::response::Response;
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -12,6 +14,11 @@ pub struct Qq {
     /// The anchors and numbers of the replies so far.
     replies: HashSet<(String, usize)>,
     refuses_markdown: bool,
+    refuses_hidden_links: bool,
+    /// The code with which the next send or upload fails.
+    next_failure: Option<u32>,
+    /// When `/gateway` was answered.
+    gateway_calls: Vec<u64>,
     scanned_by: Option<i64>,
     bind_key: Vec<u8>,
     upload: (Value, Vec<u8>),
@@ -23,6 +30,15 @@ const BLOCK: usize = 2 << 20;
 impl Fake<Qq> {
     pub fn scan(&self, user: i64) {
         self.backend.vendor(|vendor| vendor.scanned_by = Some(user));
+    }
+
+    pub fn fail_next(&self, code: u32) {
+        self.backend.vendor(|vendor| vendor.next_failure = Some(code));
+    }
+
+    /// A link is refused even with invisible characters in it.
+    pub fn refuse_hidden_links(&self) {
+        self.backend.vendor(|vendor| vendor.refuses_hidden_links = true);
     }
 
     pub fn refuse_markdown(&self) {
@@ -54,6 +70,20 @@ impl Vendor for Qq {
                     json!({"url": backend.url("/silk"), "content_type": "voice", "voice_wav_url": url, "asr_refer_text": heard}),
             }]);
         }
+        let card = |kind: &str, fields: Value| json!({"message_type": 3, "content": "[卡片消息]", "ark_data": {"ark_type": kind, "fields": fields}});
+        let shared = match &said.shared {
+            Some(SharedItem::Forward(words)) => json!({"message_type": 102, "content": words}),
+            Some(SharedItem::Location) => {
+                card("map", json!({"title": "Elm Cafe", "address": "12 Elm Street"}))
+            }
+            Some(SharedItem::Contact) => card("contact_card", json!({"nickname": "Ann"})),
+            Some(SharedItem::QuotedPhoto(bytes)) => {
+                let photo = Self::message(backend, id, user, &Media::Photo(bytes.clone()).into());
+                json!({"message_type": 103, "msg_elements": [{"attachments": photo["d"]["attachments"]}]})
+            }
+            None => json!({}),
+        };
+        shared.as_object().into_iter().flatten().for_each(|(key, value)| message[key] = value.clone());
         let Some((group, mentions)) = &said.group else {
             return json!({"t": "C2C_MESSAGE_CREATE", "d": message});
         };
@@ -62,9 +92,11 @@ impl Vendor for Qq {
         json!({"t": if *mentions { "GROUP_AT_MESSAGE_CREATE" } else { "GROUP_MESSAGE_CREATE" }, "d": message})
     }
 
-    fn press(_: &Backend<Self>, id: usize, user: i64, _: &Sent, data: &str) -> Value {
+    fn press(_: &Backend<Self>, id: usize, user: i64, on: &Sent, data: &str) -> Value {
+        let group = Some(&on.chat).filter(|chat| chat.starts_with("GROUP"));
         json!({"t": "INTERACTION_CREATE", "id": format!("INTERACTION_CREATE:{id}"), "d": {
-            "id": format!("press-{id}"), "type": 11, "timestamp": rfc3339(now()), "user_openid": user.to_string(),
+            "id": format!("press-{id}"), "type": 11, "timestamp": rfc3339(now()), "group_openid": group,
+            if group.is_some() { "group_member_openid" } else { "user_openid" }: user.to_string(),
             "data": {"type": 11, "resolved": {"button_data": data}},
         }})
     }
@@ -97,7 +129,11 @@ impl Vendor for Qq {
                 reply(200, json!({}))
             }
             _ if call.header("authorization") != format!("QQBot {}", backend.token()) => failure(500, 11244),
-            ["GET", "gateway"] => reply(200, json!({"url": backend.socket_url("/websocket")})),
+            ["GET", "gateway"] => backend.gateway(),
+            ["GET", "users", "@me"] => reply(200, json!({"id": "1", "username": "Tapline"})),
+            ["POST", "v2", ..] if backend.vendor(|vendor| vendor.next_failure.is_some()) => {
+                failure(400, backend.vendor(|vendor| vendor.next_failure.take()).unwrap_or_default())
+            }
             ["PUT", "interactions", _] => reply(200, json!({})),
             ["POST", "v2", kind @ ("users" | "groups"), chat, _]
                 if (kind == "groups") != chat.starts_with("GROUP") =>
@@ -119,20 +155,38 @@ impl Vendor for Qq {
 }
 
 impl Backend<Qq> {
+    /// Two calls a minute.
+    fn gateway(&self) -> Response {
+        let recent =
+            self.vendor(|vendor| vendor.gateway_calls.iter().filter(|at| **at + 60_000 > now()).count());
+        if recent >= 2 {
+            return failure(400, 100_017);
+        }
+        self.vendor(|vendor| vendor.gateway_calls.push(now()));
+        reply(200, json!({"url": self.socket_url("/websocket")}))
+    }
+
     fn post(&self, chat: &str, (quota, minutes): (usize, u64), body: &Value) -> Result<usize, u32> {
         let mut sent = match body["msg_type"].as_u64() {
             _ if self.throttled() => return Err(40_034_100),
             Some(0) => markdown::plain(&text(&body["content"])),
             Some(2) if self.vendor(|vendor| vendor.refuses_markdown) || body["content"].is_string() => {
-                return Err(40_034_012);
+                return Err(40_034_124);
             }
             Some(2) => markdown::render(&text(&body["markdown"]["content"])),
-            Some(7) => Sent::of(self.stored(&text(&body["media"]["file_info"])).ok_or(304_080u32)?),
+            Some(7) if body["keyboard"].is_null() => {
+                let media = self.stored(&text(&body["media"]["file_info"])).ok_or(304_080u32)?;
+                Sent { media: Some(media), ..markdown::plain(&text(&body["content"])) }
+            }
             _ => return Err(22006),
         };
         let buttons = items(&body["keyboard"]["content"]["rows"]).flat_map(|row| items(&row["buttons"]));
         sent.buttons = buttons
-            .map(|it| Button { label: text(&it["render_data"]["label"]), data: text(&it["action"]["data"]) })
+            .map(|it| Button {
+                label: text(&it["render_data"]["label"]),
+                data: text(&it["action"]["data"]),
+                style: text(&it["render_data"]["style"]),
+            })
             .collect();
         let anchor = text(&body["msg_id"]) + &text(&body["event_id"]);
         let answered = self.state.read(|state| {
@@ -149,16 +203,24 @@ impl Backend<Qq> {
             three[0].is_ascii_alphanumeric() && three[1] == b'.' && three[2].is_ascii_alphabetic()
         };
         let this = (anchor.clone(), number(&body["msg_seq"]).max(1));
-        self.vendor(|vendor| match () {
-            () if anchor.is_empty() => Err(if body["is_wakeup"] == true { 40_034_122 } else { 40_034_102 }),
-            () if said_at.is_none() => Err(40_034_024u32),
-            () if too_late => Err(40_034_005),
-            () if vendor.replies.contains(&this) => Err(40_054_005),
-            () if vendor.replies.iter().filter(|reply| reply.0 == anchor).count() >= quota => Err(40_034_128),
-            () if sent.markup.chars().count() > 4000 => Err(40_054_007),
-            () if sent.markup.as_bytes().windows(3).any(link) => Err(304_003),
-            () if sent.buttons.iter().any(|button| button.label.chars().count() > 10) => Err(40_034_029),
-            () => Ok(vendor.replies.insert(this)),
+        self.vendor(|vendor| {
+            let searched = if vendor.refuses_hidden_links { &sent.text } else { &sent.markup };
+            // The first that applies is the answer.
+            let refusals = [
+                (body["is_wakeup"] == true, 40_034_123u32),
+                (anchor.is_empty(), 40_034_102),
+                (said_at.is_none(), 40_034_024),
+                (too_late, 40_034_005),
+                (vendor.replies.contains(&this), 40_054_005),
+                (vendor.replies.iter().filter(|reply| reply.0 == anchor).count() >= quota, 40_034_128),
+                (sent.markup.chars().count() > 4000, 40_054_007),
+                (searched.as_bytes().windows(3).any(link), 304_003),
+                (sent.buttons.iter().any(|button| button.label.chars().count() > 10), 40_034_029),
+            ];
+            match refusals.into_iter().find(|(applies, _)| *applies) {
+                Some((_, code)) => Err(code),
+                None => Ok(vendor.replies.insert(this)),
+            }
         })?;
         Ok(self.transcript.add(chat, sent))
     }

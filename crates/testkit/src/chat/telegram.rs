@@ -1,5 +1,5 @@
-use super::{Button, Fake, FakeTelegram, Media, Sent, UserMessage, Vendor, fake::Backend};
-use crate::server::{Call, items, now, number, reply, text};
+use super::{Button, Fake, FakeTelegram, Media, Sent, SharedItem, UserMessage, Vendor, fake::Backend};
+use crate::server::{Call, inner, items, now, number, reply, text};
 use axum::response::Response;
 use serde_json::{Value, json};
 use std::{collections::BTreeMap, time::Duration};
@@ -60,6 +60,33 @@ impl Vendor for Telegram {
             let (key, value) = described(media, backend.store(media.clone()));
             message[key] = value;
         }
+        if let Some(topic) = said.thread {
+            message["is_topic_message"] = true.into();
+            message["message_thread_id"] = topic.into();
+            message["reply_to_message"] = json!({"message_id": topic, "date": 1, "chat": chat_of(&chat), "forum_topic_created": {"name": "Topic"}});
+        }
+        match &said.shared {
+            Some(SharedItem::Forward(words)) => {
+                message["text"] = words.as_str().into();
+                message["forward_origin"] =
+                    json!({"type": "hidden_user", "date": 1, "sender_user_name": "Ann"});
+            }
+            Some(SharedItem::Location) => {
+                message["location"] = json!({"latitude": 52.52, "longitude": 13.4});
+                message["venue"] =
+                    json!({"location": message["location"], "title": "Elm Cafe", "address": "12 Elm Street"});
+            }
+            Some(SharedItem::Contact) => {
+                message["contact"] = json!({"first_name": "Ann", "phone_number": "+15550100"})
+            }
+            Some(SharedItem::QuotedPhoto(bytes)) => {
+                let photo = Media::Photo(bytes.clone());
+                let (_, sizes) = described(&photo, backend.store(photo.clone()));
+                message["reply_to_message"] =
+                    json!({"message_id": 1, "date": 1, "chat": chat_of(&chat), "photo": sizes});
+            }
+            None => {}
+        }
         json!({"message": message})
     }
 
@@ -112,7 +139,10 @@ fn chat_of(id: &str) -> Value {
 }
 
 fn message_of(sent: &Sent) -> Value {
-    json!({"message_id": sent.id, "date": now() / 1000, "chat": chat_of(&sent.chat), "text": sent.text})
+    json!({
+        "message_id": sent.id, "date": now() / 1000, "chat": chat_of(&sent.chat), "text": sent.text,
+        "is_topic_message": sent.thread.is_some(), "message_thread_id": sent.thread,
+    })
 }
 
 fn described(media: &Media, number: usize) -> (&'static str, Value) {
@@ -162,13 +192,30 @@ impl Backend<Telegram> {
         ready.await.unwrap_or(Ok(json!([])))
     }
 
+    fn delete(&self, chat: &str, id: &Value) -> ApiResult {
+        let is_it = |event: &Value| {
+            event["message"]["message_id"] == *id && text(&event["message"]["chat"]["id"]) == chat
+        };
+        let Some(number) = self.state.read(|state| state.events.iter().position(is_it)) else {
+            return bad("message to delete not found");
+        };
+        // The bot is no group's administrator.
+        if chat.starts_with('-') {
+            return bad("message can't be deleted");
+        }
+        self.state.change(|state| state.deleted.insert(number));
+        Ok(json!(true))
+    }
+
     fn answer(&self, method: &str, body: &Value, file: Option<(String, Vec<u8>)>) -> ApiResult {
         let chat = text(&body["chat_id"]);
         let edited = || {
             let old = self.transcript.get(&text(&body["message_id"])).filter(|old| old.chat == chat);
             old.map_or_else(|| bad("message to edit not found"), Ok)
         };
-        let add = |sent: Sent| {
+        let add = |mut sent: Sent| {
+            sent.silent = body["disable_notification"] == true || body["disable_notification"] == "true";
+            sent.thread = text(&body["message_thread_id"]).parse().ok();
             Ok(message_of(&Sent { id: self.transcript.add(&chat, sent.clone()), chat: chat.clone(), ..sent }))
         };
         match (method, file) {
@@ -192,12 +239,26 @@ impl Backend<Telegram> {
                 self.show_typing(&chat);
                 Ok(json!(true))
             }
-            ("sendmessage", _) if self.throttled() => Err((429, "Too Many Requests: retry after 1".into())),
+            ("sendmessage" | "sendphoto" | "senddocument", _) if self.throttled() => {
+                Err((429, "Too Many Requests: retry after 1".into()))
+            }
             ("sendmessage", _) => add(parse_sent(body)?),
+            ("deletemessage", _) => self.delete(&chat, &body["message_id"]),
             (_, Some((_, bytes))) if bytes.is_empty() => bad("file must be non-empty"),
             ("sendphoto", Some((_, bytes))) if bytes.len() > 10 << 20 => bad("file is too big for a photo"),
-            ("sendphoto", Some((_, bytes))) => add(Sent::of(Media::Photo(bytes))),
-            ("senddocument", Some((name, bytes))) => add(Sent::of(Media::File(name, bytes))),
+            ("sendphoto", Some((_, bytes))) => add(captioned(body, body, Media::Photo(bytes))?),
+            ("senddocument", Some((name, bytes))) => add(captioned(body, body, Media::File(name, bytes))?),
+            ("editmessagemedia", Some((_, bytes))) => {
+                let media = inner(&body["media"]);
+                if media["type"] != "photo" || !text(&media["media"]).starts_with("attach://") {
+                    return bad("can't parse InputMedia");
+                }
+                self.transcript.edit(edited()?.id, captioned(body, &media, Media::Photo(bytes))?);
+                Ok(message_of(&edited()?))
+            }
+            ("editmessagetext", _) if edited()?.media.is_some() => {
+                bad("there is no text in the message to edit")
+            }
             ("editmessagetext", _) => {
                 let (old, new) = (edited()?, parse_sent(body)?);
                 if (&old.markup, &old.buttons) == (&new.markup, &new.buttons) {
@@ -229,12 +290,31 @@ fn command(command: &Value) -> Result<(String, String), (u16, String)> {
 }
 
 fn buttons(body: &Value) -> Result<Vec<Button>, (u16, String)> {
-    let rows = items(&body["reply_markup"]["inline_keyboard"]);
-    let button = |button: &Value| match text(&button["callback_data"]) {
-        data if (1..=64).contains(&data.len()) => Ok(Button { label: text(&button["text"]), data }),
-        _ => bad("BUTTON_DATA_INVALID"),
+    // In a form it is JSON inside a string.
+    let given = &body["reply_markup"];
+    let markup = if given.is_string() { inner(given) } else { given.clone() };
+    let button = |button: &Value| {
+        let data = text(&button["callback_data"]);
+        let style = text(&button["style"]);
+        if !(1..=64).contains(&data.len()) || !["", "primary", "success", "danger"].contains(&style.as_str())
+        {
+            return bad("BUTTON_DATA_INVALID");
+        }
+        Ok(Button { label: text(&button["text"]), data, style })
     };
-    rows.flat_map(items).map(button).collect()
+    items(&markup["inline_keyboard"]).flat_map(items).map(button).collect()
+}
+
+/// `holder` has the caption, and `body` the buttons.
+fn captioned(body: &Value, holder: &Value, media: Media) -> Result<Sent, (u16, String)> {
+    let mut sent = Sent::default();
+    if !text(&holder["caption"]).is_empty() {
+        sent = parse_sent(&json!({"text": holder["caption"], "parse_mode": holder["parse_mode"]}))?;
+    }
+    if sent.text.encode_utf16().count() > 1024 {
+        return bad("message caption is too long");
+    }
+    Ok(Sent { media: Some(media), buttons: buttons(body)?, ..sent })
 }
 
 fn parse_sent(body: &Value) -> Result<Sent, (u16, String)> {

@@ -15,12 +15,17 @@ pub struct Sent {
     pub media: Option<Media>,
     /// The mentions and command links in it that the vendor's app would make live.
     pub live: Vec<String>,
+    /// It arrived without a sound.
+    pub silent: bool,
+    pub thread: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Button {
     pub label: String,
     pub data: String,
+    /// Its colour or mark, in the vendor's terms.
+    pub style: String,
 }
 
 #[derive(Clone, PartialEq)]
@@ -64,6 +69,11 @@ impl Transcript {
         self.0.read(|all| all.iter().filter(|sent| sent.chat == chat).cloned().collect())
     }
 
+    /// How often this chat has made a sound. An edit makes none.
+    pub fn sounds(&self, chat: impl ToString) -> usize {
+        self.sent(chat).iter().filter(|sent| !sent.silent).count()
+    }
+
     /// The messages to any chat after the one with this id.
     pub fn after(&self, id: usize) -> Vec<Sent> {
         self.0.read(|all| all[id..].to_vec())
@@ -105,7 +115,7 @@ impl Transcript {
             let old = std::mem::take(&mut all[id - 1]);
             let changed = (old.text != new.text).then_some(old.text);
             let earlier = old.earlier.into_iter().chain(changed).collect();
-            all[id - 1] = Sent { id, chat: old.chat, earlier, ..new };
+            all[id - 1] = Sent { id, chat: old.chat, earlier, silent: old.silent, thread: old.thread, ..new };
         });
     }
 }

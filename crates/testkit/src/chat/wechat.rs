@@ -1,4 +1,4 @@
-use super::{Fake, Media, Sent, UserMessage, Vendor, fake::Backend, markdown};
+use super::{Fake, Media, Sent, SharedItem, UserMessage, Vendor, fake::Backend, markdown};
 use crate::server::{Call, items, md5, now, number, reply, text};
 use aes::{
     Aes128,
@@ -44,6 +44,17 @@ impl Vendor for WeChat {
 
     fn message(backend: &Backend<Self>, id: usize, user: i64, said: &UserMessage) -> Value {
         let words = (!said.text.is_empty()).then(|| json!({"type": 1, "text_item": {"text": said.text}}));
+        let words = words.map(|mut item| {
+            match &said.shared {
+                Some(SharedItem::QuotedPhoto(bytes)) => {
+                    let photo = Self::message(backend, id, user, &Media::Photo(bytes.clone()).into());
+                    item["ref_msg"] = json!({"message_item": photo["item_list"][0]});
+                }
+                Some(other) => panic!("WeChat has no {other:?}"),
+                None => {}
+            }
+            item
+        });
         let attached = said.media.as_ref().map(|media| {
             let sealed = ecb::Encryptor::<Aes128>::new(&KEY.into()).encrypt_padded_vec::<Pkcs7>(media.bytes());
             let found_by = format!("{}+/=", backend.store(Media::Photo(sealed)));

@@ -63,12 +63,8 @@ impl Piece {
     pub fn markdown(source: &str) -> Self {
         let styled = StyledText::of(&[Part::Markdown(source.into())]);
         let runs = styled.runs().map(|(text, style)| {
-            let names = [
-                ("bold", style.bold),
-                ("italic", style.italic),
-                ("struck", style.struck),
-                ("code", matches!(style.kind, TextKind::Code | TextKind::Block)),
-            ];
+            let names =
+                [("bold", style.bold), ("code", matches!(style.kind, TextKind::Code | TextKind::Block))];
             (text, names.iter().filter(|(_, on)| *on).map(|(name, _)| *name).collect::<Vec<_>>().join(" "))
         });
         Self::Styled { runs: runs.collect() }

@@ -193,7 +193,7 @@ async fn while_downloading<V: Vendor>(call: &str, fault: Fault) {
     case.the_other_answers().await;
     let outcome = if fault == Fault::Endless { "larger than 20 MB" } else { "Download/plan" };
     let what = format!("{outcome}, after {}", case.name);
-    case.fake.wait_for(OWNER, &what, |sent| sent.text.replace('．', ".").contains(outcome)).await;
+    case.fake.wait_for(OWNER, &what, |sent| sent.text.contains(outcome)).await;
     case.give_orders();
     case.ends_well().await;
 }
@@ -202,7 +202,9 @@ async fn at_every_call<V: Vendor>(faults: &[Fault]) {
     let Calls { linking, sending, downloading } = calls::<V>();
     // Any bytes may be a file.
     let fails_download = |fault: &&Fault| !matches!(fault, Fault::Json(_));
-    let each = |call| faults.iter().map(move |fault| (call, *fault));
+    // WeChat's own client takes a poll that times out for an empty one.
+    let is_failure = |(call, fault): &(&str, Fault)| (*call, *fault) != ("getupdates", Fault::Silence);
+    let each = |call| faults.iter().map(move |fault| (call, *fault)).filter(is_failure);
     let downloads = downloading
         .into_iter()
         .flat_map(|call| faults.iter().filter(fails_download).map(move |it| (call, *it)));

@@ -16,7 +16,7 @@ use tapline_daemon::{Daemon, Platform};
 use tapline_sim::SimPhone;
 use tapline_storage::DataFolder;
 use tapline_testkit::{
-    chat::{Discord, Fake, FakeTelegram, Sent, Vendor},
+    chat::{Discord, Fake, FakeTelegram, Fault, Sent, Vendor, WeChat},
     model::{Answer, FakeModel, Gate},
     proxy::FakeProxy,
 };
@@ -203,4 +203,19 @@ pub async fn a_slow_model_causes_no_reconnect<V: Vendor>() {
     gate.open();
     fake.wait_text(OWNER, "At last").await;
     assert!(!link.has_changed().unwrap(), "the link is {:?}", *link.borrow());
+}
+
+#[tokio::test]
+async fn a_wechat_poll_that_times_out_is_no_outage() {
+    let (fake, model) = (Fake::<WeChat>::start().await, FakeModel::scripted([]));
+    fake.inject_fault("getupdates", Fault::Silence);
+    let daemon = Skipping::start(&owned(&fake, &model));
+    fake.wait_fault().await;
+    let link = daemon.daemon.channels().remove(0).changes;
+    let before = fake.calls("notifystart");
+    fake.recover();
+    daemon.skip(55).await;
+    exchange(&fake, "/status", "Idle").await;
+    assert!(matches!(*link.borrow(), LinkState::Connected { .. }));
+    assert_eq!(fake.calls("notifystart"), before);
 }
