@@ -76,9 +76,9 @@ pub struct Abilities {
     pub delete_incoming: bool,
     /// [`Outgoing::silent`] has an effect. Elsewhere every new message makes a sound.
     pub silent: bool,
-    /// The app sends a long paste as several messages, each but the last with at least this many
-    /// UTF-16 units.
-    pub splits_pastes_from: Option<usize>,
+    /// The app may send a long paste as several messages. It cuts at this many UTF-16 units, or at
+    /// a break in the second half of them.
+    pub splits_pastes_at: Option<usize>,
     /// How many sends the vendor allows for each message from the owner, if it counts them.
     pub reply_quota: Option<u32>,
     /// Past the quota the vendor may still relent, so a question or result is worth one try.

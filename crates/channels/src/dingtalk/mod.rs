@@ -21,9 +21,14 @@ pub use settings::Settings;
 use std::{convert::Infallible, sync::Arc, time::Duration};
 use tapline_base::{Choice, ChoiceStyle, Part, Secret, words};
 
-/// The limit leaves room for buttons.
-const MARKUP: Dialect =
-    Dialect { limit: 3200, escape: Escape::Backslash, code: Code::Unknown, line_break: "  \n" };
+/// The limit leaves room for buttons. A text file is a late resort, since DingTalk may refuse one.
+const MARKUP: Dialect = Dialect {
+    limit: 3200,
+    most_pieces: 10,
+    escape: Escape::Backslash,
+    code: Code::Unknown,
+    line_break: "  \n",
+};
 const UPLOAD_LIMIT: usize = 20 << 20;
 const RATE_LIMIT_WAIT: Option<Duration> = Some(Duration::from_secs(2));
 
@@ -155,6 +160,7 @@ impl Channel for DingTalk {
         Abilities {
             pace: Duration::from_millis(500),
             progress_pace: Duration::from_secs(30),
+            splits_pastes_at: Some(4096),
             ..Abilities::default()
         }
     }

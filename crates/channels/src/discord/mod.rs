@@ -32,7 +32,7 @@ use std::{
 use tapline_base::{Choice, ChoiceStyle, Part, Secret, words};
 
 const MARKUP: Dialect =
-    Dialect { limit: 2000, escape: Escape::Backslash, code: Code::Inert, line_break: "\n" };
+    Dialect { limit: 2000, most_pieces: 4, escape: Escape::Backslash, code: Code::Inert, line_break: "\n" };
 const UPLOAD_LIMIT: usize = 10 << 20;
 const NONCE_LENGTH: usize = 25;
 const MOST_DIRECT_CHANNELS: usize = 64;
@@ -151,6 +151,7 @@ impl Channel for Discord {
             pace: Duration::from_millis(250),
             progress_pace: Duration::from_secs(2),
             typing: Some(Duration::from_secs(8)),
+            splits_pastes_at: Some(2000),
             ..Abilities::default()
         }
     }

@@ -30,7 +30,8 @@ use std::{
 use tapline_base::{Choice, ChoiceStyle, Part, Secret, words};
 use tokio::sync::OnceCell;
 
-const MARKUP: Dialect = Dialect { limit: 4000, escape: Escape::Entity, code: Code::Drawn, line_break: "\n" };
+const MARKUP: Dialect =
+    Dialect { limit: 4000, most_pieces: 4, escape: Escape::Entity, code: Code::Drawn, line_break: "\n" };
 const UPLOAD_LIMIT: usize = 30 << 20;
 const CARD_REFUSED: i64 = 230_099;
 const QUOTA_RETRY: Option<Duration> = Some(Duration::from_secs(3600));
@@ -207,6 +208,7 @@ impl Channel for Feishu {
             edit_picture: true,
             pace: Duration::from_millis(250),
             progress_pace: Duration::from_secs(5),
+            splits_pastes_at: Some(4096),
             ..Abilities::default()
         }
     }

@@ -8,7 +8,7 @@ mod write;
 
 pub use buttons::{button_data, button_rows, parse_button_data};
 use bytes::Bytes;
-pub use split::{caption_pictures, split};
+pub use split::{caption_pictures, split_or_attach};
 use tapline_base::{Choice, Part};
 pub use write::{Code, Dialect, Escape, GAP, break_live_syntax};
 
@@ -67,7 +67,10 @@ impl StyledText {
 
     /// Its first words, for a notification.
     pub fn preview(&self) -> String {
-        break_live_syntax(&tapline_base::text::cut(self.plain().lines().next().unwrap_or_default(), 40))
+        break_live_syntax(&tapline_base::text::cut(
+            self.plain().trim_start().lines().next().unwrap_or_default(),
+            40,
+        ))
     }
 
     /// Stretches of one style.
@@ -112,7 +115,7 @@ fn is_live(word: &str) -> bool {
     opens_a_bot || word.contains('@') || word.contains("tg:") || word.match_indices('/').any(starts_command)
 }
 
-/// What one piece from [`split`] holds. With `media`, the text is its caption and may be empty.
+/// What one piece from [`split_or_attach`] holds. With `media`, the text is its caption and may be empty.
 pub struct Content<'a> {
     pub text: StyledText,
     pub choices: &'a [Choice],

@@ -4,13 +4,35 @@ use super::{
     Content, StyledText,
     read::{self, Block},
 };
-use tapline_base::Part;
+use tapline_base::{File, Lang, Part, words};
 
 const BREAKS: [&str; 6] = ["\n\n", "\n", "。", ". ", "，", " "];
 
+/// Splits the message. Text of more than `most` pieces is sent as its start, and whole in a file.
+pub fn split_or_attach(
+    parts: Vec<Part>,
+    limit: usize,
+    most: usize,
+    size: impl Fn(&StyledText) -> usize,
+) -> Vec<Vec<Part>> {
+    let pieces = split(parts.clone(), limit, size);
+    let is_media = |piece: &Vec<Part>| piece.iter().any(Part::is_media);
+    if pieces.iter().filter(|piece| !is_media(piece)).count() <= most {
+        return pieces;
+    }
+    let (media, text): (Vec<_>, Vec<_>) = pieces.into_iter().partition(is_media);
+    let whole = StyledText::of(&parts).plain();
+    let name =
+        words!("whole-reply.txt", "完整回复.txt").get(Lang::of_text(&whole).unwrap_or_default()).to_owned();
+    let mut start = text.into_iter().next().unwrap_or_default();
+    start.retain(|part| !matches!(part, Part::Choices(_)));
+    start.extend(parts.into_iter().rfind(|part| matches!(part, Part::Choices(_))));
+    [start, vec![Part::File(File { name, content: whole.into() })]].into_iter().chain(media).collect()
+}
+
 /// Each piece is one image, one file, or text (with its buttons last) whose `size` in the
 /// vendor's markup is at most `limit`. Text is cut before it is rendered, so markup balances.
-pub fn split(parts: Vec<Part>, limit: usize, size: impl Fn(&StyledText) -> usize) -> Vec<Vec<Part>> {
+fn split(parts: Vec<Part>, limit: usize, size: impl Fn(&StyledText) -> usize) -> Vec<Vec<Part>> {
     let fits = |piece: &[Part]| size(&StyledText::of(piece)) <= limit;
     let mut splitter = Splitter { pieces: Vec::new(), limit, fits };
     for part in parts {

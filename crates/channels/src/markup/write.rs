@@ -1,7 +1,7 @@
 //! Writes the Markdown of the vendors that speak one.
 
-use super::{Style, StyledText, TextKind, split};
-use tapline_base::{File, Part, words};
+use super::{Style, StyledText, TextKind, split_or_attach};
+use tapline_base::Part;
 
 /// A zero-width space.
 pub const GAP: char = '\u{200b}';
@@ -9,6 +9,8 @@ pub const GAP: char = '\u{200b}';
 pub struct Dialect {
     /// The most UTF-16 units in one message, markup included.
     pub limit: usize,
+    /// Text that takes more messages than this is sent as a file.
+    pub most_pieces: usize,
     pub escape: Escape,
     pub code: Code,
     pub line_break: &'static str,
@@ -31,27 +33,14 @@ pub enum Code {
 
 impl Dialect {
     pub fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
-        split(parts, self.limit, |text| self.render(text).encode_utf16().count())
+        let size = |text: &StyledText| self.render(text).encode_utf16().count();
+        split_or_attach(parts, self.limit, self.most_pieces, size)
     }
 
-    /// For vendors that count replies. Words go before pictures, and text of more than `most`
-    /// pieces is sent as its start, and whole in a file.
-    pub fn split_for_quota(&self, parts: Vec<Part>, most: usize) -> Vec<Vec<Part>> {
-        let is_media = |piece: &Vec<Part>| matches!(piece[..], [Part::Image(_) | Part::File(_)]);
-        let (media, mut text): (Vec<_>, Vec<_>) = self.split(parts.clone()).into_iter().partition(is_media);
-        if text.len() <= most {
-            return text.into_iter().chain(media).collect();
-        }
-        let whole = StyledText::of(&parts).plain();
-        let name = words!("whole-reply.txt", "完整回复.txt");
-        let name = name.get(tapline_base::Lang::of_text(&whole).unwrap_or_default()).to_owned();
-        text.truncate(1);
-        text[0].retain(|part| !matches!(part, Part::Choices(_)));
-        text[0].extend(parts.into_iter().rfind(|part| matches!(part, Part::Choices(_))));
-        text.into_iter()
-            .chain([vec![Part::File(File { name, content: whole.into() })]])
-            .chain(media)
-            .collect()
+    /// For vendors that count replies: words go before pictures.
+    pub fn split_for_quota(&self, mut parts: Vec<Part>) -> Vec<Vec<Part>> {
+        parts.sort_by_key(Part::is_media);
+        self.split(parts)
     }
 
     pub fn render(&self, text: &StyledText) -> String {

@@ -137,6 +137,7 @@ impl Channel for Qq {
             progress_pace,
             quota_is_soft: true,
             knows_repeats_by_number: true,
+            splits_pastes_at: Some(4096),
             ..Abilities::default()
         }
     }
@@ -152,9 +153,7 @@ impl Channel for Qq {
 
     fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
         // A picture carries only plain text, and no buttons.
-        crate::markup::caption_pictures(send::MARKUP.split_for_quota(parts, 2), |words| {
-            words.choices.is_empty()
-        })
+        crate::markup::caption_pictures(send::MARKUP.split_for_quota(parts), |words| words.choices.is_empty())
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {

@@ -14,7 +14,7 @@ use tapline_base::{Choice, ChoiceStyle, words};
 
 /// Under the limit of 4,000, to leave room for links that must be written out.
 pub const MARKUP: Dialect =
-    Dialect { limit: 3600, escape: Escape::Backslash, code: Code::Drawn, line_break: "\n" };
+    Dialect { limit: 3600, most_pieces: 2, escape: Escape::Backslash, code: Code::Drawn, line_break: "\n" };
 /// Marks an anchor that is a button press, not a message.
 pub const EVENT: &str = "event:";
 const INLINE_LIMIT: usize = 3 << 20;

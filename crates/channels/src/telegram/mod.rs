@@ -38,8 +38,7 @@ const FIRST_BATCH: u8 = 20;
 /// Kept: a digest of the menu that was last set.
 const MENU: &str = "menu";
 const DOWNLOAD_LIMIT: usize = 20 << 20;
-/// The apps cut at 4,096, or at a break in the second half of that.
-const SHORTEST_PASTE_PART: usize = 2000;
+const MOST_PIECES: usize = 4;
 
 struct Telegram {
     rest: RestClient,
@@ -93,7 +92,7 @@ impl Channel for Telegram {
             // In a group that takes an administrator.
             delete_incoming: !chat.group,
             silent: true,
-            splits_pastes_from: Some(SHORTEST_PASTE_PART),
+            splits_pastes_at: Some(html::LIMIT),
             pace,
             progress_pace: pace.max(Duration::from_secs(2)),
             // It may count among a group's 20 messages a minute.
@@ -150,7 +149,7 @@ impl Channel for Telegram {
     }
 
     fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
-        let pieces = markup::split(parts, html::LIMIT, html::size);
+        let pieces = markup::split_or_attach(parts, html::LIMIT, MOST_PIECES, html::size);
         markup::caption_pictures(pieces, |words| {
             words.text.plain().encode_utf16().count() <= html::CAPTION_LIMIT
         })

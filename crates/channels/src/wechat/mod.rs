@@ -28,7 +28,8 @@ use std::{
 };
 use tapline_base::{Part, words};
 
-const MARKUP: Dialect = Dialect { limit: 1800, escape: Escape::AsCode, code: Code::Drawn, line_break: "\n" };
+const MARKUP: Dialect =
+    Dialect { limit: 1800, most_pieces: 5, escape: Escape::AsCode, code: Code::Drawn, line_break: "\n" };
 const QUOTA: u32 = 10;
 const USUAL_HOLD_MS: u64 = 35_000;
 const LONGEST_HOLD_MS: u64 = 300_000;
@@ -126,6 +127,7 @@ impl Channel for WeChat {
             pace: Duration::from_secs(2),
             progress_pace: Duration::from_secs(30),
             typing: Some(Duration::from_secs(5)),
+            splits_pastes_at: Some(2048),
             ..Abilities::default()
         }
     }
@@ -150,7 +152,7 @@ impl Channel for WeChat {
     }
 
     fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
-        MARKUP.split_for_quota(parts, 5)
+        MARKUP.split_for_quota(parts)
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
