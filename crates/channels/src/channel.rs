@@ -69,6 +69,8 @@ pub trait Channel: Send + Sync {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Abilities {
+    /// Buttons always show, so the words need not say what to type.
+    pub buttons: bool,
     pub edit: bool,
     /// A sent picture can be replaced in place, with its words and buttons.
     pub edit_picture: bool,

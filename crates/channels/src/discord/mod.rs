@@ -145,6 +145,7 @@ fn wrong_token() -> ChannelError {
 impl Channel for Discord {
     fn abilities(&self, _: &Chat) -> Abilities {
         Abilities {
+            buttons: true,
             edit: true,
             edit_picture: true,
             silent: true,

@@ -204,6 +204,7 @@ impl Channel for Feishu {
     fn abilities(&self, _: &Chat) -> Abilities {
         // Every edit counts against the free plan's 10,000 calls a month.
         Abilities {
+            buttons: true,
             edit: true,
             edit_picture: true,
             pace: Duration::from_millis(250),
@@ -237,8 +238,9 @@ impl Channel for Feishu {
         };
         // With a picture the refusal stands, so that the owner learns of its loss.
         if response.json["code"] == CARD_REFUSED && content.media.is_none() {
-            response =
-                self.post(piece, "text", &json!({"text": break_live_syntax(&content.text.plain())})).await?;
+            let mut text = content.text.plain();
+            text.extend(content.choices.iter().map(|choice| format!("\n{}: {}", choice.label, choice.reply)));
+            response = self.post(piece, "text", &json!({"text": break_live_syntax(&text)})).await?;
         }
         self.rest.required(&self.parse_response(response)?["data"]["message_id"])
     }

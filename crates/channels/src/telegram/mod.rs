@@ -87,6 +87,7 @@ impl Channel for Telegram {
         // One a second is the lasting rate in a direct chat; short bursts are let through.
         let pace = Duration::from_millis(if chat.group { 3000 } else { 350 });
         Abilities {
+            buttons: true,
             edit: true,
             edit_picture: true,
             // In a group that takes an administrator.
