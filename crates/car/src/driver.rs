@@ -76,7 +76,8 @@ impl Driver {
                 state.pads > 0,
             )
         };
-        let (car, clock) = (self.car.clone(), self.car.clock.clone());
+        let car = self.car.clone();
+        let clock = self.car.clock.clone();
         let ordered = car.when(|state| state.status.stopping || !state.queue.is_empty());
         if stopping {
             self.stop().await;
@@ -101,7 +102,8 @@ impl Driver {
     }
 
     async fn send_move(&mut self) {
-        let (mut next, mut was_moving) = (None, false);
+        let mut next = None;
+        let mut was_moving = false;
         self.car.state.send_modify(|state| {
             next = state.queue.pop_front().filter(|_| !state.status.stopping);
             was_moving = state.may_move;
@@ -109,7 +111,8 @@ impl Driver {
         });
         let Some((direction, ticket)) = next else { return };
         self.awake.get_or_insert_with(|| self.host.stay_awake());
-        let (mut answer, mut strayed) = (None, false);
+        let mut answer = None;
+        let mut strayed = false;
         for _ in 0..MOVE_TRIES {
             let sent = AtomicBool::default();
             answer = tokio::select! {
@@ -138,7 +141,8 @@ impl Driver {
     }
 
     async fn stop(&self) {
-        let (clock, began) = (&self.car.clock, self.car.clock.uptime());
+        let clock = &self.car.clock;
+        let began = self.car.clock.uptime();
         let limit = if self.car.state.borrow().may_move { CHASE_FOR } else { TRY_FOR };
         let mut tries = FuturesUnordered::new();
         let mut confirmed_one_sent_at = None;
@@ -174,7 +178,8 @@ impl Driver {
     }
 
     async fn get(&self, path: String, sent: &AtomicBool) -> Option<u16> {
-        let (clock, began) = (&self.car.clock, self.car.clock.uptime());
+        let clock = &self.car.clock;
+        let began = self.car.clock.uptime();
         let answer = clock.timeout(ANSWER_WITHIN, self.transport.get(path, sent)).await.ok().flatten();
         self.car.state.send_modify(|state| {
             state.status.reached = Some(answer.is_some());

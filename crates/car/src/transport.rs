@@ -53,7 +53,8 @@ impl HttpTransport {
         let host = &self.url[Position::BeforeHost..Position::AfterPort];
         let request = format!("GET {base}{path} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n");
         stream.write_all(request.as_bytes()).await.ok()?;
-        let (mut answer, mut line) = (BufReader::new(stream.take(ANSWER_BYTES)), String::new());
+        let mut answer = BufReader::new(stream.take(ANSWER_BYTES));
+        let mut line = String::new();
         answer.read_line(&mut line).await.ok()?;
         let status = line.strip_prefix("HTTP/")?.split_whitespace().nth(1)?.parse().ok()?;
         // The car gets a moment to finish and hang up, which it takes better than a reset.

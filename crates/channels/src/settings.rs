@@ -91,10 +91,12 @@ impl ChannelPlan {
 }
 
 fn plan<S: Section>(section: &S, net: &NetSettings) -> Option<ChannelPlan> {
-    let (section, net) = (section.clone(), net.clone());
+    let section = section.clone();
+    let net = net.clone();
     let settings = json!([section, net]);
     let ids = |key: &str| settings[0][key].items().iter().map(|id| id.text().trim().to_owned()).collect();
-    let (owners, groups) = (section.fixed_owners().unwrap_or_else(|| ids("owners")), ids("groups"));
+    let owners = section.fixed_owners().unwrap_or_else(|| ids("owners"));
+    let groups = ids("groups");
     section.is_enabled().then(|| ChannelPlan {
         name: S::NAME,
         owners,

@@ -53,7 +53,8 @@ impl Route {
             .read_buffer_size(READ_BUFFER)
             .max_frame_size(Some(MESSAGE_LIMIT))
             .max_message_size(Some(MESSAGE_LIMIT));
-        let (stream, tls) = (self.dial(&url).await?, Connector::Rustls(Arc::new(self.tls()?)));
+        let stream = self.dial(&url).await?;
+        let tls = Connector::Rustls(Arc::new(self.tls()?));
         Ok(tokio_tungstenite::client_async_tls_with_config(request, stream, Some(config), Some(tls)).await?.0)
     }
 

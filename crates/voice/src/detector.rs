@@ -110,7 +110,8 @@ fn level(frame: &[u8]) -> f32 {
 
 pub(crate) fn wav(samples: &[u8]) -> Bytes {
     let number = |value: usize| (value as u32).to_le_bytes();
-    let (pcm_in_mono, two_bytes_of_16_bits) = ([1, 0, 1, 0], [2, 0, 16, 0]);
+    let pcm_in_mono = [1, 0, 1, 0];
+    let two_bytes_of_16_bits = [2, 0, 16, 0];
     let head = [
         *b"RIFF",
         number(36 + samples.len()),

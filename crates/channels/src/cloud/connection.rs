@@ -54,7 +54,9 @@ impl Cloud {
         chat.inbox.connected(&self.account());
         let mut changes = chat.changes();
         changes.mark_changed();
-        let (mut awaited, mut pings, mut last_line) = (VecDeque::new(), 0u64, 0);
+        let mut awaited = VecDeque::new();
+        let mut pings = 0u64;
+        let mut last_line = 0;
         loop {
             let mut leaving = Vec::new();
             tokio::select! {
@@ -88,7 +90,8 @@ impl Cloud {
 
     async fn handle_frame(&self, frame: &Value, chat: &CloudChat) -> Result<(), ChannelError> {
         let show = async |kind, text| chat.add(kind, text).await.map_err(ChannelError::transient);
-        let (id, now) = (frame["id"].text(), self.rest.now());
+        let id = frame["id"].text();
+        let now = self.rest.now();
         let task = format!("{TASK}{id}");
         let message = |id: String, chat: &str, text: &str| Incoming {
             chat: Chat::direct(chat),
@@ -101,7 +104,8 @@ impl Cloud {
             (Some("error"), _, Some(text)) => return show(LineKind::Error, text).await.map(drop),
             (Some("push"), Some(text), _) => {
                 let ChatLine { id, text, .. } = show(LineKind::Push, text).await?;
-                let (tag, page) = (format!("cloud-{id}"), format!("/#cloud/{id}"));
+                let tag = format!("cloud-{id}");
+                let page = format!("/#cloud/{id}");
                 chat.inbox.notify(&Notice {
                     tag,
                     title: self.host.clone(),

@@ -39,9 +39,11 @@ impl DingTalk {
     pub(super) async fn receive(&self, inbox: &dyn Inbox) -> Result<Infallible, ChannelError> {
         self.rest.renew();
         self.token().await?;
-        let (mut socket, mut opened) = (self.connect().await?, self.rest.clock.uptime());
+        let mut socket = self.connect().await?;
+        let mut opened = self.rest.clock.uptime();
         inbox.connected(&self.account);
-        let (mut explained, mut links) = (false, PollPacer::default());
+        let mut explained = false;
+        let mut pacer = PollPacer::default();
         loop {
             let frame = match socket.next().await? {
                 SocketEvent::Json(frame) => frame,
@@ -57,7 +59,7 @@ impl DingTalk {
                 Some("ping") => socket.send_json(&ack(&frame, &data)).await?,
                 // Routine, and nothing arrives until we have moved; so move at once.
                 Some("disconnect") => {
-                    links.ended(&self.rest, opened, false).await?;
+                    pacer.ended(&self.rest, opened, false).await?;
                     (socket, opened) = (self.connect().await?, self.rest.clock.uptime());
                 }
                 Some(MESSAGES) if data["errorCode"].number() == QUOTA_SPENT => {

@@ -112,7 +112,8 @@ impl Discord {
 
     /// Our own messages fill its pages too.
     async fn history(&self, chat: &Chat, mut after: i64) -> Result<Vec<Incoming>, ChannelError> {
-        let (channel, mut said) = (self.channel(chat).await?, Vec::new());
+        let channel = self.channel(chat).await?;
+        let mut said = Vec::new();
         for _ in 0..MOST_PAGES {
             let request =
                 self.request(Method::GET, &format!("{channel}/messages?after={after}&limit={PAGE}"));

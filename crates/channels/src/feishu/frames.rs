@@ -67,7 +67,8 @@ pub struct Fragments(VecDeque<Frame>);
 impl Fragments {
     /// The whole payload, once this frame completes it. Bytes are joined first: a cut may split a letter.
     pub fn add(&mut self, frame: &Frame) -> Option<Vec<u8>> {
-        let (id, count) = (frame.header("message_id"), frame.number("sum"));
+        let id = frame.header("message_id");
+        let count = frame.number("sum");
         if count <= 1 {
             return Some(frame.payload().to_vec());
         }

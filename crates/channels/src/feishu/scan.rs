@@ -25,11 +25,17 @@ struct Registration {
 
 impl Settings {
     pub async fn scan(&self, net: &NetSettings, clock: Clock) -> Result<Box<dyn Scan>, Words> {
-        let (url, device_code, pace) = Default::default();
         // Lark's users start at Feishu too, and are told apart once they have scanned.
-        let (rest, accounts_url) =
-            (self.rest(net, clock)?, fields::address("feishu.accounts_url", &self.accounts_url)?);
-        let mut scan = Registration { rest, accounts_url, lark: false, url, device_code, pace };
+        let rest = self.rest(net, clock)?;
+        let accounts_url = fields::address("feishu.accounts_url", &self.accounts_url)?;
+        let mut scan = Registration {
+            rest,
+            accounts_url,
+            lark: false,
+            url: String::new(),
+            device_code: String::new(),
+            pace: USUAL_PACE,
+        };
         let form = [
             ("action", "begin"),
             ("archetype", "PersonalAgent"),

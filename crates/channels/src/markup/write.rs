@@ -154,7 +154,8 @@ fn mark_special_words_as_code(text: &mut StyledText) {
 pub fn break_live_syntax(text: &str) -> String {
     let mut out = String::new();
     for (at, letter) in text.char_indices() {
-        let (before, after) = (&text[..at], &text[at + letter.len_utf8()..]);
+        let before = &text[..at];
+        let after = &text[at + letter.len_utf8()..];
         out.push(letter);
         let live = match letter {
             '<' => !after.starts_with(' '),

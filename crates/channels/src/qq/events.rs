@@ -48,7 +48,8 @@ impl SessionProtocol for Qq {
     }
 
     async fn event(&self, frame: Value, inbox: &dyn Inbox) -> Result<(), ChannelError> {
-        let (data, now) = (&frame["d"], self.rest.now());
+        let data = &frame["d"];
+        let now = self.rest.now();
         match frame["t"].as_str() {
             // The last comes from a group that passes on every message.
             Some(kind @ ("C2C_MESSAGE_CREATE" | "GROUP_AT_MESSAGE_CREATE" | "GROUP_MESSAGE_CREATE"))

@@ -130,7 +130,8 @@ fn quota(chat: &Chat) -> u32 {
 #[async_trait]
 impl Channel for Qq {
     fn abilities(&self, chat: &Chat) -> Abilities {
-        let (pace, progress_pace) = (Duration::from_millis(250), Duration::from_secs(30));
+        let pace = Duration::from_millis(250);
+        let progress_pace = Duration::from_secs(30);
         Abilities {
             reply_quota: Some(quota(chat)),
             pace,

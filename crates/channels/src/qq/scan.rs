@@ -28,7 +28,8 @@ struct Binding {
 
 impl Settings {
     pub async fn scan(&self, net: &NetSettings, clock: Clock) -> Result<Box<dyn Scan>, Words> {
-        let (rest, portal) = (self.rest(net, clock)?, fields::address("qq.portal_url", &self.portal_url)?);
+        let rest = self.rest(net, clock)?;
+        let portal = fields::address("qq.portal_url", &self.portal_url)?;
         let key: [u8; 32] = rand::random();
         let made = rest
             .post(&format!("{portal}/lite/create_bind_task"), &json!({"key": BASE64_STANDARD.encode(key)}))

@@ -125,7 +125,8 @@ impl Qq {
         let post = async |path: &str, body: Value| {
             self.call(Method::POST, &format!("{chat}/{path}"), Some(&body)).await
         };
-        let (kind, bytes) = (if media.is_image { 1 } else { 4 }, media.content);
+        let kind = if media.is_image { 1 } else { 4 };
+        let bytes = media.content;
         if bytes.len() > UPLOAD_LIMIT {
             return Err(too_large(UPLOAD_LIMIT));
         }

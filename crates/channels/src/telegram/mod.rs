@@ -116,7 +116,7 @@ impl Channel for Telegram {
         let mine = format!("{}:", me.id);
         let mut offset =
             inbox.cursor().and_then(|cursor| cursor.strip_prefix(&mine)?.parse().ok()).unwrap_or(0);
-        let mut rounds = PollPacer::default();
+        let mut pacer = PollPacer::default();
         let mut limit = Some(FIRST_BATCH);
         loop {
             let kinds = [AllowedUpdate::Message, AllowedUpdate::CallbackQuery];
@@ -141,7 +141,7 @@ impl Channel for Telegram {
             for press in presses.filter(|press| inbox.owners().contains(&press.from.id.to_string())) {
                 self.rest.best_effort("acknowledge a button", self.acknowledge_press(press)).await;
             }
-            rounds.ended(&self.rest, began, moved).await?;
+            pacer.ended(&self.rest, began, moved).await?;
         }
     }
 

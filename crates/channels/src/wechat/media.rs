@@ -20,11 +20,13 @@ const UPLOAD_LIMIT: usize = 100 << 20;
 impl WeChat {
     /// Returns the item that shows it.
     pub(super) async fn upload(&self, to: &str, media: &Media<'_>) -> Result<Value, ChannelError> {
-        let (rest, plain) = (&self.api.rest, media.content);
+        let rest = &self.api.rest;
+        let plain = media.content;
         if plain.len() > UPLOAD_LIMIT {
             return Err(too_large(UPLOAD_LIMIT));
         }
-        let (key, name) = (rand::random::<[u8; BLOCK]>(), hex::encode(rand::random::<[u8; BLOCK]>()));
+        let key = rand::random::<[u8; BLOCK]>();
+        let name = hex::encode(rand::random::<[u8; BLOCK]>());
         let sealed = ecb::Encryptor::<Aes128>::new(&key.into()).encrypt_padded_vec::<Pkcs7>(plain);
         let sealed_size = sealed.len();
         let request = json!({

@@ -53,7 +53,8 @@ struct WeChat {
 
 impl WeChat {
     async fn poll(&self, inbox: &dyn Inbox) -> Result<Infallible, ChannelError> {
-        let (api, rest) = (&self.api, &self.api.rest);
+        let api = &self.api;
+        let rest = &self.api.rest;
         rest.renew();
         let announced = api.request_raw(CALL_LIMIT, "msg/notifystart", json!({})).await?;
         if !announced.json.is_object() && announced.status != 404 {
@@ -68,7 +69,7 @@ impl WeChat {
             .unwrap_or_default();
         let mut hold = USUAL_HOLD_MS;
         let mut last = None;
-        let mut rounds = PollPacer::default();
+        let mut pacer = PollPacer::default();
         loop {
             let began = rest.clock.uptime();
             let Some(got) = self.get_updates(&cursor, Duration::from_millis(hold) + POLL_MARGIN).await?
@@ -92,7 +93,7 @@ impl WeChat {
             if !batch.is_empty() {
                 rest.deliver(inbox, batch, Some(format!("{mine}{cursor}"))).await?;
             }
-            rounds.ended(rest, began, moved).await?;
+            pacer.ended(rest, began, moved).await?;
         }
     }
 

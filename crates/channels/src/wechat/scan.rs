@@ -32,8 +32,8 @@ impl Settings {
         let request =
             api.request(Method::POST, "get_bot_qrcode?bot_type=3").json(&json!({"local_token_list": held}));
         let made = api.parse_response(api.rest.call(CALL_LIMIT, request).await?)?;
-        let (code, url) =
-            (api.rest.required(&made["qrcode"])?, api.rest.required(&made["qrcode_img_content"])?);
+        let code = api.rest.required(&made["qrcode"])?;
+        let url = api.rest.required(&made["qrcode_img_content"])?;
         Ok(Box::new(Login { configured: api.base.clone(), api, code, url, digits: None }))
     }
 }

@@ -152,14 +152,16 @@ impl RestClient {
     }
 
     async fn read_response(&self, response: Response) -> Result<HttpResponse, ChannelError> {
-        let (status, headers) = (response.status(), response.headers().clone());
+        let status = response.status();
+        let headers = response.headers().clone();
         let body = self.body(response, RESPONSE_LIMIT).await?.ok_or_else(|| self.bad_response("too long"))?;
         Ok(HttpResponse { status, headers, json: serde_json::from_slice(&body).unwrap_or_default() })
     }
 
     /// `None` as soon as it is known to exceed `limit`. A large one may take long, but not stall.
     async fn body(&self, mut response: Response, limit: usize) -> Result<Option<Vec<u8>>, ChannelError> {
-        let (announced, mut body) = (response.content_length().unwrap_or(0), Vec::new());
+        let announced = response.content_length().unwrap_or(0);
+        let mut body = Vec::new();
         while announced <= limit as u64 && body.len() <= limit {
             match self.within(CALL_LIMIT, response.chunk()).await? {
                 Ok(Some(chunk)) => body.extend_from_slice(&chunk),
@@ -206,7 +208,8 @@ impl RestClient {
 
     pub fn refusal(&self, detail: &str) -> Words {
         let detail = self.route.scrub(detail.trim());
-        let (vendor, detail) = (&self.vendor, tapline_base::text::cut(&detail, 200));
+        let vendor = &self.vendor;
+        let detail = tapline_base::text::cut(&detail, 200);
         words!("{vendor} refused: {detail}", "{vendor}拒绝了请求：{detail}"; vendor)
     }
 

@@ -194,7 +194,8 @@ pub async fn run<G: SessionProtocol>(
                     .unwrap_or_else(|| rest.dropped("session ended")));
             }
             Some(DISPATCH) => {
-                let (seq, ready) = (frame["s"].as_u64().unwrap_or(0), frame["t"] == "READY");
+                let seq = frame["s"].as_u64().unwrap_or(0);
+                let ready = frame["t"] == "READY";
                 let id = ready.then(|| rest.required(&data["session_id"])).transpose()?;
                 let started = id.map(|id| Session {
                     id,
@@ -210,7 +211,8 @@ pub async fn run<G: SessionProtocol>(
                 vendor.event(frame, inbox).await?;
                 let Some(session) = started.or_else(|| lock(&resume.session).clone()) else { continue };
                 let session = Session { seq: seq.max(session.seq), tries: 0, ..session };
-                let (kept, account) = (json!(session).to_string(), session.user["username"].text());
+                let kept = json!(session).to_string();
+                let account = session.user["username"].text();
                 *lock(&resume.session) = Some(session);
                 if ready {
                     inbox.keep(KEPT, Some(kept)).await.map_err(ChannelError::transient)?;
