@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# What build-apk, check-apk and test-android share: finding or fetching tools, and compiling the
-# Java host. Downloads are checked against the lock files here, and kept outside the repository.
+# What the Android scripts share: finding or fetching tools, and compiling the Java host.
+# Downloads are checked against the lock files here, and kept outside the repository.
 
 set -euo pipefail
 shopt -s inherit_errexit
@@ -10,6 +10,9 @@ readonly HOST=android-host
 readonly CACHE=${TAPLINE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/tapline}
 readonly OUT=$PWD/target/android
 readonly MIN_SDK=28 TARGET_SDK=36
+readonly LIBRARY=libtapline_android.so
+readonly IMPORTS=$HOST/tools/imports.txt
+readonly SYSTEM_LIBRARIES=(c m dl log android)
 mkdir -p "$CACHE" "$OUT"
 
 say() { echo "== $*" >&2; }
@@ -38,6 +41,36 @@ need() {
     say "Installing ${missing[*]}"
     apt-get update -qq >&2
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# imports_of LIBRARY: the symbols that imports.txt lists under it, one a line.
+imports_of() {
+    awk -v wanted="[lib$1.so]" '/^#/ { next } /^\[/ { inside = $1 == wanted; next }
+        inside { for (i = 1; i <= NF; i++) print $i }' $IMPORTS
+}
+
+# arm64_apt FOLDER PROGRAM ARGUMENT...: runs apt-get or apt-cache for arm64, with all its state and
+# downloads in FOLDER/apt. apt checks what it fetches against Debian's signed sums.
+arm64_apt() (
+    local options=(-qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User="$(id -un)"
+        -o Dir::State="$1/apt" -o Dir::State::status=/dev/null -o Dir::Cache="$1/apt")
+    if [[ ! -d $1/apt ]]; then
+        mkdir -p "$1/apt/lists/partial"
+        # A source that has no arm64 packages fails, and the others are enough.
+        apt-get "${options[@]}" update >&2 || true
+    fi
+    cd "$1/apt"
+    "$2" "${options[@]}" "${@:3}"
+)
+
+# unpack_arm64 FOLDER PACKAGE...: unpacks Debian's arm64 builds there, and installs nothing.
+unpack_arm64() {
+    local folder=$1 package
+    arm64_apt "$folder" apt-get download "${@:2}" >&2
+    for package in "$folder"/apt/*.deb; do
+        dpkg-deb --extract "$package" "$folder"
+    done
+    rm -rf "$folder/apt"
 }
 
 # conda_env NAME WHAT_TO_DO_INSTEAD: installs tools/NAME.conda.lock once, and prints its folder.
