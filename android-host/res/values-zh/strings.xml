@@ -14,4 +14,9 @@
     <string name="resume">继续</string>
     <string name="stop">停止</string>
     <string name="not_now">现在不行</string>
+    <string name="no_picker">手机上没有可以选择文件的应用。</string>
+    <string name="share_report">分享报告</string>
+    <string name="test_running">正在测试这部手机，请不要触摸屏幕。</string>
+    <string name="test_switch">用于点击的开关</string>
+    <string name="test_field">用于输入的输入框</string>
 </resources>

@@ -16,4 +16,9 @@
     <string name="resume">Resume</string>
     <string name="stop">Stop</string>
     <string name="not_now">Not now</string>
+    <string name="no_picker">No app on this phone can pick a file.</string>
+    <string name="share_report">Share the report</string>
+    <string name="test_running">Testing this phone. Please do not touch the screen.</string>
+    <string name="test_switch">A switch to tap</string>
+    <string name="test_field">A field to type into</string>
 </resources>

@@ -7,10 +7,10 @@
 //! | `{"id": 7, "op": "tree", "lane": "read", "args": {…}}` | `{"id": 7, "body": …}` or `{"id": 7, "error": "stale"}` |
 //! | `{"id": 7, "cancel": true}`: skip it unless it has begun | `{"event": "alarm", "body": {…}}` |
 //!
-//! A new request is an [`Op`] here and a `bridge.answer` or `bridge.obey` in Java. A new event is
+//! A new request is an [`Op`] here and a `bridge.onQuery` or `bridge.onCommand` in Java. A new event is
 //! a `bridge.report` in Java and a [`Bridge::on`] here.
 
-use crate::Fault;
+use crate::HostError;
 use bytes::Bytes;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
@@ -46,7 +46,7 @@ impl Op {
     }
 }
 
-type Reply = Result<(Value, Bytes), Fault>;
+type Reply = Result<(Value, Bytes), HostError>;
 type Listener = Arc<dyn Fn(&Value) + Send + Sync>;
 
 #[derive(Clone)]
@@ -68,7 +68,7 @@ struct Head {
     #[serde(default)]
     id: u64,
     event: Option<String>,
-    error: Option<Fault>,
+    error: Option<HostError>,
     #[serde(default)]
     body: Value,
 }
@@ -87,22 +87,26 @@ impl Bridge {
     }
 
     /// Dropping the future withdraws the request, unless the host has begun it.
-    pub async fn ask<T: DeserializeOwned>(&self, op: Op, args: Value) -> Result<T, Fault> {
+    pub async fn ask<T: DeserializeOwned>(&self, op: Op, args: Value) -> Result<T, HostError> {
         Ok(self.ask_for_bytes(op, args).await?.0)
     }
 
-    pub async fn ask_for_bytes<T: DeserializeOwned>(&self, op: Op, args: Value) -> Result<(T, Bytes), Fault> {
+    pub async fn ask_for_bytes<T: DeserializeOwned>(
+        &self,
+        op: Op,
+        args: Value,
+    ) -> Result<(T, Bytes), HostError> {
         let (answer, answered) = oneshot::channel();
-        let _asked = Asked { bridge: self, id: self.send(op, args, Some(answer))? };
-        let reply = self.clock.timeout(op.limit, answered).await.map_err(|_| Fault::Late)?;
-        let (body, attachment) = reply.map_err(|_| Fault::Closed)??;
-        Ok((T::deserialize(body).map_err(|error| Fault::Threw(error.to_string()))?, attachment))
+        let _asked = PendingRequest { bridge: self, id: self.send(op, args, Some(answer))? };
+        let reply = self.clock.timeout(op.limit, answered).await.map_err(|_| HostError::Late)?;
+        let (body, attachment) = reply.map_err(|_| HostError::Closed)??;
+        Ok((T::deserialize(body).map_err(|error| HostError::Threw(error.to_string()))?, attachment))
     }
 
     /// A request whose outcome changes nothing for the caller.
     pub fn tell(&self, op: Op, args: Value) {
-        if let Err(fault) = self.send(op, args, None) {
-            tracing::debug!(op = op.name, ?fault, "not sent to the host");
+        if let Err(error) = self.send(op, args, None) {
+            tracing::debug!(op = op.name, ?error, "not sent to the host");
         }
     }
 
@@ -157,7 +161,7 @@ impl Bridge {
         state.listeners.clear();
     }
 
-    fn send(&self, op: Op, args: Value, answer: Option<oneshot::Sender<Reply>>) -> Result<u64, Fault> {
+    fn send(&self, op: Op, args: Value, answer: Option<oneshot::Sender<Reply>>) -> Result<u64, HostError> {
         let mut state = self.state();
         state.last_id += 1;
         let id = state.last_id;
@@ -172,19 +176,19 @@ impl Bridge {
 }
 
 impl State {
-    fn queue(&self, frame: &Value) -> Result<(), Fault> {
-        let requests = self.requests.as_ref().ok_or(Fault::Closed)?;
-        requests.try_send(frame.to_string().into_bytes()).map_err(|_| Fault::Late)
+    fn queue(&self, frame: &Value) -> Result<(), HostError> {
+        let requests = self.requests.as_ref().ok_or(HostError::Closed)?;
+        requests.try_send(frame.to_string().into_bytes()).map_err(|_| HostError::Late)
     }
 }
 
 /// A tap that was stopped, or given up on, must not happen later.
-struct Asked<'a> {
+struct PendingRequest<'a> {
     bridge: &'a Bridge,
     id: u64,
 }
 
-impl Drop for Asked<'_> {
+impl Drop for PendingRequest<'_> {
     fn drop(&mut self) {
         let mut state = self.bridge.state();
         if state.waiting.remove(&self.id).is_some() {

@@ -1,11 +1,14 @@
 //! Starts and stops the daemon, and all that runs beside it on a phone.
 
 use crate::{
-    AndroidHost, AndroidPhone, Bridge, Op, Power, Setup, away, check,
-    console::{self, DevicePage},
-    facts::Watcher,
+    AndroidHost, AndroidPhone, Bridge, Op, Power, Setup,
+    device_page::{self, DevicePage},
+    downtime, exits,
+    facts::FactsWatcher,
     local::{self, LocalChat},
-    logcat, presence,
+    logcat,
+    self_test::{SelfTest, report},
+    status,
     voice::Assistant,
 };
 use bytes::Bytes;
@@ -40,7 +43,7 @@ pub struct Core {
 }
 
 /// All that exists before the daemon does. Events are kept from the moment that it is made.
-struct Parts {
+struct Components {
     setup: Setup,
     bridge: Bridge,
     power: Power,
@@ -55,16 +58,17 @@ impl Core {
     /// Returns at once. What fails later is shown in the app and in a notification.
     pub fn start(setup: Setup) -> io::Result<Self> {
         logcat::start();
+        exits::record_panics(&setup.failure_file);
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
         let power = Power::new(Clock::system());
         let (bridge, requests) = Bridge::new(Clock::new(power.clone()));
         runtime.spawn(power.serve(&bridge));
-        let (host, settings) =
-            (Arc::new(AndroidHost::new(&bridge, &power, &setup)), watch::Sender::default());
+        let host = Arc::new(AndroidHost::new(&bridge, &power, &setup));
+        let settings = watch::Sender::default();
         let phone = Arc::new(AndroidPhone::new(&bridge, &power, &host, &setup, settings.subscribe()));
-        let (local, console_wanted) =
-            (Arc::new(LocalChat::new(&bridge, &host)), bridge.queue("console_wanted"));
-        let parts = Parts {
+        let local = Arc::new(LocalChat::new(&bridge, &host));
+        let console_wanted = bridge.queue("console_wanted");
+        let parts = Components {
             setup,
             bridge: bridge.clone(),
             power,
@@ -83,7 +87,7 @@ impl Core {
                 ended.tell(QUIT, json!({}));
             }
             drop(runtime);
-            Power::let_go(&ended);
+            Power::release_locks(&ended);
         })?;
         Ok(Self { bridge, phone, requests: Mutex::new(requests), stopping, thread: Mutex::new(Some(thread)) })
     }
@@ -111,15 +115,20 @@ impl Core {
     }
 }
 
-impl Parts {
-    async fn run(self, mut wanted: mpsc::Receiver<console::Wanted>, stopping: CancellationToken) {
+impl Components {
+    async fn run(self, mut wanted: mpsc::Receiver<device_page::Wanted>, stopping: CancellationToken) {
         let starting = self.power.keep_cpu_on();
-        let (bridge, setup) = (self.bridge.clone(), self.setup.clone());
-        let page =
-            DevicePage { facts: Watcher::new(&bridge), bridge, setup, settings: self.settings.subscribe() };
+        let page = DevicePage {
+            bridge: self.bridge.clone(),
+            facts: FactsWatcher::new(&self.bridge),
+            phone: self.phone.clone(),
+            self_test: SelfTest::default(),
+            setup: self.setup.clone(),
+            settings: self.settings.subscribe(),
+        };
         let (daemon, console) = match self.open(&page) {
             Ok(opened) => opened,
-            Err(why) => return self.give_up(&why, wanted).await,
+            Err(why) => return self.report_failed_start(&why, wanted).await,
         };
         self.settings.send_replace(daemon.settings().android.clone());
         let gateway = daemon.gateway();
@@ -131,13 +140,14 @@ impl Parts {
             tokio::join!(
                 self.follow_settings(&daemon),
                 self.local.listen(inbox),
-                presence::show(bridge, host, gateway, self.settings.subscribe(), self.setup.touch),
-                presence::alert(bridge, host, self.settings.subscribe()),
-                away::watch(gateway.folder().clone(), bridge.clock().clone(), |news| gateway
+                status::show(bridge, host, gateway, self.settings.subscribe(), self.setup.touch),
+                status::alert(bridge, host, self.settings.subscribe()),
+                downtime::watch(gateway.folder().clone(), bridge.clock().clone(), |news| gateway
                     .tell_owners(news)),
                 page.serve(&daemon, &console, &mut wanted),
                 self.assistant.serve(&daemon),
-                check::serve(bridge, &daemon),
+                page.self_test.serve(bridge, &daemon, &self.phone, &self.setup),
+                self.restore_accessibility(),
             )
         };
         stopping.run_until_cancelled(beside).await;
@@ -157,6 +167,13 @@ impl Parts {
         Ok((daemon, console))
     }
 
+    async fn restore_accessibility(&self) {
+        let settings = self.settings.borrow().clone();
+        if let Err(error) = exits::restore_accessibility(&self.bridge, &settings).await {
+            tracing::warn!(?error, "accessibility could not be switched back on");
+        }
+    }
+
     async fn follow_settings(&self, daemon: &Daemon) {
         let (mut reloads, mut channels, mut _awake) = (daemon.reloads(), daemon.channels().len(), None);
         loop {
@@ -174,14 +191,17 @@ impl Parts {
     }
 
     /// The cause may pass, as with a busy Keystore, so the host is left to start afresh.
-    async fn give_up(&self, why: &Words, mut wanted: mpsc::Receiver<console::Wanted>) {
+    async fn report_failed_start(&self, why: &Words, mut wanted: mpsc::Receiver<device_page::Wanted>) {
         tracing::error!("{why}");
+        let failure = format!("failed start: {}", report::without_private_text(&why.en));
+        exits::record_failure(&self.setup.failure_file, &failure);
         let lang = Lang::of_locale(&self.setup.locale);
         let title = words!("Tapline could not start", "Tapline 无法启动").get(lang).to_owned();
         let text = why.get(lang).to_owned();
         self.host.notify(&Notice { tag: "start".into(), title, text, page: "/".into(), ..Notice::default() });
         if let Ok(Some(_)) = self.bridge.clock().timeout(EXPLAIN_FOR, wanted.recv()).await {
-            console::show_problem(&self.bridge, why, lang);
+            let report = report::write(&self.bridge, &self.setup, &AndroidSettings::default(), &[]).await;
+            device_page::show_problem(&self.bridge, why, lang, Some(&report));
         }
         self.bridge.tell(QUIT, json!({}));
     }

@@ -1,6 +1,6 @@
 //! What the host knows about the device.
 
-use crate::{Bridge, Fault, Op};
+use crate::{Bridge, HostError, Op};
 use serde::Deserialize;
 use serde_json::json;
 use std::{path::PathBuf, time::Duration};
@@ -16,6 +16,8 @@ pub struct Setup {
     pub data: PathBuf,
     /// The root of shared storage.
     pub storage: PathBuf,
+    /// Where the last crash or failed start is kept.
+    pub failure_file: PathBuf,
     /// The key for secrets, in Base64. Empty if the Keystore failed.
     #[serde(default)]
     pub key: Secret,
@@ -54,12 +56,12 @@ impl Facts {
 }
 
 #[derive(Clone)]
-pub(crate) struct Watcher {
+pub(crate) struct FactsWatcher {
     bridge: Bridge,
     changes: watch::Receiver<()>,
 }
 
-impl Watcher {
+impl FactsWatcher {
     pub fn new(bridge: &Bridge) -> Self {
         Self { bridge: bridge.clone(), changes: bridge.ticks("facts_changed") }
     }
@@ -70,12 +72,16 @@ impl Watcher {
         changes
     }
 
-    pub async fn now(&self) -> Result<Facts, Fault> {
+    pub async fn now(&self) -> Result<Facts, HostError> {
         self.bridge.ask(FACTS, json!({})).await
     }
 
     /// Not every change is announced (the end of a call is not), so it also looks at intervals.
-    pub async fn until(&self, interval: Duration, wanted: impl Fn(&Facts) -> bool) -> Result<Facts, Fault> {
+    pub async fn until(
+        &self,
+        interval: Duration,
+        wanted: impl Fn(&Facts) -> bool,
+    ) -> Result<Facts, HostError> {
         let mut changes = self.changes();
         loop {
             let facts = self.now().await?;

@@ -1,4 +1,4 @@
-use crate::{Bridge, Op, Power, Setup, grants::Grant, networks::Wifi, vault::Vault};
+use crate::{Bridge, Op, Power, Setup, grants::Grant, networks::Wifi, secrets::SecretCipher};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,7 +16,7 @@ const NOTICE_CHARS: usize = 5000;
 pub struct AndroidHost {
     bridge: Bridge,
     power: Power,
-    vault: Vault,
+    cipher: SecretCipher,
     lang: Lang,
     may_notify: AtomicBool,
     networks: watch::Receiver<()>,
@@ -34,12 +34,13 @@ impl AndroidHost {
             tracing::info!(network.handle, "the default network changed");
             changed.send_replace(());
         });
-        let (vault, lang) = (Vault::new(&setup.key), Lang::of_locale(&setup.locale));
+        let cipher = SecretCipher::new(&setup.key);
+        let lang = Lang::of_locale(&setup.locale);
         Self {
             wifi: Wifi::new(bridge),
             bridge: bridge.clone(),
             power: power.clone(),
-            vault,
+            cipher,
             lang,
             may_notify: true.into(),
             networks,
@@ -70,12 +71,12 @@ impl Host for AndroidHost {
     }
 
     fn seal(&self, secret: &Secret) -> Result<String, Words> {
-        self.vault.seal(secret)
+        self.cipher.seal(secret)
     }
 
     /// A lost secret counts as empty. An error would keep the console shut, where it is entered.
     fn unseal(&self, stored: &str) -> Result<Secret, Words> {
-        Ok(self.vault.unseal(stored)?.unwrap_or_else(|| {
+        Ok(self.cipher.unseal(stored)?.unwrap_or_else(|| {
             let say = |words: Words| words.get(self.lang).to_owned();
             let title = say(words!("Enter your keys again", "请重新填写密钥"));
             let text = say(words!(
@@ -111,6 +112,7 @@ impl Host for AndroidHost {
 
 fn describe(notice: &Notice) -> Value {
     let Notice { tag, title, text, loud, page, choices } = notice;
-    let (title, text) = (cut(title, NOTICE_CHARS), cut(text, NOTICE_CHARS));
+    let title = cut(title, NOTICE_CHARS);
+    let text = cut(text, NOTICE_CHARS);
     json!({"tag": tag, "title": title, "text": text, "loud": loud, "page": page, "choices": choices})
 }

@@ -1,7 +1,7 @@
 //! The phone itself as a chat: orders come from the floating button and from notifications'
 //! buttons, and answers are notifications.
 
-use crate::{AndroidHost, Bridge, facts::Watcher};
+use crate::{AndroidHost, Bridge, facts::FactsWatcher};
 use async_trait::async_trait;
 use serde::Deserialize;
 use std::{convert::Infallible, sync::Arc};
@@ -24,7 +24,7 @@ struct Order {
 
 pub(crate) struct LocalChat {
     host: Arc<AndroidHost>,
-    facts: Watcher,
+    facts: FactsWatcher,
     clock: Clock,
     orders: Mutex<mpsc::Receiver<Order>>,
 }
@@ -32,7 +32,7 @@ pub(crate) struct LocalChat {
 impl LocalChat {
     pub fn new(bridge: &Bridge, host: &Arc<AndroidHost>) -> Self {
         let (clock, orders) = (bridge.clock().clone(), Mutex::new(bridge.queue("order")));
-        Self { host: host.clone(), facts: Watcher::new(bridge), clock, orders }
+        Self { host: host.clone(), facts: FactsWatcher::new(bridge), clock, orders }
     }
 
     fn show(&self, parts: &[Part]) {

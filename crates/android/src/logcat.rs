@@ -9,9 +9,7 @@ pub(crate) fn start() {
     let records = tracing_subscriber::fmt::layer().with_writer(Logcat).without_time().with_level(false);
     let ours = Targets::new().with_target("tapline", Level::INFO);
     // A core that starts again in the same process finds the log in place.
-    if tracing_subscriber::registry().with(records).with(ours).try_init().is_ok() {
-        std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
-    }
+    tracing_subscriber::registry().with(records).with(ours).try_init().ok();
 }
 
 struct Logcat;
@@ -36,7 +34,6 @@ impl io::Write for Record {
     #[expect(unsafe_code, reason = "logcat is a C library")]
     fn write(&mut self, text: &[u8]) -> io::Result<usize> {
         use std::ffi::{CString, c_char, c_int};
-        #[link(name = "log")]
         unsafe extern "C" {
             fn __android_log_write(priority: c_int, tag: *const c_char, text: *const c_char) -> c_int;
         }

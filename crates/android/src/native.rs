@@ -33,7 +33,7 @@ unsafe extern "system" fn Java_dev_tapline_Native_stop<'a>(
     core: jlong,
 ) {
     env.with_env(|_| -> Result<_, Failure> {
-        unsafe { behind(core) }.stop();
+        unsafe { core_at(core) }.stop();
         Ok(())
     })
     .resolve::<Throw>();
@@ -47,7 +47,7 @@ unsafe extern "system" fn Java_dev_tapline_Native_push<'a>(
     frame: JByteArray<'a>,
 ) {
     env.with_env(|env| -> Result<_, Failure> {
-        unsafe { behind(core) }.push(env.convert_byte_array(&frame)?.into());
+        unsafe { core_at(core) }.push(env.convert_byte_array(&frame)?.into());
         Ok(())
     })
     .resolve::<Throw>();
@@ -59,7 +59,7 @@ unsafe extern "system" fn Java_dev_tapline_Native_poll<'a>(
     _: JClass<'a>,
     core: jlong,
 ) -> JByteArray<'a> {
-    env.with_env(|env| match unsafe { behind(core) }.poll() {
+    env.with_env(|env| match unsafe { core_at(core) }.poll() {
         Some(frame) => env.byte_array_from_slice(&frame),
         None => Ok(JByteArray::default()),
     })
@@ -68,7 +68,7 @@ unsafe extern "system" fn Java_dev_tapline_Native_poll<'a>(
 
 /// # Safety
 /// The handle must be one that `start` returned.
-unsafe fn behind(handle: jlong) -> &'static Core {
+unsafe fn core_at(handle: jlong) -> &'static Core {
     unsafe { &*ptr::with_exposed_provenance(handle as usize) }
 }
 

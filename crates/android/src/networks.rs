@@ -1,6 +1,6 @@
 //! Two networks at once: a car's Wi-Fi, which has no internet, and mobile data beside it.
 
-use crate::{Bridge, Op, voice::Undo};
+use crate::{Bridge, Op, voice::OnDrop};
 use serde::Deserialize;
 use serde_json::json;
 use std::{
@@ -46,7 +46,7 @@ impl Wifi {
         let wifi = self.0.borrow();
         if wifi.addresses.iter().any(|own| is_neighbour(own, to) == Some(true)) {
             // A VPN may forbid it, and the usual route may work all the same.
-            tie(socket, wifi.handle).ok();
+            bind_to_network(socket, wifi.handle).ok();
         }
     }
 }
@@ -60,20 +60,24 @@ fn is_neighbour(own: &str, other: IpAddr) -> Option<bool> {
 /// An HTTP client cannot tie its sockets to a network, so it is given a proxy on loopback that
 /// does. That leads to `service` alone, whatever it is asked for.
 pub(crate) async fn over_mobile_data(bridge: &Bridge, service: &Url) -> Option<MobileDataProxy> {
-    let (id, host, port) = (rand::random::<u32>(), bridge.clone(), service.port_or_known_default()?);
-    let held = Undo::new(move || host.tell(MOBILE_DONE, json!({"id": id})));
+    let id = rand::random::<u32>();
+    let host = bridge.clone();
+    let port = service.port_or_known_default()?;
+    let held = OnDrop::new(move || host.tell(MOBILE_DONE, json!({"id": id})));
     let mobile =
         bridge.ask::<Option<Network>>(MOBILE, json!({"id": id, "host": service.host_str()})).await.ok()??;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.ok()?;
-    let (proxy, clock) = (format!("http://{}", listener.local_addr().ok()?), bridge.clock().clone());
-    let tunnel = tokio::spawn(async move { carry(listener.accept().await?.0, &mobile, port, &clock).await });
+    let proxy = format!("http://{}", listener.local_addr().ok()?);
+    let clock = bridge.clock().clone();
+    let tunnel =
+        tokio::spawn(async move { run_tunnel(listener.accept().await?.0, &mobile, port, &clock).await });
     Some(MobileDataProxy {
         proxy: proxy.as_str().into(),
-        keep: Box::new((held, Undo::new(move || tunnel.abort()))),
+        keep: Box::new((held, OnDrop::new(move || tunnel.abort()))),
     })
 }
 
-async fn carry(mut client: TcpStream, mobile: &Network, port: u16, clock: &Clock) -> io::Result<()> {
+async fn run_tunnel(mut client: TcpStream, mobile: &Network, port: u16, clock: &Clock) -> io::Result<()> {
     let mut head = BufReader::new((&mut client).take(HEAD_BYTES)).lines();
     while head.next_line().await?.is_some_and(|line| !line.is_empty()) {}
     for address in mobile.addresses.iter().filter_map(|address| address.parse().ok()) {
@@ -88,15 +92,14 @@ async fn carry(mut client: TcpStream, mobile: &Network, port: u16, clock: &Clock
 
 async fn connect(to: SocketAddr, network: u64) -> io::Result<TcpStream> {
     let socket = if to.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    tie(socket.as_fd(), network)?;
+    bind_to_network(socket.as_fd(), network)?;
     socket.connect(to).await
 }
 
 #[cfg(target_os = "android")]
 #[expect(unsafe_code, reason = "only libandroid can choose a socket's network")]
-fn tie(socket: BorrowedFd<'_>, network: u64) -> io::Result<()> {
+fn bind_to_network(socket: BorrowedFd<'_>, network: u64) -> io::Result<()> {
     use std::{ffi::c_int, os::fd::AsRawFd};
-    #[link(name = "android")]
     unsafe extern "C" {
         fn android_setsocknetwork(network: u64, socket: c_int) -> c_int;
     }
@@ -106,7 +109,7 @@ fn tie(socket: BorrowedFd<'_>, network: u64) -> io::Result<()> {
 }
 
 #[cfg(not(target_os = "android"))]
-fn tie(_: BorrowedFd<'_>, _: u64) -> io::Result<()> {
+fn bind_to_network(_: BorrowedFd<'_>, _: u64) -> io::Result<()> {
     Ok(())
 }
 

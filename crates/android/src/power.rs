@@ -13,6 +13,10 @@ use tapline_base::{Awake, Clock, TimeSource};
 use tokio::sync::watch;
 
 const POWER: Op = Op::new("power", "power");
+const ALARM_HANDLED: Op = Op::new("alarm_handled", "power");
+/// The host holds the processor from an alarm until the core has seen it, and then for this long:
+/// enough to write a heartbeat. Longer work takes a lock of its own.
+const ALARM_GRACE: Duration = Duration::from_millis(100);
 /// Android rings no alarm sooner, so the processor stays on for a timer nearer than this.
 const SOONEST_ALARM: Duration = Duration::from_secs(5);
 /// The alarm is also the watchdog: it restarts a process that has died.
@@ -58,25 +62,32 @@ impl Power {
 
     /// Keeps the host's locks and alarm in step with the needs.
     pub fn serve(&self, bridge: &Bridge) -> impl Future<Output = ()> + use<> {
-        let (ring, bridge, system) = (self.alarms.clone(), bridge.clone(), self.system.clone());
-        let (mut needs, mut alarms) = (self.needs.subscribe(), self.alarms.subscribe());
+        let ring = self.alarms.clone();
+        let bridge = bridge.clone();
+        let system = self.system.clone();
+        let mut needs = self.needs.subscribe();
+        let mut alarms = self.alarms.subscribe();
         bridge.on("alarm", move |_: IgnoredAny| ring.send_replace(()));
         async move {
+            let mut alarm_rang = false;
             loop {
                 let plan = Plan::of(&needs.borrow_and_update());
                 plan.send(&bridge, system.uptime());
-                tokio::select! {
-                    _ = needs.wait_for(|needs| Plan::of(needs) != plan) => {}
-                    _ = alarms.changed() => {}
-                    // Locks must be renewed even if Android holds the alarm back.
-                    () = system.sleep(LATEST_ALARM) => {}
+                if alarm_rang {
+                    bridge.tell(ALARM_HANDLED, json!({"release_after_ms": ALARM_GRACE.as_millis()}));
                 }
+                alarm_rang = tokio::select! {
+                    _ = needs.wait_for(|needs| Plan::of(needs) != plan) => false,
+                    _ = alarms.changed() => true,
+                    // Locks must be renewed even if Android holds the alarm back.
+                    () = system.sleep(LATEST_ALARM) => false,
+                };
             }
         }
     }
 
     /// For a core that has ended. The locks go and the watchdog stays.
-    pub(crate) fn let_go(bridge: &Bridge) {
+    pub(crate) fn release_locks(bridge: &Bridge) {
         Plan::Asleep { until: None }.send(bridge, Duration::ZERO);
     }
 
@@ -97,7 +108,8 @@ impl Plan {
     }
 
     fn send(self, bridge: &Bridge, now: Duration) {
-        let (none, lease) = (Duration::ZERO, 2 * LATEST_ALARM);
+        let none = Duration::ZERO;
+        let lease = 2 * LATEST_ALARM;
         let (cpu, screen, alarm) = match self {
             Self::Awake { screen } => (lease, if screen { lease } else { none }, LATEST_ALARM),
             Self::Asleep { until } => match until.map_or(LATEST_ALARM, |at| at.saturating_sub(now)) {

@@ -47,6 +47,14 @@ pub struct AndroidSettings {
     ))]
     pub stay_awake: bool,
     #[schemars(extend(
+        "label" = ["Restore accessibility after a force-stop", "强行停止后恢复无障碍服务"],
+        "help" = [
+            "When Tapline next starts, it switches its service back on, unless you switched it off. Needs Android 11, and “Secure settings” on the Device page.",
+            "Tapline 下次启动时会重新开启无障碍服务，你亲自关闭的除外。需要 Android 11，并在“设备”页面开启“安全设置”。"
+        ]
+    ))]
+    pub restore_accessibility: bool,
+    #[schemars(extend(
         "label" = ["Display", "屏幕编号"],
         "help" = [
             "0 is the built-in one. Others need Android 11 and accessibility.",
@@ -71,6 +79,7 @@ impl Default for AndroidSettings {
             countdown_seconds: 5,
             wait_minutes: 10,
             stay_awake: false,
+            restore_accessibility: false,
             display: 0,
         }
     }

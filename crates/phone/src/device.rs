@@ -12,6 +12,9 @@ pub struct Device {
     /// Such as "zh-CN".
     pub locale: String,
     pub abilities: BTreeSet<Ability>,
+    /// Android 14 leaves protected buttons out of what an accessibility service reads, with no sign.
+    #[serde(default)]
+    pub hides_protected_buttons: bool,
 }
 
 impl Device {

@@ -3,6 +3,7 @@
 
 mod action;
 mod android_settings;
+mod black_picture;
 mod device;
 mod error;
 mod labels;
@@ -14,6 +15,7 @@ mod visit;
 
 pub use action::{Action, Key, NodeRef};
 pub use android_settings::{AndroidSettings, Control};
+pub use black_picture::AppArea;
 pub use device::{Ability, App, Device, FileEntry};
 pub use error::PhoneError;
 pub use senses::{Battery, Message, Network, Notification, Playing, Senses, Signal};

@@ -136,6 +136,7 @@ impl Phone for RecordedPhone {
             size: size.unwrap_or_default(),
             locale: if self.lang == Lang::Zh { "zh-CN" } else { "en-US" }.into(),
             abilities: [Ability::Touch].into(),
+            hides_protected_buttons: false,
         })
     }
 

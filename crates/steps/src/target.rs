@@ -146,7 +146,7 @@ impl Lease {
         // Some models fill every optional argument, numbers with 0.
         let element = match (args.element.filter(|n| *n > 0), &args.text, &args.id, args.x.zip(args.y)) {
             (Some(n), ..) => self.numbered(&screen, n)?,
-            (_, Some(text), ..) => selected(&screen, &Selector::Text(text.clone()))?,
+            (_, Some(text), ..) => self.labelled(&screen, text).await?,
             (_, _, Some(id), _) => selected(&screen, &Selector::Id(id.clone()))?,
             (.., Some((x, y))) => return Ok(self.at_point(&screen, Point { x, y })?),
             _ => {
@@ -158,6 +158,19 @@ impl Lease {
             }
         };
         Ok(Target::on(&screen, element)?)
+    }
+
+    async fn labelled<'a>(&mut self, screen: &'a Screen, text: &str) -> Result<&'a Element, StepError> {
+        let selector = Selector::Text(text.to_owned());
+        match selected(screen, &selector) {
+            Err(why)
+                if matches!(screen.find(&selector), Err(Miss::Nothing))
+                    && self.device().await?.hides_protected_buttons =>
+            {
+                Err(why.then(&may_be_protected()).into())
+            }
+            found => Ok(found?),
+        }
     }
 
     /// The element that had this number on the screen last shown.
@@ -205,6 +218,13 @@ pub fn selected<'a>(screen: &'a Screen, selector: &Selector) -> Result<&'a Eleme
             words!("{name} matches several elements: {numbers}.", "{name}对应多个元素：{numbers}。"; name)
         }
     })
+}
+
+pub fn may_be_protected() -> Words {
+    words!(
+        "If it is a confirm or pay button, Android may be protecting it, and only a person can tap it.",
+        "如果它是确认或支付按钮，可能受到了系统保护，只能由人亲自点按。"
+    )
 }
 
 fn gone(element: &Element) -> Words {

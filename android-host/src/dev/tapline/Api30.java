@@ -3,6 +3,8 @@ package dev.tapline;
 import android.accessibilityservice.AccessibilityService;
 import android.accessibilityservice.AccessibilityService.ScreenshotResult;
 import android.accessibilityservice.GestureDescription;
+import android.app.ActivityManager;
+import android.app.ApplicationExitInfo;
 import android.app.role.RoleManager;
 import android.content.Context;
 import android.graphics.Bitmap;
@@ -14,6 +16,8 @@ import android.view.WindowInsets;
 import android.view.accessibility.AccessibilityNodeInfo;
 import android.view.accessibility.AccessibilityNodeInfo.AccessibilityAction;
 import android.view.accessibility.AccessibilityWindowInfo;
+
+import org.json.JSONObject;
 
 import java.io.IOException;
 import java.util.Collections;
@@ -45,6 +49,23 @@ final class Api30 {
 
     boolean isAssistant(Context context) {
         return context.getSystemService(RoleManager.class).isRoleHeld(RoleManager.ROLE_ASSISTANT);
+    }
+
+    /** Null if the app's own process has never ended. The WebView's processes are listed too. */
+    JSONObject lastExit(Context context) {
+        ActivityManager manager = context.getSystemService(ActivityManager.class);
+        for (ApplicationExitInfo exit : manager.getHistoricalProcessExitReasons(null, 0, 0)) {
+            if (context.getPackageName().equals(exit.getProcessName())) {
+                return Json.of(
+                        "reason",
+                        exit.getReason(),
+                        "status",
+                        exit.getStatus(),
+                        "at",
+                        exit.getTimestamp());
+            }
+        }
+        return null;
     }
 
     boolean hasAllFiles() {

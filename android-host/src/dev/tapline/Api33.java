@@ -8,7 +8,14 @@ import android.app.Service;
 import android.content.pm.ServiceInfo;
 import android.os.Build;
 import android.util.Log;
+import android.view.accessibility.AccessibilityNodeInfo;
+import android.view.accessibility.AccessibilityWindowInfo;
+import android.view.inputmethod.EditorInfo;
+import android.view.inputmethod.TextAttribute;
 import android.window.OnBackInvokedDispatcher;
+
+import org.json.JSONException;
+import org.json.JSONObject;
 
 /** Android 13's additions. */
 final class Api33 {
@@ -16,16 +23,52 @@ final class Api33 {
         service.clearCache();
     }
 
-    /** Replaces the focused editor's text as a keyboard would. False if there is no editor. */
-    boolean commitText(AccessibilityService service, String text) {
+    AccessibilityNodeInfo root(AccessibilityWindowInfo window) {
+        return window.getRoot(prefetch());
+    }
+
+    AccessibilityNodeInfo child(AccessibilityNodeInfo parent, int index) {
+        return parent.getChild(index, prefetch());
+    }
+
+    /**
+     * In the order of our walk. Without the last flag an app gives up prefetching as soon as the
+     * next request arrives, which during a walk is at once, and each node takes a call of its own.
+     */
+    private int prefetch() {
+        return AccessibilityNodeInfo.FLAG_PREFETCH_DESCENDANTS_DEPTH_FIRST
+                | AccessibilityNodeInfo.FLAG_PREFETCH_SIBLINGS
+                | AccessibilityNodeInfo.FLAG_PREFETCH_UNINTERRUPTIBLE;
+    }
+
+    /** The field that a keyboard would type into. Null if there is none, or it is one of ours. */
+    JSONObject editor(AccessibilityService service) {
         InputMethod method = service.getInputMethod();
-        InputMethod.AccessibilityInputConnection editor =
-                method == null ? null : method.getCurrentInputConnection();
-        if (editor == null) {
+        EditorInfo editor = method == null ? null : method.getCurrentInputEditorInfo();
+        if (editor == null
+                || editor.packageName == null
+                || editor.packageName.equals(service.getPackageName())) {
+            return null;
+        }
+        return Json.of("package", editor.packageName, "input_type", editor.inputType);
+    }
+
+    /** Replaces the editor's text. False if it is no longer the editor that the core checked. */
+    boolean commitText(AccessibilityService service, JSONObject args) throws JSONException {
+        JSONObject checked = args.getJSONObject("editor");
+        JSONObject current = editor(service);
+        if (current == null
+                || !current.getString("package").equals(checked.getString("package"))
+                || current.getInt("input_type") != checked.getInt("input_type")) {
             return false;
         }
-        editor.performContextMenuAction(android.R.id.selectAll);
-        editor.commitText(text, 1, null);
+        InputMethod.AccessibilityInputConnection connection =
+                service.getInputMethod().getCurrentInputConnection();
+        if (connection == null) {
+            return false;
+        }
+        connection.performContextMenuAction(android.R.id.selectAll);
+        connection.commitText(args.getString("text"), 1, new TextAttribute.Builder().build());
         return true;
     }
 

@@ -9,6 +9,7 @@ import android.util.Log;
 
 import org.json.JSONObject;
 
+import java.util.Locale;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 
@@ -20,6 +21,8 @@ public final class App extends Application {
     static final String TAG = "Tapline";
 
     final Bridge bridge = new Bridge();
+
+    Power power;
 
     /** Null while accessibility is off. */
     volatile DriverService driver;
@@ -40,7 +43,7 @@ public final class App extends Application {
     boolean backgroundMicrophone;
 
     /** The Keystore can take seconds, so the core starts and stops off the main thread. */
-    private final Executor life = Executors.newSingleThreadExecutor();
+    private final Executor lifecycle = Executors.newSingleThreadExecutor();
 
     static App of(Context context) {
         return (App) context.getApplicationContext();
@@ -49,28 +52,24 @@ public final class App extends Application {
     @Override
     public void onCreate() {
         super.onCreate();
+        Exits.serve(this);
         new Facts(this).serve(bridge);
-        new Power(this).serve(bridge);
+        power = new Power(this);
+        power.serve(bridge);
         new Apps(this).serve(bridge);
-        new Notices(this).serve(bridge);
-        new Grants(this).serve(bridge);
+        new Notifications(this).serve(bridge);
+        new Permissions(this).serve(bridge);
         new ShizukuShell(this).serve(bridge);
         new Senses(this).serve(bridge);
         new Sms(this).serve(bridge);
-        new Ears(this).serve(bridge);
+        new Microphone(this).serve(bridge);
         new Speaker(this).serve(bridge);
         new Networks(this).serve();
         ListenActivity.serve(this);
         DriverService.serve(this);
         Listener.serve(this);
-        bridge.obey("quit", args -> stopCore());
-        bridge.obey(
-                "console",
-                args -> {
-                    if (console != null) {
-                        console.show(args);
-                    }
-                });
+        bridge.onCommand("quit", args -> stopCore());
+        bridge.onCommand("console", this::showInConsole);
     }
 
     DriverService requireDriver() throws Refusal {
@@ -82,8 +81,8 @@ public final class App extends Application {
     }
 
     /** Starts the core unless it runs, and then reports the event. */
-    void wakeCore(String event, Object... pairs) {
-        life.execute(
+    void startCoreAndReport(String event, Object... pairs) {
+        lifecycle.execute(
                 () -> {
                     try {
                         if (!bridge.isRunning()) {
@@ -92,24 +91,35 @@ public final class App extends Application {
                         bridge.report(event, pairs);
                     } catch (RuntimeException | LinkageError failure) {
                         Log.e(TAG, "The core did not start", failure);
-                        getMainExecutor()
-                                .execute(
-                                        () -> {
-                                            if (console != null) {
-                                                console.show(
-                                                        Json.of(
-                                                                "problem",
-                                                                getString(
-                                                                        R.string.no_core,
-                                                                        failure)));
-                                            }
-                                        });
+                        showFailedStart(failure);
                     }
                 });
     }
 
+    /** Without the core there is no Device page, so the app offers the report itself. */
+    private void showFailedStart(Throwable failure) {
+        String device =
+                String.format(
+                        Locale.ROOT,
+                        "Tapline on %s %s, API %d, %s%n",
+                        Build.MANUFACTURER,
+                        Build.MODEL,
+                        Build.VERSION.SDK_INT,
+                        String.join(" ", Build.SUPPORTED_ABIS));
+        String report = device + Exits.recordFailure(this, "failed start", failure);
+        JSONObject problem =
+                Json.of("problem", getString(R.string.no_core, failure), "report", report);
+        getMainExecutor().execute(() -> showInConsole(problem));
+    }
+
+    private void showInConsole(JSONObject args) {
+        if (console != null) {
+            console.show(args);
+        }
+    }
+
     void stopCore() {
-        life.execute(bridge::stop);
+        lifecycle.execute(bridge::stop);
     }
 
     private JSONObject setup() {
@@ -117,6 +127,7 @@ public final class App extends Application {
         return Json.of(
                 "data", getNoBackupFilesDir().getPath(),
                 "storage", Environment.getExternalStorageDirectory().getPath(),
+                "failure_file", Exits.failureFile(this).getPath(),
                 "key", DataKey.load(getNoBackupFilesDir()),
                 "package", getPackageName(),
                 "sdk", Build.VERSION.SDK_INT,

@@ -4,6 +4,7 @@ import android.app.ActivityOptions;
 import android.content.ActivityNotFoundException;
 import android.content.ClipData;
 import android.content.ClipboardManager;
+import android.content.Context;
 import android.content.Intent;
 import android.content.pm.PackageManager;
 import android.content.pm.ResolveInfo;
@@ -25,9 +26,9 @@ final class Apps {
     }
 
     void serve(Bridge bridge) {
-        bridge.answer("apps", call -> list());
-        bridge.answer("app_version", call -> version(call.args.getString("package")));
-        bridge.obey(
+        bridge.onQuery("apps", call -> list());
+        bridge.onQuery("app_version", call -> version(call.args.getString("package")));
+        bridge.onCommand(
                 "launch",
                 args -> {
                     Intent intent = packages.getLaunchIntentForPackage(args.getString("package"));
@@ -39,23 +40,39 @@ final class Apps {
                             args);
                 });
         // As a browser would: only activities that expect links from strangers.
-        bridge.obey(
+        bridge.onCommand(
                 "open_url",
                 args ->
                         start(
                                 new Intent(Intent.ACTION_VIEW, Uri.parse(args.getString("url")))
                                         .addCategory(Intent.CATEGORY_BROWSABLE),
                                 args));
-        bridge.obey(
+        bridge.onCommand("share", args -> share(app, args.getString("text")));
+        bridge.onCommand(
+                "open_test_screen",
+                args ->
+                        app.startActivity(
+                                new Intent(app, SelfTestActivity.class)
+                                        .addFlags(Intent.FLAG_ACTIVITY_NEW_TASK)));
+        bridge.onCommand(
                 "clipboard",
                 args ->
                         app.getSystemService(ClipboardManager.class)
                                 .setPrimaryClip(ClipData.newPlainText("", args.getString("text"))));
-        bridge.obey(
+        bridge.onCommand(
                 "volume",
                 args ->
                         app.getSystemService(AudioManager.class)
                                 .adjustVolume(args.getInt("direction"), AudioManager.FLAG_SHOW_UI));
+    }
+
+    static void share(Context context, String text) {
+        Intent send =
+                new Intent(Intent.ACTION_SEND)
+                        .setType("text/plain")
+                        .putExtra(Intent.EXTRA_TEXT, text);
+        context.startActivity(
+                Intent.createChooser(send, null).addFlags(Intent.FLAG_ACTIVITY_NEW_TASK));
     }
 
     /** Null for a package that is not installed, or that Android hides from us. */

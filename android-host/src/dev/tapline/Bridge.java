@@ -29,22 +29,22 @@ final class Bridge {
     }
 
     /** A request whose only answer is that it was done. */
-    interface Order {
-        void carryOut(JSONObject args) throws Exception;
+    interface Command {
+        void run(JSONObject args) throws Exception;
     }
 
     private final Map<String, Query> handlers = new ConcurrentHashMap<>();
     private volatile long core;
 
-    void answer(String op, Query query) {
+    void onQuery(String op, Query query) {
         handlers.put(op, query);
     }
 
-    void obey(String op, Order order) {
+    void onCommand(String op, Command command) {
         answer(
                 op,
                 call -> {
-                    order.carryOut(call.args);
+                    command.run(call.args);
                     return null;
                 });
     }
@@ -92,7 +92,7 @@ final class Bridge {
                 lane.execute(
                         () -> {
                             if (wanted.remove(id)) {
-                                carryOut(from, id, request);
+                                handle(from, id, request);
                             }
                         });
             } catch (JSONException broken) {
@@ -106,7 +106,7 @@ final class Bridge {
         return Executors.newSingleThreadExecutor(work -> new Thread(work, "tapline-" + name));
     }
 
-    private void carryOut(long from, long id, JSONObject request) {
+    private void handle(long from, long id, JSONObject request) {
         Call call = new Call(request.optJSONObject("args"));
         JSONObject reply;
         try {

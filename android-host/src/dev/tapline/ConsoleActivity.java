@@ -9,7 +9,6 @@ import android.graphics.Color;
 import android.net.Uri;
 import android.os.Bundle;
 import android.view.View;
-import android.webkit.WebChromeClient;
 import android.webkit.WebSettings;
 import android.webkit.WebView;
 import android.widget.TextView;
@@ -20,6 +19,7 @@ import org.json.JSONObject;
 public final class ConsoleActivity extends Activity {
     private static final String PAGE = "page";
 
+    private final FilePicker filePicker = new FilePicker(this);
     private WebView web;
     private Runnable ifNoDialog;
 
@@ -41,8 +41,7 @@ public final class ConsoleActivity extends Activity {
         Sdk.api33().ifPresent(api -> api.onBack(this, this::back));
         web = findViewById(R.id.web);
         web.setBackgroundColor(Color.TRANSPARENT);
-        // Without one, the page's confirm() is answered with no, unseen.
-        web.setWebChromeClient(new WebChromeClient());
+        web.setWebChromeClient(filePicker);
         WebSettings settings = web.getSettings();
         settings.setJavaScriptEnabled(true);
         settings.setDomStorageEnabled(true);
@@ -111,6 +110,13 @@ public final class ConsoleActivity extends Activity {
         }
     }
 
+    @Override
+    protected void onActivityResult(int request, int result, Intent data) {
+        if (request == FilePicker.REQUEST) {
+            filePicker.finish(result == RESULT_OK && data != null ? data.getData() : null);
+        }
+    }
+
     void askFor(String[] permissions, Runnable otherwise) {
         ifNoDialog = otherwise;
         requestPermissions(permissions, 0);
@@ -120,9 +126,12 @@ public final class ConsoleActivity extends Activity {
     void show(JSONObject args) {
         boolean served = args.has("url");
         this.<TextView>findViewById(R.id.text).setText(args.optString("problem"));
+        View share = findViewById(R.id.share);
+        share.setVisibility(args.has("report") ? View.VISIBLE : View.GONE);
+        share.setOnClickListener(view -> Apps.share(this, args.optString("report")));
         web.setVisibility(served ? View.VISIBLE : View.GONE);
         if (served) {
-            ConsoleOnly client = new ConsoleOnly(this, Uri.parse(args.optString("url")));
+            ConsoleWebClient client = new ConsoleWebClient(this, Uri.parse(args.optString("url")));
             web.setWebViewClient(client);
             web.setDownloadListener(client);
             web.loadUrl(args.optString("url"));
@@ -133,7 +142,8 @@ public final class ConsoleActivity extends Activity {
     private void open(Intent intent) {
         Uri page = intent.getData();
         App.of(this)
-                .wakeCore("console_wanted", PAGE, page == null ? "" : page.getSchemeSpecificPart());
+                .startCoreAndReport(
+                        "console_wanted", PAGE, page == null ? "" : page.getSchemeSpecificPart());
     }
 
     private void back() {

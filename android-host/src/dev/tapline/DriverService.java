@@ -21,28 +21,27 @@ public final class DriverService extends AccessibilityService {
                     | AccessibilityEvent.TYPE_VIEW_TEXT_CHANGED
                     | AccessibilityEvent.TYPE_WINDOW_STATE_CHANGED;
 
-    private final Nodes nodes = new Nodes(this);
+    private final NodeAccess nodes = new NodeAccess(this);
     private final Overlay overlay = new Overlay(this);
     private volatile long touchedAt = SystemClock.elapsedRealtime();
 
     static void serve(App app) {
         Bridge bridge = app.bridge;
-        bridge.answer("tree", call -> app.requireDriver().nodes.read(call));
-        bridge.answer("node", call -> app.requireDriver().nodes.act(call.args));
-        bridge.obey("gesture", args -> Gestures.perform(app.requireDriver(), args));
-        bridge.answer(
+        bridge.onQuery("tree", call -> app.requireDriver().nodes.read(call));
+        bridge.onQuery("node", call -> app.requireDriver().nodes.act(call.args));
+        bridge.onCommand("gesture", args -> Gestures.perform(app.requireDriver(), args));
+        bridge.onQuery(
                 "global",
                 call -> app.requireDriver().performGlobalAction(call.args.getInt("action")));
-        bridge.answer(
+        bridge.onQuery("editor", call -> Sdk.require(Sdk.api33()).editor(app.requireDriver()));
+        bridge.onQuery(
                 "commit_text",
-                call ->
-                        Sdk.require(Sdk.api33())
-                                .commitText(app.requireDriver(), call.args.getString("text")));
-        bridge.answer("screenshot", call -> app.requireDriver().screenshot(call));
-        bridge.obey("button", args -> app.requireDriver().overlay.showButton(args));
-        bridge.obey("countdown", args -> app.requireDriver().overlay.showCountdown(args));
-        bridge.answer("step_aside", call -> app.requireDriver().overlay.stepAside(call.args));
-        bridge.obey("come_back", args -> app.requireDriver().overlay.comeBack());
+                call -> Sdk.require(Sdk.api33()).commitText(app.requireDriver(), call.args));
+        bridge.onQuery("screenshot", call -> app.requireDriver().screenshot(call));
+        bridge.onCommand("button", args -> app.requireDriver().overlay.showButton(args));
+        bridge.onCommand("countdown", args -> app.requireDriver().overlay.showCountdown(args));
+        bridge.onQuery("hide_button", call -> app.requireDriver().overlay.hideButton(call.args));
+        bridge.onCommand("restore_button", args -> app.requireDriver().overlay.restoreButton());
     }
 
     long idleMs() {
@@ -52,8 +51,9 @@ public final class DriverService extends AccessibilityService {
     @Override
     protected void onServiceConnected() {
         App.of(this).driver = this;
+        Exits.noteServiceOn(this, true);
         GatewayService.start(this);
-        App.of(this).wakeCore("facts_changed");
+        App.of(this).startCoreAndReport("facts_changed");
     }
 
     @Override
@@ -102,6 +102,7 @@ public final class DriverService extends AccessibilityService {
         App app = App.of(this);
         if (app.driver == this) {
             app.driver = null;
+            Exits.noteServiceOn(this, false);
             app.bridge.report("facts_changed");
         }
     }

@@ -41,8 +41,8 @@ final class Facts {
     }
 
     void serve(Bridge bridge) {
-        bridge.answer("facts", call -> read());
-        bridge.answer("size", call -> size(app, call.args.getInt("display")));
+        bridge.onQuery("facts", call -> read());
+        bridge.onQuery("size", call -> size(app, call.args.getInt("display")));
 
         IntentFilter changes = new IntentFilter(Intent.ACTION_SCREEN_ON);
         changes.addAction(Intent.ACTION_SCREEN_OFF);

@@ -33,19 +33,19 @@ public final class GatewayService extends Service {
 
     @Override
     public int onStartCommand(Intent intent, int flags, int startId) {
-        Notification notification = Notices.status(this);
+        Notification notification = Notifications.status(this);
         try {
             Optional<Api33> api33 = Sdk.api33();
             if (api33.isPresent()) {
-                api33.get().startForeground(this, Notices.STATUS_ID, notification);
+                api33.get().startForeground(this, Notifications.STATUS_ID, notification);
             } else {
-                startForeground(Notices.STATUS_ID, notification);
+                startForeground(Notifications.STATUS_ID, notification);
             }
             App.of(this).inForeground = true;
         } catch (IllegalStateException refused) {
             Log.w(App.TAG, "Android refused the foreground", refused);
         }
-        App.of(this).wakeCore("service_started");
+        App.of(this).startCoreAndReport("service_started");
         return START_STICKY;
     }
 

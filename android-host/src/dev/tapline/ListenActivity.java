@@ -34,14 +34,14 @@ public final class ListenActivity extends Activity {
     }
 
     static void serve(App app) {
-        app.bridge.obey(
+        app.bridge.onCommand(
                 "listening",
                 args -> {
                     if (app.listening != null) {
                         app.listening.show(args);
                     }
                 });
-        app.bridge.obey(
+        app.bridge.onCommand(
                 "listened",
                 args -> {
                     if (app.listening != null) {
@@ -64,7 +64,7 @@ public final class ListenActivity extends Activity {
         findViewById(R.id.frame).setOnClickListener(outside -> finish());
         findViewById(R.id.card).setOnClickListener(card -> report("done"));
         GatewayService.start(this);
-        asking = !Ears.isAllowed(this);
+        asking = !Microphone.isAllowed(this);
         if (asking) {
             requestPermissions(new String[] {Manifest.permission.RECORD_AUDIO}, 0);
         }
@@ -96,7 +96,7 @@ public final class ListenActivity extends Activity {
     }
 
     private void report(String state) {
-        App.of(this).wakeCore("listen", "card", state);
+        App.of(this).startCoreAndReport("listen", "card", state);
     }
 
     private void show(JSONObject news) {

@@ -28,7 +28,7 @@ public final class Listener extends NotificationListenerService {
     }
 
     static void serve(App app) {
-        app.bridge.answer(
+        app.bridge.onQuery(
                 "notifications",
                 call -> {
                     JSONArray all = new JSONArray();
@@ -37,7 +37,8 @@ public final class Listener extends NotificationListenerService {
                     }
                     return all;
                 });
-        app.bridge.obey("reply", args -> reply(app, args.optString("key"), args.optString("text")));
+        app.bridge.onCommand(
+                "reply", args -> reply(app, args.optString("key"), args.optString("text")));
     }
 
     @Override

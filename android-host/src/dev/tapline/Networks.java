@@ -37,9 +37,9 @@ final class Networks extends NetworkCallback {
                         .addTransportType(NetworkCapabilities.TRANSPORT_WIFI)
                         .build(),
                 this);
-        bridge.obey("report_wifi", args -> report());
-        bridge.answer("mobile_data", call -> holdMobile(call.args));
-        bridge.obey(
+        bridge.onCommand("report_wifi", args -> report());
+        bridge.onQuery("mobile_data", call -> holdMobile(call.args));
+        bridge.onCommand(
                 "mobile_data_done",
                 args -> {
                     NetworkCallback request = held.remove(args.getLong("id"));

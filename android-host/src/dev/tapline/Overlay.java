@@ -65,7 +65,7 @@ final class Overlay {
     }
 
     /** Lets a touch at a point through or, with no point, hides. False if there was no need. */
-    boolean stepAside(JSONObject args) throws JSONException {
+    boolean hideButton(JSONObject args) throws JSONException {
         JSONObject at = args.optJSONObject("at");
         if (button == null
                 || at != null && !area(button.view).contains(at.getInt("x"), at.getInt("y"))) {
@@ -77,7 +77,7 @@ final class Overlay {
         return true;
     }
 
-    void comeBack() {
+    void restoreButton() {
         if ((buttonPlace.flags & LayoutParams.FLAG_NOT_TOUCHABLE) != 0) {
             buttonPlace.flags &= ~LayoutParams.FLAG_NOT_TOUCHABLE;
             buttonPlace.alpha = 1;
@@ -100,7 +100,7 @@ final class Overlay {
     void remove() {
         removeButton();
         removeCountdown();
-        comeBack();
+        restoreButton();
     }
 
     private void removeButton() {

@@ -11,7 +11,12 @@ import android.os.SystemClock;
 final class Power {
     private static final long BRIEFLY_MS = 2000;
 
+    /** A core that must first start takes this long at most to see an alarm. */
+    static final long ALARM_LIMIT_MS = 10_000;
+
     private final App app;
+    private final WakeLock alarm;
+    private final WakeLock afterAlarm;
     private final WakeLock cpu;
     private final WakeLock screen;
 
@@ -19,24 +24,36 @@ final class Power {
     @SuppressWarnings("deprecation")
     Power(App app) {
         this.app = app;
+        alarm = newLock(app, PowerManager.PARTIAL_WAKE_LOCK, "alarm");
+        afterAlarm = newLock(app, PowerManager.PARTIAL_WAKE_LOCK, "after_alarm");
         cpu = newLock(app, PowerManager.PARTIAL_WAKE_LOCK, "cpu");
         screen = newLock(app, PowerManager.SCREEN_BRIGHT_WAKE_LOCK, "screen");
     }
 
-    /** Long enough for the core to see what is due, and to ask for a lock of its own. */
-    static void holdBriefly(Context context) {
-        newLock(context, PowerManager.PARTIAL_WAKE_LOCK, "alarm").acquire(BRIEFLY_MS);
+    /** Long enough for the core to take an order, and to ask for a lock of its own. */
+    void holdForButton() {
+        newLock(app, PowerManager.PARTIAL_WAKE_LOCK, "button").acquire(BRIEFLY_MS);
+    }
+
+    void holdUntilAlarmIsHandled() {
+        alarm.acquire(ALARM_LIMIT_MS);
     }
 
     void serve(Bridge bridge) {
-        bridge.obey(
+        bridge.onCommand(
                 "power",
                 args -> {
                     setAlarm(args.getLong("alarm_ms"));
                     hold(screen, args.getLong("screen_ms"));
                     hold(cpu, args.getLong("cpu_ms"));
                 });
-        bridge.obey("wake", args -> wake());
+        bridge.onCommand(
+                "alarm_handled",
+                args -> {
+                    hold(afterAlarm, args.getLong("release_after_ms"));
+                    hold(alarm, 0);
+                });
+        bridge.onCommand("wake", args -> wake());
     }
 
     /**

@@ -27,15 +27,17 @@ public final class Receiver extends BroadcastReceiver {
 
     @Override
     public void onReceive(Context context, Intent intent) {
-        Power.holdBriefly(context);
+        App app = App.of(context);
         GatewayService.start(context);
         if (BUTTON.equals(intent.getAction())) {
+            app.power.holdForButton();
             Uri button = intent.getData();
             context.getSystemService(NotificationManager.class)
-                    .cancel(button.getFragment(), Notices.NOTICE_ID);
-            App.of(context).wakeCore("order", "text", button.getSchemeSpecificPart());
+                    .cancel(button.getFragment(), Notifications.NOTICE_ID);
+            app.startCoreAndReport("order", "text", button.getSchemeSpecificPart());
         } else {
-            App.of(context).wakeCore("alarm");
+            app.power.holdUntilAlarmIsHandled();
+            app.startCoreAndReport("alarm");
         }
     }
 }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.BiConsumer;
 
 /** One utterance through one of Android's recognisers. */
-final class Recognition implements Ears.Session, RecognitionListener {
+final class Recognition implements Microphone.Session, RecognitionListener {
     private final SpeechRecognizer recogniser;
     private final BiConsumer<String, Object> report;
 

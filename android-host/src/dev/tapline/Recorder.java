@@ -9,7 +9,7 @@ import android.util.Base64;
 import java.util.function.BiConsumer;
 
 /** Samples for the core's detector, a tenth of a second at a time. */
-final class Recorder implements Ears.Session {
+final class Recorder implements Microphone.Session {
     private static final int RATE = 16000;
     private static final int BYTES_A_SECOND = 2 * RATE;
 

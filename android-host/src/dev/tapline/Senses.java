@@ -42,7 +42,7 @@ final class Senses {
     }
 
     void serve(Bridge bridge) {
-        bridge.answer("senses", call -> read(call.args.getJSONObject("sensors")));
+        bridge.onQuery("senses", call -> read(call.args.getJSONObject("sensors")));
         app.registerReceiver(
                 new BroadcastReceiver() {
                     @Override

@@ -53,7 +53,7 @@ final class ShizukuShell implements ServiceConnection {
     }
 
     void serve(Bridge bridge) {
-        bridge.answer("shell", this::run);
+        bridge.onQuery("shell", this::run);
     }
 
     @Override

@@ -29,7 +29,7 @@ final class Sms {
     }
 
     void serve(Bridge bridge) {
-        bridge.answer(
+        bridge.onQuery(
                 "send_sms",
                 call ->
                         send(

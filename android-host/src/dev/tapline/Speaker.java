@@ -22,19 +22,19 @@ final class Speaker extends UtteranceProgressListener {
     }
 
     void serve(Bridge bridge) {
-        bridge.obey("say", this::say);
-        bridge.obey(
-                "hush",
+        bridge.onCommand("say", this::say);
+        bridge.onCommand(
+                "stop_speaking",
                 args -> {
                     if (current != null
                             && (!args.has("id") || args.getLong("id") == current.getLong("id"))) {
-                        hush();
+                        stopSpeaking();
                     }
                 });
     }
 
     private void say(JSONObject next) {
-        hush();
+        stopSpeaking();
         current = next;
         if (engine == null) {
             // A failure is reported before the constructor has returned.
@@ -69,7 +69,7 @@ final class Speaker extends UtteranceProgressListener {
     }
 
     private void giveUp() {
-        hush();
+        stopSpeaking();
         if (engine != null) {
             engine.shutdown();
         }
@@ -77,7 +77,7 @@ final class Speaker extends UtteranceProgressListener {
         ready = false;
     }
 
-    private void hush() {
+    private void stopSpeaking() {
         if (current != null) {
             if (ready) {
                 engine.stop();

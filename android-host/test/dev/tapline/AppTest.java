@@ -7,12 +7,11 @@ import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertTrue;
 import static org.robolectric.Shadows.shadowOf;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import android.app.AlarmManager;
 import android.content.Intent;
 import android.net.Uri;
 import android.os.PowerManager;
+import android.os.SystemClock;
 import android.provider.Settings;
 import android.webkit.WebResourceRequest;
 import android.webkit.WebView;
@@ -23,21 +22,18 @@ import org.junit.Test;
 import org.robolectric.Robolectric;
 import org.robolectric.shadows.ShadowLog;
 import org.robolectric.shadows.ShadowPowerManager;
+import org.robolectric.util.ReflectionHelpers;
 
 import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
-import java.net.HttpURLConnection;
-import java.net.URI;
 import java.nio.file.Files;
 import java.time.Instant;
-import java.util.concurrent.CompletableFuture;
 
 /** The app, and the gateway's life on the phone. */
 public class AppTest extends Rig {
-    private ConsoleActivity activity;
     private WebView web;
-    private String session = "";
+    private Console console;
 
     @Test
     public void theAppOpensSignedInOnWhatIsLeftToAllow() throws IOException {
@@ -45,12 +41,9 @@ public class AppTest extends Rig {
         disconnect();
         Uri link = open();
         assertEquals("device", link.getFragment());
-        String signIn = link.toString().replace("/signin", "/api/signin");
-        session = fetch(signIn, "{}").split("\"")[3];
-
-        String device = "http://" + link.getAuthority() + "/api/device";
+        String device = "/api/device";
         assertTrue(
-                fetch(device, null)
+                console.get(device)
                         .contains("\"granted\":[\"notifications\"],\"connected\":false"));
         shadowOf(app.getSystemService(PowerManager.class))
                 .setIgnoringBatteryOptimizations("dev.tapline", true);
@@ -59,11 +52,11 @@ public class AppTest extends Rig {
                 Settings.Secure.ENABLED_ACCESSIBILITY_SERVICES,
                 "dev.tapline/.DriverService");
         assertTrue(
-                fetch(device, null)
+                console.get(device)
                         .contains(
                                 "[\"accessibility\",\"battery\",\"notifications\"],\"connected\":false"));
 
-        fetch(device, "{\"grant\": \"battery\"}");
+        console.post(device, "{\"grant\": \"battery\"}");
         assertEquals(
                 Settings.ACTION_REQUEST_IGNORE_BATTERY_OPTIMIZATIONS,
                 shadowOf(app).getNextStartedActivity().getAction());
@@ -92,7 +85,7 @@ public class AppTest extends Rig {
     @Test
     public void aFailedStartIsExplainedInTheApp() throws IOException {
         Files.writeString(config().toPath(), "[android]\ncontrol = \"magic\"");
-        activity = Robolectric.buildActivity(ConsoleActivity.class).setup().get();
+        ConsoleActivity activity = Robolectric.buildActivity(ConsoleActivity.class).setup().get();
         until(
                 "the app says why",
                 () ->
@@ -102,6 +95,13 @@ public class AppTest extends Rig {
                                 .contains("line 2"));
         until("the core has quit", () -> !app.bridge.isRunning());
         assertNotNull(notification("start"));
+        activity.findViewById(R.id.share).performClick();
+        String report = Console.sharedText(app);
+        assertTrue(
+                report,
+                report.contains("failed start")
+                        && report.contains("line 2")
+                        && !report.contains("magic"));
         until("the processor may sleep", () -> !ShadowPowerManager.getLatestWakeLock().isHeld());
     }
 
@@ -117,6 +117,17 @@ public class AppTest extends Rig {
         startGateway();
         until("the owner is asked for the keys", () -> notification("keys") != null);
         open();
+    }
+
+    @Test
+    public void anAlarmHoldsTheProcessorOnlyUntilTheCoreHasSeenIt() throws IOException {
+        start();
+        PowerManager.WakeLock lock = ReflectionHelpers.getField(app.power, "alarm");
+        new Receiver().onReceive(app, new Intent());
+        assertTrue(lock.isHeld());
+        long rang = SystemClock.elapsedRealtime();
+        until("the core lets go", () -> !lock.isHeld());
+        assertTrue("it only ran out", SystemClock.elapsedRealtime() - rang < Power.ALARM_LIMIT_MS);
     }
 
     @Test
@@ -145,35 +156,9 @@ public class AppTest extends Rig {
     }
 
     private Uri open() {
-        activity = Robolectric.buildActivity(ConsoleActivity.class).setup().get();
-        web = activity.findViewById(R.id.web);
-        until("the console is loaded", () -> shadowOf(web).getLastLoadedUrl() != null);
-        return Uri.parse(shadowOf(web).getLastLoadedUrl());
-    }
-
-    /** As the page would, while the main thread goes on. */
-    private String fetch(String url, String json) {
-        CompletableFuture<String> body =
-                CompletableFuture.supplyAsync(
-                        () -> {
-                            try {
-                                HttpURLConnection http =
-                                        (HttpURLConnection)
-                                                URI.create(url).toURL().openConnection();
-                                http.setInstanceFollowRedirects(false);
-                                http.setRequestProperty("Authorization", "Session " + session);
-                                if (json != null) {
-                                    http.setRequestProperty("Content-Type", "application/json");
-                                    http.setDoOutput(true);
-                                    http.getOutputStream().write(json.getBytes(UTF_8));
-                                }
-                                return new String(http.getInputStream().readAllBytes(), UTF_8);
-                            } catch (IOException failure) {
-                                throw new AssertionError(failure);
-                            }
-                        });
-        until("the console answers", body::isDone);
-        return body.join();
+        console = new Console(this);
+        web = console.web;
+        return console.link;
     }
 
     private static WebResourceRequest request(String url) {

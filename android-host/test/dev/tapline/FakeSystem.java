@@ -6,7 +6,11 @@ import android.accessibilityservice.AccessibilityService;
 import android.accessibilityservice.AccessibilityService.GestureResultCallback;
 import android.accessibilityservice.GestureDescription;
 import android.accessibilityservice.GestureDescription.StrokeDescription;
+import android.graphics.Bitmap;
+import android.graphics.Color;
+import android.graphics.ColorSpace;
 import android.graphics.Rect;
+import android.hardware.HardwareBuffer;
 import android.os.Environment;
 import android.os.Handler;
 import android.os.Looper;
@@ -15,10 +19,14 @@ import android.view.accessibility.AccessibilityWindowInfo;
 
 import org.robolectric.annotation.Implementation;
 import org.robolectric.annotation.Implements;
+import org.robolectric.annotation.RealObject;
 import org.robolectric.shadow.api.Shadow;
+import org.robolectric.shadows.ShadowAccessibilityNodeInfo;
 import org.robolectric.shadows.ShadowAccessibilityService;
 import org.robolectric.shadows.ShadowAccessibilityWindowInfo;
 import org.robolectric.shadows.ShadowEnvironment;
+import org.robolectric.shadows.ShadowNativeBitmap;
+import org.robolectric.util.ReflectionHelpers.ClassParameter;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -48,6 +56,7 @@ public final class FakeSystem extends ShadowAccessibilityService {
         AccessibilityWindowInfo window = AccessibilityWindowInfo.obtain();
         shadowOf(window).setType(type);
         shadowOf(window).setTitle(title);
+        shadowOf(window).setFocused(type == AccessibilityWindowInfo.TYPE_APPLICATION);
         shadowOf(window).setBoundsInScreen(bounds);
         Shadow.<Window>extract(window).root = root;
         return window;
@@ -107,6 +116,56 @@ public final class FakeSystem extends ShadowAccessibilityService {
         @Override
         protected AccessibilityNodeInfo getRoot() {
             return root;
+        }
+
+        @Implementation(minSdk = 33)
+        protected AccessibilityNodeInfo getRoot(int prefetch) {
+            Node.requireSteadyPrefetch(prefetch);
+            return root;
+        }
+    }
+
+    /** Robolectric's hand-made nodes lack the call that Android 13 added. */
+    @Implements(AccessibilityNodeInfo.class)
+    public static final class Node extends ShadowAccessibilityNodeInfo {
+        @RealObject private AccessibilityNodeInfo real;
+
+        /** On a phone, any other walk costs one call into the app for each node. */
+        static void requireSteadyPrefetch(int flags) {
+            if ((flags & AccessibilityNodeInfo.FLAG_PREFETCH_UNINTERRUPTIBLE) == 0) {
+                throw new IllegalArgumentException("this prefetch would be interrupted");
+            }
+        }
+
+        @Implementation(minSdk = 33)
+        protected AccessibilityNodeInfo getChild(int index, int prefetch) {
+            requireSteadyPrefetch(prefetch);
+            if (!Boolean.getBoolean("robolectric.useRealAni")) {
+                return super.getChild(index);
+            }
+            // The direct connection to real widgets ignores the flags, and answers as if none were
+            // set.
+            return Shadow.directlyOn(
+                    real,
+                    AccessibilityNodeInfo.class,
+                    "getChild",
+                    ClassParameter.from(int.class, index),
+                    ClassParameter.from(int.class, 0));
+        }
+    }
+
+    /** Robolectric's screenshots are one pixel, in a buffer that cannot be read. */
+    @Implements(value = Bitmap.class, isInAndroidSdk = false, callNativeMethodsByDefault = true)
+    public static class Display extends ShadowNativeBitmap {
+        /** Android then draws the app black, the status bar as usual, and reports success. */
+        static volatile boolean secure;
+
+        @Implementation
+        protected static Bitmap wrapHardwareBuffer(HardwareBuffer buffer, ColorSpace colors) {
+            Bitmap picture = Bitmap.createBitmap(1080, 2400, Bitmap.Config.ARGB_8888);
+            picture.eraseColor(secure ? Color.BLACK : Color.WHITE);
+            picture.setPixel(100, 40, Color.WHITE);
+            return picture;
         }
     }
 

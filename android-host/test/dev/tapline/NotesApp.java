@@ -21,7 +21,7 @@ final class NotesApp {
     final AccessibilityNodeInfo save = node("Button", "Keep 📌", SAVE);
     final AccessibilityNodeInfo title =
             node("TextView", "Notes \0 half \ud83d pair", new Rect(100, 700, 980, 800));
-    private final AccessibilityNodeInfo root = node("FrameLayout", "", SCREEN);
+    final AccessibilityNodeInfo root = node("FrameLayout", "", SCREEN);
 
     NotesApp(FakeSystem system) {
         field.setEditable(true);
@@ -54,7 +54,7 @@ final class NotesApp {
 
     /** The constructor came with Android 11. */
     @SuppressWarnings("deprecation")
-    private static AccessibilityNodeInfo node(String kind, String text, Rect bounds) {
+    static AccessibilityNodeInfo node(String kind, String text, Rect bounds) {
         AccessibilityNodeInfo node = AccessibilityNodeInfo.obtain();
         node.setPackageName("com.example.notes");
         node.setClassName("android.widget." + kind);

@@ -6,6 +6,9 @@ import static org.robolectric.Shadows.shadowOf;
 import android.app.KeyguardManager;
 import android.app.Notification;
 import android.app.NotificationManager;
+import android.content.ComponentName;
+import android.content.Intent;
+import android.content.IntentFilter;
 import android.content.pm.PackageManager;
 import android.os.Looper;
 import android.view.View;
@@ -38,6 +41,7 @@ import java.util.function.BooleanSupplier;
         shadows = {
             FakeSystem.class,
             FakeSystem.Window.class,
+            FakeSystem.Node.class,
             FakeSystem.Storage.class,
             FakeRadio.class
         },
@@ -60,6 +64,7 @@ public abstract class Rig {
         System.setProperty("robolectric.useRealAni", "false");
         FakeKeystore.install();
         FakeSystem.Storage.allowed = false;
+        FakeSystem.Display.secure = false;
         app = (App) RuntimeEnvironment.getApplication();
         shadowOf(app.getPackageManager())
                 .setSystemFeature(PackageManager.FEATURE_TOUCHSCREEN, true);
@@ -124,19 +129,26 @@ public abstract class Rig {
         binding.destroy();
     }
 
+    /** Adds an app to the launcher. */
+    ComponentName install(String name) {
+        ComponentName launcher = new ComponentName(name, "Main");
+        IntentFilter filter = new IntentFilter(Intent.ACTION_MAIN);
+        filter.addCategory(Intent.CATEGORY_LAUNCHER);
+        shadowOf(app.getPackageManager()).addActivityIfNotPresent(launcher);
+        shadowOf(app.getPackageManager()).addIntentFilterForActivity(launcher, filter);
+        return launcher;
+    }
+
     void lockWithPin(boolean locked) {
         KeyguardManager keyguard = app.getSystemService(KeyguardManager.class);
         shadowOf(keyguard).setKeyguardLocked(locked);
         shadowOf(keyguard).setIsDeviceLocked(locked);
         app.sendBroadcast(
-                new android.content.Intent(
-                        locked
-                                ? android.content.Intent.ACTION_SCREEN_OFF
-                                : android.content.Intent.ACTION_USER_PRESENT));
+                new Intent(locked ? Intent.ACTION_SCREEN_OFF : Intent.ACTION_USER_PRESENT));
     }
 
     Notification notification(String tag) {
-        int id = tag == null ? Notices.STATUS_ID : Notices.NOTICE_ID;
+        int id = tag == null ? Notifications.STATUS_ID : Notifications.NOTICE_ID;
         return shadowOf(app.getSystemService(NotificationManager.class)).getNotification(tag, id);
     }
 

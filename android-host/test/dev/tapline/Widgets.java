@@ -107,7 +107,7 @@ final class Widgets {
         List<AccessibilityWindowInfo> windows = new ArrayList<>();
         for (View view : stack()) {
             AccessibilityNodeInfo root = view.createAccessibilityNodeInfo();
-            if (!isOverlay(view) && view.findViewById(R.id.web) == null) {
+            if (!isOverlay(view) && view.findViewById(R.id.frame) == null) {
                 root.setPackageName(PACKAGE);
             }
             int type =

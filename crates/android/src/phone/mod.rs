@@ -1,14 +1,19 @@
 //! The phone that Tapline itself runs on.
 
+mod driver;
 mod files;
-mod hands;
-mod manners;
-mod own;
+mod gestures;
+mod own_windows;
 mod senses;
 mod service;
+mod sharing;
 mod shizuku;
-mod strokes;
 mod tree;
+mod typing;
+
+pub(crate) use driver::Driver;
+pub(crate) use service::OwnWindows;
+pub(crate) use shizuku::Shizuku;
 
 use crate::{
     AndroidHost, Bridge, Op, Power, Setup,
@@ -16,9 +21,8 @@ use crate::{
 };
 use async_trait::async_trait;
 use bytes::Bytes;
-use hands::Hands;
-use manners::Manners;
 use serde_json::json;
+use sharing::PhoneSharing;
 use std::{path::Path, sync::Arc};
 use tapline_base::Words;
 use tapline_phone::{
@@ -34,8 +38,8 @@ const APP_VERSION: Op = Op::new("app_version", "apps");
 
 pub struct AndroidPhone {
     setup: Setup,
-    hands: Arc<Hands>,
-    manners: Manners,
+    driver: Arc<Driver>,
+    sharing: PhoneSharing,
     senses: senses::Senses,
 }
 
@@ -47,14 +51,18 @@ impl AndroidPhone {
         setup: &Setup,
         settings: watch::Receiver<AndroidSettings>,
     ) -> Self {
-        let hands = Arc::new(Hands::new(bridge, setup, settings));
-        let manners = Manners::new(hands.clone(), host.clone(), power.clone(), setup.package.clone());
-        Self { setup: setup.clone(), hands, manners, senses: senses::Senses::new(bridge, &setup.package) }
+        let driver = Arc::new(Driver::new(bridge, setup, settings));
+        let sharing = PhoneSharing::new(driver.clone(), host.clone(), power.clone(), setup.package.clone());
+        Self { setup: setup.clone(), driver, sharing, senses: senses::Senses::new(bridge, &setup.package) }
+    }
+
+    pub(crate) fn driver(&self) -> &Driver {
+        &self.driver
     }
 
     /// Without the permission, Android shows only our own files, as if there were no others.
     async fn check_files_allowed(&self) -> Result<(), PhoneError> {
-        let allowed = grants::granted(&self.hands.bridge).await?.contains(&Grant::Files);
+        let allowed = grants::granted(&self.driver.bridge).await?.contains(&Grant::Files);
         if allowed { Ok(()) } else { Err(files::not_allowed()) }
     }
 
@@ -71,17 +79,18 @@ impl AndroidPhone {
 #[async_trait]
 impl Phone for AndroidPhone {
     async fn device(&self) -> Result<Device, PhoneError> {
-        let (Setup { maker, model, android, sdk, touch, tv, .. }, bridge) = (&self.setup, &self.hands.bridge);
-        let facts = self.hands.facts.now().await?;
-        if !facts.accessibility && !self.hands.uses_shizuku() {
-            return Err(crate::Fault::ServiceOff.into());
+        let Setup { maker, model, android, sdk, touch, tv, .. } = &self.setup;
+        let bridge = &self.driver.bridge;
+        let facts = self.driver.facts.now().await?;
+        if !facts.accessibility && !self.driver.uses_shizuku() {
+            return Err(crate::HostError::ServiceOff.into());
         }
-        let display = self.hands.settings.borrow().display;
+        let display = self.driver.settings.borrow().display;
         let screenshots = *sdk >= 30 || grants::granted(bridge).await?.contains(&Grant::Shizuku);
         let abilities = [
             (Ability::Touch, *touch),
             (Ability::Screenshot, screenshots),
-            (Ability::Clipboard, !self.hands.uses_shizuku()),
+            (Ability::Clipboard, facts.accessibility),
             (Ability::Remote, *tv),
             (Ability::Files, true),
             (Ability::Notifications, !*tv),
@@ -94,17 +103,18 @@ impl Phone for AndroidPhone {
             size: bridge.ask(SIZE, json!({"display": display})).await?,
             locale: facts.locale,
             abilities: abilities.into_iter().filter_map(|(ability, has)| has.then_some(ability)).collect(),
+            hides_protected_buttons: *sdk >= 34 && facts.accessibility,
         })
     }
 
     async fn tree(&self) -> Result<Tree, PhoneError> {
-        let mut tree = self.hands.tree().await?;
-        own::mark(&mut tree, &self.setup.package);
+        let mut tree = self.driver.tree(OwnWindows::Skip).await?;
+        own_windows::mark(&mut tree, &self.setup.package);
         Ok(tree)
     }
 
     async fn screenshot(&self) -> Result<Picture, PhoneError> {
-        self.hands.screenshot().await
+        self.driver.screenshot().await
     }
 
     async fn act(&self, action: &Action) -> Result<(), PhoneError> {
@@ -114,12 +124,12 @@ impl Phone for AndroidPhone {
         if !harmless && self.is_locked().await {
             return Err(PhoneError::Locked);
         }
-        self.manners.note(action);
-        self.hands.act(action).await
+        self.sharing.note(action);
+        self.driver.act(action).await
     }
 
     async fn apps(&self) -> Result<Vec<App>, PhoneError> {
-        let mut apps: Vec<App> = self.hands.bridge.ask(APPS, json!({})).await?;
+        let mut apps: Vec<App> = self.driver.bridge.ask(APPS, json!({})).await?;
         apps.retain(|app| app.package != self.setup.package);
         apps.sort_by(|a, b| a.package.cmp(&b.package));
         apps.dedup_by(|a, b| a.package == b.package);
@@ -127,23 +137,23 @@ impl Phone for AndroidPhone {
     }
 
     async fn app_version(&self, package: &str) -> Option<String> {
-        self.hands.bridge.ask(APP_VERSION, json!({"package": package})).await.ok()?
+        self.driver.bridge.ask(APP_VERSION, json!({"package": package})).await.ok()?
     }
 
     fn changes(&self) -> Option<watch::Receiver<()>> {
-        self.hands.changes()
+        self.driver.changes()
     }
 
     async fn admit(&self, visit: &Visit) -> Result<Stay, PhoneError> {
-        self.manners.admit(visit).await
+        self.sharing.admit(visit).await
     }
 
     async fn is_locked(&self) -> bool {
-        self.hands.facts.now().await.is_ok_and(|facts| facts.pin)
+        self.driver.facts.now().await.is_ok_and(|facts| facts.pin)
     }
 
     async fn wake(&self) -> Result<(), PhoneError> {
-        self.hands.wake().await
+        self.driver.wake().await
     }
 
     async fn list_files(&self, folder: &str) -> Result<Vec<FileEntry>, PhoneError> {

@@ -1,6 +1,6 @@
 //! Notifications, SMS and senses, through the host.
 
-use crate::{Bridge, Fault, Op};
+use crate::{Bridge, HostError, Op};
 use serde::Deserialize;
 use serde_json::json;
 use std::time::Duration;
@@ -64,7 +64,8 @@ impl Senses {
             battery: Option<Battery>,
         }
         let signals = broadcast::Sender::new(SIGNAL_BACKLOG);
-        let (sender, own) = (signals.clone(), own_package.to_owned());
+        let sender = signals.clone();
+        let own = own_package.to_owned();
         bridge.on("notified", move |Notified { posted }| {
             tidied(posted, &own).into_iter().for_each(|one| drop(sender.send(Signal::Notification(one))));
         });
@@ -81,7 +82,7 @@ impl Senses {
 
     pub async fn reply(&self, key: &str, text: &str) -> Result<(), PhoneError> {
         match self.bridge.ask(REPLY, json!({"key": key, "text": text})).await {
-            Err(Fault::Stale) => Err(PhoneError::notification_gone()),
+            Err(HostError::Stale) => Err(PhoneError::notification_gone()),
             replied => Ok(replied?),
         }
     }
@@ -98,7 +99,7 @@ impl Senses {
         );
         let args = json!({"number": number, "text": text, "wait_ms": SMS_WAIT.as_millis() as u64});
         let Sent { parts, results } = match self.bridge.ask(SEND_SMS, args).await {
-            Err(Fault::Late) => return Err(PhoneError::Failed(unknown)),
+            Err(HostError::Late) => return Err(PhoneError::Failed(unknown)),
             sent => sent?,
         };
         let went = results.iter().filter(|code| **code == PART_SENT).count();

@@ -1,10 +1,11 @@
 //! Reading and acting through the accessibility service.
 
 use super::{
-    strokes,
+    gestures,
     tree::{MAX_DEPTH, Packed},
+    typing::InputFocus,
 };
-use crate::{Bridge, Fault, Op};
+use crate::{Bridge, HostError, Op};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::{
@@ -24,7 +25,6 @@ const GLOBAL: Op = Op::new("global", "act");
 const VOLUME: Op = Op::new("volume", "act");
 const LAUNCH: Op = Op::new("launch", "act");
 const OPEN_URL: Op = Op::new("open_url", "act");
-const COMMIT_TEXT: Op = Op::new("commit_text", "act");
 pub(super) const CLIPBOARD: Op = Op::new("clipboard", "act");
 
 /// A walk that reaches one of these is reported as truncated.
@@ -37,23 +37,31 @@ const MAX_CHARS: u32 = 20_000;
 const LONGEST_SIDE: u32 = 1920;
 
 pub(super) struct Service {
-    bridge: Bridge,
-    sdk: u32,
+    pub bridge: Bridge,
+    pub sdk: u32,
     settings: watch::Receiver<AndroidSettings>,
     generation: AtomicU64,
     bars: watch::Sender<Vec<i32>>,
+    input_focus: watch::Sender<InputFocus>,
     pub changes: watch::Receiver<()>,
     /// When Android will allow the next screenshot.
     next_screenshot: Mutex<Duration>,
 }
 
+/// Tapline's own windows hold keys and approvals. Only the self-test reads them, for its test screen.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum OwnWindows {
+    Skip,
+    Read,
+}
+
 /// How a node stands after an action.
 #[derive(Deserialize)]
-struct Acted {
-    done: bool,
-    text: String,
-    password: bool,
-    focused: bool,
+pub(super) struct NodeState {
+    pub done: bool,
+    pub text: String,
+    pub password: bool,
+    pub focused: bool,
 }
 
 impl Service {
@@ -70,32 +78,48 @@ impl Service {
                 changed.send_replace(());
             }
         });
-        let (generation, next_screenshot) = Default::default();
-        Self { bridge: bridge.clone(), sdk, settings, generation, bars, changes, next_screenshot }
+        Self {
+            bridge: bridge.clone(),
+            sdk,
+            settings,
+            generation: AtomicU64::default(),
+            bars,
+            input_focus: watch::Sender::default(),
+            changes,
+            next_screenshot: Mutex::default(),
+        }
     }
 
-    pub async fn tree(&self) -> Result<Tree, Fault> {
-        let (generation, display) = (self.generation.fetch_add(1, Ordering::Relaxed) + 1, self.display());
+    pub async fn tree(&self, own_windows: OwnWindows) -> Result<Tree, HostError> {
+        let generation = self.generation.fetch_add(1, Ordering::Relaxed) + 1;
+        let display = self.display();
         let args = json!({
-            "generation": generation, "display": display,
+            "generation": generation, "display": display, "read_own": own_windows == OwnWindows::Read,
             "max_nodes": MAX_NODES, "max_depth": MAX_DEPTH,
             "max_bytes": MAX_BYTES, "max_chars": MAX_CHARS, "max_ms": MAX_WALK_MS,
         });
         let (packed, bytes) = self.bridge.ask_for_bytes::<Packed>(TREE, args).await?;
         self.bars.send_replace(packed.bars());
-        packed.unpack(&bytes, generation, display).ok_or_else(|| Fault::Threw("a broken tree".into()))
+        let tree = packed.unpack(&bytes, generation, display);
+        let tree = tree.ok_or_else(|| HostError::Threw("a broken tree".into()))?;
+        self.input_focus.send_replace(InputFocus::of(&tree));
+        Ok(tree)
     }
 
-    pub async fn screenshot(&self) -> Result<Picture, Fault> {
+    pub fn input_focus(&self) -> InputFocus {
+        self.input_focus.borrow().clone()
+    }
+
+    pub async fn screenshot(&self) -> Result<Picture, HostError> {
         let mut allowed = self.next_screenshot.lock().await;
         match self.screenshot_when(&mut allowed).await {
-            Err(Fault::TooSoon) => self.screenshot_when(&mut allowed).await,
+            Err(HostError::TooSoon) => self.screenshot_when(&mut allowed).await,
             outcome => outcome,
         }
     }
 
     /// Android refuses one within 1000 ms of the last on version 11, and 333 ms on later ones.
-    async fn screenshot_when(&self, allowed: &mut Duration) -> Result<Picture, Fault> {
+    async fn screenshot_when(&self, allowed: &mut Duration) -> Result<Picture, HostError> {
         let clock = self.bridge.clock();
         clock.sleep_until(*allowed).await;
         let args = json!({"display": self.display(), "longest": LONGEST_SIDE});
@@ -105,14 +129,14 @@ impl Service {
     }
 
     /// False if Android or the app turned the action down; [`refused`] has the words for that.
-    pub async fn act(&self, action: &Action) -> Result<bool, Fault> {
+    pub async fn act(&self, action: &Action) -> Result<bool, HostError> {
         let display = self.display();
         let done = |()| true;
         let on = |node, action| self.node(Some(node), json!({"action": action}));
         match action {
             Action::Tap { .. } | Action::LongPress { .. } | Action::Swipe { .. } => {
-                let strokes = strokes::of(action);
-                let op = GESTURE.longer_by(strokes::longest_time(&strokes));
+                let strokes = gestures::strokes(action);
+                let op = GESTURE.longer_by(gestures::longest_time(&strokes));
                 self.bridge.ask(op, json!({"display": display, "strokes": strokes})).await.map(done)
             }
             Action::Click(node) => Ok(on(node, "click").await?.done),
@@ -123,7 +147,7 @@ impl Service {
             Action::Paste(node) => Ok(!on(node, "focus").await?.password && on(node, "paste").await?.done),
             Action::Select { field, start, end } => {
                 let text = on(field, "focus").await?.text;
-                self.select(Some(field), &text, *start, *end).await.map(|()| true)
+                self.select(Some(field), &text, *start..*end).await.map(|()| true)
             }
             Action::SetText { field, text } => self.set_text(field.as_ref(), text).await,
             Action::Key(key) => self.press(*key).await,
@@ -136,60 +160,13 @@ impl Service {
         }
     }
 
-    /// Tries three ways, the most harmless first. Each replaces the whole text, so none can type
-    /// it twice.
-    async fn set_text(&self, field: Option<&NodeRef>, text: &str) -> Result<bool, Fault> {
-        let before = match self.node(field, json!({"action": "focus"})).await {
-            Err(Fault::Stale) if field.is_none() => return Ok(false),
-            focused => focused?,
-        };
-        if before.password {
-            return Ok(false);
-        }
-        let set = self.node(field, json!({"action": "set_text", "text": text})).await?;
-        // A field may reformat what it is given, so any change counts.
-        if set.done && (set.text == text || set.text != before.text) {
-            return Ok(true);
-        }
-        // A keyboard's text goes to whichever field has the focus.
-        if self.sdk >= 33 && set.focused && self.bridge.ask(COMMIT_TEXT, json!({"text": text})).await? {
-            return Ok(true);
-        }
-        // Some fields show their new text late, which is no reason to destroy the owner's clipboard.
-        if set.done {
-            return Ok(true);
-        }
-        self.bridge.ask::<()>(CLIPBOARD, json!({"text": text})).await?;
-        self.select(field, &set.text, 0, usize::MAX).await?;
-        Ok(self.node(field, json!({"action": "paste"})).await?.done)
-    }
-
-    /// Android counts UTF-16 units, and reports failure for a range that is selected already.
-    async fn select(
-        &self,
-        field: Option<&NodeRef>,
-        text: &str,
-        start: usize,
-        end: usize,
-    ) -> Result<(), Fault> {
-        let [start, end] =
-            [start, end].map(|chars| text.chars().take(chars).map(char::len_utf16).sum::<usize>());
-        self.node(field, json!({"action": "select", "start": start, "end": end})).await.map(drop)
-    }
-
-    async fn press(&self, key: Key) -> Result<bool, Fault> {
+    async fn press(&self, key: Key) -> Result<bool, HostError> {
         let volume = |direction| self.bridge.ask(VOLUME, json!({"direction": direction}));
         // `AccessibilityService.GLOBAL_ACTION_*`, and the API level that has it.
         let (action, since) = match key {
             Key::VolumeUp => return volume(1).await.map(|()| true),
             Key::VolumeDown => return volume(-1).await.map(|()| true),
-            Key::Enter if self.sdk < 30 => return Err(Fault::Unsupported),
-            Key::Enter => {
-                return match self.node(None, json!({"action": "enter"})).await {
-                    Err(Fault::Stale) => Ok(false),
-                    pressed => Ok(pressed?.done),
-                };
-            }
+            Key::Enter => return self.press_enter().await,
             Key::CloseNotifications if self.sdk >= 31 => (15, 31),
             Key::Back | Key::CloseNotifications => (1, 16),
             Key::Home => (2, 16),
@@ -204,13 +181,15 @@ impl Service {
             Key::Menu => (21, 36),
         };
         if self.sdk < since {
-            return Err(Fault::Unsupported);
+            return Err(HostError::Unsupported);
         }
         self.bridge.ask(GLOBAL, json!({"action": action})).await
     }
 
-    async fn node(&self, node: Option<&NodeRef>, mut args: Value) -> Result<Acted, Fault> {
+    /// With no node it acts at the input focus, unless that has moved to another app since the last read.
+    pub async fn node(&self, node: Option<&NodeRef>, mut args: Value) -> Result<NodeState, HostError> {
         args["node"] = json!(node);
+        args["focused_package"] = json!(self.input_focus.borrow().package);
         self.bridge.ask(NODE, args).await
     }
 

@@ -14,7 +14,7 @@ use tapline_phone::{Output, PhoneError, Shell};
 const LIMIT: Duration = Duration::from_secs(30);
 const SHELL: Op = Op::new("shell", "shell").longer_by(LIMIT);
 
-pub(super) struct Shizuku(pub Bridge);
+pub(crate) struct Shizuku(pub Bridge);
 
 #[async_trait]
 impl Shell for Shizuku {

@@ -1,5 +1,5 @@
 //! Unpacks a tree. The reply's JSON lists the windows, and the bytes behind it hold their nodes
-//! in reading order, each as `Walk.java` writes it: depth (u16), flags (u16), drawing order (u16),
+//! in reading order, each as `TreeWalk.java` writes it: depth (u16), flags (u16), drawing order (u16),
 //! bounds (4 × i32) and six texts (u32 length, UTF-8), all big-endian.
 //! A node's handle is its place in that order.
 
@@ -83,10 +83,10 @@ impl Nodes<'_> {
         let mut path = Vec::new();
         for _ in 0..count {
             let depth = self.bytes.try_get_u16().ok().filter(|depth| *depth <= MAX_DEPTH)?;
-            climb(&mut path, depth.into())?;
+            close_nodes_below(&mut path, depth.into())?;
             path.push(self.node()?);
         }
-        climb(&mut path, 1)?;
+        close_nodes_below(&mut path, 1)?;
         path.pop()
     }
 
@@ -129,8 +129,8 @@ impl Nodes<'_> {
     }
 }
 
-/// Hands finished nodes to their parents, until the path from the root is `depth` long.
-fn climb(path: &mut Vec<Node>, depth: usize) -> Option<()> {
+/// Driver finished nodes to their parents, until the path from the root is `depth` long.
+fn close_nodes_below(path: &mut Vec<Node>, depth: usize) -> Option<()> {
     while path.len() > depth {
         let child = path.pop()?;
         path.last_mut()?.children.push(child);

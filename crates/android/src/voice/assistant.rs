@@ -46,7 +46,8 @@ impl Assistant {
         if self.audio.abilities().await.on_device {
             daemon.offer_wake_phrase();
         }
-        let (mut answers, mut wake) = (JoinSet::new(), wake::Listener::new(&self.audio, daemon));
+        let mut answers = JoinSet::new();
+        let mut wake = wake::Listener::new(&self.audio, daemon);
         loop {
             let woken = tokio::select! {
                 biased;
@@ -108,13 +109,15 @@ async fn listen(
 async fn answer(daemon: Daemon, said: Option<Result<String, Words>>, lang: Lang) {
     let Some(said) = said else { return };
     let answered = async { Ok(daemon.take_spoken(said?, lang, |_| local::origin()).await?.await) };
-    let text = answered.await.unwrap_or_else(|why: Words| complain(&daemon, &why, lang));
+    let text = answered.await.unwrap_or_else(|why: Words| show_error(&daemon, &why, lang));
     daemon.speak(&text, lang).await;
 }
 
 /// Shows it, and returns its text.
-pub(super) fn complain(daemon: &Daemon, why: &Words, lang: Lang) -> String {
-    let (tag, title, text) = ("voice".into(), "Tapline".into(), why.get(lang).to_owned());
+pub(super) fn show_error(daemon: &Daemon, why: &Words, lang: Lang) -> String {
+    let tag = "voice".into();
+    let title = "Tapline".into();
+    let text = why.get(lang).to_owned();
     daemon.host().notify(&Notice { tag, title, text: text.clone(), page: "/".into(), ..Notice::default() });
     text
 }

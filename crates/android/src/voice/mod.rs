@@ -5,7 +5,7 @@ mod wake;
 
 pub(crate) use assistant::Assistant;
 
-use crate::{Bridge, Op, facts::Watcher, grants::Grant, host::OFFER, networks};
+use crate::{Bridge, Op, facts::FactsWatcher, grants::Grant, host::OFFER, networks};
 use async_trait::async_trait;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
@@ -24,7 +24,7 @@ const HEAR: Op = Op::new("hear", "main");
 const FINISH: Op = Op::new("hear_finish", "main");
 const CLOSE: Op = Op::new("hear_close", "main");
 const SAY: Op = Op::new("say", "main");
-const HUSH: Op = Op::new("hush", "main");
+const STOP_SPEAKING: Op = Op::new("stop_speaking", "main");
 /// A broken engine never says that it has finished.
 const SPEAKING_LIMIT: Duration = Duration::from_secs(180);
 /// Far more than arrive while the core is busy.
@@ -32,7 +32,7 @@ const SOUNDS_WAITING: usize = 256;
 
 pub(crate) struct AndroidAudio {
     bridge: Bridge,
-    facts: Watcher,
+    facts: FactsWatcher,
     /// The host has one microphone, so a new session ends the last.
     session: Arc<Mutex<Option<Session>>>,
     /// How many are listening or speaking. The wake phrase gives way to them.
@@ -51,12 +51,12 @@ struct Session {
 struct Report {
     id: u32,
     #[serde(flatten)]
-    news: News,
+    news: SoundEvent,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum News {
+enum SoundEvent {
     /// In Base64. Empty at the end.
     Samples(String),
     Decibels(f32),
@@ -72,13 +72,16 @@ impl AndroidAudio {
         struct Spoken {
             id: u32,
         }
-        let (session, spoken) = (Arc::new(Mutex::new(None)), watch::Sender::new(0));
-        let (current, host, ended) = (session.clone(), bridge.clone(), spoken.clone());
+        let session = Arc::new(Mutex::new(None));
+        let spoken = watch::Sender::new(0);
+        let current = session.clone();
+        let host = bridge.clone();
+        let ended = spoken.clone();
         bridge.on("sound", move |report| pass_on(report, &mut lock(&current), &host));
         bridge.on("spoken", move |Spoken { id }| _ = ended.send_replace(id));
         Self {
             bridge: bridge.clone(),
-            facts: Watcher::new(bridge),
+            facts: FactsWatcher::new(bridge),
             session,
             users: watch::Sender::new(0),
             spoken,
@@ -93,12 +96,15 @@ impl AndroidAudio {
     }
 
     /// `engines` are tried in turn, and `keep` lives as long as the microphone is open.
-    async fn hear(&self, engines: &[&str], lang: Lang, keep: Option<Undo>) -> Result<Microphone, Words> {
-        let (id, locale) = (rand::random(), self.locale(lang).await);
+    async fn hear(&self, engines: &[&str], lang: Lang, keep: Option<OnDrop>) -> Result<Microphone, Words> {
+        let id = rand::random();
+        let locale = self.locale(lang).await;
         let mut requests = engines.iter().map(|engine| json!({"id": id, "engine": engine, "locale": locale}));
-        let (request, (hear, sounds)) = (requests.next().unwrap_or_default(), mpsc::channel(SOUNDS_WAITING));
+        let request = requests.next().unwrap_or_default();
+        let (hear, sounds) = mpsc::channel(SOUNDS_WAITING);
         *lock(&self.session) = Some(Session { id, sounds: hear, otherwise: requests.next() });
-        let (closing, bridge) = (self.tell_later(CLOSE, id), self.bridge.clone());
+        let closing = self.tell_later(CLOSE, id);
+        let bridge = self.bridge.clone();
         if !self.bridge.ask::<bool>(HEAR, request).await? {
             return Err(not_allowed());
         }
@@ -109,15 +115,15 @@ impl AndroidAudio {
         Ok(Microphone { sounds, finish: Box::new(finish) })
     }
 
-    fn tell_later(&self, op: Op, id: u32) -> Undo {
+    fn tell_later(&self, op: Op, id: u32) -> OnDrop {
         let bridge = self.bridge.clone();
-        Undo::new(move || bridge.tell(op, json!({"id": id})))
+        OnDrop::new(move || bridge.tell(op, json!({"id": id})))
     }
 
-    fn occupy(&self) -> Undo {
+    fn occupy(&self) -> OnDrop {
         let users = self.users.clone();
         users.send_modify(|users| *users += 1);
-        Undo::new(move || users.send_modify(|users| *users -= 1))
+        OnDrop::new(move || users.send_modify(|users| *users -= 1))
     }
 }
 
@@ -129,7 +135,7 @@ impl Audio for AndroidAudio {
 
     async fn open(&self, source: Source, lang: Lang) -> Result<Microphone, Words> {
         let occupied = self.occupy();
-        self.bridge.tell(HUSH, json!({}));
+        self.bridge.tell(STOP_SPEAKING, json!({}));
         self.bridge.tell(OFFER, json!({"grant": Grant::Microphone}));
         let engines: &[&str] = match source {
             Source::Samples => &["samples"],
@@ -140,8 +146,10 @@ impl Audio for AndroidAudio {
     }
 
     async fn say(&self, text: &str, lang: Lang) {
-        let (id, mut spoken) = (rand::random(), self.spoken.subscribe());
-        let (_occupied, _hush) = (self.occupy(), self.tell_later(HUSH, id));
+        let id = rand::random();
+        let mut spoken = self.spoken.subscribe();
+        let _occupied = self.occupy();
+        let _hush = self.tell_later(STOP_SPEAKING, id);
         // Whoever is speaking into the microphone goes first.
         if lock(&self.session).as_ref().is_some_and(|session| !session.sounds.is_closed())
             && *self.users.borrow() > 1
@@ -168,15 +176,15 @@ fn lock(session: &Mutex<Option<Session>>) -> MutexGuard<'_, Option<Session>> {
 fn pass_on(Report { id, news }: Report, current: &mut Option<Session>, bridge: &Bridge) {
     let Some(session) = current.as_mut().filter(|session| session.id == id) else { return };
     let sound = match news {
-        News::Samples(samples) if samples.is_empty() => return *current = None,
-        News::Samples(samples) => {
+        SoundEvent::Samples(samples) if samples.is_empty() => return *current = None,
+        SoundEvent::Samples(samples) => {
             MicrophoneEvent::Samples(BASE64_STANDARD.decode(samples).unwrap_or_default().into())
         }
         // Recognisers report from about -2 to 10.
-        News::Decibels(level) => MicrophoneEvent::Loudness(((level + 2.0) / 12.0).clamp(0.0, 1.0)),
-        News::Partial(text) => MicrophoneEvent::Partial(text),
-        News::Said(text) => MicrophoneEvent::Recognised(text),
-        News::Error(code) => match (code, session.otherwise.take()) {
+        SoundEvent::Decibels(level) => MicrophoneEvent::Loudness(((level + 2.0) / 12.0).clamp(0.0, 1.0)),
+        SoundEvent::Partial(text) => MicrophoneEvent::Partial(text),
+        SoundEvent::Said(text) => MicrophoneEvent::Recognised(text),
+        SoundEvent::Error(code) => match (code, session.otherwise.take()) {
             // No speech, and no match.
             (6 | 7, _) => MicrophoneEvent::Recognised(String::new()),
             (9, _) => MicrophoneEvent::Failed(not_allowed()),
@@ -202,15 +210,15 @@ fn not_allowed() -> Words {
 }
 
 /// Runs when dropped, which is how a cancelled future cleans up.
-pub(crate) struct Undo(Box<dyn Fn() + Send + Sync>);
+pub(crate) struct OnDrop(Box<dyn Fn() + Send + Sync>);
 
-impl Undo {
+impl OnDrop {
     pub fn new(undo: impl Fn() + Send + Sync + 'static) -> Self {
         Self(Box::new(undo))
     }
 }
 
-impl Drop for Undo {
+impl Drop for OnDrop {
     fn drop(&mut self) {
         (self.0)();
     }

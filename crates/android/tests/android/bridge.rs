@@ -1,7 +1,7 @@
 use crate::rig::Rig;
 use serde_json::{Value, json};
 use std::time::Duration;
-use tapline_android::{Bridge, Fault, Op};
+use tapline_android::{Bridge, HostError, Op};
 use tapline_base::Clock;
 
 const PING: Op = Op::new("ping", "test");
@@ -10,7 +10,7 @@ const PING: Op = Op::new("ping", "test");
 async fn an_unanswered_request_ends_at_its_deadline_and_is_withdrawn() {
     let rig = Rig::new(36);
     rig.device().replies.push(("ping", Value::Null));
-    assert_eq!(rig.bridge.ask::<()>(PING, json!({})).await, Err(Fault::Late));
+    assert_eq!(rig.bridge.ask::<()>(PING, json!({})).await, Err(HostError::Late));
     assert_eq!(rig.clock.uptime(), Duration::from_secs(15));
     rig.pass(1.0).await;
     let requests = rig.device().requests.clone();
@@ -27,8 +27,8 @@ async fn broken_frames_and_wrong_replies_are_errors_and_the_bridge_goes_on() {
     }
     rig.device().replies =
         vec![("ping", json!({"body": "text"})), ("ping", json!({"error": {"threw": "oops"}}))];
-    assert!(matches!(rig.bridge.ask::<bool>(PING, json!({})).await, Err(Fault::Threw(_))));
-    assert_eq!(rig.bridge.ask::<()>(PING, json!({})).await, Err(Fault::Threw("oops".into())));
+    assert!(matches!(rig.bridge.ask::<bool>(PING, json!({})).await, Err(HostError::Threw(_))));
+    assert_eq!(rig.bridge.ask::<()>(PING, json!({})).await, Err(HostError::Threw("oops".into())));
     assert_eq!(rig.bridge.ask::<()>(PING, json!({})).await, Ok(()));
 }
 
@@ -38,8 +38,8 @@ async fn a_host_that_stops_polling_fills_no_memory_and_closing_fails_all() {
     let (bridge, requests) = Bridge::new(clock.clone());
     let (waiting, ()) = tokio::join!(biased; bridge.ask::<()>(PING, json!({})), async {
         (0..1000).for_each(|_| bridge.tell(PING, json!({})));
-        assert_eq!(bridge.ask::<()>(PING, json!({})).await, Err(Fault::Late));
+        assert_eq!(bridge.ask::<()>(PING, json!({})).await, Err(HostError::Late));
         bridge.close();
     });
-    assert_eq!((waiting, requests.len(), clock.uptime()), (Err(Fault::Closed), 256, Duration::ZERO));
+    assert_eq!((waiting, requests.len(), clock.uptime()), (Err(HostError::Closed), 256, Duration::ZERO));
 }

@@ -2,9 +2,9 @@
 //! host is tested by `scripts/test-android`.
 #![expect(clippy::unwrap_used, reason = "a test's helpers may panic")]
 
-mod away;
 mod bridge;
-mod manners;
+mod downtime;
 mod phone;
 mod rig;
+mod sharing;
 mod sleep;

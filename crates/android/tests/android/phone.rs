@@ -13,6 +13,19 @@ fn node(done: bool, text: &str) -> (&'static str, Value) {
     ("node", json!({"body": {"done": done, "text": text, "password": false, "focused": true}}))
 }
 
+/// Reads a screen whose root holds [`FIELD`].
+async fn show_a_focused_field(rig: &Rig) {
+    const EDITABLE_AND_FOCUSED: [u8; 2] = [1, 4];
+    let root = [0; 46];
+    let field = [&[0, 1], &EDITABLE_AND_FOCUSED, &root[4..]].concat();
+    let bytes = String::from_utf8([&root[..], &field].concat()).unwrap();
+    let mut window = app("reader");
+    window["nodes"] = json!(2);
+    let body = json!({"size": {"width": 100, "height": 200}, "windows": [window], "truncated": false});
+    rig.device().replies.push(("tree", json!({"body": body, "bytes": bytes})));
+    rig.phone.tree().await.unwrap();
+}
+
 fn ran() -> (&'static str, Value) {
     ("shell", json!({"body": {"status": 0, "errors": ""}}))
 }
@@ -67,7 +80,7 @@ async fn screenshots_keep_androids_pace_and_a_refused_one_is_tried_again() {
         rig.phone.screenshot().await.unwrap();
         rig.phone.screenshot().await.unwrap();
         assert!((2 * interval + 1..2 * interval + 50).contains(&rig.clock.uptime().as_millis()));
-        assert_eq!(rig.asked("step_aside"), [json!({"at": null}), json!({"at": null})]);
+        assert_eq!(rig.asked("hide_button"), [json!({"at": null}), json!({"at": null})]);
     }
 }
 
@@ -78,10 +91,60 @@ async fn text_falls_back_on_the_keyboard_and_spares_the_clipboard() {
         [(33, node(true, "138 0013 8000"), 0), (33, node(true, ""), 1), (30, node(true, ""), 0)]
     {
         let rig = Rig::new(sdk);
+        show_a_focused_field(&rig).await;
         rig.device().replies = vec![node(true, ""), set];
         assert_eq!(rig.phone.act(&typing).await, Ok(()));
         assert_eq!((rig.asked("commit_text").len(), rig.asked("clipboard").len()), (committed, 0));
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_app_with_no_tree_is_typed_into_unless_the_editor_is_a_password_or_another_apps() {
+    let multi_line_web_password = 0x0002_00e1;
+    let editors = [
+        ("reader", 0x01, true),
+        ("reader", 0x02, true),
+        ("reader", 0x81, false),
+        ("reader", 0x91, false),
+        ("reader", 0x12, false),
+        ("reader", multi_line_web_password, false),
+        ("bank", 0x01, false),
+    ];
+    for (package, input_type, typed) in editors {
+        let rig = Rig::new(33);
+        rig.phone.tree().await.unwrap();
+        rig.device().editor = json!({"package": package, "input_type": input_type});
+        rig.device().replies.push(("node", json!({"error": "stale"})));
+        let outcome = rig.phone.act(&Action::SetText { field: None, text: "hello".into() }).await;
+        assert_eq!(
+            (outcome.is_ok(), rig.asked("commit_text").len()),
+            (typed, typed.into()),
+            "{input_type:x}"
+        );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_password_that_only_the_editor_admits_to_is_not_pasted_either() {
+    let rig = Rig::new(36);
+    show_a_focused_field(&rig).await;
+    rig.device().editor["input_type"] = json!(0x81);
+    rig.device().replies = vec![node(true, ""), node(false, "")];
+    assert!(rig.phone.act(&Action::SetText { field: Some(FIELD), text: "guess".into() }).await.is_err());
+    assert!(rig.asked("commit_text").is_empty() && rig.asked("clipboard").is_empty());
+}
+
+#[tokio::test(start_paused = true)]
+async fn shizuku_mode_takes_no_dump_while_the_service_is_on() {
+    let rig = Rig::new(36);
+    rig.settings.send_modify(|settings| settings.control = Control::Shizuku);
+    show_a_focused_field(&rig).await;
+    rig.device().replies = vec![node(true, ""), node(true, "面条"), ran()];
+    assert_eq!(rig.phone.act(&Action::SetText { field: None, text: "面条".into() }).await, Ok(()));
+    assert_eq!(rig.phone.act(&tap(5, 7)).await, Ok(()));
+    let commands: Vec<_> = rig.asked("shell").into_iter().map(|args| args["arguments"].clone()).collect();
+    assert_eq!(commands, [json!(["input", "tap", "5", "7"])]);
+    assert!(rig.phone.changes().is_some());
 }
 
 #[tokio::test(start_paused = true)]
@@ -113,7 +176,7 @@ async fn shizuku_mode_needs_no_accessibility_and_says_how_to_start_shizuku() {
     rig.set(json!({"accessibility": false}));
     assert!(rig.phone.wake().await.unwrap_err().words().en.contains("Settings → Accessibility"));
     rig.settings.send_modify(|settings| settings.control = Control::Shizuku);
-    rig.device().replies = vec![("step_aside", json!({"error": "service_off"})), ran()];
+    rig.device().replies = vec![("hide_button", json!({"error": "service_off"})), ran()];
     assert_eq!(rig.phone.act(&tap(5, 7)).await, Ok(()));
     assert_eq!(rig.asked("shell")[0]["arguments"], json!(["input", "tap", "5", "7"]));
     assert!(

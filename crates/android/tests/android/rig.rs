@@ -23,6 +23,8 @@ pub struct Rig {
 pub struct Device {
     pub facts: Value,
     pub windows: Value,
+    /// The field that a keyboard is connected to.
+    pub editor: Value,
     /// Replies that take the place of the usual one, each once. `null` is no reply at all.
     pub replies: Vec<(&'static str, Value)>,
     pub requests: Vec<Value>,
@@ -52,8 +54,14 @@ impl Rig {
             "in_call": false, "playing": false, "notifications": true, "locale": "en-US",
         });
         let windows = json!([app("reader")]);
-        let device =
-            Arc::new(Mutex::new(Device { facts, windows, replies: Vec::new(), requests: Vec::new() }));
+        let editor = json!({"package": "reader", "input_type": 1});
+        let device = Arc::new(Mutex::new(Device {
+            facts,
+            windows,
+            editor,
+            replies: Vec::new(),
+            requests: Vec::new(),
+        }));
         let (answering, to) = (device.clone(), bridge.clone());
         tokio::spawn(async move {
             while let Some(frame) = requests.recv().await {
@@ -105,12 +113,14 @@ impl Device {
         let size = json!({"width": 100, "height": 200});
         let mut reply = match self.replies.iter().position(|(name, _)| *name == op) {
             Some(at) => self.replies.remove(at).1,
+            None if op == "tree" && self.facts["accessibility"] == false => json!({"error": "service_off"}),
             None if op == "shell" => json!({"error": "shizuku_off"}),
             None => json!({"body": match op {
                 "facts" => self.facts.clone(),
+                "editor" => self.editor.clone(),
                 "tree" => json!({"size": size, "windows": self.windows, "truncated": false}),
                 "global" | "commit_text" => json!(true),
-                "step_aside" => json!(false),
+                "hide_button" => json!(false),
                 "screenshot" => {
                     bytes = vec![255; 10 * 20 * 4];
                     json!({"width": 10, "height": 20})

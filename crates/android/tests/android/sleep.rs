@@ -10,12 +10,12 @@ use tapline_base::{Clock, TimeSource};
 
 /// As on a phone: time spent in deep sleep counts, but tokio's timers do not notice it.
 #[derive(Clone)]
-pub struct Sleeper {
+pub struct DeepSleepClock {
     awake: Clock,
     slept: Arc<Mutex<Duration>>,
 }
 
-impl Sleeper {
+impl DeepSleepClock {
     pub fn new() -> Self {
         Self { awake: Clock::virtual_time(), slept: Arc::default() }
     }
@@ -25,7 +25,7 @@ impl Sleeper {
     }
 }
 
-impl TimeSource for Sleeper {
+impl TimeSource for DeepSleepClock {
     fn uptime(&self) -> Duration {
         self.awake.uptime() + *self.slept.lock().unwrap()
     }
@@ -52,7 +52,7 @@ async fn power(rig: &Rig) -> [u64; 3] {
 
 #[tokio::test(start_paused = true)]
 async fn a_timer_sets_the_alarm_and_ends_when_it_rings_after_deep_sleep() {
-    let sleeper = Sleeper::new();
+    let sleeper = DeepSleepClock::new();
     let rig = Rig::on(Clock::new(sleeper.clone()), 36);
     let [heartbeat, later] =
         [40, 3600].map(|seconds| tokio::spawn(rig.clock.sleep(Duration::from_secs(seconds))));
@@ -61,6 +61,29 @@ async fn a_timer_sets_the_alarm_and_ends_when_it_rings_after_deep_sleep() {
     rig.report("alarm", json!({}));
     assert_eq!(power(&rig).await, [0, 0, 300], "the watchdog comes before the later timer");
     assert!(heartbeat.is_finished() && !later.is_finished());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_days_heartbeats_hold_the_processor_for_minutes() {
+    const BEATS: u64 = 86_400 / 41;
+    let sleeper = DeepSleepClock::new();
+    let rig = Rig::on(Clock::new(sleeper.clone()), 36);
+    let clock = rig.clock.clone();
+    tokio::spawn(async move {
+        loop {
+            clock.sleep(Duration::from_secs(41)).await;
+        }
+    });
+    for _ in 0..BEATS {
+        rig.pass(0.01).await;
+        sleeper.sleep_deeply(41);
+        rig.report("alarm", json!({}));
+    }
+    assert_eq!(power(&rig).await, [0, 0, 41]);
+    let releases = rig.asked("alarm_handled");
+    let held_ms: u64 = releases.iter().map(|release| release["release_after_ms"].as_u64().unwrap()).sum();
+    assert_eq!(releases.len() as u64, BEATS);
+    assert!(held_ms < 4 * 60_000, "{held_ms}");
 }
 
 #[tokio::test(start_paused = true)]

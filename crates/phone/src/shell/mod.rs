@@ -10,7 +10,7 @@ mod read;
 
 pub use adb::Adb;
 
-use crate::{Action, App, Device, FileEntry, Phone, PhoneError};
+use crate::{Action, App, AppArea, Device, FileEntry, Phone, PhoneError};
 use async_trait::async_trait;
 use bytes::Bytes;
 use std::time::Duration;
@@ -118,7 +118,8 @@ impl Phone for ShellPhone {
     }
 
     async fn screenshot(&self) -> Result<Picture, PhoneError> {
-        read::picture(&self.run(&["screencap", "-p"]).await?.stdout)
+        let picture = read::picture(&self.run(&["screencap", "-p"]).await?.stdout)?;
+        AppArea::of(&*self.latest.lock().await).refuse_if_black(picture)
     }
 
     async fn act(&self, action: &Action) -> Result<(), PhoneError> {

@@ -44,6 +44,7 @@ impl ShellPhone {
                 .unwrap_or("en-US")
                 .into(),
             abilities: abilities.collect(),
+            hides_protected_buttons: false,
         })
     }
 

@@ -45,7 +45,14 @@ impl Phone for SimPhone {
             ),
         };
         let (locale, abilities) = (world.memory.locale.clone(), abilities.iter().copied().collect());
-        Ok(Device { name: name.into(), android: "15".into(), size: world.size(), locale, abilities })
+        Ok(Device {
+            name: name.into(),
+            android: "15".into(),
+            size: world.size(),
+            locale,
+            abilities,
+            hides_protected_buttons: world.get("system.hides_protected_buttons") == true,
+        })
     }
 
     async fn tree(&self) -> Result<Tree, PhoneError> {

@@ -2,6 +2,7 @@
 
 import { call, get, post } from "./api.js";
 import { fill, h } from "./dom.js";
+import { saveText } from "./files.js";
 import { scriptEditor } from "./script-editor.js";
 import { actions, button, card, confirm, iconButton, list, row, toast } from "./ui.js";
 import { t } from "./words.js";
@@ -63,11 +64,7 @@ export function editorPage(page, shelf, { name, text, was }) {
     location.hash = "#chat";
   }
 
-  function download() {
-    const href = URL.createObjectURL(new Blob([area.value, "\n"], { type: "text/plain" }));
-    h("a", { href, download: `${nameField.value.trim() || "script"}.txt` }).click();
-    URL.revokeObjectURL(href);
-  }
+  const download = () => saveText(`${nameField.value.trim() || "script"}.txt`, `${area.value}\n`);
 
   async function remove() {
     if (!(await confirm(t("Delete it?", "要删除吗？"), was, t("Delete", "删除")))) return;

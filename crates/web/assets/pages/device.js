@@ -2,6 +2,7 @@
 
 import { get, post } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { copyable } from "../lib/sharing.js";
 import { actions, badge, button, card, fold, list, note, row, section } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
 
@@ -12,8 +13,21 @@ import { say, t } from "../lib/words.js";
  * @property {string[]} granted
  * @property {boolean} connected The accessibility service runs, and is not merely switched on.
  * @property {boolean} uses_shizuku
- * @property {[string, string] | null} killer What to switch on this maker's phones.
+ * @property {boolean} restores_accessibility
+ * @property {[string, string] | null} autostart What to switch on this maker's phones.
+ * @property {[string, string] | null} pop_ups Likewise.
  * @property {number} sdk
+ * @property {boolean} testing
+ * @property {Check[]} checks The results of the last test.
+ * @property {string} report
+ */
+
+/**
+ * @typedef {object} Check
+ * @property {[string, string]} name
+ * @property {"passed" | "failed" | "skipped"} status
+ * @property {number} ms
+ * @property {[string, string]} advice
  */
 
 /** @param {string} grant */
@@ -27,7 +41,8 @@ export default async function device(page) {
   page.on("device", page.redraw);
   page.on("connected", page.redraw);
   /** @type {Device} */
-  const { granted, connected, uses_shizuku, killer, sdk } = await get("/api/device");
+  const state = await get("/api/device");
+  const { granted, connected, uses_shizuku, autostart, pop_ups, sdk } = state;
 
   /** @param {string} grant @param {Icon} icon @param {string} title @param {string} why */
   const item = (grant, icon, title, why, on = granted.includes(grant)) =>
@@ -38,7 +53,7 @@ export default async function device(page) {
           tone: ["files", uses_shizuku ? "accessibility" : "shizuku"].includes(grant) ? undefined : "warn",
           title,
           detail: why,
-          end: button(t("Allow", "开启"), () => ask(grant), { kind: "small primary" }),
+          end: button(t("Allow", "开启"), () => ask(grant).then(page.redraw), { kind: "small primary" }),
         });
   const accessibility = item(
     "accessibility",
@@ -77,12 +92,19 @@ export default async function device(page) {
         t("Battery", "电池"),
         t("To stay connected while the screen is off.", "用于在熄屏后保持连接。"),
       ),
-      killer &&
+      autostart &&
         row({
           icon: "refresh",
           title: t("Autostart", "自启动"),
-          detail: say(killer),
+          detail: say(autostart),
           end: opener("autostart"),
+        }),
+      pop_ups &&
+        row({
+          icon: "play",
+          title: t("Pop-ups and lock screen", "后台弹出与锁屏显示"),
+          detail: say(pop_ups),
+          end: opener("pop_ups"),
         }),
       item(
         "notifications",
@@ -95,6 +117,7 @@ export default async function device(page) {
       page.about.fresh &&
       actions(h("a", { class: "button primary", href: "#setup" }, t("Continue", "继续"))),
     sdk >= 33 && !ready && card(restrictedHelp()),
+    testSection(state),
     section(
       t("Optional", "可选"),
       list(
@@ -135,6 +158,16 @@ export default async function device(page) {
           t("To speak a task with the assistant gesture.", "用助理手势即可语音下达任务。"),
         ),
         uses_shizuku ? accessibility : shizuku,
+        state.restores_accessibility &&
+          item(
+            "secure_settings",
+            "refresh",
+            t("Secure settings", "安全设置"),
+            t(
+              "To switch accessibility back on after a force-stop. Granted through Shizuku or adb.",
+              "用于在强行停止后重新开启无障碍服务，需通过 Shizuku 或 adb 授予。",
+            ),
+          ),
       ),
     ),
     section(
@@ -147,6 +180,45 @@ export default async function device(page) {
       ),
     ),
   ];
+}
+
+/** @param {Device} state */
+function testSection({ testing, checks, report }) {
+  const start = button(t("Test this phone", "测试这部手机"), () => post("/api/device/test"), {
+    kind: "primary",
+  });
+  const share = button(t("Share the report", "分享报告"), () => post("/api/device/share"));
+  const about = t(
+    "Tapline reads, taps, types and scrolls on a test screen of its own, takes a screenshot and opens Settings. It takes under a minute and changes nothing of yours.",
+    "Tapline 会在自己的测试页面上读取、点击、输入和滚动，然后截图并打开“设置”。用时不到一分钟，不会改动你的任何内容。",
+  );
+  return section(
+    t("Test", "测试"),
+    h(
+      "div",
+      { class: "stack" },
+      checks.length > 0 && list(checks.map(checkRow)),
+      card(
+        h("p", { class: "muted" }, about),
+        testing ? note("plain", t("Testing…", "正在测试…")) : actions(share, start),
+        fold(
+          t("What the report holds", "报告的内容"),
+          h("p", {}, t("No keys, messages or screen text.", "不含密钥、消息或屏幕文字。")),
+          copyable(report, "prose"),
+        ),
+      ),
+    ),
+  );
+}
+
+/** @param {Check} check */
+function checkRow({ name, status, ms, advice }) {
+  const badges = {
+    passed: badge(`${ms} ms`, "good"),
+    failed: badge(t("Failed", "失败"), "bad"),
+    skipped: badge(t("Skipped", "已跳过")),
+  };
+  return row({ title: say(name), detail: say(advice), end: badges[status] });
 }
 
 function restrictedHelp() {

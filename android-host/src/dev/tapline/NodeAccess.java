@@ -16,11 +16,11 @@ import java.util.List;
 import java.util.Optional;
 
 /** Reads a display's windows, and acts on the nodes of the latest read. */
-final class Nodes {
+final class NodeAccess {
     private final AccessibilityService service;
-    private volatile Walk latest;
+    private volatile TreeWalk latest;
 
-    Nodes(AccessibilityService service) {
+    NodeAccess(AccessibilityService service) {
         this.service = service;
     }
 
@@ -33,13 +33,15 @@ final class Nodes {
         } else {
             service.setServiceInfo(service.getServiceInfo());
         }
-        Walk walk = new Walk(call.args);
+        TreeWalk walk = new TreeWalk(call.args);
         JSONArray windows = new JSONArray();
         Rect bounds = new Rect();
         for (AccessibilityWindowInfo window : windowsOn(display)) {
             window.getBoundsInScreen(bounds);
+            AccessibilityNodeInfo root =
+                    api33.isPresent() ? api33.get().root(window) : window.getRoot();
             windows.put(
-                    describe(window.getRoot(), bounds, walk)
+                    describe(root, bounds, walk)
                             .put("id", window.getId())
                             .put("type", window.getType())
                             .put("layer", window.getLayer())
@@ -74,15 +76,11 @@ final class Nodes {
 
     /** Acts on a node or, if none is named, at the input focus; then says how the node stands. */
     JSONObject act(JSONObject args) throws Refusal, JSONException {
-        JSONObject named = args.optJSONObject("node");
-        Walk walk = latest;
-        AccessibilityNodeInfo node = null;
-        if (named == null) {
-            node = service.findFocus(AccessibilityNodeInfo.FOCUS_INPUT);
-        } else if (walk != null) {
-            node = walk.find(named.getLong("generation"), named.getInt("handle"));
-        }
-        if (node == null || !node.refresh() || isOurs(node)) {
+        AccessibilityNodeInfo node =
+                args.isNull("node")
+                        ? focused(args.getString("focused_package"))
+                        : named(args.getJSONObject("node"));
+        if (node == null || !node.refresh()) {
             throw new Refusal(Refusal.STALE);
         }
         boolean done = perform(node, args);
@@ -91,11 +89,26 @@ final class Nodes {
                 "done",
                 done,
                 "text",
-                Walk.text(node),
+                TreeWalk.text(node),
                 "password",
                 node.isPassword(),
                 "focused",
                 node.isFocused());
+    }
+
+    private AccessibilityNodeInfo named(JSONObject name) throws JSONException {
+        TreeWalk walk = latest;
+        AccessibilityNodeInfo node =
+                walk == null ? null : walk.find(name.getLong("generation"), name.getInt("handle"));
+        return node == null || isOurs(node) && !walk.readsOwn ? null : node;
+    }
+
+    /** Null unless the focus is still in the app that had it at the latest read. */
+    private AccessibilityNodeInfo focused(String expectedPackage) {
+        AccessibilityNodeInfo node = service.findFocus(AccessibilityNodeInfo.FOCUS_INPUT);
+        boolean isExpected =
+                node != null && expectedPackage.equals(String.valueOf(node.getPackageName()));
+        return isExpected && !isOurs(node) ? node : null;
     }
 
     private List<AccessibilityWindowInfo> windowsOn(int display) throws Refusal {
@@ -106,11 +119,11 @@ final class Nodes {
         return windows == null ? Collections.emptyList() : windows;
     }
 
-    private JSONObject describe(AccessibilityNodeInfo root, Rect bounds, Walk walk) {
+    private JSONObject describe(AccessibilityNodeInfo root, Rect bounds, TreeWalk walk) {
         return Json.of(
                 "package", root == null ? null : root.getPackageName(),
                 "bounds", Json.rect(bounds),
-                "nodes", root == null || isOurs(root) ? 0 : walk.add(root));
+                "nodes", root == null || isOurs(root) && !walk.readsOwn ? 0 : walk.add(root));
     }
 
     private boolean isOurs(AccessibilityNodeInfo node) {

@@ -3,7 +3,7 @@
 
 use crate::{
     AndroidHost, Bridge, Op,
-    facts::{Facts, Watcher},
+    facts::{Facts, FactsWatcher},
     grants::Grant,
 };
 use serde::{Serialize, de::IgnoredAny};
@@ -48,11 +48,11 @@ pub(crate) async fn show(
             }
         }
     };
-    let (watcher, mut restarts) = (Watcher::new(bridge), bridge.ticks("service_started"));
+    let (watcher, mut restarts) = (FactsWatcher::new(bridge), bridge.ticks("service_started"));
     let views = async {
         let (mut changes, mut shown_status) = (watcher.changes(), None);
         loop {
-            let mut happenings = gateway.subscribe();
+            let mut events = gateway.subscribe();
             if let Ok(facts) = watcher.now().await {
                 host.note_notices_allowed(facts.notifications);
                 let idle_button = touch && settings.borrow_and_update().floating_button;
@@ -64,7 +64,7 @@ pub(crate) async fn show(
             }
             bridge.clock().sleep(PACE).await;
             tokio::select! {
-                _ = happenings.recv() => {}
+                _ = events.recv() => {}
                 Ok(()) = changes.changed() => {}
                 Ok(()) = settings.changed() => {}
                 Ok(()) = restarts.changed() => shown_status = None,
@@ -107,7 +107,7 @@ pub(crate) async fn alert(
     host: &AndroidHost,
     mut settings: watch::Receiver<AndroidSettings>,
 ) {
-    let watcher = Watcher::new(bridge);
+    let watcher = FactsWatcher::new(bridge);
     let (mut changes, mut alerted, mut wait) = (watcher.changes(), false, true);
     loop {
         let Ok(facts) = watcher.now().await else {

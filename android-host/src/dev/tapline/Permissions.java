@@ -5,6 +5,7 @@ import android.app.NotificationManager;
 import android.app.PendingIntent;
 import android.content.ActivityNotFoundException;
 import android.content.ComponentName;
+import android.content.ContentResolver;
 import android.content.Intent;
 import android.content.pm.PackageManager;
 import android.net.Uri;
@@ -20,7 +21,7 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /** What the owner can allow: how each is read back from the system, and where it is switched on. */
-final class Grants {
+final class Permissions {
     private static final String[] STORAGE = {
         Manifest.permission.READ_EXTERNAL_STORAGE, Manifest.permission.WRITE_EXTERNAL_STORAGE
     };
@@ -33,7 +34,7 @@ final class Grants {
     /** Permissions that Android grants by a dialog, for as long as it is willing to show one. */
     private final Map<String, String[]> dialogs = new HashMap<>();
 
-    Grants(App app) {
+    Permissions(App app) {
         this.app = app;
         self = Uri.fromParts("package", app.getPackageName(), null);
         add(
@@ -76,10 +77,11 @@ final class Grants {
                 () -> ListenActivity.isAssistant(app),
                 new Intent(Settings.ACTION_VOICE_INPUT_SETTINGS));
         checks.put("shizuku", ShizukuShell::isAllowed);
+        checks.put("secure_settings", () -> isGranted(Manifest.permission.WRITE_SECURE_SETTINGS));
     }
 
     void serve(Bridge bridge) {
-        bridge.answer(
+        bridge.onQuery(
                 "grants",
                 call -> {
                     JSONObject granted = new JSONObject();
@@ -88,10 +90,9 @@ final class Grants {
                     }
                     return granted;
                 });
-        bridge.obey(
-                "ask_for",
-                args -> askFor(args.getString("grant"), args.getJSONArray("activities")));
-        bridge.obey("offer", args -> showDialog(args.getString("grant"), null));
+        bridge.onCommand("ask_for", this::askFor);
+        bridge.onCommand("enable_accessibility", args -> enableAccessibility());
+        bridge.onCommand("offer", args -> showDialog(args.getString("grant"), null));
     }
 
     PendingIntent opening(String grant) {
@@ -104,10 +105,12 @@ final class Grants {
     }
 
     private void addDialog(String grant, String... permissions) {
-        checks.put(
-                grant,
-                () -> app.checkSelfPermission(permissions[0]) == PackageManager.PERMISSION_GRANTED);
+        checks.put(grant, () -> isGranted(permissions[0]));
         dialogs.put(grant, permissions);
+    }
+
+    private boolean isGranted(String permission) {
+        return app.checkSelfPermission(permission) == PackageManager.PERMISSION_GRANTED;
     }
 
     private Intent screen(String grant) {
@@ -117,19 +120,41 @@ final class Grants {
 
     /** Switched on is not connected: after a crash Android may leave the service unbound. */
     private boolean isSwitchedOn() {
+        return (":" + enabledServices()).contains(":" + app.getPackageName() + "/");
+    }
+
+    private String enabledServices() {
         String enabled =
                 Settings.Secure.getString(
                         app.getContentResolver(), Settings.Secure.ENABLED_ACCESSIBILITY_SERVICES);
-        return (":" + enabled).contains(":" + app.getPackageName() + "/");
+        return enabled == null ? "" : enabled;
+    }
+
+    private void enableAccessibility() {
+        // One force-stop is made good once, even if Android then never connects the service.
+        Exits.noteServiceOn(app, false);
+        String ours = new ComponentName(app, DriverService.class).flattenToString();
+        String others = enabledServices();
+        ContentResolver resolver = app.getContentResolver();
+        Settings.Secure.putString(
+                resolver,
+                Settings.Secure.ENABLED_ACCESSIBILITY_SERVICES,
+                others.isEmpty() ? ours : others + ":" + ours);
+        Settings.Secure.putInt(resolver, Settings.Secure.ACCESSIBILITY_ENABLED, 1);
     }
 
     /** Makers move their screens from version to version, so the core names several to try. */
-    private void askFor(String grant, JSONArray activities) throws JSONException, Refusal {
+    private void askFor(JSONObject args) throws JSONException, Refusal {
+        String grant = args.getString("grant");
+        JSONArray activities = args.getJSONArray("activities");
+        JSONArray extras = args.getJSONArray("package_extras");
+        Intent makers = new Intent();
+        for (int i = 0; i < extras.length(); i++) {
+            makers.putExtra(extras.getString(i), app.getPackageName());
+        }
         for (int i = 0; i < activities.length(); i++) {
-            if (open(
-                    new Intent()
-                            .setComponent(
-                                    ComponentName.unflattenFromString(activities.getString(i))))) {
+            makers.setComponent(ComponentName.unflattenFromString(activities.getString(i)));
+            if (open(makers)) {
                 return;
             }
         }

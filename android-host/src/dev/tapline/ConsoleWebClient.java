@@ -19,11 +19,11 @@ import android.widget.Toast;
 import java.util.Collections;
 
 /** Keeps the WebView on the console. A link that the owner taps opens in the browser. */
-final class ConsoleOnly extends WebViewClient implements DownloadListener {
+final class ConsoleWebClient extends WebViewClient implements DownloadListener {
     private final Activity activity;
     private final Uri console;
 
-    ConsoleOnly(Activity activity, Uri console) {
+    ConsoleWebClient(Activity activity, Uri console) {
         this.activity = activity;
         this.console = console;
     }

@@ -10,9 +10,9 @@ use tapline_base::{Secret, Words, words};
 /// The digit is the format's version.
 const SEALED: &str = "sealed1:";
 
-pub(crate) struct Vault(Option<LessSafeKey>);
+pub(crate) struct SecretCipher(Option<LessSafeKey>);
 
-impl Vault {
+impl SecretCipher {
     pub fn new(key: &Secret) -> Self {
         let key = BASE64_STANDARD.decode(key.expose()).unwrap_or_default();
         Self(UnboundKey::new(&AES_256_GCM, &key).ok().map(LessSafeKey::new))
@@ -59,26 +59,26 @@ fn no_keystore() -> Words {
 mod tests {
     use super::*;
 
-    fn vault(byte: u8) -> Vault {
-        Vault::new(&BASE64_STANDARD.encode([byte; 32]).into())
+    fn cipher(byte: u8) -> SecretCipher {
+        SecretCipher::new(&BASE64_STANDARD.encode([byte; 32]).into())
     }
 
     proptest::proptest! {
         #[test]
         fn a_secret_comes_back_only_under_its_own_key(text in "[^\\s]{8,60}") {
             let secret = Secret::from(text);
-            let stored = vault(1).seal(&secret).unwrap();
+            let stored = cipher(1).seal(&secret).unwrap();
             assert!(!stored.contains(secret.expose()));
-            assert_ne!(stored, vault(1).seal(&secret).unwrap());
-            assert_eq!(vault(1).unseal(&stored), Ok(Some(secret)));
-            assert_eq!(vault(2).unseal(&stored), Ok(None));
-            assert_eq!(vault(1).unseal(&stored[..12]), Ok(None));
+            assert_ne!(stored, cipher(1).seal(&secret).unwrap());
+            assert_eq!(cipher(1).unseal(&stored), Ok(Some(secret)));
+            assert_eq!(cipher(2).unseal(&stored), Ok(None));
+            assert_eq!(cipher(1).unseal(&stored[..12]), Ok(None));
         }
     }
 
     #[test]
     fn without_the_keystore_nothing_is_stored_in_the_clear() {
-        let broken = Vault::new(&Secret::default());
+        let broken = SecretCipher::new(&Secret::default());
         assert_eq!(broken.seal(&"key".into()), Err(no_keystore()));
         assert_eq!(broken.unseal("typed by hand"), Ok(Some("typed by hand".into())));
     }

@@ -1,19 +1,19 @@
-use crate::{rig::Rig, sleep::Sleeper};
+use crate::{rig::Rig, sleep::DeepSleepClock};
 use serde_json::json;
 use std::sync::{Arc, Mutex};
-use tapline_android::away;
+use tapline_android::downtime;
 use tapline_base::Clock;
 use tapline_storage::DataFolder;
 
 #[tokio::test(start_paused = true)]
 async fn only_real_gaps_are_reported() {
     let (data, sleeper, told) =
-        (tempfile::tempdir().unwrap(), Sleeper::new(), Arc::new(Mutex::new(Vec::new())));
+        (tempfile::tempdir().unwrap(), DeepSleepClock::new(), Arc::new(Mutex::new(Vec::new())));
     let (folder, rig) = (DataFolder::open(data.path()).unwrap(), Rig::on(Clock::new(sleeper.clone()), 36));
     let start = || {
         let told = told.clone();
         let tell = move |news: &tapline_base::Words| told.lock().unwrap().push(news.en.clone());
-        tokio::spawn(away::watch(folder.clone(), rig.clock.clone(), tell))
+        tokio::spawn(downtime::watch(folder.clone(), rig.clock.clone(), tell))
     };
     // A first start, a quiet day, and a quick restart such as an update's.
     let process = start();

@@ -1,8 +1,8 @@
 //! How a task shares the phone with its people: it waits for a call or a PIN, gives whoever is
 //! using the phone a moment to object, and leaves things as it found them.
 
-use super::hands::Hands;
-use crate::{AndroidHost, Fault, Op, Power, facts::Facts};
+use super::{Driver, OwnWindows};
+use crate::{AndroidHost, HostError, Op, Power, facts::Facts};
 use serde_json::json;
 use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
@@ -17,16 +17,16 @@ const COUNTDOWN_TAG: &str = "countdown";
 /// Someone who touched the open phone this lately is taken to be using it.
 const IN_USE_FOR: Duration = Duration::from_secs(120);
 /// What our own last action stirs up is no sign of a person.
-const ECHO: Duration = Duration::from_secs(3);
+const OWN_EVENTS_FOR: Duration = Duration::from_secs(3);
 /// A task that follows within this time carries on the same visit.
-const LINGER: Duration = Duration::from_millis(1500);
+const RESTORE_AFTER: Duration = Duration::from_millis(1500);
 const LOOK_AGAIN: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
-pub(super) struct Manners(Arc<Shared>);
+pub(super) struct PhoneSharing(Arc<Shared>);
 
 struct Shared {
-    hands: Arc<Hands>,
+    driver: Arc<Driver>,
     host: Arc<AndroidHost>,
     power: Power,
     package: String,
@@ -37,15 +37,15 @@ struct Shared {
 #[derive(Default)]
 struct State {
     /// From the start of a visit until things are put back.
-    found: Option<Found>,
+    found: Option<PriorState>,
     /// Dropping it calls the putting back off.
-    leaving: Option<JoinSet<()>>,
+    restoring: Option<JoinSet<()>>,
     last_action: Option<Duration>,
 }
 
 /// How the phone was before the visit, and what the visit has done.
 #[derive(Default)]
-struct Found {
+struct PriorState {
     app: Option<String>,
     dark: bool,
     playing: bool,
@@ -54,43 +54,43 @@ struct Found {
     worked: bool,
 }
 
-impl Manners {
-    pub fn new(hands: Arc<Hands>, host: Arc<AndroidHost>, power: Power, package: String) -> Self {
-        let not_now = hands.bridge.ticks("not_now");
-        Self(Arc::new(Shared { hands, host, power, package, not_now, state: Mutex::default() }))
+impl PhoneSharing {
+    pub fn new(driver: Arc<Driver>, host: Arc<AndroidHost>, power: Power, package: String) -> Self {
+        let not_now = driver.bridge.ticks("not_now");
+        Self(Arc::new(Shared { driver, host, power, package, not_now, state: Mutex::default() }))
     }
 
     pub async fn admit(&self, visit: &Visit) -> Result<Stay, PhoneError> {
-        let hands = &self.0.hands;
-        let carried_on = {
+        let driver = &self.0.driver;
+        let continued = {
             let mut state = self.state();
-            state.leaving = None;
+            state.restoring = None;
             state.found.take()
         };
-        let at_first = hands.facts.now().await?;
-        if !at_first.accessibility && !hands.uses_shizuku() {
-            return Err(Fault::ServiceOff.into());
+        let at_first = driver.facts.now().await?;
+        if !at_first.accessibility && !driver.uses_shizuku() {
+            return Err(HostError::ServiceOff.into());
         }
-        let held = is_taken(&at_first, visit);
+        let held = is_unavailable(&at_first, visit);
         let facts = if held { self.hold(visit, &at_first).await? } else { at_first };
-        let carried_on = carried_on.filter(|_| !held && facts.is_open());
-        if visit.remote && facts.is_open() && carried_on.is_none() && (held || self.is_in_use(&facts)) {
+        let continued = continued.filter(|_| !held && facts.is_open());
+        if visit.remote && facts.is_open() && continued.is_none() && (held || self.is_in_use(&facts)) {
             self.count_down(visit, &facts).await?;
         }
-        hands.wake().await?;
-        let found = match carried_on {
+        driver.wake().await?;
+        let found = match continued {
             Some(found) => found,
-            None => self.look_around(visit, &facts).await,
+            None => self.record_prior_state(visit, &facts).await,
         };
         self.state().found = Some(found);
-        Ok(Box::new(Staying { manners: self.clone(), _lit: self.0.power.keep_screen_on() }))
+        Ok(Box::new(VisitGuard { sharing: self.clone(), _lit: self.0.power.keep_screen_on() }))
     }
 
     pub fn note(&self, action: &Action) {
         let mut state = self.state();
-        state.last_action = Some(self.0.hands.bridge.clock().uptime());
+        state.last_action = Some(self.0.driver.bridge.clock().uptime());
         // Someone else has begun to drive.
-        if state.leaving.take().is_some() {
+        if state.restoring.take().is_some() {
             state.found = None;
         }
         match (&mut state.found, action) {
@@ -103,8 +103,8 @@ impl Manners {
     }
 
     async fn hold(&self, visit: &Visit, facts: &Facts) -> Result<Facts, PhoneError> {
-        let hands = &self.0.hands;
-        let minutes = hands.settings.borrow().wait_minutes;
+        let driver = &self.0.driver;
+        let minutes = driver.settings.borrow().wait_minutes;
         let why = |facts: &Facts| {
             if facts.pin {
                 PhoneError::Locked.words()
@@ -118,10 +118,10 @@ impl Manners {
                 "任务会保留 {minutes} 分钟，手机一可用就开始。发送 /stop 可取消。"
             )));
         }
-        let free = hands.facts.until(LOOK_AGAIN, |facts| !is_taken(facts, visit));
-        match hands.bridge.clock().timeout(Duration::from_secs(60 * u64::from(minutes)), free).await {
+        let free = driver.facts.until(LOOK_AGAIN, |facts| !is_unavailable(facts, visit));
+        match driver.bridge.clock().timeout(Duration::from_secs(60 * u64::from(minutes)), free).await {
             Ok(facts) => Ok(facts?),
-            Err(_) => Err(PhoneError::Unreachable(why(&hands.facts.now().await?).then(&words!(
+            Err(_) => Err(PhoneError::Unreachable(why(&driver.facts.now().await?).then(&words!(
                 "I waited {minutes} min and did not run the task. Send it again when the phone is free.",
                 "已等待 {minutes} 分钟，任务没有执行。请在手机可用时重新发送。"
             )))),
@@ -129,10 +129,11 @@ impl Manners {
     }
 
     fn is_in_use(&self, facts: &Facts) -> bool {
-        let since_ours = self.state().last_action.map(|at| self.0.hands.bridge.clock().since(at));
+        let since_ours = self.state().last_action.map(|at| self.0.driver.bridge.clock().since(at));
         match facts.idle_ms.map(Duration::from_millis) {
             Some(idle) => {
-                facts.playing || idle < IN_USE_FOR && since_ours.is_none_or(|ours| idle + ECHO < ours)
+                facts.playing
+                    || idle < IN_USE_FOR && since_ours.is_none_or(|ours| idle + OWN_EVENTS_FOR < ours)
             }
             // Without events, a lit screen is all there is to go by.
             None => since_ours.is_none_or(|ours| ours > IN_USE_FOR),
@@ -140,23 +141,27 @@ impl Manners {
     }
 
     async fn count_down(&self, visit: &Visit, facts: &Facts) -> Result<(), PhoneError> {
-        let Shared { hands, host, not_now, .. } = &*self.0;
-        let (lang, who) = (Lang::of_locale(&facts.locale), visit.who.as_deref().unwrap_or("Tapline"));
+        let Shared { driver, host, not_now, .. } = &*self.0;
+        let lang = Lang::of_locale(&facts.locale);
+        let who = visit.who.as_deref().unwrap_or("Tapline");
         let say = |words: Words| words.get(lang).to_owned();
         let title = say(words!("{who} needs this phone", "{who} 要使用这部手机"));
-        let (text, seconds) = (cut(&visit.order, 200), hands.settings.borrow().countdown_seconds);
+        let text = cut(&visit.order, 200);
+        let seconds = driver.settings.borrow().countdown_seconds;
         let mut not_now = not_now.clone();
         not_now.mark_unchanged();
         let _shown = Countdown(self);
         // Only the accessibility service can draw over other apps.
         if !facts.accessibility && seconds > 0 {
             let choices = vec![Choice::new(say(words!("Not now", "现在不行")), "/stop")];
-            let (tag, title, text) = (COUNTDOWN_TAG.into(), title.clone(), text.to_string());
+            let tag = COUNTDOWN_TAG.into();
+            let title = title.clone();
+            let text = text.to_string();
             host.notify(&Notice { tag, title, text, loud: true, page: "/".into(), choices });
         }
         for left in (1..=seconds).rev() {
-            hands.bridge.tell(COUNTDOWN, json!({"seconds": left, "title": title, "text": text}));
-            if hands.bridge.clock().timeout(Duration::from_secs(1), not_now.changed()).await.is_ok() {
+            driver.bridge.tell(COUNTDOWN, json!({"seconds": left, "title": title, "text": text}));
+            if driver.bridge.clock().timeout(Duration::from_secs(1), not_now.changed()).await.is_ok() {
                 return Err(PhoneError::Unreachable(words!(
                     "Someone is using the phone and chose “Not now”, so I did not run the task.",
                     "有人正在使用手机并选择了“现在不行”，任务没有执行。"
@@ -167,28 +172,28 @@ impl Manners {
     }
 
     /// An order given on the phone leaves its result in view, unless the answer is in our own app.
-    async fn look_around(&self, visit: &Visit, facts: &Facts) -> Found {
-        let tree = self.0.hands.tree().await.unwrap_or_default();
+    async fn record_prior_state(&self, visit: &Visit, facts: &Facts) -> PriorState {
+        let tree = self.0.driver.tree(OwnWindows::Skip).await.unwrap_or_default();
         let app = tree.foreground().map(|window| window.package.clone());
         let app = app.filter(|app| visit.remote || *app == self.0.package);
-        Found { app, dark: !facts.screen_on, playing: facts.playing, ..Found::default() }
+        PriorState { app, dark: !facts.screen_on, playing: facts.playing, ..PriorState::default() }
     }
 
-    async fn put_back(&self) -> Result<(), PhoneError> {
-        let hands = &self.0.hands;
-        hands.bridge.clock().sleep(LINGER).await;
-        let facts = hands.facts.now().await?;
+    async fn restore(&self) -> Result<(), PhoneError> {
+        let driver = &self.0.driver;
+        driver.bridge.clock().sleep(RESTORE_AFTER).await;
+        let facts = driver.facts.now().await?;
         let Some(found) = self.state().found.take() else { return Ok(()) };
         // A call or a video that the task started is what was asked for.
         if !facts.is_open() || facts.in_call || facts.playing && !found.playing {
             return Ok(());
         }
         if let Some(package) = found.app.filter(|_| found.left_app && found.worked) {
-            self.state().last_action = Some(hands.bridge.clock().uptime());
+            self.state().last_action = Some(driver.bridge.clock().uptime());
             // The launcher cannot be launched, and needs no return.
-            hands.act(&Action::Launch { package }).await.ok();
+            driver.act(&Action::Launch { package }).await.ok();
         }
-        if found.dark { hands.act(&Action::Key(Key::Lock)).await } else { Ok(()) }
+        if found.dark { driver.act(&Action::Key(Key::Lock)).await } else { Ok(()) }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -196,38 +201,39 @@ impl Manners {
     }
 }
 
-fn is_taken(facts: &Facts, visit: &Visit) -> bool {
+fn is_unavailable(facts: &Facts, visit: &Visit) -> bool {
     facts.pin || facts.in_call && visit.remote
 }
 
 /// Takes the countdown down however it ends, `/stop` included.
-struct Countdown<'a>(&'a Manners);
+struct Countdown<'a>(&'a PhoneSharing);
 
 impl Drop for Countdown<'_> {
     fn drop(&mut self) {
-        let Shared { hands, host, .. } = &*self.0.0;
-        hands.bridge.tell(COUNTDOWN, json!({"seconds": 0}));
+        let Shared { driver, host, .. } = &*self.0.0;
+        driver.bridge.tell(COUNTDOWN, json!({"seconds": 0}));
         host.withdraw(COUNTDOWN_TAG);
     }
 }
 
-struct Staying {
-    manners: Manners,
+struct VisitGuard {
+    sharing: PhoneSharing,
     _lit: Awake,
 }
 
-impl Drop for Staying {
+impl Drop for VisitGuard {
     fn drop(&mut self) {
         let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
-        let (manners, awake, mut leaving) =
-            (self.manners.clone(), self.manners.0.power.keep_cpu_on(), JoinSet::new());
-        let put_back = async move {
-            if let Err(error) = manners.put_back().await {
+        let sharing = self.sharing.clone();
+        let awake = self.sharing.0.power.keep_cpu_on();
+        let mut restoring = JoinSet::new();
+        let restore = async move {
+            if let Err(error) = sharing.restore().await {
                 tracing::info!(%error, "the phone was not put back as it was");
             }
             drop(awake);
         };
-        leaving.spawn_on(put_back, &runtime);
-        self.manners.state().leaving = Some(leaving);
+        restoring.spawn_on(restore, &runtime);
+        self.sharing.state().restoring = Some(restoring);
     }
 }

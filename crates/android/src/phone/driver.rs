@@ -1,43 +1,55 @@
 //! Chooses between the accessibility service and Shizuku, and keeps the floating button out of the
 //! way of both.
 
-use super::{service, service::Service, shizuku::Shizuku, strokes};
-use crate::{Bridge, Fault, Op, Setup, facts::Watcher};
+use super::{
+    gestures,
+    service::{self, OwnWindows, Service},
+    shizuku::Shizuku,
+};
+use crate::{Bridge, HostError, Op, Setup, facts::FactsWatcher};
 use serde_json::json;
-use std::time::Duration;
+use std::{
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
 use tapline_base::words;
-use tapline_phone::{Action, AndroidSettings, Control, Phone, PhoneError, ShellPhone};
+use tapline_phone::{Action, AndroidSettings, AppArea, Control, Phone, PhoneError, ShellPhone};
 use tapline_screen::{Picture, Point, Tree};
 use tokio::sync::{Mutex, MutexGuard, watch};
 
 const WAKE: Op = Op::new("wake", "act");
-const STEP_ASIDE: Op = Op::new("step_aside", "main");
-const COME_BACK: Op = Op::new("come_back", "main");
+const HIDE_BUTTON: Op = Op::new("hide_button", "main");
+const RESTORE_BUTTON: Op = Op::new("restore_button", "main");
 /// A change to a window takes a few frames to reach the display and the routing of touches.
 const WINDOW_UPDATE: Duration = Duration::from_millis(100);
 const WAKE_LIMIT: Duration = Duration::from_secs(6);
 
-pub(super) struct Hands {
+pub(crate) struct Driver {
     pub bridge: Bridge,
-    pub facts: Watcher,
+    pub facts: FactsWatcher,
     pub settings: watch::Receiver<AndroidSettings>,
     service: Service,
     shell: ShellPhone,
+    /// The latest tree came from the service.
+    service_answered: AtomicBool,
+    app_area: watch::Sender<AppArea>,
     woken: watch::Receiver<()>,
-    /// Held by whoever has asked the floating button to step aside.
-    aside: Mutex<()>,
+    /// Held by whoever has hidden the floating button.
+    button_lock: Mutex<()>,
 }
 
-impl Hands {
+impl Driver {
     pub fn new(bridge: &Bridge, setup: &Setup, settings: watch::Receiver<AndroidSettings>) -> Self {
         Self {
             bridge: bridge.clone(),
-            facts: Watcher::new(bridge),
+            facts: FactsWatcher::new(bridge),
             service: Service::new(bridge, setup.sdk, settings.clone()),
             settings,
             shell: ShellPhone::new(Shizuku(bridge.clone()), bridge.clock().clone()),
+            service_answered: AtomicBool::default(),
+            app_area: watch::Sender::default(),
             woken: bridge.ticks("woken"),
-            aside: Mutex::default(),
+            button_lock: Mutex::default(),
         }
     }
 
@@ -46,60 +58,80 @@ impl Hands {
     }
 
     pub fn changes(&self) -> Option<watch::Receiver<()>> {
-        (!self.uses_shizuku()).then(|| self.service.changes.clone())
+        self.reads_through_service().then(|| self.service.changes.clone())
     }
 
-    pub async fn tree(&self) -> Result<Tree, PhoneError> {
-        if self.uses_shizuku() { self.shell.tree().await } else { Ok(self.service.tree().await?) }
+    /// Even in Shizuku mode the service reads whenever it is on, because each `uiautomator dump`
+    /// unbinds every accessibility service, TalkBack and our Stop button included.
+    pub async fn tree(&self, own_windows: OwnWindows) -> Result<Tree, PhoneError> {
+        let read = self.service.tree(own_windows).await;
+        let needs_shell = self.uses_shizuku() && matches!(read, Err(HostError::ServiceOff));
+        self.service_answered.store(!needs_shell, Ordering::Relaxed);
+        let tree = if needs_shell { self.shell.tree().await? } else { read? };
+        self.app_area.send_replace(AppArea::of(&tree));
+        Ok(tree)
+    }
+
+    pub fn reads_through_service(&self) -> bool {
+        !self.uses_shizuku() || self.service_answered.load(Ordering::Relaxed)
     }
 
     pub async fn screenshot(&self) -> Result<Picture, PhoneError> {
-        let _aside = self.step_aside(None).await?;
+        let _hidden = self.hide_button(None).await?;
+        let picture = self.capture().await?;
+        self.app_area.borrow().refuse_if_black(picture)
+    }
+
+    async fn capture(&self) -> Result<Picture, PhoneError> {
         if self.uses_shizuku() {
             return self.shell.screenshot().await;
         }
         match self.service.screenshot().await {
-            Err(Fault::Unsupported) => self.shell.screenshot().await.map_err(|error| {
-                needs_shizuku(
-                    error,
-                    words!(
-                        "Before Android 11, screenshots need Shizuku.",
-                        "Android 11 之前，截图需要 Shizuku。"
-                    ),
-                )
+            Err(HostError::Unsupported) => self.shell.screenshot().await.map_err(|error| {
+                let why = words!(
+                    "Before Android 11, screenshots need Shizuku.",
+                    "Android 11 之前，截图需要 Shizuku。"
+                );
+                needs_shizuku(error, why)
             }),
             taken => Ok(taken?),
         }
     }
 
     pub async fn act(&self, action: &Action) -> Result<(), PhoneError> {
-        let _aside = match self.touches(action) {
-            Some(at) => Some(self.step_aside(Some(at)).await?),
+        let _hidden = match self.touches(action) {
+            Some(at) => Some(self.hide_button(Some(at)).await?),
             None => None,
         };
-        if self.uses_shizuku() {
+        if self.goes_through_shell(action) {
             return self.shell.act(action).await;
         }
         match (self.service.act(action).await, action) {
             (Ok(true), _) => Ok(()),
             (Ok(false), _) => Err(service::refused(action)),
-            (Err(Fault::NoApp), Action::Launch { package }) => Err(PhoneError::not_installed(package)),
-            (Err(Fault::NoApp), Action::OpenUrl { url }) => Err(PhoneError::nothing_opens(url)),
-            (Err(Fault::Unsupported), Action::Key(_)) => self.shell.act(action).await.map_err(|error| {
+            (Err(HostError::NoApp), Action::Launch { package }) => Err(PhoneError::not_installed(package)),
+            (Err(HostError::NoApp), Action::OpenUrl { url }) => Err(PhoneError::nothing_opens(url)),
+            (Err(HostError::Unsupported), Action::Key(_)) => self.shell.act(action).await.map_err(|error| {
                 let why = words!(
                     "On this version of Android that key needs Shizuku. Tap the app's own button instead.",
                     "在此 Android 版本上，该按键需要 Shizuku。请改为点击应用自己的按钮。"
                 );
                 needs_shizuku(error, why)
             }),
-            (Err(fault), _) => Err(fault.into()),
+            (Err(error), _) => Err(error.into()),
         }
+    }
+
+    /// A node belongs to whichever back end read it, and typing through the shell takes a dump.
+    fn goes_through_shell(&self, action: &Action) -> bool {
+        let needs_tree = action.node().is_some() || matches!(action, Action::SetText { .. });
+        if needs_tree { !self.reads_through_service() } else { self.uses_shizuku() }
     }
 
     pub async fn wake(&self) -> Result<(), PhoneError> {
         let facts = self.facts.now().await?;
         if !facts.accessibility && !self.uses_shizuku() {
-            return Err(Fault::ServiceOff.into());
+            return Err(HostError::ServiceOff.into());
         } else if facts.pin {
             return Err(PhoneError::Locked);
         } else if facts.is_open() {
@@ -123,31 +155,31 @@ impl Hands {
 
     /// Where a finger comes down. The shell has no other way to a node than to touch it.
     fn touches(&self, action: &Action) -> Option<Point> {
-        let node = action.node().filter(|_| self.uses_shizuku());
-        node.map(|node| node.at).or_else(|| strokes::of(action).first().map(|stroke| stroke.from))
+        let node = action.node().filter(|_| self.goes_through_shell(action));
+        node.map(|node| node.at).or_else(|| gestures::strokes(action).first().map(|stroke| stroke.from))
     }
 
     /// For a touch at a point, or else for a screenshot.
-    async fn step_aside(&self, at: Option<Point>) -> Result<Aside<'_>, Fault> {
-        let aside = Aside { bridge: &self.bridge, _turn: self.aside.lock().await };
-        match self.bridge.ask(STEP_ASIDE, json!({"at": at})).await {
+    async fn hide_button(&self, at: Option<Point>) -> Result<HiddenButton<'_>, HostError> {
+        let hidden = HiddenButton { bridge: &self.bridge, _turn: self.button_lock.lock().await };
+        match self.bridge.ask(HIDE_BUTTON, json!({"at": at})).await {
             Ok(true) => self.bridge.clock().sleep(WINDOW_UPDATE).await,
             // Without the service there is no button.
-            Ok(false) | Err(Fault::ServiceOff) => {}
-            Err(fault) => return Err(fault),
+            Ok(false) | Err(HostError::ServiceOff) => {}
+            Err(error) => return Err(error),
         }
-        Ok(aside)
+        Ok(hidden)
     }
 }
 
-struct Aside<'a> {
+struct HiddenButton<'a> {
     bridge: &'a Bridge,
     _turn: MutexGuard<'a, ()>,
 }
 
-impl Drop for Aside<'_> {
+impl Drop for HiddenButton<'_> {
     fn drop(&mut self) {
-        self.bridge.tell(COME_BACK, json!({}));
+        self.bridge.tell(RESTORE_BUTTON, json!({}));
     }
 }
 

@@ -11,7 +11,7 @@ import org.json.JSONObject;
 import java.util.function.BiConsumer;
 
 /** The microphone, as samples or through a recogniser, for one session at a time. Main thread. */
-final class Ears {
+final class Microphone {
     interface Session {
         /** Stops listening, and reports what is left. */
         void finish();
@@ -23,7 +23,7 @@ final class Ears {
     private Session session;
     private long sessionId = -1;
 
-    Ears(App app) {
+    Microphone(App app) {
         this.app = app;
     }
 
@@ -33,23 +33,23 @@ final class Ears {
     }
 
     void serve(Bridge bridge) {
-        bridge.answer("hearing", call -> abilities());
-        bridge.answer("hear", call -> open(call.args));
-        bridge.obey(
+        bridge.onQuery("hearing", call -> abilities());
+        bridge.onQuery("hear", call -> open(call.args));
+        bridge.onCommand(
                 "hear_finish",
                 args -> {
                     if (args.getLong("id") == sessionId) {
                         session.finish();
                     }
                 });
-        bridge.obey(
+        bridge.onCommand(
                 "hear_close",
                 args -> {
                     if (args.getLong("id") == sessionId) {
                         close();
                     }
                 });
-        bridge.obey(
+        bridge.onCommand(
                 "background_microphone",
                 args -> {
                     app.backgroundMicrophone = args.getBoolean("on");

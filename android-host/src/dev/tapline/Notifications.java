@@ -10,7 +10,7 @@ import org.json.JSONException;
 import org.json.JSONObject;
 
 /** Our own notifications. */
-final class Notices {
+final class Notifications {
     static final int STATUS_ID = 1;
     static final int NOTICE_ID = 2;
 
@@ -21,7 +21,7 @@ final class Notices {
     private final App app;
     private final NotificationManager manager;
 
-    Notices(App app) {
+    Notifications(App app) {
         this.app = app;
         manager = app.getSystemService(NotificationManager.class);
         manager.createNotificationChannel(
@@ -41,10 +41,10 @@ final class Notices {
     }
 
     void serve(Bridge bridge) {
-        bridge.obey(
+        bridge.onCommand(
                 "status",
                 args -> manager.notify(STATUS_ID, build(STATUS, args).setOngoing(true).build()));
-        bridge.obey(
+        bridge.onCommand(
                 "notify",
                 args ->
                         manager.notify(
@@ -54,7 +54,7 @@ final class Notices {
                                         .setAutoCancel(true)
                                         .setShowWhen(true)
                                         .build()));
-        bridge.obey("withdraw", args -> manager.cancel(args.getString("tag"), NOTICE_ID));
+        bridge.onCommand("withdraw", args -> manager.cancel(args.getString("tag"), NOTICE_ID));
     }
 
     private NotificationChannel channel(String id, int name, int importance) {
@@ -78,7 +78,7 @@ final class Notices {
                         .setContentText(args.getString("text"))
                         .setStyle(new Notification.BigTextStyle().bigText(args.getString("text")));
         if (args.has("grant")) {
-            notice.setContentIntent(new Grants(app).opening(args.getString("grant")));
+            notice.setContentIntent(new Permissions(app).opening(args.getString("grant")));
         }
         JSONArray choices = args.getJSONArray("choices");
         for (int i = 0; i < choices.length(); i++) {

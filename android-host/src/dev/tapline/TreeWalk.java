@@ -16,8 +16,11 @@ import java.util.Arrays;
 import java.util.List;
 
 /** One read of the screen, packed as {@code crates/android/src/phone/tree.rs} unpacks it. */
-final class Walk {
+final class TreeWalk {
     private static final int FIXED_BYTES = 22;
+
+    /** Our own windows are read too, as the self-test needs. */
+    final boolean readsOwn;
 
     boolean truncated;
 
@@ -28,12 +31,14 @@ final class Walk {
     private final int maxChars;
     private final long deadline;
     private final Api30 api30 = Sdk.api30().orElse(null);
+    private final Api33 api33 = Sdk.api33().orElse(null);
     private final List<AccessibilityNodeInfo> nodes = new ArrayList<>();
     private final Rect bounds = new Rect();
     private ByteBuffer out = ByteBuffer.allocate(1 << 16);
 
-    Walk(JSONObject args) throws JSONException {
+    TreeWalk(JSONObject args) throws JSONException {
         generation = args.getLong("generation");
+        readsOwn = args.getBoolean("read_own");
         maxNodes = args.getInt("max_nodes");
         maxDepth = args.getInt("max_depth");
         maxBytes = args.getInt("max_bytes");
@@ -79,7 +84,7 @@ final class Walk {
                 truncated = true;
                 return;
             }
-            AccessibilityNodeInfo child = node.getChild(i);
+            AccessibilityNodeInfo child = api33 == null ? node.getChild(i) : api33.child(node, i);
             if (child != null && child.isVisibleToUser()) {
                 visit(child, depth + 1);
             }
