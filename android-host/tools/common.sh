@@ -10,9 +10,9 @@ readonly HOST=android-host
 readonly CACHE=${TAPLINE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/tapline}
 readonly OUT=$PWD/target/android
 readonly MIN_SDK=28 TARGET_SDK=36
-readonly LIBRARY=libtapline_android.so
+# shellcheck disable=SC2034 # for the scripts that source this
+readonly LIBRARY=libtapline_android.so SYSTEM_LIBRARIES=(c m dl log android)
 readonly IMPORTS=$HOST/tools/imports.txt
-readonly SYSTEM_LIBRARIES=(c m dl log android)
 mkdir -p "$CACHE" "$OUT"
 
 say() { echo "== $*" >&2; }

@@ -41,7 +41,7 @@ final class Bridge {
     }
 
     void onCommand(String op, Command command) {
-        answer(
+        onQuery(
                 op,
                 call -> {
                     command.run(call.args);
