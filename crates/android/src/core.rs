@@ -132,7 +132,7 @@ impl Components {
         };
         self.settings.send_replace(daemon.settings().android.clone());
         let gateway = daemon.gateway();
-        let inbox = gateway.attach(local::NAME, self.local.clone(), Access::Local);
+        let inbox = gateway.attach(local::NAME, self.local.clone(), Access::Notifications);
         daemon.serve();
         drop(starting);
         let (bridge, host) = (&self.bridge, &*self.host);

@@ -7,14 +7,13 @@ use serde::Deserialize;
 use std::{convert::Infallible, sync::Arc};
 use tapline_base::{Clock, Host, Lang, Notice, Part, words};
 use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Sender};
-use tapline_gateway::{Address, Origin};
+use tapline_gateway::Origin;
 use tokio::sync::{Mutex, mpsc};
 
 pub const NAME: &str = "phone";
 
 pub(crate) fn origin() -> Origin {
-    let chat = Chat::direct(NAME);
-    Origin { address: Address { channel: NAME.into(), chat }, owner: Some(NAME.into()) }
+    Origin::direct(NAME, NAME)
 }
 
 #[derive(Deserialize)]

@@ -16,7 +16,7 @@ use std::{
 };
 use tapline_base::{Lang, Words, words};
 use tapline_daemon::Health;
-use tapline_gateway::{Ending, Happening};
+use tapline_gateway::{Ending, GatewayEvent};
 use tapline_screen::{Screen, read_dump};
 use tapline_steps::Event;
 use tokio::sync::mpsc;
@@ -48,14 +48,14 @@ async fn follow(client: &mut Client, data: &Path, output: Output, request: &Requ
     let mut question_open = false;
     let mut approval = None;
     loop {
-        let Reply::Task(happening) = reply else { return Err(connection_lost()) };
-        match *happening {
-            Happening::Queued { place, .. } => {
+        let Reply::Task(event) = reply else { return Err(connection_lost()) };
+        match *event {
+            GatewayEvent::Queued { place, .. } => {
                 output.note(&words!("Queued: number {place} in line.", "已排队，第 {place} 位。"));
             }
-            Happening::Step { event: Event::Resolved { doing, .. }, .. } => output.note(&doing),
-            Happening::Told { parts, .. } => output.print(&output.render(&parts, data)),
-            Happening::Asked { parts, .. } => {
+            GatewayEvent::Step { event: Event::Resolved { doing, .. }, .. } => output.note(&doing),
+            GatewayEvent::Told { parts, .. } => output.print(&output.render(&parts, data)),
+            GatewayEvent::Asked { parts, .. } => {
                 output.aside(&output.render(&parts, data));
                 question_open = io::stdin().is_terminal();
                 approval = approving_reply(&parts);
@@ -71,8 +71,8 @@ async fn follow(client: &mut Client, data: &Path, output: Output, request: &Requ
                     client.connection.send(&TaskInput::Answer(None)).await.ok();
                 }
             }
-            Happening::QuestionClosed { .. } => question_open = false,
-            Happening::Ended { outcome, .. } => {
+            GatewayEvent::QuestionClosed { .. } => question_open = false,
+            GatewayEvent::Ended { outcome, .. } => {
                 output.print(&output.render(&outcome.answer, data));
                 output.note(&outcome.record.figures());
                 return if outcome.record.ending == Ending::Done {

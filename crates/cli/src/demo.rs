@@ -7,7 +7,7 @@ use tapline_agent::Library;
 use tapline_base::{Clock, Desktop, Lang, Part, Words, words};
 use tapline_config::Source;
 use tapline_daemon::{Daemon, Platform};
-use tapline_gateway::{Call, Command, Ending, Gateway, Happening, Order, Origin, Ticket};
+use tapline_gateway::{Command, CommandCall, Ending, Gateway, GatewayEvent, Order, Origin, TaskHandle};
 use tapline_model::{Reply, Scripted};
 use tapline_sim::SimPhone;
 use tapline_steps::Event;
@@ -71,7 +71,7 @@ fn number(screen: &str, label: &str) -> Option<u32> {
 }
 
 impl Example {
-    fn submit(&self, gateway: &Gateway, origin: Origin, lang: Lang) -> Result<Ticket, Words> {
+    fn submit(&self, gateway: &Gateway, origin: Origin, lang: Lang) -> Result<TaskHandle, Words> {
         let decide = self.decide;
         let model = Scripted::new(move |request| Ok(decide(&request.newest_text(), lang))).text_only();
         gateway.submit_to(
@@ -101,7 +101,7 @@ pub fn command() -> Command {
     )
 }
 
-async fn play_in_chat(gateway: &Gateway, call: &Call) -> Result<(), Words> {
+async fn play_in_chat(gateway: &Gateway, call: &CommandCall) -> Result<(), Words> {
     gateway.post(&call.origin, vec![call.part(&label())]);
     for example in examples() {
         gateway.post(&call.origin, vec![Part::Text(format!("▶ {}", example.order.get(call.lang)))]);
@@ -138,24 +138,24 @@ pub async fn play(output: Output) -> Result<(), Failure> {
     if all_done { Ok(()) } else { Err(Failure::NotDone(None)) }
 }
 
-async fn narrate(gateway: &Gateway, mut ticket: Ticket, output: Output) -> bool {
+async fn narrate(gateway: &Gateway, mut ticket: TaskHandle, output: Output) -> bool {
     let mut calls = 0;
-    while let Some(happening) = ticket.next().await {
-        match happening {
-            Happening::Step { event: Event::Decided { .. }, .. } => {
+    while let Some(event) = ticket.next().await {
+        match event {
+            GatewayEvent::Step { event: Event::Decided { .. }, .. } => {
                 calls += 1;
                 output.say(&words!("  model call {calls} (scripted)", "  第 {calls} 次模型调用（脚本）"));
             }
-            Happening::Step { event: Event::Resolved { doing, .. }, .. } => {
+            GatewayEvent::Step { event: Event::Resolved { doing, .. }, .. } => {
                 output.say(&words!("    {doing}", "    {doing}"; doing));
             }
-            Happening::Asked { task, parts } => {
+            GatewayEvent::Asked { task, parts } => {
                 bot_says(&parts, output);
                 let reply = approving_reply(&parts).unwrap_or_default();
                 output.say(&words!("You (scripted): {reply}", "你（脚本）：{reply}"));
                 gateway.answer(task, &reply);
             }
-            Happening::Ended { outcome, .. } => {
+            GatewayEvent::Ended { outcome, .. } => {
                 let figures = outcome.record.figures();
                 let figures = words!("({figures} · {calls} model calls)", "（{figures} · {calls} 次模型调用）"; figures);
                 bot_says(

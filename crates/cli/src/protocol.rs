@@ -15,7 +15,7 @@ use tapline_daemon::{
     Finding,
     web::api::{Answer, Call},
 };
-use tapline_gateway::{Happening, PairingCode};
+use tapline_gateway::{GatewayEvent, PairingCode};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Lines, Take},
     net::{
@@ -64,7 +64,7 @@ pub enum TaskInput {
 pub enum Reply {
     /// Comes first, unasked.
     Connected(PhoneChoice),
-    Task(Box<Happening>),
+    Task(Box<GatewayEvent>),
     Api(Answer),
     ApiToken(String),
     Findings(Vec<Finding>),

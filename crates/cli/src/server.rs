@@ -109,8 +109,8 @@ async fn follow(daemon: &Daemon, text: String, lang: Lang, mut caller: Connectio
     let task = ticket.task;
     loop {
         tokio::select! {
-            happening = ticket.next() => match happening {
-                Some(happening) => if caller.send(&Reply::Task(happening.into())).await.is_err() { break },
+            event = ticket.next() => match event {
+                Some(event) => if caller.send(&Reply::Task(event.into())).await.is_err() { break },
                 None => break,
             },
             input = caller.receive() => match input {

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use tapline_agent::{Library, Shelf};
 use tapline_base::{Part, Words, text::fold, words};
-use tapline_gateway::{Call, Command, Gateway, Order};
+use tapline_gateway::{Command, CommandCall, Gateway, Order};
 
 const MOST_LISTED: usize = 50;
 
-type Handler = fn(&Library, &Gateway, Call) -> Result<Vec<Part>, Words>;
+type Handler = fn(&Library, &Gateway, CommandCall) -> Result<Vec<Part>, Words>;
 
 pub fn commands(library: &Arc<Library>) -> [Command; 3] {
     let command = |name, help, handler: Handler| {
@@ -21,7 +21,7 @@ pub fn commands(library: &Arc<Library>) -> [Command; 3] {
     ]
 }
 
-fn run(library: &Library, gateway: &Gateway, call: Call) -> Result<Vec<Part>, Words> {
+fn run(library: &Library, gateway: &Gateway, call: CommandCall) -> Result<Vec<Part>, Words> {
     let name = match library.find(Shelf::Scripts, &call.text) {
         Ok(name) => name,
         Err(why) => {
@@ -44,7 +44,7 @@ fn run(library: &Library, gateway: &Gateway, call: Call) -> Result<Vec<Part>, Wo
     Ok(Vec::new())
 }
 
-fn routines(library: &Library, gateway: &Gateway, call: Call) -> Result<Vec<Part>, Words> {
+fn routines(library: &Library, gateway: &Gateway, call: CommandCall) -> Result<Vec<Part>, Words> {
     let mut names = library.names(Shelf::Routines);
     if names.is_empty() {
         return Ok(vec![call.part(&words!(
@@ -76,7 +76,7 @@ fn routines(library: &Library, gateway: &Gateway, call: Call) -> Result<Vec<Part
     Ok(listed(&names, &call).into_iter().chain(mistakes).chain([call.part(&how)]).collect())
 }
 
-fn forget(library: &Library, _: &Gateway, call: Call) -> Result<Vec<Part>, Words> {
+fn forget(library: &Library, _: &Gateway, call: CommandCall) -> Result<Vec<Part>, Words> {
     let said = match &*fold(&call.text) {
         "" => words!(
             "Say which: /forget NAME, or /forget all. /routines lists them.",
@@ -114,7 +114,7 @@ fn routine_named(library: &Library, text: &str) -> Result<String, Words> {
     })
 }
 
-fn listed(names: &[String], call: &Call) -> Vec<Part> {
+fn listed(names: &[String], call: &CommandCall) -> Vec<Part> {
     let (shown, more) = names.split_at(names.len().min(MOST_LISTED));
     let count = more.len();
     let more = call

@@ -5,7 +5,7 @@ use crate::Daemon;
 use std::sync::Arc;
 use tapline_base::{Lang, Words, text::cut, words};
 use tapline_channels::StyledText;
-use tapline_gateway::{Happening, Order, Origin};
+use tapline_gateway::{GatewayEvent, Order, Origin};
 use tapline_net::{is_local, web_address};
 use tapline_voice::{Audio, Engine, Microphone, Source, Speech, Utterance, nothing_heard};
 use tokio::sync::broadcast::error::RecvError;
@@ -131,11 +131,10 @@ impl Daemon {
 
     /// With the device's voice, until a question opens.
     pub async fn speak(&self, text: &str, lang: Lang) {
-        let mut happenings = self.gateway().subscribe();
+        let mut events = self.gateway().subscribe();
         let Some(audio) = self.audio().filter(|_| self.may_speak(text)) else { return };
         let asked = async {
-            while !matches!(happenings.recv().await, Ok(Happening::Asked { .. }) | Err(RecvError::Lagged(_)))
-            {
+            while !matches!(events.recv().await, Ok(GatewayEvent::Asked { .. }) | Err(RecvError::Lagged(_))) {
             }
         };
         tokio::select! {

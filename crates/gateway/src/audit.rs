@@ -1,17 +1,16 @@
 //! Who had what done: every model decision, step, verdict and approval. It is kept apart from
 //! history, so that erasing that does not erase this.
 
-use crate::{Gateway, Origin, TaskId, gateway::Desk};
+use crate::{origin::Origin, task::TaskId};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use std::sync::Arc;
-use tapline_agent::Consent;
-use tapline_base::{redact, text::cut};
-use tapline_steps::{Event, Risk, Sink, Step, Verdict};
+use tapline_base::{Clock, Words, redact, text::cut};
+use tapline_steps::{Concern, Consent, Event, Risk, Step, Verdict};
+use tapline_storage::{DataFolder, Journal};
 
 /// For each of the log's two files.
-pub(crate) const AUDIT_BYTES: u64 = 2 << 20;
+const FILE_BYTES: u64 = 2 << 20;
 const TEXT_CHARS: usize = 1000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -20,12 +19,12 @@ pub struct AuditEntry {
     pub task: TaskId,
     pub asked_by: Origin,
     #[serde(flatten)]
-    pub what: Audited,
+    pub what: AuditEvent,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Audited {
+pub enum AuditEvent {
     Order {
         text: String,
     },
@@ -51,65 +50,69 @@ pub enum Audited {
     },
 }
 
-impl Gateway {
-    /// The newest first.
-    pub fn audit_log(&self, limit: usize) -> Vec<AuditEntry> {
-        self.0.audit.newest("", limit)
+pub(crate) struct AuditLog {
+    journal: Journal,
+    clock: Clock,
+}
+
+impl AuditLog {
+    pub fn open(folder: &DataFolder, clock: Clock) -> Result<Self, Words> {
+        Ok(Self { journal: Journal::open(folder, "audit", FILE_BYTES)?, clock })
+    }
+
+    pub fn newest(&self, limit: usize) -> Vec<AuditEntry> {
+        self.journal.newest("", limit)
     }
 
     /// JSON lines, the oldest first.
-    pub fn audit_export(&self) -> String {
-        let lines: Vec<Box<RawValue>> = self.0.audit.newest("{", usize::MAX);
+    pub fn export(&self) -> String {
+        let lines: Vec<Box<RawValue>> = self.journal.newest("{", usize::MAX);
         lines.iter().rev().flat_map(|line| [line.get(), "\n"]).collect()
     }
 
-    /// For steps that a door runs outside any task: an id to file them under, and their lease's sink.
-    pub fn audit_alone(&self, origin: Origin) -> (TaskId, Sink) {
-        let (gateway, task) = (self.clone(), self.desk().next_id());
-        let record = move |event: &Event| {
-            let mut desk = gateway.desk();
-            if matches!(event, Event::Opinion { .. }) {
-                desk.count_usage(event);
-            }
-            desk.audit_event(task, &origin, event);
-        };
-        (task, Arc::new(record))
-    }
-}
-
-impl Desk<'_> {
-    pub fn audit(&self, task: TaskId, origin: &Origin, what: Audited) {
-        self.gateway.0.audit.append(&AuditEntry {
-            at: self.clock().now(),
-            task,
-            asked_by: origin.clone(),
-            what,
-        });
+    pub fn add_order(&self, task: TaskId, origin: &Origin, text: &str) {
+        self.add(task, origin, AuditEvent::Order { text: brief(text) });
     }
 
-    pub fn audit_event(&self, task: TaskId, origin: &Origin, event: &Event) {
+    pub fn add_approval(
+        &self,
+        task: TaskId,
+        origin: &Origin,
+        concern: &Concern,
+        consent: Consent,
+        by: Option<Origin>,
+    ) {
+        let summary = redact(&concern.summary.en);
+        self.add(task, origin, AuditEvent::Approval { risk: concern.risk, summary, consent, by });
+    }
+
+    pub fn add_event(&self, task: TaskId, origin: &Origin, event: &Event) {
         let written =
             |step: &Step| brief(&format!("{} {}", step.tool, serde_json::Value::from(step.args.clone())));
         let what = match event {
             Event::Decided { reply, .. } => {
-                Audited::Decision { reply: brief(&without_signatures(reply).to_string()) }
+                AuditEvent::Decision { reply: brief(&without_signatures(reply).to_string()) }
             }
             Event::Opinion { asked, reply, .. } => {
-                Audited::Decision { reply: brief(&format!("Second opinion: {reply}\n{asked}")) }
+                AuditEvent::Decision { reply: brief(&format!("Second opinion: {reply}\n{asked}")) }
             }
             Event::Judged { step, verdict, risk } => {
-                Audited::Verdict { step: written(step), verdict: *verdict, risk: *risk }
+                AuditEvent::Verdict { step: written(step), verdict: *verdict, risk: *risk }
             }
             Event::Done { step, ok, result, .. } => {
-                Audited::Step { step: written(step), ok: *ok, result: brief(result) }
+                AuditEvent::Step { step: written(step), ok: *ok, result: brief(result) }
             }
             Event::Shown { .. } | Event::Resolved { .. } => return,
         };
-        self.audit(task, origin, what);
+        self.add(task, origin, what);
+    }
+
+    fn add(&self, task: TaskId, origin: &Origin, what: AuditEvent) {
+        self.journal.append(&AuditEntry { at: self.clock.now(), task, asked_by: origin.clone(), what });
     }
 }
 
-pub(crate) fn brief(text: &str) -> String {
+fn brief(text: &str) -> String {
     redact(&cut(text, TEXT_CHARS))
 }
 

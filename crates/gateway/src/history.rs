@@ -1,6 +1,6 @@
 //! What each task did, within a bounded size.
 
-use crate::{Gateway, Spent, TaskId, TaskRecord};
+use crate::task::{Spent, TaskId, TaskRecord};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tapline_base::Words;
@@ -12,13 +12,13 @@ const EVENT_BYTES: u64 = 2 << 20;
 const RECENT: usize = 20;
 
 pub struct History {
-    pub(crate) tasks: Journal,
-    pub(crate) events: Journal,
+    tasks: Journal,
+    events: Journal,
 }
 
 /// One entry of a task's timeline.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Moment {
+pub struct TimelineEntry {
     /// First, as in [`TaskRecord`], so that a task's lines are found without parsing the others.
     pub task: TaskId,
     pub at: Timestamp,
@@ -31,6 +31,18 @@ impl History {
             tasks: Journal::open(folder, "tasks", TASK_BYTES)?,
             events: Journal::open(folder, "events", EVENT_BYTES)?,
         })
+    }
+
+    pub(crate) fn add_task(&self, record: &TaskRecord) {
+        self.tasks.append(record);
+    }
+
+    pub(crate) fn add_event(&self, task: TaskId, at: Timestamp, event: &Event) {
+        self.events.append(&TimelineEntry { task, at, event: event.redacted() });
+    }
+
+    pub(crate) fn erase(&self) -> Result<(), Words> {
+        self.tasks.erase().and(self.events.erase())
     }
 
     /// Ended tasks, the newest first.
@@ -49,18 +61,10 @@ impl History {
     }
 
     /// In order. Timelines are larger than their tasks' records, and so are forgotten sooner.
-    pub fn timeline(&self, task: TaskId) -> Vec<Moment> {
-        let mut moments = self.events.newest(&line_start(task), usize::MAX);
-        moments.reverse();
-        moments
-    }
-}
-
-impl Gateway {
-    /// Tasks, their timelines, and what each chat's next task would have been told of them.
-    pub fn erase_history(&self) -> Result<(), Words> {
-        self.desk().forget_exchanges();
-        self.history().tasks.erase().and(self.history().events.erase())
+    pub fn timeline(&self, task: TaskId) -> Vec<TimelineEntry> {
+        let mut entries = self.events.newest(&line_start(task), usize::MAX);
+        entries.reverse();
+        entries
     }
 }
 

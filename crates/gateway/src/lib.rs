@@ -1,35 +1,77 @@
-//! From an owner's message to its answer: the config file, the data folder, owners, inbox,
-//! outbox, schedules and the one-task orchestrator. It knows no vendor, model dialect or phone back end.
+//! From an owner's message to its answer. It knows no vendor, model dialect or phone back end.
+//!
+//! A module imports only from those listed before it; `tests/gateway/layers.rs` checks that.
 
-mod approvals;
-mod audit;
-mod chats;
-mod commands;
-mod gateway;
-mod history;
-mod inbox;
-mod knowledge;
-mod live;
-mod outbox;
-mod owners;
-mod pairing;
-mod programs;
-mod schedules;
-mod seen;
+// Plain values, and what every part is given.
+mod origin;
+
 mod settings;
-mod tasks;
+
+mod text;
+
+mod task;
+
+mod events;
+
+mod services;
+
+// Parts with a lock of their own. They write files, so they are never changed under the state lock.
+mod history;
+
+mod audit;
+
+mod channels;
+
+mod owners;
+
+mod facts;
+
+// Parts behind the state lock. They decide and store, but wait for nothing.
+mod chats;
+
+mod seen;
+
+mod pairing;
+
 mod usage;
+
 mod voice_notes;
 
-pub use audit::{AuditEntry, Audited};
-pub use chats::{Address, Origin};
-pub use commands::{Call, Command, says_stop};
-pub use gateway::{Access, Gateway, Setup};
-pub use history::{History, Moment};
-pub use live::{Happening, Ticket};
+mod outbox;
+
+mod queue;
+
+mod approvals;
+
+mod schedules;
+
+// The state lock, and the flush that stores what was done under it.
+mod state;
+
+// What uses several parts, or waits for the disk, the network or a person.
+mod command_syntax;
+
+mod schedule_edits;
+
+mod workers;
+
+mod commands;
+
+mod inbox;
+
+mod gateway;
+
+pub use audit::{AuditEntry, AuditEvent};
+pub use channels::Access;
+pub use command_syntax::says_stop;
+pub use commands::CommandCall;
+pub use events::{GatewayEvent, TaskHandle};
+pub use gateway::{Command, Gateway, Setup};
+pub use history::{History, TimelineEntry};
+pub use origin::{Address, Origin, Requester};
 pub use owners::Owner;
 pub use pairing::PairingCode;
-pub use schedules::{ScheduleId, ScheduleInfo};
+pub use schedules::ScheduleInfo;
 pub use settings::GatewaySettings;
-pub use tasks::{Activity, Ending, Order, Outcome, TaskId, TaskRecord};
-pub use usage::{Spent, Usage};
+pub use task::{Activity, Ending, Order, Outcome, ScheduleId, Spent, TaskId, TaskRecord};
+pub use usage::Usage;

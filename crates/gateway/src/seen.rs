@@ -7,18 +7,18 @@ use tapline_storage::Store;
 const REMEMBERED: usize = 2_000;
 
 /// A ring, stored slot by slot: the database then neither grows nor needs reading.
-pub(crate) struct Seen {
+pub(crate) struct SeenMessages {
     ids: Vec<String>,
     next: usize,
 }
 
-impl Seen {
+impl SeenMessages {
     pub fn load(store: &Store) -> Self {
         Self { ids: store.all("seen/"), next: store.get("seen-next").unwrap_or_default() }
     }
 
     /// False if it was there already.
-    pub fn insert(&mut self, id: String, store: &mut Store) -> bool {
+    pub fn insert(&mut self, id: String, store: &Store) -> bool {
         if self.ids.contains(&id) {
             return false;
         }
@@ -41,13 +41,13 @@ mod tests {
     #[test]
     fn only_the_oldest_are_forgotten_also_across_a_restart() {
         let temp = tempfile::tempdir().unwrap();
-        let mut store = Store::open(&DataFolder::open(temp.path()).unwrap(), 0).unwrap();
-        let mut seen = Seen::load(&store);
-        assert!((0..REMEMBERED + 5).all(|id| seen.insert(id.to_string(), &mut store)));
+        let store = Store::open(&DataFolder::open(temp.path()).unwrap(), 0).unwrap();
+        let mut seen = SeenMessages::load(&store);
+        assert!((0..REMEMBERED + 5).all(|id| seen.insert(id.to_string(), &store)));
 
-        let mut seen = Seen::load(&store);
-        assert!((5..REMEMBERED + 5).all(|id| !seen.insert(id.to_string(), &mut store)));
-        assert!(seen.insert("4".into(), &mut store) && !seen.insert("6".into(), &mut store));
-        assert!(seen.insert("5".into(), &mut store));
+        let mut seen = SeenMessages::load(&store);
+        assert!((5..REMEMBERED + 5).all(|id| !seen.insert(id.to_string(), &store)));
+        assert!(seen.insert("4".into(), &store) && !seen.insert("6".into(), &store));
+        assert!(seen.insert("5".into(), &store));
     }
 }

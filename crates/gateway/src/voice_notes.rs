@@ -1,127 +1,97 @@
-//! A voice note that came without a transcript is transcribed, and then taken like typed words.
+//! The voice notes that wait to be transcribed. Each is stored until then.
 
-use crate::{Gateway, Origin, gateway::Desk};
-use futures_util::future::OptionFuture;
+use crate::{origin::Origin, services::Services};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use tapline_base::{Lang, Words, words};
-use tapline_channels::{AttachmentKind, Incoming};
+use tapline_channels::Incoming;
 use tapline_voice::Speech;
 use tokio::sync::oneshot;
 
 const PREFIX: &str = "voice/";
-const NOTE_BYTES: usize = 20 << 20;
 const WAITING_LIMIT: usize = 16;
 
-/// On disk until it has been heard or answered.
 #[derive(Serialize, Deserialize)]
-struct Note {
+pub(crate) struct VoiceNote {
     key: String,
-    origin: Origin,
-    lang: Lang,
-    message: Incoming,
+    pub origin: Origin,
+    pub lang: Lang,
+    pub message: Incoming,
+}
+
+/// A note's place in line, so that notes are obeyed in the order in which they came.
+pub(crate) struct PlaceInLine {
+    earlier: Option<oneshot::Receiver<()>>,
+    /// Dropping it lets the next note go.
+    _done: oneshot::Sender<()>,
+}
+
+impl PlaceInLine {
+    pub async fn wait(&mut self) {
+        if let Some(earlier) = self.earlier.take() {
+            earlier.await.ok();
+        }
+    }
 }
 
 pub(crate) struct VoiceNotes {
-    /// The service, or why there is none.
-    speech: Result<Arc<Speech>, Words>,
-    /// The keys of the notes being transcribed.
-    waiting: Vec<String>,
-    /// Closes when the newest note is done; the next waits for that, so that they keep their order.
-    newest: Option<oneshot::Receiver<()>>,
+    services: Arc<Services>,
+    /// The transcription service, or why there is none.
+    pub speech: Result<Arc<Speech>, Words>,
+    waiting_keys: Vec<String>,
+    newest_done: Option<oneshot::Receiver<()>>,
 }
 
-impl Default for VoiceNotes {
-    fn default() -> Self {
-        Self {
-            speech: Err(words!("Please type it.", "请改用文字。")), waiting: Vec::new(), newest: None
+impl VoiceNotes {
+    pub fn new(services: Arc<Services>) -> Self {
+        let speech = Err(words!("Please type it.", "请改用文字。"));
+        Self { services, speech, waiting_keys: Vec::new(), newest_done: None }
+    }
+
+    pub fn add(
+        &mut self,
+        origin: Origin,
+        lang: Lang,
+        message: Incoming,
+    ) -> Result<(VoiceNote, PlaceInLine), Words> {
+        if self.waiting_keys.len() >= WAITING_LIMIT {
+            return Err(words!(
+                "Too many voice notes at once. Try again in a moment.",
+                "语音太多了，请稍后再试。"
+            ));
         }
-    }
-}
-
-impl Gateway {
-    pub fn set_speech(&self, speech: Result<Arc<Speech>, Words>) {
-        self.desk().voice_notes.speech = speech;
-    }
-
-    async fn listen_to(&self, note: &Note) -> Result<String, Words> {
-        let (speech, channel) = {
-            let desk = self.desk();
-            (
-                desk.voice_notes.speech.clone()?,
-                desk.links.get(&note.origin.address.channel).map(|link| link.channel.clone()),
-            )
-        };
-        let (Some(channel), Some(audio)) = (channel, note.message.attachments.first()) else {
-            return Ok(String::new());
-        };
-        speech.transcribe(&audio.name, channel.fetch(audio, NOTE_BYTES).await?).await
-    }
-}
-
-pub(crate) fn is_unheard(message: &Incoming) -> bool {
-    let unheard = AttachmentKind::Voice { transcript: None };
-    message.text.trim().is_empty() && message.attachments.first().is_some_and(|sent| sent.kind == unheard)
-}
-
-impl Desk<'_> {
-    pub fn take_voice_note(&mut self, origin: Origin, lang: Lang, message: Incoming) {
-        if self.voice_notes.waiting.len() >= WAITING_LIMIT {
-            let busy =
-                words!("Too many voice notes at once. Try again in a moment.", "语音太多了，请稍后再试。");
-            return self.say(&origin, lang, &busy);
-        }
-        let note = Note { key: format!("{PREFIX}{:020}", self.next_id()), origin, lang, message };
-        self.store.put(&note.key, &note);
-        self.voice_notes.waiting.push(note.key.clone());
-        let (gateway, awake) = (self.gateway.clone(), self.gateway.0.host.stay_awake());
-        let (done, newest) = oneshot::channel();
-        let earlier = self.voice_notes.newest.replace(newest);
-        self.gateway.spawn(async move {
-            let _held = (awake, done);
-            OptionFuture::from(earlier).await;
-            let heard = gateway.listen_to(&note).await;
-            gateway.desk().hear_voice_note(note, heard);
-            gateway.flush_or_warn().await;
-        });
+        let key = format!("{PREFIX}{:020}", self.services.next_id());
+        let note = VoiceNote { key, origin, lang, message };
+        self.services.store.put(&note.key, &note);
+        self.waiting_keys.push(note.key.clone());
+        let (done, newest_done) = oneshot::channel();
+        let earlier = self.newest_done.replace(newest_done);
+        Ok((note, PlaceInLine { earlier, _done: done }))
     }
 
-    fn hear_voice_note(&mut self, note: Note, heard: Result<String, Words>) {
-        let Note { key, origin, lang, mut message } = note;
-        if self.voice_notes.waiting.extract_if(.., |waiting| *waiting == key).next().is_none() {
-            return;
-        }
-        self.store.remove(key);
-        let why =
-            match heard {
-                _ if !self.obeys(&origin.address, &message.sender.id) => return,
-                Ok(words) if !words.is_empty() => {
-                    message.attachments.iter_mut().take(1).for_each(|audio| {
-                        audio.kind = AttachmentKind::Voice { transcript: Some(words.clone()) }
-                    });
-                    return self.receive(origin, lang, message);
-                }
-                Ok(_) => words!("I heard no words in it.", "没有听到任何内容。"),
-                Err(why) => why,
-            };
-        self.say(
-            &origin,
-            lang,
-            &words!("I cannot listen to this voice note.", "我无法识别这条语音。").then(&why),
-        );
+    /// False if `/stop` has dropped it meanwhile.
+    pub fn remove(&mut self, note: &VoiceNote) -> bool {
+        let was_waiting = self.waiting_keys.contains(&note.key);
+        self.waiting_keys.retain(|key| *key != note.key);
+        self.services.store.remove(&note.key);
+        was_waiting
     }
 
     /// Returns how many there were.
-    pub fn drop_voice_notes(&mut self) -> usize {
-        let keys = std::mem::take(&mut self.voice_notes.waiting);
-        keys.iter().for_each(|key| self.store.remove(key));
-        keys.len()
+    pub fn clear(&mut self) -> usize {
+        let count = self.waiting_keys.len();
+        for key in self.waiting_keys.drain(..) {
+            self.services.store.remove(key);
+        }
+        count
     }
 
-    pub fn recover_voice_notes(&mut self) {
-        for Note { key, origin, lang, message } in self.store.all(PREFIX) {
-            self.store.remove(key);
-            self.receive(origin, lang, message);
+    /// Takes out those that the last process left.
+    pub fn take_stored(&mut self) -> Vec<VoiceNote> {
+        let notes: Vec<VoiceNote> = self.services.store.all(PREFIX);
+        for note in &notes {
+            self.services.store.remove(&note.key);
         }
+        notes
     }
 }

@@ -6,7 +6,7 @@ use crate::{
     policy::{ApprovedDeed, Opinions, READ_NOTIFICATIONS, Trust},
     target::Target,
 };
-use std::{any::Any, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 use tapline_base::{Clock, Image, Words};
 use tapline_phone::{Ability, Action, App, Device, Key, PhoneError, act_and_settle, home_and_settle};
 use tapline_screen::{Frame, Marks, Screen, Size, Tree};
@@ -27,7 +27,7 @@ pub struct Lease {
     pub(crate) trust: Trust,
     pub(crate) limits: Vec<crate::ToolLimit>,
     pub(crate) waited: Duration,
-    attached: Option<Arc<dyn Any + Send + Sync>>,
+    pub(crate) scheduling: Option<Arc<dyn crate::Scheduling>>,
     _lock: OwnedMutexGuard<()>,
 }
 
@@ -92,7 +92,7 @@ impl Lease {
             trust: Trust::default(),
             limits: Vec::new(),
             waited: Duration::ZERO,
-            attached: None,
+            scheduling: None,
             _lock: lock,
         }
     }
@@ -105,13 +105,9 @@ impl Lease {
         &self.executor.clock
     }
 
-    /// For a tool of an upper crate that must know whose task it runs in.
-    pub fn attach(&mut self, value: Arc<dyn Any + Send + Sync>) {
-        self.attached = Some(value);
-    }
-
-    pub fn attached<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
-        self.attached.clone()?.downcast().ok()
+    /// Without this, the `schedule` tool refuses.
+    pub fn allow_scheduling(&mut self, scheduling: Arc<dyn crate::Scheduling>) {
+        self.scheduling = Some(scheduling);
     }
 
     pub fn emit(&self, event: &Event) {

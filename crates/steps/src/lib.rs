@@ -32,4 +32,4 @@ pub use supervised::{ApprovedStep, Consent, Supervisor};
 pub use tapline_phone::Visit;
 pub use tool::{Tool, ToolInfo};
 pub use tool_limit::ToolLimit;
-pub use tools::{LONGEST_WAIT_MS, find_app};
+pub use tools::{LONGEST_WAIT_MS, ScheduleTool, Scheduling, find_app};

@@ -5,16 +5,18 @@ mod database;
 mod folder;
 mod journal;
 mod lists;
+mod saved_list;
 mod store;
 
 pub use folder::{DataFolder, FolderError};
 pub use journal::Journal;
-pub use store::Store;
+pub use saved_list::SavedList;
+pub use store::{Batch, Store};
 
 use std::{fmt::Display, path::Path};
 use tapline_base::{Words, words};
 
-pub fn cannot_use(path: &Path, error: impl Display) -> Words {
+pub(crate) fn cannot_use(path: &Path, error: impl Display) -> Words {
     let path = path.display();
     words!(
         "Cannot use {path}: {error}. Check the free space there, and that this user may write to it.",

@@ -14,7 +14,7 @@ type Entry = Map<String, Value>;
 
 impl DataFolder {
     /// Empty if the file is missing.
-    pub fn read_list<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>, Words> {
+    pub(crate) fn read_list<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>, Words> {
         let spare_name = spare_of(name);
         let Some(bytes) = self.bytes(name)? else { return Ok(Vec::new()) };
         let spare = self.bytes(&spare_name)?;
@@ -46,7 +46,7 @@ impl DataFolder {
         Ok(list)
     }
 
-    pub fn write_list(&self, name: &str, list: &[impl Serialize]) -> Result<(), Words> {
+    pub(crate) fn write_list(&self, name: &str, list: &[impl Serialize]) -> Result<(), Words> {
         let path = self.path().join(name);
         let write = || {
             let mut entries: Vec<Entry> = serde_json::from_slice(&serde_json::to_vec(list)?)?;

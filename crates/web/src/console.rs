@@ -106,7 +106,7 @@ impl Console {
     /// Shows a spoken order in the chat, and returns the origin that brings its answer there.
     pub fn note_spoken(&self, text: &str, lang: Lang) -> Origin {
         let Incoming { chat, sender, .. } = self.0.chat.hear(text.to_owned(), lang);
-        Origin { address: Address { channel: chat::NAME.into(), chat }, owner: Some(sender.id) }
+        Origin::owner(Address { channel: chat::NAME.into(), chat }, &sender.id)
     }
 
     /// Starts work that a shutdown ends.

@@ -15,7 +15,7 @@ use futures_util::{
 use serde::Serialize;
 use serde_json::json;
 use std::{convert::Infallible, time::Duration};
-use tapline_gateway::Happening;
+use tapline_gateway::GatewayEvent;
 use tokio::sync::{broadcast, watch};
 
 const RECONNECT_AFTER: Duration = Duration::from_secs(1);
@@ -43,7 +43,7 @@ pub(crate) fn news(topic: &str, data: &impl Serialize) -> News {
     Event::default().data(json!({"topic": topic, "data": data}).to_string())
 }
 
-fn news_of(happening: &Happening) -> News {
+fn news_of(happening: &GatewayEvent) -> News {
     let mut data = json!(happening);
     // Pictures reach the chat by their own way.
     if let Some(fields) = data.as_object_mut() {
@@ -58,7 +58,7 @@ struct Subscription {
     /// `None` for a program with the token, whose connection ends when the token changes.
     session: Option<SignedIn>,
     announced: broadcast::Receiver<News>,
-    happenings: broadcast::Receiver<Happening>,
+    happenings: broadcast::Receiver<GatewayEvent>,
     channels: Vec<ChannelStatus>,
     cloud: Option<watch::Receiver<()>>,
 }

@@ -7,7 +7,7 @@ use std::{convert::Infallible, path::Path, sync::Arc, time::Duration};
 use tapline_agent::{Agent, Library};
 use tapline_base::{Clock, Desktop, Part};
 use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Sender};
-use tapline_gateway::{Access, Gateway, Happening, Outcome, Setup};
+use tapline_gateway::{Access, Gateway, GatewayEvent, Outcome, Setup};
 use tapline_model::Model;
 use tapline_phone::{Ability, Action, App, Device, FileEntry, Phone, PhoneError};
 use tapline_screen::{Picture, Tree};
@@ -72,11 +72,11 @@ impl Rig {
         let outcome = loop {
             tokio::select! {
                 Some(button) = self.approvals.recv() => self.say(&button).await,
-                happening = live.recv() => match happening.unwrap() {
-                    Happening::Asked { .. } => asked = Some(self.clock.uptime()),
-                    Happening::QuestionClosed { .. } => began += self.clock.since(asked.take().unwrap()),
-                    Happening::Step { event: Event::Done { .. }, .. } => ends.push(self.clock.uptime()),
-                    Happening::Ended { outcome, .. } => break outcome,
+                event = live.recv() => match event.unwrap() {
+                    GatewayEvent::Asked { .. } => asked = Some(self.clock.uptime()),
+                    GatewayEvent::QuestionClosed { .. } => began += self.clock.since(asked.take().unwrap()),
+                    GatewayEvent::Step { event: Event::Done { .. }, .. } => ends.push(self.clock.uptime()),
+                    GatewayEvent::Ended { outcome, .. } => break outcome,
                     _ => {}
                 },
             }

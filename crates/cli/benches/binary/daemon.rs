@@ -7,7 +7,7 @@ use crate::{
 use jiff::Timestamp;
 use serde_json::json;
 use std::{fs, time::Duration};
-use tapline_gateway::Moment;
+use tapline_gateway::TimelineEntry;
 use tapline_steps::Event;
 use tapline_testkit::{
     chat::{Cloud, DingTalk, Discord, Fake, Feishu, Qq, Telegram, Vendor, WeChat},
@@ -111,7 +111,7 @@ async fn order<V: Vendor>(fake: &Fake<V>, text: &str) {
 
 fn last_action(tapline: &Tapline) -> Timestamp {
     let events = fs::read_to_string(tapline.data.join("history/events.jsonl")).unwrap();
-    let mut moments = events.lines().map(|line| serde_json::from_str::<Moment>(line).unwrap());
+    let mut moments = events.lines().map(|line| serde_json::from_str::<TimelineEntry>(line).unwrap());
     moments.rfind(|moment| matches!(moment.event, Event::Resolved { .. })).unwrap().at
 }
 

@@ -1,172 +1,171 @@
-//! Puts a risky step to the owner. Whoever asks holds the phone's lease, so nothing acts until
-//! the answer is in; and only a fresh code, which no model ever sees, can say yes.
+//! The one open approval, and who may answer it. Only its fresh code, which no model ever sees,
+//! can say yes.
 
-mod commands;
-mod message;
-mod standing;
+mod prompt;
+mod recipients;
 
-pub(crate) use commands::{allowed, always, approve, deny};
-pub(crate) use standing::Standing;
+pub(crate) use prompt::{ApprovalPrompt, NOTICE_TAG};
+pub(crate) use recipients::{AllowedRecipient, AllowedRecipients};
 
-use crate::{Address, Audited, Gateway, Happening, Origin, TaskId, gateway::Desk, pairing::random_code};
-use message::Asking;
-use std::time::Duration;
-use tapline_agent::Consent;
-use tapline_base::{Lang, Notice, Part, redact};
-use tapline_channels::Purpose;
-use tapline_steps::{Approval, Concern};
+use crate::{
+    channels::Channels, events::GatewayEvent, origin::Origin, outbox::Outbox, pairing::is_code,
+    services::Services, task::TaskId,
+};
+use std::sync::Arc;
+use tapline_base::{Part, Words, words};
+use tapline_steps::{Concern, Consent};
 use tokio::sync::oneshot;
 
-const EXPIRES_AFTER: Duration = Duration::from_secs(5 * 60);
-/// A chat that has not taken the question by then counts as out of reach.
-const REACH_WITHIN: Duration = Duration::from_secs(20);
-const CODE_LENGTH: usize = 6;
-const NOTICE_TAG: &str = "approval";
+pub(crate) struct Decision {
+    pub consent: Consent,
+    /// `None` if no person gave it.
+    pub by: Option<Origin>,
+}
 
-/// The one open approval.
-pub(crate) struct Pending {
+/// Why an answer to an approval does not count.
+pub(crate) enum AnswerError {
+    NothingOpen,
+    WrongCode,
+    OnlyOnPhone,
+    /// `/always` was sent for a step that is no message.
+    NotAMessage,
+}
+
+impl From<AnswerError> for Words {
+    fn from(error: AnswerError) -> Self {
+        match error {
+            AnswerError::NothingOpen => words!(
+                "No such question is open: it has been answered or has expired.",
+                "这个问题已经结束：已被回答或已过期。"
+            ),
+            AnswerError::WrongCode => words!(
+                "To allow it, send /approve with the code in the question. /deny refuses it.",
+                "要允许，请发送 /approve 加上问题中的代码；要拒绝，请发送 /deny。"
+            ),
+            AnswerError::OnlyOnPhone => {
+                words!("This can be allowed only on the phone itself.", "这一步只能在手机上批准。")
+            }
+            AnswerError::NotAMessage => words!(
+                "Only messages can be allowed for good. Use /approve.",
+                "只有发消息可以设为始终允许，请使用 /approve。"
+            ),
+        }
+    }
+}
+
+struct OpenApproval {
     task: TaskId,
     origin: Origin,
     code: String,
     concern: Concern,
     on_phone_only: bool,
     /// What a live view shows.
-    pub parts: Vec<Part>,
+    parts: Vec<Part>,
     /// Taken by the one answer that counts.
-    reply: Option<oneshot::Sender<(Consent, Option<Origin>)>>,
+    decision: Option<oneshot::Sender<Decision>>,
 }
 
-/// Closes the approval however its wait ends, a dropped task included.
-struct Open<'a> {
-    gateway: &'a Gateway,
-    ending: (Consent, Option<Origin>),
+pub(crate) struct Approvals {
+    services: Arc<Services>,
+    channels: Arc<Channels>,
+    open: Option<OpenApproval>,
 }
 
-impl Gateway {
-    /// Hold the lease until this returns. `task` is the running task's id, or for a step that
-    /// belongs to none, the one from [`audit_alone`](Gateway::audit_alone).
-    pub async fn seek_approval(
-        &self,
-        approval: &Approval,
-        task: TaskId,
-        origin: &Origin,
-        lang: Lang,
-    ) -> Consent {
-        let concern = approval.concern();
-        if !approval.on_phone_only && self.desk().standing.covers(origin, concern) {
-            self.desk().audit_consent(task, origin, concern, Consent::Given, None);
-            return Consent::Given;
-        }
-        let code = random_code(CODE_LENGTH);
-        let asking = Asking { approval, code: &code, lang };
-        let (reply, mut replied) = oneshot::channel();
-        let everywhere = self.desk().open_approval(&asking, task, origin, reply);
-        let mut open = Open { gateway: self, ending: (Consent::Unanswered, None) };
-        let (clock, expires) = (&self.0.clock, self.0.clock.uptime() + EXPIRES_AFTER);
-        if approval.on_phone_only && !self.0.host.notify(&asking.notice()) {
-            return Consent::Unanswered;
-        }
-        let mut answer =
-            clock.timeout(if everywhere { Duration::ZERO } else { REACH_WITHIN }, &mut replied).await;
-        if answer.is_err() {
-            if !approval.on_phone_only
-                && (everywhere || self.desk().has_undelivered_vital(&origin.private().address))
-            {
-                self.desk().ask_other_owners(&asking, origin);
-                self.0.host.notify(&asking.notice());
-            }
-            answer = clock.timeout(expires.saturating_sub(clock.uptime()), replied).await;
-        }
-        if let Ok(Ok(answer)) = answer {
-            open.ending = answer;
-        }
-        open.ending.0
+impl Approvals {
+    pub fn new(services: Arc<Services>, channels: Arc<Channels>) -> Self {
+        Self { services, channels, open: None }
     }
-}
 
-impl Drop for Open<'_> {
-    fn drop(&mut self) {
-        self.gateway.0.host.withdraw(NOTICE_TAG);
-        let mut desk = self.gateway.desk();
-        if let Some(Pending { task, origin, concern, .. }) = desk.approval.take() {
-            desk.audit_consent(task, &origin, &concern, self.ending.0, self.ending.1.take());
-            desk.announce_to(desk.follower_of(task), Happening::QuestionClosed { task });
-        }
-    }
-}
-
-impl Desk<'_> {
-    /// True if the origin has nobody to ask, so that the question must go everywhere at once.
-    fn open_approval(
+    /// Puts the question to whoever gave the task, and returns where the decision will arrive.
+    pub fn ask(
         &mut self,
-        asking: &Asking,
+        prompt: &ApprovalPrompt<'_>,
         task: TaskId,
         origin: &Origin,
-        reply: oneshot::Sender<(Consent, Option<Origin>)>,
-    ) -> bool {
-        let Approval { on_phone_only, .. } = *asking.approval;
-        let parts = if on_phone_only { asking.without_code() } else { asking.with_code() };
-        self.post_question(origin, asking.lang, parts.clone());
-        // A program that follows its task must not be able to approve for itself.
-        let attended = *origin == Origin::command_line() || *origin == Origin::debug_page();
-        if let Some(follower) = self.follower_of(task) {
-            let parts = if attended { parts.clone() } else { asking.without_code() };
-            follower.send(Happening::Asked { task, parts }).ok();
-        }
-        self.announce(Happening::Asked { task, parts: parts.clone() });
-        let (origin, code, concern) =
-            (origin.clone(), asking.code.to_owned(), asking.approval.concern().clone());
-        let everywhere = origin.owner.is_none() && !attended;
-        self.approval =
-            Some(Pending { task, origin, code, concern, on_phone_only, parts, reply: Some(reply) });
-        everywhere
+        outbox: &mut Outbox,
+    ) -> oneshot::Receiver<Decision> {
+        let on_phone_only = prompt.approval.on_phone_only;
+        let parts = if on_phone_only { prompt.without_code() } else { prompt.with_code() };
+        outbox.post_question(origin, prompt.lang, parts.clone());
+        let for_requester =
+            if origin.requester.may_approve() { parts.clone() } else { prompt.without_code() };
+        self.services.events.publish_to_handle(&GatewayEvent::Asked { task, parts: for_requester });
+        self.services.events.publish_to_views(GatewayEvent::Asked { task, parts: parts.clone() });
+
+        let (decision, decided) = oneshot::channel();
+        self.open = Some(OpenApproval {
+            task,
+            origin: origin.clone(),
+            code: prompt.code.to_owned(),
+            concern: prompt.approval.concern().clone(),
+            on_phone_only,
+            parts,
+            decision: Some(decision),
+        });
+        decided
     }
 
-    fn ask_other_owners(&mut self, asking: &Asking, asked: &Origin) {
-        if *asked == Origin::program() {
-            let parts = |lang| Asking { lang, ..*asking }.with_code();
-            return self.ask_everyone(asking.lang, parts);
-        }
-        for owner in self.owners().into_iter().filter(|owner| owner.channel != asked.address.channel) {
-            let address = Address::direct(&owner.channel, &owner.id);
-            let asking = Asking { lang: self.lang_of(&address, Some(asking.lang)), ..*asking };
-            self.post_as(Purpose::Question, &Origin { address, owner: Some(owner.id) }, asking.with_code());
+    pub fn close(&mut self) {
+        if let Some(OpenApproval { task, .. }) = self.open.take() {
+            self.services.events.publish(GatewayEvent::QuestionClosed { task });
         }
     }
 
-    /// False if no approval is open.
-    pub fn settle_approval(&mut self, consent: Consent, by: Option<&Origin>) -> bool {
-        let reply = self.approval.as_mut().and_then(|pending| pending.reply.take());
-        reply.is_some_and(|reply| reply.send((consent, by.cloned())).is_ok())
+    pub fn question(&self) -> Option<&[Part]> {
+        Some(&self.open.as_ref()?.parts)
     }
 
-    pub fn awaits_approval(&self, task: TaskId) -> bool {
-        self.approval.as_ref().is_some_and(|pending| pending.task == task)
+    pub fn is_open_for_task(&self, task: TaskId) -> bool {
+        self.open.as_ref().is_some_and(|open| open.task == task)
     }
 
-    pub fn audit_consent(
-        &self,
-        task: TaskId,
-        origin: &Origin,
-        concern: &Concern,
-        consent: Consent,
-        by: Option<Origin>,
-    ) {
-        let summary = redact(&concern.summary.en);
-        self.audit(task, origin, Audited::Approval { risk: concern.risk, summary, consent, by });
+    /// Whether `sender` is the one who was asked.
+    pub fn is_asking(&self, sender: &Origin) -> bool {
+        self.open.as_ref().is_some_and(|open| open.origin.is_answered_by(sender))
     }
-}
 
-impl Asking<'_> {
-    fn notice(&self) -> Notice {
-        let (title, text) = self.title_and_text();
-        Notice {
-            tag: NOTICE_TAG.into(),
-            title,
-            text,
-            loud: true,
-            page: "/#chat".into(),
-            choices: self.choices(),
+    /// False if no approval waits for an answer.
+    pub fn decide(&mut self, consent: Consent, by: Option<&Origin>) -> bool {
+        let waiting = self.open.as_mut().and_then(|open| open.decision.take());
+        waiting.is_some_and(|waiting| waiting.send(Decision { consent, by: by.cloned() }).is_ok())
+    }
+
+    pub fn approve(&mut self, code: &str, by: &Origin) -> Result<(), AnswerError> {
+        self.check(code, by)?;
+        self.decide(Consent::Given, Some(by));
+        Ok(())
+    }
+
+    /// It needs no code, but an old question's button must not deny a new one.
+    pub fn deny(&mut self, code: &str, by: &Origin) -> Result<(), AnswerError> {
+        let means_this = code.is_empty() || self.open.as_ref().is_some_and(|open| is_code(code, &open.code));
+        if means_this && self.decide(Consent::Denied, Some(by)) {
+            Ok(())
+        } else {
+            Err(AnswerError::NothingOpen)
         }
+    }
+
+    /// The one answer of a requester that has no chat. Anything but the code is a no.
+    pub fn answer_as_requester(&mut self, code: Option<&str>) -> bool {
+        let Some(open) = &self.open else { return false };
+        let requester = open.origin.clone();
+        let approves = !open.on_phone_only && code.is_some_and(|code| is_code(code, &open.code));
+        self.decide(if approves { Consent::Given } else { Consent::Denied }, Some(&requester))
+    }
+
+    /// Whom `/always` with this code would allow.
+    pub fn recipient(&self, code: &str, by: &Origin) -> Result<AllowedRecipient, AnswerError> {
+        let open = self.check(code, by)?;
+        AllowedRecipient::of(&open.origin, &open.concern).ok_or(AnswerError::NotAMessage)
+    }
+
+    fn check(&self, code: &str, by: &Origin) -> Result<&OpenApproval, AnswerError> {
+        let open =
+            self.open.as_ref().filter(|open| open.decision.is_some()).ok_or(AnswerError::NothingOpen)?;
+        if open.on_phone_only && !self.channels.is_local(&by.address.channel) {
+            return Err(AnswerError::OnlyOnPhone);
+        }
+        if is_code(code, &open.code) { Ok(open) } else { Err(AnswerError::WrongCode) }
     }
 }

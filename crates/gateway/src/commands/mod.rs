@@ -1,21 +1,33 @@
-//! The table of `/commands`. They never wait for the running task.
+//! The table of `/commands`, and how each kind is run. None waits for the running task.
 
-mod built_in;
+mod approvals;
+mod knowledge;
+mod schedules;
+mod tasks;
 
-pub(crate) use built_in::built_in;
+pub(crate) use schedules::plain_schedule_edit;
+pub(crate) use tasks::queue_order;
 
-use crate::{Gateway, Origin, gateway::Desk};
+use crate::{
+    origin::Origin,
+    state::{Shared, State, on_disk_thread},
+    text::plain,
+};
 use futures_util::{FutureExt, future::BoxFuture};
 use jiff::Timestamp;
+use parking_lot::RwLock;
+use serde::{Deserialize, Serialize};
 use std::{panic::AssertUnwindSafe, sync::Arc};
-use tapline_base::{Lang, Part, Words, text, words};
-use tapline_channels::Attachment;
+use tapline_base::{Lang, Part, Words, words};
+use tapline_channels::{Attachment, Purpose};
+use tokio::sync::Semaphore;
 
-const RUNNING_LIMIT: usize = 16;
+const BACKGROUND_LIMIT: usize = 16;
+const UNANSWERED_PREFIX: &str = "command/";
 
 /// An owner's message, as a command gets it.
 #[derive(Clone, Debug)]
-pub struct Call {
+pub struct CommandCall {
     pub origin: Origin,
     pub lang: Lang,
     /// What follows the command's name.
@@ -25,209 +37,297 @@ pub struct Call {
     pub attachments: Vec<Attachment>,
 }
 
-impl Call {
+impl CommandCall {
     /// Our own words, in the caller's language.
     pub fn part(&self, words: &Words) -> Part {
-        Part::Text(words.get(self.lang).to_owned())
+        plain(words, self.lang)
     }
 }
 
+pub(crate) enum Reply {
+    /// What the command set off will be heard of anyway.
+    None,
+    /// In the chat where the command was sent.
+    Say(Words),
+    /// In the caller's direct chat, even if they asked in a group.
+    Private(Vec<Part>),
+}
+
+impl Reply {
+    fn send(self, state: &mut State, to: &Origin, lang: Lang) {
+        let mut post = |to: &Origin, parts| state.outbox.post_command_reply(Purpose::Remark, to, parts);
+        match self {
+            Self::None => {}
+            Self::Say(words) => post(to, vec![plain(&words, lang)]),
+            Self::Private(parts) => {
+                if to.address.chat.group && !parts.is_empty() {
+                    post(
+                        to,
+                        vec![plain(&words!("I have answered in our direct chat.", "已私聊回复你。"), lang)],
+                    );
+                }
+                post(&to.private(), parts);
+            }
+        }
+    }
+}
+
+pub(crate) type BackgroundFn =
+    dyn Fn(CommandCall) -> BoxFuture<'static, Result<Vec<Part>, Words>> + Send + Sync;
+type FileFn = dyn FnOnce(&Shared, &CommandCall) -> Result<Reply, Words> + Send;
+
 #[derive(Clone)]
-pub struct Command {
+enum Handler {
+    /// Runs under the state lock, so what it stores is stored with the mark that its message was seen.
+    Immediate(fn(&Shared, &mut State, &CommandCall) -> Reply),
+    /// See [`FileCommand`].
+    ChangesFile(fn(&Shared, &CommandCall) -> Result<Reply, Words>),
+    Background(Arc<BackgroundFn>),
+    Help,
+}
+
+struct Entry {
     name: &'static str,
     /// Its line in `/help`; `None` keeps it out.
     help: Option<Words>,
-    action: Action,
+    handler: Handler,
 }
 
-type Handler = dyn Fn(Gateway, Call) -> BoxFuture<'static, Result<Vec<Part>, Words>> + Send + Sync;
-
-#[derive(Clone)]
-enum Action {
-    /// What it stores is written together with the mark that its message was seen.
-    AtOnce(fn(&mut Desk<'_>, Call)),
-    /// It may drop an entry of a plain file by its place, which must not happen twice. So that mark
-    /// reaches the disk first.
-    Recorded(fn(&mut Desk<'_>, Call)),
-    Spawned(Arc<Handler>),
+pub(crate) struct Commands {
+    entries: RwLock<Vec<Entry>>,
+    background_slots: Arc<Semaphore>,
 }
 
-impl Command {
-    /// `name` is in lower case, without its slash. What `run` returns goes to the caller's direct
-    /// chat, even if they asked in a group.
-    pub fn new<F>(
-        name: &'static str,
-        help: Words,
-        run: impl Fn(Gateway, Call) -> F + Send + Sync + 'static,
-    ) -> Self
-    where
-        F: Future<Output = Result<Vec<Part>, Words>> + Send + 'static,
-    {
-        let action = Action::Spawned(Arc::new(move |gateway, call| run(gateway, call).boxed()));
-        Self { name, help: Some(help), action }
-    }
-
-    pub(crate) fn listed(&self) -> Option<(&'static str, Words)> {
-        Some((self.name, self.help.clone()?))
-    }
-}
-
-impl Gateway {
-    pub fn has_command(&self, name: &str) -> bool {
-        self.desk().commands.iter().any(|command| command.name == name)
+impl Commands {
+    pub fn built_in(shared: &Arc<Shared>) -> Self {
+        use Handler::{ChangesFile, Help, Immediate};
+        let listed = |name, help, handler| Entry { name, help: Some(help), handler };
+        let unlisted = |name, handler| Entry { name, help: None, handler };
+        let entries = vec![
+            listed(
+                "stop",
+                words!("end the task and empty the queue", "结束任务并清空队列"),
+                Immediate(tasks::stop),
+            ),
+            listed(
+                "later",
+                words!("queue the order that follows", "把后面的指令加入队列"),
+                Immediate(tasks::later),
+            ),
+            listed("pause", words!("hold before the next step", "在下一步之前暂停"), Immediate(tasks::pause)),
+            listed("resume", words!("go on after a pause", "从暂停处继续"), Immediate(tasks::resume)),
+            listed(
+                "status",
+                words!("what is running and waiting", "正在执行和排队的任务"),
+                Immediate(tasks::status),
+            ),
+            listed(
+                "screenshot",
+                words!("the screen right now", "当前屏幕截图"),
+                background(shared, tasks::screenshot),
+            ),
+            listed(
+                "last",
+                words!("what the last task did", "上一个任务做了什么"),
+                background(shared, tasks::last),
+            ),
+            listed(
+                "usage",
+                words!("tokens used, and the daily cap", "token 用量和每日上限"),
+                Immediate(tasks::usage),
+            ),
+            listed(
+                "allowed",
+                words!("who gets messages without a question", "发消息时不再询问的对象"),
+                ChangesFile(approvals::allowed),
+            ),
+            listed(
+                "schedules",
+                words!("list and change schedules", "查看和修改定时任务"),
+                ChangesFile(schedules::schedules),
+            ),
+            listed(
+                "remember",
+                words!("keep a fact about you, or list them", "记住关于你的一件事，或查看已记住的"),
+                ChangesFile(knowledge::remember),
+            ),
+            listed(
+                "skills",
+                words!("the know-how that the model can be given", "可供模型使用的技能"),
+                background(shared, knowledge::skills),
+            ),
+            unlisted("approve", Immediate(approvals::approve)),
+            unlisted("always", ChangesFile(approvals::always)),
+            unlisted("deny", Immediate(approvals::deny)),
+            unlisted("help", Help),
+            unlisted("start", Help),
+            unlisted(
+                "pair",
+                Immediate(|_, _, _| Reply::Say(words!("You are an owner already.", "你已经是主人了。"))),
+            ),
+        ];
+        Self { entries: RwLock::new(entries), background_slots: Arc::new(Semaphore::new(BACKGROUND_LIMIT)) }
     }
 
     /// Replaces any command of the same name.
-    pub fn add_command(&self, command: Command) {
-        let mut desk = self.desk();
-        desk.commands.retain(|other| other.name != command.name);
-        desk.commands.push(command);
+    pub fn add(&self, name: &'static str, help: Words, run: Arc<BackgroundFn>) {
+        let mut entries = self.entries.write();
+        entries.retain(|other| other.name != name);
+        entries.push(Entry { name, help: Some(help), handler: Handler::Background(run) });
     }
-}
 
-/// A command as it was typed.
-#[derive(Debug, PartialEq)]
-pub(crate) struct Typed<'a> {
-    pub name: String,
-    pub rest: &'a str,
-}
+    pub fn clear(&self) {
+        self.entries.write().clear();
+    }
 
-/// Whether a message would count as `/stop`.
-pub fn says_stop(said: &str) -> bool {
-    Typed::parse(said).is_some_and(|typed| typed.name == "stop")
-}
+    pub fn has(&self, name: &str) -> bool {
+        self.handler(name).is_some()
+    }
 
-impl<'a> Typed<'a> {
-    pub fn parse(said: &'a str) -> Option<Self> {
-        const CLOSING: [char; 4] = ['.', '!', '。', '?'];
-        let said = said.trim_matches(|c: char| c.is_whitespace() || text::is_invisible(c));
-        let Some(after_slash) = said.strip_prefix(['/', '／']) else {
-            let stops = said.len() < 32
-                && matches!(text::fold(said).trim_end_matches(CLOSING), "stop" | "停" | "停止");
-            return stops.then(|| Self { name: "stop".into(), rest: "" });
+    /// The commands that `/help` lists, each with its line.
+    pub fn listed(&self) -> Vec<(&'static str, Words)> {
+        self.entries.read().iter().filter_map(|entry| Some((entry.name, entry.help.clone()?))).collect()
+    }
+
+    /// Runs a command, or returns what is left to run once the state lock is free.
+    #[must_use]
+    pub fn run(
+        &self,
+        shared: &Arc<Shared>,
+        state: &mut State,
+        name: &str,
+        call: CommandCall,
+    ) -> Option<FileCommand> {
+        let reply = match self.handler(name) {
+            Some(Handler::Immediate(run)) => run(shared, state, &call),
+            Some(Handler::ChangesFile(run)) => {
+                return Some(FileCommand::new(shared, name, call, Box::new(run)));
+            }
+            Some(Handler::Background(run)) => self.spawn(shared, name, run, call.clone()),
+            Some(Handler::Help) => Reply::Say(self.help()),
+            None => Reply::Say(self.unknown(name)),
         };
-        // Chinese needs no space after the name.
-        let after_slash = after_slash.trim_start();
-        let end =
-            after_slash.find(|c: char| c.is_whitespace() || text::is_han(c)).unwrap_or(after_slash.len());
-        let (word, rest) = after_slash.split_at(end);
-        let word = text::fold(word);
-        let name = word.split('@').next()?.trim_end_matches(CLOSING).trim_end_matches([':', ',']);
-        // A path such as /sdcard/a.pdf starts an order.
-        let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        is_name.then(|| Self { name: name.to_owned(), rest: rest.trim() })
-    }
-}
-
-impl Desk<'_> {
-    pub fn obey(&mut self, name: &str, call: Call) {
-        match self.commands.iter().find(|command| command.name == name).map(|command| command.action.clone())
-        {
-            Some(Action::AtOnce(act)) => act(self, call),
-            Some(Action::Recorded(act)) => {
-                let key = self.note_unanswered(name, &call);
-                match if call.text.is_empty() { Ok(()) } else { self.store.flush_now() } {
-                    Ok(()) => act(self, call),
-                    Err(why) => self.say(&call.origin, call.lang, &why),
-                }
-                self.store.remove(key);
-            }
-            Some(Action::Spawned(_)) if self.commands_running >= RUNNING_LIMIT => {
-                let busy =
-                    words!("Too many commands at once. Try again in a moment.", "命令太多了，请稍后再试。");
-                self.say(&call.origin, call.lang, &busy);
-            }
-            Some(Action::Spawned(handler)) => self.spawn_command(name, handler, call),
-            None => {
-                let names = self.commands.iter().map(|command| command.name);
-                let unknown = match tapline_config::nearest(name, names) {
-                    Some(near) => words!(
-                        "I do not know that command. Did you mean /{near}? /help lists them all.",
-                        "没有这个命令。你是想用 /{near} 吗？发送 /help 查看全部命令。"
-                    ),
-                    None => words!(
-                        "I do not know that command. /help lists them all.",
-                        "没有这个命令。发送 /help 查看全部命令。"
-                    ),
-                };
-                self.say(&call.origin, call.lang, &unknown);
-            }
-        }
+        reply.send(state, &call.origin, call.lang);
+        None
     }
 
-    /// Returns the key to remove with the answer.
-    fn note_unanswered(&mut self, name: &str, call: &Call) -> String {
-        let key = format!("command/{}", self.next_id());
-        self.store.put(&key, &(&key, &call.origin, call.lang, name));
-        key
+    fn handler(&self, name: &str) -> Option<Handler> {
+        self.entries.read().iter().find(|entry| entry.name == name).map(|entry| entry.handler.clone())
     }
 
-    fn spawn_command(&mut self, name: &str, handler: Arc<Handler>, call: Call) {
-        let (key, origin, lang) = (self.note_unanswered(name, &call), call.origin.clone(), call.lang);
-        self.commands_running += 1;
-        let (gateway, awake) = (self.gateway.clone(), self.gateway.0.host.stay_awake());
-        self.gateway.spawn(async move {
-            let _awake = awake;
-            gateway.flush_or_warn().await;
-            let ran = AssertUnwindSafe(async { handler(gateway.clone(), call).await }).catch_unwind().await;
-            let bug =
-                |_| Err(words!("That command failed. Tapline's log says why.", "命令执行失败，详情见日志。"));
-            let mut desk = gateway.desk();
-            desk.commands_running -= 1;
-            desk.store.remove(key);
-            match ran.unwrap_or_else(bug) {
-                Ok(parts) => desk.post_privately(&origin, lang, parts),
-                Err(why) => desk.say(&origin, lang, &why),
-            }
+    fn spawn(&self, shared: &Arc<Shared>, name: &str, run: Arc<BackgroundFn>, call: CommandCall) -> Reply {
+        let Ok(slot) = self.background_slots.clone().try_acquire_owned() else {
+            return Reply::Say(words!(
+                "Too many commands at once. Try again in a moment.",
+                "命令太多了，请稍后再试。"
+            ));
+        };
+        let unanswered = Unanswered::store(shared, name, &call);
+        let shared = shared.clone();
+        shared.services.clone().spawn_awake(async move {
+            shared.flush_or_warn().await;
+            let reply = match AssertUnwindSafe(async { run(call).await }).catch_unwind().await {
+                Ok(Ok(parts)) => Reply::Private(parts),
+                Ok(Err(why)) => Reply::Say(why),
+                Err(_panic) => Reply::Say(words!(
+                    "That command failed. Tapline's log says why.",
+                    "命令执行失败，详情见日志。"
+                )),
+            };
+            drop(slot);
+            unanswered.answer(&shared, reply);
         });
+        Reply::None
     }
 
-    pub fn recover_commands(&mut self) {
-        for (key, origin, lang, name) in self.store.all::<(String, Origin, Lang, String)>("command/") {
-            self.store.remove(key);
-            let lost = words!(
-                "Tapline restarted before it could answer /{name}.",
-                "Tapline 在回复 /{name} 之前重启了。"
-            );
-            self.say(&origin, lang, &lost);
+    fn help(&self) -> Words {
+        let mut help = words!(
+            "Tell me what to do on the phone, such as \"open Settings\". Write again during a task to correct it.\n",
+            "直接告诉我要在手机上做什么，例如“打开设置”。任务进行中再发消息，可以纠正它。\n"
+        );
+        for (name, line) in self.listed() {
+            help = words!("{help}\n/{name} – {line}", "{help}\n/{name} – {line}"; help, line);
+        }
+        help
+    }
+
+    fn unknown(&self, name: &str) -> Words {
+        match tapline_config::nearest(name, self.entries.read().iter().map(|entry| entry.name)) {
+            Some(near) => words!(
+                "I do not know that command. Did you mean /{near}? /help lists them all.",
+                "没有这个命令。你是想用 /{near} 吗？发送 /help 查看全部命令。"
+            ),
+            None => words!(
+                "I do not know that command. /help lists them all.",
+                "没有这个命令。发送 /help 查看全部命令。"
+            ),
         }
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+fn background<F>(shared: &Arc<Shared>, run: fn(Arc<Shared>, CommandCall) -> F) -> Handler
+where
+    F: Future<Output = Result<Vec<Part>, Words>> + Send + 'static,
+{
+    let shared = shared.clone();
+    Handler::Background(Arc::new(move |call| run(shared.clone(), call).boxed()))
+}
 
-    #[test]
-    fn commands_are_read_as_people_type_them() {
-        for (said, name, rest) in [
-            ("/STOP", "stop", ""),
-            ("／ｓｔａｔｕｓ", "status", ""),
-            ("\u{feff} /help@My_Bot \r\n", "help", ""),
-            ("/later@bot  Open Clock", "later", "Open Clock"),
-            ("/later打开时钟", "later", "打开时钟"),
-            ("/later：打开时钟", "later", "打开时钟"),
-            ("/pair\u{3000}ab12", "pair", "ab12"),
-            ("Stop!", "stop", ""),
-            ("停。", "stop", ""),
-        ] {
-            assert_eq!(Typed::parse(said), Some(Typed { name: name.into(), rest }), "{said}");
-        }
-        for order in ["stop the music", "停车场在哪", "/sdcard/a.pdf is what?", "/", "a/b"] {
-            assert_eq!(Typed::parse(order), None, "{order}");
-        }
+/// A command that may change one of the owner's lists, and so runs outside the state lock.
+pub(crate) struct FileCommand {
+    unanswered: Unanswered,
+    call: CommandCall,
+    run: Box<FileFn>,
+}
+
+impl FileCommand {
+    fn new(shared: &Shared, name: &str, call: CommandCall, run: Box<FileFn>) -> Self {
+        Self { unanswered: Unanswered::store(shared, name, &call), call, run }
     }
 
-    proptest::proptest! {
-        #![proptest_config(proptest::test_runner::Config {
-            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-            ..Default::default()
-        })]
+    pub async fn run(self, shared: &Arc<Shared>) {
+        let Self { unanswered, call, run } = self;
+        let reply = async {
+            // "Forget 1" must not happen twice, so its message is stored as seen first. With no
+            // argument a command only lists, which works on a full disk too.
+            if !call.text.is_empty() {
+                shared.flush().await?;
+            }
+            let shared = shared.clone();
+            on_disk_thread(move || run(&shared, &call)).await
+        };
+        unanswered.answer(shared, reply.await.unwrap_or_else(Reply::Say));
+    }
+}
 
-        #[test]
-        fn what_follows_a_command_is_kept_exactly(rest in "[^\\s\\pC]\\PC{0,40}[^\\s\\pC]") {
-            let said = format!("/Later {rest}");
-            proptest::prop_assert_eq!(Typed::parse(&said), Some(Typed { name: "later".into(), rest: &rest }));
-        }
+/// Stored from a command's arrival to its answer: its key, its sender, their language and its name.
+#[derive(Serialize, Deserialize)]
+struct Unanswered(String, Origin, Lang, String);
+
+impl Unanswered {
+    fn store(shared: &Shared, name: &str, call: &CommandCall) -> Self {
+        let key = format!("{UNANSWERED_PREFIX}{}", shared.services.next_id());
+        let unanswered = Self(key.clone(), call.origin.clone(), call.lang, name.to_owned());
+        shared.services.store.put(key, &unanswered);
+        unanswered
+    }
+
+    fn answer(self, shared: &Shared, reply: Reply) {
+        let Self(key, origin, lang, _) = self;
+        let mut state = shared.state.lock();
+        shared.services.store.remove(key);
+        reply.send(&mut state, &origin, lang);
+    }
+}
+
+/// Answers the commands that the last process left unanswered.
+pub(crate) fn recover(shared: &Shared) {
+    for unanswered in shared.services.store.all::<Unanswered>(UNANSWERED_PREFIX) {
+        let Unanswered(.., name) = &unanswered;
+        let lost = words!(
+            "Tapline restarted before it could answer /{name}.",
+            "Tapline 在回复 /{name} 之前重启了。"
+        );
+        unanswered.answer(shared, Reply::Say(lost));
     }
 }

@@ -1,235 +1,338 @@
-//! Messages on their way out: written to disk, then paced, counted and retried until delivered.
-//! Each chat has a lane of its own, so a slow chat delays no other.
+//! Replies on their way out: stored, then paced, counted and retried until delivered. Each chat
+//! has a queue and a sender of its own, so a slow chat delays no other.
 
-mod courier;
-mod letter;
+mod chat_queue;
+mod delivery;
+mod message;
 mod progress;
-mod typing;
+mod spool;
 
-use crate::{Address, Gateway, Origin, gateway::Desk};
-use letter::Letter;
-use progress::Progress;
-use serde::{Deserialize, Serialize};
-use std::{
-    collections::{BTreeMap, VecDeque},
-    path::PathBuf,
-    sync::Arc,
-    time::Duration,
+pub(crate) use chat_queue::ResultDue;
+pub(crate) use delivery::{NextSend, ProgressUpdate};
+pub(crate) use message::QueuedMessage;
+pub(crate) use spool::Spool;
+
+use crate::{
+    channels::{Access, Channels},
+    chats::Chats,
+    origin::{Address, Origin},
+    owners::Owners,
+    services::Services,
+    text::{excerpt, plain},
 };
-use tapline_base::{Lang, Part, Words, text, words};
+use chat_queue::ChatQueue;
+use message::ReplyCount;
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use tapline_base::{Lang, Part, Words, words};
 use tapline_channels::Purpose;
 use tokio::sync::Notify;
 
-/// Past either limit, a chat that cannot be reached loses its oldest message.
-const LETTERS_PER_CHAT: usize = 500;
-const SPOOLED_BYTES_PER_CHAT: u64 = 128 << 20;
-const EXCERPT_CHARS: usize = 200;
+/// A longer text goes to the spool.
+const INLINE_BYTES: usize = 8 << 10;
+const REPLY_COUNT: &str = "replies";
+
+/// Starts the sender of one chat, which the `Notify` wakes.
+pub(crate) type StartSender = Box<dyn Fn(Address, Arc<Notify>) + Send>;
 
 pub(crate) struct Outbox {
-    spool: PathBuf,
-    lanes: BTreeMap<Address, Lane>,
-}
-
-#[derive(Default)]
-struct Lane {
-    letters: VecDeque<Letter>,
-    progress: Option<Progress>,
-    /// That of the task before, which may still be due its last edit.
-    past_progress: Option<Progress>,
-    /// There while a courier works this lane.
-    courier: Option<Arc<Notify>>,
-    /// The vendor takes nothing until the owner writes, or the channel is set up anew.
-    held: bool,
-    /// The channel's pace, or the wait that the vendor asked for.
-    quiet_until: Duration,
-    /// Our own wait after a failure, which a new connection ends.
-    retry_at: Duration,
-}
-
-/// What the vendor counts for one chat.
-#[derive(Clone, Default, Serialize, Deserialize)]
-struct Replies {
-    anchor: String,
-    /// Rises with each new anchor.
-    round: u64,
-    sent: u32,
-}
-
-/// The start of an order, to say which one is meant.
-pub(crate) fn excerpt(order: &str) -> Part {
-    Part::Untrusted(text::cut(order, EXCERPT_CHARS).into_owned())
+    services: Arc<Services>,
+    channels: Arc<Channels>,
+    owners: Arc<Owners>,
+    chats: Chats,
+    spool: Arc<Spool>,
+    start_sender: StartSender,
+    queues: BTreeMap<Address, ChatQueue>,
+    closing: bool,
 }
 
 impl Outbox {
-    pub fn new(spool: PathBuf) -> Self {
-        Self { spool, lanes: BTreeMap::new() }
+    pub fn new(
+        services: Arc<Services>,
+        channels: Arc<Channels>,
+        owners: Arc<Owners>,
+        spool: Arc<Spool>,
+        start_sender: StartSender,
+    ) -> Self {
+        let chats = Chats::new(services.clone());
+        Self {
+            services,
+            channels,
+            owners,
+            chats,
+            spool,
+            start_sender,
+            queues: BTreeMap::new(),
+            closing: false,
+        }
     }
 
-    pub fn wake_all(&self) {
-        self.lanes.values().filter_map(|lane| lane.courier.as_ref()).for_each(|wake| wake.notify_one());
-    }
-}
-
-impl Gateway {
-    /// Sends a message that answers nothing, such as a reminder.
-    pub fn post(&self, to: &Origin, parts: Vec<Part>) {
-        self.desk().post(to, parts);
-    }
-}
-
-impl Desk<'_> {
     pub fn say(&mut self, to: &Origin, lang: Lang, words: &Words) {
-        self.post(to, vec![Part::Text(words.get(lang).to_owned())]);
+        self.post(to, vec![plain(words, lang)]);
     }
 
+    /// Says something, and quotes the order that it is about.
     pub fn say_about(&mut self, to: &Origin, lang: Lang, words: &Words, order: &str) {
-        let about = (!order.is_empty()).then(|| excerpt(order));
-        self.post(to, [Part::Text(words.get(lang).to_owned())].into_iter().chain(about).collect());
+        let mut parts = vec![plain(words, lang)];
+        if !order.is_empty() {
+            parts.push(excerpt(order));
+        }
+        self.post(to, parts);
     }
 
     pub fn post(&mut self, to: &Origin, parts: Vec<Part>) {
         self.post_as(Purpose::Remark, to, parts);
     }
 
-    pub fn post_privately(&mut self, to: &Origin, lang: Lang, parts: Vec<Part>) {
-        if to.address.chat.group && !parts.is_empty() {
-            self.say(to, lang, &words!("I have answered in our direct chat.", "已私聊回复你。"));
-        }
-        self.post(&to.private(), parts);
+    pub fn post_as(&mut self, purpose: Purpose, to: &Origin, parts: Vec<Part>) {
+        self.enqueue(purpose, to, parts, false);
     }
 
-    pub fn post_as(&mut self, mut purpose: Purpose, to: &Origin, parts: Vec<Part>) {
-        let Some(owner) = &to.owner else { return };
-        if self.links.contains_key(&to.address.channel) && !self.obeys(&to.address, owner) {
+    /// It goes ahead of the other messages that wait for that chat.
+    pub fn post_command_reply(&mut self, purpose: Purpose, to: &Origin, parts: Vec<Part>) {
+        self.enqueue(purpose, to, parts, true);
+    }
+
+    /// A question is always asked in the direct chat.
+    pub fn post_question(&mut self, to: &Origin, lang: Lang, parts: Vec<Part>) {
+        if to.address.chat.group {
+            self.say(
+                to,
+                lang,
+                &words!("I have a question for you in our direct chat.", "我有个问题，已私聊发给你。"),
+            );
+        }
+        self.post_as(Purpose::Question, &to.private(), parts);
+    }
+
+    /// Puts a question into each of these chats, in its own language or else in `lang`.
+    pub fn ask_each(&mut self, chats: Vec<Origin>, lang: Lang, question: impl Fn(Lang) -> Vec<Part>) {
+        for chat in chats {
+            let lang = self.chats.lang(&chat.address, Some(lang));
+            self.post_as(Purpose::Question, &chat, question(lang));
+        }
+    }
+
+    /// Puts a question into the console's chat, the terminal's, and every owner's direct chat.
+    pub fn ask_everyone(&mut self, lang: Lang, question: impl Fn(Lang) -> Vec<Part>) {
+        let mut chats = Vec::new();
+        for (name, access) in self.channels.access_by_name() {
+            if matches!(*access, Access::Local) {
+                chats.push(Origin::direct(&name, &name));
+            }
+        }
+        chats.extend(self.owners.all().iter().map(|owner| owner.direct_chat()));
+        self.ask_each(chats, lang, question);
+    }
+
+    /// Each in their direct chat and their own language.
+    pub fn tell_owners(&mut self, news: &Words) {
+        for owner in self.owners.all() {
+            let chat = owner.direct_chat();
+            self.say(&chat, self.chats.lang(&chat.address, None), news);
+        }
+    }
+
+    fn enqueue(&mut self, mut purpose: Purpose, to: &Origin, parts: Vec<Part>, answers_command: bool) {
+        if to.owner_id().is_none() || self.owners.rejects(to) {
             return;
         }
         // With no task left to give a result, these words say why the order was not run.
-        if purpose == Purpose::Remark && self.is_one_order(&to.address) && !self.owes_result(&to.address) {
+        let is_last_word =
+            self.channels.is_single_order_chat(&to.address) && !self.is_result_due(&to.address);
+        if purpose == Purpose::Remark && is_last_word {
             purpose = Purpose::Result { success: false };
         }
-        let (private, open): (Vec<_>, _) =
+        let (private, public): (Vec<_>, Vec<_>) =
             parts.into_iter().partition(|part| to.address.chat.group && part.is_media());
-        self.add_letter(&to.address, open, purpose);
-        self.add_letter(&to.private().address, private, purpose);
-    }
-
-    fn add_letter(&mut self, address: &Address, parts: Vec<Part>, purpose: Purpose) {
-        if parts.is_empty() {
-            return;
-        }
-        let letter = Letter::new(self.next_id(), address.clone(), parts, purpose, &self.outbox.spool);
-        self.store.put(letter.key(), &letter);
-        let letters = &mut self.lane(address).letters;
-        letters.push_back(letter);
-        let spooled: u64 = letters.iter().map(|letter| letter.spooled_bytes).sum();
-        if letters.len() > LETTERS_PER_CHAT || spooled > SPOOLED_BYTES_PER_CHAT {
-            let oldest =
-                letters.iter().find(|letter| letter.spooled_bytes > 0 || letters.len() > LETTERS_PER_CHAT);
-            if let Some(id) = oldest.map(|letter| letter.id) {
-                tracing::warn!(
-                    channel = address.channel,
-                    "too much is waiting for one chat; dropped the oldest"
-                );
-                self.remove_letter(address, id);
+        for (address, parts) in [(to.address.clone(), public), (to.private().address, private)] {
+            if !parts.is_empty() {
+                self.push(QueuedMessage { answers_command, ..self.new_message(&address, parts, purpose) });
             }
         }
-        self.wake_lane(address);
     }
 
-    /// A letter that is being sent does not count: its answer may come before the vendor's receipt.
-    pub fn has_unsent_vital(&self, address: &Address) -> bool {
-        let mut letters = self.outbox.lanes.get(address).into_iter().flat_map(|lane| &lane.letters);
-        letters.any(|letter| letter.is_vital() && letter.pieces_sent == 0 && letter.turn.is_none())
+    fn new_message(&self, address: &Address, parts: Vec<Part>, purpose: Purpose) -> QueuedMessage {
+        let mut message = QueuedMessage {
+            id: self.services.next_id(),
+            address: address.clone(),
+            purpose,
+            parts,
+            spooled_bytes: 0,
+            pieces_sent: 0,
+            attempt: None,
+            refused: None,
+            is_failure_notice: false,
+            answers_command: false,
+        };
+        let bytes: usize = message.parts.iter().map(stored_size).sum();
+        if bytes > INLINE_BYTES || message.parts.iter().any(Part::is_media) {
+            message.spooled_bytes = bytes.max(1) as u64;
+            self.spool.add(message.id, std::mem::take(&mut message.parts));
+        }
+        message
     }
 
-    pub fn has_undelivered_vital(&self, address: &Address) -> bool {
-        self.outbox.lanes.get(address).is_some_and(|lane| lane.letters.iter().any(|letter| letter.is_vital()))
+    fn push(&mut self, message: QueuedMessage) {
+        let address = message.address.clone();
+        self.services.store.put(message.key(), &message);
+        self.queue(&address).push(message);
+        if let Some(oldest) = self.queue(&address).overflow() {
+            tracing::warn!(channel = address.channel, "too much is waiting for one chat; dropped the oldest");
+            self.remove(&address, oldest);
+        }
+        self.wake_sender(&address);
     }
 
-    fn remove_letter(&mut self, address: &Address, id: u64) {
-        let letters = &mut self.lane(address).letters;
-        if let Some(letter) =
-            letters.iter().position(|letter| letter.id == id).and_then(|at| letters.remove(at))
-        {
-            self.store.remove(letter.key());
-            letter.unspool(&self.outbox.spool);
+    fn remove(&mut self, address: &Address, id: u64) -> Option<QueuedMessage> {
+        let messages = &mut self.queue(address).messages;
+        let index = messages.iter().position(|message| message.id == id)?;
+        let message = messages.remove(index)?;
+        self.services.store.remove(message.key());
+        if message.is_spooled() {
+            self.spool.remove(id);
+        }
+        Some(message)
+    }
+
+    pub fn discard_all(&mut self, address: &Address) {
+        self.queue(address).progress = None;
+        while let Some(id) = self.queue(address).messages.front().map(|message| message.id) {
+            self.remove(address, id);
         }
     }
 
-    pub fn discard_letters(&mut self, address: &Address) {
-        self.lane(address).progress = None;
-        while let Some(id) = self.lane(address).letters.front().map(|letter| letter.id) {
-            self.remove_letter(address, id);
+    /// Keeps room in the chat's quota for a task's question and result.
+    pub fn expect_result(&mut self, address: &Address) -> ResultDue {
+        self.queue(address).expect_result()
+    }
+
+    pub fn is_result_due(&self, address: &Address) -> bool {
+        self.queues.get(address).is_some_and(ChatQueue::is_result_due)
+    }
+
+    /// Whether a question or result waits that has not been tried. One that is being sent does
+    /// not count, since its answer may come before the vendor's receipt.
+    pub fn has_unsent_essential(&self, address: &Address) -> bool {
+        self.essentials(address).any(|message| message.pieces_sent == 0 && message.attempt.is_none())
+    }
+
+    pub fn has_undelivered_essential(&self, address: &Address) -> bool {
+        self.essentials(address).next().is_some()
+    }
+
+    fn essentials(&self, address: &Address) -> impl Iterator<Item = &QueuedMessage> {
+        let messages = self.queues.get(address).into_iter().flat_map(|queue| &queue.messages);
+        messages.filter(|message| message.is_essential())
+    }
+
+    /// The owner's newest message in that chat, as the vendor names it.
+    pub fn anchor(&self, address: &Address) -> String {
+        self.reply_count(address).anchor
+    }
+
+    /// A message from an owner renews the quota, and lets out what was held.
+    pub fn owner_wrote(&mut self, address: &Address, anchor: &str) {
+        let old = self.reply_count(address);
+        // A pressed button may bring no anchor; the old one then goes on counting.
+        if !anchor.is_empty() || old.anchor.is_empty() {
+            self.set_reply_count(
+                address,
+                &ReplyCount { anchor: anchor.to_owned(), round: old.round + 1, sent: 0 },
+            );
+        }
+        self.retry_now(address);
+    }
+
+    /// For when a channel has connected or been set up anew.
+    pub fn retry_channel(&mut self, channel: &str) {
+        let chats: Vec<_> =
+            self.queues.keys().filter(|address| address.channel == channel).cloned().collect();
+        for address in &chats {
+            self.retry_now(address);
         }
     }
 
-    pub fn is_one_order(&self, address: &Address) -> bool {
-        self.links.get(&address.channel).is_some_and(|link| link.channel.abilities(&address.chat).one_order)
+    fn retry_now(&mut self, address: &Address) {
+        let queue = self.queue(address);
+        queue.held = false;
+        queue.retry_at = Duration::ZERO;
+        if !queue.messages.is_empty() {
+            self.wake_sender(address);
+        }
+    }
+
+    pub fn stored_ids(&self) -> Vec<u64> {
+        let keys = self.services.store.keys(message::PREFIX);
+        keys.iter().filter_map(|key| key.strip_prefix(message::PREFIX)?.parse().ok()).collect()
+    }
+
+    /// Queues what the last process left unsent.
+    pub fn recover(&mut self) {
+        let mut any_unreadable = false;
+        for key in self.services.store.keys(message::PREFIX) {
+            let Some(message) = self.services.store.get::<QueuedMessage>(&key) else {
+                tracing::warn!("the stored reply {key} cannot be read");
+                self.services.store.remove(key);
+                any_unreadable = true;
+                continue;
+            };
+            let address = message.address.clone();
+            if self.queue(&address).get_mut(message.id).is_none() {
+                self.queue(&address).messages.push_back(message);
+            }
+            self.wake_sender(&address);
+        }
+        if any_unreadable {
+            self.tell_owners(&delivery::unreadable_notice());
+        }
+    }
+
+    /// From now on only stored messages are sent, and no progress.
+    pub fn close(&mut self) {
+        self.closing = true;
+        for sender in self.queues.values().filter_map(|queue| queue.sender.as_ref()) {
+            sender.notify_one();
+        }
     }
 
     /// A chat that was made for one order leaves nothing behind.
     fn forget_if_over(&mut self, address: &Address) {
-        if self.is_one_order(address) && !self.owes_result(address) && self.lane(address).letters.is_empty() {
-            self.outbox.lanes.remove(address);
-            ["replies", "chat"].into_iter().for_each(|kind| self.store.remove(address.key(kind)));
+        let is_idle = self.queue(address).messages.is_empty() && !self.is_result_due(address);
+        if is_idle && self.channels.is_single_order_chat(address) {
+            self.queues.remove(address);
+            self.services.store.remove(address.key(REPLY_COUNT));
+            self.chats.forget(address);
         }
     }
 
-    fn lane(&mut self, address: &Address) -> &mut Lane {
-        self.outbox.lanes.entry(address.clone()).or_default()
+    fn queue(&mut self, address: &Address) -> &mut ChatQueue {
+        self.queues.entry(address.clone()).or_default()
     }
 
-    fn wake_lane(&mut self, address: &Address) {
-        let gateway = self.gateway;
-        let wake = self.lane(address).courier.get_or_insert_with(|| {
+    fn wake_sender(&mut self, address: &Address) {
+        let queue = self.queues.entry(address.clone()).or_default();
+        let wake = queue.sender.get_or_insert_with(|| {
             let wake = Arc::new(Notify::new());
-            gateway.spawn(courier::run(
-                gateway.clone(),
-                address.clone(),
-                wake.clone(),
-                gateway.0.host.stay_awake(),
-            ));
+            (self.start_sender)(address.clone(), wake.clone());
             wake
         });
         wake.notify_one();
     }
 
-    fn replies(&self, address: &Address) -> Replies {
-        self.store.get(&address.key("replies")).unwrap_or_default()
+    fn reply_count(&self, address: &Address) -> ReplyCount {
+        self.services.store.get(&address.key(REPLY_COUNT)).unwrap_or_default()
     }
 
-    /// A message from an owner renews the quota, and lets out what was held.
-    pub fn owner_wrote(&mut self, address: &Address, anchor: &str) {
-        let old = self.replies(address);
-        // A pressed button may bring no anchor; the old one then goes on counting.
-        if !anchor.is_empty() || old.anchor.is_empty() {
-            let renewed = Replies { anchor: anchor.to_owned(), round: old.round + 1, sent: 0 };
-            self.store.put(address.key("replies"), &renewed);
-        }
-        self.retry_lane(address);
+    fn set_reply_count(&self, address: &Address, count: &ReplyCount) {
+        self.services.store.put(address.key(REPLY_COUNT), count);
     }
+}
 
-    /// For when a channel has connected or been set up anew.
-    pub fn retry_letters(&mut self, channel: &str) {
-        let lanes = self.outbox.lanes.keys().filter(|address| address.channel == channel);
-        lanes.cloned().collect::<Vec<_>>().iter().for_each(|address| self.retry_lane(address));
-    }
-
-    fn retry_lane(&mut self, address: &Address) {
-        let lane = self.lane(address);
-        (lane.held, lane.retry_at) = (false, Duration::ZERO);
-        if !lane.letters.is_empty() {
-            self.wake_lane(address);
-        }
-    }
-
-    pub fn recover_letters(&mut self) {
-        let letters: Vec<Letter> = self.store.all(letter::PREFIX);
-        letter::clear_strays(&self.outbox.spool, &letters);
-        for letter in letters {
-            let address = letter.address.clone();
-            self.lane(&address).letters.push_back(letter);
-            self.wake_lane(&address);
-        }
+/// About what a part takes as JSON, in which bytes are Base64.
+fn stored_size(part: &Part) -> usize {
+    match part {
+        Part::Image(image) => image.jpeg.len().div_ceil(3) * 4,
+        Part::File(file) => file.content.len().div_ceil(3) * 4,
+        _ => part.text().map_or(0, str::len),
     }
 }

@@ -1,21 +1,21 @@
 //! Schedules that a notification or the battery sets off. The phone reports both unasked.
 
-use super::{MARK, Schedule, marks_key, remember};
-use crate::{Gateway, gateway::Desk};
+use super::{Firing, MARK, Schedule, Scheduler, push_bounded};
+use crate::{
+    outbox::Outbox,
+    queue::TaskQueue,
+    text::{plain, untrusted},
+};
 use jiff::Timestamp;
 use std::{
     collections::VecDeque,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     time::Duration,
 };
-use tapline_base::{Part, Words, text::fold, words};
+use tapline_base::{Words, text::fold, words};
 use tapline_phone::{Battery, Message, Notification, Signal};
-use tapline_steps::Signals;
 use tapline_times::When;
-use tokio::sync::watch;
 
-/// For this long after a schedule's task, a notification may be that task's own doing.
-pub(super) const ECHO: Duration = Duration::from_secs(30);
 const HOUR: Duration = Duration::from_secs(3600);
 const TASKS_AN_HOUR: usize = 12;
 const MESSAGES_AN_HOUR: usize = 60;
@@ -24,57 +24,58 @@ const RECOVERY_PERCENT: u8 = 5;
 
 /// When a trigger fired in the last hour, and whether that started a task.
 #[derive(Default)]
-pub(super) struct Fired(VecDeque<(Duration, bool)>);
+pub(super) struct RecentFirings(VecDeque<(Duration, bool)>);
 
-pub(super) async fn run(gateway: Gateway, mut signals: Signals, mut changed: watch::Receiver<()>) {
-    let listen = async {
-        while let Some(signal) = signals.next().await {
-            gateway.desk().hear_signal(&signal);
-        }
-    };
-    let closed = async { while !gateway.desk().closing && changed.changed().await.is_ok() {} };
-    tokio::select! {
-        () = listen => {}
-        () = closed => {}
-    }
-}
-
-impl Desk<'_> {
-    fn hear_signal(&mut self, signal: &Signal) {
-        for schedule in self.schedules.book.clone() {
-            match (signal, &schedule.when) {
+impl Scheduler {
+    /// Fires the triggers that this signal sets off.
+    pub fn fire_triggers(&mut self, signal: &Signal, queue: &mut TaskQueue, outbox: &mut Outbox) {
+        for schedule in self.active_schedules() {
+            let news = match (signal, &schedule.when) {
                 (Signal::Battery(battery), When::Battery { below }) => {
-                    self.hear_battery(&schedule, *battery, *below)
+                    self.battery_news(&schedule, *battery, *below)
                 }
                 (Signal::Notification(posted), When::Notification { .. }) => {
-                    self.hear_notification(&schedule, posted)
+                    self.notification_news(&schedule, posted)
                 }
-                _ => {}
+                _ => None,
+            };
+            if let Some(news) = news {
+                let may_be_echo = matches!(signal, Signal::Notification(_)) && self.may_hear_echoes(queue);
+                self.run_or_forward(&schedule, &news, may_be_echo, queue, outbox);
             }
         }
     }
 
-    fn hear_battery(&mut self, schedule: &Schedule, Battery { percent, charging }: Battery, below: u8) {
-        let mut marks = self.marks(schedule.id);
-        let low = match marks.battery_low {
-            true => percent < below.saturating_add(RECOVERY_PERCENT),
-            false => percent < below && !charging,
+    fn may_hear_echoes(&self, queue: &TaskQueue) -> bool {
+        let is_running = queue.running().is_some_and(|running| running.job().scheduled.is_some());
+        is_running || self.services.clock.uptime() < self.echoes_until
+    }
+
+    /// `None` unless the battery has just become low.
+    fn battery_news(&self, schedule: &Schedule, battery: Battery, below: u8) -> Option<Words> {
+        let Battery { percent, charging } = battery;
+        let mut log = self.log(schedule.id);
+        let is_low = if log.battery_low {
+            percent < below.saturating_add(RECOVERY_PERCENT)
+        } else {
+            percent < below && !charging
         };
-        if std::mem::replace(&mut marks.battery_low, low) != low {
-            self.store.put(marks_key(schedule.id), &marks);
-            if low {
-                self.fire(schedule, &words!("The battery is at {percent}%.", "电量剩余 {percent}%。"), false);
-            }
+        if log.battery_low == is_low {
+            return None;
         }
+        log.battery_low = is_low;
+        self.save_log(schedule.id, &log);
+        is_low.then(|| words!("The battery is at {percent}%.", "电量剩余 {percent}%。"))
     }
 
-    fn hear_notification(&mut self, schedule: &Schedule, posted: &Notification) {
-        let mut marks = self.marks(schedule.id);
+    /// `None` unless the notification holds a matching message that is new.
+    fn notification_news(&self, schedule: &Schedule, posted: &Notification) -> Option<Words> {
+        let mut log = self.log(schedule.id);
         let mut lines = Vec::new();
-        for message in matching(schedule, posted, self.clock().now()) {
+        for message in matching(schedule, posted, self.services.clock.now()) {
             let digest = BuildHasherDefault::<DefaultHasher>::new().hash_one((&posted.key, &message));
-            if !marks.heard.contains(&digest) {
-                remember(&mut marks.heard, digest);
+            if !log.notifications.contains(&digest) {
+                push_bounded(&mut log.notifications, digest);
                 let in_a_group = message.sender != posted.title;
                 lines.push(if in_a_group {
                     format!("{}: {}", message.sender, message.text)
@@ -83,52 +84,59 @@ impl Desk<'_> {
                 });
             }
         }
-        if !lines.is_empty() {
-            self.store.put(marks_key(schedule.id), &marks);
-            let news = Words::same(format!("{} · {}\n{}", posted.app, posted.title, lines.join("\n")));
-            let may_be_echo = self.clock().uptime() < self.schedules.echoes_until
-                || self.caused_tasks().any(|(_, waiting)| waiting.is_none());
-            self.fire(schedule, &news, may_be_echo);
+        if lines.is_empty() {
+            return None;
         }
+        self.save_log(schedule.id, &log);
+        Some(Words::same(format!("{} · {}\n{}", posted.app, posted.title, lines.join("\n"))))
     }
 
     /// Whatever may not start a task is forwarded instead, so that nothing loops and nothing is lost.
-    fn fire(&mut self, schedule: &Schedule, news: &Words, may_be_echo: bool) {
-        let (id, lang, now) = (schedule.id, schedule.lang, self.clock().uptime());
-        let Fired(fired) = self.schedules.fired.entry(id).or_default();
-        fired.retain(|(at, _)| now.saturating_sub(*at) < HOUR);
-        if fired.len() >= MESSAGES_AN_HOUR {
+    fn run_or_forward(
+        &mut self,
+        schedule: &Schedule,
+        news: &Words,
+        may_be_echo: bool,
+        queue: &mut TaskQueue,
+        outbox: &mut Outbox,
+    ) {
+        let Schedule { id, lang, .. } = *schedule;
+        let now = self.services.clock.uptime();
+        let RecentFirings(recent) = self.recent_firings.entry(id).or_default();
+        recent.retain(|(at, _)| now.saturating_sub(*at) < HOUR);
+        if recent.len() >= MESSAGES_AN_HOUR {
             return;
         }
-        let too_often = fired.iter().filter(|(_, ran)| *ran).count() >= TASKS_AN_HOUR;
+        let too_often = recent.iter().filter(|(_, ran)| *ran).count() >= TASKS_AN_HOUR;
         let runs = !schedule.task.is_empty() && !may_be_echo && !too_often;
-        fired.push_back((now, runs));
-        let last = fired.len() == MESSAGES_AN_HOUR;
+        recent.push_back((now, runs));
+        let reached_limit = recent.len() == MESSAGES_AN_HOUR;
         if runs {
-            self.set_off(schedule, self.clock().now(), news.get(lang).to_owned(), false);
+            let firing = Firing { event: news.get(lang).to_owned(), ..Firing::at(self.services.clock.now()) };
+            self.fire(schedule, firing, queue, outbox);
         }
         if !runs || !schedule.needs_phone() {
-            let heading = match (runs || schedule.task.is_empty(), too_often) {
-                (true, _) => words!("{MARK} Trigger #{id}:", "{MARK} 触发器 #{id}："),
-                (false, true) => words!(
+            let heading = if runs || schedule.task.is_empty() {
+                words!("{MARK} Trigger #{id}:", "{MARK} 触发器 #{id}：")
+            } else if too_often {
+                words!(
                     "{MARK} Trigger #{id} has run {TASKS_AN_HOUR} times in an hour, so I only forward this:",
                     "{MARK} 触发器 #{id} 一小时内已执行 {TASKS_AN_HOUR} 次，这条只作转发："
-                ),
-                (false, false) => words!(
+                )
+            } else {
+                words!(
                     "{MARK} Trigger #{id} did not run, as a schedule's own task may have caused this:",
                     "{MARK} 触发器 #{id} 没有执行，因为这条通知可能是定时任务自己引起的："
-                ),
+                )
             };
-            let parts =
-                vec![Part::Text(heading.get(lang).to_owned()), Part::Untrusted(news.get(lang).to_owned())];
-            self.post(&schedule.origin, parts);
+            outbox.post(&schedule.origin, vec![plain(&heading, lang), untrusted(news, lang)]);
         }
-        if last {
+        if reached_limit {
             let resting = words!(
                 "{MARK} Trigger #{id} has fired {MESSAGES_AN_HOUR} times in an hour, which is its limit. Further notifications stay on the phone for now.",
                 "{MARK} 触发器 #{id} 一小时内已触发 {MESSAGES_AN_HOUR} 次，达到上限。之后的通知暂时只留在手机上。"
             );
-            self.say(&schedule.origin, lang, &resting);
+            outbox.say(&schedule.origin, lang, &resting);
         }
     }
 }
@@ -143,7 +151,8 @@ fn matching(schedule: &Schedule, posted: &Notification, now: Timestamp) -> Vec<M
     if posted.messages.is_empty() {
         messages.push(Message { sender: posted.title.clone(), text: posted.text.clone(), at: posted.at });
     }
-    let (from, containing) = (fold(from), fold(containing));
+    let from = fold(from);
+    let containing = fold(containing);
     messages.retain(|message| {
         let is_from = match package.is_empty() {
             true => {

@@ -2,7 +2,7 @@ use crate::rig::*;
 use serde_json::json;
 use tapline_agent::Consent;
 use tapline_channels::ChannelError;
-use tapline_gateway::{Access, Audited, Happening, Order, Origin};
+use tapline_gateway::{Access, AuditEvent, GatewayEvent, Order, Origin};
 use tapline_steps::{PolicySettings, Risk};
 
 /// Has the model write to Mom, as far as the question.
@@ -52,7 +52,7 @@ async fn only_the_exact_code_from_an_owner_approves_and_only_once() {
     rig.pass(5).await;
     assert_eq!(rig.sent(ANN).last().unwrap().text, "<image>", "what was approved comes with proof");
     let answers = rig.gateway.audit_log(100).into_iter().filter_map(|entry| match entry.what {
-        Audited::Approval { consent, by, .. } => Some((consent, by?.owner?)),
+        AuditEvent::Approval { consent, by, .. } => Some((consent, by?.owner_id()?.to_owned())),
         _ => None,
     });
     assert_eq!(answers.collect::<Vec<_>>(), [(Consent::Denied, ANN.into()), (Consent::Given, ANN.into())]);
@@ -132,12 +132,12 @@ async fn a_program_that_gave_the_task_gets_no_code_and_cannot_say_yes() {
     let order = Order {
         text: "tell my mother".into(),
         lang: Default::default(),
-        origin: Origin::door("program"),
+        origin: Origin::program(),
         first: false,
     };
     let mut ticket = rig.gateway.submit(order).unwrap();
     let parts = loop {
-        if let Happening::Asked { parts, .. } = ticket.next().await.unwrap() {
+        if let GatewayEvent::Asked { parts, .. } = ticket.next().await.unwrap() {
             break parts;
         }
     };

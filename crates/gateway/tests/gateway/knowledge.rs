@@ -1,6 +1,5 @@
 use crate::rig::*;
 use futures_util::FutureExt;
-use std::pin::pin;
 
 #[tokio::test(start_paused = true)]
 async fn facts_go_with_their_owners_tasks_until_they_are_forgotten() {
@@ -35,14 +34,21 @@ async fn a_crash_straight_after_forgetting_one_fact_does_not_cost_the_next() {
     rig.say(ANN, "/remember my cat is Tom").await;
     rig.say(ANN, "/remember my dog is Rex").await;
     rig.pass(5).await;
-    // A flush that is not polled again keeps those behind it waiting.
-    let (mut stuck, forget) = (pin!(rig.say(BOB, "/status")), rig.message(ANN, "/remember forget 1"));
-    stuck.as_mut().now_or_never();
+    let forget = rig.message(ANN, "/remember forget 1");
+    // The command is taken in, but gets no further until this test yields.
     rig.deliver(forget.clone()).now_or_never();
+    let before_the_change = rig.crash();
+    while std::fs::read_to_string(rig.data.path().join("facts.json")).unwrap().contains("Tom") {
+        tokio::task::yield_now().await;
+    }
+    let after_the_change = rig.crash();
 
-    let again = Rig::open(rig.crash(), rig.clock.clone());
-    again.deliver(forget).await;
-    again.hears(ANN, "restarted before it could answer /remember").await;
-    again.say(ANN, "/remember").await;
-    again.hears(ANN, "1. my dog is Rex").await;
+    for left in [before_the_change, after_the_change] {
+        let again = Rig::open(left, rig.clock.clone());
+        again.deliver(forget.clone()).await;
+        again.pass(5).await;
+        again.chat.sent.lock().unwrap().clear();
+        again.say(ANN, "/remember").await;
+        again.hears(ANN, "1. my dog is Rex").await;
+    }
 }

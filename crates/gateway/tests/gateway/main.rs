@@ -4,6 +4,7 @@
 
 mod approvals;
 mod knowledge;
+mod layers;
 mod orders;
 mod outbox;
 mod owners;

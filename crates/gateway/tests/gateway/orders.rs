@@ -3,7 +3,7 @@ use serde_json::json;
 use std::time::Duration;
 use tapline_base::{Lang, Part, words};
 use tapline_channels::{Attachment, AttachmentKind, Incoming};
-use tapline_gateway::{Command, Ending, GatewaySettings, Happening, Order, Origin};
+use tapline_gateway::{Command, Ending, GatewayEvent, GatewaySettings, Order, Origin};
 
 #[tokio::test(start_paused = true)]
 async fn a_task_has_one_progress_message_and_a_result_with_its_figures() {
@@ -172,7 +172,7 @@ async fn photos_go_to_the_task_and_files_to_the_phone() {
 async fn a_door_submits_follows_answers_and_cancels() {
     let rig = Rig::new();
     let submit = |text: &str, first| {
-        rig.gateway.submit(Order { text: text.into(), lang: Lang::En, origin: Origin::door("http"), first })
+        rig.gateway.submit(Order { text: text.into(), lang: Lang::En, origin: Origin::program(), first })
     };
     assert!(submit(" ", false).is_err() && submit("/stop", false).is_err());
     rig.script([("ask_user", json!({"question": "Which?"})), finish("Red.")]);
@@ -181,7 +181,7 @@ async fn a_door_submits_follows_answers_and_cancels() {
         [("back", false), ("lock", false), ("home", true)].map(|(text, first)| submit(text, first).unwrap());
     assert!(rig.gateway.cancel(cancelled.task));
     assert_eq!(cancelled.outcome().await.unwrap().record.ending, Ending::Stopped);
-    while !matches!(asking.next().await.unwrap(), Happening::Asked { .. }) {}
+    while !matches!(asking.next().await.unwrap(), GatewayEvent::Asked { .. }) {}
     assert!(!rig.gateway.answer(late.task, "blue") && rig.gateway.answer(asking.task, "red"));
     assert_eq!(asking.outcome().await.unwrap().record.summary, "Red.");
     late.outcome().await.unwrap();
@@ -192,8 +192,9 @@ async fn a_door_submits_follows_answers_and_cancels() {
 #[tokio::test(start_paused = true)]
 async fn an_added_command_is_listed_and_runs_beside_a_task() {
     let rig = Rig::new();
-    let echo =
-        |_, call: tapline_gateway::Call| async move { Ok(vec![Part::Untrusted(format!("[{}]", call.text))]) };
+    let echo = |_, call: tapline_gateway::CommandCall| async move {
+        Ok(vec![Part::Untrusted(format!("[{}]", call.text))])
+    };
     rig.gateway.add_command(Command::new("echo", words!("says it back", "复述"), echo));
     rig.say(ANN, "think for ever").await;
     for (command, reply) in

@@ -87,7 +87,7 @@ async fn a_weekday_schedule_needs_no_model_and_takes_skips_and_extra_dates() {
     rig.say(ANN, "skip Monday").await;
     rig.takes(ANN, "not Mon 18 Jan 2027").await;
     rig.say(ANN, "明天也执行").await;
-    rig.takes(ANN, "Sat 16 Jan 2027").await;
+    rig.takes(ANN, "另加 2027年1月16日").await;
     rig.say(ANN, "Run it now!").await;
     let result = rig.takes(ANN, "Schedule #1: open Clock").await;
     assert!(result.contains("<image>"), "{result}");
@@ -305,7 +305,7 @@ async fn a_model_schedules_only_what_the_owner_approves() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_unclear_edit_asks_which_and_a_removed_owner_takes_theirs_along() {
+async fn an_unclear_edit_asks_which() {
     let (rig, _) = rig_at("2027-01-15T10:00");
     rig.schedule("every day at 9:00 go home").await;
     rig.schedule("every day at 18:00 go back").await;
@@ -313,11 +313,46 @@ async fn an_unclear_edit_asks_which_and_a_removed_owner_takes_theirs_along() {
     rig.hears(ANN, "/schedules skip 2 2027-01-16").await;
     rig.say(ANN, "/schedules skip 1 today").await;
     rig.hears(ANN, "has passed").await;
+}
 
+#[tokio::test(start_paused = true)]
+async fn a_mistyped_list_of_owners_erases_nothing_and_runs_nothing() {
+    let (rig, _) = rig_at("2027-01-15T10:00");
+    rig.schedule("every day at 9:00 go home").await;
+    rig.schedule("tomorrow at 12:00 open Clock").await;
+    rig.say(ANN, "/remember my cat is Tom").await;
+    let list = |id: &str| {
+        rig.gateway.attach(
+            "test",
+            rig.chat.clone(),
+            Access::Listed { owners: vec![id.into()], groups: vec![] },
+        )
+    };
     rig.gateway.detach("test");
-    assert_eq!(rig.gateway.schedules().len(), 2, "a channel that is only switched off removes nobody");
-    rig.gateway.attach("test", rig.chat.clone(), Access::Listed { owners: vec![BOB.into()], groups: vec![] });
+    list("anne");
+    rig.pass(2 * DAY).await;
+    assert_eq!(rig.gateway.schedules().len(), 2);
+    assert!(runs(&rig, "go home").is_empty());
+
+    list(ANN);
+    rig.takes(ANN, "#2 was due Sat 16 Jan 2027").await;
+    rig.say(ANN, "/remember").await;
+    rig.hears(ANN, "1. my cat is Tom").await;
+    rig.pass(DAY).await;
+    assert_eq!(runs(&rig, "go home"), ["Mon 18 09:00"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_owner_who_is_removed_takes_their_schedules_and_facts_along() {
+    let (rig, _) = rig_at("2027-01-15T10:00");
+    rig.gateway.add_owner("test", "cat", "Cat").unwrap();
+    rig.say("cat", "every day at 9:00 go home").await;
+    rig.allows("cat").await;
+    rig.say("cat", "/remember I like fish").await;
+    rig.takes("cat", "Scheduled").await;
+    rig.gateway.remove_owner("test", "cat").unwrap();
     assert!(rig.gateway.schedules().is_empty());
+    assert!(!std::fs::read_to_string(rig.data.path().join("facts.json")).unwrap().contains("fish"));
 }
 
 #[tokio::test(start_paused = true)]

@@ -4,6 +4,7 @@ mod apps;
 mod files;
 mod keys;
 mod look;
+mod schedule;
 mod scroll;
 mod senses;
 mod text;
@@ -11,6 +12,7 @@ mod touch;
 
 pub use apps::find_app;
 pub use look::LONGEST_WAIT_MS;
+pub use schedule::{ScheduleTool, Scheduling};
 
 use crate::Executor;
 

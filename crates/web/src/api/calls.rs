@@ -65,7 +65,7 @@ pub async fn run(
         return api.run_approved(token, &asked, wait, holder, lang).await;
     }
 
-    let (task, events) = api.0.gateway.audit_alone(Origin::program());
+    let (task, events) = api.0.gateway.audit_without_task(Origin::program());
     let mut lease = api.lease(holder, events.clone())?;
     lease.restore_private_app_access(api.private_app_access().unwrap_or_default());
     let mut shown = None;

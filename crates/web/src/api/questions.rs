@@ -15,7 +15,7 @@ use serde::Serialize;
 use std::collections::VecDeque;
 use tapline_agent::{means_give_up, means_go_on};
 use tapline_base::{Choice, Lang, Notice, Part, Words, text::fold, words};
-use tapline_gateway::{Call, Command};
+use tapline_gateway::{Command, CommandCall};
 use tokio::sync::watch;
 
 pub const TEXT_CHARS: usize = 500;
@@ -134,7 +134,7 @@ fn command(api: Api) -> Command {
     })
 }
 
-fn record_answer(api: &Api, call: &Call) -> Result<Words, Words> {
+fn record_answer(api: &Api, call: &CommandCall) -> Result<Words, Words> {
     let typed = fold(&call.text);
     let (code, word) = typed.split_at_checked(CODE_LENGTH).unwrap_or_default();
     let answer = match word.trim() {

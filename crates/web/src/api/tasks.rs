@@ -17,7 +17,7 @@ use serde::Serialize;
 use serde_json::Value;
 use std::{collections::VecDeque, sync::Arc};
 use tapline_base::{Lang, Part, words};
-use tapline_gateway::{Ending, Happening, Order, Origin, TaskId};
+use tapline_gateway::{Ending, GatewayEvent, Order, Origin, TaskId};
 use tapline_steps::{Event, Verdict};
 use tokio::sync::watch;
 
@@ -57,22 +57,22 @@ enum State {
 }
 
 impl Task {
-    fn note(&mut self, happening: Happening, lang: Lang) {
-        match happening {
-            Happening::Step { event: Event::Resolved { doing, .. }, .. } => {
+    fn note(&mut self, event: GatewayEvent, lang: Lang) {
+        match event {
+            GatewayEvent::Step { event: Event::Resolved { doing, .. }, .. } => {
                 self.steps.push(doing.get(lang).into())
             }
-            Happening::Step { event: Event::Judged { verdict, .. }, .. } => {
+            GatewayEvent::Step { event: Event::Judged { verdict, .. }, .. } => {
                 self.risky = verdict == Verdict::Asked
             }
-            Happening::Told { parts, .. } => self.attach(&parts),
-            Happening::Asked { parts, .. } => {
+            GatewayEvent::Told { parts, .. } => self.attach(&parts),
+            GatewayEvent::Asked { parts, .. } => {
                 self.state =
                     if std::mem::take(&mut self.risky) { State::NeedsApproval } else { State::Asking };
                 self.question = Some(text_of(&parts));
             }
-            Happening::QuestionClosed { .. } => (self.state, self.question) = (State::Running, None),
-            Happening::Ended { outcome, .. } => {
+            GatewayEvent::QuestionClosed { .. } => (self.state, self.question) = (State::Running, None),
+            GatewayEvent::Ended { outcome, .. } => {
                 self.state = match outcome.record.ending {
                     Ending::Done => State::Done,
                     Ending::Failed => State::Failed,
@@ -131,8 +131,8 @@ pub async fn start(
     }
     tasks.push_front(task.clone());
     api.spawn(async move {
-        while let Some(happening) = ticket.next().await {
-            task.send_modify(|task| task.note(happening, lang));
+        while let Some(event) = ticket.next().await {
+            task.send_modify(|task| task.note(event, lang));
         }
     });
     Ok((StatusCode::ACCEPTED, [(header::LOCATION, format!("/tasks/{}", first.id))], Json(first)))

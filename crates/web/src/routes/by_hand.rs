@@ -104,7 +104,7 @@ async fn run(
     refuse_while_paused(&console)?;
     withdraw_question(&state).await;
 
-    let (task, events) = gateway.audit_alone(Origin::debug_page());
+    let (task, events) = gateway.audit_without_task(Origin::debug_page());
     let mut lease = lease(&console, events)?;
     if let Some((reading, screen)) = &state.lock().shown
         && request.reading == Some(*reading)

@@ -1,0 +1,51 @@
+//! The owner's answers to an approval, and `/allowed`.
+
+use super::{CommandCall, Reply};
+use crate::{
+    approvals::AnswerError,
+    state::{Shared, State},
+    text::numbered,
+};
+use tapline_base::{Part, Words, text::fold, words};
+
+pub(super) fn approve(_: &Shared, state: &mut State, call: &CommandCall) -> Reply {
+    silent_if_taken(state.approvals.approve(&call.text, &call.origin))
+}
+
+pub(super) fn deny(_: &Shared, state: &mut State, call: &CommandCall) -> Reply {
+    silent_if_taken(state.approvals.deny(&call.text, &call.origin))
+}
+
+fn silent_if_taken(answer: Result<(), AnswerError>) -> Reply {
+    match answer {
+        Ok(()) => Reply::None,
+        Err(error) => Reply::Say(error.into()),
+    }
+}
+
+pub(super) fn always(shared: &Shared, call: &CommandCall) -> Result<Reply, Words> {
+    let recipient = shared.state.lock().approvals.recipient(&call.text, &call.origin)?;
+    shared.recipients.add(recipient)?;
+    Ok(approve(shared, &mut shared.state.lock(), call))
+}
+
+pub(super) fn allowed(shared: &Shared, call: &CommandCall) -> Result<Reply, Words> {
+    let argument = fold(&call.text);
+    if !argument.is_empty() {
+        let number = argument.trim_start_matches(|c: char| !c.is_ascii_digit()).parse();
+        let usage =
+            |_| words!("Give its number, as in: /allowed revoke 1", "请给出编号，例如：/allowed revoke 1");
+        shared.recipients.revoke(number.map_err(usage)?)?;
+    }
+    let all = shared.recipients.all();
+    if all.is_empty() {
+        return Ok(Reply::Private(vec![
+            call.part(&words!("Every message asks first.", "所有消息发送前都会先询问。")),
+        ]));
+    }
+    Ok(Reply::Private(vec![
+        call.part(&words!("Messages to these go without a question:", "发给以下对象的消息不再询问：")),
+        Part::Untrusted(numbered(all.iter().map(|one| format!("{} ({})", one.recipient, one.app)))),
+        call.part(&words!("To take one back: /allowed revoke 1", "要撤销某一项：/allowed revoke 1")),
+    ]))
+}

@@ -1,0 +1,118 @@
+//! The handle's methods for what is kept: owners, schedules, history, the audit log and usage.
+
+use super::Gateway;
+use crate::{
+    audit::AuditEntry, history::History, origin::Origin, owners::Owner, pairing::PairingCode, schedule_edits,
+    schedules::ScheduleInfo, state::Shared, usage::Usage,
+};
+use async_trait::async_trait;
+use std::sync::Arc;
+use tapline_agent::Skills;
+use tapline_base::{Words, words};
+use tapline_model::{Failure, Model, ModelError, Reply, Request};
+use tapline_steps::{Event, Tokens};
+use tapline_times::Edit;
+
+impl Gateway {
+    pub fn owners(&self) -> Vec<Owner> {
+        self.shared().owners.all()
+    }
+
+    /// What to call whoever gave an order from afar: their name, or else their channel's.
+    pub fn name_of(&self, origin: &Origin) -> Option<String> {
+        self.shared().owners.remote_name(origin)
+    }
+
+    /// A one-time code, which replaces the one before.
+    pub fn new_pairing_code(&self) -> PairingCode {
+        self.state().pairing.new_code(self.shared().services.clock.uptime())
+    }
+
+    /// Makes someone an owner without a code, and tells the others.
+    pub fn add_owner(&self, channel: &str, id: &str, name: &str) -> Result<(), Words> {
+        self.shared().add_owner(channel, id, name)
+    }
+
+    /// Their tasks, unsent replies, schedules and facts go with them.
+    pub fn remove_owner(&self, channel: &str, id: &str) -> Result<(), Words> {
+        self.shared().remove_owner(channel, id)
+    }
+
+    pub fn schedules(&self) -> Vec<ScheduleInfo> {
+        let now = self.shared().services.local_time();
+        self.shared().schedules.all().iter().map(|schedule| schedule.info(&now)).collect()
+    }
+
+    /// Does what `/schedules` does with `text`, such as `cancel 2`, for a caller that knows its owner.
+    pub fn edit_schedule(&self, text: &str) -> Result<Words, Words> {
+        match Edit::parse(text, self.shared().services.local_time().date()) {
+            Some((edit, Some(id))) => schedule_edits::apply(self.shared(), edit, id),
+            _ => Err(schedule_edits::usage()),
+        }
+    }
+
+    pub fn skills(&self) -> Skills {
+        self.shared().skills()
+    }
+
+    pub fn history(&self) -> &History {
+        &self.shared().history
+    }
+
+    /// Tasks, their timelines, and what each chat's next task would have been told of them.
+    pub fn erase_history(&self) -> Result<(), Words> {
+        self.state().chats.forget_all_exchanges();
+        self.history().erase()
+    }
+
+    /// The newest first.
+    pub fn audit_log(&self, limit: usize) -> Vec<AuditEntry> {
+        self.shared().audit.newest(limit)
+    }
+
+    /// JSON lines, the oldest first.
+    pub fn audit_export(&self) -> String {
+        self.shared().audit.export()
+    }
+
+    pub fn usage(&self) -> Usage {
+        self.state().usage.read()
+    }
+
+    /// For calls outside any task, such as a check of the model: they too count, and obey the cap.
+    pub fn metered(&self, model: Arc<dyn Model>) -> impl Model + use<> {
+        MeteredModel { shared: self.shared().clone(), model }
+    }
+}
+
+struct MeteredModel {
+    shared: Arc<Shared>,
+    model: Arc<dyn Model>,
+}
+
+#[async_trait]
+impl Model for MeteredModel {
+    fn name(&self) -> &str {
+        self.model.name()
+    }
+
+    fn takes_images(&self) -> bool {
+        self.model.takes_images()
+    }
+
+    async fn ask(&self, request: Request<'_>) -> Result<Reply, ModelError> {
+        if self.shared.state.lock().usage.tokens_left_today() == Some(0) {
+            let why = words!(
+                "Today's tokens are used up, so the model was not called. Raise [gateway] daily_tokens, or wait until midnight.",
+                "今日的 token 已用完，因此没有调用模型。请调高 [gateway] daily_tokens，或等到明天。"
+            );
+            return Err(ModelError { kind: Failure::Final, why });
+        }
+        let reply = self.model.ask(request).await?;
+        let usage =
+            Tokens { input: reply.usage.input, cached: reply.usage.cached, output: reply.usage.output };
+        self.shared.state.lock().usage.count(&Event::Decided { reply: Default::default(), usage, ms: 0 });
+        self.shared.flush_or_warn().await;
+        Ok(reply)
+    }
+}

@@ -1,0 +1,239 @@
+//! What an owner's new message is: a command, an answer, a correction or an order.
+
+use super::voice;
+use crate::{
+    approvals::AnswerError,
+    command_syntax::{ParsedCommand, PlainRequest, trim},
+    commands::{CommandCall, Commands, FileCommand, plain_schedule_edit, queue_order},
+    origin::Origin,
+    state::{Shared, State},
+    task::TaskId,
+};
+use jiff::Timestamp;
+use std::sync::Arc;
+use tapline_agent::{Script, means_give_up, means_go_on};
+use tapline_base::{Lang, Words, words};
+use tapline_channels::{AttachmentKind, Incoming};
+use tapline_steps::Consent;
+use tokio::sync::oneshot;
+
+pub(crate) struct Router {
+    pub shared: Arc<Shared>,
+    pub commands: Commands,
+}
+
+/// What is left to do for a message once the state lock is free.
+#[derive(Default)]
+#[must_use]
+pub(super) struct Routed {
+    /// The order that it put in the queue, to be taken back if it cannot be stored.
+    pub queued: Option<TaskId>,
+    pub file_command: Option<FileCommand>,
+}
+
+impl Router {
+    pub(super) fn route(
+        self: &Arc<Self>,
+        state: &mut State,
+        origin: Origin,
+        lang: Lang,
+        message: Incoming,
+    ) -> Routed {
+        if voice::needs_transcript(&message) && state.queue.too_old(message.sent_at).is_none() {
+            self.start_transcription(state, origin, lang, message);
+            return Routed::default();
+        }
+        let newest_waiting = |state: &State| state.queue.waiting_jobs().map(|job| job.id).max();
+        let before = newest_waiting(state);
+        let file_command = self.route_words(state, origin, lang, message);
+        let after = newest_waiting(state);
+        Routed { queued: after.filter(|_| after > before), file_command }
+    }
+
+    fn route_words(
+        &self,
+        state: &mut State,
+        origin: Origin,
+        lang: Lang,
+        mut message: Incoming,
+    ) -> Option<FileCommand> {
+        let was_spoken = voice::use_transcript(&mut message);
+        let said = trim(&message.text);
+        let has_more = !message.attachments.is_empty();
+        let command = ParsedCommand::parse(said)
+            .or_else(|| self.plain_command(state, &origin, said).filter(|_| !has_more));
+        // Stopping is safe whenever and by whomever it was typed.
+        let stops = command.as_ref().is_some_and(ParsedCommand::is_stop);
+        if !stops && let Some(refusal) = self.refusal(state, &origin, said, message.sent_at) {
+            let lang = self.shared.services.lang_or(Lang::of_text(said).unwrap_or(lang));
+            state.outbox.say_about(&origin, lang, &refusal, said);
+            return None;
+        }
+        if was_spoken {
+            state.outbox.say_about(&origin, lang, &words!("I heard:", "我听到的是："), said);
+        }
+        let call = CommandCall {
+            origin,
+            lang,
+            text: command.as_ref().map_or(said, |command| command.argument).to_owned(),
+            sent_at: message.sent_at,
+            quoted: message.quoted,
+            attachments: message.attachments,
+        };
+
+        if let Some(command) = command {
+            if self.shared.channels.is_single_order_chat(&call.origin.address) {
+                state.outbox.say(&call.origin, lang, &not_a_task());
+                return None;
+            }
+            return self.commands.run(&self.shared, state, &command.name, call);
+        }
+        if call.text.is_empty() {
+            self.route_attachments(state, call);
+            return None;
+        }
+        if answer_open_question(state, &call) {
+            return None;
+        }
+        let edit = plain_schedule_edit(&self.shared, state, &call);
+        if edit.is_none() {
+            let corrects = self.is_correction(state, &call);
+            queue_order(&self.shared, state, &call, corrects);
+        }
+        edit
+    }
+
+    /// The command that "cancel", "hold on" or "go on" stands for at this moment.
+    fn plain_command(&self, state: &State, sender: &Origin, said: &str) -> Option<ParsedCommand<'static>> {
+        let request = PlainRequest::parse(said)?;
+        let is_asked =
+            state.approvals.is_asking(sender) || state.queue.task_asking(sender, &state.outbox).is_some();
+        let is_busy = state.queue.jobs().next().is_some() || state.program_steps.receiver_count() > 0;
+        let name = match request {
+            PlainRequest::Stop => "stop",
+            PlainRequest::Cancel if !is_asked => "stop",
+            PlainRequest::Pause => "pause",
+            PlainRequest::Wait if is_busy && !is_asked => "pause",
+            PlainRequest::Resume if state.queue.is_paused() || (is_busy && !is_asked) => "resume",
+            // An answer to the question; or with nothing under way, a follow-up for the model.
+            PlainRequest::Cancel | PlainRequest::Wait | PlainRequest::Resume => return None,
+        };
+        Some(ParsedCommand { name: name.to_owned(), argument: "" })
+    }
+
+    /// In a chat that is made for one order, later words can only answer or stop that task.
+    pub(super) fn route_follow_up(&self, state: &mut State, origin: Origin, said: &str) -> Routed {
+        if state.queue.running_for(&origin).is_none() {
+            return Routed::default();
+        }
+        let command = ParsedCommand::parse(said);
+        let call = CommandCall {
+            lang: state.chats.lang(&origin.address, None),
+            origin,
+            text: command.as_ref().map_or(said.trim(), |command| command.argument).to_owned(),
+            sent_at: self.shared.services.clock.now(),
+            quoted: String::new(),
+            attachments: Vec::new(),
+        };
+        let mut routed = Routed::default();
+        match command.as_ref().map(|command| command.name.as_str()) {
+            Some(name @ ("approve" | "always" | "deny" | "stop")) => {
+                routed.file_command = self.commands.run(&self.shared, state, name, call);
+            }
+            Some(_) => {}
+            None => _ = answer_open_question(state, &call),
+        }
+        routed
+    }
+
+    /// Runs to its end even if the caller is dropped, as a listener is when the network changes.
+    pub(super) async fn run_file_command(&self, command: FileCommand) {
+        let shared = self.shared.clone();
+        let (done, finished) = oneshot::channel::<()>();
+        self.shared.services.spawn_awake(async move {
+            command.run(&shared).await;
+            drop(done);
+        });
+        finished.await.ok();
+    }
+
+    /// Flushes. If that fails, these orders are refused, so that none runs once there is room again.
+    pub(super) async fn store_or_refuse(&self, queued: &[TaskId]) {
+        if let Err(why) = self.shared.flush().await {
+            tracing::warn!("{why}");
+            let state = &mut *self.shared.state.lock();
+            state.queue.refuse(queued, &why, &mut state.outbox);
+        }
+    }
+
+    fn refusal(&self, state: &State, origin: &Origin, said: &str, sent_at: Timestamp) -> Option<Words> {
+        let is_remote = !self.shared.channels.is_local(&origin.address.channel);
+        if is_remote && !said.is_empty() && self.shared.executor.typed_lately(said) {
+            tracing::warn!("refused a message that the agent typed itself");
+            return Some(words!(
+                "I ignored this, because I typed the same words on the phone a moment ago. If it is yours, put it another way:",
+                "这条消息与我刚在手机上输入的文字相同，已忽略。如果确实是你发的，请换个说法："
+            ));
+        }
+        state.queue.too_old(sent_at)
+    }
+
+    /// A correction is only words: an attachment, a script or a schedule needs a task of its own.
+    fn is_correction(&self, state: &State, call: &CommandCall) -> bool {
+        state.queue.running_for(&call.origin).is_some()
+            && call.attachments.is_empty()
+            && !Script::is_meant(&call.text)
+            && tapline_times::split_order(&call.text, &self.shared.services.local_time()).is_none()
+    }
+
+    /// For a message with no words.
+    fn route_attachments(&self, state: &mut State, call: CommandCall) {
+        if call.attachments.is_empty() {
+            let hint = words!(
+                "Tell me in words what to do, or send /help.",
+                "请用文字告诉我要做什么，或发送 /help。"
+            );
+            return state.outbox.say(&call.origin, call.lang, &hint);
+        }
+        if call.attachments.iter().any(|attachment| attachment.kind != AttachmentKind::Photo) {
+            return queue_order(&self.shared, state, &call, false);
+        }
+        state.chats.keep_photos(&call.origin.address, call.attachments);
+        let joins_running_task =
+            state.queue.running_for(&call.origin).is_some_and(|running| !running.took_photos);
+        if !joins_running_task {
+            let kept = words!(
+                "Got the photo. It will go with your next order.",
+                "已收到图片，会随你的下一条指令一起处理。"
+            );
+            state.outbox.say(&call.origin, call.lang, &kept);
+        }
+    }
+}
+
+/// Takes words that are no command as the answer to what their sender was asked. False if they
+/// are still to be queued.
+fn answer_open_question(state: &mut State, call: &CommandCall) -> bool {
+    if state.approvals.is_asking(&call.origin) {
+        let request = PlainRequest::parse(&call.text);
+        if means_go_on(&call.text) || matches!(request, Some(PlainRequest::Resume | PlainRequest::Wait)) {
+            state.outbox.say(&call.origin, call.lang, &AnswerError::WrongCode.into());
+            return true;
+        }
+        if means_give_up(&call.text) || request == Some(PlainRequest::Cancel) {
+            return state.approvals.decide(Consent::Denied, Some(&call.origin));
+        }
+        // The step is off, and the words go on to the task as a correction.
+        state.approvals.decide(Consent::Corrected, Some(&call.origin));
+        return false;
+    }
+    let asking = state.queue.task_asking(&call.origin, &state.outbox);
+    asking.is_some_and(|task| state.queue.close_question(task, Some(&call.text)))
+}
+
+pub(crate) fn not_a_task() -> Words {
+    words!(
+        "That is a chat command, not a task. Send it in a chat with the bot.",
+        "这是聊天命令，不是任务。请在与机器人的聊天中发送。"
+    )
+}

@@ -1,0 +1,136 @@
+//! Setting and changing schedules. Each change writes the list's file, so it takes the state lock
+//! only before and after that.
+
+mod tool;
+
+pub(crate) use tool::TaskScheduling;
+
+use crate::{
+    command_syntax::ParsedCommand,
+    schedules::{Firing, Schedule},
+    state::Shared,
+    task::ScheduleId,
+};
+use jiff::civil::Date;
+use tapline_agent::{Library, Shelf};
+use tapline_base::{Words, words};
+use tapline_storage::DataFolder;
+use tapline_times::{Edit, When, date_words};
+
+const MOST_DATES: usize = 100;
+
+pub(crate) fn usage() -> Words {
+    words!(
+        "After /schedules, write: cancel 1, run 1, skip 1 tomorrow, also 1 2027-03-06, approve 1 or revoke 1.",
+        "可在 /schedules 后面写：取消 1、执行 1、跳过 1 明天、另加 1 2027-03-06、批准 1、撤销 1。"
+    )
+}
+
+/// A schedule's task as the agent gets it: `/run NAME` stands for that script as it is now.
+pub(crate) fn expand_task(folder: &DataFolder, task: &str) -> Result<String, Words> {
+    match ParsedCommand::parse(task) {
+        None => Ok(task.to_owned()),
+        Some(command) if command.name == "run" => {
+            let library = Library::new(folder.path());
+            library.read(Shelf::Scripts, &library.find(Shelf::Scripts, command.argument)?)
+        }
+        Some(_) => Err(words!(
+            "Of the chat commands, only /run can be scheduled. Say the task in words.",
+            "聊天命令中只有 /run 可以定时执行，请用文字描述任务。"
+        )),
+    }
+}
+
+/// Whether the edit would change anything for this schedule.
+pub(crate) fn applies(edit: Edit, schedule: &Schedule) -> bool {
+    match (edit, &schedule.when) {
+        (Edit::Skip(date), When::Clock(timetable)) => timetable.falls_on(date),
+        (Edit::Also(date), When::Clock(timetable)) => !timetable.falls_on(date),
+        (Edit::Skip(_) | Edit::Also(_), _) => false,
+        (Edit::Run | Edit::Approve, _) => !schedule.task.is_empty(),
+        (Edit::Cancel | Edit::Revoke, _) => true,
+    }
+}
+
+/// Waits for the disk. Returns what to tell the owner.
+pub(crate) fn apply(shared: &Shared, edit: Edit, id: ScheduleId) -> Result<Words, Words> {
+    {
+        // An edit of dates forgets the past, so the past is settled first.
+        let state = &mut *shared.state.lock();
+        state.scheduler.fire_due(&mut state.queue, &mut state.outbox);
+    }
+    let schedule = shared.schedules.get(id)?;
+    let now = shared.services.local_time();
+    if !applies(edit, &schedule) {
+        let what = schedule.details(&now);
+        return Err(words!("That would change nothing:\n{what}", "这不会带来任何变化：\n{what}"; what));
+    }
+    shared.state.lock().scheduler.last_mentioned = Some(id);
+    let what = schedule.summary();
+    match edit {
+        Edit::Cancel => {
+            shared.remove_schedule(id)?;
+            return Ok(words!("Cancelled #{id} {what}", "已取消 #{id} {what}"; what));
+        }
+        Edit::Run => {
+            fire(shared, &schedule, Firing::at(now.timestamp()));
+            return Ok(words!("Running #{id} now. Its usual times stay.", "现在执行 #{id}，原定时间不变。"));
+        }
+        Edit::Approve => {
+            shared.schedules.update(id, |schedule| schedule.approved.clear())?;
+            fire(shared, &schedule, Firing { learns_approvals: true, ..Firing::at(now.timestamp()) });
+            return Ok(words!(
+                "Running #{id} now. Each step that you allow in this run is allowed in its later runs, except money.",
+                "现在执行 #{id}。你在这次执行中批准的步骤，以后不再询问，涉及付款的除外。"
+            ));
+        }
+        Edit::Revoke => shared.schedules.update(id, |schedule| schedule.approved.clear())?,
+        Edit::Skip(date) => set_date(shared, &schedule, date, false)?,
+        Edit::Also(date) => set_date(shared, &schedule, date, true)?,
+    }
+    // The timer removes whatever has no run left, and may have done so by now.
+    let has_run_left =
+        |changed: &Schedule| !matches!(edit, Edit::Skip(_)) || changed.info(&now).next.is_some();
+    let Some(changed) = shared.schedules.get(id).ok().filter(has_run_left) else {
+        return Ok(words!(
+            "That was its only run, so I cancelled #{id} {what}",
+            "这是它唯一的一次执行，因此已取消 #{id} {what}";
+            what
+        ));
+    };
+    let what = changed.details(&now);
+    Ok(words!("Changed:\n{what}", "已修改：\n{what}"; what))
+}
+
+fn fire(shared: &Shared, schedule: &Schedule, firing: Firing) {
+    let state = &mut *shared.state.lock();
+    state.scheduler.fire(schedule, firing, &mut state.queue, &mut state.outbox);
+}
+
+/// Makes the schedule run on that date, or not.
+fn set_date(shared: &Shared, schedule: &Schedule, date: Date, runs: bool) -> Result<(), Words> {
+    let When::Clock(old) = &schedule.when else { return Ok(()) };
+    let now = shared.services.local_time();
+    let mut new = old.clone();
+    new.forget_dates_before(now.date());
+    let (undone, added) =
+        if runs { (&mut new.skipped, &mut new.extra) } else { (&mut new.extra, &mut new.skipped) };
+    if !undone.remove(&date) {
+        added.insert(date);
+    }
+    if added.len() > MOST_DATES {
+        return Err(words!(
+            "A schedule may have at most {MOST_DATES} such dates.",
+            "一个定时任务最多可设 {MOST_DATES} 个这样的日期。"
+        ));
+    }
+    let with_date = if runs { &new } else { old };
+    if with_date.moments_on(date, now.time_zone()).iter().all(|(_, at)| *at <= now.timestamp()) {
+        let date = date_words(date);
+        return Err(words!("Its time on {date} has passed.", "{date}的执行时间已经过了。"; date));
+    }
+    shared.schedules.update(schedule.id, |schedule| {
+        schedule.when = When::Clock(new);
+        schedule.since = now.timestamp();
+    })
+}

@@ -1,0 +1,232 @@
+//! The one way to a new schedule, for a model and for an order that needs none. The owner
+//! approves each.
+
+use super::{apply, expand_task, usage};
+use crate::{
+    schedules::Schedule,
+    state::Shared,
+    task::Order,
+    text::{plain, untrusted},
+};
+use async_trait::async_trait;
+use jiff::ZonedDateTime;
+use parking_lot::Mutex;
+use serde_json::json;
+use std::sync::Arc;
+use tapline_agent::{Mistake, Script};
+use tapline_base::{Choice, Part, Words, text::is_invisible, words};
+use tapline_steps::{
+    Concern, Lease, Risk, ScheduleTool, Scheduling, Step, StepError, StepOutput, Tool, find_app,
+};
+use tapline_times::{Days, Edit, When};
+
+const MOST_SCHEDULES: usize = 100;
+/// The owner must be shown all of it.
+const TASK_CHARS: usize = 1000;
+
+/// Carries out the `schedule` tool for one task.
+pub(crate) struct TaskScheduling {
+    shared: Arc<Shared>,
+    order: Order,
+    /// Fixed, so that "in 20 minutes" means the same after the approval as before it.
+    now: ZonedDateTime,
+    /// What was set, in our own words and not a model's.
+    confirmation: Mutex<Vec<Part>>,
+}
+
+#[async_trait]
+impl Scheduling for TaskScheduling {
+    async fn run(&self, call: ScheduleTool, lease: &mut Lease) -> Result<StepOutput, StepError> {
+        match (call.when, call.edit) {
+            (Some(when), None) => self.create(lease, &when, call.task.as_deref().unwrap_or_default()).await,
+            (None, Some(edit)) if edit != "list" => self.change(lease, &edit),
+            (None, _) if call.task.is_none() => {
+                Ok(output(words!("list schedules", "列出定时任务"), self.shared.schedules.describe()))
+            }
+            _ => {
+                Err(words!("Give when and task, or edit alone.", "请同时提供 when 和 task，或只提供 edit。")
+                    .into())
+            }
+        }
+    }
+}
+
+impl TaskScheduling {
+    pub fn new(shared: Arc<Shared>, order: Order) -> Self {
+        let now = shared.services.local_time();
+        Self { shared, order, now, confirmation: Mutex::default() }
+    }
+
+    /// The step that the order comes to, if it begins by saying when.
+    pub fn step_without_model(&self) -> Option<Step> {
+        let (when, task) = tapline_times::split_order(&self.order.text, &self.now)?;
+        Some(Step::new(ScheduleTool::NAME, json!({"when": when, "task": task})))
+    }
+
+    pub fn take_confirmation(&self) -> Vec<Part> {
+        std::mem::take(&mut self.confirmation.lock())
+    }
+
+    fn change(&self, lease: &mut Lease, edit: &str) -> Result<StepOutput, StepError> {
+        let Some((edit @ (Edit::Cancel | Edit::Skip(_) | Edit::Also(_)), Some(id))) =
+            Edit::parse(edit, self.now.date())
+        else {
+            return Err(usage().into());
+        };
+        let action = edit.words();
+        let what = self.shared.schedules.get(id)?.summary();
+        let summary = words!("{action}: #{id} {what}", "{action}：#{id} {what}"; action, what);
+        require_approval(lease, summary, String::new())?;
+        let said = apply(&self.shared, edit, id)?;
+        self.confirmation.lock().push(untrusted(&said, self.order.lang));
+        Ok(output(words!("change schedule #{id}", "修改定时任务 #{id}"), said))
+    }
+
+    async fn create(&self, lease: &mut Lease, when: &str, task: &str) -> Result<StepOutput, StepError> {
+        let mut schedule = self.draft(lease, when, task).await?;
+        let on_one_line =
+            Schedule { task: schedule.task.replace(char::is_control, " ⏎ "), ..schedule.clone() };
+        let what = on_one_line.summary();
+        require_approval(lease, words!("Schedule {what}", "定时任务：{what}"; what), schedule.task.clone())?;
+        let has_pin = lease.executor().senses().await.map(|senses| senses.has_pin);
+
+        let id = self.shared.state.lock().scheduler.next_id();
+        schedule.id = id;
+        // A single time that passed while the owner was being asked is still meant.
+        if !runs_once(&schedule) {
+            schedule.since = self.shared.services.clock.now();
+        }
+        self.shared.schedules.add(schedule.clone())?;
+        self.shared.state.lock().scheduler.last_mentioned = Some(id);
+
+        let details = schedule.details(&self.shared.services.local_time());
+        self.confirm(&schedule, &details, has_pin);
+        Ok(output(words!("set schedule #{id}", "设置定时任务 #{id}"), details))
+    }
+
+    fn confirm(&self, schedule: &Schedule, details: &Words, has_pin: Option<bool>) {
+        let Schedule { id, lang, .. } = *schedule;
+        let mut notes = words!("/schedules lists and cancels.", "发送 /schedules 可查看或取消。");
+        if matches!(schedule.when, When::Clock(_)) {
+            let zone = zone_name(&self.now);
+            notes = words!("Times are the phone's own, now {zone}.", "时间以手机的时区为准，当前为 {zone}。")
+                .then(&notes);
+        }
+        if let Some(warning) = pin_warning(has_pin).filter(|_| schedule.needs_phone()) {
+            notes = words!("{warning}\n{notes}", "{warning}\n{notes}"; warning, notes);
+        }
+        let mut edits = vec![Edit::Cancel];
+        if schedule.needs_phone() && !runs_once(schedule) {
+            notes = words!(
+                "{notes}\nRisky steps will ask you each time. To approve them ahead, run it once now with /schedules approve {id}; money is always asked.",
+                "{notes}\n有风险的步骤每次都会询问。要预先批准，请用 /schedules approve {id} 现在执行一次；付款始终会询问。";
+                notes
+            );
+            edits.insert(0, Edit::Approve);
+        }
+        let button = |edit: Edit| Choice::new(edit.words().get(lang), edit.command(id));
+        self.confirmation.lock().extend([
+            untrusted(&words!("Scheduled: {details}", "已设置：{details}"; details), lang),
+            plain(&notes, lang),
+            Part::Choices(edits.into_iter().map(button).collect()),
+        ]);
+    }
+
+    /// Whatever is wrong with it is said before the owner is asked.
+    async fn draft(&self, lease: &Lease, when: &str, task: &str) -> Result<Schedule, StepError> {
+        let now = &self.now;
+        let mut when = tapline_times::parse_when(when, now)?;
+        let timed = matches!(when, When::Clock(_));
+        let task = if !timed && tapline_times::only_forwards(task) {
+            String::new()
+        } else {
+            task.trim().replace(is_invisible, "")
+        };
+        if task.chars().count() > TASK_CHARS || timed && task.is_empty() {
+            return Err(words!(
+                "A schedule's task has 1 to {TASK_CHARS} characters.",
+                "定时任务的内容须为 1 到 {TASK_CHARS} 个字符。"
+            )
+            .into());
+        }
+        let expanded = expand_task(&self.shared.services.folder, &task)?;
+        if Script::is_meant(&expanded) {
+            Script::checked(&expanded, lease.executor()).map_err(|mistakes| Mistake::explain(&mistakes))?;
+        }
+        match &mut when {
+            When::Clock(timetable) if timetable.after(now.timestamp(), now.time_zone()).next().is_none() => {
+                let when = when.words();
+                return Err(
+                    words!("That time has passed: {when}.", "这个时间已经过了：{when}。"; when).into()
+                );
+            }
+            When::Clock(_) => {}
+            _ if self.shared.executor.signals().is_none() => {
+                return Err(words!(
+                    "Triggers need the Tapline app running on the phone.",
+                    "触发器需要在手机上运行 Tapline 应用。"
+                )
+                .into());
+            }
+            When::Notification { from, package, .. } => {
+                if let Ok(app) = find_app(&lease.apps().await?, from) {
+                    from.clone_from(&app.label);
+                    package.clone_from(&app.package);
+                }
+                lease.executor().can_watch(package).await?;
+            }
+            When::Battery { .. } => {}
+        }
+        if self.shared.schedules.all().len() >= MOST_SCHEDULES {
+            return Err(words!(
+                "There are {MOST_SCHEDULES} schedules already. Cancel one with /schedules.",
+                "定时任务已有 {MOST_SCHEDULES} 个，请先用 /schedules 取消一个。"
+            )
+            .into());
+        }
+        let origin = self.order.origin.private();
+        Ok(Schedule {
+            id: 0,
+            origin,
+            lang: self.order.lang,
+            when,
+            task,
+            since: now.timestamp(),
+            approved: Vec::new(),
+        })
+    }
+}
+
+fn require_approval(lease: &mut Lease, summary: Words, unchanged: String) -> Result<(), StepError> {
+    lease.require_approval(Concern { risk: Risk::Schedule, summary, recipient: None, unchanged })
+}
+
+fn output(doing: Words, found: Words) -> StepOutput {
+    StepOutput { doing, found: found.en, ..StepOutput::default() }
+}
+
+fn runs_once(schedule: &Schedule) -> bool {
+    matches!(&schedule.when, When::Clock(timetable) if matches!(timetable.days, Days::Once(_)))
+}
+
+fn zone_name(now: &ZonedDateTime) -> String {
+    now.time_zone().iana_name().map_or_else(|| now.strftime("UTC%:z").to_string(), str::to_owned)
+}
+
+fn pin_warning(has_pin: Option<bool>) -> Option<Words> {
+    let then = words!(
+        "If it is locked when this is due, I can only ask you to unlock it.",
+        "到时如果手机处于锁定状态，我只能请你来解锁。"
+    );
+    match has_pin {
+        Some(false) => None,
+        Some(true) => Some(
+            words!("This phone has a PIN, which I cannot enter.", "这部手机设有锁屏密码，我无法输入。")
+                .then(&then),
+        ),
+        None => Some(
+            words!("I cannot enter a PIN, should this phone have one.", "手机如果设有锁屏密码，我无法输入。")
+                .then(&then),
+        ),
+    }
+}

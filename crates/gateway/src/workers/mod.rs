@@ -1,0 +1,10 @@
+//! The async tasks that carry out what the parts decide. They take the state lock only between waits.
+
+pub(crate) mod approval;
+mod attachments;
+pub(crate) mod recovery;
+mod requester;
+pub(crate) mod runner;
+pub(crate) mod sender;
+pub(crate) mod timer;
+mod typing;
