@@ -171,6 +171,15 @@ impl Library {
             .or_else(|error| if shelf.exists() { Err(cannot_use(&shelf, &error)) } else { Ok(()) })
     }
 
+    /// The name of a routine, other than `except`, that has one of this text's wordings.
+    pub fn routine_with_same_wording(&self, text: &str, except: Option<&str>) -> Option<String> {
+        let wordings = Entry::of(text).wordings;
+        let index = self.index();
+        let mut others = index.routines.iter().filter(|(name, _)| Some(name.as_str()) != except);
+        let (name, _) = others.find(|(_, other)| other.wordings.iter().any(|one| wordings.contains(one)))?;
+        Some(name.clone())
+    }
+
     /// The name of the routine whose wording spells out most of a request. None in a tie.
     pub(crate) fn routine_for(&self, fits: impl Fn(&Wording) -> bool) -> Option<String> {
         let index = self.index();

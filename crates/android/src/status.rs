@@ -42,7 +42,7 @@ pub(crate) async fn show(
     let buttons = async {
         loop {
             tokio::select! {
-                Some(_) = pause.recv() => gateway.set_paused(!gateway.activity().paused),
+                Some(_) = pause.recv() => gateway.set_paused(!gateway.activity().paused, &crate::local::origin()),
                 Some(_) = stop.recv() => drop(gateway.stop()),
                 else => return,
             }

@@ -3,7 +3,7 @@
 
 use crate::{CarSettings, Direction, Pad, Phrases, Transport, driver::Driver};
 use serde::Serialize;
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+use std::{collections::VecDeque, path::PathBuf, sync::Arc, time::Duration};
 use tapline_base::{Clock, Host, Words, words};
 use tokio::sync::watch;
 
@@ -29,6 +29,8 @@ pub struct Status {
     pub moving: Vec<Direction>,
     /// A stop has not been confirmed yet.
     pub stopping: bool,
+    /// The car answered a stop with an error, and has confirmed none since.
+    pub stop_refused: bool,
 }
 
 #[derive(Default)]
@@ -48,6 +50,8 @@ pub(crate) struct State {
     pub last_ticket: u64,
     /// Stops that somebody asked for; a deadline's do not count.
     pub stops: u64,
+    /// A file that exists while the car may be moving.
+    pub marker: Option<PathBuf>,
 }
 
 impl State {
@@ -77,6 +81,21 @@ impl Car {
         let car = Self { state: watch::Sender::default(), clock, phrases: Arc::new(Phrases::new(settings)) };
         tokio::spawn(Driver::new(car.clone(), Box::new(transport), settings.speed, host).run());
         car
+    }
+
+    /// Keeps that file for as long as the car may be moving, so that a crash leaves it behind.
+    pub fn mark_moves_with(&self, file: PathBuf) {
+        self.state.send_modify(|state| state.marker = Some(file));
+    }
+
+    /// Stops a car that an earlier process left in mid-move.
+    pub fn stop_if_left_moving(&self) {
+        self.state.send_modify(|state| {
+            if state.marker.as_ref().is_some_and(|file| file.exists()) {
+                state.may_move = true;
+                state.halt();
+            }
+        });
     }
 
     pub fn phrases(&self) -> &Phrases {

@@ -4,6 +4,7 @@
 use crate::{Car, Direction, Transport, car::State};
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use std::{
+    os::unix::fs::OpenOptionsExt,
     sync::{Arc, atomic::AtomicBool},
     time::Duration,
 };
@@ -111,6 +112,9 @@ impl Driver {
         });
         let Some((direction, ticket)) = next else { return };
         self.awake.get_or_insert_with(|| self.host.stay_awake());
+        if !was_moving {
+            self.mark_moving(true);
+        }
         let mut answer = None;
         let mut strayed = false;
         for _ in 0..MOVE_TRIES {
@@ -153,6 +157,9 @@ impl Driver {
                 loop {
                     match tries.next().await {
                         Some((sent_at, Some(200..400))) => return sent_at,
+                        Some((_, Some(_))) => {
+                            self.car.state.send_modify(|state| state.status.stop_refused = true)
+                        }
                         Some(_) => {}
                         None => std::future::pending().await,
                     }
@@ -169,8 +176,22 @@ impl Driver {
             state.stop_confirmed = confirmed_one_sent_at.is_some();
             state.may_move = confirmed_one_sent_at.is_some_and(|sent_at| sent_at < self.strays_until);
             state.status.stopping = false;
+            state.status.stop_refused &= !state.stop_confirmed;
             state.status.moving.clear();
         });
+        if !self.car.state.borrow().may_move {
+            self.mark_moving(false);
+        }
+    }
+
+    /// Not synced: the move must not wait for the disk, and the file need only outlive this process.
+    fn mark_moving(&self, moving: bool) {
+        let Some(file) = self.car.state.borrow().marker.clone() else { return };
+        if !moving {
+            std::fs::remove_file(file).ok();
+        } else if let Err(error) = std::fs::File::options().create(true).append(true).mode(0o600).open(file) {
+            tracing::warn!("a crash now would leave the car moving: {error}");
+        }
     }
 
     async fn ask(&self, path: String) -> Option<u16> {

@@ -120,7 +120,12 @@ pub enum Purpose {
     Remark,
     Progress,
     Question,
-    Result { success: bool },
+    /// `task` is the one that has ended, if any has.
+    Result {
+        success: bool,
+        #[serde(default)]
+        task: Option<u64>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

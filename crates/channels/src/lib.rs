@@ -8,6 +8,7 @@ mod dingtalk;
 mod discord;
 mod feishu;
 mod fields;
+mod ids;
 mod inbox;
 mod markup;
 mod misconfigured;
@@ -22,6 +23,7 @@ mod wire;
 
 pub use channel::{Abilities, Channel, ChannelError, Outgoing, Purpose};
 pub use cloud::{ChatLine, CloudChat, LineKind};
+pub use ids::check_id;
 pub use inbox::{Attachment, AttachmentKind, Chat, Inbox, Incoming, Sender};
 pub use markup::{StyledText, TextKind};
 pub use scan::{Scan, ScanStep, Scanned};

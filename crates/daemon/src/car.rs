@@ -25,7 +25,10 @@ impl Daemon {
         wiring.car =
             link.ok().map(|link| Car::start(link, settings, self.clock().clone(), self.host().clone()));
         match &wiring.car {
-            Some(car) => executor.add_with::<DriveCar>(car.clone()),
+            Some(car) => {
+                car.mark_moves_with(self.gateway().folder().path().join("car-moving"));
+                executor.add_with::<DriveCar>(car.clone());
+            }
             None => executor.remove::<DriveCar>(),
         }
     }

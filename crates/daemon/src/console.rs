@@ -56,7 +56,14 @@ impl Backend for Daemon {
             serde_json::from_value(settings).map_err(|error| Words::same(error.to_string()))?;
         let (network, clock) = (&settings.network, self.clock().clone());
         if section == "model" && settings.model.is_set() {
-            let model = self.gateway().metered(tapline_model::connect(&settings.model, network, clock)?);
+            // A test of the model in force also brings its status up to date.
+            let in_force = self.settings();
+            let is_in_force = in_force.model == settings.model && in_force.network == *network;
+            let model = match self.wiring().model.clone().filter(|_| is_in_force) {
+                Some(running) => running,
+                None => tapline_model::connect(&settings.model, network, clock)?,
+            };
+            let model = self.gateway().metered(model);
             let faster = settings.opinion_model(self.clock())?.map(|faster| self.gateway().metered(faster));
             let trial = async move {
                 let found = tapline_model::probe(&model).await?.summary();
@@ -96,6 +103,14 @@ impl Backend for Daemon {
 
     fn channels(&self) -> Vec<ChannelStatus> {
         self.channels()
+    }
+
+    fn model_health(&self) -> Option<Result<(), Words>> {
+        self.wiring().model.as_ref()?.last_call()
+    }
+
+    fn api(&self) -> &tapline_web::api::Api {
+        self.api()
     }
 
     fn cloud_chat(&self) -> Option<CloudChat> {

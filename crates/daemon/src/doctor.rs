@@ -167,7 +167,7 @@ impl Daemon {
             return Ok((Health::Note, mend));
         };
         let found = tapline_model::probe(&self.gateway().metered(model.clone())).await?.summary();
-        let name = model.name();
+        let name = tapline_model::Model::name(&*model);
         Ok((Health::Good, words!("{name}. {found}", "{name}。{found}"; found)))
     }
 

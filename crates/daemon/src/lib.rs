@@ -6,6 +6,7 @@ mod console;
 mod doctor;
 mod library;
 mod links;
+mod model_health;
 mod settings;
 mod sockets;
 mod voice;
@@ -54,7 +55,7 @@ struct Shared {
 /// All that follows the settings.
 struct Wiring {
     settings: Arc<Settings>,
-    model: Option<Arc<dyn Model>>,
+    model: Option<Arc<model_health::MonitoredModel>>,
     links: Links,
     car: Option<tapline_car::Car>,
     audio: Option<Arc<dyn tapline_voice::Audio>>,
@@ -129,6 +130,7 @@ impl Daemon {
                 .for_each(|command| self.gateway().add_command(command));
             let library = self.library().clone();
             tokio::task::spawn_blocking(move || library.warm_up());
+            wiring.car.iter().for_each(tapline_car::Car::stop_if_left_moving);
             wiring.links.attach(self.gateway());
             self.gateway().recover();
             wiring.links.listen(&self.0.clock, &self.0.host);

@@ -1,4 +1,4 @@
-use crate::{Wiring, links::Built};
+use crate::{Wiring, links::Built, model_health::MonitoredModel};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use tapline_agent::{Agent, AgentSettings, LocalModel, LocalModelSettings};
@@ -37,7 +37,7 @@ pub struct Settings {
 
 /// Whatever can fail to be built. Nothing in it is connected yet.
 pub(crate) struct Parts {
-    pub model: Option<Arc<dyn Model>>,
+    pub model: Option<Arc<MonitoredModel>>,
     pub agent: Agent,
     pub channels: Vec<Built>,
     /// The service, or how to set one.
@@ -70,14 +70,14 @@ impl Settings {
             Some(old) => old.model.clone(),
             None if self.model.is_set() => {
                 let model = tapline_model::connect(&self.model, &self.network, clock.clone());
-                Some(model.map_err(|why| config.blame(&["model"], &why))?)
+                Some(MonitoredModel::new(model.map_err(|why| config.blame(&["model"], &why))?))
             }
             None => None,
         };
         let local = self.local(clock).map_err(|why| config.blame(&["local_model"], &why))?;
         let faster =
             self.opinion_model(clock).map_err(|why| config.blame(&["model", "opinion_name"], &why))?;
-        let agent = Agent::new(model.clone(), self.agent.clone());
+        let agent = Agent::new(model.clone().map(|model| model as Arc<dyn Model>), self.agent.clone());
         let agent = agent.with_local(local).with_opinions_from(faster);
         let channels = self.channels.enabled(&self.network).into_iter().map(|plan| {
             let channel = match old.and_then(|old| old.links.built_from(&plan)) {

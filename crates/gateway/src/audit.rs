@@ -28,6 +28,17 @@ pub enum AuditEvent {
     Order {
         text: String,
     },
+    /// What the owner wrote to the running task.
+    Correction {
+        text: String,
+    },
+    /// The task's question, and on the last lines the owner's answer.
+    Answer {
+        text: String,
+    },
+    Pause {
+        paused: bool,
+    },
     Decision {
         reply: String,
     },
@@ -36,18 +47,31 @@ pub enum AuditEvent {
         verdict: Verdict,
         risk: Option<Risk>,
     },
-    /// With no `by`, nobody answered, or the recipient was allowed for good.
     Approval {
         risk: Risk,
         summary: String,
+        #[serde(default)]
+        summary_zh: String,
         consent: Consent,
+        /// Who answered, if anyone did.
         by: Option<Origin>,
+        /// Why nobody was asked.
+        standing: Option<StandingApproval>,
     },
     Step {
         step: String,
         ok: bool,
         result: String,
     },
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StandingApproval {
+    /// By `/always`.
+    Recipient,
+    /// Approved ahead for the schedule that started the task.
+    Schedule,
 }
 
 pub(crate) struct AuditLog {
@@ -62,6 +86,20 @@ impl AuditLog {
 
     pub fn newest(&self, limit: usize) -> Vec<AuditEntry> {
         self.journal.newest("", limit)
+    }
+
+    /// What owners did about this task, the oldest first.
+    pub fn owner_actions(&self, task: TaskId) -> Vec<AuditEntry> {
+        // The second field, so that other tasks' lines are passed over unread.
+        let field = format!("\"task\":{task}");
+        let is_of_task = |line: &[u8]| line.split(|byte| *byte == b',').nth(1) == Some(field.as_bytes());
+        let mut entries: Vec<AuditEntry> = self.journal.newest_where(is_of_task, usize::MAX);
+        entries.retain(|entry| {
+            use AuditEvent::{Answer, Approval, Correction, Pause};
+            matches!(entry.what, Answer { .. } | Approval { .. } | Correction { .. } | Pause { .. })
+        });
+        entries.reverse();
+        entries
     }
 
     /// JSON lines, the oldest first.
@@ -82,8 +120,31 @@ impl AuditLog {
         consent: Consent,
         by: Option<Origin>,
     ) {
-        let summary = redact(&concern.summary.en);
-        self.add(task, origin, AuditEvent::Approval { risk: concern.risk, summary, consent, by });
+        self.add(task, origin, approval(concern, consent, by, None));
+    }
+
+    pub fn add_standing_approval(
+        &self,
+        task: TaskId,
+        origin: &Origin,
+        concern: &Concern,
+        standing: StandingApproval,
+    ) {
+        self.add(task, origin, approval(concern, Consent::Given, None, Some(standing)));
+    }
+
+    pub fn add_correction(&self, task: TaskId, origin: &Origin, text: &str) {
+        self.add(task, origin, AuditEvent::Correction { text: brief(text) });
+    }
+
+    /// The two are masked together, since only the question may show that the answer is a secret.
+    pub fn add_answer(&self, task: TaskId, origin: &Origin, question: &str, answer: &str) {
+        let text = format!("{}\n{answer}", cut(question, TEXT_CHARS / 2));
+        self.add(task, origin, AuditEvent::Answer { text: brief(&text) });
+    }
+
+    pub fn add_pause(&self, task: TaskId, by: &Origin, paused: bool) {
+        self.add(task, by, AuditEvent::Pause { paused });
     }
 
     pub fn add_event(&self, task: TaskId, origin: &Origin, event: &Event) {
@@ -110,6 +171,17 @@ impl AuditLog {
     fn add(&self, task: TaskId, origin: &Origin, what: AuditEvent) {
         self.journal.append(&AuditEntry { at: self.clock.now(), task, asked_by: origin.clone(), what });
     }
+}
+
+fn approval(
+    concern: &Concern,
+    consent: Consent,
+    by: Option<Origin>,
+    standing: Option<StandingApproval>,
+) -> AuditEvent {
+    let summary = redact(&concern.summary.en);
+    let summary_zh = redact(&concern.summary.zh);
+    AuditEvent::Approval { risk: concern.risk, summary, summary_zh, consent, by, standing }
 }
 
 fn brief(text: &str) -> String {

@@ -58,6 +58,9 @@ pub enum GatewayEvent {
         paused: bool,
     },
     OwnersChanged,
+    /// A new pairing code has replaced the one before.
+    PairingChanged,
+    /// One was set, changed or removed, or its time has come.
     SchedulesChanged,
 }
 
@@ -72,7 +75,7 @@ impl GatewayEvent {
             | Self::QuestionClosed { task }
             | Self::Merged { task, .. }
             | Self::Ended { task, .. } => Some(*task),
-            Self::Paused { .. } | Self::OwnersChanged | Self::SchedulesChanged => None,
+            Self::Paused { .. } | Self::OwnersChanged | Self::PairingChanged | Self::SchedulesChanged => None,
         }
     }
 }

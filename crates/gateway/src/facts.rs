@@ -35,6 +35,12 @@ impl Facts {
         self.0.items().iter().filter(|fact| fact.applies_to(origin)).map(|fact| fact.text.clone()).collect()
     }
 
+    /// Without those that go with everyone's tasks.
+    pub fn own(&self, owner: &Origin) -> Vec<String> {
+        let facts = self.0.items();
+        facts.iter().filter(|fact| fact.owner.as_ref() == Some(owner)).map(|fact| fact.text.clone()).collect()
+    }
+
     pub fn add(&self, origin: &Origin, for_everyone: bool, text: &str) -> Result<(), Words> {
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
         if self.of(origin).iter().any(|known| fold(known) == fold(&text)) {

@@ -61,7 +61,7 @@ mod inbox;
 
 mod gateway;
 
-pub use audit::{AuditEntry, AuditEvent};
+pub use audit::{AuditEntry, AuditEvent, StandingApproval};
 pub use channels::Access;
 pub use command_syntax::says_stop;
 pub use commands::CommandCall;

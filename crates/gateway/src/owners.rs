@@ -87,7 +87,8 @@ impl Owners {
             Some(Access::Listed { owners, groups }) => {
                 let chat_is_allowed = !chat.group || groups.contains(&chat.id);
                 let is_listed = owners.iter().any(|listed| listed == id);
-                let is_paired = self.paired.items().iter().any(|paired| paired.is(channel, id));
+                let is_paired =
+                    self.paired.items().iter().any(|paired| paired.is(channel, id) && !paired.from_config);
                 chat_is_allowed && (is_listed || is_paired)
             }
         }
@@ -137,6 +138,23 @@ impl Owners {
         self.paired.remove_where(|paired| paired.is(channel, id))?;
         self.services.events.publish(GatewayEvent::OwnersChanged);
         Ok(())
+    }
+
+    /// Once someone who paired is listed too, the list decides: off it, they are an owner no more.
+    /// Waits for the disk if that changes anything.
+    pub fn follow_list(&self, channel: &str) -> Result<(), Words> {
+        let access = self.channels.access(channel);
+        let Some(Access::Listed { owners: listed, .. }) = access.as_deref() else { return Ok(()) };
+        let is_outdated =
+            |owner: &Owner| owner.channel == channel && owner.from_config != listed.contains(&owner.id);
+        if !self.paired.items().iter().any(is_outdated) {
+            return Ok(());
+        }
+        self.paired.update(|paired| {
+            paired.retain(|owner| !(is_outdated(owner) && owner.from_config));
+            paired.iter_mut().filter(|owner| is_outdated(owner)).for_each(|owner| owner.from_config = true);
+            Ok(())
+        })
     }
 
     fn find(&self, channel: &str, id: &str) -> Option<Owner> {

@@ -56,6 +56,15 @@ impl Pairing {
         PairingCode { code, minutes: CODE_MINUTES }
     }
 
+    pub fn is_open(&self, code: &str, now: Duration) -> bool {
+        self.open.as_ref().is_some_and(|open| open.code == code && now < open.expires)
+    }
+
+    /// A newer code stays.
+    pub fn withdraw(&mut self, code: &str) {
+        self.open.take_if(|open| open.code == code);
+    }
+
     pub fn redeem(&mut self, channel: &str, sender: &str, guess: &str, now: Duration) -> bool {
         let Some(open) = self.open.as_mut().filter(|open| now < open.expires) else { return false };
         let guesser = (channel.to_owned(), sender.to_owned());

@@ -75,6 +75,13 @@ impl State {
         tasks + voice_notes + steps
     }
 
+    pub fn set_paused(&mut self, paused: bool, by: &Origin, audit: &AuditLog) {
+        if let Some((task, _)) = self.activity().running.filter(|_| self.queue.is_paused() != paused) {
+            audit.add_pause(task, by, paused);
+        }
+        self.queue.set_paused(paused);
+    }
+
     pub fn activity(&self) -> Activity {
         let mut activity = self.queue.activity();
         if let Some(approval) = self.approvals.question() {

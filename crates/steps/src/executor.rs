@@ -133,6 +133,10 @@ impl Executor {
         Ok(Lease::new(self.clone(), lock, events))
     }
 
+    pub async fn apps(&self) -> Result<Vec<tapline_phone::App>, Words> {
+        self.phone.apps().await.map_err(|error| error.words())
+    }
+
     pub async fn device(&self) -> Result<Device, Words> {
         self.phone.device().await.map_err(|error| error.words())
     }

@@ -63,14 +63,22 @@ impl Journal {
 
     /// Up to `limit` entries whose lines start with `prefix`, the newest first.
     pub fn newest<T: DeserializeOwned>(&self, prefix: &str, limit: usize) -> Vec<T> {
+        self.newest_where(|line| line.starts_with(prefix.as_bytes()), limit)
+    }
+
+    /// The same for the lines that pass a test, which is cheaper than parsing them all.
+    pub fn newest_where<T: DeserializeOwned>(
+        &self,
+        wanted_line: impl Fn(&[u8]) -> bool,
+        limit: usize,
+    ) -> Vec<T> {
         let _no_rotation = self.lock();
         let mut entries = Vec::new();
         for path in [&self.newer, &self.older] {
             let wanted = limit - entries.len();
             if wanted > 0 {
                 let bytes = fs::read(path).unwrap_or_default();
-                let lines =
-                    bytes.rsplit(|byte| *byte == b'\n').filter(|line| line.starts_with(prefix.as_bytes()));
+                let lines = bytes.rsplit(|byte| *byte == b'\n').filter(|line| wanted_line(line));
                 entries.extend(lines.filter_map(|line| serde_json::from_slice::<T>(line).ok()).take(wanted));
             }
         }

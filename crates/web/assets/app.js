@@ -3,12 +3,12 @@
 import { get, Refusal } from "./lib/api.js";
 import { fill, h } from "./lib/dom.js";
 import { icon } from "./lib/icons.js";
-import { connect, on } from "./lib/live.js";
+import { connect, follow, on } from "./lib/live.js";
 import { pref } from "./lib/prefs.js";
 import { sessionKey } from "./lib/session.js";
 import { button, empty, messageOf, toast, toasts } from "./lib/ui.js";
 import { say, t } from "./lib/words.js";
-import { pages } from "./pages.js";
+import { groups, pages } from "./pages.js";
 
 /** @import { Child } from "./lib/dom.js" */
 /** @import { Entry } from "./pages.js" */
@@ -19,6 +19,8 @@ import { pages } from "./pages.js";
  * @property {string[]} args What follows its name in the address.
  * @property {AbortSignal} signal Aborted when the page is left.
  * @property {(topic: string, listener: (data: any) => unknown) => void} on Live news until then.
+ * @property {(draw: () => Promise<unknown>, ...causes: string[]) => Promise<void>} follow Draws now, after
+ * each reconnection, and at each of these topics or kinds of task event.
  * @property {(text: string) => void} title
  * @property {(...buttons: Child[]) => void} actions Puts buttons in the top bar.
  * @property {() => Promise<void>} redraw Builds the page anew.
@@ -36,20 +38,29 @@ const main = h("main");
 let visit = new AbortController();
 let shownAt = "";
 
-/** @param {Entry} current */
-function drawNav(current) {
+/** @param {Entry} current @param {string[]} inUse */
+function drawNav(current, inUse) {
   /** @param {Entry} entry */
   const link = (entry) => {
     const within = entry.name === "more" && current.place !== "tab";
     const attributes = {
       href: `#${entry.name}`,
-      class: `${entry.place} ${within ? "within" : ""}`,
+      class: `${entry.place === "tab" ? "tab" : ""} ${within ? "within" : ""}`,
       "aria-current": entry === current && "page",
     };
     return h("a", attributes, icon(entry.icon), say(entry.title));
   };
+  const shown = present.filter((entry) => !entry.onceUsed || entry === current || inUse.includes(entry.name));
+  /** @param {string} place */
+  const linksIn = (place) => shown.filter((entry) => entry.place === place).map(link);
+  const grouped = Object.entries(groups).map(([place, title]) => {
+    const links = linksIn(place);
+    const attributes = { class: "group", role: "group", "aria-label": say(title) };
+    return links.length > 0 && h("div", attributes, h("small", {}, say(title)), links);
+  });
+  const tabs = linksIn("tab");
   const brand = h("div", { class: "brand" }, h("img", { src: "/icon.svg", alt: "" }), "Tapline");
-  fill(nav, brand, present.filter((entry) => entry.place !== "hidden").map(link));
+  fill(nav, brand, tabs.slice(0, -1), grouped, tabs.at(-1));
 }
 
 /** @param {string} name */
@@ -73,6 +84,7 @@ async function show() {
   const entry = present.find((entry) => entry.name === name) ?? present[0];
   const heading = h("h1", { tabindex: -1 }, say(entry.title));
   const buttons = h("div", { class: "bar-actions" });
+  const askedInUse = get("/api/in-use").catch(() => []);
   /** @type {Child} */
   let content;
   try {
@@ -81,6 +93,7 @@ async function show() {
       args: args.map(decodeURIComponent),
       signal,
       on: (topic, listener) => on(topic, listener, signal),
+      follow: (draw, ...causes) => follow(draw, causes, signal),
       title: (text) => fill(heading, text),
       actions: (...children) => fill(buttons, ...children),
       redraw: async () => (signal.aborted ? undefined : show()),
@@ -99,6 +112,7 @@ async function show() {
       button(t("Try again", "重试"), () => location.reload()),
     );
   }
+  const inUse = await askedInUse;
   if (signal.aborted) return;
 
   const up = args.length ? [entry.name, ...args.slice(0, -1)].join("/") : entry.place !== "tab" && "more";
@@ -106,11 +120,12 @@ async function show() {
     class: `button round quiet ${args.length ? "" : "to-more"}`,
     "aria-label": t("Back", "返回"),
   };
-  const [moved, top] = [shownAt !== location.href, main.scrollTop];
+  const moved = shownAt !== location.href;
+  const top = main.scrollTop;
   document.body.dataset.layout = entry.layout ?? "column";
   // By this ending the policy knows the console in a browser on the phone, and hides it from the agent.
   document.title = `${heading.textContent} · Tapline`;
-  drawNav(entry);
+  drawNav(entry, inUse);
   fill(bar, up && h("a", { ...back, href: `#${up}` }, icon("back")), heading, buttons);
   fill(main, h("div", { class: `page page-${entry.name} ${moved ? "arriving" : ""}` }, content));
   main.scrollTop = moved ? 0 : top;

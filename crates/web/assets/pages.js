@@ -6,12 +6,19 @@
  * @property {string} name
  * @property {[string, string]} title
  * @property {import("./lib/icons.js").Icon} icon
- * @property {"tab" | "more" | "hidden"} place Tabs are few; "more" lists the rest.
+ * @property {"tab" | "hidden" | keyof typeof groups} place Tabs are few; More lists the rest by group.
+ * @property {boolean} [onceUsed] In the side bar only while `/api/in-use` names it.
  * @property {[string, string]} [about] A line under its title in that list.
  * @property {string} [needs] Shown only where the daemon has this extension.
  * @property {boolean} [styled] Loads `pages/name.css` too.
  * @property {"wide" | "bare"} [layout] All the room beside the navigation, or the whole window.
  */
+
+export const groups = {
+  automation: ["Automation", "自动化"],
+  control: ["Control", "管理"],
+  connections: ["Connections", "连接"],
+};
 
 /** @type {Entry[]} */
 export const pages = [
@@ -23,7 +30,8 @@ export const pages = [
     title: ["Scripts", "脚本"],
     about: ["Fixed steps that run with no model", "不调用模型的固定步骤"],
     icon: "code",
-    place: "more",
+    place: "automation",
+    onceUsed: true,
     styled: true,
   },
   {
@@ -31,7 +39,8 @@ export const pages = [
     title: ["Routines", "例程"],
     about: ["What Tapline has learned to repeat", "Tapline 学会重复做的事"],
     icon: "bolt",
-    place: "more",
+    place: "automation",
+    onceUsed: true,
     styled: true,
   },
   {
@@ -39,28 +48,30 @@ export const pages = [
     title: ["Schedules", "定时任务"],
     about: ["Tasks that start by themselves", "自动执行的任务"],
     icon: "clock",
-    place: "more",
+    place: "automation",
+    onceUsed: true,
   },
   {
     name: "skills",
     title: ["Skills", "技能"],
     about: ["Know-how for the model", "提供给模型的经验"],
     icon: "spark",
-    place: "more",
+    place: "automation",
+    onceUsed: true,
   },
   {
     name: "settings",
     title: ["Settings", "设置"],
     about: ["Model, chat apps and limits", "模型、聊天应用和各项限制"],
     icon: "settings",
-    place: "more",
+    place: "control",
   },
   {
     name: "device",
     title: ["Device", "设备"],
     about: ["Permissions and battery", "权限与电池"],
     icon: "phone",
-    place: "more",
+    place: "control",
     needs: "device",
   },
   {
@@ -68,7 +79,8 @@ export const pages = [
     title: ["Cloud chat", "云端对话"],
     about: ["Messages from your own server", "与你自己的服务器收发消息"],
     icon: "globe",
-    place: "more",
+    place: "connections",
+    onceUsed: true,
     layout: "wide",
     styled: true,
   },
@@ -77,21 +89,22 @@ export const pages = [
     title: ["Tools", "工具"],
     about: ["What may be done on the phone", "允许在手机上做什么"],
     icon: "tool",
-    place: "more",
+    place: "control",
   },
   {
     name: "audit",
     title: ["Audit", "审计"],
     about: ["Every decision, step and approval", "每一次决定、操作和批准"],
     icon: "shield",
-    place: "more",
+    place: "control",
   },
   {
     name: "car",
     title: ["Car", "小车"],
     about: ["Steer a Wi-Fi toy car", "遥控 Wi-Fi 玩具小车"],
     icon: "car",
-    place: "more",
+    place: "connections",
+    onceUsed: true,
     layout: "bare",
     styled: true,
   },
@@ -100,14 +113,16 @@ export const pages = [
     title: ["Other devices", "其他设备"],
     about: ["Open this console elsewhere", "在别处打开控制台"],
     icon: "wifi",
-    place: "more",
+    place: "connections",
+    onceUsed: true,
   },
   {
     name: "programs",
     title: ["Other programs", "其他程序"],
     about: ["The control API and MCP", "控制 API 和 MCP"],
     icon: "code",
-    place: "more",
+    place: "connections",
+    onceUsed: true,
     needs: "programs",
   },
   { name: "more", title: ["More", "更多"], icon: "more", place: "tab" },

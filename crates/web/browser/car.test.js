@@ -77,6 +77,18 @@ scenario("on a slow and lossy link the last word is stop", LANDSCAPE, async (rig
   await rig.gets("stop_50", "right_100", "stop_50");
 });
 
+scenario("a refused stop is shown, and a crash in mid-move is followed by a stop", LANDSCAPE, async (rig) => {
+  await rig.finger(1, DRIVE, 0, -0.8);
+  await rig.gets("forw_100");
+  await rig.restart("SIGKILL");
+  await rig.gets("stop_50");
+  await rig.lift(1);
+  await sees(rig.page, "Connected");
+  await rig.tell(...Array(20).fill("fails"));
+  await rig.finger(2, ".stop-button");
+  await sees(rig.page, "The car refuses to stop");
+});
+
 scenario("an upright phone shows the controller turned", PHONE, async (rig) => {
   await rig.finger(1, DRIVE, 0.8);
   await rig.finger(2, TURN, 0, 0.8);

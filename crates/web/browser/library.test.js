@@ -59,6 +59,10 @@ test("an edited routine answers its new wording", async (context) => {
   await page.getByLabel("Steps").fill("#launch Clock");
   await press(page, "Save");
   await sees(page, "A routine needs a line with its request");
+  await rig.api("/api/library/routines", { name: "other", text: "#when Show my timers\n#launch Clock" });
+  await page.getByLabel("Steps").fill("#when show my timers\n#launch Clock");
+  await press(page, "Save");
+  await sees(page, "“other” already answers that request");
   await page.getByLabel("Steps").fill("#when wake-up times\n#launch Clock");
   await page.getByLabel("Name").fill("waking");
   await press(page, "Save");

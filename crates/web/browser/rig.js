@@ -7,6 +7,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 /** @import { Browser, BrowserContextOptions, Page } from "playwright-core" */
@@ -71,6 +72,7 @@ export async function install(browser, options, environment = {}) {
     /**
      * Calls the console as a program would. With a body, it is a POST.
      * @param {string} path @param {unknown} [body] @param {string} [method]
+     * @returns {Promise<any>}
      */
     async api(path, body, method = body ? "POST" : "GET") {
       token ||= rig.command("console", "--token");
@@ -79,6 +81,14 @@ export async function install(browser, options, environment = {}) {
       const text = await response.text();
       assert.ok(response.ok, text);
       return text && JSON.parse(text);
+    },
+    /** Sets Telegram up, with these owners listed. @param {...string} owners @returns {Promise<unknown>} */
+    connectTelegram: (...owners) => rig.api("/api/settings", { telegram: { ...settings.telegram, owners } }),
+    /** Changes the page, and waits for the new one. @param {string} hash */
+    async open(hash) {
+      await page.evaluate(() => document.querySelector(".page")?.remove());
+      await page.goto(`${rig.origin}/${hash}`);
+      await page.locator(".page").waitFor();
     },
     /** A second tab of the same browser. @param {string} hash */
     async tab(hash) {
@@ -131,4 +141,14 @@ export const sees = (page, text) => page.getByText(text).filter({ visible: true 
 export async function order(page, text) {
   await page.locator(".composer textarea").fill(text);
   await page.keyboard.press("Enter");
+}
+
+/** Presses a button of the topmost dialog. @param {Page} page @param {string} name */
+export const answer = (page, name) =>
+  page.getByRole("dialog").last().getByRole("button", { name, exact: true }).click();
+
+/** Waits for something that no page shows. @param {() => unknown} holds */
+export async function until(holds) {
+  for (const deadline = Date.now() + PATIENCE_MS; !(await holds()); await sleep(200))
+    assert.ok(Date.now() < deadline, `never true: ${holds}`);
 }

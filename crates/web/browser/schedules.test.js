@@ -1,45 +1,62 @@
-import { after, test } from "node:test";
-import { install, launch, PHONE, press, sees } from "./rig.js";
+import assert from "node:assert/strict";
+import { answer, PHONE, press, sees } from "./rig.js";
+import { scenario } from "./scenario.js";
 
-const browser = await launch();
-after(() => browser.close());
-
-test("a schedule, a skill and an opt-in tool are set from their pages", async (context) => {
-  const rig = await install(browser, PHONE);
-  context.after(rig.close);
+scenario("a schedule, a skill and an opt-in tool are set from their pages", PHONE, async (rig) => {
   const { page } = rig;
-  /** @param {string} name */
-  const shoot = (name) => page.screenshot({ path: `target/screenshots/${name}.png` });
   await rig.ready("#schedules");
   await press(page, "New");
+  await page.getByRole("textbox").fill("open Clock");
+  await press(page, "Continue");
+  await sees(page, "Begin with when");
+  assert.deepEqual(await rig.api("/api/chat"), []);
   await page.getByRole("textbox").fill("Every weekday at 8:55, open <b>Clock</b>");
   await press(page, "Continue");
   await press(page, "Allow once");
   await sees(page, "Scheduled: #1");
-  await page.goto(`${rig.origin}/#schedules`);
+  await rig.open("#schedules");
   await page.getByRole("button", { name: /Monday to Friday/ }).click();
-  await shoot("schedule");
   await press(page, "Skip this date");
   await page.getByRole("button", { name: /08:55; not / }).click();
   await press(page, "Cancel this schedule");
+  await sees(page, "What stays");
+  await answer(page, "Delete");
   await sees(page, "Nothing is scheduled");
 
-  await page.goto(`${rig.origin}/#skills`);
+  await rig.open("#skills");
   await sees(page, "look-only");
   await press(page, "New");
-  await shoot("skill");
   await press(page, "Save");
-  await page.getByRole("button", { name: /How I like my alarms/ }).click();
+  await page.getByRole("heading", { name: "alarms" }).waitFor();
   await page.getByRole("textbox").fill("no front matter");
   await press(page, "Save");
   await sees(page, "It must begin with a line ---");
-  await press(page, "Close");
-  await shoot("skills");
 
-  await page.goto(`${rig.origin}/#tools`);
+  await rig.open("#tools");
   const saved = page.waitForResponse(/tools\/senses/);
   await page.getByRole("switch", { name: "senses" }).check();
   await saved;
   await page.reload();
   await page.getByRole("switch", { name: "senses", checked: true }).waitFor();
 });
+
+scenario(
+  "Next moves on when a schedule has run",
+  PHONE,
+  async (rig) => {
+    const { page } = rig;
+    await rig.ready("#chat");
+    const soon = new Date(Date.now() + 75_000).toISOString().slice(11, 16);
+    await rig.api("/api/schedules/new", { text: `Every day at ${soon}, remind me to stretch` });
+    await press(page, "Allow once");
+    await sees(page, "Scheduled: #1");
+    await rig.open("#schedules");
+    const first = await page.locator(".row small").innerText();
+    await page.waitForFunction(
+      (first) => document.querySelector(".row small")?.textContent !== first,
+      first.replace("\n", ""),
+      { timeout: 180_000, polling: 500 },
+    );
+  },
+  { TZ: "UTC" },
+);

@@ -28,6 +28,11 @@ pub trait Backend: Send + Sync {
 
     fn channels(&self) -> Vec<ChannelStatus>;
 
+    /// How the model's last call went; `None` before the first with these settings.
+    fn model_health(&self) -> Option<Result<(), Words>>;
+
+    fn api(&self) -> &crate::api::Api;
+
     fn library(&self) -> &tapline_agent::Library;
 
     fn cloud_chat(&self) -> Option<CloudChat>;

@@ -8,7 +8,7 @@ use crate::{
 use axum::{Router, middleware};
 use parking_lot::Mutex;
 use std::sync::Arc;
-use tapline_base::{Clock, Host, Lang, Words};
+use tapline_base::{Clock, Host, Lang, Part, Words};
 use tapline_channels::{Inbox, Incoming};
 use tapline_config::Source;
 use tapline_gateway::{Access, Address, Gateway, Origin};
@@ -103,10 +103,21 @@ impl Console {
         &self.0.setup.config
     }
 
-    /// Shows a spoken order in the chat, and returns the origin that brings its answer there.
-    pub fn note_spoken(&self, text: &str, lang: Lang) -> Origin {
-        let Incoming { chat, sender, .. } = self.0.chat.hear(text.to_owned(), lang);
+    /// Shows an order that was not typed in the chat, and returns the origin that brings its answer there.
+    pub fn record_order(&self, text: &str, lang: Lang) -> Origin {
+        let Incoming { chat, sender, .. } = self.0.chat.record_incoming(text.to_owned(), lang);
         Origin::owner(Address { channel: chat::NAME.into(), chat }, &sender.id)
+    }
+
+    /// What the buttons of the open questions send. Any other question's buttons are dead.
+    pub(crate) fn open_replies(&self) -> Vec<String> {
+        let mut replies = self.backend().api().open_replies();
+        for part in self.gateway().activity().question.into_iter().flatten() {
+            if let Part::Choices(choices) = part {
+                replies.extend(choices.into_iter().map(|choice| choice.reply));
+            }
+        }
+        replies
     }
 
     /// Starts work that a shutdown ends.

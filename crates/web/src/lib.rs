@@ -10,6 +10,7 @@ mod backend;
 mod chat;
 mod console;
 pub mod http;
+mod labels;
 mod listening;
 mod live;
 mod qr;

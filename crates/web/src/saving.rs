@@ -7,6 +7,7 @@ use crate::{
 use axum::http::StatusCode;
 use serde_json::Value;
 use tapline_base::{Words, words};
+use tapline_channels::check_id;
 use tapline_config::{Changes, Draft, Ground, Objection};
 
 impl Console {
@@ -21,30 +22,55 @@ impl Console {
 
     /// Saves and applies all of the changes, or none.
     pub async fn save_settings(&self, changes: Changes) -> Result<(), Objection> {
-        self.change_settings(|_| changes).await
+        self.change_settings(|_| Ok(changes)).await
     }
 
-    /// The same for changes that depend on the settings in force, with no other save in between.
-    pub async fn change_settings(
+    /// The same for changes that depend on the settings in the file, with no other save in between.
+    pub async fn change_settings<E: From<Objection> + Send + 'static>(
         &self,
-        change: impl FnOnce(&Value) -> Changes + Send + 'static,
-    ) -> Result<(), Objection> {
+        change: impl FnOnce(&Value) -> Result<Changes, E> + Send + 'static,
+    ) -> Result<(), E> {
         self.run_blocking(move |console| {
             let _one_at_a_time = console.0.saving.lock();
-            let changes = change(&console.backend().settings());
-            let config = console.config();
-            let backend = console.backend();
-            let unsaved = |why| Objection::new(Ground::Unsaved, None, why);
-            let Draft { text, settings } = backend.draft(&changes)?;
-            let before = config.text().map_err(unsaved)?;
-            Self::check_tokens(&changes, &settings)?;
-            console.check_ports(&changes, &settings)?;
-            if text != before {
-                config.save(&text).map_err(unsaved)?;
-            }
-            backend.reload().map_err(|why| unsaved(config.save(&before).err().unwrap_or(why)))
+            let in_file = console.backend().draft(&Changes::new()).map(|draft| draft.settings);
+            // A file that the daemon cannot run on may be mended by these very changes.
+            let changes = change(&in_file.unwrap_or_else(|_| console.backend().settings()))?;
+            Ok(console.write_settings(&changes)?)
         })
         .await
+    }
+
+    pub(crate) async fn reload_settings(&self) {
+        let reloaded = self.run_blocking(|console| Ok::<_, Objection>(console.backend().reload())).await;
+        if let Ok(Err(why)) = reloaded {
+            tracing::warn!("{why}");
+        }
+    }
+
+    fn write_settings(&self, changes: &Changes) -> Result<(), Objection> {
+        let config = self.config();
+        let unsaved = |why| Objection::new(Ground::Unsaved, None, why);
+        let Draft { text, settings } = self.backend().draft(changes)?;
+        let before = config.text().map_err(unsaved)?;
+        Self::check_ids(changes, &settings)?;
+        Self::check_tokens(changes, &settings)?;
+        self.check_ports(changes, &settings)?;
+        if text != before {
+            config.save(&text).map_err(unsaved)?;
+        }
+        self.backend().reload().map_err(|why| unsaved(config.save(&before).err().unwrap_or(why)))
+    }
+
+    fn check_ids(changes: &Changes, settings: &Value) -> Result<(), Objection> {
+        for (section, keys) in changes {
+            for key in ["owners", "groups"].into_iter().filter(|key| keys.contains_key(*key)) {
+                let mut ids =
+                    settings[section][key].as_array().into_iter().flatten().filter_map(Value::as_str);
+                ids.try_for_each(|id| check_id(section, id.trim()))
+                    .map_err(|why| Objection::new(Ground::Wrong, Some(format!("{section}.{key}")), why))?;
+            }
+        }
+        Ok(())
     }
 
     /// A short token in the file only goes unused, so that the gateway still starts. Here it is refused.
@@ -76,10 +102,10 @@ impl Console {
     }
 
     /// Files and the phone's key store may block, and a save must finish even if its caller leaves.
-    async fn run_blocking<T: Send + 'static>(
+    async fn run_blocking<T: Send + 'static, E: From<Objection> + Send + 'static>(
         &self,
-        work: impl FnOnce(&Self) -> Result<T, Objection> + Send + 'static,
-    ) -> Result<T, Objection> {
+        work: impl FnOnce(&Self) -> Result<T, E> + Send + 'static,
+    ) -> Result<T, E> {
         let console = self.clone();
         let ended = self.0.workers.spawn_blocking(move || work(&console)).await;
         ended.map_err(|error| Objection::new(Ground::Unsaved, None, Words::same(error.to_string())))?

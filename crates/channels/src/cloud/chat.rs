@@ -26,6 +26,8 @@ pub struct ChatLine {
 pub enum LineKind {
     /// Typed here, and waiting for the link.
     Unsent,
+    /// Typed for a server that was replaced before it could be sent.
+    Withheld,
     Sent,
     Text,
     Push,
@@ -36,6 +38,8 @@ pub enum LineKind {
 struct Index {
     last: u64,
     unsent: Vec<u64>,
+    /// Which server they are for.
+    server: Option<String>,
 }
 
 #[derive(Default)]
@@ -50,6 +54,7 @@ pub struct CloudChat {
     pub(super) inbox: Arc<dyn Inbox>,
     pub(super) clock: Clock,
     pub(super) shared: Arc<Shared>,
+    pub(super) server: String,
 }
 
 impl CloudChat {
@@ -72,6 +77,7 @@ impl CloudChat {
                 "消息长度须为 1 到 {LINE_CHARS} 个字符。"
             ));
         }
+        self.withhold_from_new_server().await?;
         if self.index().unsent.len() >= UNSENT {
             return Err(words!(
                 "{UNSENT} messages are already waiting for the server. Try again once it is back.",
@@ -92,10 +98,25 @@ impl CloudChat {
         let _writing = self.shared.writing.lock().await;
         let mut index = self.index();
         index.last += 1;
+        index.server = Some(self.server.clone());
         index.unsent.extend((kind == LineKind::Unsent).then_some(index.last));
         let line =
             ChatLine { id: index.last, at: self.clock.now(), kind, text: cut(text, LINE_CHARS).into() };
         self.write(&line, &index).await.map(|()| line)
+    }
+
+    /// What was written to one server is not for the next one to read.
+    pub(super) async fn withhold_from_new_server(&self) -> Result<(), Words> {
+        let _writing = self.shared.writing.lock().await;
+        let mut index = self.index();
+        if index.server.as_ref().is_none_or(|server| *server == self.server) {
+            return Ok(());
+        }
+        for line in self.unsent_after(0) {
+            index.unsent.retain(|id| *id != line.id);
+            self.write(&ChatLine { kind: LineKind::Withheld, ..line }, &index).await?;
+        }
+        Ok(())
     }
 
     pub(super) fn unsent_after(&self, id: u64) -> Vec<ChatLine> {

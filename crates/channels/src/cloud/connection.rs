@@ -47,6 +47,7 @@ impl Cloud {
     }
 
     pub(super) async fn run_connection(&self, chat: CloudChat) -> Result<Infallible, ChannelError> {
+        chat.withhold_from_new_server().await.map_err(ChannelError::transient)?;
         let session_id = self.session_id(&chat).await?;
         let mut socket = self.connect().await?;
         let (frames, mut outgoing) = mpsc::channel(1);
@@ -96,6 +97,7 @@ impl Cloud {
         let message = |id: String, chat: &str, text: &str| Incoming {
             chat: Chat::direct(chat),
             text: text.into(),
+            anchor: self.server(),
             ..Incoming::new(id, SERVER.into(), None, now)
         };
         let fresh_id = || rand::random::<u64>().to_string();

@@ -56,7 +56,13 @@ impl Cloud {
     }
 
     fn chat(&self, inbox: Arc<dyn Inbox>) -> CloudChat {
-        CloudChat { inbox, clock: self.rest.clock.clone(), shared: self.chat.clone() }
+        CloudChat { inbox, clock: self.rest.clock.clone(), shared: self.chat.clone(), server: self.server() }
+    }
+
+    /// Tells one server from another in what is stored. It is a digest, since an address may hold a key.
+    fn server(&self) -> String {
+        let address = self.url.split('?').next().unwrap_or_default().trim_end_matches('/');
+        BASE64_STANDARD.encode(ring::digest::digest(&ring::digest::SHA256, address.as_bytes()))
     }
 }
 
@@ -93,6 +99,14 @@ impl Channel for Cloud {
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
+        // A task's anchor names the server that gave it.
+        if piece.chat.id.starts_with(TASK) && !piece.anchor.is_empty() && piece.anchor != self.server() {
+            let why = tapline_base::words!(
+                "The server that gave this task was replaced.",
+                "下达这个任务的服务器已被更换。"
+            );
+            return Err(ChannelError::Rejected(why));
+        }
         let (mut frame, (confirm_to, told)) = (frame(piece)?, oneshot::channel());
         frame["key"] = piece.key.into();
         if let Some(frames) = self.open_frames() {
@@ -117,7 +131,9 @@ fn frame(piece: Outgoing<'_>) -> Result<Value, ChannelError> {
         );
     }
     Ok(match piece.purpose {
-        Purpose::Result { success } => json!({"type": "result", "id": id, "success": success, "text": text}),
+        Purpose::Result { success, .. } => {
+            json!({"type": "result", "id": id, "success": success, "text": text})
+        }
         Purpose::Question => json!({"type": "question", "id": id, "text": text, "choices": content.choices}),
         Purpose::Progress => json!({"type": "progress", "id": id, "text": text}),
         Purpose::Remark => json!({"type": "note", "id": id, "text": text}),

@@ -76,7 +76,7 @@ type Inputs = mpsc::Receiver<FromPage<Input>>;
 impl Utterance {
     async fn give_task(&self, inputs: Inputs) -> Result<(), Words> {
         let Some(text) = self.hear(inputs, Until::Silence).await? else { return Ok(()) };
-        let origin = |text: &str| self.console.note_spoken(text, self.lang);
+        let origin = |text: &str| self.console.record_order(text, self.lang);
         let answer = self.daemon.take_spoken(text.clone(), self.lang, origin).await?;
         self.tell(json!({"kind": "heard", "text": text})).await;
         self.say(&answer.await).await;

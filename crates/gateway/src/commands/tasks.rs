@@ -57,19 +57,19 @@ pub(super) fn stop(_: &Shared, state: &mut State, call: &CommandCall) -> Reply {
     }
 }
 
-pub(super) fn pause(_: &Shared, state: &mut State, _: &CommandCall) -> Reply {
-    state.queue.set_paused(true);
+pub(super) fn pause(shared: &Shared, state: &mut State, call: &CommandCall) -> Reply {
+    state.set_paused(true, &call.origin, &shared.audit);
     Reply::Say(words!(
         "Paused. Send /resume to go on, or /stop to end.",
         "已暂停。发送 /resume 继续，或 /stop 结束。"
     ))
 }
 
-pub(super) fn resume(_: &Shared, state: &mut State, _: &CommandCall) -> Reply {
+pub(super) fn resume(shared: &Shared, state: &mut State, call: &CommandCall) -> Reply {
     if !state.queue.is_paused() {
         return Reply::Say(words!("I was not paused.", "当前没有暂停。"));
     }
-    state.queue.set_paused(false);
+    state.set_paused(false, &call.origin, &shared.audit);
     Reply::Say(words!("Going on.", "已继续。"))
 }
 

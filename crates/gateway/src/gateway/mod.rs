@@ -143,6 +143,7 @@ impl Gateway {
     pub fn attach(&self, name: &str, channel: Arc<dyn Channel>, access: Access) -> Arc<dyn Inbox> {
         let shared = self.shared();
         shared.channels.attach(name, channel, access);
+        shared.owners.follow_list(name).unwrap_or_else(|why| tracing::warn!("{why}"));
         self.state().outbox.retry_channel(name);
         shared.stop_tasks_of_non_owners();
         shared.schedules.wake_timer();

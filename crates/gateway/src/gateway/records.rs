@@ -2,8 +2,8 @@
 
 use super::Gateway;
 use crate::{
-    audit::AuditEntry, history::History, origin::Origin, owners::Owner, pairing::PairingCode, schedule_edits,
-    schedules::ScheduleInfo, state::Shared, usage::Usage,
+    audit::AuditEntry, events::GatewayEvent, history::History, origin::Origin, owners::Owner,
+    pairing::PairingCode, schedule_edits, schedules::ScheduleInfo, state::Shared, task::TaskId, usage::Usage,
 };
 use async_trait::async_trait;
 use std::sync::Arc;
@@ -25,7 +25,23 @@ impl Gateway {
 
     /// A one-time code, which replaces the one before.
     pub fn new_pairing_code(&self) -> PairingCode {
-        self.state().pairing.new_code(self.shared().services.clock.uptime())
+        let code = self.state().pairing.new_code(self.shared().services.clock.uptime());
+        self.shared().services.events.publish(GatewayEvent::PairingChanged);
+        code
+    }
+
+    /// Whether that code would still make an owner.
+    pub fn is_pairing_code(&self, code: &str) -> bool {
+        self.state().pairing.is_open(code, self.shared().services.clock.uptime())
+    }
+
+    pub fn withdraw_pairing_code(&self, code: &str) {
+        self.state().pairing.withdraw(code);
+    }
+
+    /// What this owner has told `/remember`.
+    pub fn own_facts(&self, owner: &Origin) -> Vec<String> {
+        self.shared().facts.own(owner)
     }
 
     /// Makes someone an owner without a code, and tells the others.
@@ -68,6 +84,11 @@ impl Gateway {
     /// The newest first.
     pub fn audit_log(&self, limit: usize) -> Vec<AuditEntry> {
         self.shared().audit.newest(limit)
+    }
+
+    /// A task's approvals, answers, corrections and pauses, the oldest first.
+    pub fn owner_actions(&self, task: TaskId) -> Vec<AuditEntry> {
+        self.shared().audit.owner_actions(task)
     }
 
     /// JSON lines, the oldest first.

@@ -68,8 +68,8 @@ impl Gateway {
     }
 
     /// A paused task holds before its next step, and no other starts.
-    pub fn set_paused(&self, paused: bool) {
-        self.state().queue.set_paused(paused);
+    pub fn set_paused(&self, paused: bool, by: &Origin) {
+        self.state().set_paused(paused, by, &self.shared().audit);
     }
 
     /// Returns at once unless the owner has sent `/pause`.

@@ -140,7 +140,7 @@ impl Outbox {
         let is_last_word =
             self.channels.is_single_order_chat(&to.address) && !self.is_result_due(&to.address);
         if purpose == Purpose::Remark && is_last_word {
-            purpose = Purpose::Result { success: false };
+            purpose = Purpose::Result { success: false, task: None };
         }
         let (private, public): (Vec<_>, Vec<_>) =
             parts.into_iter().partition(|part| to.address.chat.group && part.is_media());

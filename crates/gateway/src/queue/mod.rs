@@ -193,7 +193,7 @@ impl TaskQueue {
         // The figures follow the words, so that they need no message of their own.
         let end_of_words = parts.iter().take_while(|part| !part.is_media()).count();
         parts.insert(end_of_words, figures);
-        let purpose = Purpose::Result { success: record.ending == Ending::Done };
+        let purpose = Purpose::Result { success: record.ending == Ending::Done, task: Some(job.id) };
         if record.ending == Ending::Stopped {
             outbox.post_command_reply(purpose, origin, parts);
         } else {

@@ -93,7 +93,7 @@ impl Scheduler {
         if let Some(about) = tapline_times::reminder(task) {
             let heading = plain(&words!("{MARK} Reminder:", "{MARK} 提醒："), *lang);
             let parts = vec![heading, Part::Untrusted(about.to_owned())];
-            return outbox.post_as(Purpose::Result { success: true }, origin, parts);
+            return outbox.post_as(Purpose::Result { success: true, task: None }, origin, parts);
         }
         let queued = if self.owners.obeys(origin) {
             let order = Order { text: task.clone(), lang: *lang, origin: origin.clone(), first: true };

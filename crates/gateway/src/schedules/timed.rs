@@ -2,6 +2,7 @@
 
 use super::{Firing, MARK, Schedule, Scheduler, is_run_of, push_bounded};
 use crate::{
+    events::GatewayEvent,
     outbox::Outbox,
     queue::{START_WITHIN, TaskQueue},
     task::ScheduleId,
@@ -84,6 +85,7 @@ impl Scheduler {
         }
         if due.or(last_missed).is_some() {
             self.save_log(schedule.id, &log);
+            self.services.events.publish(GatewayEvent::SchedulesChanged);
         }
     }
 
@@ -132,6 +134,6 @@ impl Scheduler {
             parts.push(Part::Choices(vec![Choice::new(label, reply)]));
             self.last_mentioned = Some(id);
         }
-        outbox.post_as(Purpose::Result { success: false }, &schedule.origin, parts);
+        outbox.post_as(Purpose::Result { success: false, task: None }, &schedule.origin, parts);
     }
 }

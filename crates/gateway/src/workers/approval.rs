@@ -3,6 +3,7 @@
 
 use crate::{
     approvals::{ApprovalPrompt, Decision, NOTICE_TAG},
+    audit::StandingApproval,
     origin::Origin,
     pairing::random_code,
     state::Shared,
@@ -26,7 +27,7 @@ pub(crate) async fn ask(
 ) -> Consent {
     let concern = approval.concern();
     if !approval.on_phone_only && shared.recipients.covers(origin, concern) {
-        shared.audit.add_approval(task, origin, concern, Consent::Given, None);
+        shared.audit.add_standing_approval(task, origin, concern, StandingApproval::Recipient);
         return Consent::Given;
     }
     let code = random_code(CODE_LENGTH);

@@ -2,6 +2,7 @@
 
 use super::approval;
 use crate::{
+    audit::StandingApproval,
     queue::Job,
     state::{Shared, on_disk_thread},
     task::ScheduleId,
@@ -36,6 +37,7 @@ impl TaskRequester<'_> {
 #[async_trait]
 impl Owner for TaskRequester<'_> {
     async fn ask(&self, parts: Vec<Part>) -> Option<String> {
+        let question = parts.iter().filter_map(Part::text).collect::<Vec<_>>().join("\n");
         let answered = {
             let state = &mut *self.shared.state.lock();
             state.queue.ask(self.job.id, parts, &mut state.outbox)?
@@ -44,7 +46,9 @@ impl Owner for TaskRequester<'_> {
         let patience = Duration::from_secs(60 * services.settings.read().answer_minutes);
         let answer = services.clock.timeout(patience, answered).await;
         self.shared.state.lock().queue.close_question(self.job.id, None);
-        answer.ok()?.ok()
+        let answer = answer.ok()?.ok()?;
+        self.shared.audit.add_answer(self.job.id, &self.job.order.origin, &question, &answer);
+        Some(answer)
     }
 
     async fn tell(&self, parts: Vec<Part>) {
@@ -53,7 +57,11 @@ impl Owner for TaskRequester<'_> {
     }
 
     fn corrections(&self) -> Vec<String> {
-        self.shared.state.lock().queue.take_corrections(self.job.id)
+        let corrections = self.shared.state.lock().queue.take_corrections(self.job.id);
+        for text in &corrections {
+            self.shared.audit.add_correction(self.job.id, &self.job.order.origin, text);
+        }
+        corrections
     }
 }
 
@@ -64,7 +72,7 @@ impl Supervisor for TaskRequester<'_> {
         let concern = approval.concern();
         let run = self.job.scheduled.filter(|_| !approval.on_phone_only);
         if run.is_some_and(|run| self.shared.state.lock().scheduler.use_approval(run, concern)) {
-            self.shared.audit.add_approval(*id, &order.origin, concern, Consent::Given, None);
+            self.shared.audit.add_standing_approval(*id, &order.origin, concern, StandingApproval::Schedule);
             return Consent::Given;
         }
         let consent = approval::ask(self.shared, approval, *id, &order.origin, order.lang).await;

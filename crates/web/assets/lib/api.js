@@ -2,6 +2,8 @@ import { lang } from "./prefs.js";
 import { forgetSession, sessionKey } from "./session.js";
 import { t } from "./words.js";
 
+/** @typedef {{ version?: string, signal?: AbortSignal }} Options `version` is the one that a save may replace. */
+
 /** The daemon's refusal, in words for the owner. */
 export class Refusal extends Error {
   /** @param {number} status @param {{ message: string, field?: string, [more: string]: any }} details */
@@ -21,6 +23,7 @@ export async function request(path, init = {}) {
   const key = sessionKey();
   const headers = { "accept-language": lang(), authorization: `Session ${key}`, ...init.headers };
   const response = await fetch(path, { ...init, headers }).catch(() => {
+    init.signal?.throwIfAborted();
     throw new Refusal(0, { message: t("Tapline cannot be reached.", "无法连接 Tapline。") });
   });
   // Another tab may have signed in again meanwhile, and its key must stay.
@@ -34,16 +37,18 @@ export async function request(path, init = {}) {
  * @param {string} method
  * @param {string} path
  * @param {unknown} [body]
+ * @param {Options} [options]
  * @returns {Promise<any>}
  */
-export async function call(method, path, body) {
-  const headers = { "content-type": "application/json" };
-  const text = await (await request(path, { method, headers, body: JSON.stringify(body) })).text();
+export async function call(method, path, body, { version, signal } = {}) {
+  const headers = { "content-type": "application/json", ...(version && { "if-match": `"${version}"` }) };
+  const response = await request(path, { method, headers, signal, body: JSON.stringify(body) });
+  const text = await response.text();
   return text ? JSON.parse(text) : null;
 }
 
 /** @param {string} path */
 export const get = (path) => call("GET", path);
 
-/** @param {string} path @param {unknown} [body] */
-export const post = (path, body = {}) => call("POST", path, body);
+/** @param {string} path @param {unknown} [body] @param {Options} [options] */
+export const post = (path, body = {}, options = {}) => call("POST", path, body, options);

@@ -1,25 +1,19 @@
 // Where a message is typed. Its looks are in pages/chat.css.
 
 import { h } from "./dom.js";
+import { keepDraft } from "./drafts.js";
 import { iconButton } from "./ui.js";
 import { t } from "./words.js";
 
-/** What was typed and not sent outlives a visit to another page. @type {Map<string, string>} */
-const unsent = new Map();
-
 /**
+ * @param {string} name Of its draft.
  * @param {string} label
  * @param {(text: string) => Promise<unknown>} send
  * @param {(input: HTMLTextAreaElement) => HTMLElement} [extra] Makes a button to stand before Send.
  */
-export function composer(label, send, extra) {
-  const input = h(
-    "textarea",
-    { rows: 1, placeholder: label, "aria-label": label, enterkeyhint: "send" },
-    unsent.get(label),
-  );
+export function composer(name, label, send, extra) {
+  const input = h("textarea", { rows: 1, placeholder: label, "aria-label": label, enterkeyhint: "send" });
   const fit = () => {
-    unsent.set(label, input.value);
     input.style.height = "";
     input.style.height = `${input.scrollHeight}px`;
   };
@@ -33,13 +27,16 @@ export function composer(label, send, extra) {
       input.value = text + input.value;
       throw error;
     } finally {
-      fit();
+      input.dispatchEvent(new Event("input"));
     }
   }
   const go = iconButton("send", t("Send", "发送"), submit, "primary");
   // The keyboard stays up.
   go.onmousedown = (event) => event.preventDefault();
+  keepDraft(name, { text: input });
   input.oninput = fit;
+  // By then it is in the document.
+  if (input.value) setTimeout(fit);
   input.onkeydown = (event) => {
     // Enter also ends a word in an input method.
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;

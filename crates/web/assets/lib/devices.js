@@ -2,7 +2,6 @@
 
 import { call, get } from "./api.js";
 import { fill } from "./dom.js";
-import { coalesced } from "./live.js";
 import { badge, confirm, iconButton, list, row } from "./ui.js";
 import { day, t, time } from "./words.js";
 
@@ -54,16 +53,14 @@ function deviceRow({ id, user_agent, address, signed_in, last_used }, own) {
 /** @param {import("../app.js").Page} page */
 export async function deviceList(page) {
   const rows = list();
-  const draw = coalesced(async () => {
+  async function draw() {
     /** @type {{ devices: Device[], own: string }} */
     const { devices, own } = await get("/api/sessions");
     fill(
       rows,
       devices.map((device) => deviceRow(device, device.id === own)),
     );
-  });
-  page.on("sessions", draw);
-  page.on("connected", draw);
-  await draw();
+  }
+  await page.follow(draw, "sessions");
   return rows;
 }

@@ -66,6 +66,7 @@ function control(schema, label, value) {
       if (!(event.target instanceof HTMLOptionElement)) return;
       event.preventDefault();
       event.target.selected = !event.target.selected;
+      input.dispatchEvent(new Event("input", { bubbles: true }));
     };
     return { input, read: () => [...input.selectedOptions].map((option) => option.value) };
   }
@@ -89,6 +90,7 @@ function control(schema, label, value) {
   if (schema.writeOnly) {
     // The masked value is there to be replaced, and what replaces it is hidden.
     input.autocomplete = "new-password";
+    input.toggleAttribute("data-secret");
     input.onfocus = () => input.select();
     input.oninput = () => void (input.type === "password" || (input.type = "password"));
   }
@@ -102,7 +104,8 @@ function control(schema, label, value) {
  * @param {string} [fixedBy] The environment variable that fixes it.
  */
 export function field(key, schema, value, fixedBy) {
-  const [id, label] = [`field-${made++}`, say(schema.label) || key];
+  const id = `field-${made++}`;
+  const label = say(schema.label) || key;
   const { input, read } = control(schema, label, value);
   const start = JSON.stringify(read());
   const help = fixedBy
@@ -166,6 +169,13 @@ export function form(schema, values = {}, { fixedBy, folded } = {}) {
           rare.map((one) => one.node),
         ),
     ],
+    inputs: Object.fromEntries(fields.map((one) => [one.key, one.input])),
+    /** Shows the folded fields if one of them has been changed. */
+    unfoldChanges: () =>
+      rare
+        .find((one) => one.changed())
+        ?.node.closest("details")
+        ?.setAttribute("open", ""),
     /** @param {string} key */
     find: (key) => fields.find((one) => one.key === key),
     changes: () =>

@@ -38,7 +38,8 @@ document.addEventListener("visibilitychange", connect);
  * @param {() => Promise<unknown>} read
  */
 export function coalesced(read) {
-  let [reading, again] = [false, false];
+  let reading = false;
+  let again = false;
   return async () => {
     again = true;
     if (reading) return;
@@ -52,4 +53,17 @@ export function coalesced(read) {
       reading = false;
     }
   };
+}
+
+/**
+ * Draws now, and again whenever what is shown may have become untrue.
+ * @param {() => Promise<unknown>} draw
+ * @param {string[]} causes Topics, or kinds of "happening".
+ * @param {AbortSignal} signal
+ */
+export function follow(draw, causes, signal) {
+  const redraw = coalesced(draw);
+  for (const topic of ["connected", ...causes]) on(topic, redraw, signal);
+  on("happening", ({ kind }) => causes.includes(kind) && redraw(), signal);
+  return redraw();
 }

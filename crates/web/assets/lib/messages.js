@@ -6,7 +6,7 @@ import { icon } from "./icons.js";
 import { button, dialog, styled } from "./ui.js";
 import { t, time } from "./words.js";
 
-/** @typedef {{ id: string, at: string, from_owner: boolean, pieces: { kind: string, [field: string]: any }[] }} Message */
+/** @typedef {{ id: string, at: string, from_owner: boolean, lasting_choices: boolean, pieces: { kind: string, [field: string]: any }[] }} Message */
 /** @typedef {{ label: string, reply: string }} Choice */
 
 /** @param {Message["pieces"][number]} piece @param {AbortSignal} signal */

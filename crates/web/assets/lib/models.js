@@ -30,7 +30,7 @@ function pick(names, target) {
 
 /**
  * @param {(key: string) => Field | undefined} find
- * @param {import("./editor.js").Settings["presets"]} presets
+ * @param {import("./settings-form.js").Settings["presets"]} presets
  * @param {() => Promise<string[] | null>} listModels
  */
 export function modelHelpers(find, presets, listModels) {

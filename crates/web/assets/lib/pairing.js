@@ -1,6 +1,6 @@
-// The code that makes someone an owner, until it is used or runs out.
+// The code that makes someone an owner, until it is used, runs out or is no longer shown.
 
-import { get, post } from "./api.js";
+import { call, get, post } from "./api.js";
 import { channelName, channelRow } from "./channels.js";
 import { fill, h } from "./dom.js";
 import { coalesced, on } from "./live.js";
@@ -15,17 +15,21 @@ import { t } from "./words.js";
  */
 export async function pairing(page, signal, paired) {
   const view = h("div", { class: "stack centred" });
-  let [code, minutes, timer] = ["", 0, 0];
+  let code = "";
+  let minutes = 0;
+  let timer = 0;
   let owners = Infinity;
 
   const draw = coalesced(async () => {
-    const [status, links] = await Promise.all([get("/api/status"), post("/api/pairing/links", { code })]);
-    if (status.owners.length > owners) return (clearTimeout(timer), paired());
+    // In this order, so that a code that has just been used is not taken for an expired one.
+    const { open, links } = await post("/api/pairing/links", { code });
+    const status = await get("/api/status");
+    if (status.owners.length > owners) return paired();
     owners = status.owners.length;
-    if (!timer)
+    if (!open)
       return fill(
         view,
-        note("warn", t("The code has expired.", "配对码已过期。")),
+        note("warn", t("This code no longer works.", "这个配对码已失效。")),
         button(t("New code", "重新生成"), renew),
       );
     /** @type {import("./channels.js").Link[]} */
@@ -57,14 +61,22 @@ export async function pairing(page, signal, paired) {
 
   async function renew() {
     ({ code, minutes } = await post("/api/pairing"));
-    timer = window.setTimeout(() => ((timer = 0), draw()), minutes * 60_000);
-    await draw();
+    clearTimeout(timer);
+    timer = window.setTimeout(draw, minutes * 60_000);
+    if (signal.aborted) withdraw();
+    else await draw();
+  }
+
+  /** A code that nobody can see must not make an owner. */
+  function withdraw() {
+    clearTimeout(timer);
+    if (code) call("DELETE", "/api/pairing", { code });
   }
 
   // The owner leaves this page to send the code, so the news may come as a reconnection.
   for (const topic of ["status", "connected"]) on(topic, draw, signal);
-  on("happening", ({ kind }) => kind === "owners_changed" && draw(), signal);
-  signal.addEventListener("abort", () => clearTimeout(timer));
+  on("happening", ({ kind }) => ["owners_changed", "pairing_changed"].includes(kind) && draw(), signal);
+  signal.addEventListener("abort", withdraw);
   await renew();
   return view;
 }

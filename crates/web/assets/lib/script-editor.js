@@ -86,7 +86,7 @@ export function scriptEditor(text) {
     area.setRangeText(start === end ? line : `\n${line}`, end, end, "end");
     if (line.endsWith('""')) area.selectionStart = area.selectionEnd -= 1;
     area.focus();
-    changed();
+    area.dispatchEvent(new Event("input"));
   }
 
   function repeat() {
@@ -94,7 +94,7 @@ export function scriptEditor(text) {
     const inside = area.value.slice(start, end).replace(/^/gm, "  ");
     area.setRangeText(`#repeat_start\n${inside}\n#repeat_end 2`, start, end, "end");
     area.focus();
-    changed();
+    area.dispatchEvent(new Event("input"));
   }
 
   area.value = text;

@@ -7,7 +7,7 @@ export const sessionKey = () => localStorage.getItem(NAME);
 /** @param {string} key */
 export const keepSessionKey = (key) => localStorage.setItem(NAME, key);
 
-/** The page then loads as the sign-in form. */
+/** The page then loads as the sign-in form. Drafts stay, for when the owner is back. */
 export function forgetSession() {
   localStorage.removeItem(NAME);
   location.reload();

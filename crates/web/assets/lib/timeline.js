@@ -1,5 +1,6 @@
 // A task's events, in order. Its looks are in pages/tasks.css.
 
+import { auditDetail, auditLooks } from "./audit-entries.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
 import { count, duration, say, t } from "./words.js";
@@ -55,7 +56,13 @@ export function timeline(moments, risks) {
       case "opinion": {
         const tokens = count(event.usage.input + event.usage.output);
         const facts = [duration(event.ms), t(`${tokens} tokens`, `${tokens} token`)];
-        return entry("spark", "plain", t("Second opinion", "复核意见"), facts, `${event.asked}\n\n${event.reply}`);
+        return entry(
+          "spark",
+          "plain",
+          t("Second opinion", "复核意见"),
+          facts,
+          `${event.asked}\n\n${event.reply}`,
+        );
       }
       case "resolved":
         doing = say(event.doing);
@@ -82,7 +89,6 @@ export function timeline(moments, risks) {
         /** @type {Record<string, string>} */
         const verdicts = {
           asked: t("Asked the owner", "询问主人"),
-          approved: t("Approved", "已批准"),
           denied: t("Denied", "已拒绝"),
         };
         const title = verdicts[event.verdict];
@@ -96,6 +102,14 @@ export function timeline(moments, risks) {
             json(event.step),
           )
         );
+      }
+      case "approval":
+      case "correction":
+      case "answer":
+      case "pause": {
+        const audited = /** @type {any} */ (event);
+        const detail = auditDetail(audited);
+        return entry(...auditLooks(audited), [detail.replaceAll("\n", " · ")], detail || json(event));
       }
       default:
         return entry("code", "plain", event.event, [], json(event));

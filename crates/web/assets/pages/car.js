@@ -8,7 +8,7 @@ import { socketTo } from "../lib/voice.js";
 import { duration, t } from "../lib/words.js";
 
 /** @import { Page } from "../app.js" */
-/** @typedef {{ reached: boolean | null, ms: number, moving: string[], stopping: boolean }} Status */
+/** @typedef {{ reached: boolean | null, ms: number, moving: string[], stopping: boolean, stop_refused: boolean }} Status */
 
 /** The daemon stops a car whose page has been silent for several of these. */
 const REPEAT_MS = 300;
@@ -29,6 +29,7 @@ const KEYS = {
 /** @param {Status | null} status @returns {[string, string]} */
 function describe(status) {
   if (!status) return ["bad", t("Reconnecting…", "正在重新连接…")];
+  if (status.stop_refused) return ["bad", t("The car refuses to stop", "小车拒绝了停止指令")];
   if (status.reached === null) return ["plain", t("Looking for the car…", "正在寻找小车…")];
   if (status.reached) return ["good", `${t("Connected", "已连接")} · ${duration(status.ms)}`];
   if (status.stopping && status.moving.length) return ["bad", t("Stop not confirmed", "停止指令未确认")];

@@ -46,7 +46,15 @@ function conversation(page) {
   );
   const shown = new Set();
   /** @type {import("../lib/messages.js").Choice[]} */
-  let offered = [];
+  const offered = [];
+  /** Each question's buttons, with one of their replies. @type {Map<HTMLFieldSetElement, string>} */
+  const questions = new Map();
+  const enableOpenQuestions = coalesced(async () => {
+    if (!questions.size) return;
+    const open = await get("/api/open-replies");
+    for (const [buttons, reply] of questions) buttons.disabled = !open.includes(reply);
+  });
+  page.follow(enableOpenQuestions, "question_closed", "ended");
   let lastDay = "";
 
   /** @param {Message} message */
@@ -57,19 +65,20 @@ function conversation(page) {
     if (lastDay !== day(message.at))
       log.append(h("small", { class: "centred" }, (lastDay = day(message.at))));
     const chosen = message.from_owner && offered.find((choice) => choice.reply === message.pieces[0].text);
-    const closing = message.pieces.find(({ kind }) => kind === "choices" || kind === "figures");
-    // Buttons are spent once one is pressed, others follow, or their task has ended.
-    if (chosen || closing) {
-      log.querySelectorAll("fieldset").forEach((choices) => (choices.disabled = true));
-      offered = closing?.choices ?? [];
-    }
-    log.append(
-      bubble(
-        chosen ? { ...message, pieces: [{ kind: "text", text: chosen.label }] } : message,
-        send,
-        page.signal,
-      ),
+    const choices = message.pieces.find(({ kind }) => kind === "choices")?.choices ?? [];
+    offered.push(...choices);
+    const added = bubble(
+      chosen ? { ...message, pieces: [{ kind: "text", text: chosen.label }] } : message,
+      send,
+      page.signal,
     );
+    log.append(added);
+    const buttons = added.querySelector("fieldset");
+    if (buttons && !message.lasting_choices) {
+      buttons.disabled = true;
+      questions.set(buttons, choices[0].reply);
+      enableOpenQuestions();
+    }
     if (message.from_owner) log.parentElement?.scrollTo(0, 0);
   }
 
@@ -96,7 +105,7 @@ export default async function chat(page) {
   const peek = () => dialog(label, screen).addEventListener("close", () => fill(side, screen));
   page.actions(iconButton("phone", label, peek, "quiet peek"));
   const history = h("div", { class: "scroller", tabindex: 0 }, await conversation(page));
-  const input = composer(t("Tell your phone what to do", "想让手机做什么？"), send, (field) =>
+  const input = composer("chat", t("Tell your phone what to do", "想让手机做什么？"), send, (field) =>
     microphoneButton(field, page.signal),
   );
   const dock = h("div", { class: "dock" }, examples(page), input);

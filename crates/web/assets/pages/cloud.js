@@ -6,7 +6,7 @@ import { composer } from "../lib/composer.js";
 import { fill, h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { coalesced } from "../lib/live.js";
-import { confirm, empty, iconButton, list } from "../lib/ui.js";
+import { confirmRemoval, empty, iconButton, list } from "../lib/ui.js";
 import { day, t, time } from "../lib/words.js";
 
 /** @typedef {{ id: number, at: string, kind: string, text: string }} Line */
@@ -16,21 +16,25 @@ function bubble({ at, kind, text }) {
   /** @type {Record<string, [import("../lib/icons.js").Icon, string]>} */
   const remarks = {
     unsent: ["clock", t("Waiting to be sent", "等待发送")],
+    withheld: ["alert", t("Not sent: the server was changed", "未发送：服务器已更换")],
     push: ["bolt", t("Push", "推送")],
     error: ["alert", t("Error from the server", "服务器报错")],
   };
   const remark = remarks[kind];
   return h(
     "div",
-    { class: `message ${kind} ${kind.endsWith("sent") ? "mine" : ""}` },
+    { class: `message ${kind} ${["sent", "unsent", "withheld"].includes(kind) ? "mine" : ""}` },
     h("div", { class: "bubble", title: time(at) }, h("p", {}, text)),
     remark && h("small", { class: "figures-line" }, icon(remark[0]), `${remark[1]} · ${time(at)}`),
   );
 }
 
 async function erase() {
-  const text = t("Messages that are still to be sent are kept.", "尚未发出的消息会保留。");
-  if (await confirm(t("Erase this chat?", "清除这段对话？"), text, t("Erase", "清除")))
+  const effects = {
+    goes: [t("All that was sent and received here", "这里已收发的全部消息")],
+    stays: [t("Messages that are still to be sent", "尚未发出的消息")],
+  };
+  if (await confirmRemoval(t("Erase this chat?", "清除这段对话？"), effects, t("Erase", "清除")))
     await call("DELETE", "/api/cloud");
 }
 
@@ -87,6 +91,6 @@ export default async function cloud(page) {
   const history = h("div", { class: "scroller", tabindex: 0 }, log);
   /** @param {string} text */
   const send = (text) => post("/api/cloud", { text }).then(() => history.scrollTo(0, 0));
-  const input = composer(t("Message to your server", "发消息给服务器"), send);
+  const input = composer("cloud", t("Message to your server", "发消息给服务器"), send);
   return h("div", { class: "talk" }, trouble, history, h("div", { class: "dock" }, input));
 }

@@ -1,9 +1,11 @@
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { forgetDrafts } from "../lib/drafts.js";
 import { pref, setPref } from "../lib/prefs.js";
 import { forgetSession } from "../lib/session.js";
 import { list, row, section } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
+import { groups } from "../pages.js";
 
 /** @param {import("../app.js").Page} page */
 export default function more(page) {
@@ -20,13 +22,17 @@ export default function more(page) {
     };
     return { title: label, end: select };
   };
-  const signOut = () => call("DELETE", "/api/session").then(forgetSession);
-  const others = page.pages.filter((entry) => entry.place === "more");
+  async function signOut() {
+    await call("DELETE", "/api/session");
+    forgetDrafts();
+    forgetSession();
+  }
+  /** @param {import("../pages.js").Entry} entry */
+  const link = ({ icon, title, about, name }) =>
+    row({ icon, title: say(title), detail: say(about), href: `#${name}` });
   return [
-    list(
-      others.map(({ icon, title, about, name }) =>
-        row({ icon, title: say(title), detail: say(about), href: `#${name}` }),
-      ),
+    Object.entries(groups).map(([place, title]) =>
+      section(say(title), list(page.pages.filter((entry) => entry.place === place).map(link))),
     ),
     section(
       t("This browser", "此浏览器"),

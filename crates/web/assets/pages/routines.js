@@ -1,6 +1,6 @@
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { nameList, savedPage } from "../lib/shelf.js";
+import { nameList, savedPage } from "../lib/library.js";
 import { empty } from "../lib/ui.js";
 import { t } from "../lib/words.js";
 

@@ -2,8 +2,23 @@
 
 import { get, post } from "../lib/api.js";
 import { channelName } from "../lib/channels.js";
-import { h } from "../lib/dom.js";
-import { actions, badge, button, confirm, dialog, empty, list, row, section, toast } from "../lib/ui.js";
+import { fill, h } from "../lib/dom.js";
+import { keepDraft } from "../lib/drafts.js";
+import { field } from "../lib/form.js";
+import {
+  actions,
+  badge,
+  button,
+  confirm,
+  confirmRemoval,
+  dialog,
+  empty,
+  list,
+  messageOf,
+  row,
+  section,
+  toast,
+} from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
 
 /** @import { Words } from "../lib/words.js" */
@@ -15,15 +30,22 @@ const example = () => t("Every weekday at 8:55, clock in", "每个工作日 8:55
 const titleOf = ({ task }) => task || t("Tell me", "告诉我");
 
 function add() {
-  const label = t("When, then what", "先说时间，再说做什么");
-  const order = h("input", { type: "text", "aria-label": label, placeholder: example() });
+  const label = ["When, then what", "先说时间，再说做什么"];
+  const { input: order, node, blame } = field("text", { type: "string", label });
+  order.setAttribute("placeholder", example());
+  const draft = keepDraft("new-schedule", { order });
   async function send() {
-    await post("/api/chat", { text: order.value });
+    try {
+      await post("/api/schedules/new", { text: order.value });
+    } catch (error) {
+      return blame(messageOf(error));
+    }
+    draft.discard();
     sheet.close();
     location.hash = "chat";
   }
   const go = button(t("Continue", "继续"), send, { kind: "primary" });
-  const sheet = dialog(label, order, actions(go));
+  const sheet = dialog(t("New schedule", "新建定时任务"), node, actions(go));
   order.onkeydown = (event) => void (event.key === "Enter" && !event.isComposing && go.click());
   order.focus();
 }
@@ -44,6 +66,16 @@ function open(page, schedule) {
       "它会在所属的聊天中询问。这次批准的步骤以后不再询问，涉及付款的除外。",
     );
     if (await confirm(title, text, t("Run", "执行"), "primary")) await edit("approve");
+  }
+  async function cancel() {
+    const goes = [
+      `${say(schedule.when)} · ${titleOf(schedule)}`,
+      t("A run of it that is under way or waiting", "它正在执行或排队的任务"),
+      approved.length > 0 && t("What you approved ahead for it", "为它预先批准的步骤"),
+    ];
+    const stays = [t("Its past runs, under Tasks", "“任务”中它以往的执行记录")];
+    const title = t(`Delete schedule #${id}?`, `删除定时任务 #${id}？`);
+    if (await confirmRemoval(title, { goes, stays }, t("Delete", "删除"))) await edit("cancel");
   }
   const date = h("input", { type: "date", "aria-label": t("Date", "日期"), value: next_date ?? "" });
   const sheet = dialog(
@@ -72,16 +104,12 @@ function open(page, schedule) {
         approved.map((step) => h("p", { class: "muted prose" }, say(step))),
         actions(button(t("Revoke", "撤销"), () => edit("revoke"))),
       ),
-    actions(button(t("Cancel this schedule", "取消这个定时任务"), () => edit("cancel"), { kind: "danger" })),
+    actions(button(t("Cancel this schedule", "取消这个定时任务"), cancel, { kind: "danger" })),
   );
 }
 
-/** @param {import("../app.js").Page} page */
-export default async function schedules(page) {
-  /** @type {Schedule[]} */
-  const all = await get("/api/schedules");
-  page.on("happening", ({ kind }) => kind === "schedules_changed" && page.redraw());
-  page.actions(button(t("New", "新建"), add, { kind: "primary small", icon: "plus" }));
+/** @param {import("../app.js").Page} page @param {Schedule[]} all */
+function scheduleList(page, all) {
   if (!all.length) {
     const how = t(`Say in any chat: “${example()}”.`, `在任意聊天中说：“${example()}”。`);
     return empty("clock", t("Nothing is scheduled", "还没有定时任务"), h("p", { class: "muted" }, how));
@@ -97,4 +125,15 @@ export default async function schedules(page) {
       }),
     ),
   );
+}
+
+/** @param {import("../app.js").Page} page */
+export default async function schedules(page) {
+  const view = h("div");
+  page.actions(button(t("New", "新建"), add, { kind: "primary small", icon: "plus" }));
+  await page.follow(
+    async () => fill(view, scheduleList(page, await get("/api/schedules"))),
+    "schedules_changed",
+  );
+  return view;
 }

@@ -1,18 +1,30 @@
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { editorPage, nameList, savedPage } from "../lib/shelf.js";
-import { dialog, empty, list, row, section, toast } from "../lib/ui.js";
+import { hasDraft } from "../lib/drafts.js";
+import { editorPage, nameList, savedPage } from "../lib/library.js";
+import { confirmRemoval, dialog, empty, list, row, section, toast } from "../lib/ui.js";
 import { day, t, time } from "../lib/words.js";
 
 /** No saved script's name starts with a dot. */
 const NEW = ".new";
 const MOST_FILE_BYTES = 128 << 10;
-let draft = { name: "", text: "" };
+/** On its way to the editor. @type {{ name: string, text: string } | undefined} */
+let imported;
 
 /** @param {string} name @param {string} text */
-function begin(name, text) {
-  draft = { name, text };
+async function begin(name, text) {
+  const effects = { goes: [t("The new script that you have not saved", "尚未保存的新脚本")], stays: [] };
+  const title = t("Replace your draft?", "要替换草稿吗？");
+  if (hasDraft("scripts/") && !(await confirmRemoval(title, effects, t("Replace", "替换")))) return;
+  imported = { name, text };
   location.hash = `#scripts/${NEW}`;
+}
+
+/** @param {import("../app.js").Page} page */
+function newScript(page) {
+  const editor = editorPage(page, "scripts", { name: "", text: "" }, imported);
+  imported = undefined;
+  return editor;
 }
 
 function fileChooser() {
@@ -59,9 +71,10 @@ async function chooseTask() {
 /** @param {import("../app.js").Page} page */
 export default async function scripts(page) {
   const [name] = page.args;
-  if (name === NEW) return editorPage(page, "scripts", draft);
+  if (name === NEW) return newScript(page);
   if (name) return savedPage(page, "scripts", name);
-  const [names, chooser] = [await get("/api/library/scripts"), fileChooser()];
+  const names = await get("/api/library/scripts");
+  const chooser = fileChooser();
   const about = t(
     "A script is a list of steps that runs with no model. Start one from any chat with /run and its name.",
     "脚本是一组不调用模型的步骤。在任意聊天中发送 /run 加上名称即可运行。",
@@ -73,7 +86,12 @@ export default async function scripts(page) {
     section(
       t("Add a script", "添加脚本"),
       list(
-        row({ icon: "plus", title: t("Write one", "自己编写"), action: () => begin("", "") }),
+        row({
+          icon: "plus",
+          title: t("Write one", "自己编写"),
+          detail: hasDraft("scripts/") && t("Go on with your draft", "继续编辑草稿"),
+          href: `#scripts/${NEW}`,
+        }),
         row({ icon: "list", title: t("From a past task", "从历史任务导入"), action: chooseTask }),
         row({
           icon: "copy",

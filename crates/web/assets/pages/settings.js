@@ -1,14 +1,14 @@
 // Every section of the config file, from its schema.
 
 import { get, post } from "../lib/api.js";
-import { monogram } from "../lib/channels.js";
+import { channelList } from "../lib/channels.js";
 import { h } from "../lib/dom.js";
-import { editor } from "../lib/editor.js";
-import { badge, button, confirm, list, row, section, toast } from "../lib/ui.js";
+import { settingsForm } from "../lib/settings-form.js";
+import { button, confirmRemoval, list, row, section, toast } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
 
 /** @import { Page } from "../app.js" */
-/** @import { Settings } from "../lib/editor.js" */
+/** @import { Settings } from "../lib/settings-form.js" */
 
 /** @type {Record<string, import("../lib/icons.js").Icon>} */
 const ICONS = {
@@ -27,11 +27,11 @@ const ICONS = {
 };
 
 /** @param {Page} page @param {Settings} settings @param {string} name @param {boolean} running */
-function one(page, settings, name, running) {
+function sectionPage(page, settings, name, running) {
   const { label, properties = {} } = settings.schema.properties[name];
   page.title(say(label) || name);
 
-  /** @param {import("../lib/editor.js").Saved} answer */
+  /** @param {import("../lib/settings-form.js").Saved} answer */
   function saved(answer) {
     toast(t("Saved", "已保存"));
     // Through a forwarded port, the page's own port is not the daemon's.
@@ -42,14 +42,12 @@ function one(page, settings, name, running) {
   }
 
   async function remove() {
-    const text = t(
-      "Its credentials are erased, and the bot stops answering there.",
-      "将删除它的凭据，机器人不再在那里回复。",
-    );
-    if (
-      !(await confirm(t(`Disconnect ${say(label)}?`, `断开 ${say(label)}？`), text, t("Disconnect", "断开")))
-    )
-      return;
+    const effects = {
+      goes: [t("Its credentials. The bot stops answering there", "它的凭据。机器人不再在那里回复")],
+      stays: [t("Its owners, their schedules and its past tasks", "它的主人、他们的定时任务以及历史任务")],
+    };
+    const title = t(`Disconnect ${say(label)}?`, `断开 ${say(label)}？`);
+    if (!(await confirmRemoval(title, effects, t("Disconnect", "断开")))) return;
     const credentials = Object.keys(properties).filter(
       (key) => !properties[key].advanced && typeof settings.values[name][key] === "string",
     );
@@ -58,7 +56,7 @@ function one(page, settings, name, running) {
 
   if (running) page.actions(button(t("Disconnect", "断开"), remove, { kind: "quiet small" }));
   const scanned = () => (toast(t("Saved", "已保存")), (location.hash = "status"));
-  return editor(settings, name, { running, saved, scanned });
+  return settingsForm(page, settings, name, { running, saved, scanned });
 }
 
 /** @param {Page} page */
@@ -68,20 +66,18 @@ export default async function settingsPage(page) {
   const sections = settings.schema.properties;
   /** @param {string} name */
   const running = (name) => status.channels.some((link) => link.name === name);
-  if (Object.hasOwn(sections, page.args[0])) return one(page, settings, page.args[0], running(page.args[0]));
+  if (Object.hasOwn(sections, page.args[0]))
+    return sectionPage(page, settings, page.args[0], running(page.args[0]));
 
   /** @param {string} name */
   const link = (name) =>
     row({
-      ...(settings.channels.includes(name)
-        ? { start: monogram(page, name) }
-        : { icon: ICONS[name] ?? "settings" }),
+      icon: ICONS[name] ?? "settings",
       title: say(sections[name].label) || name,
       detail: name === "model" && (settings.values.model.name || t("Not set", "未设置")),
-      end: running(name) && badge(t("On", "已启用"), "good"),
       href: `#settings/${name}`,
     });
-  const chats = section(t("Chat apps", "聊天应用"), list(settings.channels.map(link)));
+  const chats = section(t("Chat apps", "聊天应用"), await channelList(page, settings.channels, "#settings"));
   if (page.args[0] === "channels") return (page.title(t("Add a chat app", "添加聊天应用")), chats);
   if (!page.about.extensions.includes("device")) delete sections.android;
   const others = Object.keys(sections).filter(

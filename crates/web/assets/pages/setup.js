@@ -1,13 +1,13 @@
 // The first run: a model, a chat, an owner.
 
 import { get } from "../lib/api.js";
-import { monogram } from "../lib/channels.js";
+import { channelList } from "../lib/channels.js";
 import { h } from "../lib/dom.js";
-import { editor } from "../lib/editor.js";
+import { settingsForm } from "../lib/settings-form.js";
 import { icon } from "../lib/icons.js";
 import { pairing } from "../lib/pairing.js";
 import { lang, setPref } from "../lib/prefs.js";
-import { badge, button, card, empty, list, row } from "../lib/ui.js";
+import { button, card, empty, list, row } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
 
 /** @import { Page } from "../app.js" */
@@ -109,13 +109,18 @@ async function content(page) {
   if (!stage) return welcome(page);
   if (stage === "pair") return pair(page);
   if (stage === "done") return done();
-  /** @type {import("../lib/editor.js").Settings} */
+  /** @type {import("../lib/settings-form.js").Settings} */
   const settings = await get("/api/settings");
   const saveLabel = t("Continue", "继续");
   if (stage === "model") {
     const next = () => go("setup/channel");
     const lead = t("Without one, only simple orders work.", "不设置模型时，只能执行简单指令。");
-    const form = editor(settings, "model", { saveLabel, brief: true, needs: "name", saved: next });
+    const form = settingsForm(page, settings, "model", {
+      saveLabel,
+      brief: true,
+      needs: "name",
+      saved: next,
+    });
     return step(1, { back: "setup", skip: next, title: t("Choose a model", "选择模型"), lead }, form);
   }
   const sections = settings.schema.properties;
@@ -124,26 +129,15 @@ async function content(page) {
     // Nobody pairs with a cloud server.
     const saved = () => (channel === "cloud" ? finish() : go("setup/pair"));
     const scanned = (/** @type {boolean} */ owned) => go(owned ? "setup/done" : "setup/pair");
-    const form = editor(settings, channel, { saveLabel, needs, saved, scanned });
+    const form = settingsForm(page, settings, channel, { saveLabel, needs, saved, scanned });
     return step(2, { back: "setup/channel", skip: finish, title: say(sections[channel].label) }, form);
   }
-  /** @type {{ name: string }[]} */
-  const running = (await get("/api/status")).channels;
   const withOwners = settings.channels.filter((name) => sections[name].properties?.owners);
-  const rows = withOwners.map((name) => {
-    const end = running.some((link) => link.name === name) && badge(t("Set up", "已设置"), "good");
-    return row({
-      start: monogram(page, name),
-      title: say(sections[name].label),
-      end,
-      href: `#setup/channel/${name}`,
-    });
-  });
   const lead = t("You can add more later.", "先选最常用的一个，以后还可以添加。");
   return step(
     2,
     { back: "setup/model", skip: finish, title: t("Connect a chat app", "连接聊天应用"), lead },
-    list(rows),
+    await channelList(page, withOwners, "#setup/channel"),
   );
 }
 

@@ -1,9 +1,37 @@
 import { call, get, post } from "../lib/api.js";
+import { saveDraft } from "../lib/conflicts.js";
 import { h } from "../lib/dom.js";
-import { actions, button, confirm, dialog, list, note, row, section } from "../lib/ui.js";
+import { keepDraft } from "../lib/drafts.js";
+import {
+  actions,
+  button,
+  card,
+  confirmRemoval,
+  iconButton,
+  list,
+  note,
+  row,
+  section,
+  toast,
+} from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
 
-/** @typedef {{ name: string, shipped: boolean, source: string, skill: { Ok?: { name: string, description: string, apps: string[] }, Err?: import("../lib/words.js").Words } }} SkillFile */
+/** @import { Words } from "../lib/words.js" */
+/**
+ * @typedef {object} SkillFile
+ * @property {string} name Its folder's.
+ * @property {boolean} shipped
+ * @property {string} source
+ * @property {string} version
+ * @property {{ Ok?: { name: string, description: string, apps: string[] }, Err?: Words }} skill
+ * @property {Words[]} warnings
+ */
+
+/** No skill's name has a dot. */
+const NEW = ".new";
+
+/** @param {string} name */
+const address = (name) => `#skills/${encodeURIComponent(name)}`;
 
 const blank = () =>
   t(
@@ -12,35 +40,61 @@ const blank = () =>
   );
 
 /** @param {import("../app.js").Page} page @param {SkillFile} [file] */
-function edit(page, file) {
+function editorPage(page, file) {
   const source = h(
     "textarea",
-    { rows: 14, spellcheck: "false", "aria-label": "SKILL.md" },
+    { rows: 16, spellcheck: "false", "aria-label": "SKILL.md" },
     file?.source ?? blank(),
   );
-  const done = () => (sheet.close(), page.redraw());
-  async function remove() {
-    const name = file?.name ?? "";
-    if (await confirm(t("Delete this skill?", "删除这个技能？"), name, t("Delete", "删除")))
-      await call("DELETE", `/api/skills/${encodeURIComponent(name)}`).then(done);
+  const draft = keepDraft(`skills/${file?.name ?? ""}`, { source }, file?.version);
+  async function save() {
+    const answer = await saveDraft(page, draft, (version) =>
+      post("/api/skills", { source: source.value, was: file?.name }, { version }),
+    );
+    if (!answer) return;
+    toast(t("Saved.", "已保存。"));
+    if (answer.name === file?.name) await page.redraw();
+    else location.replace(address(answer.name));
   }
-  const save = () => post("/api/skills", { source: source.value }).then(done);
-  const sheet = dialog(
-    file?.name ?? t("New skill", "新技能"),
+  /** @param {string} name */
+  async function remove(name) {
+    const effects = {
+      goes: [t(`The text of “${name}”, and the limits that it sets`, `“${name}”的内容及其设定的限制`)],
+      stays: [
+        t(
+          "Other files in its folder, and a shipped skill of that name",
+          "其文件夹中的其他文件，以及同名的内置技能",
+        ),
+      ],
+    };
+    if (!(await confirmRemoval(t("Delete this skill?", "删除这个技能？"), effects, t("Delete", "删除"))))
+      return;
+    await call("DELETE", `/api/skills/${encodeURIComponent(name)}`);
+    draft.discard();
+    location.hash = "skills";
+  }
+  page.title(file?.skill.Ok?.name ?? file?.name ?? t("New skill", "新技能"));
+  page.actions(file && !file.shipped && iconButton("trash", t("Delete", "删除"), () => remove(file.name)));
+  return [
+    draft.notice,
     file?.skill.Err && note("bad", say(file.skill.Err)),
-    source,
+    file?.warnings.map((warning) => note("warn", say(warning))),
+    card(source),
     actions(
-      file && !file.shipped && button(t("Delete", "删除"), remove, { kind: "danger" }),
       button(file?.shipped ? t("Save as mine", "另存为我的") : t("Save", "保存"), save, { kind: "primary" }),
     ),
-  );
+  ];
 }
 
 /** @param {import("../app.js").Page} page */
 export default async function skills(page) {
   /** @type {SkillFile[]} */
   const all = await get("/api/skills");
-  page.actions(button(t("New", "新建"), () => edit(page), { kind: "primary small", icon: "plus" }));
+  const opened = all.find((file) => file.name === page.args[0]);
+  if (opened || page.args[0] === NEW) return editorPage(page, opened);
+  page.actions(
+    button(t("New", "新建"), () => (location.hash = address(NEW)), { kind: "primary small", icon: "plus" }),
+  );
   /** @param {string} title @param {SkillFile[]} files */
   const group = (title, files) =>
     files.length > 0 &&
@@ -51,10 +105,10 @@ export default async function skills(page) {
           const { Ok: skill, Err: why } = file.skill;
           return row({
             icon: !skill ? "alert" : skill.apps.length ? "phone" : "spark",
-            tone: skill ? undefined : "bad",
+            tone: !skill ? "bad" : file.warnings.length ? "warn" : undefined,
             title: skill?.name ?? file.name,
-            detail: skill?.description ?? say(why),
-            action: () => edit(page, file),
+            detail: say(why ?? file.warnings[0]) || skill?.description,
+            href: address(file.name),
           });
         }),
       ),

@@ -1,15 +1,17 @@
 import { call, get, post } from "../lib/api.js";
 import { channelName, channelRow } from "../lib/channels.js";
 import { fill, h } from "../lib/dom.js";
+import { keepDraft } from "../lib/drafts.js";
 import { field } from "../lib/form.js";
-import { coalesced } from "../lib/live.js";
+import { confirmOwnerRemoval } from "../lib/owners.js";
 import { pairing } from "../lib/pairing.js";
-import { button, confirm, dialog, figures, fold, iconButton, list, row, section, toast } from "../lib/ui.js";
+import { button, dialog, figures, fold, iconButton, list, row, section, toast } from "../lib/ui.js";
 import { count, say, t } from "../lib/words.js";
 
 /** @import { Page } from "../app.js" */
+/** @import { Words } from "../lib/words.js" */
 /** @import { Link } from "../lib/channels.js" */
-/** @typedef {{ channel: string, id: string, name: string, from_config?: boolean }} Owner */
+/** @typedef {{ channel: string, id: string, name: string, from_config?: boolean, fault?: Words }} Owner */
 
 /** @param {Page} page @param {Link[]} channels */
 async function addOwner(page, channels) {
@@ -18,8 +20,11 @@ async function addOwner(page, channels) {
   const names = channels.map((link) => link.name);
   const channel = field("channel", { enum: names, label: ["Chat app", "聊天应用"] }, names[0]);
   const id = field("id", { type: "string", label: ["User id", "用户 ID"] });
+  const draft = keepDraft("new-owner", { channel: channel.input, id: id.input });
   const add = () =>
-    post("/api/owners", { channel: channel.read(), id: id.read() }).catch((error) => id.blame(error.message));
+    post("/api/owners", { channel: channel.read(), id: id.read() }).then(draft.discard, (error) =>
+      id.blame(error.message),
+    );
   const sheet = dialog(
     t("Add an owner", "添加主人"),
     await pairing(page, open.signal, added),
@@ -29,23 +34,21 @@ async function addOwner(page, channels) {
 }
 
 /** @param {Page} page @param {Owner} owner */
-function ownerRow(page, { channel, id, name, from_config }) {
+function ownerRow(page, { channel, id, name, from_config, fault }) {
   const title = name || id;
   async function remove() {
-    const text = t(
-      "The bot stops obeying them, and their tasks end.",
-      "机器人将不再听从此人，其任务也会终止。",
-    );
-    if (await confirm(t(`Remove ${title}?`, `移除 ${title}？`), text, t("Remove", "移除")))
+    if (await confirmOwnerRemoval({ channel, id, name }))
       await call("DELETE", "/api/owners", { channel, id });
   }
   const detail = [
     channelName(page, channel),
     name && id,
     from_config && t("listed in the settings", "写在设置中"),
+    say(fault),
   ];
   return row({
     icon: "person",
+    tone: fault ? "bad" : undefined,
     title,
     detail: detail.filter(Boolean).join(" · "),
     ...(from_config
@@ -54,11 +57,26 @@ function ownerRow(page, { channel, id, name, from_config }) {
   });
 }
 
+/**
+ * Green only if its last call was answered.
+ * @param {string | null} name @param {{ Ok?: null, Err?: Words } | null} health
+ */
+function modelRow(name, health) {
+  const link = { icon: /** @type {const} */ ("spark"), href: "#settings/model" };
+  if (!name) {
+    const detail = t("Only simple orders work", "目前只能执行简单指令");
+    return row({ ...link, tone: "warn", title: t("No model is set", "还没有设置模型"), detail });
+  }
+  if (health?.Err) return row({ ...link, tone: "bad", title: name, detail: say(health.Err) });
+  const detail = health ? t("Its last call was answered", "上次调用正常") : t("Not called yet", "尚未调用");
+  return row({ ...link, tone: health ? "good" : "plain", title: name, detail });
+}
+
 /** @param {Page} page */
 export default async function status(page) {
   const view = h("div", { class: "sections" });
-  const draw = coalesced(async () => {
-    const { channels, model, phone, phone_fault, owners, usage } = await get("/api/status");
+  async function draw() {
+    const { channels, model, model_health, phone, phone_fault, owners, usage } = await get("/api/status");
     const { steps, model_calls, input, output } = usage.today;
     fill(
       view,
@@ -69,13 +87,7 @@ export default async function status(page) {
           title: phone?.name ?? t("The phone cannot be reached", "无法连接手机"),
           detail: phone ? `Android ${phone.android}` : say(phone_fault),
         }),
-        row({
-          icon: "spark",
-          tone: model ? "good" : "warn",
-          title: model ?? t("No model is set", "还没有设置模型"),
-          detail: model ? t("Model", "模型") : t("Only simple orders work", "目前只能执行简单指令"),
-          href: "#settings/model",
-        }),
+        modelRow(model, model_health),
       ),
       section(
         t("Today", "今天"),
@@ -113,10 +125,7 @@ export default async function status(page) {
           h("small", {}, t("The bot obeys these people and nobody else.", "机器人只听从这些人的指令。")),
         ),
     );
-  });
-  page.on("status", draw);
-  page.on("connected", draw);
-  page.on("happening", ({ kind }) => (kind === "owners_changed" || kind === "ended") && draw());
-  await draw();
+  }
+  await page.follow(draw, "status", "owners_changed", "ended");
   return view;
 }

@@ -10,7 +10,7 @@ import {
   badge,
   button,
   card,
-  confirm,
+  confirmRemoval,
   empty,
   figures,
   iconButton,
@@ -39,7 +39,7 @@ function ending(name) {
 }
 
 /** @param {Page} page @param {string} id */
-async function one(page, id) {
+async function taskPage(page, id) {
   const view = h("div", { class: "sections" });
   const path = `/api/tasks/${encodeURIComponent(id)}`;
   const draw = coalesced(async () => {
@@ -69,7 +69,7 @@ async function one(page, id) {
   });
   page.title(t("Task", "任务详情"));
   page.actions(downloadButton(`${path}/export`, t("Export for a bug report", "导出，用于反馈问题")));
-  page.on("happening", ({ task }) => `${task}` === id && draw());
+  page.on("happening", ({ kind, task, into }) => (kind === "paused" || `${into ?? task}` === id) && draw());
   page.on("connected", draw);
   await draw();
   return view;
@@ -94,17 +94,25 @@ function taskRow(page, { task, text, started, ms, ending: name, origin }) {
 }
 
 async function erase() {
-  const text = t(
-    "All tasks, their timelines and the console's chat are erased for good.",
-    "所有任务、时间线和控制台的聊天记录都将被永久删除。",
-  );
-  if (await confirm(t("Erase the history?", "清除历史记录？"), text, t("Erase", "清除")))
+  const { running, asking } = await get("/api/activity");
+  const goes = [
+    t("All past tasks and their timelines", "所有历史任务及其时间线"),
+    t("The console's chat, with its pictures and files", "控制台的聊天记录，包括图片和文件"),
+    t("What the model is told of each chat's last tasks", "模型对各个聊天中最近任务的记忆"),
+  ];
+  const stays = [
+    !!running && t("The running task and those that wait", "正在执行和排队的任务"),
+    asking && t("The open question, which you can still answer", "尚未回答的问题，仍可继续回答"),
+    t("The audit log", "审计记录"),
+    t("Schedules, scripts, routines, skills and remembered facts", "定时任务、脚本、例程、技能和记住的内容"),
+  ];
+  if (await confirmRemoval(t("Erase the history?", "清除历史记录？"), { goes, stays }, t("Erase", "清除")))
     await call("DELETE", "/api/tasks");
 }
 
 /** @param {Page} page */
 export default async function tasks(page) {
-  if (page.args[0]) return one(page, page.args[0]);
+  if (page.args[0]) return taskPage(page, page.args[0]);
   const view = h("div", { class: "sections" });
   /** @param {Task[]} newer */
   async function load(newer) {
@@ -151,11 +159,7 @@ export default async function tasks(page) {
         ),
     );
   }
-  const draw = coalesced(() => load([]));
   page.actions(iconButton("trash", t("Erase the history", "清除历史记录"), erase));
-  page.on("happening", ({ kind }) => (kind === "started" || kind === "ended") && draw());
-  page.on("erased", draw);
-  page.on("connected", draw);
-  await draw();
+  await page.follow(() => load([]), "started", "ended", "erased");
   return view;
 }

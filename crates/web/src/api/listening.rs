@@ -59,6 +59,7 @@ pub struct Listening {
     settings: ApiSettings,
     /// Or why there is none.
     listener: Result<Listener, Words>,
+    console: Option<Console>,
 }
 
 impl Api {
@@ -91,7 +92,7 @@ impl Api {
             Err(why) if settings.enabled => tracing::warn!("{why}"),
             Err(_) => {}
         }
-        *listening = Some(Listening { settings: settings.clone(), listener });
+        *listening = Some(Listening { settings: settings.clone(), listener, console: console.cloned() });
     }
 
     pub fn token(&self, settings: &ApiSettings) -> Result<Secret, Words> {
@@ -110,6 +111,14 @@ impl Api {
         listener.as_ref().map(|listener| listener.address().port()).map_err(Clone::clone)
     }
 
+    pub(super) fn tell_console(&self, topic: &str) {
+        if let Some(console) =
+            self.0.listening.lock().as_ref().and_then(|listening| listening.console.as_ref())
+        {
+            console.announce(topic, &());
+        }
+    }
+
     fn router(&self, token: Secret) -> Router {
         let guard = Arc::new(TokenGuard::new(token, self.0.clock.clone()));
         let routes = self.routes().route_service("/mcp", mcp::over_http(self.clone()));
@@ -117,8 +126,10 @@ impl Api {
     }
 
     pub fn console_page(&self) -> ConsoleExtension {
-        let routes =
-            Router::new().route("/api/programs", get(status)).route("/api/programs/token", post(rotate));
+        let routes = Router::new()
+            .route("/api/programs", get(status))
+            .route("/api/programs/token", post(rotate))
+            .route("/api/programs/credentials", post(credentials));
         ConsoleExtension { name: "programs", routes: routes.layer(Extension(self.clone())) }
     }
 }
@@ -143,11 +154,19 @@ async fn admit(
 }
 
 async fn status(State(console): State<Console>, Extension(api): Extension<Api>) -> Json<Value> {
-    let (port, enabled) = (api.port(), console.backend().settings()["api"]["enabled"].take());
+    let enabled = console.backend().settings()["api"]["enabled"].take();
+    let port = api.port().map_err(|why| console.with_labels(&why, None));
     Json(json!({"enabled": enabled, "port": port.as_ref().ok(), "why": port.as_ref().err()}))
 }
 
-/// The one time that the console shows the token.
+/// For the lines that the page offers to copy. Whoever may ask could as well replace the token.
+async fn credentials(Extension(api): Extension<Api>) -> Reply {
+    let settings = api.0.listening.lock().as_ref().map(|listening| listening.settings.clone());
+    let port = api.port()?;
+    let token = api.token(&settings.unwrap_or_default())?;
+    Ok(Json(json!({"port": port, "token": token.expose()})))
+}
+
 async fn rotate(State(console): State<Console>) -> Reply {
     let token = Value::from(new_token().expose());
     console

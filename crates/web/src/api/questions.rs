@@ -62,6 +62,19 @@ impl Question {
     }
 }
 
+fn reply(code: &str, word: &str) -> String {
+    format!("/answer {code} {word}")
+}
+
+impl Api {
+    /// What the buttons of programs' open questions send.
+    pub(crate) fn open_replies(&self) -> Vec<String> {
+        let questions = self.0.questions.lock();
+        let open = questions.all.iter().filter(|(_, question)| !question.borrow().is_closed());
+        open.flat_map(|(code, _)| [reply(code, "yes"), reply(code, "no")]).collect()
+    }
+}
+
 pub async fn ask(
     Extension(api): Extension<Api>,
     headers: HeaderMap,
@@ -94,8 +107,7 @@ pub async fn ask(
         "请在 {OPEN_MINUTES} 分钟内回复 /answer {code} yes（是）或 /answer {code} no（否）。"
     );
     let choices = |lang| {
-        let choice =
-            |(label, word): (Words, &str)| Choice::new(label.get(lang), format!("/answer {code} {word}"));
+        let choice = |(label, word): (Words, &str)| Choice::new(label.get(lang), reply(&code, word));
         Vec::from([(words!("Yes", "是"), "yes"), (words!("No", "否"), "no")].map(choice))
     };
     api.0.gateway.ask_everyone(lang, |lang| {
@@ -110,12 +122,11 @@ pub async fn ask(
         page: "/#chat".into(),
         choices: choices(lang),
     });
-    let clock = api.0.clock.clone();
-    let host = api.0.host.clone();
-    api.spawn(async move {
-        Wait::minutes(OPEN_MINUTES).until(&clock, question.subscribe(), Question::is_closed).await;
+    api.clone().spawn(async move {
+        Wait::minutes(OPEN_MINUTES).until(&api.0.clock, question.subscribe(), Question::is_closed).await;
         question.send_if_modified(|question| question.close(OwnerAnswer::Expired));
-        host.withdraw(&tag);
+        api.0.host.withdraw(&tag);
+        api.tell_console("question_closed");
     });
     Ok((StatusCode::ACCEPTED, Json(first)))
 }

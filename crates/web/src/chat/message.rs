@@ -4,10 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tapline_base::{Choice, Part};
 use tapline_channels::{StyledText, TextKind};
-use tapline_gateway::{Ending, History, TaskId};
-
-/// An answer leaves long before this many other tasks have ended.
-const RECENT_TASKS: usize = 20;
+use tapline_gateway::{Ending, TaskId, TaskRecord};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Message {
@@ -15,6 +12,27 @@ pub(crate) struct Message {
     pub at: Timestamp,
     pub from_owner: bool,
     pub pieces: Vec<Piece>,
+    #[serde(default)]
+    pub is_question: bool,
+    /// Its buttons are commands, which outlast any question.
+    #[serde(default)]
+    pub lasting_choices: bool,
+}
+
+impl Message {
+    pub fn choices(&self) -> &[Choice] {
+        let mut pieces = self.pieces.iter();
+        let choices = pieces
+            .find_map(|piece| if let Piece::Choices { choices } = piece { Some(choices) } else { None });
+        choices.map_or(&[], Vec::as_slice)
+    }
+
+    pub fn media_urls(&self) -> impl Iterator<Item = &str> {
+        self.pieces.iter().filter_map(|piece| match piece {
+            Piece::Image { url, .. } | Piece::File { url, .. } => Some(url.as_str()),
+            _ => None,
+        })
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -48,9 +66,9 @@ pub(crate) enum Piece {
 }
 
 impl Piece {
-    pub fn ours(text: &str, history: &History) -> Self {
-        let recent = if text.contains('·') { history.tasks(RECENT_TASKS) } else { Vec::new() };
-        let record = recent.into_iter().find(|record| {
+    /// `result_of` is the task whose result this text is a part of.
+    pub fn text(text: &str, result_of: Option<&TaskRecord>) -> Self {
+        let record = result_of.filter(|record| {
             let figures = record.figures();
             figures.en == text || figures.zh == text
         });

@@ -10,8 +10,8 @@ use async_trait::async_trait;
 use media::Media;
 use std::{convert::Infallible, sync::Arc};
 use tapline_base::{Clock, Lang, Part, Words, text};
-use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Sender};
-use tapline_gateway::Gateway;
+use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Purpose, Sender};
+use tapline_gateway::{Gateway, TaskRecord};
 use tapline_storage::Journal;
 use tokio::sync::broadcast;
 
@@ -50,14 +50,27 @@ impl Conversation {
         messages
     }
 
-    pub fn erase(&self) -> Result<(), Words> {
-        self.journal.erase().and(self.media.erase())
+    /// Keeps the questions that are still open, so that they can be answered.
+    pub fn erase(&self, open_replies: &[String]) -> Result<(), Words> {
+        let activity = self.gateway.activity();
+        let asked_here = activity.running.is_some_and(|(_, order)| order.origin.address.channel == NAME);
+        let mut kept = self.messages();
+        let last_question =
+            kept.iter().rfind(|message| message.is_question).map(|message| message.id.clone());
+        let awaited = last_question.filter(|_| asked_here && activity.question.is_some());
+        kept.retain(|message| {
+            let has_open_choice = message.choices().iter().any(|choice| open_replies.contains(&choice.reply));
+            has_open_choice || Some(&message.id) == awaited.as_ref()
+        });
+        let erased = self.journal.erase();
+        kept.iter().for_each(|message| self.journal.append(message));
+        erased.and(self.media.erase_except(&kept.iter().flat_map(Message::media_urls).collect::<Vec<_>>()))
     }
 
     /// Notes what the owner wrote, and returns it for the inbox.
-    pub fn hear(&self, text: String, lang: Lang) -> Incoming {
+    pub fn record_incoming(&self, text: String, lang: Lang) -> Incoming {
         let id = format!("owner-{}", rand::random::<u64>());
-        self.add(&id, true, vec![Piece::Text { text: text::cut(&text, KEPT_CHARS).into_owned() }]);
+        self.add(&id, None, vec![Piece::Text { text: text::cut(&text, KEPT_CHARS).into_owned() }]);
         Incoming {
             id,
             chat: Chat::direct(NAME),
@@ -72,26 +85,44 @@ impl Conversation {
 
     /// Shows what belongs to no task.
     pub fn show(&self, part: &Part) {
-        self.post(&format!("{}-0", self.clock.now().as_millisecond()), std::slice::from_ref(part));
+        self.post(
+            &format!("{}-0", self.clock.now().as_millisecond()),
+            std::slice::from_ref(part),
+            Purpose::Remark,
+        );
     }
 
-    fn post(&self, id: &str, parts: &[Part]) {
+    fn post(&self, id: &str, parts: &[Part], purpose: Purpose) {
+        let result_of = match purpose {
+            Purpose::Result { task: Some(task), .. } => self.gateway.history().task(task),
+            _ => None,
+        };
         let pieces = parts.iter().enumerate().map(|(index, part)| {
+            let piece = self.piece(part, &format!("{id}-{index}"), result_of.as_ref());
             // On a full disk, the words still arrive.
-            self.piece(part, &format!("{id}-{index}")).unwrap_or_else(|why| Piece::Text { text: why.en })
+            piece.unwrap_or_else(|why| Piece::Text { text: format!("{}\n{}", why.en, why.zh) })
         });
-        self.add(id, false, pieces.collect());
+        self.add(id, Some(purpose), pieces.collect());
     }
 
-    fn add(&self, id: &str, from_owner: bool, pieces: Vec<Piece>) {
-        let message = Message { id: id.to_owned(), at: self.clock.now(), from_owner, pieces };
+    /// A message from the owner has no purpose.
+    fn add(&self, id: &str, purpose: Option<Purpose>, pieces: Vec<Piece>) {
+        let is_question = purpose == Some(Purpose::Question);
+        let message = Message {
+            id: id.to_owned(),
+            at: self.clock.now(),
+            from_owner: purpose.is_none(),
+            is_question,
+            lasting_choices: !is_question,
+            pieces,
+        };
         self.journal.append(&message);
         self.news.send(live::news("chat", &message)).ok();
     }
 
-    fn piece(&self, part: &Part, name: &str) -> Result<Piece, Words> {
+    fn piece(&self, part: &Part, name: &str, result_of: Option<&TaskRecord>) -> Result<Piece, Words> {
         Ok(match part {
-            Part::Text(text) => Piece::ours(text, self.gateway.history()),
+            Part::Text(text) => Piece::text(text, result_of),
             Part::Untrusted(text) => Piece::Text { text: text.clone() },
             Part::Markdown(source) => Piece::markdown(source),
             Part::Choices(choices) => Piece::Choices { choices: choices.clone() },
@@ -109,7 +140,7 @@ impl Conversation {
 #[async_trait]
 impl Channel for Conversation {
     fn abilities(&self, _: &Chat) -> Abilities {
-        Abilities::default()
+        Abilities { buttons: true, ..Abilities::default() }
     }
 
     /// The page follows the steps themselves.
@@ -127,7 +158,7 @@ impl Channel for Conversation {
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
-        self.post(piece.key, piece.parts);
+        self.post(piece.key, piece.parts, piece.purpose);
         Ok(piece.key.to_owned())
     }
 }

@@ -29,11 +29,20 @@ impl ApiError {
         move |why| Self::new(status, why)
     }
 
+    pub fn name_taken() -> Self {
+        let why = words!("That name is taken. Choose another.", "这个名称已被使用，请换一个。");
+        Self::new(StatusCode::CONFLICT, why).with("field", "name")
+    }
+
     /// One more key beside `message`, such as `field`; or a closer `code`.
     #[must_use]
     pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
         self.details.insert(key.into(), value.into());
         self
+    }
+
+    pub(crate) fn field(&self) -> Option<&str> {
+        self.details.get("field")?.as_str()
     }
 
     pub(crate) fn body(&self, lang: Lang) -> Value {

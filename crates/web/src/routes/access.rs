@@ -4,20 +4,24 @@ use crate::{
     Console, Qr,
     http::{ApiError, Body, Reply},
 };
-use axum::{Json, Router, extract::State, http::StatusCode, routing::post};
+use axum::{
+    Json, Router,
+    extract::{Query, State},
+    http::StatusCode,
+    routing::{get, post},
+};
 use serde::Deserialize;
 use serde_json::json;
 use std::net::IpAddr;
 use tapline_base::words;
-use tapline_channels::LinkState;
-use tapline_gateway::PairingCode;
-
-const ID_BYTES: usize = 128;
+use tapline_channels::{LinkState, check_id};
+use tapline_gateway::{Origin, PairingCode};
 
 pub fn routes() -> Router<Console> {
     Router::new()
         .route("/api/owners", post(add_owner).delete(remove_owner))
-        .route("/api/pairing", post(pair))
+        .route("/api/pairing", post(pair).delete(withdraw_code))
+        .route("/api/owners/belongings", get(belongings))
         .route("/api/pairing/links", post(pairing_links))
         .route("/api/lan", post(lan))
         .route("/api/links", post(links))
@@ -41,17 +45,7 @@ async fn add_owner(
         let why = words!("`channel` must name a channel that is set up.", "`channel` 必须是已设置的渠道。");
         return Err(ApiError::from(why).with("field", "channel"));
     }
-    if id.is_empty()
-        || id.len() > ID_BYTES
-        || id.starts_with('@')
-        || !id.chars().all(|c| c.is_ascii_graphic())
-    {
-        let why = words!(
-            "`id` must be the user's id on that channel, not a name. Pairing finds it for you.",
-            "`id` 必须是该渠道中的用户 ID，而不是名字。使用配对码则无需填写。"
-        );
-        return Err(ApiError::from(why).with("field", "id"));
-    }
+    check_id(&person.channel, id).map_err(|why| ApiError::from(why).with("field", "id"))?;
     let added = console.gateway().add_owner(&person.channel, id, person.name.trim());
     added.map(|()| StatusCode::NO_CONTENT).map_err(ApiError::of(StatusCode::INTERNAL_SERVER_ERROR))
 }
@@ -70,6 +64,14 @@ async fn remove_owner(
     Ok(StatusCode::NO_CONTENT)
 }
 
+/// What is kept for this owner, to be named before they are removed.
+async fn belongings(State(console): State<Console>, Query(person): Query<Person>) -> Reply {
+    let owner = Origin::direct(&person.channel, &person.id);
+    let mut schedules = console.gateway().schedules();
+    schedules.retain(|schedule| schedule.origin.address == owner.address);
+    Ok(Json(json!({"schedules": schedules, "facts": console.gateway().own_facts(&owner)})))
+}
+
 async fn pair(State(console): State<Console>) -> Json<PairingCode> {
     Json(console.gateway().new_pairing_code())
 }
@@ -80,6 +82,11 @@ struct Code {
     code: String,
 }
 
+async fn withdraw_code(State(console): State<Console>, Body(Code { code }): Body<Code>) -> StatusCode {
+    console.gateway().withdraw_pairing_code(&code);
+    StatusCode::NO_CONTENT
+}
+
 /// Apart from the code, since a channel has its link only once it has connected.
 async fn pairing_links(State(console): State<Console>, Body(Code { code }): Body<Code>) -> Reply {
     let links = console.backend().channels().into_iter().filter_map(|status| {
@@ -87,7 +94,7 @@ async fn pairing_links(State(console): State<Console>, Body(Code { code }): Body
         let url = status.channel.pairing_link(account, &code)?;
         Some(json!({"channel": status.name, "qr": Qr::of(&url), "url": url}))
     });
-    Ok(Json(links.collect()))
+    Ok(Json(json!({"open": console.gateway().is_pairing_code(&code), "links": links.collect::<Vec<_>>()})))
 }
 
 #[derive(Deserialize)]

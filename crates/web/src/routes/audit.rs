@@ -6,6 +6,7 @@ use axum::{
     response::IntoResponse,
     routing::get,
 };
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -17,14 +18,23 @@ pub fn routes() -> Router<Console> {
 
 #[derive(Deserialize)]
 struct Paging {
-    #[serde(default)]
-    skip: usize,
+    /// The time of the last entry on the page before. A count would slip as entries are added.
+    after: Option<Timestamp>,
 }
 
-async fn list(State(console): State<Console>, Query(Paging { skip }): Query<Paging>) -> Json<Value> {
-    let newest = console.gateway().audit_log(skip.saturating_add(PAGE + 1));
-    let entries: Vec<_> = newest.iter().skip(skip).take(PAGE).collect();
-    Json(json!({"entries": entries, "more": newest.len() > skip.saturating_add(PAGE)}))
+async fn list(State(console): State<Console>, Query(Paging { after }): Query<Paging>) -> Json<Value> {
+    let newest = console.gateway().audit_log(if after.is_some() { usize::MAX } else { 2 * PAGE });
+    let start = match after {
+        Some(after) => {
+            newest.iter().rposition(|entry| entry.at == after).map_or(newest.len(), |last| last + 1)
+        }
+        None => 0,
+    };
+    let older = &newest[start..];
+    // Entries of one instant stay on one page.
+    let end =
+        (PAGE..older.len()).find(|index| older[*index].at != older[index - 1].at).unwrap_or(older.len());
+    Json(json!({"entries": &older[..end], "more": end < older.len() || end == 2 * PAGE}))
 }
 
 async fn export(State(console): State<Console>) -> impl IntoResponse {

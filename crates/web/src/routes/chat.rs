@@ -1,6 +1,6 @@
 use crate::{
     Console,
-    chat::Message,
+    chat::{Message, NAME},
     http::{ApiError, Body, Reply, lang_of},
 };
 use axum::{
@@ -13,14 +13,15 @@ use axum::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tapline_base::words;
-use tapline_gateway::{Order, TaskId};
+use tapline_gateway::{Order, Origin, TaskId};
 
 pub fn routes() -> Router<Console> {
     Router::new()
         .route("/api/chat", get(messages).post(send))
         .route("/api/chat/media/{name}", get(media))
+        .route("/api/open-replies", get(open_replies))
         .route("/api/activity", get(activity))
-        .route("/api/activity/{verb}", post(steer))
+        .route("/api/activity/{control}", post(control))
         .route("/api/screen.jpg", get(screenshot))
 }
 
@@ -30,19 +31,19 @@ async fn messages(State(console): State<Console>) -> Json<Vec<Message>> {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Said {
+struct TypedMessage {
     text: String,
 }
 
 async fn send(
     State(console): State<Console>,
     headers: HeaderMap,
-    Body(Said { text }): Body<Said>,
+    Body(TypedMessage { text }): Body<TypedMessage>,
 ) -> Result<StatusCode, ApiError> {
     if text.trim().is_empty() {
         return Err(ApiError::from(words!("`text` is empty.", "`text` 不能为空。")).with("field", "text"));
     }
-    let message = console.0.chat.hear(text, lang_of(&headers));
+    let message = console.0.chat.record_incoming(text, lang_of(&headers));
     console
         .0
         .inbox
@@ -50,6 +51,10 @@ async fn send(
         .await
         .map_err(ApiError::of(StatusCode::SERVICE_UNAVAILABLE))?;
     Ok(StatusCode::ACCEPTED)
+}
+
+async fn open_replies(State(console): State<Console>) -> Json<Vec<String>> {
+    Json(console.open_replies())
 }
 
 async fn media(
@@ -79,17 +84,17 @@ async fn activity(State(console): State<Console>) -> Json<Value> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Verb {
+enum Control {
     Pause,
     Resume,
     Stop,
 }
 
-async fn steer(State(console): State<Console>, Path(verb): Path<Verb>) -> Reply {
-    match verb {
-        Verb::Pause => console.gateway().set_paused(true),
-        Verb::Resume => console.gateway().set_paused(false),
-        Verb::Stop => _ = console.gateway().stop(),
+async fn control(State(console): State<Console>, Path(control): Path<Control>) -> Reply {
+    match control {
+        Control::Pause => console.gateway().set_paused(true, &Origin::direct(NAME, NAME)),
+        Control::Resume => console.gateway().set_paused(false, &Origin::direct(NAME, NAME)),
+        Control::Stop => _ = console.gateway().stop(),
     }
     Ok(activity(State(console)).await)
 }

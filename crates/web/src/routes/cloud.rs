@@ -40,7 +40,7 @@ fn chat(console: &Console) -> Result<CloudChat, ApiError> {
 
 /// `link` is null if no server is set.
 async fn read(State(console): State<Console>, Query(Since { from }): Query<Since>) -> Json<Value> {
-    let link = console.backend().channels().into_iter().find(|link| link.name == "cloud");
+    let link = console.labelled_channels().into_iter().find(|link| link["name"] == "cloud");
     let lines = console.backend().cloud_chat().map(|chat| chat.lines_from(from)).unwrap_or_default();
     Json(json!({"link": link, "lines": lines}))
 }

@@ -2,7 +2,7 @@
 
 use crate::{
     Console,
-    http::{ApiError, Body, Reply},
+    http::{ApiError, Body, IfMatch, Reply, version_of},
 };
 use axum::{
     Json, Router,
@@ -18,14 +18,14 @@ use tapline_gateway::TaskId;
 
 pub fn routes() -> Router<Console> {
     Router::new()
-        .route("/api/library/{shelf}", get(names).post(save))
-        .route("/api/library/{shelf}/{name}", get(read).delete(remove))
+        .route("/api/library/{kind}", get(names).post(save))
+        .route("/api/library/{kind}/{name}", get(read).delete(remove))
         .route("/api/script-check", post(check))
         .route("/api/tasks/{task}/script", get(of_task))
 }
 
 #[derive(Deserialize)]
-struct Draft {
+struct EditedScript {
     text: String,
     #[serde(default)]
     name: String,
@@ -33,50 +33,70 @@ struct Draft {
     was: Option<String>,
 }
 
-async fn names(State(console): State<Console>, Path(shelf): Path<Shelf>) -> Json<Vec<String>> {
-    Json(console.backend().library().names(shelf))
+async fn names(State(console): State<Console>, Path(kind): Path<Shelf>) -> Json<Vec<String>> {
+    Json(console.backend().library().names(kind))
 }
 
-async fn read(State(console): State<Console>, Path((shelf, name)): Path<(Shelf, String)>) -> Reply {
+async fn read(State(console): State<Console>, Path((kind, name)): Path<(Shelf, String)>) -> Reply {
     let library = console.backend().library();
-    let name = library.find(shelf, &name).map_err(ApiError::of(StatusCode::NOT_FOUND))?;
-    Ok(Json(json!({"text": library.read(shelf, &name)?, "name": name})))
+    let name = library.find(kind, &name).map_err(ApiError::of(StatusCode::NOT_FOUND))?;
+    let text = library.read(kind, &name)?;
+    Ok(Json(json!({"version": version_of(&text), "text": text, "name": name})))
 }
 
-async fn check(State(console): State<Console>, Body(Draft { text, .. }): Body<Draft>) -> Json<Value> {
+async fn check(
+    State(console): State<Console>,
+    Body(EditedScript { text, .. }): Body<EditedScript>,
+) -> Json<Value> {
     let mistakes = Script::checked(&text, console.gateway().executor()).err().unwrap_or_default();
     Json(json!({"mistakes": mistakes, "blocks": Script::blocks(&text)}))
 }
 
-async fn save(State(console): State<Console>, Path(shelf): Path<Shelf>, Body(draft): Body<Draft>) -> Reply {
-    let (library, name) = (console.backend().library(), draft.name.trim());
+async fn save(
+    State(console): State<Console>,
+    Path(kind): Path<Shelf>,
+    if_match: IfMatch,
+    Body(draft): Body<EditedScript>,
+) -> Reply {
+    let library = console.backend().library();
+    let name = draft.name.trim();
     let script = Script::checked(&draft.text, console.gateway().executor()).map_err(|mistakes| {
         let Mistake { line, why } = &mistakes[0];
         words!("Line {line}: {why}", "第 {line} 行：{why}"; why)
     })?;
-    if shelf == Shelf::Routines && !script.is_routine() {
+    if kind == Shelf::Routines && !script.is_routine() {
         return Err(words!(
             "A routine needs a line with its request, such as #when turn on dark theme",
             "例程需要一行写明它对应的请求，例如 #when 打开深色模式"
         )
         .into());
     }
-    if library.find(shelf, name).is_ok_and(|other| Some(other) != draft.was) {
-        let taken = words!("That name is taken. Choose another.", "这个名称已被使用，请换一个。");
-        return Err(ApiError::new(StatusCode::CONFLICT, taken));
+    let _one_at_a_time = console.0.saving.lock();
+    if_match.check(&draft.was.as_ref().and_then(|was| library.read(kind, was).ok()))?;
+    if library.find(kind, name).is_ok_and(|other| Some(other) != draft.was) {
+        return Err(ApiError::name_taken());
     }
-    library.save(shelf, name, &draft.text)?;
-    if let Some(was) = draft.was.filter(|was| was != name && library.names(shelf).contains(was)) {
-        library.remove(shelf, &was)?;
+    if kind == Shelf::Routines
+        && let Some(other) = library.routine_with_same_wording(&draft.text, draft.was.as_deref())
+    {
+        let why = words!(
+            "The routine “{other}” already answers that request, and with two of them neither would run. Change the #when line, or delete that one.",
+            "例程“{other}”已经对应这个请求，两个并存时都不会运行。请修改 #when 行，或删除那个例程。"
+        );
+        return Err(ApiError::new(StatusCode::CONFLICT, why));
     }
-    Ok(Json(json!({"name": name})))
+    library.save(kind, name, &draft.text)?;
+    if let Some(was) = draft.was.filter(|was| was != name && library.names(kind).contains(was)) {
+        library.remove(kind, &was)?;
+    }
+    Ok(Json(json!({"name": name, "version": version_of(&library.read(kind, name)?)})))
 }
 
 async fn remove(
     State(console): State<Console>,
-    Path((shelf, name)): Path<(Shelf, String)>,
+    Path((kind, name)): Path<(Shelf, String)>,
 ) -> Result<StatusCode, ApiError> {
-    console.backend().library().remove(shelf, &name)?;
+    console.backend().library().remove(kind, &name)?;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -71,46 +71,47 @@ async fn start(
     let scan = channels.scan(&section, &network, console.clock().clone()).await;
     let scan = scan.map_err(ApiError::of(StatusCode::BAD_GATEWAY))?;
     let shown = json!({"url": scan.url(), "qr": Qr::of(scan.url())});
-    let ((tell, stage), (digits, typed)) = (watch::channel(Stage::Waiting), mpsc::channel(1));
+    let (stage_sender, stage) = watch::channel(Stage::Waiting);
+    let (digits, typed) = mpsc::channel(1);
     *console.0.scan.lock() = Some(OpenScan { stage, digits });
-    let waiter = Waiter { console: console.clone(), section, tell };
-    console.spawn(async move { waiter.run(scan, typed, changes).await });
+    let worker = ScanWorker { console: console.clone(), section, stage_sender };
+    console.spawn(async move { worker.run(scan, typed, changes).await });
     Ok(Json(shown))
 }
 
 async fn stage(State(console): State<Console>) -> Reply {
     let stage = console.0.scan.lock().as_ref().map(|open| open.stage.borrow().clone());
-    Ok(Json(json!(stage.unwrap_or_else(|| Stage::Failed { why: over() }))))
+    Ok(Json(json!(stage.unwrap_or_else(|| Stage::Failed { why: code_expired() }))))
 }
 
 async fn type_digits(State(console): State<Console>, Body(typed): Body<Typed>) -> Reply {
     let taken = console.0.scan.lock().as_ref().is_some_and(|open| open.digits.try_send(typed.digits).is_ok());
-    if taken { Ok(Json(Value::Null)) } else { Err(ApiError::new(StatusCode::CONFLICT, over())) }
+    if taken { Ok(Json(Value::Null)) } else { Err(ApiError::new(StatusCode::CONFLICT, code_expired())) }
 }
 
 async fn cancel(State(console): State<Console>) {
     console.0.scan.lock().take();
 }
 
-fn over() -> Words {
+fn code_expired() -> Words {
     words!("This QR code is no longer in use. Get a new one.", "这个二维码已失效，请重新获取。")
 }
 
-struct Waiter {
+struct ScanWorker {
     console: Console,
     section: String,
-    tell: watch::Sender<Stage>,
+    stage_sender: watch::Sender<Stage>,
 }
 
-impl Waiter {
+impl ScanWorker {
     async fn run(&self, scan: Box<dyn Scan>, typed: mpsc::Receiver<String>, changes: Changes) {
         let _awake = self.console.host().stay_awake();
         let scanned = tokio::select! {
-            () = self.tell.closed() => return,
+            () = self.stage_sender.closed() => return,
             scanned = self.console.clock().timeout(TIME_LIMIT, self.wait(scan, typed)) => scanned,
         };
-        let saved = async { self.save(scanned.map_err(|_| over())??, changes).await };
-        self.reach(saved.await.unwrap_or_else(|why| Stage::Failed { why }));
+        let saved = async { self.save(scanned.map_err(|_| code_expired())??, changes).await };
+        self.set_stage(saved.await.unwrap_or_else(|why| Stage::Failed { why }));
     }
 
     async fn wait(
@@ -118,14 +119,16 @@ impl Waiter {
         mut scan: Box<dyn Scan>,
         mut typed: mpsc::Receiver<String>,
     ) -> Result<Scanned, Words> {
-        let (mut digits, mut wrong) = (None, false);
+        let mut digits = None;
+        let mut wrong = false;
         loop {
             match scan.poll(digits.take().as_deref()).await? {
                 ScanStep::Waiting => {}
                 ScanStep::NeedsDigits => {
-                    self.reach(Stage::Digits { wrong });
-                    (digits, wrong) = (Some(typed.recv().await.ok_or_else(over)?), true);
-                    self.reach(Stage::Waiting);
+                    self.set_stage(Stage::Digits { wrong });
+                    digits = Some(typed.recv().await.ok_or_else(code_expired)?);
+                    wrong = true;
+                    self.set_stage(Stage::Waiting);
                 }
                 ScanStep::Done(scanned) => return Ok(scanned),
             }
@@ -141,8 +144,8 @@ impl Waiter {
         Ok(Stage::Done { owned: scanned.owner.is_some() })
     }
 
-    fn reach(&self, stage: Stage) {
-        self.tell.send_replace(stage);
+    fn set_stage(&self, stage: Stage) {
+        self.stage_sender.send_replace(stage);
         self.console.announce("scan", &());
     }
 }

@@ -1,6 +1,6 @@
 use crate::{
     Console,
-    http::{ApiError, Body, Reply},
+    http::{ApiError, Body, IfMatch, Reply, version_of},
     sign_in::SignedIn,
 };
 use axum::{
@@ -37,8 +37,11 @@ async fn read(State(console): State<Console>) -> Json<Value> {
     let fixed = paths.filter_map(|path| {
         Some((format!("{}.{}", path[0], path[1]), console.config().variable(&path)?.into()))
     });
+    let values = console.masked_settings();
+    let versions = names(&schema).map(|section| (section.clone(), version_of(&values[section]).into()));
     Json(json!({
-        "values": console.masked_settings(),
+        "versions": versions.collect::<Map<_, _>>(),
+        "values": values,
         "fixed": fixed.collect::<Map<_, _>>(),
         "channels": names(&tapline_config::schema::<ChannelSettings>()).collect::<Vec<_>>(),
         "presets": PRESETS,
@@ -50,10 +53,26 @@ async fn read(State(console): State<Console>) -> Json<Value> {
 async fn save(
     State(console): State<Console>,
     session: Option<Extension<SignedIn>>,
+    if_match: IfMatch,
     Body(changes): Body<Changes>,
 ) -> Reply {
     let old_port = console.port().ok();
-    console.save_settings(changes).await?;
+    let schema = console.backend().schema();
+    let unless_stale = move |current: &Value| {
+        let current = tapline_config::masked(&schema, current);
+        // The version is that of the form's section. The others only bring their keys again.
+        let mut checks: Vec<_> = changes.keys().map(|section| if_match.check(&current[section])).collect();
+        if checks.iter().all(Result::is_err) {
+            checks.pop().transpose()?;
+        }
+        Ok::<_, ApiError>(changes)
+    };
+    let saved = console.change_settings(unless_stale).await;
+    if saved.as_ref().is_err_and(|error| error.status == StatusCode::PRECONDITION_FAILED) {
+        // The other change may be one by hand, which the page can show only once it is in force.
+        console.reload_settings().await;
+    }
+    saved?;
     let port = console.port().ok();
     // A browser that has changed the token or the port must sign in again.
     let displaced = session.is_some_and(|session| session.ended.is_cancelled() || port != old_port);

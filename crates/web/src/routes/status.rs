@@ -1,9 +1,15 @@
 use crate::{Console, listening::LAN_IDLE_MINUTES};
 use axum::{Json, Router, extract::State, routing::get};
 use serde_json::{Map, Value, json};
+use tapline_agent::Shelf;
+use tapline_channels::check_id;
+use tapline_gateway::Owner;
 
 pub fn routes() -> Router<Console> {
-    Router::new().route("/api/about", get(about)).route("/api/status", get(status))
+    Router::new()
+        .route("/api/about", get(about))
+        .route("/api/status", get(status))
+        .route("/api/in-use", get(in_use))
 }
 
 fn model(console: &Console) -> Option<String> {
@@ -30,12 +36,39 @@ async fn status(State(console): State<Console>) -> Json<Value> {
     let phone = gateway.executor().device().await;
     let always = console.backend().settings()["console"]["lan"].take();
     Json(json!({
-        "channels": console.backend().channels(),
+        "channels": console.labelled_channels(),
+        "model_health": console.backend().model_health().map(|call| call.map_err(|why| console.with_labels(&why, None))),
         "model": model(&console),
         "phone": phone.as_ref().ok(),
         "phone_fault": phone.as_ref().err(),
-        "owners": gateway.owners(),
+        "owners": gateway.owners().iter().map(with_fault).collect::<Vec<_>>(),
         "usage": gateway.usage(),
         "lan": {"open": console.lan_is_open(), "always": always, "idle_minutes": LAN_IDLE_MINUTES},
     }))
+}
+
+/// The file may list an id that can never match.
+fn with_fault(owner: &Owner) -> Value {
+    let mut shown = json!(owner);
+    if owner.from_config {
+        shown["fault"] = json!(check_id(&owner.channel, &owner.id).err());
+    }
+    shown
+}
+
+/// The pages that have something to show, and so get a place in the side bar.
+async fn in_use(State(console): State<Console>) -> Json<Vec<&'static str>> {
+    let backend = console.backend();
+    let settings = backend.settings();
+    let pages = [
+        ("scripts", !backend.library().names(Shelf::Scripts).is_empty()),
+        ("routines", !backend.library().names(Shelf::Routines).is_empty()),
+        ("schedules", !console.gateway().schedules().is_empty()),
+        ("skills", console.gateway().skills().all().iter().any(|file| !file.shipped)),
+        ("cloud", backend.cloud_chat().is_some()),
+        ("car", settings["car"]["url"].as_str().is_some_and(|url| !url.trim().is_empty())),
+        ("access", console.lan_is_open() || console.session_count() > 1),
+        ("programs", settings["api"]["enabled"] == true),
+    ];
+    Json(pages.into_iter().filter(|(_, used)| *used).map(|(page, _)| page).collect())
 }

@@ -22,7 +22,7 @@ const PAGE: usize = 50;
 pub fn routes() -> Router<Console> {
     Router::new()
         .route("/api/tasks", get(list).delete(erase))
-        .route("/api/tasks/{task}", get(one))
+        .route("/api/tasks/{task}", get(read))
         .route("/api/tasks/{task}/export", get(export))
 }
 
@@ -42,7 +42,7 @@ async fn list(State(console): State<Console>, Query(Paging { after }): Query<Pag
     Json(json!({"tasks": tasks, "more": more}))
 }
 
-async fn one(State(console): State<Console>, Path(task): Path<TaskId>) -> Reply {
+async fn read(State(console): State<Console>, Path(task): Path<TaskId>) -> Reply {
     let mut report = report(&console, task)?;
     report["answer"] = json!(report["record"]["summary"].as_str().map(Piece::markdown));
     report["risks"] = schema::<PolicySettings>()["properties"]["on_phone"]["options"].take();
@@ -51,7 +51,8 @@ async fn one(State(console): State<Console>, Path(task): Path<TaskId>) -> Reply 
 
 /// A running task has its `text` and timeline, but no `record` yet.
 fn report(console: &Console, task: TaskId) -> Result<Value, ApiError> {
-    let (history, running) = (console.gateway().history(), console.gateway().activity().running);
+    let history = console.gateway().history();
+    let running = console.gateway().activity().running;
     let record = history.task(task);
     let running = running.filter(|(id, _)| *id == task).map(|(_, order)| order.text);
     let text = record.as_ref().map(|record| record.text.clone()).or(running).ok_or_else(|| {
@@ -60,7 +61,22 @@ fn report(console: &Console, task: TaskId) -> Result<Value, ApiError> {
             words!("This task is not in the history.", "历史记录中没有这个任务。"),
         )
     })?;
-    Ok(json!({"text": text, "record": record, "timeline": history.timeline(task)}))
+    Ok(json!({"text": text, "record": record, "timeline": timeline(console, task)}))
+}
+
+/// The task's own events, and between them what its owner did, which the audit log has.
+fn timeline(console: &Console, task: TaskId) -> Vec<Value> {
+    let events = console.gateway().history().timeline(task);
+    let mut entries: Vec<_> = events.iter().map(|entry| (entry.at, json!(entry))).collect();
+    for entry in console.gateway().owner_actions(task) {
+        let mut event = json!(entry.what);
+        event["event"] = event["kind"].clone();
+        // A bug report has no need of anyone's id.
+        event["by"] = Value::Null;
+        let position = entries.partition_point(|(at, _)| *at <= entry.at);
+        entries.insert(position, (entry.at, json!({"at": entry.at, "event": event})));
+    }
+    entries.into_iter().map(|(_, entry)| entry).collect()
 }
 
 async fn export(
@@ -88,7 +104,7 @@ async fn export(
 }
 
 async fn erase(State(console): State<Console>) -> Result<StatusCode, ApiError> {
-    let erased = console.gateway().erase_history().and(console.0.chat.erase());
+    let erased = console.gateway().erase_history().and(console.0.chat.erase(&console.open_replies()));
     erased.map_err(ApiError::of(StatusCode::INTERNAL_SERVER_ERROR))?;
     console.announce("erased", &());
     Ok(StatusCode::NO_CONTENT)

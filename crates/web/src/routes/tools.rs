@@ -23,9 +23,11 @@ async fn list(State(console): State<Console>) -> Json<Vec<Value>> {
     let device = executor.device().await.ok();
     let entry = |tool: ToolInfo, is_step: bool| {
         let here = device.as_ref().filter(|_| is_step).map(|device| executor.on_device(tool.name, device));
-        let (on, unsupported) = (executor.is_on(tool.name), here == Some(None));
+        let on = executor.is_on(tool.name);
+        let unsupported = here == Some(None);
         let mut entry = json!(here.flatten().unwrap_or(tool));
-        (entry["on"], entry["unsupported"]) = (on.into(), unsupported.into());
+        entry["on"] = on.into();
+        entry["unsupported"] = unsupported.into();
         entry["runs"] = (is_step && on && !unsupported).into();
         entry
     };
@@ -54,7 +56,8 @@ async fn switch(
         // A tool that must be opted into has a key of its own.
         let own_key = ToolSettings::default().opted_in(&name).map(|_| (name.clone(), on.into()));
         let off = others.chain((!on && own_key.is_none()).then_some(&*name)).collect();
-        Changes::from([("tools".into(), [("off".into(), off)].into_iter().chain(own_key).collect())])
+        let keys = [("off".into(), off)].into_iter().chain(own_key).collect();
+        Ok::<_, ApiError>(Changes::from([("tools".into(), keys)]))
     };
     console.change_settings(change).await?;
     Ok(StatusCode::NO_CONTENT)

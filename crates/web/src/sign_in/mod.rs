@@ -119,6 +119,10 @@ impl Console {
         format!("/signin?code={}", code.expose())
     }
 
+    pub(crate) fn session_count(&self) -> usize {
+        self.0.sign_in.sessions.lock().devices().len()
+    }
+
     /// Uses a link's code up. False if it was unknown, used or expired.
     fn redeem_link(&self, offered: &str) -> bool {
         let mut links = self.0.sign_in.links.lock();
@@ -156,7 +160,9 @@ pub(crate) async fn require(
     mut request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
-    match console.session_of(&request) {
+    let session = console.session_of(&request);
+    let is_browser = session.is_some();
+    match session {
         Some(session) => drop(request.extensions_mut().insert(session)),
         None => console.0.sign_in.guard.check(&request)?,
     }
@@ -164,5 +170,9 @@ pub(crate) async fn require(
         console.note_lan_use();
     }
     let _awake = console.host().stay_awake();
-    Ok(next.run(request).await)
+    let mut response = next.run(request).await;
+    if is_browser && let Some(error) = response.extensions_mut().get_mut::<ApiError>() {
+        error.why = console.with_labels(&error.why, error.field());
+    }
+    Ok(response)
 }

@@ -1,11 +1,15 @@
 // One section of the settings, with its steps, its Test and its Save.
 
 import { post, Refusal } from "./api.js";
+import { saveDraft } from "./conflicts.js";
 import { fill, h } from "./dom.js";
-import { field, form, takes } from "./form.js";
+import { keepDraft } from "./drafts.js";
+import { form, takes } from "./form.js";
+import { askForKeys } from "./keys-again.js";
 import { modelHelpers } from "./models.js";
+import { confirmOwnerRemoval } from "./owners.js";
 import { scan } from "./scan.js";
-import { actions, busy, button, card, dialog, fold, note } from "./ui.js";
+import { actions, busy, button, card, fold, note } from "./ui.js";
 import { say, t } from "./words.js";
 
 /** @import { Schema } from "./form.js" */
@@ -15,6 +19,7 @@ import { say, t } from "./words.js";
  * @typedef {object} Settings
  * @property {{ properties: Record<string, Schema> }} schema
  * @property {Record<string, Record<string, any>>} values
+ * @property {Record<string, string>} versions Of each section.
  * @property {Record<string, string>} fixed
  * @property {string[]} channels
  * @property {number} port
@@ -25,46 +30,26 @@ import { say, t } from "./words.js";
 /** @typedef {{ port: number, sign_in: string | null }} Saved With a link if this browser must sign in again. */
 
 /**
- * Asks for other sections' keys, which a new proxy would carry.
- * @param {Settings} settings
- * @param {string[]} names
- * @returns {Promise<Changes | null>}
+ * The settings that are no longer as this page read them, one on each line.
+ * @param {Schema} schema @param {Record<string, any>} read @param {Record<string, any>} current
  */
-function askForKeys(settings, names) {
-  /** @type {Changes} */
-  const keys = {};
-  const fields = names.map((name) => {
-    const [section, key] = name.split(".");
-    const { label, properties } = settings.schema.properties[section];
-    const title = `${say(label)} · ${say(properties?.[key].label)}`;
-    const asked = field(key, { type: "string", writeOnly: true, label: [title, title] });
-    (keys[section] ??= {})[key] = "";
-    asked.input.onchange = () => (keys[section][key] = asked.read());
-    return asked.node;
-  });
-  const why = t(
-    "Stored keys are never sent a new way. Enter each again; one left empty is removed.",
-    "已保存的密钥不会经由新的线路发送。请逐一重新输入，留空的将被删除。",
-  );
-  const go = button(t("Save", "保存"), () => sheet.close("yes"), { kind: "primary" });
-  const sheet = dialog(
-    t("Enter your keys again", "重新输入密钥"),
-    h("p", { class: "muted" }, why),
-    fields,
-    go,
-  );
-  return new Promise((settle) =>
-    sheet.addEventListener("close", () => settle(sheet.returnValue ? keys : null)),
-  );
+function differences(schema, read, current) {
+  const keys = Object.keys(current);
+  const changed = keys.filter((key) => JSON.stringify(current[key]) !== JSON.stringify(read[key]));
+  /** @param {string} key */
+  const line = (key) => `${say(schema.properties?.[key].label) || key}: ${JSON.stringify(current[key])}`;
+  // After a reload the page has the new values already, and only its draft is older.
+  return (changed.length ? changed : keys).map(line).join("\n");
 }
 
 /**
+ * @param {import("../app.js").Page} page
  * @param {Settings} settings
  * @param {string} name
  * @param {{ saveLabel?: string, needs?: string, brief?: boolean, running?: boolean, saved: (answer: Saved) => unknown, scanned?: (owned: boolean) => unknown }} options
  * `needs` is a key that may not be left empty. `brief` folds its choices away, and `running` its steps.
  */
-export function editor(settings, name, { saveLabel, needs, brief, running, saved, scanned }) {
+export function settingsForm(page, settings, name, { saveLabel, needs, brief, running, saved, scanned }) {
   const schema = settings.schema.properties[name];
   const isChannel = settings.channels.includes(name);
   const fields = form(schema, settings.values[name], {
@@ -78,45 +63,84 @@ export function editor(settings, name, { saveLabel, needs, brief, running, saved
   /**
    * Posts the form. A refusal is shown where it belongs, and gives null.
    * @param {string} path
+   * @param {import("./api.js").Options} [options]
    * @param {Changes} [more]
    * @returns {Promise<any>}
    */
-  async function send(path, more = {}) {
+  async function send(path, options = {}, more = {}) {
     fill(outcome);
     try {
-      return await post(path, { ...more, [name]: { ...fields.changes(), ...more[name] } });
+      return await post(path, { ...more, [name]: { ...fields.changes(), ...more[name] } }, options);
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof Refusal) || error.details.code === "changed_elsewhere") throw error;
       const [section, key] = error.details.field?.split(".") ?? [];
       const own = section === name ? fields.find(key) : undefined;
       if (error.details.code !== "needs_keys") {
-        if (own) own.blame(error.message.replaceAll(`\`${name}.${key}\``, say(own.schema.label)));
+        if (own) own.blame(error.message);
         else tell(note("bad", error.message));
       } else if (own) {
         own.blame(t("The address has changed, so enter this again.", "地址已更改，请重新输入。"));
       } else {
         const keys = await askForKeys(settings, error.details.fields);
-        if (keys) return send(path, keys);
+        if (keys) return send(path, options, keys);
       }
       return null;
     }
   }
 
+  /** The Test or model list under way. Its answer is about the values that it was given. */
+  let probe = new AbortController();
+  /** @param {string} path @param {string} doing */
+  async function sendProbe(path, doing) {
+    cancelProbe();
+    const { signal } = (probe = new AbortController());
+    const answer = send(path, { signal });
+    const cancel = button(t("Cancel", "取消"), cancelProbe, { kind: "quiet small" });
+    const waiting = h("div", { class: "draft muted" }, h("span", {}, doing), cancel);
+    tell(waiting);
+    return answer
+      .catch((error) => (signal.aborted ? null : Promise.reject(error)))
+      .finally(() => waiting.remove());
+  }
+  function cancelProbe() {
+    probe.abort();
+    fill(outcome);
+  }
+  page.signal.addEventListener("abort", cancelProbe);
+
   async function test() {
-    const answer = await send(`/api/settings/${name}/test`);
+    const answer = await sendProbe(`/api/settings/${name}/test`, t("Testing…", "正在测试…"));
     if (answer) tell(note("good", say(answer.found)));
+  }
+
+  async function removedOwnersAreConfirmed() {
+    const listed = /** @type {string[] | undefined} */ (fields.changes().owners);
+    for (const id of listed ? settings.values[name].owners : [])
+      if (!listed?.includes(id) && !(await confirmOwnerRemoval({ channel: name, id, from_config: true })))
+        return false;
+    return true;
   }
 
   async function save() {
     const needed = fields.find(needs ?? "");
     if (needed?.read() === "") return needed.blame(t("Fill this in first.", "请先填写此项。"));
-    const answer = await send("/api/settings");
+    if (!(await removedOwnersAreConfirmed())) return;
+    cancelProbe();
+    const answer = await saveDraft(
+      page,
+      draft,
+      (version) => send("/api/settings", { version }),
+      (current) => differences(schema, settings.values[name], current),
+    );
     if (answer) await saved(answer);
   }
 
   const presets = name === "model" ? settings.presets : [];
-  const helpers =
-    name.endsWith("model") && modelHelpers(fields.find, presets, () => send(`/api/settings/${name}/models`));
+  const listModels = () =>
+    sendProbe(`/api/settings/${name}/models`, t("Asking for models…", "正在获取模型列表…"));
+  const helpers = name.endsWith("model") && modelHelpers(fields.find, presets, listModels);
+  const draft = keepDraft(`settings/${name}`, fields.inputs, settings.versions[name]);
+  fields.unfoldChanges();
   const steps =
     schema.steps &&
     h(
@@ -128,7 +152,10 @@ export function editor(settings, name, { saveLabel, needs, brief, running, saved
     scan(
       say(schema.label),
       () => send(`/api/settings/${name}/scan`),
-      (owned) => scanned?.(owned),
+      (owned) => {
+        draft.discard();
+        return scanned?.(owned);
+      },
     );
   const submit = h(
     "button",
@@ -139,7 +166,8 @@ export function editor(settings, name, { saveLabel, needs, brief, running, saved
   const onsubmit = (event) => (event.preventDefault(), busy(submit, save));
   return h(
     "form",
-    { class: "editor stack", onsubmit, oninput: () => fill(outcome) },
+    { class: "editor stack", onsubmit, oninput: cancelProbe },
+    draft.notice,
     schema.help && h("p", { class: "muted lead" }, say(schema.help)),
     schema.scan &&
       button(t("Set up by QR code", "扫码设置"), byCode, { kind: running ? "" : "primary", icon: "qr" }),

@@ -1,0 +1,116 @@
+// What the scripts and routines pages share: a list of names, and the page of one.
+
+import { call, get, post } from "./api.js";
+import { saveDraft } from "./conflicts.js";
+import { fill, h } from "./dom.js";
+import { keepDraft } from "./drafts.js";
+import { saveText } from "./files.js";
+import { scriptEditor } from "./script-editor.js";
+import { actions, button, card, confirmRemoval, iconButton, list, row, toast } from "./ui.js";
+import { t } from "./words.js";
+
+/** @import { Page } from "../app.js" */
+/** @typedef {"scripts" | "routines"} Kind */
+
+const SEARCH_FROM = 10;
+const MOST_SHOWN = 200;
+
+/** @param {Kind} kind @param {string} name */
+const address = (kind, name) => `#${kind}/${encodeURIComponent(name)}`;
+
+/** @param {Kind} kind @param {string[]} names @param {import("./icons.js").Icon} icon */
+export function nameList(kind, names, icon) {
+  const rows = list();
+  const search = h("input", {
+    type: "search",
+    "aria-label": t("Search", "搜索"),
+    placeholder: t("Search", "搜索"),
+  });
+  const draw = () => {
+    const found = names.filter((name) => name.toLowerCase().includes(search.value.trim().toLowerCase()));
+    const shown = found
+      .slice(0, MOST_SHOWN)
+      .map((name) => row({ icon, title: name, href: address(kind, name) }));
+    const more = found.length - shown.length;
+    fill(
+      rows,
+      shown,
+      more > 0 && row({ title: t(`${more} more: search to find them`, `另有 ${more} 个，请搜索`) }),
+    );
+  };
+  search.oninput = draw;
+  draw();
+  return h("div", { class: "stack" }, names.length >= SEARCH_FROM && search, rows);
+}
+
+/** @param {Page} page @param {Kind} kind @param {string} name */
+export async function savedPage(page, kind, name) {
+  const saved = await get(`/api/library/${kind}/${encodeURIComponent(name)}`);
+  return editorPage(page, kind, { ...saved, was: saved.name });
+}
+
+/**
+ * @param {Page} page
+ * @param {Kind} kind
+ * @param {{ name: string, text: string, was?: string, version?: string }} saved `was` is its name, unless it is new.
+ * @param {{ name: string, text: string }} [imported] Put in as if it had been typed.
+ */
+export function editorPage(page, kind, { name, text, was, version }, imported) {
+  const nameField = h("input", { id: "name", value: name, maxlength: 240, autocomplete: "off" });
+  const { area, element } = scriptEditor(text.trimEnd());
+  const draft = keepDraft(`${kind}/${was ?? ""}`, { name: nameField, text: area }, version);
+  if (imported) {
+    nameField.value = imported.name;
+    area.value = imported.text.trimEnd();
+    area.dispatchEvent(new Event("input"));
+    fill(draft.notice);
+  }
+
+  /** True if it was saved. */
+  async function save() {
+    const body = () => ({ name: nameField.value, text: area.value, was });
+    const answer = await saveDraft(page, draft, (version) =>
+      post(`/api/library/${kind}`, body(), { version }),
+    );
+    if (!answer) return false;
+    toast(t("Saved.", "已保存。"));
+    // Its draft is kept under its name.
+    if (answer.name !== was) location.replace(address(kind, answer.name));
+    was = answer.name;
+    return true;
+  }
+
+  async function run() {
+    if (!(await save())) return;
+    await post("/api/chat", { text: `/run ${was}` });
+    location.hash = "#chat";
+  }
+
+  const download = () => saveText(`${nameField.value.trim() || "script"}.txt`, `${area.value}\n`);
+
+  async function remove() {
+    const stays =
+      kind === "scripts"
+        ? t("Schedules that run it, which will then fail", "运行它的定时任务（之后会失败）")
+        : t("Its request, which then goes to the model again", "对应的请求（之后会重新交给模型）");
+    const effects = { goes: [t(`The steps of “${was}”`, `“${was}”的全部步骤`)], stays: [stays] };
+    if (!(await confirmRemoval(t("Delete it?", "要删除吗？"), effects, t("Delete", "删除")))) return;
+    await call("DELETE", `/api/library/${kind}/${encodeURIComponent(`${was}`)}`);
+    draft.discard();
+    location.hash = `#${kind}`;
+  }
+
+  page.title(was ?? t("New script", "新建脚本"));
+  page.actions(
+    iconButton("download", t("Export", "导出"), download),
+    was && iconButton("trash", t("Delete", "删除"), remove),
+  );
+  return [
+    draft.notice,
+    card(h("div", { class: "field" }, h("label", { for: "name" }, t("Name", "名称")), nameField), element),
+    actions(
+      kind === "scripts" && button(t("Save and run", "保存并运行"), run, { icon: "play" }),
+      button(t("Save", "保存"), save, { kind: "primary" }),
+    ),
+  ];
+}
