@@ -5,7 +5,7 @@ use async_trait::async_trait;
 use std::{convert::Infallible, sync::Arc, time::Duration};
 use tapline_base::{Clock, Desktop, Lang};
 use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Sender};
-use tapline_daemon::{Daemon, Platform, Settings, web::api::Call};
+use tapline_daemon::{Daemon, Platform, Settings, web::api::ApiRequest};
 use tapline_gateway::{Access, says_stop};
 use tapline_storage::{DataFolder};
 use tapline_config::{Source};
@@ -73,7 +73,7 @@ pub fn api() -> Parser {
     Box::new(move |input| {
         let request = text(input);
         let (path, body) = request.split_once('\n').unwrap_or((&request, ""));
-        let call = Call { path: path.into(), body: serde_json::from_str(body).ok(), lang: Lang::En };
+        let call = ApiRequest { path: path.into(), body: serde_json::from_str(body).ok(), lang: Lang::En };
         let (runtime, daemon) = rig.parts();
         runtime.block_on(async {
             let answer = daemon.api().answer(call).await;

@@ -16,7 +16,7 @@ use tapline_base::{Clock, Secret, Words, words};
 use tapline_daemon::{
     Daemon,
     web::{
-        api::{Answer, Call, mcp::Link},
+        api::{ApiRequest, ApiResponse, mcp::Transport},
         http::ApiError,
     },
 };
@@ -68,7 +68,7 @@ impl ApiClient {
         Ok(Self::Address { http, url, token: token.trim().to_owned() })
     }
 
-    pub async fn call(&self, call: Call) -> Result<Answer, Failure> {
+    pub async fn call(&self, call: ApiRequest) -> Result<ApiResponse, Failure> {
         let (options, output, long_lived, own) = match self {
             Self::Address { http, url, token } => return Ok(over_http(http, url, token, call).await?),
             Self::Folder { options, output, long_lived, own } => (options, *output, *long_lived, own),
@@ -121,7 +121,12 @@ fn share(daemon: Daemon, options: &Options) -> JoinHandle<()> {
     })
 }
 
-async fn over_http(http: &reqwest::Client, base: &Url, token: &str, call: Call) -> Result<Answer, Words> {
+async fn over_http(
+    http: &reqwest::Client,
+    base: &Url,
+    token: &str,
+    call: ApiRequest,
+) -> Result<ApiResponse, Words> {
     let place = base.origin().ascii_serialization();
     let url = format!("{place}{}", call.path);
     let request = call.body.as_ref().map_or_else(|| http.get(&url), |body| http.post(&url).json(body));
@@ -131,7 +136,7 @@ async fn over_http(http: &reqwest::Client, base: &Url, token: &str, call: Call) 
         let status = response.status().as_u16();
         let body = tapline_net::read_capped(response, ANSWER_BYTES).await.ok();
         let body = body.and_then(|body| serde_json::from_slice(&body).ok());
-        body.map(|body| Answer { status, body }).ok_or_else(|| format!("HTTP {status}, no JSON"))
+        body.map(|body| ApiResponse { status, body }).ok_or_else(|| format!("HTTP {status}, no JSON"))
     };
     let answer =
         Clock::system().timeout(CALL_TIMEOUT, exchange).await.unwrap_or_else(|_| Err("timed out".into()));
@@ -144,15 +149,15 @@ async fn over_http(http: &reqwest::Client, base: &Url, token: &str, call: Call) 
 }
 
 #[async_trait]
-impl Link for ApiClient {
-    async fn send(&self, call: Call) -> Answer {
+impl Transport for ApiClient {
+    async fn send(&self, call: ApiRequest) -> ApiResponse {
         let lang = call.lang;
         self.call(call).await.unwrap_or_else(|failure| {
             let why = match failure {
                 Failure::NotDone(why) => why.unwrap_or_default(),
                 Failure::Usage(why) => why,
             };
-            Answer::failure(&ApiError::new(StatusCode::SERVICE_UNAVAILABLE, why), lang)
+            ApiResponse::failure(&ApiError::new(StatusCode::SERVICE_UNAVAILABLE, why), lang)
         })
     }
 }

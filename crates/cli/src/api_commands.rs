@@ -15,7 +15,7 @@ use clap::CommandFactory;
 use serde_json::{Map, Value, json};
 use std::sync::Arc;
 use tapline_base::{Part, text::fold, words};
-use tapline_daemon::web::api::{Answer, Call, mcp};
+use tapline_daemon::web::api::{ApiRequest, ApiResponse, mcp};
 use tokio::io::AsyncWriteExt;
 
 const WAIT_SECONDS: u64 = 60;
@@ -70,7 +70,12 @@ fn arguments(typed: Option<&str>) -> Result<Value, Failure> {
 }
 
 /// The answer's body if it is a success. A failure is printed here.
-async fn once(options: &Options, output: Output, flags: &ApiFlags, call: Call) -> Result<Answer, Failure> {
+async fn once(
+    options: &Options,
+    output: Output,
+    flags: &ApiFlags,
+    call: ApiRequest,
+) -> Result<ApiResponse, Failure> {
     let api = ApiClient::new(options, output, &flags.remote, false).map_err(Failure::Usage)?;
     let answer = api.call(call).await;
     api.close().await;
@@ -85,8 +90,8 @@ async fn once(options: &Options, output: Output, flags: &ApiFlags, call: Call) -
     Err(if matches!(answer.status, 400 | 401 | 404 | 413) { Failure::Usage(why) } else { why.into() })
 }
 
-fn get(path: impl Into<String>, output: Output) -> Call {
-    Call { path: path.into(), body: None, lang: output.lang }
+fn get(path: impl Into<String>, output: Output) -> ApiRequest {
+    ApiRequest { path: path.into(), body: None, lang: output.lang }
 }
 
 pub async fn screen(options: &Options, output: Output, flags: &ApiFlags) -> Result<(), Failure> {
@@ -115,7 +120,7 @@ async fn use_tool(
         args["approval"] = token.trim().into();
     }
     let answer =
-        once(options, output, &step.flags, Call::tool(tool, args, WAIT_SECONDS, output.lang)).await?;
+        once(options, output, &step.flags, ApiRequest::tool(tool, args, WAIT_SECONDS, output.lang)).await?;
     let body = &answer.body;
     if step.flags.json {
         output.json(body);
@@ -154,7 +159,7 @@ async fn list(options: &Options, output: Output, flags: &ApiFlags) -> Result<(),
 }
 
 async fn ask(options: &Options, output: Output, flags: &ApiFlags, text: &str) -> Result<(), Failure> {
-    let call = Call { body: Some(json!({"text": text})), ..get("/ask", output) };
+    let call = ApiRequest { body: Some(json!({"text": text})), ..get("/ask", output) };
     let mut question = once(options, output, flags, call).await?.body;
     while question["answer"] == "pending" {
         let path = format!("/ask/{}?wait={WAIT_SECONDS}", question["id"].as_str().unwrap_or_default());

@@ -13,7 +13,7 @@ use std::{
 use tapline_base::{Lang, Words};
 use tapline_daemon::{
     Finding,
-    web::api::{Answer, Call},
+    web::api::{ApiRequest, ApiResponse},
 };
 use tapline_gateway::{GatewayEvent, PairingCode};
 use tokio::{
@@ -44,7 +44,7 @@ pub enum Request {
     Car {
         text: String,
     },
-    Api(Call),
+    Api(ApiRequest),
     ApiToken,
     Doctor,
     Pair,
@@ -65,7 +65,7 @@ pub enum Reply {
     /// Comes first, unasked.
     Connected(PhoneChoice),
     Task(Box<GatewayEvent>),
-    Api(Answer),
+    Api(ApiResponse),
     ApiToken(String),
     Findings(Vec<Finding>),
     Code(PairingCode),

@@ -103,7 +103,7 @@ export async function install(browser, options, environment = {}) {
     configFile: join(home, ".local/share/tapline/channels.toml"),
     /** @param {...string} args */
     command: (...args) =>
-      execFileSync(join(built, "tapline"), args, { cwd: home, env, encoding: "utf8" }).trim(),
+      execFileSync(join(built, "tapline"), args, { cwd: home, env, encoding: "utf8", stdio: "pipe" }).trim(),
     /** A Telegram user writes to the bot, or see console_fakes.rs. @param {string} text */
     text: (text) => fakes.stdin.write(`${text}\n`),
     /** Signs in with the model set, and opens a page. @param {string} hash */

@@ -7,7 +7,10 @@ import { button, dialog, styled } from "./ui.js";
 import { t, time } from "./words.js";
 
 /** @typedef {{ id: string, at: string, from_owner: boolean, lasting_choices: boolean, pieces: { kind: string, [field: string]: any }[] }} Message */
-/** @typedef {{ label: string, reply: string }} Choice */
+/** @typedef {{ label: string, reply: string, style?: string }} Choice */
+
+/** @type {Record<string, string>} */
+const BUTTON_KINDS = { allow: "primary", deny: "danger" };
 
 /** @param {Message["pieces"][number]} piece @param {AbortSignal} signal */
 function picture({ url, width, height }, signal) {
@@ -37,7 +40,9 @@ function draw(piece, send, signal) {
       return h(
         "fieldset",
         { class: "choices" },
-        piece.choices.map((/** @type {Choice} */ choice) => button(choice.label, () => send(choice.reply))),
+        piece.choices.map((/** @type {Choice} */ choice) =>
+          button(choice.label, () => send(choice.reply), { kind: BUTTON_KINDS[choice.style ?? ""] }),
+        ),
       );
     case "figures":
       return null;

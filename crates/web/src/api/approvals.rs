@@ -4,7 +4,7 @@ use super::{
     Api,
     calls::Ran,
     forbidden,
-    request::{Hourly, Wait},
+    request::{HourlyLimit, Wait},
 };
 use crate::{
     http::{ApiError, new_token},
@@ -28,8 +28,8 @@ const MOST_TICKETS: usize = 16;
 
 #[derive(Default)]
 pub struct Approvals {
-    tickets: VecDeque<Ticket>,
-    refusals: Hourly,
+    pending_approvals: VecDeque<PendingApproval>,
+    refusals: HourlyLimit,
     /// With the uptime at which it ends.
     private_app_access: Option<(PrivateAppAccess, Duration)>,
 }
@@ -42,20 +42,20 @@ pub struct CallContext {
 }
 
 /// A step that the owner has allowed, until the program repeats its call.
-struct Granted {
+struct GrantedStep {
     step: ApprovedStep,
     context: CallContext,
     expires: Duration,
 }
 
-struct Ticket {
+struct PendingApproval {
     token: String,
     /// As the caller wrote it.
     asked: Step,
     /// The answer while the question is open.
     waiting: Value,
     consent: watch::Receiver<Option<Consent>>,
-    granted: Option<Granted>,
+    granted: Option<GrantedStep>,
     withdrawn: CancellationToken,
 }
 
@@ -94,8 +94,8 @@ impl Api {
         });
         let (answered, consent) = watch::channel(None);
         let withdrawn = CancellationToken::new();
-        approvals.tickets.truncate(MOST_TICKETS - 1);
-        approvals.tickets.push_front(Ticket {
+        approvals.pending_approvals.truncate(MOST_TICKETS - 1);
+        approvals.pending_approvals.push_front(PendingApproval {
             token: token.clone(),
             asked,
             waiting: waiting.clone(),
@@ -111,7 +111,7 @@ impl Api {
             let consent = match outcome {
                 Some(Ok(step)) => {
                     let expires = api.0.clock.uptime() + USE_WITHIN;
-                    api.grant(&token, Granted { step, context, expires });
+                    api.grant(&token, GrantedStep { step, context, expires });
                     Consent::Given
                 }
                 Some(Err(StepError::NotApproved(consent, _))) => consent,
@@ -133,13 +133,13 @@ impl Api {
         holder: String,
         lang: Lang,
     ) -> Ran {
-        let (consent, waiting) = self.with_ticket(token, |ticket| {
+        let (consent, waiting) = self.with_ticket(token, |pending_approval| {
             let other = words!(
                 "This token is for another tool or other arguments. Repeat the call exactly.",
                 "此令牌对应的是其他工具或其他参数，请原样重复那次调用。"
             );
-            (ticket.asked == *asked)
-                .then(|| (ticket.consent.clone(), ticket.waiting.clone()))
+            (pending_approval.asked == *asked)
+                .then(|| (pending_approval.consent.clone(), pending_approval.waiting.clone()))
                 .ok_or_else(|| forbidden("wrong_approval", other))
         })?;
         match wait.until(&self.0.clock, consent, Option::is_some).await {
@@ -158,11 +158,11 @@ impl Api {
             }
         }
         // A busy phone does not use the token up.
-        let (mut lease, Granted { step, context, .. }) = self.with_ticket(token, |ticket| {
-            ticket.granted.take_if(|granted| granted.expires <= self.0.clock.uptime());
-            let events = ticket.granted.as_ref().ok_or_else(spent)?.context.events.clone();
+        let (mut lease, GrantedStep { step, context, .. }) = self.with_ticket(token, |pending_approval| {
+            pending_approval.granted.take_if(|granted| granted.expires <= self.0.clock.uptime());
+            let events = pending_approval.granted.as_ref().ok_or_else(spent)?.context.events.clone();
             let lease = self.lease(holder, events)?;
-            Ok((lease, ticket.granted.take().ok_or_else(spent)?))
+            Ok((lease, pending_approval.granted.take().ok_or_else(spent)?))
         })?;
         let access = self.private_app_access().unwrap_or_default();
         lease.restore_private_app_access(access.clone());
@@ -183,20 +183,28 @@ impl Api {
         (self.0.clock.uptime() < ends).then_some(access)
     }
 
-    fn grant(&self, token: &str, granted: Granted) {
+    fn grant(&self, token: &str, granted: GrantedStep) {
         let mut approvals = self.0.approvals.lock();
-        if let Some(ticket) = approvals.tickets.iter_mut().find(|ticket| ticket.token == token) {
-            ticket.granted = Some(granted);
+        if let Some(pending_approval) =
+            approvals.pending_approvals.iter_mut().find(|pending_approval| pending_approval.token == token)
+        {
+            pending_approval.granted = Some(granted);
         }
     }
 
     fn with_ticket<T>(
         &self,
         token: &str,
-        work: impl FnOnce(&mut Ticket) -> Result<T, ApiError>,
+        work: impl FnOnce(&mut PendingApproval) -> Result<T, ApiError>,
     ) -> Result<T, ApiError> {
         let mut approvals = self.0.approvals.lock();
-        work(approvals.tickets.iter_mut().find(|ticket| ticket.token == token).ok_or_else(spent)?)
+        work(
+            approvals
+                .pending_approvals
+                .iter_mut()
+                .find(|pending_approval| pending_approval.token == token)
+                .ok_or_else(spent)?,
+        )
     }
 }
 
@@ -213,12 +221,12 @@ pub async fn withdraw(
     Extension(api): Extension<Api>,
     Path(token): Path<String>,
 ) -> Result<StatusCode, ApiError> {
-    let mut ticket = {
-        let tickets = &mut api.0.approvals.lock().tickets;
-        let place = tickets.iter().position(|ticket| ticket.token == token);
-        place.and_then(|place| tickets.remove(place)).ok_or(StatusCode::NOT_FOUND)?
+    let mut pending_approval = {
+        let pending_approvals = &mut api.0.approvals.lock().pending_approvals;
+        let place = pending_approvals.iter().position(|pending_approval| pending_approval.token == token);
+        place.and_then(|place| pending_approvals.remove(place)).ok_or(StatusCode::NOT_FOUND)?
     };
-    ticket.withdrawn.cancel();
-    ticket.consent.wait_for(Option::is_some).await.ok();
+    pending_approval.withdrawn.cancel();
+    pending_approval.consent.wait_for(Option::is_some).await.ok();
     Ok(StatusCode::NO_CONTENT)
 }

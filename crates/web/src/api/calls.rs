@@ -37,7 +37,8 @@ pub async fn screen(Extension(api): Extension<Api>) -> Reply {
     });
     // What the owner let a task see is not thereby a program's to see.
     let is_anothers = || lease.is_none() && executor.shows_private_app();
-    let (before, screen) = (is_anothers(), executor.screen().await.map_err(unreachable)?);
+    let before = is_anothers();
+    let screen = executor.screen().await.map_err(unreachable)?;
     if before || is_anothers() {
         return Err(busy("a task in a private app"));
     }
@@ -51,7 +52,8 @@ pub async fn run(
     headers: HeaderMap,
     mut args: Args,
 ) -> Ran {
-    let (info, lang) = (api.tool(&tool)?, lang_of(&headers));
+    let info = api.tool(&tool)?;
+    let lang = lang_of(&headers);
     let takes_element = info.parameters["properties"].get(ELEMENT).is_some();
     let name = args.0.get(ELEMENT).filter(|_| takes_element).map(Name::parse).transpose()?;
     args.check(&info.parameters)?;

@@ -1,6 +1,6 @@
 //! MCP, as a view of the routes: in the daemon over HTTP, and in `tapline mcp` on any two streams.
 
-use super::{Answer, Api, Call, catalog::APPROVAL};
+use super::{Api, ApiRequest, ApiResponse, catalog::APPROVAL};
 use async_trait::async_trait;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
@@ -32,23 +32,23 @@ const INSTRUCTIONS: &str = "These tools work an Android phone. Start with get_sc
 
 /// The way to the routes, in this process or another.
 #[async_trait]
-pub trait Link: Send + Sync {
-    async fn send(&self, call: Call) -> Answer;
+pub trait Transport: Send + Sync {
+    async fn send(&self, call: ApiRequest) -> ApiResponse;
 }
 
 #[async_trait]
-impl Link for Api {
-    async fn send(&self, call: Call) -> Answer {
+impl Transport for Api {
+    async fn send(&self, call: ApiRequest) -> ApiResponse {
         self.answer(call).await
     }
 }
 
 #[derive(Clone)]
-pub(super) struct Server(Arc<dyn Link>);
+pub(super) struct Server(Arc<dyn Transport>);
 
 /// Until the client hangs up.
 pub async fn serve(
-    link: Arc<dyn Link>,
+    link: Arc<dyn Transport>,
     from: impl AsyncRead + Send + Unpin + 'static,
     to: impl AsyncWrite + Send + Unpin + 'static,
 ) -> Result<(), Words> {
@@ -86,8 +86,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let Answer { body, .. } =
-            self.0.send(Call { path: "/tools".into(), body: None, lang: Lang::En }).await;
+        let ApiResponse { body, .. } =
+            self.0.send(ApiRequest { path: "/tools".into(), body: None, lang: Lang::En }).await;
         let unlisted = || ErrorData::internal_error(text(&body["error"]["message"]), None);
         Ok(ListToolsResult::with_all_items(
             body["tools"].as_array().ok_or_else(unlisted)?.iter().map(tool).collect(),
@@ -104,10 +104,10 @@ impl ServerHandler for Server {
         args.retain(|name, value| {
             !value.is_null() && (value != "" || ![APPROVAL, "element"].contains(&&**name))
         });
-        let call = self.0.send(Call::tool(&request.name, args.into(), WAIT_SECONDS, Lang::En));
+        let call = self.0.send(ApiRequest::tool(&request.name, args.into(), WAIT_SECONDS, Lang::En));
         match context.ct.run_until_cancelled(call).await {
             None => Err(ErrorData::internal_error("cancelled", None)),
-            Some(Answer { status: 404, body }) => {
+            Some(ApiResponse { status: 404, body }) => {
                 Err(ErrorData::invalid_params(text(&body["error"]["message"]), None))
             }
             Some(answer) => Ok(result(&answer).into()),
@@ -127,10 +127,11 @@ fn tool(listed: &Value) -> Tool {
         .with_annotations(hints.open_world(true))
 }
 
-fn result(answer: &Answer) -> CallToolResult {
+fn result(answer: &ApiResponse) -> CallToolResult {
     let mut content = vec![ContentBlock::text(answer.text(Lang::En))];
     for attachment in answer.body["attachments"].as_array().into_iter().flatten() {
-        let (kind, data) = (text(&attachment["type"]), text(&attachment["base64"]));
+        let kind = text(&attachment["type"]);
+        let data = text(&attachment["base64"]);
         if kind.starts_with("image/") {
             content.push(ContentBlock::image(data, kind));
             content.extend(Size::deserialize(&answer.body["screen"]["size"]).ok().map(scale_note));
@@ -146,14 +147,15 @@ fn result(answer: &Answer) -> CallToolResult {
 }
 
 fn scale_note(screen: Size) -> ContentBlock {
-    let (Size { width, height }, small) = (screen, Frame::picture(screen).size());
+    let Size { width, height } = screen;
+    let small = Frame::picture(screen).size();
     ContentBlock::text(format!(
         "The picture is {}x{}; x and y are in the screen's {width}x{height}.",
         small.width, small.height
     ))
 }
 
-impl Answer {
+impl ApiResponse {
     /// What came of a tool, and then the screen, for a model or a person to read.
     pub fn text(&self, lang: Lang) -> String {
         let body = self.body.get("error").unwrap_or(&self.body);

@@ -1,5 +1,5 @@
 //! The phone, for other programs. The routes here are the one core: the listener puts a token in
-//! front of them, and the command line and MCP send them [`Call`]s. No tool is defined here.
+//! front of them, and the command line and MCP send them [`ApiRequest`]s. No tool is defined here.
 
 mod approvals;
 mod calls;
@@ -53,19 +53,19 @@ struct Shared {
 
 /// An HTTP request from a caller that needs no token. With a `body`, it is a POST.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Call {
+pub struct ApiRequest {
     pub path: String,
     pub body: Option<Value>,
     pub lang: Lang,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Answer {
+pub struct ApiResponse {
     pub status: u16,
     pub body: Value,
 }
 
-impl Call {
+impl ApiRequest {
     /// With an approval's token among `args`, it waits this long for the owner.
     pub fn tool(name: &str, args: Value, wait_seconds: u64, lang: Lang) -> Self {
         let name = percent_encoding::utf8_percent_encode(name, percent_encoding::NON_ALPHANUMERIC);
@@ -77,7 +77,7 @@ impl Call {
     }
 }
 
-impl Answer {
+impl ApiResponse {
     pub fn failure(error: &ApiError, lang: Lang) -> Self {
         Self { status: error.status.as_u16(), body: error.body(lang) }
     }
@@ -100,7 +100,7 @@ impl Api {
         }))
     }
 
-    pub async fn answer(&self, call: Call) -> Answer {
+    pub async fn answer(&self, call: ApiRequest) -> ApiResponse {
         let _awake = self.0.host.stay_awake();
         let request = Request::builder()
             .method(if call.body.is_some() { "POST" } else { "GET" })
@@ -115,8 +115,8 @@ impl Api {
         let (mut head, body) = response.into_parts();
         let body = to_bytes(body, usize::MAX).await.ok().and_then(|body| serde_json::from_slice(&body).ok());
         match (head.extensions.remove::<ApiError>(), body) {
-            (None, Some(body)) => Answer { status: head.status.as_u16(), body },
-            (error, _) => Answer::failure(&error.unwrap_or_else(|| head.status.into()), call.lang),
+            (None, Some(body)) => ApiResponse { status: head.status.as_u16(), body },
+            (error, _) => ApiResponse::failure(&error.unwrap_or_else(|| head.status.into()), call.lang),
         }
     }
 

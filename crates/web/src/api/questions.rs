@@ -2,7 +2,7 @@
 
 use super::{
     Api,
-    request::{Args, Hourly, Wait},
+    request::{Args, HourlyLimit, Wait},
 };
 use crate::http::{ApiError, Reply, lang_of, new_token};
 use axum::{
@@ -28,7 +28,7 @@ const KEPT: usize = 50;
 pub struct Questions {
     /// Each with the code that answers it, which only the owner gets.
     all: VecDeque<(String, watch::Sender<Question>)>,
-    asked: Hourly,
+    asked: HourlyLimit,
 }
 
 #[derive(Clone, Serialize, JsonSchema)]

@@ -20,7 +20,7 @@ const BLOCK: u64 = 100;
 
 /// What the next process starts from. Nothing of the screen can be read from it.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-struct Last {
+struct LastRead {
     generation: u64,
     digest: Option<u64>,
 }
@@ -28,8 +28,8 @@ struct Last {
 #[derive(Default)]
 pub struct Reads {
     /// `None` until the file has been read.
-    last: Option<Last>,
-    stored: Last,
+    last: Option<LastRead>,
+    stored: LastRead,
     /// `None` if the last read was another process's.
     shown: Option<Arc<Screen>>,
 }
@@ -62,14 +62,14 @@ impl Name {
 }
 
 impl Reads {
-    fn last(&mut self, folder: &DataFolder) -> Last {
+    fn last(&mut self, folder: &DataFolder) -> LastRead {
         *self.last.get_or_insert_with(|| {
             self.stored = folder.read(FILE).ok().flatten().unwrap_or_default();
             self.stored
         })
     }
 
-    fn store(&mut self, folder: &DataFolder, stored: Last) {
+    fn store(&mut self, folder: &DataFolder, stored: LastRead) {
         self.stored = stored;
         folder.write(FILE, &stored).unwrap_or_else(|why| tracing::warn!("{why}"));
     }
@@ -84,13 +84,15 @@ impl Reads {
 impl Api {
     /// The screen with its names. Unless `anew`, one that has not changed keeps those that it had.
     pub(super) fn show(&self, screen: Arc<Screen>, anew: bool) -> Value {
-        let (mut reads, folder) = (self.0.reads.lock(), self.0.gateway.folder());
-        let (last, digest) = (reads.last(folder), Some(digest_of(&screen)));
+        let mut reads = self.0.reads.lock();
+        let folder = self.0.gateway.folder();
+        let last = reads.last(folder);
+        let digest = Some(digest_of(&screen));
         let generation = last.generation + u64::from(anew || last.digest != digest);
         if generation > reads.stored.generation {
-            reads.store(folder, Last { generation: generation + BLOCK, digest: None });
+            reads.store(folder, LastRead { generation: generation + BLOCK, digest: None });
         }
-        (reads.last, reads.shown) = (Some(Last { generation, digest }), Some(screen.clone()));
+        (reads.last, reads.shown) = (Some(LastRead { generation, digest }), Some(screen.clone()));
         drop(reads);
         let named = |line: &str| {
             if line.starts_with(|c: char| c.is_ascii_digit()) {

@@ -134,9 +134,9 @@ impl Wait {
 
 /// The times at which the owner was disturbed in the last hour.
 #[derive(Default)]
-pub struct Hourly(VecDeque<Duration>);
+pub struct HourlyLimit(VecDeque<Duration>);
 
-impl Hourly {
+impl HourlyLimit {
     /// Refuses if it has happened `most` times already.
     pub fn allow(&mut self, most: usize, now: Duration, why: Words) -> Result<(), ApiError> {
         self.0.retain(|at| now < *at + HOUR);
@@ -158,7 +158,8 @@ mod tests {
 
     #[test]
     fn a_place_comes_free_an_hour_after_it_was_taken() {
-        let (mut hourly, minutes) = (Hourly::default(), |n: u64| Duration::from_secs(60 * n));
+        let mut hourly = HourlyLimit::default();
+        let minutes = |n: u64| Duration::from_secs(60 * n);
         [0, 10].into_iter().for_each(|at| hourly.count(minutes(at)));
         assert!(hourly.allow(2, minutes(59), Words::default()).is_err());
         assert!(hourly.allow(2, minutes(60), Words::default()).is_ok());

@@ -171,7 +171,8 @@ pub async fn answer(
     Path(id): Path<String>,
     args: Args,
 ) -> Result<StatusCode, ApiError> {
-    let (text, mut task) = (args.text(TEXT_CHARS)?, api.task(&id)?);
+    let text = args.text(TEXT_CHARS)?;
+    let mut task = api.task(&id)?;
     let id = task.borrow_and_update().id;
     if api.0.gateway.answer_as_program(id, text) {
         // So that a poll straight after this does not see the same question.
