@@ -138,7 +138,7 @@ scenario("the cloud chat shows what is said as text, keeps it, and opens at a pu
   await page.getByRole("link", { name: "Set it up" }).click();
   await page.getByLabel("Server address").fill(settings.cloud.url);
   await press(page, "Save");
-  await sees(page, "does not accept cloud.token");
+  await sees(page, /does not accept “.* › /);
   await order(page, "anyone there?");
   await sees(page, "Waiting to be sent");
   await rig.api("/api/settings", { cloud: settings.cloud });

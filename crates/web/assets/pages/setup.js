@@ -1,11 +1,8 @@
 // The first run: a model, a chat, an owner.
 
 import { get } from "../lib/api.js";
-import { channelList } from "../lib/channels.js";
 import { h } from "../lib/dom.js";
-import { settingsForm } from "../lib/settings-form.js";
 import { icon } from "../lib/icons.js";
-import { pairing } from "../lib/pairing.js";
 import { lang, setPref } from "../lib/prefs.js";
 import { button, card, empty, list, row } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
@@ -98,6 +95,7 @@ const done = () => [
 
 /** @param {Page} page */
 async function pair(page) {
+  const { pairing } = await import("../lib/pairing.js");
   const paired = () => go("setup/done");
   const parts = { back: "setup/channel", skip: finish, title: t("Pair with your bot", "与机器人配对") };
   return step(3, parts, card(await pairing(page, page.signal, paired)));
@@ -111,6 +109,9 @@ async function content(page) {
   if (stage === "done") return done();
   /** @type {import("../lib/settings-form.js").Settings} */
   const settings = await get("/api/settings");
+  // Not at the top, so that the welcome page loads without them.
+  const { settingsForm } = await import("../lib/settings-form.js");
+  const { channelList } = await import("../lib/channels.js");
   const saveLabel = t("Continue", "继续");
   if (stage === "model") {
     const next = () => go("setup/channel");

@@ -67,7 +67,13 @@ async fn guard(request: Request, next: Next) -> Response {
             _ => None,
         };
     }
+    // A policy binds only documents, and would add 5 KB to what a page loads.
+    let is_script_or_style = text(response.headers(), "content-type")
+        .is_some_and(|kind| kind.starts_with("text/javascript") || kind.starts_with("text/css"));
     for (name, value) in HEADERS {
+        if is_script_or_style && name == header::CONTENT_SECURITY_POLICY {
+            continue;
+        }
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
