@@ -72,6 +72,10 @@ impl Channels {
     }
 
     /// Whether the chat exists for one order only, as a cloud task's does.
+    pub fn splits_pastes_at(&self, address: &Address) -> Option<usize> {
+        self.get(&address.channel)?.abilities(&address.chat).splits_pastes_at
+    }
+
     pub fn is_single_order_chat(&self, address: &Address) -> bool {
         self.get(&address.channel).is_some_and(|channel| channel.abilities(&address.chat).one_order)
     }

@@ -1,4 +1,4 @@
-//! What is remembered of each chat: its language, its last exchanges, and photos sent ahead.
+//! What is remembered of each chat: its language, its last exchanges, and what was sent ahead of an order.
 
 use crate::{origin::Address, services::Services};
 use jiff::{SignedDuration, Timestamp};
@@ -13,8 +13,11 @@ const CONTEXT_EXCHANGES: usize = 4;
 const CONTEXT_CHARS: usize = 500;
 const CONTEXT_AGE: SignedDuration = SignedDuration::from_hours(24);
 pub(crate) const PHOTOS_PER_TASK: usize = 10;
-/// How long a photo sent by itself waits for the order that it belongs to.
-const PHOTO_AGE: SignedDuration = SignedDuration::from_mins(10);
+/// How long a photo or forward sent by itself waits for the order that it belongs to.
+const DATA_AGE: SignedDuration = SignedDuration::from_mins(10);
+/// As many as Telegram forwards at once.
+const QUOTES_PER_TASK: usize = 100;
+const QUOTE_CHARS: usize = 5_000;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -23,6 +26,8 @@ struct ChatRecord {
     /// When, what was asked, and what was answered.
     exchanges: Vec<(Timestamp, String, String)>,
     photos: Vec<(Timestamp, Attachment)>,
+    /// Forwards, locations and the like.
+    quotes: Vec<(Timestamp, String)>,
 }
 
 /// All of it is in the store, so a clone sees the same chats.
@@ -70,27 +75,42 @@ impl Chats {
         let store = &self.services.store;
         for key in store.keys(&format!("{KIND}/")) {
             let chat: ChatRecord = store.get(&key).unwrap_or_default();
-            store.put(key, &ChatRecord { exchanges: Vec::new(), ..chat });
+            store.put(key, &ChatRecord { exchanges: Vec::new(), quotes: Vec::new(), ..chat });
         }
     }
 
-    /// Some chats cannot put a caption on a photo, and others send an album one by one.
-    pub fn keep_photos(&self, address: &Address, photos: Vec<Attachment>) {
+    /// Keeps photos and quoted text for the next order. Returns how long ago the last were kept.
+    pub fn keep_data(
+        &self,
+        address: &Address,
+        quoted: &str,
+        photos: Vec<Attachment>,
+    ) -> Option<SignedDuration> {
         let now = self.services.clock.now();
+        let mut last = None;
         self.update(address, |chat| {
+            last = chat.photos.last().map(|(at, _)| *at).max(chat.quotes.last().map(|(at, _)| *at));
             chat.photos.extend(photos.into_iter().map(|photo| (now, photo)));
             keep_last(&mut chat.photos, PHOTOS_PER_TASK);
+            if !quoted.is_empty() {
+                chat.quotes.push((now, text::cut(quoted, QUOTE_CHARS).into_owned()));
+                keep_last(&mut chat.quotes, QUOTES_PER_TASK);
+            }
         });
+        last.map(|last| now.duration_since(last))
     }
 
-    pub fn take_photos(&self, address: &Address) -> Vec<Attachment> {
-        let mut photos = self.read(address).photos;
-        if !photos.is_empty() {
-            self.update(address, |chat| chat.photos.clear());
+    /// The quoted text and the photos that wait for an order.
+    pub fn take_data(&self, address: &Address) -> (String, Vec<Attachment>) {
+        let ChatRecord { photos, quotes, .. } = self.read(address);
+        if !photos.is_empty() || !quotes.is_empty() {
+            self.update(address, |chat| {
+                chat.photos.clear();
+                chat.quotes.clear();
+            });
         }
         let now = self.services.clock.now();
-        photos.retain(|(at, _)| now.duration_since(*at).abs() < PHOTO_AGE);
-        photos.into_iter().map(|(_, photo)| photo).collect()
+        (still_fresh(quotes, now).join("\n"), still_fresh(photos, now))
     }
 
     pub fn forget(&self, address: &Address) {
@@ -106,6 +126,14 @@ impl Chats {
         change(&mut chat);
         self.services.store.put(address.key(KIND), &chat);
     }
+}
+
+fn still_fresh<T>(items: Vec<(Timestamp, T)>, now: Timestamp) -> Vec<T> {
+    items
+        .into_iter()
+        .filter(|(at, _)| now.duration_since(*at).abs() < DATA_AGE)
+        .map(|(_, item)| item)
+        .collect()
 }
 
 fn keep_last<T>(items: &mut Vec<T>, count: usize) {

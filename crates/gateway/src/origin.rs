@@ -21,7 +21,8 @@ impl Address {
 
     /// The database key of this chat's record of that kind.
     pub(crate) fn key(&self, kind: &str) -> String {
-        format!("{kind}/{}/{}/{}", self.channel, u8::from(self.chat.group), self.chat.id)
+        let thread = self.chat.thread.as_ref().map(|thread| format!("#{thread}")).unwrap_or_default();
+        format!("{kind}/{}/{}/{}{thread}", self.channel, u8::from(self.chat.group), self.chat.id)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{CommandCall, Reply};
 use crate::{
-    queue::Job,
+    queue::{Job, OrderData},
     state::{Shared, State},
     task::Order,
     text::{excerpt, numbered, untrusted},
@@ -21,13 +21,25 @@ pub(crate) fn queue_order(shared: &Shared, state: &mut State, call: &CommandCall
     let mut job = Job::new(shared.services.next_id(), order, call.sent_at);
     job.quoted.clone_from(&call.quoted);
     job.attachments.clone_from(&call.attachments);
+    let mut sent_ahead = OrderData::default();
+    if !call.text.is_empty() {
+        (sent_ahead.quoted, sent_ahead.attachments) = state.chats.take_data(&call.origin.address);
+    }
+    // A correction is only words, so what brings data along is a task of its own.
+    let corrects = corrects && sent_ahead.is_empty();
+    job.add_data(sent_ahead);
+    let task = job.id;
     let queued = if corrects {
         state.queue.add_correction(job, &mut state.outbox)
     } else {
         state.queue.add(job, &mut state.outbox)
     };
-    if let Err(why) = queued {
-        state.outbox.say(&call.origin, lang, &why);
+    match queued {
+        Ok(()) => {
+            let splits_at = shared.channels.splits_pastes_at(&call.origin.address);
+            state.queue.expect_more(&call.origin, task, call.sent_at, &call.text, splits_at);
+        }
+        Err(why) => state.outbox.say(&call.origin, lang, &why),
     }
 }
 

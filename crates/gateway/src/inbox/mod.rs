@@ -4,6 +4,7 @@
 mod router;
 mod strangers;
 mod voice;
+mod wordless;
 
 pub(crate) use router::{Router, not_a_task};
 

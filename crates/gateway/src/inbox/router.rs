@@ -1,6 +1,6 @@
 //! What an owner's new message is: a command, an answer, a correction or an order.
 
-use super::voice;
+use super::{voice, wordless};
 use crate::{
     approvals::AnswerError,
     command_syntax::{ParsedCommand, PlainRequest, trim},
@@ -13,7 +13,7 @@ use jiff::Timestamp;
 use std::sync::Arc;
 use tapline_agent::{Script, means_give_up, means_go_on};
 use tapline_base::{Lang, Words, words};
-use tapline_channels::{AttachmentKind, Incoming};
+use tapline_channels::Incoming;
 use tapline_steps::Consent;
 use tokio::sync::oneshot;
 
@@ -69,6 +69,11 @@ impl Router {
             state.outbox.say_about(&origin, lang, &refusal, said);
             return None;
         }
+        let may_continue_paste = !stops && !has_more && !said.is_empty();
+        let splits_at = self.shared.channels.splits_pastes_at(&origin.address);
+        if may_continue_paste && state.queue.continue_paste(&origin, message.sent_at, said, splits_at) {
+            return None;
+        }
         if was_spoken {
             state.outbox.say_about(&origin, lang, &words!("I heard:", "我听到的是："), said);
         }
@@ -89,7 +94,7 @@ impl Router {
             return self.commands.run(&self.shared, state, &command.name, call);
         }
         if call.text.is_empty() {
-            self.route_attachments(state, call);
+            wordless::route(&self.shared, state, call);
             return None;
         }
         if answer_open_question(state, &call) {
@@ -184,30 +189,6 @@ impl Router {
             && call.attachments.is_empty()
             && !Script::is_meant(&call.text)
             && tapline_times::split_order(&call.text, &self.shared.services.local_time()).is_none()
-    }
-
-    /// For a message with no words.
-    fn route_attachments(&self, state: &mut State, call: CommandCall) {
-        if call.attachments.is_empty() {
-            let hint = words!(
-                "Tell me in words what to do, or send /help.",
-                "请用文字告诉我要做什么，或发送 /help。"
-            );
-            return state.outbox.say(&call.origin, call.lang, &hint);
-        }
-        if call.attachments.iter().any(|attachment| attachment.kind != AttachmentKind::Photo) {
-            return queue_order(&self.shared, state, &call, false);
-        }
-        state.chats.keep_photos(&call.origin.address, call.attachments);
-        let joins_running_task =
-            state.queue.running_for(&call.origin).is_some_and(|running| !running.took_photos);
-        if !joins_running_task {
-            let kept = words!(
-                "Got the photo. It will go with your next order.",
-                "已收到图片，会随你的下一条指令一起处理。"
-            );
-            state.outbox.say(&call.origin, call.lang, &kept);
-        }
     }
 }
 

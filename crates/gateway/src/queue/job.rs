@@ -75,6 +75,10 @@ impl Job {
         format!("{PREFIX}{:020}", self.id)
     }
 
+    pub(super) fn is_correction(&self) -> bool {
+        self.stage == Stage::Correcting
+    }
+
     pub fn started_at(&self) -> Option<Timestamp> {
         match self.stage {
             Stage::Started(at) => Some(at),

@@ -1,9 +1,11 @@
 //! One task at a time, and the orders that wait for their turn.
 
+mod additions;
 mod job;
 mod recovery;
 mod running;
 
+pub(crate) use additions::{DATA_WITHIN, OrderData};
 pub(crate) use job::{Job, SCHEDULE_MARK, ScheduledRun, TaskReport};
 
 use crate::{
@@ -24,6 +26,7 @@ use tokio::sync::{oneshot, watch};
 
 const QUEUE_LIMIT: usize = 100;
 const ORDER_CHARS: usize = 20_000;
+const CORRECTION_QUOTE_CHARS: usize = 4_000;
 /// An order that arrives later than this is not taken.
 const ORDER_AGE: SignedDuration = SignedDuration::from_mins(10);
 /// A schedule's run that cannot start within this is missed.
@@ -50,6 +53,7 @@ pub(crate) struct TaskQueue {
     start_runner: StartRunner,
     running: Option<RunningTask>,
     waiting: VecDeque<Entry>,
+    open_pastes: Vec<additions::OpenPaste>,
     paused: watch::Sender<bool>,
     closing: bool,
 }
@@ -62,6 +66,7 @@ impl TaskQueue {
             start_runner,
             running: None,
             waiting: VecDeque::new(),
+            open_pastes: Vec::new(),
             paused: watch::Sender::new(false),
             closing: false,
         }
@@ -91,12 +96,7 @@ impl TaskQueue {
     }
 
     pub fn add(&mut self, mut job: Job, outbox: &mut Outbox) -> Result<(), Words> {
-        if job.order.text.chars().count() > ORDER_CHARS {
-            return Err(words!(
-                "An order can have at most {ORDER_CHARS} characters. Please shorten it.",
-                "一条指令最多 {ORDER_CHARS} 个字符，请缩短后再发。"
-            ));
-        }
+        check_length(&job.order.text)?;
         if self.waiting.len() >= QUEUE_LIMIT {
             return Err(words!(
                 "{QUEUE_LIMIT} orders are waiting already, so this one was not taken. Wait, or empty the queue with /stop.",
@@ -248,7 +248,15 @@ impl TaskQueue {
         let mut corrections = Vec::new();
         for job in self.take_waiting(|job| job.stage == Stage::Correcting) {
             self.services.events.publish(GatewayEvent::Merged { task: job.id, into });
-            corrections.push(job.order.text);
+            if let Some(running) = self.running_mut(into) {
+                running.can_restart = false;
+            }
+            corrections.push(match job.quoted.as_str() {
+                "" => job.order.text,
+                quoted => {
+                    format!("{}\nQuoted: {:?}", job.order.text, text::cut(quoted, CORRECTION_QUOTE_CHARS))
+                }
+            });
         }
         corrections
     }
@@ -323,6 +331,16 @@ impl TaskQueue {
         self.running = None;
         self.waiting.clear();
     }
+}
+
+pub(crate) fn check_length(order: &str) -> Result<(), Words> {
+    if order.chars().count() > ORDER_CHARS {
+        return Err(words!(
+            "An order can have at most {ORDER_CHARS} characters. Please shorten it.",
+            "一条指令最多 {ORDER_CHARS} 个字符，请缩短后再发。"
+        ));
+    }
+    Ok(())
 }
 
 fn is_missed(job: &Job, now: Timestamp) -> bool {

@@ -8,10 +8,10 @@ use crate::{
     task::{Ending, Spent, TaskId},
     text::untrusted,
 };
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 use tapline_base::{Part, Words, words};
 use tapline_steps::Event;
-use tokio::sync::oneshot;
+use tokio::sync::{Notify, oneshot};
 
 pub(crate) struct RunningTask {
     pub(super) entry: Entry,
@@ -20,8 +20,12 @@ pub(crate) struct RunningTask {
     pub spent: Spent,
     /// Until then, a screenshot would explain no failure.
     pub used_phone: bool,
-    /// Until then, a photo that arrives still goes with this task.
-    pub took_photos: bool,
+    /// It has neither begun a step, nor said or been told anything, so a new start repeats nothing.
+    pub can_restart: bool,
+    /// It has begun to download its attachments.
+    pub has_fetched: bool,
+    /// Signals that something was added to its job.
+    pub amended: Arc<Notify>,
     pub(super) current_step: Option<Words>,
     pub(super) question: Option<OpenQuestion>,
     /// Taken once the task has been told to end.
@@ -41,7 +45,9 @@ impl RunningTask {
             began,
             spent: Spent::default(),
             used_phone: false,
-            took_photos: false,
+            can_restart: true,
+            has_fetched: false,
+            amended: Arc::default(),
             current_step: None,
             question: None,
             end: Some(end),
@@ -89,6 +95,7 @@ impl TaskQueue {
         running.used_phone = true;
         running.spent.count(event);
         if let Event::Resolved { doing, .. } = event {
+            running.can_restart = false;
             let number = running.spent.steps + 1;
             let line = words!("Step {number}: {doing}", "第 {number} 步：{doing}"; doing);
             let order = &running.job().order;
@@ -103,6 +110,7 @@ impl TaskQueue {
     /// Passes on something that the running task has to say on its way.
     pub fn tell(&mut self, task: TaskId, parts: Vec<Part>, outbox: &mut Outbox) {
         let Some(running) = self.running_mut(task) else { return };
+        running.can_restart = false;
         outbox.post(&running.job().order.origin, parts.clone());
         self.services.events.publish(GatewayEvent::Told { task, parts });
     }
@@ -116,6 +124,7 @@ impl TaskQueue {
     ) -> Option<oneshot::Receiver<String>> {
         let running = self.running_mut(task)?;
         let (answer, answered) = oneshot::channel();
+        running.can_restart = false;
         running.question = Some(OpenQuestion { parts: parts.clone(), answer });
         let order = &running.job().order;
         outbox.post_question(&order.origin, order.lang, parts.clone());

@@ -22,10 +22,12 @@ pub(super) struct Fetched {
 }
 
 pub(super) async fn fetch_all(shared: &Shared, job: &Job) -> Result<Fetched, Words> {
-    let photos_sent_ahead = take_photos_sent_ahead(shared, job);
+    if let Some(running) = shared.state.lock().queue.running_mut(job.id) {
+        running.has_fetched = true;
+    }
     let mut fetched = Fetched::default();
     let Some(channel) = shared.channels.get(&job.order.origin.address.channel) else { return Ok(fetched) };
-    for attachment in job.attachments.iter().chain(&photos_sent_ahead) {
+    for attachment in &job.attachments {
         if attachment.kind == AttachmentKind::Photo && !job.order.text.is_empty() {
             if fetched.images.len() == PHOTOS_PER_TASK {
                 return Err(words!(
@@ -43,14 +45,6 @@ pub(super) async fn fetch_all(shared: &Shared, job: &Job) -> Result<Fetched, Wor
         }
     }
     Ok(fetched)
-}
-
-fn take_photos_sent_ahead(shared: &Shared, job: &Job) -> Vec<Attachment> {
-    let mut state = shared.state.lock();
-    if let Some(running) = state.queue.running_mut(job.id) {
-        running.took_photos = true;
-    }
-    if job.order.text.is_empty() { Vec::new() } else { state.chats.take_photos(&job.order.origin.address) }
 }
 
 async fn fetch(
@@ -71,7 +65,7 @@ async fn fetch(
 fn script_in(job: &Job, content: &[u8]) -> Result<Option<String>, Words> {
     let [only] = &job.attachments[..] else { return Ok(None) };
     let is_text_file = only.name.to_lowercase().ends_with(".txt") && content.len() <= SCRIPT_BYTES;
-    if !is_text_file || !job.order.text.is_empty() {
+    if !is_text_file || only.quoted || !job.order.text.is_empty() {
         return Ok(None);
     }
     let (text, _, has_errors) = encoding_rs::UTF_8.decode(content);

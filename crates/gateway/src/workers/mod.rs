@@ -1,5 +1,6 @@
 //! The async tasks that carry out what the parts decide. They take the state lock only between waits.
 
+mod additions;
 pub(crate) mod approval;
 mod attachments;
 pub(crate) mod recovery;

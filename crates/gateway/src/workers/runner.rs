@@ -1,13 +1,14 @@
 //! Runs one task, from its stored start to its answer.
 
 use super::{
+    additions,
     attachments::{self, Fetched},
     requester::TaskRequester,
     typing::keep_typing,
 };
 use crate::{
     events::GatewayEvent,
-    queue::{Job, TaskReport},
+    queue::{Job, TaskReport, check_length},
     schedule_edits::{TaskScheduling, expand_task},
     state::Shared,
     task::{Ending, TaskId},
@@ -34,28 +35,50 @@ struct Runner {
 }
 
 impl Runner {
-    async fn run(self, end: oneshot::Receiver<Ending>) {
-        let Self { shared, job } = &self;
-        shared.audit.add_order(job.id, &job.order.origin, &job.order.text);
-        let report = tokio::select! {
-            biased;
-            ending = end => job.report_cut_short(ending.unwrap_or(Ending::Interrupted)),
-            worked = AssertUnwindSafe(self.work()).catch_unwind() => match worked {
-                Ok(Ok(report)) => report,
-                Ok(Err(why)) => job.report(Ending::Failed, &why),
-                Err(_panic) => job.report(Ending::Failed, &words!(
-                    "The task ended on a fault in Tapline itself. Its log says where.",
-                    "任务因 Tapline 自身的故障而结束，详情见日志。"
-                )),
-            },
-            never = keep_typing(shared, &job.order.origin.address) => match never {},
+    async fn run(mut self, mut end: oneshot::Receiver<Ending>) {
+        self.audit_order();
+        let mut is_restart = false;
+        let report = loop {
+            let Self { shared, job } = &self;
+            let amended = tokio::select! {
+                biased;
+                ending = &mut end => break job.report_cut_short(ending.unwrap_or(Ending::Interrupted)),
+                amended = additions::amended(shared, job.id) => amended,
+                report = self.work_or_fail(is_restart) => break report,
+                never = keep_typing(shared, &job.order.origin.address) => match never {},
+            };
+            let before = std::mem::replace(&mut self.job, amended);
+            if before.order.text != self.job.order.text {
+                self.audit_order();
+            }
+            is_restart = true;
         };
         self.finish(report);
-        shared.flush_or_warn().await;
+        self.shared.flush_or_warn().await;
+    }
+
+    fn audit_order(&self) {
+        self.shared.audit.add_order(self.job.id, &self.job.order.origin, &self.job.order.text);
+    }
+
+    async fn work_or_fail(&self, is_restart: bool) -> TaskReport {
+        additions::wait_for_more(&self.shared, self.job.id, is_restart).await;
+        match AssertUnwindSafe(self.work()).catch_unwind().await {
+            Ok(Ok(report)) => report,
+            Ok(Err(why)) => self.job.report(Ending::Failed, &why),
+            Err(_panic) => self.job.report(
+                Ending::Failed,
+                &words!(
+                    "The task ended on a fault in Tapline itself. Its log says where.",
+                    "任务因 Tapline 自身的故障而结束，详情见日志。"
+                ),
+            ),
+        }
     }
 
     async fn work(&self) -> Result<TaskReport, Words> {
         let Self { shared, job } = self;
+        check_length(&job.order.text)?;
         let order = &job.order;
         // Unless its start is on disk, a crash could make it run twice.
         shared.flush().await?;

@@ -2,6 +2,7 @@
 //! model in the same process.
 #![expect(clippy::unwrap_used, reason = "a test's helpers may panic")]
 
+mod additions;
 mod approvals;
 mod knowledge;
 mod layers;

@@ -6,6 +6,7 @@ mod media;
 mod outages;
 mod people;
 mod replies;
+mod shared;
 
 use crate::harness::{Process, Tapline};
 use tapline_testkit::{
@@ -49,6 +50,8 @@ macro_rules! chat_conforms {
     ($module:ident, $vendor:ident $(, $file:ident::$scenario:ident)*) => {
         conforms!($module, $vendor, $($file::$scenario,)*
             people::an_owner_pairs_and_a_stranger_or_an_old_order_does_nothing,
+            shared::a_quoted_photo_reaches_the_model,
+            shared::a_split_paste_is_one_task,
             replies::quick_replies_keep_to_the_vendors_rate,
             replies::a_dead_token_and_a_rate_limit_lose_nothing,
             media::photos_reach_the_model_files_the_phone_and_voice_becomes_words
@@ -59,6 +62,9 @@ macro_rules! chat_conforms {
 chat_conforms!(
     telegram,
     Telegram,
+    shared::a_forward_goes_with_the_order_before_or_after_it,
+    shared::a_location_or_contact_is_data_and_can_answer_a_question,
+    shared::the_answer_goes_to_the_thread_of_its_order,
     replies::typing_shows_while_a_task_works_and_not_while_it_asks,
     people::only_listed_groups_and_mentions_count,
     replies::progress_is_one_message
@@ -66,6 +72,8 @@ chat_conforms!(
 chat_conforms!(
     discord,
     Discord,
+    shared::a_forward_goes_with_the_order_before_or_after_it,
+    shared::the_answer_goes_to_the_thread_of_its_order,
     faults::broken_frames_cost_only_a_reconnect,
     replies::typing_shows_while_a_task_works_and_not_while_it_asks,
     people::only_listed_groups_and_mentions_count,
@@ -74,6 +82,9 @@ chat_conforms!(
 chat_conforms!(
     feishu,
     Feishu,
+    shared::a_forward_goes_with_the_order_before_or_after_it,
+    shared::a_location_or_contact_is_data_and_can_answer_a_question,
+    shared::the_answer_goes_to_the_thread_of_its_order,
     faults::broken_frames_cost_only_a_reconnect,
     people::only_listed_groups_and_mentions_count,
     replies::progress_is_one_message
@@ -81,12 +92,15 @@ chat_conforms!(
 chat_conforms!(
     dingtalk,
     DingTalk,
+    shared::a_forward_goes_with_the_order_before_or_after_it,
     faults::broken_frames_cost_only_a_reconnect,
     people::only_listed_groups_and_mentions_count
 );
 chat_conforms!(
     qq,
     Qq,
+    shared::a_forward_goes_with_the_order_before_or_after_it,
+    shared::a_location_or_contact_is_data_and_can_answer_a_question,
     faults::broken_frames_cost_only_a_reconnect,
     people::only_listed_groups_and_mentions_count,
     replies::what_is_past_the_quota_waits_for_the_owner
