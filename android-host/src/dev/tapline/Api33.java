@@ -50,20 +50,39 @@ final class Api33 {
                 || editor.packageName.equals(service.getPackageName())) {
             return null;
         }
-        return Json.of("package", editor.packageName, "input_type", editor.inputType);
+        return Json.of(
+                "package",
+                editor.packageName,
+                "input_type",
+                editor.inputType,
+                "ime_options",
+                editor.imeOptions);
     }
 
-    /** Replaces the editor's text. False if it is no longer the editor that the core checked. */
-    boolean commitText(AccessibilityService service, JSONObject args) throws JSONException {
+    boolean performEditorAction(AccessibilityService service, JSONObject args)
+            throws JSONException {
+        InputMethod.AccessibilityInputConnection connection = connection(service, args);
+        if (connection != null) {
+            connection.performEditorAction(args.getInt("action"));
+        }
+        return connection != null;
+    }
+
+    /** Null if the editor is no longer the one that the core checked. */
+    private InputMethod.AccessibilityInputConnection connection(
+            AccessibilityService service, JSONObject args) throws JSONException {
         JSONObject checked = args.getJSONObject("editor");
         JSONObject current = editor(service);
-        if (current == null
-                || !current.getString("package").equals(checked.getString("package"))
-                || current.getInt("input_type") != checked.getInt("input_type")) {
-            return false;
-        }
-        InputMethod.AccessibilityInputConnection connection =
-                service.getInputMethod().getCurrentInputConnection();
+        boolean same =
+                current != null
+                        && current.getString("package").equals(checked.getString("package"))
+                        && current.getInt("input_type") == checked.getInt("input_type");
+        return same ? service.getInputMethod().getCurrentInputConnection() : null;
+    }
+
+    /** Replaces the editor's whole text. */
+    boolean commitText(AccessibilityService service, JSONObject args) throws JSONException {
+        InputMethod.AccessibilityInputConnection connection = connection(service, args);
         if (connection == null) {
             return false;
         }

@@ -37,6 +37,11 @@ public final class DriverService extends AccessibilityService {
         bridge.onQuery(
                 "commit_text",
                 call -> Sdk.require(Sdk.api33()).commitText(app.requireDriver(), call.args));
+        bridge.onQuery(
+                "editor_action",
+                call ->
+                        Sdk.require(Sdk.api33())
+                                .performEditorAction(app.requireDriver(), call.args));
         bridge.onQuery("screenshot", call -> app.requireDriver().screenshot(call));
         bridge.onCommand("button", args -> app.requireDriver().overlay.showButton(args));
         bridge.onCommand("countdown", args -> app.requireDriver().overlay.showCountdown(args));

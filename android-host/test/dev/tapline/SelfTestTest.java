@@ -1,6 +1,5 @@
 package dev.tapline;
 
-import static android.view.accessibility.AccessibilityWindowInfo.TYPE_APPLICATION;
 
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
@@ -10,7 +9,6 @@ import static org.robolectric.Shadows.shadowOf;
 import android.accessibilityservice.AccessibilityService;
 import android.content.ClipboardManager;
 import android.content.Intent;
-import android.view.accessibility.AccessibilityNodeInfo;
 import android.widget.EditText;
 import android.widget.ListView;
 import android.widget.Switch;
@@ -21,13 +19,13 @@ import org.robolectric.Robolectric;
 import org.robolectric.annotation.Config;
 
 import java.io.IOException;
-import java.util.List;
 
 /** "Test this phone", on the real widgets of its test screen. */
 @Config(sdk = 36, shadows = FakeSystem.Display.class)
 public class SelfTestTest extends Rig {
     private static final String SETTINGS = "com.android.settings";
 
+    private Widgets widgets;
     private Console console;
     private SelfTestActivity screen;
     private boolean startsApps;
@@ -37,7 +35,7 @@ public class SelfTestTest extends Rig {
         start();
         install(SETTINGS);
         console = new Console(this);
-        new Widgets(this);
+        widgets = new Widgets(this);
     }
 
     /** Plays Android's part in starting activities and going Home. */
@@ -46,11 +44,11 @@ public class SelfTestTest extends Rig {
         super.tick();
         if (system != null
                 && system.keys.remove((Integer) AccessibilityService.GLOBAL_ACTION_HOME)) {
-            show("com.example.launcher");
+            widgets.packageInFront = "com.example.launcher";
         }
         Intent started = startsApps ? shadowOf(app).getNextStartedActivity() : null;
         if (started != null && SETTINGS.equals(started.getComponent().getPackageName())) {
-            show(SETTINGS);
+            widgets.packageInFront = SETTINGS;
         } else if (started != null
                 && started.getComponent().getClassName().equals(SelfTestActivity.class.getName())) {
             screen = Robolectric.buildActivity(SelfTestActivity.class).setup().get();
@@ -68,7 +66,7 @@ public class SelfTestTest extends Rig {
                 screen.<EditText>findViewById(R.id.test_field).getText().toString());
         assertTrue(screen.<ListView>findViewById(R.id.test_list).getFirstVisiblePosition() > 0);
         assertFalse(app.getSystemService(ClipboardManager.class).hasPrimaryClip());
-        assertFalse(report, report.contains("测试") || report.contains("Private words"));
+        assertFalse(report, report.contains("测试") || report.contains("A switch to tap"));
         assertTrue(fakes.requests().isEmpty());
     }
 
@@ -100,13 +98,5 @@ public class SelfTestTest extends Rig {
         shadowOf(app).clearNextStartedActivities();
         console.post("/api/device/share", "{}");
         return Console.sharedText(app);
-    }
-
-    private void show(String name) {
-        System.setProperty("robolectric.useRealAni", "false");
-        AccessibilityNodeInfo root = NotesApp.node("TextView", "Private words", NotesApp.SCREEN);
-        root.setPackageName(name);
-        system.windows =
-                () -> List.of(FakeSystem.window(TYPE_APPLICATION, "", NotesApp.SCREEN, root));
     }
 }

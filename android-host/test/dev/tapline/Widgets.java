@@ -36,6 +36,9 @@ final class Widgets {
     /** Views made with it say that they belong to another app. */
     final Context context;
 
+    /** If set, the window in front claims to be this app's, even if it is ours. */
+    volatile String packageInFront;
+
     private final Rig rig;
     private final AccessibilityManager manager;
     private int eventsPassed;
@@ -107,7 +110,9 @@ final class Widgets {
         List<AccessibilityWindowInfo> windows = new ArrayList<>();
         for (View view : stack()) {
             AccessibilityNodeInfo root = view.createAccessibilityNodeInfo();
-            if (!isOverlay(view) && view.findViewById(R.id.frame) == null) {
+            if (!isOverlay(view) && packageInFront != null) {
+                root.setPackageName(packageInFront);
+            } else if (!isOverlay(view) && view.findViewById(R.id.frame) == null) {
                 root.setPackageName(PACKAGE);
             }
             int type =

@@ -33,8 +33,8 @@ const MAX_BYTES: u32 = 4 << 20;
 const MAX_WALK_MS: u32 = 4000;
 /// Of one text. A longer one ends in `…`.
 const MAX_CHARS: u32 = 20_000;
-/// More than any model is shown.
-const LONGEST_SIDE: u32 = 1920;
+/// Most phones' screenshots stay unscaled, so that text read from one is found again after a scroll.
+const LONGEST_SIDE: u32 = 2800;
 
 pub(super) struct Service {
     pub bridge: Bridge,

@@ -9,6 +9,7 @@ use tapline_phone::NodeRef;
 use tapline_screen::Tree;
 
 const EDITOR: Op = Op::new("editor", "act");
+const EDITOR_ACTION: Op = Op::new("editor_action", "act");
 const COMMIT_TEXT: Op = Op::new("commit_text", "act");
 
 /// The window that took the input at the latest read, which is the one that a step was judged by.
@@ -44,9 +45,17 @@ impl InputFocus {
 struct Editor {
     package: String,
     input_type: i32,
+    ime_options: i32,
 }
 
 impl Editor {
+    /// Go, search, send, next or done. `None` where Enter only starts a new line.
+    fn enter_action(&self) -> Option<i32> {
+        const NO_ENTER_ACTION: i32 = 0x4000_0000;
+        let action = self.ime_options & 0xff;
+        ((2..=6).contains(&action) && self.ime_options & NO_ENTER_ACTION == 0).then_some(action)
+    }
+
     fn is_password(&self) -> bool {
         const CLASS_AND_VARIATION: i32 = 0xfff;
         // `InputType`'s text password, visible password, web password and number password.
@@ -101,13 +110,7 @@ impl Service {
 
     /// Types as a keyboard would. The host does so only if the editor is still the one checked here.
     async fn commit_text(&self, focus: &InputFocus, text: &str) -> Result<Commit, HostError> {
-        if self.sdk < 33 {
-            return Ok(Commit::NoEditor);
-        }
-        let editor: Option<Editor> = self.bridge.ask(EDITOR, json!({})).await?;
-        let Some(editor) = editor.filter(|editor| editor.package == focus.package) else {
-            return Ok(Commit::NoEditor);
-        };
+        let Some(editor) = self.editor(focus).await? else { return Ok(Commit::NoEditor) };
         if editor.is_password() {
             return Ok(Commit::Password);
         }
@@ -131,9 +134,25 @@ impl Service {
         if self.sdk < 30 {
             return Err(HostError::Unsupported);
         }
-        match self.node(self.input_focus().field.as_ref(), json!({"action": "enter"})).await {
-            Err(HostError::Stale) => Ok(false),
-            pressed => Ok(pressed?.done),
+        let focus = self.input_focus();
+        let pressed = match self.node(focus.field.as_ref(), json!({"action": "enter"})).await {
+            Err(HostError::Stale) => false,
+            state => state?.done,
+        };
+        if pressed || focus.field.is_some() {
+            return Ok(pressed);
         }
+        let editor = self.editor(&focus).await?.filter(|editor| !editor.is_password());
+        let Some(action) = editor.as_ref().and_then(Editor::enter_action) else { return Ok(false) };
+        self.bridge.ask(EDITOR_ACTION, json!({"action": action, "editor": editor})).await
+    }
+
+    /// `None` unless it belongs to the app that had the focus at the latest read.
+    async fn editor(&self, focus: &InputFocus) -> Result<Option<Editor>, HostError> {
+        if self.sdk < 33 {
+            return Ok(None);
+        }
+        let editor: Option<Editor> = self.bridge.ask(EDITOR, json!({})).await?;
+        Ok(editor.filter(|editor| editor.package == focus.package))
     }
 }

@@ -113,7 +113,7 @@ async fn an_app_with_no_tree_is_typed_into_unless_the_editor_is_a_password_or_an
     for (package, input_type, typed) in editors {
         let rig = Rig::new(33);
         rig.phone.tree().await.unwrap();
-        rig.device().editor = json!({"package": package, "input_type": input_type});
+        rig.device().editor = json!({"package": package, "input_type": input_type, "ime_options": 0});
         rig.device().replies.push(("node", json!({"error": "stale"})));
         let outcome = rig.phone.act(&Action::SetText { field: None, text: "hello".into() }).await;
         assert_eq!(
@@ -121,6 +121,19 @@ async fn an_app_with_no_tree_is_typed_into_unless_the_editor_is_a_password_or_an
             (typed, typed.into()),
             "{input_type:x}"
         );
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn enter_in_an_app_with_no_tree_is_the_editors_own_action() {
+    let search = 3;
+    for (ime_options, pressed) in [(search, true), (search | 0x4000_0000, false), (0, false)] {
+        let rig = Rig::new(33);
+        rig.phone.tree().await.unwrap();
+        rig.device().editor["ime_options"] = json!(ime_options);
+        rig.device().replies.push(("node", json!({"error": "stale"})));
+        assert_eq!(rig.phone.act(&Action::Key(Key::Enter)).await.is_ok(), pressed);
+        assert_eq!(rig.asked("editor_action").len(), usize::from(pressed));
     }
 }
 

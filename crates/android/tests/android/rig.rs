@@ -54,7 +54,7 @@ impl Rig {
             "in_call": false, "playing": false, "notifications": true, "locale": "en-US",
         });
         let windows = json!([app("reader")]);
-        let editor = json!({"package": "reader", "input_type": 1});
+        let editor = json!({"package": "reader", "input_type": 1, "ime_options": 0});
         let device = Arc::new(Mutex::new(Device {
             facts,
             windows,
@@ -119,7 +119,7 @@ impl Device {
                 "facts" => self.facts.clone(),
                 "editor" => self.editor.clone(),
                 "tree" => json!({"size": size, "windows": self.windows, "truncated": false}),
-                "global" | "commit_text" => json!(true),
+                "global" | "commit_text" | "editor_action" => json!(true),
                 "hide_button" => json!(false),
                 "screenshot" => {
                     bytes = vec![255; 10 * 20 * 4];
