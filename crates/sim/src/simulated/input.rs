@@ -63,6 +63,9 @@ impl World {
             Action::Copy(field) => self.copy(find(field)?)?,
             Action::Paste(field) => self.paste(find(field)?)?,
             Action::Key(key) => self.press(&frame, *key),
+            // As on a Xiaomi: the package named here asks the owner first.
+            Action::Launch { .. }
+                if self.get("system.launch_prompt").as_str().is_some_and(|asker| self.launch(asker)) => {}
             Action::Launch { package } if self.launch(package) => {}
             Action::Launch { package } => return Err(PhoneError::not_installed(package)),
             Action::OpenUrl { url } => self.open_url(url)?,

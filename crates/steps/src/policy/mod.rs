@@ -10,6 +10,7 @@ mod gate;
 mod harmless;
 mod hide;
 mod language;
+mod launch_prompt;
 mod leak;
 mod lexicon;
 mod navigation;
@@ -31,6 +32,7 @@ pub use settings::PolicySettings;
 pub(crate) use confirmation::ApprovedDeed;
 pub(crate) use describe::one_line;
 pub(crate) use gate::Trust;
+pub(crate) use launch_prompt::check_launch_prompt;
 pub(crate) use opinion::{Opinions, Verdicts};
 pub(crate) use ruling::TOUCH_SLOP;
 

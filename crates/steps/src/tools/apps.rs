@@ -1,7 +1,7 @@
 use crate::{
     Lease, StepError, StepOutput, Tool,
     lease::PlannedActions,
-    policy::web,
+    policy::{check_launch_prompt, web},
     target::{app_name, quoted},
 };
 use schemars::JsonSchema;
@@ -73,6 +73,16 @@ fn near(apps: &[App], wanted: &str) -> String {
     alike.iter().take(5).map(|(_, label)| *label).collect::<Vec<_>>().join(", ")
 }
 
+/// Opens an app or an address, which some phones first put to the owner.
+async fn open(lease: &mut Lease, doing: Words, action: Action) -> Result<StepOutput, StepError> {
+    let package = if let Action::Launch { package } = &action { Some(package.clone()) } else { None };
+    let done = lease.perform(PlannedActions::untargeted(doing, action)).await?;
+    if done.changed == Some(true) {
+        check_launch_prompt(&*lease.screen().await?, package.as_deref())?;
+    }
+    Ok(done)
+}
+
 #[derive(Deserialize, JsonSchema)]
 pub struct OpenApp {
     name: String,
@@ -91,9 +101,7 @@ impl Tool for OpenApp {
         let App { label, package } = find_app(&lease.apps().await?, &self.name)?.clone();
         let name = app_name(&label);
         let doing = words!("open {name}", "打开{name}"; name);
-        let done = lease
-            .perform(PlannedActions::untargeted(doing, Action::Launch { package: package.clone() }))
-            .await?;
+        let done = open(lease, doing, Action::Launch { package: package.clone() }).await?;
         // Android says nothing when it blocks a start.
         if done.changed == Some(false) && lease.screen().await?.package() != package {
             return Err(words!("{name} did not open.", "没能打开{name}。"; name).into());
@@ -143,12 +151,7 @@ impl Tool for SearchAppInStore {
         let query: String = url::form_urlencoded::byte_serialize(self.name.as_bytes()).collect();
         let name = quoted(&self.name);
         let doing = words!("search the store for {name}", "在应用商店搜索{name}"; name);
-        lease
-            .perform(PlannedActions::untargeted(
-                doing,
-                Action::OpenUrl { url: format!("market://search?q={query}") },
-            ))
-            .await
+        open(lease, doing, Action::OpenUrl { url: format!("market://search?q={query}") }).await
     }
 }
 
@@ -178,6 +181,6 @@ impl Tool for OpenUrl {
         )?;
         let name = quoted(url.as_str());
         let doing = words!("open {name}", "打开{name}"; name);
-        lease.perform(PlannedActions::untargeted(doing, Action::OpenUrl { url: url.into() })).await
+        open(lease, doing, Action::OpenUrl { url: url.into() }).await
     }
 }
