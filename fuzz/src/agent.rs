@@ -50,13 +50,14 @@ pub fn routine() -> Parser {
     })
 }
 
-/// Taken if it counts as an answer, and not as a call that was only described.
+/// Words alone are always passed on, and never end a task as done.
 pub fn prose() -> Parser {
     let rig = Rig::new();
     Box::new(move |input| {
         let reply = Reply { text: text(input).into(), ..Reply::default() };
         let model = Scripted::new(move |_| Ok(reply.clone())).text_only();
-        rig.succeeds(&rig.agent.with_model(Arc::new(model)), "a question")
+        assert!(!rig.succeeds(&rig.agent.with_model(Arc::new(model)), "a question"));
+        true
     })
 }
 

@@ -5,6 +5,7 @@
 //! Imports point one way: `model_loop` → `routine` → `library` → `script` → `session` → `trace`.
 
 mod adviser;
+mod effects;
 mod library;
 mod local;
 mod model_loop;
@@ -13,6 +14,7 @@ mod phrase;
 mod router;
 mod routine;
 mod script;
+mod self_changing;
 mod session;
 mod settings;
 mod skills;

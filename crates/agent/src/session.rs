@@ -2,8 +2,10 @@
 
 use crate::{
     Consent, Owner,
+    effects::{Effect, Effects},
     not_learnable::NotLearnable,
     phrase,
+    self_changing::SelfChanging,
     trace::{Trace, TracedStep},
 };
 use std::{sync::Arc, time::Duration};
@@ -39,6 +41,8 @@ impl TaskError {
 pub struct Session<'a> {
     pub lease: &'a mut Lease,
     pub trace: Trace,
+    pub effects: Effects,
+    pub self_changing: SelfChanging,
     owner: &'a dyn Owner,
     lang: Lang,
     time_budget: Duration,
@@ -60,6 +64,8 @@ impl<'a> Session<'a> {
         Self {
             lease,
             trace: Trace::default(),
+            effects: Effects::default(),
+            self_changing: SelfChanging::default(),
             owner,
             lang,
             time_budget,
@@ -90,17 +96,38 @@ impl<'a> Session<'a> {
         Ok(output)
     }
 
-    /// Runs a step and adds it to the trace, from which a routine may be learned.
+    /// Runs a step, notes its effect, and adds it to the trace from which a routine may be learned.
     pub async fn run_traced(&mut self, step: &Step) -> Result<StepOutput, TaskError> {
         let before = self.lease.screen_if_unlocked().await;
-        let outcome = self.run_step(step).await;
+        let mut outcome = self.run_step(step).await;
         self.trace.forget_opened_app();
-        match &outcome {
-            Ok(output) => self.add_to_trace(step, before, output.changed).await,
+        let acts = !self.lease.executor().only_looks(&step.tool);
+        match &mut outcome {
+            Ok(output) => {
+                if acts {
+                    self.note_effect(step, before.as_deref(), output).await;
+                }
+                self.add_to_trace(step, before, output.changed).await;
+            }
+            Err(TaskError::Refused(_)) if acts => self.effects.add(Effect::Failed),
             Err(TaskError::Refused(_)) => {}
             Err(_) => self.trace.discard(NotLearnable::OwnerTookPart),
         }
         outcome
+    }
+
+    /// A change that would have come without the step does not count as its effect.
+    async fn note_effect(&mut self, step: &Step, before: Option<&Screen>, output: &mut StepOutput) {
+        if output.changed == Some(true)
+            && let Some(before) = before
+            && let Some(after) = self.lease.screen_if_unlocked().await
+            && self.self_changing.explains(before, &after, self.lease).await
+        {
+            output.changed = Some(false);
+            output.found += "Only texts that change by themselves differ.";
+        }
+        let readable = before.is_some_and(|screen| !screen.says_too_little());
+        self.effects.add(Effect::of(step, output, readable));
     }
 
     async fn add_to_trace(&mut self, step: &Step, before: Option<Arc<Screen>>, changed: Option<bool>) {
@@ -178,7 +205,9 @@ impl<'a> Session<'a> {
             "Please do this on the phone, then say “continue”.",
             "请在手机上完成这一步，然后回复“继续”。"
         );
-        self.ask_to_continue(why, &how).await
+        self.ask_to_continue(why, &how).await?;
+        self.effects.add(Effect::Changed);
+        Ok(())
     }
 
     /// Asks for a fresh budget of time as well.

@@ -53,6 +53,13 @@ pub struct Report {
 }
 
 impl Report {
+    /// The summary gets it too, since history would otherwise keep the claim alone.
+    pub(crate) fn add_caveat(&mut self, caveat: &Words, lang: Lang) {
+        let caveat = caveat.get(lang);
+        self.summary += &format!("\n{caveat}");
+        self.answer.push(Part::Text(caveat.to_owned()));
+    }
+
     /// Our own sentences quote the screen, so they travel as untrusted text.
     pub(crate) fn plain(success: bool, words: &Words, lang: Lang) -> Self {
         let summary = words.get(lang).to_owned();

@@ -67,7 +67,7 @@ struct DriveCar {
 
 impl Tool for DriveCar {
     const NAME: &str = "drive_car";
-    const DESCRIPTION: &str = "Toy car; stops after ms (2000, max 10000).";
+    const DESCRIPTION: &str = "Drive the toy car; it stops after ms (2000, max 10000)";
 
     fn about() -> Words {
         words!("Drive the toy car for a few seconds", "让小车行驶几秒")
@@ -80,7 +80,6 @@ impl Tool for DriveCar {
             let most = LONGEST_MOVE.as_millis();
             return Err(words!("`ms` must be from 1 to {most}.", "`ms` 必须在 1 到 {most} 之间。").into());
         }
-        car.drive(self.direction, length).await?;
         let (direction, seconds) = (self.direction.words(), length.as_secs_f32());
         let doing = match self.direction {
             Direction::Stop => words!("stop the car", "停下小车"),
@@ -88,6 +87,8 @@ impl Tool for DriveCar {
                 words!("drive the car: {direction}, {seconds} s", "让小车{direction} {seconds} 秒"; direction)
             }
         };
+        lease.announce(&doing);
+        car.drive(self.direction, length).await?;
         Ok(StepOutput { doing, found: "The car stands again.".into(), ..StepOutput::default() })
     }
 }

@@ -54,6 +54,7 @@ pub(crate) struct CurrentStep {
     pub announced: Option<Words>,
     pub target: Option<Target>,
     pub has_acted: bool,
+    pub has_ended: bool,
     /// It turned the screen off, and only looking must not turn it on again.
     pub turned_screen_off: bool,
 }
@@ -154,6 +155,7 @@ impl Lease {
 
     /// Tells the event stream how the current step ended. One that waits for approval has not.
     pub(crate) fn record_outcome(&mut self, outcome: &Result<StepOutput, StepError>, began: Duration) {
+        self.current.has_ended = true;
         let (changed, result) = match outcome {
             Ok(output) => {
                 self.announce(&output.doing);
@@ -176,7 +178,8 @@ impl Lease {
         Ok(output)
     }
 
-    pub(crate) fn announce(&mut self, doing: &Words) {
+    /// Records that the step begins. A tool that acts without `perform` calls this first.
+    pub fn announce(&mut self, doing: &Words) {
         if self.current.announced.is_none() {
             self.current.announced = Some(doing.clone());
             let target = self.current.target.as_ref().map(Target::record);
@@ -272,6 +275,10 @@ impl Lease {
                 }
                 acted => acted?,
             };
+            // Before any Enter, which would send what the field holds.
+            if let Action::SetText { text, .. } = action {
+                after = self.confirm_typed(text, target, after).await?;
+            }
         }
         self.trust.last_deed = self.current.deed.take();
         let changed = after.tree().fingerprint() != before.tree().fingerprint();
@@ -299,7 +306,7 @@ impl Lease {
         }
     }
 
-    async fn act(&mut self, action: &Action, before: &Screen) -> Result<Arc<Screen>, PhoneError> {
+    pub(crate) async fn act(&mut self, action: &Action, before: &Screen) -> Result<Arc<Screen>, PhoneError> {
         if let Action::SetText { text, .. } = action {
             self.executor.note_typed(text);
         }
@@ -350,6 +357,7 @@ fn retargeted(action: &Action, target: Option<&Target>, screen: &Arc<Screen>) ->
 
 impl Drop for Lease {
     fn drop(&mut self) {
+        self.record_interrupted_step();
         self.executor.policy.lock().allowed_private_apps.clear();
         *self.executor.holder.lock() = None;
     }

@@ -8,6 +8,7 @@ mod executor;
 mod lease;
 mod policy;
 mod private_apps;
+mod recap;
 mod schema;
 mod settings;
 mod step;
@@ -17,6 +18,7 @@ mod tool;
 mod tool_limit;
 mod tools;
 mod typed_text;
+mod typing;
 
 pub use event::{Event, Sink, TargetRecord, Tokens};
 pub use executor::Executor;
@@ -26,6 +28,7 @@ pub use policy::{
     StoredVerdict, Verdict,
 };
 pub use private_apps::PrivateAppAccess;
+pub use recap::{StepRecap, StepStatus};
 pub use settings::ToolSettings;
 pub use step::{Step, StepError, StepOutput};
 pub use supervised::{ApprovedStep, Consent, Supervisor};

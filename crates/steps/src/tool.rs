@@ -1,4 +1,4 @@
-use crate::{Lease, Step, StepError, StepOutput, schema};
+use crate::{Executor, Lease, Step, StepError, StepOutput, schema};
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -10,7 +10,7 @@ use tapline_phone::{Ability, Device};
 /// field costs tokens on every model call.
 pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &'static str;
-    /// For the model. Empty if the name says it all.
+    /// For the model. Never empty, since some providers refuse that.
     const DESCRIPTION: &'static str;
     const NEEDS: Option<Ability> = None;
     /// Whether it works the screen or asks by itself, so that it is judged once its target is known.
@@ -50,6 +50,13 @@ impl ToolInfo {
             Err(why) => why,
         };
         Err(words!("Wrong arguments for {name}: {why}", "{name} 的参数有误：{why}"; why))
+    }
+}
+
+impl Executor {
+    /// Whether a tool changes nothing, on the phone or anywhere else.
+    pub fn only_looks(&self, tool: &str) -> bool {
+        self.tool(tool).is_ok_and(|tool| tool.info().only_looks)
     }
 }
 

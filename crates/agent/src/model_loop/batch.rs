@@ -52,6 +52,10 @@ impl Batch {
         Self { log, notes: vec![routine.note()], corrections: routine.corrections.clone(), ..Self::default() }
     }
 
+    pub fn only_waited(&self) -> bool {
+        !self.steps.is_empty() && self.steps.iter().all(|step| step.tool == "wait")
+    }
+
     pub fn unusable(why: &str) -> Self {
         Self { notes: vec![why.to_owned()], unusable: true, ..Self::default() }
     }
@@ -69,9 +73,10 @@ pub async fn run(calls: &[Call], session: &mut Session<'_>, own: &ControlTools) 
         }
         // What follows a question was written without its answer.
         dropped |= result.is_err() || call.name == "ask_user";
-        let (failed, Ok(text) | Err(text)) = (result.is_err(), result);
-        let (id, name) = (call.id.clone(), call.name.clone());
-        batch.results.push(CallResult { id, name, content: vec![Content::Text(text)], failed });
+        let failed = result.is_err();
+        let (Ok(text) | Err(text)) = result;
+        let content = vec![Content::Text(text)];
+        batch.results.push(CallResult { id: call.id.clone(), name: call.name.clone(), content, failed });
     }
     Ok(batch)
 }
@@ -124,8 +129,10 @@ impl Batch {
         steps: Vec<Step>,
         session: &mut Session<'_>,
     ) -> Result<Result<String, String>, TaskError> {
-        let (all, logged) = (steps.len(), self.log.len());
-        let (mut said, mut read) = (Ok(String::new()), String::new());
+        let all = steps.len();
+        let logged = self.log.len();
+        let mut said = Ok(String::new());
+        let mut read = String::new();
         for (index, step) in steps.into_iter().enumerate() {
             let reads = step.tool == "get_screen_info";
             session.checkpoint().await?;
@@ -178,8 +185,11 @@ impl Batch {
                 let left = before.as_deref().filter(|_| changed == Some(true) && tool != "open_app");
                 let arrival =
                     other_app(left, session).await.map(|app| format!(" Now in {app:?}.")).unwrap_or_default();
-                if changed.is_some() {
-                    (self.changed, self.before_last_action) = (changed, before);
+                // A wait does not hide that the action before it did nothing.
+                let waited = tool == "wait";
+                if changed.is_some() && !(waited && self.changed == Some(false)) {
+                    self.changed = changed;
+                    self.before_last_action = before;
                 }
                 self.unseen |= changed.is_some() || wants_picture || !found.is_empty();
                 self.wants_picture |= wants_picture;
@@ -202,7 +212,7 @@ impl Batch {
         ask: AskUser,
         session: &mut Session<'_>,
     ) -> Result<Result<String, String>, TaskError> {
-        let question = ask.question;
+        let question = tapline_model::without_thinking(&ask.question);
         session.trace.discard(NotLearnable::OwnerTookPart);
         let answer = if ask.hand_over == Some(true) {
             session.hand_over(Words::same(&question)).await?;
@@ -224,6 +234,7 @@ impl Batch {
     async fn close(&mut self, finish: Finish, session: &mut Session<'_>) -> Result<String, String> {
         let doubt = match (&finish.if_visible, &self.before_last_action) {
             _ if !self.unseen => None,
+            _ if self.changed == Some(false) && finish.success => Some("the last action changed nothing"),
             (Some(sign), Some(before)) if before.shows(sign) => {
                 Some("if_visible was there before the last action too, so it proves nothing")
             }

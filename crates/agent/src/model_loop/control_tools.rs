@@ -53,17 +53,17 @@ impl ControlTools {
         Self {
             ask_user: ToolInfo::of::<AskUser>(
                 "ask_user",
-                "hand_over: the owner must act on the phone",
+                "Ask the owner and wait. hand_over: they must act on the phone",
                 words!("Ask you a question, or hand a step to you", "向你提问，或把某一步交给你"),
             ),
             repeat_actions: ToolInfo::of::<RepeatActions>(
                 "repeat_actions",
-                "",
+                "Run a list of tool calls several times over",
                 words!("Repeat steps", "重复执行若干步骤"),
             ),
             finish: ToolInfo::of::<Finish>(
                 "finish",
-                "summary is the owner's answer",
+                "The only way to end a task, done or not. summary is the answer to the owner; success only if the screen bore it out",
                 words!("End the task", "结束任务"),
             ),
         }

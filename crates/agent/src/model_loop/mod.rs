@@ -3,8 +3,8 @@
 mod batch;
 mod control_tools;
 mod history;
+mod no_call;
 mod prompt;
-mod prose;
 mod stall;
 
 pub use control_tools::optional_tools;
@@ -20,6 +20,7 @@ use crate::{
 use batch::Batch;
 use control_tools::{ControlTools, Reusable};
 use history::{History, Observation};
+use no_call::{Next, RepliesWithoutCall};
 use stall::StallDetector;
 use std::sync::Arc;
 use tapline_base::{Part, Words, words};
@@ -98,6 +99,7 @@ impl ModelLoop<'_, '_> {
         let mut stall = StallDetector::default();
         let mut rounds = 0;
         let mut unusable = 0;
+        let mut without_call = RepliesWithoutCall::default();
         loop {
             if rounds == self.settings.max_rounds {
                 let why = words!(
@@ -111,29 +113,28 @@ impl ModelLoop<'_, '_> {
             self.within_budgets().await?;
             let observation = self.look(last.wants_picture || last.changed == Some(false)).await?;
             let mut notes = std::mem::take(&mut last.notes);
-            notes.extend(stall.check(&last, &observation.screen)?);
+            notes.extend(stall.check(&last, &observation.screen, &self.session.self_changing)?);
             last.corrections.extend(self.session.corrections());
             last.skills = self.skills.due(&observation.screen);
             let fresh = self.history.add(&mut last, &notes, observation, self.model.takes_images());
             let reply = self.decide(fresh).await?;
 
-            let went_wrong = last.failed;
-            last = match prose::read(&reply, &self.tools) {
-                prose::Reading::Calls => batch::run(&reply.calls, self.session, &self.control_tools).await?,
-                prose::Reading::Answer if unusable == 0 => {
-                    return Ok((self.report(!went_wrong, reply.text), None));
+            last = if reply.calls.is_empty() {
+                match without_call.add(&reply) {
+                    Next::AskAgain(why) => Batch::unusable(why),
+                    Next::PassOn(words) => return Ok((self.report_unfinished(words), None)),
                 }
-                prose::Reading::Answer => Batch::unusable(prose::USE_A_TOOL),
-                prose::Reading::Unusable(why) => Batch::unusable(why),
+            } else {
+                without_call = RepliesWithoutCall::default();
+                batch::run(&reply.calls, self.session, &self.control_tools).await?
             };
             if let Some(finish) = last.finish.take() {
-                let (reusable, if_visible) = (finish.reusable, finish.if_visible);
-                let hint =
-                    reusable.map(|kind| ReuseHint { then_read: kind == Reusable::ThenRead, if_visible });
-                return Ok((
-                    self.report(finish.success, tapline_model::without_thinking(&finish.summary)),
-                    hint,
-                ));
+                let report = self.report(finish.success, tapline_model::without_thinking(&finish.summary));
+                let if_visible = finish.if_visible;
+                let hint = finish
+                    .reusable
+                    .map(|kind| ReuseHint { then_read: kind == Reusable::ThenRead, if_visible });
+                return Ok((report, hint));
             }
             unusable = if last.unusable { unusable + 1 } else { 0 };
             if unusable == MOST_UNUSABLE_REPLIES {
@@ -240,7 +241,21 @@ impl ModelLoop<'_, '_> {
         if self.blind && !success {
             answer.push(Part::Text(cannot_see().get(self.task.lang).to_owned()));
         }
-        Report { success, answer, summary }
+        let mut report = Report { success, answer, summary };
+        if let Some(caveat) = self.session.effects.caveat(success) {
+            report.add_caveat(&caveat, self.task.lang);
+        }
+        report
+    }
+
+    fn report_unfinished(&self, words: String) -> Report {
+        let mut report = self.report(false, words);
+        let caveat = words!(
+            "The model wrote this without finishing the task, so it does not count as done.",
+            "模型只回复了文字而没有结束任务，因此不算完成。"
+        );
+        report.add_caveat(&caveat, self.task.lang);
+        report
     }
 
     fn explained(&self, why: Words) -> Words {

@@ -1,7 +1,10 @@
 //! Notices a model that gets nowhere: one dead button for ever, or two screens in turn.
 
 use super::batch::Batch;
-use crate::session::TaskError;
+use crate::{
+    self_changing::{SelfChanging, layout_hash},
+    session::TaskError,
+};
 use std::{
     collections::HashSet,
     hash::{DefaultHasher, Hash, Hasher},
@@ -21,13 +24,25 @@ pub struct StallDetector {
 
 impl StallDetector {
     /// A warning for the model, if one is due.
-    pub fn check(&mut self, last: &Batch, screen: &Screen) -> Result<Option<String>, TaskError> {
+    pub fn check(
+        &mut self,
+        last: &Batch,
+        screen: &Screen,
+        self_changing: &SelfChanging,
+    ) -> Result<Option<String>, TaskError> {
         let mut round = DefaultHasher::new();
-        // Not the status bar's lines: its clock would make every minute's first round a new one.
-        let in_front = screen.elements().iter().filter(|element| element.package == screen.package());
-        in_front.for_each(|element| element.line.hash(&mut round));
         // On a screen that stays as it is, one dead button is as good as another.
         let dead = last.changed == Some(false) && !screen.says_too_little();
+        if last.only_waited() {
+            // A model may rightly wait while a download counts up.
+            let in_front = screen.elements().iter().filter(|element| element.package == screen.package());
+            in_front.for_each(|element| element.line.hash(&mut round));
+        } else if dead || last.failed && last.changed.is_none() {
+            // Whatever label differs from the last round's, no step changed it.
+            layout_hash(screen).hash(&mut round);
+        } else {
+            self_changing.steady_hash(screen).hash(&mut round);
+        }
         dead.hash(&mut round);
         if !dead {
             last.steps.iter().for_each(|step| (&step.tool, &step.args).hash(&mut round));

@@ -171,12 +171,8 @@ impl<'a, 'd> ScriptRunner<'a, 'd> {
                 let (was, is) = (screen.switch_of(element), after.switch_of(now));
                 is.is_none_or(|is| was.is_some_and(|was| was.checked != is.checked))
             }),
-            // Fields may reformat text, but must lose none of it.
-            (_, Some(typed)) => {
-                let letters = |text: &str| fold(text).replace(|c: char| !c.is_alphanumeric(), "");
-                let held = after.focused_field().and_then(|field| field.value.as_deref());
-                done.found.is_empty() || held.is_none_or(|held| letters(held) == letters(typed))
-            }
+            // The tool has checked that the field holds it.
+            (_, Some(_)) => true,
             _ => done.changed != Some(false) || options.quiet || element.selected,
         };
         if took {

@@ -27,7 +27,7 @@ async fn a_summary_written_ahead_stands_only_on_new_proof() {
     ] {
         let mut rig = Rig::new();
         rig.replies([calls([wifi_on(), vec![closing]].concat()), calls([finish("seen")])]);
-        assert_eq!(rig.order("turn on wifi").await.summary, "seen");
+        assert_eq!(claim(&rig.order("turn on wifi").await), "seen");
         assert!(rig.sent()[1].text.contains("Wi-Fi [on]") && rig.sent()[1].text.contains(why), "{why}");
     }
 }
@@ -43,7 +43,7 @@ async fn a_screen_that_is_read_on_the_way_returns_without_its_numbers() {
         calls([look(), finish("guessed")]),
         calls([finish("seen")]),
     ]);
-    assert_eq!(rig.order("compare my messages and settings").await.summary, "seen");
+    assert_eq!(claim(&rig.order("compare my messages and settings").await), "seen");
     let read = |call: usize| -> Vec<String> {
         rig.sent()[call]
             .text

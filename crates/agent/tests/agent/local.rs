@@ -45,7 +45,7 @@ async fn the_main_model_gets_the_rest_and_a_broken_local_one_is_passed_over() {
         let report =
             agent.run(&Task { text: order.into(), ..Task::default() }, &mut lease, &*rig.owner).await;
         assert_eq!(
-            (report.success, report.summary == "main", asked.load(Ordering::Relaxed)),
+            (report.success, claim(&report) == "main", asked.load(Ordering::Relaxed)),
             (true, by_main, calls)
         );
     }

@@ -2,6 +2,7 @@
 #![expect(clippy::unwrap_used, reason = "tests")]
 
 mod batches;
+mod evidence;
 mod handovers;
 mod history;
 mod local;

@@ -5,23 +5,6 @@ use tapline_base::words;
 use tapline_model::{Failure, ModelError, Reply, Usage};
 
 #[tokio::test(start_paused = true)]
-async fn plain_words_are_the_answer() {
-    let code = format!("Here:\n```js\n{}```", "function click() {}\n".repeat(300));
-    for answer in [
-        "好了",
-        "Press the button, then go back home and wait.",
-        "3 < 4 and 5 > 2",
-        "It says\n```\nPick up the kids, then go home\n```",
-        &code,
-    ] {
-        let mut rig = Rig::new();
-        rig.replies([prose(answer)]);
-        let report = rig.order("a question").await;
-        assert_eq!((report.success, &*report.summary, rig.sent().len()), (true, answer, 1));
-    }
-}
-
-#[tokio::test(start_paused = true)]
 async fn a_call_written_as_text_is_asked_for_again() {
     for text in [
         "<tool_call>{\"name\": \"press_key\"",
@@ -36,7 +19,7 @@ async fn a_call_written_as_text_is_asked_for_again() {
     ] {
         let mut rig = Rig::new();
         rig.replies([prose(text), calls([finish("proper")])]);
-        assert_eq!(rig.order("leave that page").await.summary, "proper", "{text}");
+        assert_eq!(claim(&rig.order("leave that page").await), "proper", "{text}");
         assert!(rig.sent()[1].text.contains("real tool call"));
     }
 }
@@ -46,14 +29,7 @@ async fn unreadable_replies_do_nothing_and_fail_the_task() {
     let cut_off = Reply { cut_off: true, ..prose("Let me think") };
     let (broken, unknown) = (calls([("tap", json!([{"Type": "Type"}]))]), calls([("fly", json!({}))]));
     let misnamed = calls([("tap", json!({"text": "Clock", "checked": true}))]);
-    for replies in [
-        vec![broken.clone()],
-        vec![unknown],
-        vec![misnamed],
-        vec![cut_off],
-        vec![prose("")],
-        vec![broken, prose("Done!")],
-    ] {
+    for replies in [vec![broken], vec![unknown], vec![misnamed], vec![cut_off], vec![prose("")]] {
         let mut rig = Rig::new();
         rig.replies(replies);
         let report = rig.order("do the thing").await;

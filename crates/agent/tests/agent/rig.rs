@@ -130,6 +130,11 @@ impl Rig {
     }
 }
 
+/// The model's own words, without what Tapline adds below them.
+pub fn claim(report: &Report) -> &str {
+    report.summary.lines().next().unwrap()
+}
+
 pub type Call = (&'static str, Value);
 
 pub fn calls(calls: impl IntoIterator<Item = Call>) -> Reply {

@@ -120,7 +120,7 @@ async fn a_request_that_says_more_or_less_goes_to_the_model_untouched() {
         "新建便签鸡蛋然后锁屏",
         "新建便签鸡蛋别保存",
     ] {
-        assert_eq!(rig.order(order).await.summary, "gave up", "{order}");
+        assert_eq!(claim(&rig.order(order).await), "gave up", "{order}");
         assert_eq!(rig.phone.actions().len(), before, "{order}");
     }
     rig.replies([]);

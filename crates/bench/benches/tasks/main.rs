@@ -97,7 +97,7 @@ async fn simulated(targets: &mut Targets, chart: Option<&Path>) {
 
     let not_done = rows.iter().map(|(.., cost)| cost.tasks - cost.done).sum::<u32>();
     targets.at_most("simulated runs not done", not_done.into(), 0.0);
-    targets.at_most("system prompt and tools, tokens", single[0].prompt as f64, 1600.0);
+    targets.at_most("system prompt and tools, tokens", single[0].prompt as f64, 1800.0);
     let long: &dyn Fn(&Task) -> bool = &|task| task.steps.len() >= LONG_TASK;
     let leanest = peer(&APKCLAW, NO_CACHE, long).text.min(peer(&POKECLAW, NO_CACHE, long).text);
     targets.at_most(

@@ -190,7 +190,10 @@ async fn a_task_is_followed_answered_and_cancelled() {
     assert_eq!(api.post(&format!("{task}/answer"), json!({"text": "Any"})).await.0, 204);
     let events = events.text().await.unwrap();
     let last: Value = serde_json::from_str(events.rsplit("data: ").next().unwrap()).unwrap();
-    assert_eq!((&last["state"], &last["answer"]), (&json!("done"), &json!("It is open.")), "{events}");
+    assert!(
+        last["state"] == "done" && last["answer"].as_str().unwrap().starts_with("It is open."),
+        "{events}"
+    );
     assert_eq!(api.get(&task).await.1, last);
 
     let task = api.task("think for ever").await;

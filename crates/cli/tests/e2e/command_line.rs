@@ -57,7 +57,10 @@ async fn commands_use_the_daemon_that_holds_the_folder_however_long_its_path() {
         0o600
     );
     tapline.write_config("");
-    assert_eq!(tapline.run(&["do", "say something"]).await.expect_code(0).stdout, "From the daemon.\n");
+    assert_eq!(
+        tapline.run(&["do", "say something"]).await.expect_code(0).stdout,
+        "From the daemon.\nI changed nothing on the phone.\n"
+    );
     assert!(tapline.run(&["run"]).await.expect_code(2).stderr.contains("Another Tapline"));
 
     let hung = Process::spawn(tapline.command(&["do", "think for ever"]));

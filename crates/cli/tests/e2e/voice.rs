@@ -67,7 +67,10 @@ async fn a_spoken_task_is_done_and_its_answer_is_spoken() {
     let rig = Rig::start(&model.config()).await;
     let mut socket = rig.say("chat", "Tell me how the weather is").await;
     assert_eq!(next(&mut socket).await["text"], "Tell me how the weather is");
-    assert_eq!(next(&mut socket).await, json!({"kind": "say", "text": "It is sunny.", "lang": "en"}));
+    assert_eq!(
+        next(&mut socket).await,
+        json!({"kind": "say", "text": "It is sunny.\n\nI changed nothing on the phone.", "lang": "en"})
+    );
     assert!(rig.speech.recordings()[0].starts_with(b"RIFF"));
 
     let mut silent = rig.open("/api/listen?to=chat&lang=zh").await;

@@ -183,7 +183,7 @@ async fn a_door_submits_follows_answers_and_cancels() {
     assert_eq!(cancelled.outcome().await.unwrap().record.ending, Ending::Stopped);
     while !matches!(asking.next().await.unwrap(), GatewayEvent::Asked { .. }) {}
     assert!(!rig.gateway.answer(late.task, "blue") && rig.gateway.answer(asking.task, "red"));
-    assert_eq!(asking.outcome().await.unwrap().record.summary, "Red.");
+    assert_eq!(asking.outcome().await.unwrap().record.summary, "Red.\nI changed nothing on the phone.");
     late.outcome().await.unwrap();
     assert_eq!(rig.ran(), ["pick a colour", "home", "back"]);
     assert!(rig.chat.sent.lock().unwrap().is_empty());

@@ -35,7 +35,7 @@ async fn a_task_that_ended_just_before_a_crash_is_reported_as_it_ended() {
     fs::copy(rig.data.path().join("history/tasks.jsonl"), left.path().join("history/tasks.jsonl")).unwrap();
 
     let again = Rig::open(left, rig.clock.clone());
-    again.hears(ANN, "Paid.\nDone").await;
+    again.hears(ANN, "Paid.\nI changed nothing on the phone.\nDone").await;
     assert_eq!(again.ran(), ["pay the rent"]);
 }
 

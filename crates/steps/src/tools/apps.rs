@@ -91,7 +91,7 @@ pub struct OpenApp {
 impl Tool for OpenApp {
     const NAME: &str = "open_app";
     const ACTS: bool = true;
-    const DESCRIPTION: &str = "By label or package";
+    const DESCRIPTION: &str = "Open an installed app by label or package";
 
     fn about() -> Words {
         words!("Open an app", "打开应用")
@@ -116,7 +116,7 @@ pub struct GetInstalledApps {}
 impl Tool for GetInstalledApps {
     const NAME: &str = "get_installed_apps";
     const ONLY_LOOKS: bool = true;
-    const DESCRIPTION: &str = "";
+    const DESCRIPTION: &str = "List the labels of installed apps";
 
     fn about() -> Words {
         words!("List the installed apps", "列出已安装的应用")
@@ -141,7 +141,7 @@ pub struct SearchAppInStore {
 impl Tool for SearchAppInStore {
     const NAME: &str = "search_app_in_store";
     const ACTS: bool = true;
-    const DESCRIPTION: &str = "";
+    const DESCRIPTION: &str = "Show the app store's results for a name; installs nothing";
 
     fn about() -> Words {
         words!("Search the app store", "在应用商店中搜索")
@@ -163,7 +163,7 @@ pub struct OpenUrl {
 impl Tool for OpenUrl {
     const NAME: &str = "open_url";
     const ACTS: bool = true;
-    const DESCRIPTION: &str = "";
+    const DESCRIPTION: &str = "Open an http(s) address in the browser or its app";
 
     fn about() -> Words {
         words!("Open a web address", "打开网址")

@@ -17,7 +17,7 @@ pub struct ListFiles {
 impl Tool for ListFiles {
     const NAME: &str = "list_files";
     const ONLY_LOOKS: bool = true;
-    const DESCRIPTION: &str = "";
+    const DESCRIPTION: &str = "List a shared folder, newest first; with no folder, the folders";
     const NEEDS: Option<Ability> = Some(Ability::Files);
 
     fn about() -> Words {
@@ -53,7 +53,7 @@ pub struct SendFile {
 
 impl Tool for SendFile {
     const NAME: &str = "send_file";
-    const DESCRIPTION: &str = "To the owner";
+    const DESCRIPTION: &str = "Send the owner a file from a shared folder";
     const NEEDS: Option<Ability> = Some(Ability::Files);
 
     fn about() -> Words {

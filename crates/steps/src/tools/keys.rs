@@ -13,7 +13,7 @@ pub struct PressKey {
 impl Tool for PressKey {
     const NAME: &str = "press_key";
     const ACTS: bool = true;
-    const DESCRIPTION: &str = "";
+    const DESCRIPTION: &str = "Press a system key";
 
     fn about() -> Words {
         words!("Press Back, Home, Enter, volume and other keys", "按返回、主屏幕、回车、音量等按键")

@@ -22,7 +22,7 @@ pub struct GetScreenInfo {}
 impl Tool for GetScreenInfo {
     const NAME: &str = "get_screen_info";
     const ONLY_LOOKS: bool = true;
-    const DESCRIPTION: &str = "";
+    const DESCRIPTION: &str = "Read the screen mid-batch, or ask to see a private app";
 
     fn about() -> Words {
         words!("Read the screen", "读取屏幕内容")
@@ -44,7 +44,7 @@ pub struct FindNodeInfo {
 impl Tool for FindNodeInfo {
     const NAME: &str = "find_node_info";
     const ONLY_LOOKS: bool = true;
-    const DESCRIPTION: &str = "Whole text, id and bounds";
+    const DESCRIPTION: &str = "Read an element's uncut text, id and bounds";
 
     fn about() -> Words {
         words!("Read an element's whole text and position", "读取元素的完整文字和位置")
@@ -97,7 +97,7 @@ pub struct TakeScreenshot {
 impl Tool for TakeScreenshot {
     const NAME: &str = "take_screenshot";
     const ONLY_LOOKS: bool = true;
-    const DESCRIPTION: &str = "";
+    const DESCRIPTION: &str = "See the screen as a picture; to_owner sends it to them instead";
     const NEEDS: Option<Ability> = Some(Ability::Screenshot);
 
     fn about() -> Words {
@@ -126,7 +126,7 @@ pub struct Wait {
 impl Tool for Wait {
     const NAME: &str = "wait";
     const ONLY_LOOKS: bool = true;
-    const DESCRIPTION: &str = "For slow jobs; until: text to appear";
+    const DESCRIPTION: &str = "Wait for a slow job: ms, or until a text appears";
 
     fn about() -> Words {
         words!("Wait a while, or until some text shows", "等待一段时间，或等到某段文字出现")

@@ -34,7 +34,8 @@ enum Direction {
 impl Tool for ScrollToFind {
     const NAME: &str = "scroll_to_find";
     const ACTS: bool = true;
-    const DESCRIPTION: &str = "Scroll until text shows; without text, one page";
+    const DESCRIPTION: &str =
+        "Scroll until text shows; without text, one page. element: in the list to scroll";
 
     fn about() -> Words {
         words!("Scroll, or scroll until some text shows", "滚动，或滚动到某段文字出现")

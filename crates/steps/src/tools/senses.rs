@@ -68,7 +68,7 @@ pub struct ReadNotifications {
 impl Tool for ReadNotifications {
     const NAME: &str = READ_NOTIFICATIONS;
     const ONLY_LOOKS: bool = true;
-    const DESCRIPTION: &str = "";
+    const DESCRIPTION: &str = "Read notifications and their messages, of all apps or one";
     const NEEDS: Option<Ability> = Some(Ability::Notifications);
 
     fn about() -> Words {
@@ -131,7 +131,7 @@ pub struct ReplyToNotification {
 impl Tool for ReplyToNotification {
     const NAME: &str = "reply_to_notification";
     const ACTS: bool = true;
-    const DESCRIPTION: &str = "";
+    const DESCRIPTION: &str = "Answer a message from its notification, without opening the app";
     const NEEDS: Option<Ability> = Some(Ability::Notifications);
 
     fn about() -> Words {
@@ -164,13 +164,11 @@ impl Tool for ReplyToNotification {
             "操作：回复通知\n应用：{app}\n对方：{to}"
         );
         approve_sending(lease, &action, &one.key, &self.text)?;
+        let doing = words!("reply to {name}", "回复{name}"; name);
+        lease.announce(&doing);
         lease.executor.phone.reply(&one.key, &self.text).await?;
         let found = "Handed to the app, which does not say whether it arrived.".into();
-        Ok(StepOutput {
-            doing: words!("reply to {name}", "回复{name}"; name),
-            found,
-            ..StepOutput::default()
-        })
+        Ok(StepOutput { doing, found, ..StepOutput::default() })
     }
 }
 
@@ -183,7 +181,7 @@ pub struct SendSms {
 impl Tool for SendSms {
     const NAME: &str = "send_sms";
     const ACTS: bool = true;
-    const DESCRIPTION: &str = "";
+    const DESCRIPTION: &str = "Send an SMS to a phone number, without opening an app";
     const NEEDS: Option<Ability> = Some(Ability::Sms);
 
     fn about() -> Words {
@@ -201,8 +199,9 @@ impl Tool for SendSms {
         }
         let action = words!("Action: send an SMS\nTo: {number}", "操作：发送短信\n对方：{number}");
         approve_sending(lease, &action, &number, &self.text)?;
-        lease.executor.phone.send_sms(&number, &self.text).await?;
         let doing = words!("send an SMS to {number}", "发短信给 {number}");
+        lease.announce(&doing);
+        lease.executor.phone.send_sms(&number, &self.text).await?;
         Ok(StepOutput { doing, found: "Sent: the network took it.".into(), ..StepOutput::default() })
     }
 }
@@ -236,7 +235,7 @@ pub struct Senses {
 impl Tool for Senses {
     const NAME: &str = "senses";
     const ONLY_LOOKS: bool = true;
-    const DESCRIPTION: &str = "Battery, screen, network, what plays";
+    const DESCRIPTION: &str = "Read battery, screen, network and what plays; sensors adds those";
     const NEEDS: Option<Ability> = Some(Ability::Senses);
 
     fn about() -> Words {

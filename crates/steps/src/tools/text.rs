@@ -23,7 +23,7 @@ pub struct InputText {
 impl Tool for InputText {
     const NAME: &str = "input_text";
     const ACTS: bool = true;
-    const DESCRIPTION: &str = "Replace a field's text; no tap needed first";
+    const DESCRIPTION: &str = "Replace a field's text; no tap needed first. enter then submits it";
 
     fn about() -> Words {
         words!("Type into a field", "在输入框中输入文字")
@@ -38,7 +38,8 @@ impl Tool for InputText {
             .into());
         }
         let target = field(lease, self.element, self.into).await?;
-        let (typed, enter) = (quoted(&self.text), self.enter == Some(true));
+        let typed = quoted(&self.text);
+        let enter = self.enter == Some(true);
         let mut actions =
             vec![Action::SetText { field: target.as_ref().and_then(Target::node), text: self.text.clone() }];
         let doing = if enter {
@@ -48,7 +49,7 @@ impl Tool for InputText {
             words!("type {typed}", "输入{typed}"; typed)
         };
         let mut done = lease.perform(PlannedActions { doing, target, actions }).await?;
-        // Fields drop, cut and reformat text without a word.
+        // The text has arrived, but the field may have formatted it.
         if !enter
             && let Some(held) = lease.screen().await?.focused_field().and_then(|field| field.value.as_ref())
             && *held != self.text
@@ -77,7 +78,7 @@ enum Edit {
 impl Tool for Clipboard {
     const NAME: &str = "clipboard";
     const ACTS: bool = true;
-    const DESCRIPTION: &str = "In a field; text: the part, else all";
+    const DESCRIPTION: &str = "Select, copy or paste in a field; text: the part, else all";
     const NEEDS: Option<Ability> = Some(Ability::Clipboard);
 
     fn about() -> Words {

@@ -35,7 +35,7 @@ enum State {
 impl Tool for Tap {
     const NAME: &str = "tap";
     const ACTS: bool = true;
-    const DESCRIPTION: &str = "Tap any line. state sets a switch, tapping only if needed";
+    const DESCRIPTION: &str = "Tap any line by element number, text or id, else at x,y. state sets a switch, tapping only if needed";
 
     fn about() -> Words {
         words!("Tap, double-tap or set a switch", "点按、双击或设置开关")
@@ -122,7 +122,7 @@ pub struct LongPress {
 impl Tool for LongPress {
     const NAME: &str = "long_press";
     const ACTS: bool = true;
-    const DESCRIPTION: &str = "";
+    const DESCRIPTION: &str = "Touch and hold, as for a context menu; aimed like tap";
     const NEEDS: Option<Ability> = Some(Ability::Touch);
 
     fn about() -> Words {
@@ -158,7 +158,8 @@ pub struct Swipe {
 impl Tool for Swipe {
     const NAME: &str = "swipe";
     const ACTS: bool = true;
-    const DESCRIPTION: &str = "";
+    const DESCRIPTION: &str =
+        "Move a finger from x,y to to_x,to_y. drag holds first; hover_ms rests at the end";
     const NEEDS: Option<Ability> = Some(Ability::Touch);
 
     fn about() -> Words {

@@ -46,6 +46,13 @@ pub fn list(row_id: &str, rows: &[&str]) -> String {
     format!(r#"<node scrollable="true" bounds="[0,300][1080,2400]">{}</node>"#, rows.collect::<String>())
 }
 
+/// A dump never shows what is typed, so typing fails there after the policy has let it through.
+fn expect_allowed(outcome: Result<tapline_steps::StepOutput, StepError>) {
+    if let Err(error) = outcome {
+        assert!(error.words().en.contains("did not take the text"), "{error:?}");
+    }
+}
+
 pub struct Played {
     pub executor: Arc<Executor>,
     pub lease: Lease,
@@ -73,10 +80,13 @@ impl Played {
         match self.lease.run(&Step::new(tool, args)).await {
             Err(StepError::NeedsApproval(approval)) => {
                 let risk = approval.concern().risk;
-                self.lease.run_approved(*approval).await.unwrap();
+                expect_allowed(self.lease.run_approved(*approval).await);
                 Some(risk)
             }
-            outcome => outcome.map(|_| None).unwrap(),
+            outcome => {
+                expect_allowed(outcome);
+                None
+            }
         }
     }
 

@@ -17,8 +17,9 @@ use std::{
 use tapline_testkit::model::{FakeModel, FakeReply};
 use tokio::time::Instant;
 
+/// It has no field, since one that never shows what is typed would be typed in twice.
 const SCREEN: &str = r#"<hierarchy><node package="com.example.pad" bounds="[0,0][1080,2400]">
-    <node class="android.widget.EditText" package="com.example.pad" text="Note" bounds="[0,200][1080,400]"
+    <node class="android.widget.TextView" package="com.example.pad" text="Note" bounds="[0,200][1080,400]"
         enabled="true" clickable="true" focusable="true" focused="true"/></node></hierarchy>"#;
 /// These know no key by which to drop a repeat.
 const MAY_REPEAT: [&str; 2] = ["telegram", "dingtalk"];

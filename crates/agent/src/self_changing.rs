@@ -1,0 +1,120 @@
+//! Tells what an action changed from what changes by itself, such as a countdown.
+
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hash, Hasher},
+    time::Duration,
+};
+use tapline_base::Pattern;
+use tapline_screen::{Element, Screen};
+use tapline_steps::Lease;
+
+/// A little longer than a second, at which most things tick.
+const WATCH_FOR: Duration = Duration::from_millis(1100);
+
+static LIKE_A_CLOCK: Pattern = Pattern::new(r"(?i)[0-9]:[0-9]{2}|[0-9] ?(?:s\b|sec|秒)|\([0-9]{1,3}\)");
+
+/// Names an element while its text changes. Its width may change too, so that is left out.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Place {
+    package: String,
+    id: String,
+    class: String,
+    top: i32,
+    /// Among the elements for which all else is the same.
+    index: usize,
+}
+
+#[derive(Default)]
+pub struct SelfChanging {
+    /// For each text that was watched, whether it changed with no action.
+    watched: HashMap<Place, bool>,
+    texts_changed_before: bool,
+}
+
+impl SelfChanging {
+    /// Whether all that differs between the screens before and after an action changes by itself.
+    /// Finding that out takes a second or two, so it is done once for each text, and only for what
+    /// looks like a clock or when it is not the first such change.
+    pub async fn explains(&mut self, before: &Screen, after: &Screen, lease: &mut Lease) -> bool {
+        let changed = changed_texts(before, after);
+        if changed.is_empty() {
+            return false;
+        }
+        let unknown: Vec<_> = changed.iter().filter(|(place, _)| !self.watched.contains_key(place)).collect();
+        let is_suspect = |(_, element): &&(Place, &Element)| {
+            self.texts_changed_before || LIKE_A_CLOCK.is_match(&element.line)
+        };
+        if unknown.iter().any(is_suspect) {
+            let ticking = watch(after, lease).await;
+            self.watched
+                .extend(unknown.into_iter().map(|(place, _)| (place.clone(), ticking.contains(place))));
+        }
+        self.texts_changed_before = true;
+        changed.iter().all(|(place, _)| self.watched.get(place) == Some(&true))
+    }
+
+    /// Equal for screens that differ only in what changes by itself, or looks as if it did.
+    pub fn steady_hash(&self, screen: &Screen) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        layout_hash(screen).hash(&mut hasher);
+        for (place, element) in places(screen) {
+            match self.watched.get(&place) {
+                Some(true) => {}
+                None if LIKE_A_CLOCK.is_match(&element.line) => {
+                    element.line.replace(|c: char| c.is_ascii_digit(), "").hash(&mut hasher);
+                }
+                _ => element.line.hash(&mut hasher),
+            }
+        }
+        hasher.finish()
+    }
+}
+
+/// Equal for screens that differ only in their labels.
+pub fn layout_hash(screen: &Screen) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for (place, element) in places(screen) {
+        (place, &element.value, element.checked, element.selected, element.disabled, element.focused)
+            .hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+/// The texts that change twice with no action. Once could be the action's late effect.
+async fn watch(screen: &Screen, lease: &mut Lease) -> Vec<Place> {
+    lease.clock().sleep(WATCH_FOR).await;
+    let Some(second) = lease.screen_if_unlocked().await else { return Vec::new() };
+    let once = changed_texts(screen, &second);
+    if once.is_empty() {
+        return Vec::new();
+    }
+    lease.clock().sleep(WATCH_FOR).await;
+    let Some(third) = lease.screen_if_unlocked().await else { return Vec::new() };
+    let twice = changed_texts(&second, &third).into_iter().map(|(place, _)| place);
+    twice.filter(|place| once.iter().any(|(earlier, _)| earlier == place)).collect()
+}
+
+/// Empty if more than labels differ, or if a new title says that it is another page.
+fn changed_texts<'a>(before: &Screen, after: &'a Screen) -> Vec<(Place, &'a Element)> {
+    let title = |screen: &Screen| screen.headings().first().map(|title| title.replace(char::is_numeric, ""));
+    if layout_hash(before) != layout_hash(after) || title(before) != title(after) {
+        return Vec::new();
+    }
+    let pairs = places(before).into_iter().zip(places(after));
+    pairs.filter(|((_, was), (_, is))| was.line != is.line).map(|(_, now)| now).collect()
+}
+
+/// Of the app in front, and so without the status bar and its clock.
+fn places(screen: &Screen) -> Vec<(Place, &Element)> {
+    let mut counts = HashMap::new();
+    let mut places = Vec::new();
+    for element in screen.elements().iter().filter(|element| element.package == screen.package()) {
+        let Element { package, id, class, bounds, .. } = element;
+        let index = *counts.entry((id, class, bounds.top)).and_modify(|count| *count += 1).or_insert(0);
+        let place =
+            Place { package: package.clone(), id: id.clone(), class: class.clone(), top: bounds.top, index };
+        places.push((place, element));
+    }
+    places
+}
