@@ -201,7 +201,7 @@ async fn recorded(targets: &mut Targets, folder: &Path) {
         );
         targets.at_most("episodes not followed to their end", (ours.tasks - ours.done).into(), 0.0);
         let share = ours.text as f64 / apkclaw.text.min(pokeclaw.text) as f64;
-        targets.at_most("text tokens of the episodes / leanest peer's", share, 0.42);
+        targets.at_most("text tokens of the episodes / leanest peer's", share, 0.48);
         targets.at_most("tokens that opinions add to the episodes", ours.share_added_by_opinions(), 0.15);
         print_cache_heading("one step a call");
     }

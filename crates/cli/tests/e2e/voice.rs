@@ -69,7 +69,7 @@ async fn a_spoken_task_is_done_and_its_answer_is_spoken() {
     assert_eq!(next(&mut socket).await["text"], "Tell me how the weather is");
     assert_eq!(
         next(&mut socket).await,
-        json!({"kind": "say", "text": "It is sunny.\n\nI changed nothing on the phone.", "lang": "en"})
+        json!({"kind": "say", "text": "It is sunny.\nI changed nothing on the phone.", "lang": "en"})
     );
     assert!(rig.speech.recordings()[0].starts_with(b"RIFF"));
 

@@ -9,7 +9,7 @@ use crate::{
 };
 use std::sync::Arc;
 use tapline_base::{Part, Words, words};
-use tapline_steps::Event;
+use tapline_steps::StepRecap;
 
 /// How many waiting orders `/status` lists.
 const LISTED: usize = 10;
@@ -117,19 +117,9 @@ pub(super) async fn screenshot(shared: Arc<Shared>, _: CommandCall) -> Result<Ve
 pub(super) async fn last(shared: Arc<Shared>, call: CommandCall) -> Result<Vec<Part>, Words> {
     let none = || words!("No task has run yet.", "还没有执行过任务。");
     let record = shared.history.tasks(1).pop().ok_or_else(none)?;
-    let mut steps = Vec::new();
-    let mut begun = None;
-    for entry in shared.history.timeline(record.task) {
-        match entry.event {
-            Event::Resolved { doing, .. } => begun = Some(doing),
-            Event::Done { ok, .. } => {
-                let what = begun.take().unwrap_or_else(|| words!("A step that was refused", "被拒绝的步骤"));
-                let failed = if ok { "" } else { " ✗" };
-                steps.push(format!("{}{failed}", what.get(call.lang)));
-            }
-            _ => {}
-        }
-    }
+    let timeline = shared.history.timeline(record.task);
+    let recaps = StepRecap::all(timeline.iter().map(|entry| &entry.event));
+    let steps = recaps.iter().map(|step| step.words().get(call.lang).to_owned());
     let mut parts = vec![call.part(&words!("The last task:", "上一个任务：")), excerpt(&record.text)];
     let told = [numbered(steps), record.summary.clone()];
     parts.extend(told.into_iter().filter(|text| !text.is_empty()).map(Part::Untrusted));

@@ -1,11 +1,13 @@
 //! Takes up the replies and tasks that the last process left.
 
+use super::last_actions;
 use crate::{
     queue::Job,
     state::Shared,
     task::{Ending, Outcome, Spent},
 };
 use tapline_base::Part;
+use tapline_steps::Event;
 
 pub(crate) fn recover(shared: &Shared) {
     let started = shared.state.lock().queue.stored_started_jobs();
@@ -36,9 +38,17 @@ fn outcome_of(shared: &Shared, job: &Job) -> Outcome {
     for entry in &timeline {
         spent.count(&entry.event);
     }
+    if let Some(end) = Event::missing_end(timeline.iter().map(|entry| &entry.event)) {
+        let at = timeline.last().map_or_else(|| shared.services.clock.now(), |entry| entry.at);
+        shared.audit.add_event(job.id, &job.order.origin, &end);
+        shared.history.add_event(job.id, at, &end);
+        spent.count(&end);
+    }
+    let mut report = job.report_cut_short(Ending::Interrupted);
+    last_actions::add_to(&mut report, shared, job);
     let span = timeline.last().zip(job.started_at());
     let took = span.and_then(|(last, started)| last.at.duration_since(started).try_into().ok());
-    let outcome = job.outcome(job.report_cut_short(Ending::Interrupted), took.unwrap_or_default(), spent);
+    let outcome = job.outcome(report, took.unwrap_or_default(), spent);
     shared.history.add_task(&outcome.record);
     outcome
 }

@@ -3,6 +3,7 @@
 use super::{
     additions,
     attachments::{self, Fetched},
+    last_actions,
     requester::TaskRequester,
     typing::keep_typing,
 };
@@ -215,8 +216,11 @@ impl Runner {
             .ok()
     }
 
-    fn finish(&self, report: TaskReport) {
+    fn finish(&self, mut report: TaskReport) {
         let Self { shared, job } = self;
+        if report.ending != Ending::Done {
+            last_actions::add_to(&mut report, shared, job);
+        }
         let totals = shared.state.lock().queue.running().map(|running| (running.began, running.spent));
         let Some((began, spent)) = totals else { return };
         let outcome = job.outcome(report, shared.services.clock.since(began), spent);

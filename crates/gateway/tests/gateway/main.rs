@@ -14,3 +14,4 @@ mod rig;
 mod schedules;
 mod senses;
 mod triggers;
+mod unfinished;

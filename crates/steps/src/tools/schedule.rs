@@ -25,7 +25,8 @@ pub struct ScheduleTool {
 impl Tool for ScheduleTool {
     const NAME: &str = "schedule";
     const ACTS: bool = true;
-    const DESCRIPTION: &str = "";
+    const DESCRIPTION: &str =
+        "Run a task later, repeatedly or on an event (when, task), or manage those (edit)";
 
     fn about() -> Words {
         words!(
