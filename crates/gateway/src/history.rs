@@ -3,12 +3,16 @@
 use crate::task::{Spent, TaskId, TaskRecord};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tapline_base::Words;
+use serde_json::Value;
+use tapline_base::{Words, text};
 use tapline_steps::Event;
 use tapline_storage::{DataFolder, Journal};
 
 const TASK_BYTES: u64 = 512 << 10;
 const EVENT_BYTES: u64 = 2 << 20;
+/// So that one model reply cannot push other tasks out of the history.
+const ENTRY_BYTES: usize = 128 << 10;
+const SHORTENED_CHARS: usize = 8_000;
 const RECENT: usize = 20;
 
 pub struct History {
@@ -38,7 +42,8 @@ impl History {
     }
 
     pub(crate) fn add_event(&self, task: TaskId, at: Timestamp, event: &Event) {
-        self.events.append(&TimelineEntry { task, at, event: event.redacted() });
+        let event = shortened(event).as_ref().unwrap_or(event).redacted();
+        self.events.append(&TimelineEntry { task, at, event });
     }
 
     pub(crate) fn erase(&self) -> Result<(), Words> {
@@ -65,6 +70,29 @@ impl History {
         let mut entries = self.events.newest(&line_start(task), usize::MAX);
         entries.reverse();
         entries
+    }
+}
+
+/// `None` if the event is small enough to keep as it is.
+fn shortened(event: &Event) -> Option<Event> {
+    if serde_json::to_vec(event).ok()?.len() <= ENTRY_BYTES {
+        return None;
+    }
+    let mut json = serde_json::to_value(event).ok()?;
+    // A reply may be large by the number of its items too.
+    if let Some(reply) = json.get_mut("reply").filter(|reply| !reply.is_string()) {
+        *reply = reply.to_string().into();
+    }
+    cut_texts(&mut json);
+    serde_json::from_value(json).ok()
+}
+
+fn cut_texts(json: &mut Value) {
+    match json {
+        Value::String(long) => *long = text::cut(long, SHORTENED_CHARS).into_owned(),
+        Value::Array(items) => items.iter_mut().for_each(cut_texts),
+        Value::Object(fields) => fields.values_mut().for_each(cut_texts),
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
     }
 }
 

@@ -215,7 +215,10 @@ pub async fn run<G: SessionProtocol>(
                 let account = session.user["username"].text();
                 *lock(&resume.session) = Some(session);
                 if ready {
-                    inbox.keep(KEPT, Some(kept)).await.map_err(ChannelError::transient)?;
+                    // A full disk must not break the link that `/stop` arrives on.
+                    if let Err(why) = inbox.keep(KEPT, Some(kept)).await {
+                        tracing::warn!("{why}");
+                    }
                 } else {
                     inbox.keep_lazily(KEPT, kept);
                 }

@@ -1,8 +1,9 @@
 use crate::rig::*;
 use serde_json::json;
 use std::time::Duration;
-use tapline_base::Words;
+use tapline_base::{Part, Words};
 use tapline_channels::{Abilities, ChannelError};
+use tapline_gateway::Origin;
 
 fn fail(rig: &Rig, failures: impl IntoIterator<Item = ChannelError>) {
     rig.chat.failures.lock().unwrap().extend(failures);
@@ -98,4 +99,21 @@ async fn a_retry_keeps_its_old_anchor_only_where_the_vendor_knows_repeats_by_it(
         assert_eq!((&retried.anchor, retried.number), (&anchor.anchor, 1));
         assert_eq!((next.anchor, next.number), (second.anchor, next_number));
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn replies_to_commands_go_ahead_of_a_backlog_and_keep_their_order() {
+    let rig = Rig::new();
+    rig.chat.abilities.lock().unwrap().pace = Duration::from_secs(1);
+    rig.say(ANN, "think for ever").await;
+    for number in 0..50 {
+        rig.gateway.post(&Origin::direct("test", ANN), vec![Part::Text(format!("News {number}."))]);
+    }
+    rig.say(ANN, "/usage").await;
+    rig.say(ANN, "/stop").await;
+    rig.hears(ANN, "News 49.").await;
+    let sent = rig.sent(ANN);
+    assert!(sent[1].text.starts_with("Today") && sent[2].text.contains("I stopped this task"), "{sent:#?}");
+    let news: Vec<_> = sent.iter().filter_map(|sent| sent.text.strip_prefix("News ")).collect();
+    assert_eq!(news, (0..50).map(|number| format!("{number}.")).collect::<Vec<_>>());
 }

@@ -90,10 +90,21 @@ async fn survives(home: &Installation, disk: impl Disk, cause: &str) {
     let failed = home.telegram.wait_text_after(OWNER, last, "Not done").await;
     assert!(failed.text.contains(cause), "{failed:?}");
 
+    // An order that would have to wait is refused too, and does not run once there is room.
+    for said in ["/pause", "open Calculator"] {
+        home.telegram.say(OWNER, said);
+    }
+    home.telegram.wait_text_after(OWNER, last, "could not store this order").await;
+    home.telegram.say(OWNER, "/status");
+    let status = home.telegram.wait_text_after(OWNER, last, "Idle").await;
+    assert!(!status.text.contains("Calculator"), "{status:?}");
+    home.telegram.say(OWNER, "/resume");
+    home.telegram.wait_text_after(OWNER, last, "Going on").await;
+
     disk.set_full(&daemon, false);
     home.expect_intact().await;
 
-    daemon.kill().await;
+    assert!(!daemon.kill().await.stderr.contains("chat link failed"));
     is_refused().await;
     let _daemon = disk.start(&home.tapline, false).ready().await;
     home.expect_intact().await;
