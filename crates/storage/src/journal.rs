@@ -34,6 +34,9 @@ impl Journal {
     fn write(&self, entry: &impl Serialize) -> io::Result<()> {
         let mut line = serde_json::to_vec(entry)?;
         line.push(b'\n');
+        if line.len() as u64 > self.bytes_per_file {
+            return Err(io::Error::other("one entry is larger than the whole file may be"));
+        }
         let mut slot = self.lock();
         let mut file = match slot.take() {
             Some(file) => file,
@@ -113,6 +116,7 @@ mod tests {
 
         let journal = Journal::open(&folder, "test", 100).unwrap();
         journal.append(&[1001]);
+        journal.append(&"too long ".repeat(20));
         assert_eq!(journal.newest::<[u32; 1]>("", 3), [[1001], [999], [998]]);
         assert!((16..34).contains(&journal.newest::<[u32; 1]>("", usize::MAX).len()));
         journal.erase().unwrap();

@@ -105,13 +105,17 @@ impl ChatQueue {
             0 if abilities.quota_is_soft => essential(),
             0 => None,
             1..=RESERVED_REPLIES if self.is_result_due() => essential(),
-            1..=RESERVED_REPLIES => essential().or_else(|| self.next_in_line()),
-            _ => self.next_in_line(),
+            1..=RESERVED_REPLIES => essential().or_else(|| self.next_in_line(abilities)),
+            _ => self.next_in_line(abilities),
         }
     }
 
     /// The reply to a command does not wait for the rest of a message of many pieces.
-    fn next_in_line(&self) -> Option<&QueuedMessage> {
+    fn next_in_line(&self, abilities: Abilities) -> Option<&QueuedMessage> {
+        if abilities.reply_quota.is_some() {
+            // Here `/status` is how the owner fetches what waits, so its reply must not use up the quota.
+            return self.messages.iter().min_by_key(|message| (!message.is_failure_notice, message.id));
+        }
         let oldest = self.messages.front()?;
         let may_be_passed = oldest.pieces_sent > 0 && !oldest.answers_command;
         let command_reply = self.messages.get(1).filter(|next| next.answers_command && may_be_passed);

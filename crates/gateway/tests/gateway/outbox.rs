@@ -1,6 +1,6 @@
 use crate::rig::*;
 use serde_json::json;
-use std::time::Duration;
+use std::{fs, time::Duration};
 use tapline_base::{Part, Words};
 use tapline_channels::{Abilities, ChannelError};
 use tapline_gateway::Origin;
@@ -66,7 +66,7 @@ async fn a_refused_message_is_owned_up_to_once_and_blocks_nothing() {
     rig.say(BOB, "/status").await;
     rig.pass(60).await;
     assert!(matches!(&rig.sent(BOB)[..], [only] if only.text.contains("Idle")));
-    assert_eq!(std::fs::read_dir(rig.data.path().join("outbox")).unwrap().count(), 0);
+    assert_eq!(fs::read_dir(rig.data.path().join("outbox")).unwrap().count(), 0);
 }
 
 #[tokio::test(start_paused = true)]
@@ -116,4 +116,50 @@ async fn replies_to_commands_go_ahead_of_a_backlog_and_keep_their_order() {
     assert!(sent[1].text.starts_with("Today") && sent[2].text.contains("I stopped this task"), "{sent:#?}");
     let news: Vec<_> = sent.iter().filter_map(|sent| sent.text.strip_prefix("News ")).collect();
     assert_eq!(news, (0..50).map(|number| format!("{number}.")).collect::<Vec<_>>());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_reply_whose_file_is_damaged_or_gone_is_reported_and_what_is_left_is_kept() {
+    for left_of_it in [Some("[{\"ima"), None] {
+        let rig = Rig::new();
+        rig.chat.failures.lock().unwrap().push_back(ChannelError::Credentials(Words::same("wrong token")));
+        rig.say(ANN, "/screenshot").await;
+        rig.pass(60).await;
+        let left = rig.crash();
+        let file = fs::read_dir(left.path().join("outbox")).unwrap().next().unwrap().unwrap().path();
+        match left_of_it {
+            Some(rubbish) => fs::write(&file, rubbish).unwrap(),
+            None => fs::remove_file(&file).unwrap(),
+        }
+
+        let again = Rig::open(left, rig.clock.clone());
+        again.hears(ANN, "was damaged on the disk").await;
+        again.say(ANN, "/status").await;
+        again.hears(ANN, "Idle").await;
+        assert_eq!(again.sent(ANN).len(), 2);
+        assert_eq!(fs::read_to_string(file.with_extension("damaged")).ok().as_deref(), left_of_it);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_long_answer_is_whole_after_a_kill_between_its_end_and_the_next_flush() {
+    let rig = Rig::new();
+    let answer = format!("{}The end.", "All work and no play. ".repeat(300));
+    rig.script([open("Clock"), finish(&answer)]);
+    let mut events = rig.gateway.subscribe();
+    rig.say(ANN, "read it all").await;
+    let before_the_end = rig.crash();
+    // A second name keeps the copy of the answer, which the flush after the end deletes.
+    let task = rig.gateway.activity().running.unwrap().0;
+    let copy = format!("outbox/{task}.json");
+    fs::write(rig.data.path().join(&copy), "").unwrap();
+    fs::hard_link(rig.data.path().join(&copy), before_the_end.path().join(&copy)).unwrap();
+    while !matches!(events.recv().await, Ok(tapline_gateway::GatewayEvent::Ended { .. })) {}
+    let history = "history/tasks.jsonl";
+    fs::copy(rig.data.path().join(history), before_the_end.path().join(history)).unwrap();
+
+    let again = Rig::open(before_the_end, rig.clock.clone());
+    assert!(again.hears(ANN, "Done").await.text.contains(&answer));
+    again.pass(5).await;
+    assert_eq!(fs::read_dir(again.data.path().join("outbox")).unwrap().count(), 0);
 }

@@ -157,6 +157,22 @@ impl Channel for Conversation {
         std::future::pending().await
     }
 
+    /// A text too long for the chat's history becomes its start and a file.
+    fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
+        let mut message = Vec::new();
+        for part in parts {
+            match part.text().filter(|whole| whole.chars().count() > KEPT_CHARS) {
+                Some(whole) => {
+                    message.push(Part::Untrusted(text::cut(whole, KEPT_CHARS).into_owned()));
+                    let content = whole.to_owned().into();
+                    message.push(Part::File(tapline_base::File { name: "whole-reply.txt".into(), content }));
+                }
+                None => message.push(part),
+            }
+        }
+        vec![message]
+    }
+
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
         self.post(piece.key, piece.parts, piece.purpose);
         Ok(piece.key.to_owned())
