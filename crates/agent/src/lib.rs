@@ -6,6 +6,7 @@
 
 mod adviser;
 mod effects;
+mod explain;
 mod library;
 mod local;
 mod model_loop;
@@ -24,6 +25,7 @@ mod trace;
 mod wording;
 
 pub use adviser::{ModelAdviser, try_on_known_controls};
+pub use explain::{Explanation, asks_back};
 pub use library::{Library, Shelf};
 pub use local::{LocalModel, LocalModelSettings};
 pub use model_loop::optional_tools;
@@ -78,6 +80,10 @@ impl Agent {
     pub fn with_opinions_from(self, faster: Option<Arc<dyn Model>>) -> Self {
         let adviser = self.model.clone().map(|main| Arc::new(ModelAdviser::new(main, faster)) as _);
         Self { adviser, ..self }
+    }
+
+    pub fn model(&self) -> Option<Arc<dyn Model>> {
+        self.model.clone()
     }
 
     /// Who gives second opinions, if a model is set.

@@ -92,6 +92,13 @@ export const pages = [
     place: "control",
   },
   {
+    name: "verdicts",
+    title: ["Verdicts", "复核结果"],
+    about: ["Controls that were judged, and are remembered", "已判断并记住的控件"],
+    icon: "check",
+    place: "more",
+  },
+  {
     name: "audit",
     title: ["Audit", "审计"],
     about: ["Every decision, step and approval", "每一次决定、操作和批准"],

@@ -16,7 +16,8 @@ const ROW_PARTS: i32 = 3;
 
 /// What only our messages say. It gives the conversation away whatever the bot is called there.
 static OWN_WORDS: Pattern =
-    Pattern::new(r"· \d+ (?:steps?|步) · [\d.]+ (?:s|秒) · \d+ token|/approve [2-9A-Z]{6}\b");
+    Pattern::new(r"· \d+ (?:steps?|步) · [\d.]+ (?:s|秒) · \d+ token|/approve [2-9A-Z]{6}\b
+      |(?m)^(?:May I\? (?:This |I cannot tell |The model thinks |Your settings ask )|可以吗？(?:这一步|这会|这个应用|我无法判断|模型认为|你的设置))");
 
 static MANAGING: Pattern =
     Pattern::new(r"(?i)^(?:app info|force stop|uninstall|应用信息|应用详情|强行停止|结束运行|卸载)$");
@@ -71,7 +72,7 @@ fn hide_own_parts(window: &mut Window, bot_names: &[String]) -> Option<Hidden> {
     let root = window.root.as_mut()?;
     let manages_apps = apps::is_system(package);
     let has_field = root.walk().any(|node| node.editable);
-    let is_ours = |text: &String| text.contains(['·', '/']) && OWN_WORDS.is_match(text);
+    let is_ours = |text: &String| text.contains(['·', '/', '?', '？']) && OWN_WORDS.is_match(text);
     let says_ours = |node: &Node| !node.editable && (is_ours(&node.text) || is_ours(&node.description));
     let writes_below = root.walk().any(|node| node.editable && !is_at_top(node.bounds, area));
     let is_console =

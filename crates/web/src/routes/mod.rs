@@ -14,6 +14,7 @@ mod skills;
 mod status;
 mod tasks;
 mod tools;
+mod verdicts;
 
 use crate::{Console, live, sign_in};
 use axum::{Router, routing::get};
@@ -36,4 +37,5 @@ pub(crate) fn all() -> Router<Console> {
         .merge(status::routes())
         .merge(tasks::routes())
         .merge(tools::routes())
+        .merge(verdicts::routes())
 }
