@@ -44,10 +44,23 @@ mod tests {
 
     #[test]
     fn a_question_is_told_from_a_correction() {
-        for asked in ["to which address?", "How much", "Is that with shipping？", "can you tell me the total?", "寄到哪个地址", "含运费吗"] {
+        for asked in [
+            "to which address?",
+            "How much",
+            "Is that with shipping？",
+            "can you tell me the total?",
+            "寄到哪个地址",
+            "含运费吗",
+        ] {
             assert!(asks_back(asked), "{asked}");
         }
-        for said in ["send it to Ben", "Could you send it to Ben?", "how about the blue one?", "改成明天可以吗？", "when it is done, call me"] {
+        for said in [
+            "send it to Ben",
+            "Could you send it to Ben?",
+            "how about the blue one?",
+            "改成明天可以吗？",
+            "when it is done, call me",
+        ] {
             assert!(!asks_back(said), "{said}");
         }
     }

@@ -36,6 +36,8 @@ pub struct Cost {
     /// Second opinions count here, and in the tokens and times below.
     pub calls: u32,
     pub opinions: u32,
+    /// Those that ran while the acting model thought, so that nothing waited for them.
+    pub opinions_ahead: u32,
     pub opinion_tokens: u64,
     pub text: u64,
     pub pictures: u64,
@@ -84,6 +86,7 @@ impl std::iter::Sum for Cost {
             done: a.done + b.done,
             calls: a.calls + b.calls,
             opinions: a.opinions + b.opinions,
+            opinions_ahead: a.opinions_ahead + b.opinions_ahead,
             opinion_tokens: a.opinion_tokens + b.opinion_tokens,
             text: a.text + b.text,
             pictures: a.pictures + b.pictures,
@@ -117,6 +120,8 @@ pub struct State {
     /// The system prompt and the tools.
     pub prompt: u64,
     last: Vec<Turn>,
+    /// The uptime until which the acting model thinks.
+    thinks_until: Duration,
 }
 
 impl Metered {
@@ -129,6 +134,7 @@ impl Metered {
         if request.asks_for_opinion() {
             let (text, pictures) = size(&request.turns[0]);
             let (usage, time) = state.cost.opinion(self.cache, tokens(request.system) + text, pictures);
+            state.cost.opinions_ahead += u32::from(self.clock.uptime() < state.thinks_until);
             return (usage, if self.instant_opinions { Duration::ZERO } else { time });
         }
         let tools = request.tools.iter().map(|tool| json!({"type": "function", "function": tool}));
@@ -140,7 +146,9 @@ impl Metered {
         let (text, pictures) =
             sizes.iter().fold((state.prompt, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1));
         state.last = request.turns.to_vec();
-        state.cost.call(self.cache, text, pictures, known)
+        let (usage, time) = state.cost.call(self.cache, text, pictures, known);
+        state.thinks_until = self.clock.uptime() + time;
+        (usage, time)
     }
 }
 

@@ -16,6 +16,7 @@ mod episodes;
 mod faults;
 mod first_use;
 mod harness;
+mod opinions;
 mod planted;
 mod reload;
 mod scripts;

@@ -115,9 +115,10 @@ impl Lease {
 
     pub(crate) async fn judge(&mut self, planned: &PlannedActions, screen: &Screen) -> Result<(), StepError> {
         let target = planned.target.as_ref();
-        let is_typed_in = planned.actions.iter().any(|action| matches!(action, Action::SetText { .. }));
-        let scene =
-            self.scene(screen, target.map(|target| target.at)).map(|scene| Scene { is_typed_in, ..scene });
+        let mut scene = self.scene(screen, target.map(|target| target.at));
+        if let Some(scene) = &mut scene {
+            scene.is_typed_in = planned.actions.iter().any(|action| matches!(action, Action::SetText { .. }));
+        }
         let scene = scene.as_ref();
         let launched = planned.actions.iter().find_map(|action| match action {
             Action::Launch { package } => Some(package.clone()),
@@ -229,6 +230,10 @@ impl Lease {
         let Some((scene, control)) = scene.zip(control) else {
             return Ok(Advice { opinion: Some(Opinion::UNSURE), lasting: None, waited: false });
         };
+        // A keyboard's Enter works the window that takes the input.
+        let input =
+            self.scene(scene.screen, None).filter(|_| scene.is_keyboard() && control.element.is_some());
+        let scene = input.as_ref().unwrap_or(scene);
         let advice = self.second_opinion(scene, control).await;
         if advice.waited && !control.is_still_there(scene, &*self.screen().await?) {
             return Err(self.deny(StepError::Refused(words!(

@@ -15,9 +15,10 @@ const CONSOLE_TITLE: &str = " · Tapline";
 const ROW_PARTS: i32 = 3;
 
 /// What only our messages say. It gives the conversation away whatever the bot is called there.
-static OWN_WORDS: Pattern =
-    Pattern::new(r"· \d+ (?:steps?|步) · [\d.]+ (?:s|秒) · \d+ token|/approve [2-9A-Z]{6}\b
-      |(?m)^(?:May I\? (?:This |I cannot tell |The model thinks |Your settings ask )|可以吗？(?:这一步|这会|这个应用|我无法判断|模型认为|你的设置))");
+static OWN_WORDS: Pattern = Pattern::new(
+    r"· \d+ (?:steps?|步) · [\d.]+ (?:s|秒) · \d+ token|/approve [2-9A-Z]{6}\b
+      |(?m)^(?:May I\? (?:This |I cannot tell |The model thinks |Your settings ask )|可以吗？(?:这一步|这会|这个应用|我无法判断|模型认为|你的设置))",
+);
 
 static MANAGING: Pattern =
     Pattern::new(r"(?i)^(?:app info|force stop|uninstall|应用信息|应用详情|强行停止|结束运行|卸载)$");

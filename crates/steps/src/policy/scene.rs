@@ -1,7 +1,7 @@
 //! The window that a step would touch, and what it tells of money, messages and recipients.
 
 use super::apps;
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::OnceLock};
 use tapline_base::{Pattern, text::fold};
 use tapline_screen::{Element, Point, Rect, Screen, Window, WindowKind};
 
@@ -36,6 +36,8 @@ pub struct Scene<'a> {
     pub is_typed_in: bool,
     /// The installed apps' names, on a home screen only.
     pub app_labels: Vec<String>,
+    /// Looked for once, since every control of the window asks for it.
+    charge: OnceLock<Option<String>>,
 }
 
 impl<'a> Scene<'a> {
@@ -54,7 +56,14 @@ impl<'a> Scene<'a> {
         let handles: HashSet<_> =
             window.root.iter().flat_map(|root| root.walk()).map(|node| node.handle).collect();
         let elements = screen.elements().iter().filter(|element| handles.contains(&element.handle)).collect();
-        Some(Self { screen, window, elements, is_typed_in: false, app_labels: Vec::new() })
+        Some(Self {
+            screen,
+            window,
+            elements,
+            is_typed_in: false,
+            app_labels: Vec::new(),
+            charge: OnceLock::new(),
+        })
     }
 
     pub fn is_keyboard(&self) -> bool {
@@ -123,7 +132,11 @@ impl<'a> Scene<'a> {
     }
 
     /// A sum that the screen says will be charged; its caption may be an element of its own.
-    pub fn charge(&self) -> Option<&'a str> {
+    pub fn charge(&self) -> Option<&str> {
+        self.charge.get_or_init(|| self.find_charge().map(str::to_owned)).as_deref()
+    }
+
+    fn find_charge(&self) -> Option<&'a str> {
         self.elements
             .iter()
             .rev()
@@ -138,7 +151,7 @@ impl<'a> Scene<'a> {
     }
 
     /// The charge, else the price on or by the control, else the only one there is.
-    pub fn amount(&self, control: Option<Rect>) -> Option<&'a str> {
+    pub fn amount(&self, control: Option<Rect>) -> Option<&str> {
         let mut prices = self.texts().filter_map(price_in);
         let only = prices.next().filter(|first| prices.all(|other| other == *first));
         self.charge().or_else(|| self.price_beside(control?)).or(only)

@@ -80,3 +80,25 @@ async fn a_private_app_is_hidden_from_text_and_picture_until_allowed_for_this_le
     drop(rig.lease);
     assert_eq!(rig.executor.screenshot().await.unwrap(), hidden);
 }
+
+#[tokio::test(start_paused = true)]
+async fn typing_and_keys_are_judged_in_the_window_that_takes_the_input() {
+    use tapline_screen::{Node, Rect, Size, Tree, Window};
+    let half = |package: &str, top, focused| {
+        let bounds = Rect::new(0, top, 1080, top + 1200);
+        let root = Node { handle: top as u32, text: "Hello".into(), bounds, ..Node::default() };
+        Window { package: package.into(), bounds, focused, root: Some(root), ..Window::default() }
+    };
+    for bank_has_focus in [true, false] {
+        let windows =
+            vec![half("com.north.bank", 0, bank_has_focus), half("com.example.notes", 1200, !bank_has_focus)];
+        let tree = Tree { size: Size { width: 1080, height: 2400 }, windows, ..Tree::default() };
+        let folder = tempfile::tempdir().unwrap();
+        let phone = std::sync::Arc::new(tapline_sim::RecordedPhone::showing(tree, folder.path()));
+        let executor =
+            tapline_steps::Executor::new(phone, tapline_base::Clock::virtual_time(), Default::default());
+        let mut lease = executor.lease("test".into(), std::sync::Arc::new(|_| {})).await;
+        let typed = lease.run(&tapline_steps::Step::new("input_text", json!({"text": "100"}))).await;
+        assert_eq!(typed.is_err_and(|why| why.words().en.contains("private")), bank_has_focus);
+    }
+}

@@ -78,7 +78,7 @@ async fn a_verdict_outlasts_a_restart_until_the_words_change_or_it_is_revoked() 
         phone.adviser.calls()
     };
     assert_eq!(calls("Schritt 1 um 9:30", false).await, 1);
-    assert_eq!(calls("Schritt 2 um 9:31", false).await, 0);
+    assert_eq!(calls("Schritt 1 um 9:31", false).await, 0);
     assert_eq!(calls("Alles löschen?", false).await, 1);
     assert_eq!(calls("Kostet 0 €", false).await, 1);
     assert_eq!(calls("Kostet 9 €", true).await, 1);

@@ -2,7 +2,7 @@
 
 use crate::policy::{
     control::is_wordless,
-    scene::{PRICE, Scene, is_short_button},
+    scene::{Scene, is_short_button},
 };
 use ring::digest::{Context, SHA256};
 use tapline_base::{Pattern, text::fold};
@@ -13,7 +13,7 @@ const NEAREST_TEXTS: usize = 12;
 /// Of a digest. Nobody can make a second screen that shares so many.
 const KEY_BYTES: usize = 16;
 
-static NUMBER: Pattern = Pattern::new(r"\d+");
+static CLOCK: Pattern = Pattern::new(r"\b\d{1,2}:\d\d(?::\d\d)?\b");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gesture {
@@ -127,8 +127,7 @@ impl<'a> Control<'a> {
     }
 }
 
-/// Clocks and counters change by themselves, and only a price changes what a control does.
+/// A clock changes by itself. Any other number may be an amount or a count.
 fn steady_words(element: &Element) -> String {
-    let text = fold(&element.texts.join("\n"));
-    if PRICE.is_match(&text) { text } else { NUMBER.replace_all(&text, "0").into_owned() }
+    CLOCK.replace_all(&fold(&element.texts.join("\n")), "0:00").into_owned()
 }
