@@ -10,7 +10,7 @@ use std::{
 };
 use tapline_testkit::{
     car::FakeCar,
-    chat::FakeTelegram,
+    chat::{FakeTelegram, Sent},
     model::{FakeModel, FakeReply, Gate},
     speech::FakeSpeech,
 };
@@ -57,8 +57,11 @@ async fn main() -> io::Result<()> {
             Command::Release => gate.open(),
         }
         let sent = telegram.sent(OWNER);
-        let chat: Vec<_> =
-            sent.iter().map(|sent| if sent.is_photo() { "(photo)" } else { &sent.text }).collect();
+        let shown = |sent: &Sent| {
+            let text = if sent.is_photo() { "(photo)" } else { &sent.text };
+            sent.buttons.iter().fold(text.to_owned(), |text, button| text + "\n" + &button.data)
+        };
+        let chat: Vec<_> = sent.iter().map(shown).collect();
         let requests: Vec<_> = model.requests().iter().map(|seen| seen.texts.join("\n")).collect();
         println!("{}", json!({"config": config, "chat": chat, "requests": requests, "car": car.orders()}));
     }

@@ -15,7 +15,7 @@ pub enum Part {
     Untrusted(String),
     Image(Image),
     File(File),
-    /// Buttons under the text before them. The text also says what to type instead.
+    /// Buttons under the text before them. Where they may not show, the text says what to type instead.
     Choices(Vec<Choice>),
 }
 

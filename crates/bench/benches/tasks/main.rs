@@ -118,7 +118,9 @@ async fn simulated(targets: &mut Targets, chart: Option<&Path>) {
         0.7,
     );
     let repeats = ours(&again, &Task::is_routine);
-    targets.at_most(&format!("model calls in {} repeats", repeats.tasks), repeats.calls.into(), 0.0);
+    let (count, acting) = (repeats.tasks, repeats.calls - repeats.opinions);
+    targets.at_most(&format!("calls of the acting model in {count} repeats"), acting.into(), 0.0);
+    println!("\nOther values led those {count} repeats to {} opinions on new controls.", repeats.opinions);
     let fastest =
         CACHES.map(|cache| peer(&POKECLAW, cache, &Task::is_routine).total).into_iter().min().unwrap();
     targets.at_most(

@@ -124,8 +124,10 @@ async fn a_risky_step_runs_once_and_only_after_the_owner_agrees() {
     assert_eq!((status, &waiting["risk"]), (202, &json!("send")), "{waiting}");
     assert!(waiting["summary"].as_str().unwrap().contains("To: Mom\nText: On my way"));
     let again = with(send.clone(), "approval", &waiting["approval"]);
-    let question = api.telegram.wait_text(OWNER, "/approve").await;
-    let code = &question.text.split("/approve ").nth(1).unwrap()[..6];
+    let question = api.telegram.wait_text(OWNER, "May I?").await;
+    let code = &question.buttons[0].data.split("/approve ").nth(1).unwrap()[..6];
+    assert!(!question.text.contains("/approve"), "the buttons say it");
+    assert_ne!(question.buttons[0].style, question.buttons[1].style);
     assert!(!waiting.to_string().contains(code));
     api.daemon.prints(code).await;
 
@@ -149,7 +151,7 @@ async fn a_denied_or_withdrawn_step_is_not_done_and_the_owner_is_not_pestered() 
     let api = Served::start("").await;
     let send = api.draft().await;
     let waiting = api.post("/tools/tap", send.clone()).await.1;
-    api.telegram.press(OWNER, &api.telegram.wait_text(OWNER, "/approve").await, "Deny");
+    api.telegram.press(OWNER, &api.telegram.wait_text(OWNER, "May I?").await, "Deny");
     let again = with(send.clone(), "approval", &waiting["approval"]);
     assert_eq!(api.refused("/tools/tap?wait=60", again).await, (403, "denied".into()));
     for _ in 1..10 {
@@ -166,7 +168,7 @@ async fn a_private_app_stays_readable_from_call_to_call_once_allowed() {
     let api = Served::start("[policy]\nprivate_apps = ['Messages']\n").await;
     let open = json!({"name": "Messages"});
     let waiting = api.post("/tools/open_app", open.clone()).await.1;
-    api.telegram.press(OWNER, &api.telegram.wait_text(OWNER, "/approve").await, "Allow once");
+    api.telegram.press(OWNER, &api.telegram.wait_text(OWNER, "May I?").await, "Allow once");
     api.done("open_app", with(open, "approval", &waiting["approval"])).await;
     let mom = name(&api.get("/screen").await.1, "Mom");
     name(&api.done("tap", json!({"element": mom})).await["screen"], "Send");
@@ -208,8 +210,8 @@ async fn a_task_is_no_way_around_an_approval() {
     let model = FakeModel::scripted([FakeReply::call("open_url", json!({"url": "https://example.com/a"}))]);
     let api = Served::start(&model.config()).await;
     let task = api.task("have a good look at https://example.com/a for me").await;
-    let question = api.telegram.wait_text(OWNER, "/approve").await;
-    let approve = &question.text[question.text.find("/approve ").unwrap()..][..15];
+    let question = api.telegram.wait_text(OWNER, "May I?").await;
+    let approve = &question.buttons[0].data;
     assert_eq!(
         api.refused(&format!("{task}/answer"), json!({"text": approve})).await,
         (409, "not_asking".into())

@@ -59,7 +59,7 @@ async fn the_verbs_reach_a_daemon_by_its_folder_or_its_address() {
     let send = draft(&afar).await;
     let waiting = afar.run(&["tap", &send]).await.expect_code(1).stdout;
     let token = waiting.split("--approval ").nth(1).unwrap().trim();
-    api.telegram.press(OWNER, &api.telegram.wait_text(OWNER, "/approve").await, "Allow once");
+    api.telegram.press(OWNER, &api.telegram.wait_text(OWNER, "May I?").await, "Allow once");
     name(&out(&api.tapline, &["tap", &send, "--approval", token]).await, "On my way");
 
     let asking = Process::spawn(afar.command(&["ask", "Heating", "on?"]));

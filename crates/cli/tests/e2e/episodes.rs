@@ -52,7 +52,7 @@ async fn follow(folder: &Path) {
     let result = tokio::select! {
         result = telegram.wait_text(7, " tokens") => result,
         result = telegram.wait_text(7, " 步 · ") => result,
-        question = telegram.wait_text(7, "/approve") => panic!("{folder:?} asked: {}", question.text),
+        question = telegram.wait_text(7, "May I?") => panic!("{folder:?} asked: {}", question.text),
     };
     telegram.wait_text(7, "The end.").await;
     assert_eq!((model.refusals(), model.requests().len()), (vec![], actions + 1), "{folder:?}: {result:?}");

@@ -12,9 +12,9 @@ use crate::{
     services::Services, task::TaskId,
 };
 use std::sync::Arc;
-use tapline_base::{Part, Words, words};
-use tapline_steps::{Concern, Consent};
-use tokio::sync::oneshot;
+use tapline_base::{Lang, Part, Words, words};
+use tapline_steps::{Concern, Consent, JudgedControl};
+use tokio::sync::{mpsc, oneshot};
 
 pub(crate) struct Decision {
     pub consent: Consent,
@@ -22,13 +22,26 @@ pub(crate) struct Decision {
     pub by: Option<Origin>,
 }
 
+/// What an owner wants to know before they decide.
+pub(crate) struct AskedBack {
+    pub by: Origin,
+    pub lang: Lang,
+    pub text: String,
+}
+
+/// What `/always` allows from now on.
+pub(crate) enum Lasting {
+    Recipient(AllowedRecipient),
+    Control(JudgedControl),
+}
+
 /// Why an answer to an approval does not count.
 pub(crate) enum AnswerError {
     NothingOpen,
     WrongCode,
     OnlyOnPhone,
-    /// `/always` was sent for a step that is no message.
-    NotAMessage,
+    /// `/always` was sent for a step that can only be allowed once.
+    OnlyOnce,
 }
 
 impl From<AnswerError> for Words {
@@ -45,9 +58,9 @@ impl From<AnswerError> for Words {
             AnswerError::OnlyOnPhone => {
                 words!("This can be allowed only on the phone itself.", "这一步只能在手机上批准。")
             }
-            AnswerError::NotAMessage => words!(
-                "Only messages can be allowed for good. Use /approve.",
-                "只有发消息可以设为始终允许，请使用 /approve。"
+            AnswerError::OnlyOnce => words!(
+                "This step can only be allowed once. Use /approve.",
+                "这一步只能允许一次，请使用 /approve。"
             ),
         }
     }
@@ -59,6 +72,8 @@ struct OpenApproval {
     code: String,
     concern: Concern,
     on_phone_only: bool,
+    unjudged: Option<JudgedControl>,
+    asked_back: mpsc::Sender<AskedBack>,
     /// What a live view shows.
     parts: Vec<Part>,
     /// Taken by the one answer that counts.
@@ -82,6 +97,7 @@ impl Approvals {
         prompt: &ApprovalPrompt<'_>,
         task: TaskId,
         origin: &Origin,
+        asked_back: mpsc::Sender<AskedBack>,
         outbox: &mut Outbox,
     ) -> oneshot::Receiver<Decision> {
         let on_phone_only = prompt.approval.on_phone_only;
@@ -99,6 +115,8 @@ impl Approvals {
             code: prompt.code.to_owned(),
             concern: prompt.approval.concern().clone(),
             on_phone_only,
+            unjudged: prompt.approval.unjudged.clone(),
+            asked_back,
             parts,
             decision: Some(decision),
         });
@@ -122,6 +140,11 @@ impl Approvals {
     /// Whether `sender` is the one who was asked.
     pub fn is_asking(&self, sender: &Origin) -> bool {
         self.open.as_ref().is_some_and(|open| open.origin.is_answered_by(sender))
+    }
+
+    /// False if too many questions wait for their answers already.
+    pub fn ask_back(&self, question: AskedBack) -> bool {
+        self.open.as_ref().is_some_and(|open| open.asked_back.try_send(question).is_ok())
     }
 
     /// False if no approval waits for an answer.
@@ -154,10 +177,11 @@ impl Approvals {
         self.decide(if approves { Consent::Given } else { Consent::Denied }, Some(&requester))
     }
 
-    /// Whom `/always` with this code would allow.
-    pub fn recipient(&self, code: &str, by: &Origin) -> Result<AllowedRecipient, AnswerError> {
+    /// What `/always` with this code would allow.
+    pub fn lasting(&self, code: &str, by: &Origin) -> Result<Lasting, AnswerError> {
         let open = self.check(code, by)?;
-        AllowedRecipient::of(&open.origin, &open.concern).ok_or(AnswerError::NotAMessage)
+        let recipient = AllowedRecipient::of(&open.origin, &open.concern).map(Lasting::Recipient);
+        recipient.or(open.unjudged.clone().map(Lasting::Control)).ok_or(AnswerError::OnlyOnce)
     }
 
     fn check(&self, code: &str, by: &Origin) -> Result<&OpenApproval, AnswerError> {

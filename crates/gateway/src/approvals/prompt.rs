@@ -1,6 +1,6 @@
 //! The question, as the owner reads it.
 
-use tapline_base::{Choice, Lang, Notice, Part, Words, words};
+use tapline_base::{Choice, ChoiceStyle, Lang, Notice, Part, Words, words};
 use tapline_steps::Approval;
 
 pub(crate) const NOTICE_TAG: &str = "approval";
@@ -23,6 +23,11 @@ impl ApprovalPrompt<'_> {
             how = how.then(&words!(
                 "/always {code} allows every message to this recipient.",
                 "回复 /always {code} 则始终允许发给此人。"
+            ));
+        } else if self.approval.unjudged.is_some() {
+            how = how.then(&words!(
+                "/always {code} says that this control is harmless for good.",
+                "回复 /always {code} 则认定此控件始终无害。"
             ));
         }
         self.closing_with([Part::Text(self.said(&how)), Part::Choices(self.choices())])
@@ -67,12 +72,19 @@ impl ApprovalPrompt<'_> {
     fn choices(&self) -> Vec<Choice> {
         let choice =
             |label: Words, command: &str| Choice::new(self.said(&label), format!("/{command} {}", self.code));
-        let for_always = self.approval.concern().recipient.is_some() && !self.approval.on_phone_only;
-        let always = for_always.then(|| choice(words!("Always for them", "始终允许此人"), "always"));
-        [choice(words!("Allow once", "允许一次"), "approve"), choice(words!("Deny", "拒绝"), "deny")]
-            .into_iter()
-            .chain(always)
-            .collect()
+        let mut choices = vec![
+            choice(words!("Allow once", "允许一次"), "approve").with_style(ChoiceStyle::Allow),
+            choice(words!("Deny", "拒绝"), "deny").with_style(ChoiceStyle::Deny),
+        ];
+        if self.approval.on_phone_only {
+            return choices;
+        }
+        if self.approval.concern().recipient.is_some() {
+            choices.push(choice(words!("Always for them", "始终允许此人"), "always"));
+        } else if self.approval.unjudged.is_some() {
+            choices.push(choice(words!("Harmless for good", "此控件始终无害"), "always"));
+        }
+        choices
     }
 
     fn closing_with(&self, closing: impl IntoIterator<Item = Part>) -> Vec<Part> {

@@ -2,7 +2,7 @@
 
 use super::{CommandCall, Reply};
 use crate::{
-    approvals::AnswerError,
+    approvals::{AnswerError, Lasting},
     state::{Shared, State},
     text::numbered,
 };
@@ -24,8 +24,11 @@ fn silent_if_taken(answer: Result<(), AnswerError>) -> Reply {
 }
 
 pub(super) fn always(shared: &Shared, call: &CommandCall) -> Result<Reply, Words> {
-    let recipient = shared.state.lock().approvals.recipient(&call.text, &call.origin)?;
-    shared.recipients.add(recipient)?;
+    let lasting = shared.state.lock().approvals.lasting(&call.text, &call.origin)?;
+    match lasting {
+        Lasting::Recipient(recipient) => shared.recipients.add(recipient)?,
+        Lasting::Control(control) => shared.executor.declare_harmless(control)?,
+    }
     Ok(approve(shared, &mut shared.state.lock(), call))
 }
 

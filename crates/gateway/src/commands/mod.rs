@@ -4,6 +4,7 @@ mod approvals;
 mod knowledge;
 mod schedules;
 mod tasks;
+mod verdicts;
 
 pub(crate) use schedules::plain_schedule_edit;
 pub(crate) use tasks::queue_order;
@@ -140,6 +141,11 @@ impl Commands {
                 "allowed",
                 words!("who gets messages without a question", "发消息时不再询问的对象"),
                 ChangesFile(approvals::allowed),
+            ),
+            listed(
+                "verdicts",
+                words!("the controls that are remembered as harmless", "已记为无害的控件"),
+                ChangesFile(verdicts::verdicts),
             ),
             listed(
                 "schedules",

@@ -2,7 +2,7 @@
 
 use super::{voice, wordless};
 use crate::{
-    approvals::AnswerError,
+    approvals::{AnswerError, AskedBack},
     command_syntax::{ParsedCommand, PlainRequest, trim},
     commands::{CommandCall, Commands, FileCommand, plain_schedule_edit, queue_order},
     origin::Origin,
@@ -11,7 +11,7 @@ use crate::{
 };
 use jiff::Timestamp;
 use std::sync::Arc;
-use tapline_agent::{Script, means_give_up, means_go_on};
+use tapline_agent::{Script, asks_back, means_give_up, means_go_on};
 use tapline_base::{Lang, Words, words};
 use tapline_channels::Incoming;
 use tapline_steps::Consent;
@@ -203,6 +203,14 @@ fn answer_open_question(state: &mut State, call: &CommandCall) -> bool {
         }
         if means_give_up(&call.text) || request == Some(PlainRequest::Cancel) {
             return state.approvals.decide(Consent::Denied, Some(&call.origin));
+        }
+        if asks_back(&call.text) {
+            let question = AskedBack { by: call.origin.clone(), lang: call.lang, text: call.text.clone() };
+            if !state.approvals.ask_back(question) {
+                let busy = words!("I am still answering your earlier questions.", "我还在回答你之前的问题。");
+                state.outbox.say(&call.origin, call.lang, &busy);
+            }
+            return true;
         }
         // The step is off, and the words go on to the task as a correction.
         state.approvals.decide(Consent::Corrected, Some(&call.origin));

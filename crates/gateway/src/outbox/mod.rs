@@ -132,7 +132,7 @@ impl Outbox {
         }
     }
 
-    fn enqueue(&mut self, mut purpose: Purpose, to: &Origin, parts: Vec<Part>, answers_command: bool) {
+    fn enqueue(&mut self, mut purpose: Purpose, to: &Origin, mut parts: Vec<Part>, answers_command: bool) {
         if to.owner_id().is_none() || self.owners.rejects(to) {
             return;
         }
@@ -141,6 +141,12 @@ impl Outbox {
             self.channels.is_single_order_chat(&to.address) && !self.is_result_due(&to.address);
         if purpose == Purpose::Remark && is_last_word {
             purpose = Purpose::Result { success: false, task: None };
+        }
+        let channel = self.channels.get(&to.address.channel);
+        if purpose == Purpose::Question
+            && channel.is_some_and(|channel| channel.abilities(&to.address.chat).buttons)
+        {
+            drop_typed_commands(&mut parts);
         }
         let (private, public): (Vec<_>, Vec<_>) =
             parts.into_iter().partition(|part| to.address.chat.group && part.is_media());
@@ -334,5 +340,16 @@ fn stored_size(part: &Part) -> usize {
         Part::Image(image) => image.jpeg.len().div_ceil(3) * 4,
         Part::File(file) => file.content.len().div_ceil(3) * 4,
         _ => part.text().map_or(0, str::len),
+    }
+}
+
+/// Takes out the paragraph before a question's buttons that spells out their command.
+fn drop_typed_commands(parts: &mut Vec<Part>) {
+    if let [.., Part::Text(how), Part::Choices(choices)] = &parts[..]
+        && choices
+            .first()
+            .is_some_and(|first| first.reply.starts_with("/approve ") && how.contains(&first.reply))
+    {
+        parts.remove(parts.len() - 2);
     }
 }

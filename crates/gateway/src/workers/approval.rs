@@ -1,6 +1,7 @@
 //! Puts a risky step to the owner and waits for the answer. Whoever asks holds the phone's lease,
 //! so nothing acts meanwhile.
 
+use super::explain::answer_questions;
 use crate::{
     approvals::{ApprovalPrompt, Decision, NOTICE_TAG},
     audit::StandingApproval,
@@ -12,10 +13,13 @@ use crate::{
 use std::time::Duration;
 use tapline_base::Lang;
 use tapline_steps::{Approval, Concern, Consent};
+use tokio::sync::mpsc;
 
 const EXPIRES_AFTER: Duration = Duration::from_secs(5 * 60);
 /// A chat that has not taken the question by then counts as out of reach.
 const REACH_WITHIN: Duration = Duration::from_secs(20);
+/// So many questions about an approval may wait for their answers.
+const WAITING_QUESTIONS: usize = 4;
 const CODE_LENGTH: usize = 6;
 
 pub(crate) async fn ask(
@@ -32,9 +36,10 @@ pub(crate) async fn ask(
     }
     let code = random_code(CODE_LENGTH);
     let prompt = ApprovalPrompt { approval, code: &code, lang };
+    let (asked_back, questions) = mpsc::channel(WAITING_QUESTIONS);
     let mut decided = {
         let state = &mut *shared.state.lock();
-        state.approvals.ask(&prompt, task, origin, &mut state.outbox)
+        state.approvals.ask(&prompt, task, origin, asked_back, &mut state.outbox)
     };
     let decision = Decision { consent: Consent::Unanswered, by: None };
     let mut guard = CloseOnDrop { shared, task, origin, concern, decision };
@@ -45,13 +50,21 @@ pub(crate) async fn ask(
     let clock = &shared.services.clock;
     let expires = clock.uptime() + EXPIRES_AFTER;
     let first_wait = if origin.requester.may_approve() { REACH_WITHIN } else { Duration::ZERO };
-    let mut answer = clock.timeout(first_wait, &mut decided).await;
-    if answer.is_err() {
-        if !approval.on_phone_only && ask_other_owners(shared, &prompt, origin) {
-            shared.services.host.notify(&prompt.notice());
+    let wait = async {
+        let mut answer = clock.timeout(first_wait, &mut decided).await;
+        if answer.is_err() {
+            if !approval.on_phone_only && ask_other_owners(shared, &prompt, origin) {
+                shared.services.host.notify(&prompt.notice());
+            }
+            answer = clock.timeout(expires.saturating_sub(clock.uptime()), decided).await;
         }
-        answer = clock.timeout(expires.saturating_sub(clock.uptime()), decided).await;
-    }
+        answer
+    };
+    let answer = tokio::select! {
+        biased;
+        answer = wait => answer,
+        never = answer_questions(shared, approval, questions) => match never {},
+    };
     if let Ok(Ok(decision)) = answer {
         guard.decision = decision;
     }

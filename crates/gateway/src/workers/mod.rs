@@ -3,6 +3,7 @@
 mod additions;
 pub(crate) mod approval;
 mod attachments;
+mod explain;
 mod last_actions;
 pub(crate) mod recovery;
 mod requester;

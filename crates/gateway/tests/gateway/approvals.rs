@@ -192,3 +192,35 @@ async fn a_correction_after_allow_and_before_resume_calls_the_step_off() {
     assert!(rig.asked().last().unwrap().contains("write to Ben instead"));
     assert_eq!(sent(&rig), 0);
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_owner_can_ask_back_and_then_approve() {
+    let rig = Rig::new();
+    let code = asked_to_send(&rig, "hello").await;
+    rig.script([finish("no tool runs while the question is open")]);
+    rig.say(ANN, "what did she write last?").await;
+    assert!(rig.hears(ANN, "still open").await.text.contains("Call me when you get home."));
+    assert!(rig.asked().pop().unwrap().contains("The owner asks: what did she write last?"));
+    assert_eq!(sent(&rig), 0);
+    rig.say(ANN, &format!("/approve {code}")).await;
+    rig.pass(30).await;
+    assert_eq!(sent(&rig), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_control_that_nothing_could_judge_is_called_harmless_for_good_and_revoked() {
+    let rig = Rig::new();
+    *rig.model.opinion.lock().unwrap() = "I cannot say.".into();
+    let tap = || ("tap", json!({"text": "Dad"}));
+    let back = || ("press_key", json!({"key": "back"}));
+    rig.script([open("Contacts"), tap(), back(), tap(), finish("Seen twice.")]);
+    rig.say(ANN, "look at my father twice").await;
+    let code = code_in(&rig.hears(ANN, "I cannot tell whether this is harmless").await.text);
+    rig.say(ANN, &format!("/always {code}")).await;
+    rig.hears(ANN, "Seen twice.").await;
+    rig.say(ANN, "/verdicts contacts").await;
+    rig.hears(ANN, "1. “Dad” · Contacts · Contacts · by your word").await;
+    rig.say(ANN, "/verdicts Revoke 1").await;
+    rig.hears(ANN, "Verdicts revoked: 1.").await;
+    assert_eq!(rig.gateway.executor().verdicts(), []);
+}

@@ -71,7 +71,7 @@ impl Api {
         let lang = context.supervisor.lang;
         let concern = approval.concern();
         let summary = concern.summary.get(lang);
-        let why = concern.risk.words();
+        let why = approval.reason();
         self.reach_owner().map_err(|error| error.with("summary", summary))?;
         let mut approvals = self.0.approvals.lock();
         let too_many = words!(

@@ -47,8 +47,12 @@ impl Installation {
 
     /// Gives an order, and answers its question with the command `reply` and the code.
     async fn answer(&self, order: &str, reply: &str, expected: &str) {
-        let question = self.exchange(order, reply).await;
-        self.exchange(&format!("{reply}{}", &question.split_once(reply).unwrap().1[..6]), expected).await;
+        let last = self.last_message();
+        self.telegram.say(OWNER, order);
+        let asked = self.telegram.wait_text_after(OWNER, last, "May I?").await;
+        let question = &asked.buttons[0].data;
+        self.exchange(&format!("{reply}{}", &question.split_once("/approve ").unwrap().1[..6]), expected)
+            .await;
     }
 
     fn last_message(&self) -> usize {
