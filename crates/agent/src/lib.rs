@@ -28,7 +28,7 @@ pub use adviser::{ModelAdviser, try_on_known_controls};
 pub use explain::{Explanation, asks_back};
 pub use library::{Library, Shelf};
 pub use local::{LocalModel, LocalModelSettings};
-pub use model_loop::optional_tools;
+pub use model_loop::{optional_tools, probe_model};
 pub use phrase::{means_give_up, means_go_on};
 pub use script::{Block, Mistake, Script, script_of};
 pub use settings::AgentSettings;

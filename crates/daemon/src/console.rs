@@ -63,10 +63,11 @@ impl Backend for Daemon {
                 Some(running) => running,
                 None => tapline_model::connect(&settings.model, network, clock)?,
             };
-            let model = self.gateway().metered(model);
+            let gateway = self.gateway().clone();
+            let model = gateway.metered(model);
             let faster = settings.opinion_model(self.clock())?.map(|faster| self.gateway().metered(faster));
             let trial = async move {
-                let found = tapline_model::probe(&model).await?.summary();
+                let found = tapline_agent::probe_model(&model, gateway.executor()).await?.summary();
                 match faster {
                     Some(faster) => Ok(found.then(&tapline_agent::try_on_known_controls(&faster).await?)),
                     None => Ok(found),

@@ -166,9 +166,13 @@ impl Daemon {
             );
             return Ok((Health::Note, mend));
         };
-        let found = tapline_model::probe(&self.gateway().metered(model.clone())).await?.summary();
+        let probe =
+            tapline_agent::probe_model(&self.gateway().metered(model.clone()), self.gateway().executor())
+                .await?;
+        let health = if probe.needs_attention() { Health::Note } else { Health::Good };
+        let found = probe.summary();
         let name = tapline_model::Model::name(&*model);
-        Ok((Health::Good, words!("{name}. {found}", "{name}。{found}"; found)))
+        Ok((health, words!("{name}. {found}", "{name}。{found}"; found)))
     }
 
     pub(crate) fn ignored_group(&self, channel: &str) -> Option<Words> {

@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use std::sync::Arc;
 use tapline_base::Words;
-use tapline_model::{Failure, Model, ModelError, Reply, Request};
+use tapline_model::{Coordinates, Failure, Model, ModelError, Reply, Request};
 
 pub(crate) struct MonitoredModel {
     model: Arc<dyn Model>,
@@ -30,6 +30,14 @@ impl Model for MonitoredModel {
 
     fn takes_images(&self) -> bool {
         self.model.takes_images()
+    }
+
+    fn coordinates(&self) -> Coordinates {
+        self.model.coordinates()
+    }
+
+    fn needs_screenshots(&self) -> bool {
+        self.model.needs_screenshots()
     }
 
     async fn ask(&self, request: Request<'_>) -> Result<Reply, ModelError> {

@@ -3,6 +3,7 @@
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
+use std::hash::{DefaultHasher, Hasher};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Request<'a> {
@@ -12,12 +13,32 @@ pub struct Request<'a> {
     pub turns: &'a [Turn],
 }
 
+impl Request<'_> {
+    /// Tells one task's photos from another's. `None` if there are none.
+    pub(crate) fn photos_hash(&self) -> Option<u64> {
+        let Some(Turn::User(first)) = self.turns.first() else { return None };
+        let mut hasher = None;
+        for content in first {
+            if let Content::Photo { data, .. } = content {
+                hasher.get_or_insert_with(DefaultHasher::new).write(data);
+            }
+        }
+        hasher.map(|hasher| hasher.finish())
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ToolSpec {
     pub name: String,
     pub description: String,
     /// A JSON Schema.
     pub parameters: Value,
+}
+
+impl ToolSpec {
+    pub(crate) fn bytes(&self) -> usize {
+        self.description.len() + self.parameters.to_string().len()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +52,16 @@ pub enum Turn {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Content {
     Text(String),
-    Image { mime: &'static str, data: Bytes },
+    /// A screenshot of ours. A server that refuses one takes no images.
+    Image {
+        mime: &'static str,
+        data: Bytes,
+    },
+    /// A picture from the owner, in the first turn. If it is refused, the request goes without it.
+    Photo {
+        mime: &'static str,
+        data: Bytes,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -21,7 +21,12 @@ pub struct Endpoint {
 impl Endpoint {
     pub fn of(settings: &ModelSettings) -> Result<Self, Words> {
         let chosen = match settings.provider {
+            // Its hosts serve other models at the same address.
+            Provider::Auto if settings.name.to_lowercase().contains("autoglm-phone") => {
+                Some(Dialect::AutoGlm)
+            }
             Provider::Auto => None,
+            Provider::Autoglm => Some(Dialect::AutoGlm),
             Provider::Openai => Some(Dialect::Chat),
             Provider::OpenaiResponses => Some(Dialect::Responses),
             Provider::Anthropic => Some(Dialect::Anthropic),
@@ -43,7 +48,7 @@ impl Endpoint {
             // Their SDKs add the version, so manuals give addresses without it.
             Dialect::Anthropic if !ends_in_version(path) => format!("{path}/v1"),
             Dialect::Gemini if !ends_in_version(path) => format!("{path}/v1beta"),
-            Dialect::Chat | Dialect::Responses if path.is_empty() => usual_path(host),
+            Dialect::Chat | Dialect::Responses | Dialect::AutoGlm if path.is_empty() => usual_path(host),
             _ => path.to_owned(),
         };
         base.set_path(&path);

@@ -1,59 +1,61 @@
-//! Faults in the owner's words: the cause, the way out, then what the server said.
+//! Errors in the owner's words: the cause, the way out, then what the server said.
 
-use crate::fault::{Cause, Fault, Refusal};
+use crate::error::{Cause, Refusal, RequestError};
 use tapline_base::{Secret, Words, text::cut, words};
 use tapline_net::Route;
 
 const QUOTE_LIMIT: usize = 300;
 
-pub struct Setup<'a> {
+pub struct ErrorContext<'a> {
     pub host: &'a str,
     pub model: &'a str,
     pub key: &'a Secret,
+    pub header_secrets: &'a [Secret],
     pub route: &'a Route,
 }
 
-impl Setup<'_> {
-    pub fn explain(&self, fault: &Fault) -> Words {
+impl ErrorContext<'_> {
+    pub fn explain(&self, error: &RequestError) -> Words {
         let Self { host, model, .. } = self;
-        match fault {
-            Fault::Unreachable(cause) => {
+        match error {
+            RequestError::Unreachable(cause) => {
                 let cause = self.quote(cause);
                 words!(
                     "The model server {host} could not be reached ({cause}). Check the network, the proxy and [model] base_url.",
                     "无法连接模型服务 {host}（{cause}）。请检查网络、代理和 [model] base_url。"
                 )
             }
-            Fault::Interrupted => words!(
+            RequestError::Interrupted => words!(
                 "The model's answer from {host} kept breaking off. Check the network and try again.",
                 "来自 {host} 的模型回答多次中断。请检查网络后重试。"
             ),
-            Fault::Silent => words!(
+            RequestError::Silent => words!(
                 "The model server {host} did not answer in time. Try again, or raise [model] timeout_seconds if the model is just slow.",
                 "模型服务 {host} 响应超时。请重试；如果只是模型较慢，可调大 [model] timeout_seconds。"
             ),
-            Fault::Endless => words!(
+            RequestError::TooLong => words!(
                 "The answer of the model {model} never ended. Try again, or set [model] max_tokens to keep it short.",
                 "模型 {model} 的回答一直没有结束。请重试，或设置 [model] max_tokens 限制长度。"
             ),
-            Fault::Unreadable(body) => words!(
+            RequestError::Unreadable(body) => words!(
                 "What {host} sent is not a model's answer. Check [model] base_url and provider.",
                 "{host} 返回的内容不是模型的回答。请检查 [model] base_url 和 provider。"
             )
             .then(&self.said(body)),
-            Fault::Declined(reason) => {
+            RequestError::Declined(reason) => {
                 let reason = self.quote(reason);
                 words!(
                     "The model {model} declined to answer ({reason}). Put the request in other words, or use another model.",
                     "模型 {model} 拒绝回答（{reason}）。请换个说法，或改用其他模型。"
                 )
             }
-            Fault::Refused(refusal) => self.refused(refusal).then(&self.said(&refusal.message)),
+            RequestError::Refused(refusal) => self.refused(refusal).then(&self.said(&refusal.message)),
         }
     }
 
     fn refused(&self, refusal: &Refusal) -> Words {
-        let (Self { host, model, key, .. }, status) = (self, refusal.status);
+        let Self { host, model, key, .. } = self;
+        let status = refusal.status;
         match refusal.cause {
             Cause::Key | Cause::Forbidden if key.is_empty() => words!(
                 "The model server {host} needs an API key (HTTP {status}). Set [model] api_key.",
@@ -66,6 +68,10 @@ impl Setup<'_> {
             Cause::Forbidden => words!(
                 "The model server {host} denied access (HTTP {status}). Check that the API key may use this model, and from your country.",
                 "模型服务 {host} 拒绝访问（HTTP {status}）。请确认 API 密钥有权使用该模型，且所在地区可用。"
+            ),
+            Cause::Workspace => words!(
+                "This API key must name a workspace. Set [model] extra_headers to \"anthropic-workspace-id: \" and its id, or make a key inside one workspace.",
+                "此 API 密钥需要指定工作区。请把 [model] extra_headers 设为“anthropic-workspace-id: ”加工作区 ID，或在某个工作区内新建密钥。"
             ),
             Cause::Money => words!(
                 "The model account at {host} is out of credit. Top it up or raise its spending limit.",
@@ -120,9 +126,12 @@ impl Setup<'_> {
         }
     }
 
-    /// One short line. The key goes first, since a cut through it would leave its beginning.
+    /// One short connection. The key goes first, since a cut through it would leave its beginning.
     fn quote(&self, text: &str) -> String {
-        let scrubbed = self.route.scrub(&self.key.scrub(text));
+        let mut scrubbed = self.route.scrub(&self.key.scrub(text));
+        for secret in self.header_secrets {
+            scrubbed = secret.scrub(&scrubbed);
+        }
         let pieces = scrubbed.split(|c: char| c.is_whitespace() || c.is_control());
         cut(&Vec::from_iter(pieces.filter(|piece| !piece.is_empty())).join(" "), QUOTE_LIMIT).into()
     }

@@ -1,4 +1,4 @@
-use crate::{ModelSettings, dialect::Dialect, fault::Cause, fault::Fault, line::Line};
+use crate::{ModelSettings, connection::Connection, dialect::Dialect, error::Cause, error::RequestError};
 use serde_json::Value;
 use std::time::Duration;
 use tapline_base::{Clock, Words, words};
@@ -13,24 +13,24 @@ pub async fn list_models(
     net: &NetSettings,
     clock: Clock,
 ) -> Result<Vec<String>, Words> {
-    let line = Line::new(settings, net, clock)?;
-    let mut url = line.endpoint.url(&["models"]);
-    match line.endpoint.dialect {
+    let connection = Connection::new(settings, net, clock)?;
+    let mut url = connection.endpoint.url(&["models"]);
+    match connection.endpoint.dialect {
         Dialect::Anthropic => drop(url.query_pairs_mut().append_pair("limit", "1000")),
         Dialect::Gemini => drop(url.query_pairs_mut().append_pair("pageSize", "1000")),
-        Dialect::Chat | Dialect::Responses => {}
+        Dialect::Chat | Dialect::Responses | Dialect::AutoGlm => {}
     }
-    let host = line.endpoint.host();
+    let host = connection.endpoint.host();
     let unlisted = words!(
         "{host} does not list its models at this address. Check [model] base_url, or type the model's name.",
         "{host} 的这个地址不提供模型列表。请检查 [model] base_url，或手动填写模型名称。"
     );
-    let answer = line.get(url, TIME_LIMIT).await.map_err(|fault| match &fault {
-        Fault::Refused(refusal) if matches!(refusal.cause, Cause::Address | Cause::NoSuchModel) => {
+    let answer = connection.get(url, TIME_LIMIT).await.map_err(|error| match &error {
+        RequestError::Refused(refusal) if matches!(refusal.cause, Cause::Address | Cause::NoSuchModel) => {
             unlisted.clone()
         }
-        Fault::Endless => line.explain(&Fault::Silent, ""),
-        _ => line.explain(&fault, ""),
+        RequestError::TooLong => connection.explain(&RequestError::Silent, ""),
+        _ => connection.explain(&error, ""),
     })?;
     let models = [&answer["data"], &answer["models"], &answer].into_iter().find_map(Value::as_array);
     let mut names = Vec::from_iter(models.ok_or(unlisted)?.iter().filter_map(name));

@@ -91,7 +91,7 @@ impl Request<'_> {
     pub fn newest_text(&self) -> String {
         let texts = self.newest().into_iter().filter_map(|content| match content {
             Content::Text(text) => Some(&**text),
-            Content::Image { .. } => None,
+            Content::Image { .. } | Content::Photo { .. } => None,
         });
         texts.collect::<Vec<_>>().join("\n")
     }

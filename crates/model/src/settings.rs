@@ -1,3 +1,4 @@
+use crate::CoordinatesSetting;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use serde_json::{Map, Value};
@@ -59,6 +60,16 @@ pub struct ModelSettings {
         "options" = {"auto": ["Automatic", "自动"], "always": ["Always", "总是"], "never": ["Never", "从不"]}
     ))]
     pub vision: Vision,
+    #[schemars(extend(
+        "label" = ["Coordinates", "坐标"],
+        "advanced" = true,
+        "help" = [
+            "How the model gives a point on a screenshot. Automatic goes by its name, and Test measures it.",
+            "模型如何给出截图上的位置。“自动”表示按模型名称判断；点“测试”可以实测。"
+        ],
+        "options" = {"auto": ["Automatic", "自动"], "pixels": ["Pixels", "像素"], "thousandths": ["0 to 1000", "0 到 1000"]}
+    ))]
+    pub coordinates: CoordinatesSetting,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 0, max = 2), extend(
         "label" = ["Temperature", "温度"],
@@ -83,6 +94,15 @@ pub struct ModelSettings {
         ]
     ))]
     pub extra_body: Map<String, Value>,
+    #[schemars(extend(
+        "label" = ["Extra headers", "额外请求头"],
+        "advanced" = true,
+        "help" = [
+            "Such as anthropic-workspace-id: wrkspc_1. Put a semicolon between headers. Kept as a secret.",
+            "例如 anthropic-workspace-id: wrkspc_1。多项之间用分号分隔。按密钥方式保存。"
+        ]
+    ))]
+    pub extra_headers: Secret,
     #[schemars(range(min = 1), extend(
         "label" = ["Time limit (seconds)", "超时（秒）"],
         "advanced" = true,
@@ -113,9 +133,11 @@ impl Default for ModelSettings {
             opinion_name: String::new(),
             stream: true,
             vision: Vision::Auto,
+            coordinates: CoordinatesSetting::Auto,
             temperature: None,
             max_tokens: None,
             extra_body: Map::new(),
+            extra_headers: Secret::default(),
             // On two cores, a small model reads for minutes before its first token.
             timeout_seconds: 300,
             proxy: Secret::default(),
@@ -143,6 +165,7 @@ pub enum Provider {
     OpenaiResponses,
     Anthropic,
     Gemini,
+    Autoglm,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
@@ -156,14 +179,21 @@ pub enum Vision {
 
 impl<'de> Deserialize<'de> for Provider {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let values = [Self::Auto, Self::Openai, Self::OpenaiResponses, Self::Anthropic, Self::Gemini];
-        one_of(from, &["auto", "openai", "openai-responses", "anthropic", "gemini"], values)
+        let values =
+            [Self::Auto, Self::Openai, Self::OpenaiResponses, Self::Anthropic, Self::Gemini, Self::Autoglm];
+        one_of(from, &["auto", "openai", "openai-responses", "anthropic", "gemini", "autoglm"], values)
     }
 }
 
 impl<'de> Deserialize<'de> for Vision {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         one_of(from, &["auto", "always", "never"], [Self::Auto, Self::Always, Self::Never])
+    }
+}
+
+impl<'de> Deserialize<'de> for CoordinatesSetting {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        one_of(from, &["auto", "pixels", "thousandths"], [Self::Auto, Self::Pixels, Self::Thousandths])
     }
 }
 
@@ -214,5 +244,6 @@ mod tests {
         }
         check::<Provider>();
         check::<Vision>();
+        check::<CoordinatesSetting>();
     }
 }

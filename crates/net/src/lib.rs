@@ -3,6 +3,7 @@
 mod address;
 mod backoff;
 mod body;
+pub mod json;
 mod route;
 mod socket;
 

@@ -24,6 +24,11 @@ impl Frame {
         Self { screen, size: Size { width: side(screen.width), height: side(screen.height) } }
     }
 
+    /// From 0 to 1000 along each side, whatever the screen's shape.
+    pub fn thousandths(screen: Size) -> Self {
+        Self { screen, size: Size { width: 1000, height: 1000 } }
+    }
+
     pub fn size(self) -> Size {
         self.size
     }

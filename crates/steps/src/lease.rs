@@ -20,7 +20,7 @@ pub struct Lease {
     pub(crate) events: Sink,
     device: Option<Device>,
     pub(crate) admission: Admission,
-    in_picture_frame: bool,
+    frame: fn(Size) -> Frame,
     pub(crate) screens: ScreenState,
     pub(crate) current: CurrentStep,
     pub(crate) opinions: Opinions,
@@ -86,7 +86,7 @@ impl Lease {
             events,
             device: None,
             admission: Admission::default(),
-            in_picture_frame: false,
+            frame: Frame::pixels,
             screens: ScreenState::default(),
             current: CurrentStep::default(),
             opinions: Opinions::default(),
@@ -115,13 +115,13 @@ impl Lease {
         (self.events)(event);
     }
 
-    /// From now on coordinates are a screenshot's, not the screen's pixels.
-    pub fn use_picture_frame(&mut self) {
-        self.in_picture_frame = true;
+    /// From now on coordinates are in this frame of each screen, not in its pixels.
+    pub fn use_frame(&mut self, frame: fn(Size) -> Frame) {
+        self.frame = frame;
     }
 
     pub fn frame(&self, screen: Size) -> Frame {
-        if self.in_picture_frame { Frame::picture(screen) } else { Frame::pixels(screen) }
+        (self.frame)(screen)
     }
 
     pub async fn device(&mut self) -> Result<&Device, StepError> {

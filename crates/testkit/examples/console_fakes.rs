@@ -12,8 +12,8 @@ use tokio::io::{AsyncBufReadExt, BufReader, stdin};
 const USER: i64 = 7;
 
 fn decide(seen: &Seen) -> FakeReply {
-    if seen.tool("report").is_some() {
-        return FakeReply::call("report", json!({"word": "green"}));
+    if seen.mentions("This is a connection test") {
+        return FakeReply::finish("green");
     }
     // Earlier exchanges of the chat come before the order.
     let first = seen.texts.first().map_or("", String::as_str);

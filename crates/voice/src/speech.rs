@@ -116,7 +116,7 @@ impl Speech {
                 "无法连接语音识别服务（{cause}）。请检查网络和 [speech] base_url。"
             )
         })?;
-        let answer: Value = serde_json::from_slice(&body).unwrap_or_default();
+        let answer: Value = tapline_net::json::parse(&body).unwrap_or_default();
         match (status, answer["text"].as_str()) {
             (200, Some(heard)) => Ok(heard.trim().to_owned()),
             (401 | 403, _) => Err(words!(

@@ -136,14 +136,18 @@ impl LocalModel {
         };
         let Reply { text, raw, .. } =
             clock.timeout(self.timeout, asked).await.map_err(slow)?.map_err(|error| error.why)?;
-        let answer: Value = serde_json::from_str(&text).unwrap_or_default();
-        let action = answer["action"].as_str().ok_or_else(|| {
+        // Any other field is skipped without being kept, however large it is.
+        #[derive(Deserialize)]
+        struct Choice {
+            action: String,
+        }
+        let Choice { action } = serde_json::from_str(&text).map_err(|_| {
             words!(
                 "The local server did not keep to the JSON schema that it was given in response_format.",
                 "本地服务没有按 response_format 中的 JSON Schema 回答。"
             )
         })?;
-        Ok((action.to_owned(), raw))
+        Ok((action, raw))
     }
 
     /// `None` leaves the task to the next solver, with nothing done.

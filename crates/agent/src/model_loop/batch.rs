@@ -174,6 +174,7 @@ impl Batch {
         let before = session.lease.screen_if_unlocked().await;
         let outcome = session.run_traced(&step).await;
         let tool = step.tool.clone();
+        let points = points_of(&step);
         self.steps.push(step);
         match outcome {
             Ok(StepOutput { doing, changed, found, wants_picture, .. }) => {
@@ -194,14 +195,15 @@ impl Batch {
                 self.unseen |= changed.is_some() || wants_picture || !found.is_empty();
                 self.wants_picture |= wants_picture;
                 let remark = if changed == Some(false) { " (nothing changed)" } else { "" };
-                self.log
-                    .push(format!("{doing}{remark} {}", cut(&found, FINDING_CHARS)).trim_end().to_owned());
+                self.log.push(
+                    format!("{doing}{points}{remark} {}", cut(&found, FINDING_CHARS)).trim_end().to_owned(),
+                );
                 Ok(Ok(format!("{effect}{arrival} {found}").trim_end().to_owned()))
             }
             Err(end @ TaskError::Fatal(_)) => Err(end),
             Err(stop) => {
                 self.failed = matches!(stop, TaskError::Refused(_));
-                self.log.push(format!("{tool} not done: {}", stop.words()));
+                self.log.push(format!("{tool}{points} not done: {}", stop.words()));
                 Ok(Err(stop.words().en.clone()))
             }
         }
@@ -253,6 +255,16 @@ impl Batch {
                 "Not finished: the steps ran, but {why}. Check the screen, then finish or go on."
             )),
         }
+    }
+}
+
+/// Where the model aimed, in its own frame. Without that it could not correct a miss.
+fn points_of(step: &Step) -> String {
+    let point = |x: &str, y: &str| Some(format!("({},{})", step.args.get(x)?, step.args.get(y)?));
+    match (point("x", "y"), point("to_x", "to_y")) {
+        (Some(from), Some(to)) => format!(" from x,y {from} to {to}"),
+        (Some(at), None) => format!(" at x,y {at}"),
+        (None, _) => String::new(),
     }
 }
 

@@ -111,9 +111,11 @@ impl History {
         let mut content =
             vec![Content::Text(notes.iter().fold(text, |text, note| format!("{text}\n{note}")))];
         let attached = self.attached.iter().filter(|_| sees);
-        content.extend(attached.map(|data| Content::Image { mime: mime_of(data), data: data.clone() }));
+        content.extend(attached.map(|data| Content::Photo { mime: mime_of(data), data: data.clone() }));
         let seen = self.seen(observation);
-        self.stale_bytes = seen.iter().map(weight).sum();
+        // The first screenshot is not counted, so that a model that missed sees its tap beside the result.
+        self.stale_bytes =
+            seen.iter().filter(|content| matches!(content, Content::Text(_))).map(weight).sum();
         content.extend(seen);
         let fresh = shown(content.iter());
         self.turns = vec![Turn::User(content)];
@@ -144,7 +146,7 @@ fn leaves_unused(step: &Step) -> bool {
 fn weight(content: &Content) -> usize {
     match content {
         Content::Text(text) => text.len(),
-        Content::Image { .. } => PICTURE_BYTES,
+        Content::Image { .. } | Content::Photo { .. } => PICTURE_BYTES,
     }
 }
 
@@ -153,7 +155,7 @@ fn shown<'a>(content: impl Iterator<Item = &'a Content>) -> Event {
     for part in content {
         match part {
             Content::Text(text) => texts.push(&**text),
-            Content::Image { .. } => image = true,
+            Content::Image { .. } | Content::Photo { .. } => image = true,
         }
     }
     Event::Shown { text: texts.join("\n"), image }

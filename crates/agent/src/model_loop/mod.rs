@@ -8,6 +8,7 @@ mod prompt;
 mod stall;
 
 pub use control_tools::optional_tools;
+pub use prompt::probe_model;
 
 use crate::{
     AgentSettings, Report, Task,
@@ -24,9 +25,9 @@ use no_call::{Next, RepliesWithoutCall};
 use stall::StallDetector;
 use std::sync::Arc;
 use tapline_base::{Part, Words, words};
-use tapline_model::{Content, Failure, Model, Reply, Request, ToolSpec, Usage};
+use tapline_model::{Content, Coordinates, Failure, Model, Reply, Request, ToolSpec, Usage};
 use tapline_phone::Ability;
-use tapline_screen::Screen;
+use tapline_screen::{Frame, Screen};
 use tapline_steps::{Event, StepError, Tokens};
 
 const MOST_UNUSABLE_REPLIES: u32 = 3;
@@ -50,7 +51,10 @@ pub async fn solve(
     let device =
         session.lease.device().await.map_err(|error| TaskError::Fatal(error.words().clone()))?.clone();
     if model.takes_images() && device.can(Ability::Screenshot) {
-        session.lease.use_picture_frame();
+        session.lease.use_frame(match model.coordinates() {
+            Coordinates::Pixels => Frame::picture,
+            Coordinates::Thousandths => Frame::thousandths,
+        });
     }
     session.tool_hint = session.lease.executor().suggest_disabled_tool(&task.text, &device);
     let skills = PendingSkills::prepare(task, chosen, session).await;
@@ -168,6 +172,7 @@ impl ModelLoop<'_, '_> {
             return Ok(Observation { screen, text: prompt::LOCKED.to_owned(), picture: None });
         }
         let sees = self.model.takes_images();
+        let wants_picture = wants_picture || self.model.needs_screenshots();
         let view = loop {
             self.session.ready_screen().await?;
             let view =

@@ -3,9 +3,9 @@
 
 use super::control_tools::ControlTools;
 use crate::Task;
-use tapline_base::{Clock, Lang, text::cut};
-use tapline_model::ToolSpec;
-use tapline_phone::Device;
+use tapline_base::{Clock, Lang, Words, text::cut};
+use tapline_model::{Model, Probe, ToolSpec};
+use tapline_phone::{Ability, Device};
 use tapline_screen::{LEGEND, Screen, Size};
 use tapline_steps::Executor;
 
@@ -42,6 +42,15 @@ pub fn tools(executor: &Executor, device: &Device, own: &ControlTools) -> Vec<To
             parameters: tool.parameters,
         })
         .collect()
+}
+
+/// Tries `model` with the prompt and tools that a task would send. With no phone to ask, it
+/// assumes an ordinary one.
+pub async fn probe_model(model: &dyn Model, executor: &Executor) -> Result<Probe, Words> {
+    let ordinary =
+        |_| Device { abilities: [Ability::Touch, Ability::Screenshot].into(), ..Device::default() };
+    let device = executor.device().await.unwrap_or_else(ordinary);
+    tapline_model::probe(model, &system(&device), &tools(executor, &device, &ControlTools::new())).await
 }
 
 pub fn goal(task: &Task, clock: &Clock) -> String {

@@ -49,3 +49,29 @@ async fn a_full_context_starts_afresh_once() {
     rig.model(move |_, _| full());
     assert_eq!((&*rig.order("what time is my alarm").await.summary, rig.sent().len()), ("Too long.", 2));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_model_that_aims_by_screenshots_keeps_the_points_that_it_used() {
+    let mut rig = Rig::new();
+    rig.sees = true;
+    rig.model(|call, _| {
+        Ok(match call {
+            0 => calls([open("Star Catch")]),
+            1..4 => calls([("tap", json!({"x": 100 + call, "y": 600}))]),
+            _ => calls([finish("played")]),
+        })
+    });
+    rig.order("play a little").await;
+    let sent = rig.sent();
+    assert!(sent[1].picture);
+    for call in 1..4 {
+        let x = 100 + call;
+        let history = format!("{:?}", sent[call + 1].turns);
+        assert!(
+            history.contains(&format!("Number({x})")) || history.contains(&format!("x,y ({x},600)")),
+            "{call}"
+        );
+    }
+    let restarts = sent[1..5].windows(2).filter(|pair| !pair[1].turns.starts_with(&pair[0].turns));
+    assert!(restarts.count() < 3);
+}

@@ -161,7 +161,7 @@ fn size(turn: &Turn) -> (u64, u64) {
     };
     contents(turn).into_iter().fold((framing, 0), |(text, pictures), content| match content {
         Content::Text(more) => (text + tokens(more), pictures),
-        Content::Image { .. } => (text, pictures + PICTURE),
+        Content::Image { .. } | Content::Photo { .. } => (text, pictures + PICTURE),
     })
 }
 

@@ -70,7 +70,7 @@ impl Feishu {
             };
             let began = self.rest.clock.uptime();
             let Some(payload) = fragments.add(&frame) else { continue };
-            let payload: Value = serde_json::from_slice(&payload).unwrap_or_default();
+            let payload: Value = tapline_net::json::parse(&payload).unwrap_or_default();
             if frame.method == CONTROL {
                 every(&payload).inspect(|every| socket.set_heartbeat_interval(*every, 1.0));
                 continue;

@@ -45,7 +45,7 @@ impl JsonExt for Value {
     }
 
     fn embedded_json(&self) -> Value {
-        serde_json::from_str(self.as_str().unwrap_or_default()).unwrap_or_default()
+        tapline_net::json::parse(self.as_str().unwrap_or_default()).unwrap_or_default()
     }
 }
 

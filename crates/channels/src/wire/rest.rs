@@ -155,7 +155,7 @@ impl RestClient {
         let status = response.status();
         let headers = response.headers().clone();
         let body = self.body(response, RESPONSE_LIMIT).await?.ok_or_else(|| self.bad_response("too long"))?;
-        Ok(HttpResponse { status, headers, json: serde_json::from_slice(&body).unwrap_or_default() })
+        Ok(HttpResponse { status, headers, json: tapline_net::json::parse(&body).unwrap_or_default() })
     }
 
     /// `None` as soon as it is known to exceed `limit`. A large one may take long, but not stall.

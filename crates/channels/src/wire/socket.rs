@@ -101,7 +101,7 @@ impl<'a> HeartbeatSocket<'a> {
             self.dead_at = None;
             return Ok(match frame {
                 Some(Ok(Frame::Text(text))) => {
-                    SocketEvent::Json(serde_json::from_str(&text).unwrap_or_default())
+                    SocketEvent::Json(tapline_net::json::parse(&text).unwrap_or_default())
                 }
                 Some(Ok(Frame::Binary(bytes))) => SocketEvent::Binary(bytes),
                 Some(Ok(Frame::Pong(bytes))) => SocketEvent::Pong(bytes),

@@ -1,7 +1,7 @@
 use crate::harness::{Process, Tapline};
 use serde_json::{Value, json};
 use std::{os::unix::fs::PermissionsExt, process::Stdio};
-use tapline_testkit::model::{Answer, FakeModel};
+use tapline_testkit::model::{FakeModel, FakeReply};
 
 #[tokio::test]
 async fn with_no_config_and_no_command_a_typed_order_is_done() {
@@ -46,7 +46,7 @@ async fn do_works_alone_and_its_exit_code_tells_how_it_went() {
 
 #[tokio::test]
 async fn commands_use_the_daemon_that_holds_the_folder_however_long_its_path() {
-    let model = FakeModel::scripted([Answer::finish("From the daemon."), Answer::hang()]);
+    let model = FakeModel::scripted([FakeReply::finish("From the daemon."), FakeReply::hang()]);
     let mut tapline = Tapline::with_config(&model.config());
     if cfg!(target_os = "linux") {
         tapline.data = tapline.home().join("long".repeat(50));
@@ -73,7 +73,7 @@ async fn commands_use_the_daemon_that_holds_the_folder_however_long_its_path() {
 
 #[tokio::test]
 async fn with_no_terminal_a_question_ends_the_task_at_once() {
-    let model = FakeModel::scripted([Answer::call("ask_user", json!({"question": "Which \x1b[2Jone?"}))]);
+    let model = FakeModel::scripted([FakeReply::call("ask_user", json!({"question": "Which \x1b[2Jone?"}))]);
     let ended = Tapline::with_config(&model.config()).run(&["do", "pick one"]).await.expect_code(1);
     assert!(
         ended.stderr.contains("Which \\u{1b}[2Jone?") && ended.stderr.contains("no terminal"),

@@ -20,4 +20,5 @@ mod opinions;
 mod planted;
 mod reload;
 mod scripts;
+mod seeing_models;
 mod voice;

@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use std::sync::Arc;
 use tapline_agent::Skills;
 use tapline_base::{Words, words};
-use tapline_model::{Failure, Model, ModelError, Reply, Request};
+use tapline_model::{Coordinates, Failure, Model, ModelError, Reply, Request};
 use tapline_steps::{Event, Tokens};
 use tapline_times::Edit;
 
@@ -119,6 +119,14 @@ impl Model for MeteredModel {
 
     fn takes_images(&self) -> bool {
         self.model.takes_images()
+    }
+
+    fn coordinates(&self) -> Coordinates {
+        self.model.coordinates()
+    }
+
+    fn needs_screenshots(&self) -> bool {
+        self.model.needs_screenshots()
     }
 
     async fn ask(&self, request: Request<'_>) -> Result<Reply, ModelError> {

@@ -35,7 +35,8 @@ pub(super) async fn fetch_all(shared: &Shared, job: &Job) -> Result<Fetched, Wor
                     "一个任务最多可带 {PHOTOS_PER_TASK} 张图片。"
                 ));
             }
-            fetched.images.push(fetch(shared, &*channel, attachment, PHOTO_BYTES).await?);
+            let photo = fetch(shared, &*channel, attachment, PHOTO_BYTES).await?;
+            fetched.images.push(shrink(photo).await?);
             continue;
         }
         let content = fetch(shared, &*channel, attachment, FILE_BYTES).await?;
@@ -80,4 +81,10 @@ fn script_in(job: &Job, content: &[u8]) -> Result<Option<String>, Words> {
         ));
     }
     Ok(Some(text.into_owned()))
+}
+
+/// Each photo is shrunk before the next is fetched, so that ten of them take little memory.
+async fn shrink(photo: Bytes) -> Result<Bytes, Words> {
+    let shrunk = tokio::task::spawn_blocking(|| tapline_model::shrink_photo(photo)).await;
+    shrunk.map_err(|_| words!("I could not read your photo.", "无法读取你发来的图片。"))
 }

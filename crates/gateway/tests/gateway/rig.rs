@@ -140,7 +140,7 @@ impl Model for TestModel {
         });
         let said = contents.map(|content| match content {
             Content::Text(text) => text + "\n",
-            Content::Image { data, .. } => {
+            Content::Image { data, .. } | Content::Photo { data, .. } => {
                 format!("<{}>", String::from_utf8_lossy(&data[..data.len().min(20)]))
             }
         });

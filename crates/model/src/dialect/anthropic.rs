@@ -1,8 +1,9 @@
 //! Anthropic's Messages. A thinking block's signature covers all that came before it, so a turn
 //! must be written the same way in every request.
 
-use super::{Message, Prompt, Reader, count, given, items, prompt::base64, set, take, text_of};
-use crate::{Content, Reply, Usage, fault::Fault, reply::Calls};
+use super::{Message, Part, Prompt, Reader, count, items, prompt::base64, set, take, text_of, without_empty};
+use crate::{Reply, Usage, error::RequestError, reply::Calls};
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 use url::Url;
 
@@ -14,14 +15,14 @@ pub fn request(prompt: &Prompt) -> (Url, Value) {
     let settings = prompt.settings;
     let mut messages = Vec::from_iter(prompt.messages.iter().map(|message| match message {
         Message::Model(reply) => {
-            ("assistant", reply.received(TAG).and_then(Value::as_array).cloned().unwrap_or_else(|| written(reply)))
+            ("assistant", reply.received(TAG).and_then(Value::as_array).cloned().unwrap_or_else(|| write_turn(reply)))
         }
         Message::User(outcomes, said) => {
             let results = outcomes.iter().map(|outcome| {
                 // An error may hold only text, and the screenshot is worth more than the flag.
                 let is_error = (outcome.failed && outcome.content.is_text()).then_some(true);
                 let content = Value::from_iter(outcome.content.iter().map(block));
-                given(json!({"type": "tool_result", "tool_use_id": outcome.id, "is_error": is_error, "content": content}))
+                without_empty(json!({"type": "tool_result", "tool_use_id": outcome.id, "is_error": is_error, "content": content}))
                     .into()
             });
             ("user", results.chain(said.iter().map(block)).collect())
@@ -51,16 +52,16 @@ pub fn request(prompt: &Prompt) -> (Url, Value) {
     (prompt.endpoint.url(&["messages"]), body)
 }
 
-fn block(content: &Content) -> Value {
+fn block(content: Part) -> Value {
     match content {
-        Content::Text(text) => json!({"type": "text", "text": text}),
-        Content::Image { mime, data } => {
+        Part::Text(text) => json!({"type": "text", "text": text}),
+        Part::Image { mime, data } => {
             json!({"type": "image", "source": {"type": "base64", "media_type": mime, "data": base64(data)}})
         }
     }
 }
 
-fn written(reply: &Reply) -> Vec<Value> {
+fn write_turn(reply: &Reply) -> Vec<Value> {
     let text = (!reply.text.trim().is_empty()).then(|| json!({"type": "text", "text": reply.text}));
     let calls = reply
         .calls
@@ -69,20 +70,20 @@ fn written(reply: &Reply) -> Vec<Value> {
     text.into_iter().chain(calls).collect()
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub struct ReplyReader {
     /// By their index in the stream.
     blocks: std::collections::BTreeMap<u64, Value>,
     reason: Option<String>,
     usage: Map<String, Value>,
-    stray: Value,
+    unrecognised: Value,
 }
 
 impl Reader for ReplyReader {
     fn feed(&mut self, mut event: Value) -> bool {
         let index = count(&event["index"]);
         for pointer in ["/usage", "/message/usage"] {
-            self.usage.extend(given(take(&mut event, pointer)));
+            self.usage.extend(without_empty(take(&mut event, pointer)));
         }
         if let Some(reason) = event["stop_reason"].as_str().or(event["delta"]["stop_reason"].as_str()) {
             self.reason = Some(reason.into());
@@ -96,17 +97,19 @@ impl Reader for ReplyReader {
             _ if event["content"].is_array() => {
                 self.blocks = (0..).zip(items(take(&mut event, "/content"))).collect()
             }
-            _ => self.stray = event,
+            _ => self.unrecognised = event,
         }
         false
     }
 
-    fn finish(self: Box<Self>, complete: bool, prompt: &Prompt) -> Result<Reply, Fault> {
+    fn finish(self: Box<Self>, complete: bool, prompt: &Prompt) -> Result<Reply, RequestError> {
         match self.reason.as_deref() {
-            None if !complete => return Err(Fault::Interrupted),
-            None if self.blocks.is_empty() => return Err(Fault::Unreadable(self.stray.to_string())),
-            Some(reason @ "refusal") => return Err(Fault::Declined(reason.into())),
-            Some(reason @ "model_context_window_exceeded") => return Err(Fault::context_full(reason)),
+            None if !complete => return Err(RequestError::Interrupted),
+            None if self.blocks.is_empty() => {
+                return Err(RequestError::Unreadable(self.unrecognised.to_string()));
+            }
+            Some(reason @ "refusal") => return Err(RequestError::Declined(reason.into())),
+            Some(reason @ "model_context_window_exceeded") => return Err(RequestError::context_full(reason)),
             _ => {}
         }
         let mut blocks = Vec::from_iter(self.blocks.into_values());

@@ -1,15 +1,19 @@
 //! Chat completions, as OpenAI defined them and as the many compatible servers bend them.
 
-use super::{Extra, Message, Prompt, Reader, count, given, items, prompt::data_url, set, take, text_of};
-use crate::{Call, Content, Reply, Usage, fault::Fault, reply::Calls};
+use super::{
+    Message, OptionalField, Part, Prompt, Reader, count, items, prompt::data_url, set, take, text_of,
+    without_empty,
+};
+use crate::{Call, Reply, Usage, error::RequestError, reply::Calls};
+use serde::Serialize;
 use serde_json::{Value, json};
 use url::Url;
 
 const TAG: &str = "openai";
 
-pub const EXTRAS: &[Extra] = &[
-    Extra { field: "stream_options", clues: &["stream_options"] },
-    Extra { field: "parallel_tool_calls", clues: &["parallel_tool_calls", "parallel tool"] },
+pub const OPTIONAL_FIELDS: &[OptionalField] = &[
+    OptionalField { field: "stream_options", keywords: &["stream_options"] },
+    OptionalField { field: "parallel_tool_calls", keywords: &["parallel_tool_calls", "parallel tool"] },
 ];
 
 pub fn request(prompt: &Prompt) -> (Url, Value) {
@@ -19,7 +23,7 @@ pub fn request(prompt: &Prompt) -> (Url, Value) {
     for message in &prompt.messages {
         match message {
             Message::Model(reply) => {
-                messages.push(reply.received(TAG).cloned().unwrap_or_else(|| written(reply)))
+                messages.push(reply.received(TAG).cloned().unwrap_or_else(|| write_turn(reply)))
             }
             Message::User(outcomes, said) => {
                 messages.extend(
@@ -29,9 +33,14 @@ pub fn request(prompt: &Prompt) -> (Url, Value) {
                 );
                 // A tool's message cannot hold an image, so those follow as the user's.
                 let images = outcomes.iter().flat_map(|outcome| outcome.content.images());
-                let parts = Vec::from_iter(images.chain(said.iter()).map(part));
-                if parts.iter().any(|part| part["type"] != "text") {
-                    messages.push(json!({"role": "user", "content": parts}));
+                let mut parts = Vec::from_iter(images.chain(said.iter()));
+                if parts.iter().any(|part| part.is_image()) {
+                    // GLM refuses a message of images alone.
+                    if parts.iter().all(|part| part.is_image()) {
+                        parts.insert(0, Part::Text("Screenshot:"));
+                    }
+                    let content = Value::from_iter(parts.into_iter().map(part));
+                    messages.push(json!({"role": "user", "content": content}));
                 } else if !parts.is_empty() {
                     messages.push(json!({"role": "user", "content": said.text()}));
                 }
@@ -54,32 +63,32 @@ pub fn request(prompt: &Prompt) -> (Url, Value) {
     (prompt.endpoint.url(&["chat", "completions"]), body)
 }
 
-fn part(content: &Content) -> Value {
+pub fn part(content: Part) -> Value {
     match content {
-        Content::Text(text) => json!({"type": "text", "text": text}),
-        Content::Image { mime, data } => {
+        Part::Text(text) => json!({"type": "text", "text": text}),
+        Part::Image { mime, data } => {
             json!({"type": "image_url", "image_url": {"url": data_url(mime, data)}})
         }
     }
 }
 
-fn written(reply: &Reply) -> Value {
-    let calls = Vec::from_iter(reply.calls.iter().map(written_call));
-    given(json!({"role": "assistant", "content": reply.text, "tool_calls": calls})).into()
+fn write_turn(reply: &Reply) -> Value {
+    let calls = Vec::from_iter(reply.calls.iter().map(write_call));
+    without_empty(json!({"role": "assistant", "content": reply.text, "tool_calls": calls})).into()
 }
 
-fn written_call(call: &Call) -> Value {
+fn write_call(call: &Call) -> Value {
     let function = json!({"name": call.name, "arguments": call.replayed().to_string()});
     json!({"id": call.id, "type": "function", "function": function})
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub struct ReplyReader {
     message: Value,
     calls: Vec<Value>,
     reason: Option<String>,
     usage: Value,
-    stray: Value,
+    unrecognised: Value,
 }
 
 impl Reader for ReplyReader {
@@ -94,7 +103,7 @@ impl Reader for ReplyReader {
         let whole = !choice["delta"].is_object();
         let mut delta = take(&mut choice, if whole { "/message" } else { "/delta" });
         if !delta.is_object() {
-            self.stray = event;
+            self.unrecognised = event;
             return false;
         }
         for call in items(take(&mut delta, "/tool_calls")) {
@@ -111,25 +120,27 @@ impl Reader for ReplyReader {
         false
     }
 
-    fn finish(self: Box<Self>, complete: bool, prompt: &Prompt) -> Result<Reply, Fault> {
-        let Self { mut message, calls: sent, reason, usage, stray } = *self;
+    fn finish(self: Box<Self>, complete: bool, prompt: &Prompt) -> Result<Reply, RequestError> {
+        let Self { mut message, calls: sent, reason, usage, unrecognised } = *self;
         match reason.as_deref() {
-            None if !complete => return Err(Fault::Interrupted),
-            None if message.is_null() => return Err(Fault::Unreadable(stray.to_string())),
+            None if !complete => return Err(RequestError::Interrupted),
+            None if message.is_null() => return Err(RequestError::Unreadable(unrecognised.to_string())),
             Some("error" | "network_error" | "insufficient_system_resource") => {
-                return Err(Fault::Interrupted);
+                return Err(RequestError::Interrupted);
             }
-            Some(reason @ ("content_filter" | "sensitive")) => return Err(Fault::Declined(reason.into())),
+            Some(reason @ ("content_filter" | "sensitive")) => {
+                return Err(RequestError::Declined(reason.into()));
+            }
             _ => {}
         }
         if let Some(refusal) = message["refusal"].as_str().filter(|refusal| !refusal.is_empty()) {
-            return Err(Fault::Declined(refusal.into()));
+            return Err(RequestError::Declined(refusal.into()));
         }
         let mut calls = Calls::new(prompt);
         let replayed = Vec::from_iter(sent.into_iter().map(|sent| {
             let call = calls.add(&sent["id"], &sent["function"]["name"], &sent["function"]["arguments"]);
             // Whatever else came with it stays, as it may be a signature.
-            let mut replayed = written_call(call);
+            let mut replayed = write_call(call);
             add_missing(&mut replayed, sent);
             replayed
         }));
@@ -140,7 +151,7 @@ impl Reader for ReplyReader {
         }
         set(&mut message, "tool_calls", replayed);
         let mut turn = json!({"role": "assistant", "content": Some(&text).filter(|text| !text.is_empty())});
-        add_missing(&mut turn, given(message).into());
+        add_missing(&mut turn, without_empty(message).into());
         let cached = [&usage["prompt_tokens_details"]["cached_tokens"], &usage["prompt_cache_hit_tokens"]];
         Ok(Reply {
             text,
@@ -176,8 +187,8 @@ impl ReplyReader {
     }
 }
 
-/// Adds a delta, found under `key`, to what came before. Prose and arguments come in pieces, while
-/// ids and names may be repeated.
+/// Adds a delta, found under `key`, to what came before. Prose and arguments come in pieces, ids
+/// may be repeated, and names do either.
 fn join(whole: &mut Value, delta: Value, key: &str) {
     match (whole, delta) {
         (_, Value::Null) => {}
@@ -186,10 +197,12 @@ fn join(whole: &mut Value, delta: Value, key: &str) {
                 join(whole.entry(&key).or_insert(Value::Null), value, &key);
             }
         }
+        // Some servers begin a call with empty arguments as an object, and others end it so.
+        (Value::String(_), Value::Object(empty)) if empty.is_empty() => {}
         (Value::String(whole), Value::String(more)) => {
-            if matches!(key, "content" | "arguments" | "refusal" | "text" | "summary")
-                || key.starts_with("reasoning")
-            {
+            let is_prose = matches!(key, "content" | "arguments" | "refusal" | "text" | "summary")
+                || key.starts_with("reasoning");
+            if is_prose || (key == "name" && !more.starts_with(whole.as_str())) {
                 whole.push_str(&more);
             } else if !more.is_empty() {
                 *whole = more;

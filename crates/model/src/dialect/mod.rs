@@ -5,15 +5,18 @@
 //! its text and calls.
 
 mod anthropic;
+mod autoglm;
 mod chat;
 mod gemini;
 mod prompt;
 mod responses;
 
-pub use prompt::{Message, Prompt};
+pub use prompt::{Images, Message, Part, Prompt};
 
-use crate::{Reply, fault::Fault};
+use crate::{Reply, error::RequestError};
+use serde::Serialize;
 use serde_json::{Map, Value};
+use tapline_net::json;
 use url::Url;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,20 +25,32 @@ pub enum Dialect {
     Responses,
     Anthropic,
     Gemini,
+    AutoGlm,
 }
 
-pub trait Reader: Send {
+/// About how much memory a reader holds.
+pub trait HeldBytes {
+    fn held_bytes(&self) -> usize;
+}
+
+impl<T: Serialize> HeldBytes for T {
+    fn held_bytes(&self) -> usize {
+        json::parsed_size(&serde_json::to_vec(self).unwrap_or_default())
+    }
+}
+
+pub trait Reader: HeldBytes + Send {
     /// Takes an event of a stream, or a whole answer. True once nothing more is to come.
     fn feed(&mut self, event: Value) -> bool;
 
     /// `complete` says that the body was whole, or the stream marked its end.
-    fn finish(self: Box<Self>, complete: bool, prompt: &Prompt) -> Result<Reply, Fault>;
+    fn finish(self: Box<Self>, complete: bool, prompt: &Prompt) -> Result<Reply, RequestError>;
 }
 
 /// A request field that helps where it is known, and the words with which other servers refuse it.
-pub struct Extra {
+pub struct OptionalField {
     pub field: &'static str,
-    pub clues: &'static [&'static str],
+    pub keywords: &'static [&'static str],
 }
 
 impl Dialect {
@@ -45,8 +60,9 @@ impl Dialect {
             Self::Responses => responses::request(prompt),
             Self::Anthropic => anthropic::request(prompt),
             Self::Gemini => gemini::request(prompt),
+            Self::AutoGlm => autoglm::request(prompt),
         };
-        (url, given(body))
+        (url, without_empty(body))
     }
 
     pub fn reader(self) -> Box<dyn Reader> {
@@ -55,13 +71,14 @@ impl Dialect {
             Self::Responses => Box::<responses::ReplyReader>::default(),
             Self::Anthropic => Box::<anthropic::ReplyReader>::default(),
             Self::Gemini => Box::<gemini::ReplyReader>::default(),
+            Self::AutoGlm => Box::<autoglm::ReplyReader>::default(),
         }
     }
 
-    pub fn extras(self) -> &'static [Extra] {
+    pub fn optional_fields(self) -> &'static [OptionalField] {
         match self {
-            Self::Chat => chat::EXTRAS,
-            Self::Responses => responses::EXTRAS,
+            Self::Chat | Self::AutoGlm => chat::OPTIONAL_FIELDS,
+            Self::Responses => responses::OPTIONAL_FIELDS,
             Self::Anthropic | Self::Gemini => &[],
         }
     }
@@ -69,7 +86,7 @@ impl Dialect {
 
 /// The fields of an object that are neither null nor an empty list or table, which strict servers
 /// refuse.
-fn given(object: Value) -> Map<String, Value> {
+fn without_empty(object: Value) -> Map<String, Value> {
     let Value::Object(mut fields) = object else { return Map::new() };
     fields.retain(|_, value| match value {
         Value::Array(items) => !items.is_empty(),

@@ -1,9 +1,11 @@
 //! A request in the shape that all dialects want: the user and the model speak in turn, and
 //! nothing is empty.
 
-use crate::{Content, ModelSettings, Reply, Request, ToolSpec, Turn, endpoint::Endpoint};
+use crate::{CallResult, Content, ModelSettings, Reply, Request, ToolSpec, Turn, endpoint::Endpoint};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use std::borrow::Cow;
+
+const NO_SCREENSHOT: &str = "(image left out)";
+const NO_PHOTO: &str = "(The owner attached a picture that could not be sent to you. Say so in your answer.)";
 
 pub struct Prompt<'a> {
     pub settings: &'a ModelSettings,
@@ -27,43 +29,50 @@ pub struct Outcome<'a> {
 }
 
 #[derive(Default)]
-pub struct Contents<'a>(pub Vec<Cow<'a, Content>>);
+pub struct Contents<'a>(pub Vec<Part<'a>>);
+
+#[derive(Clone, Copy)]
+pub enum Part<'a> {
+    Text(&'a str),
+    Image { mime: &'a str, data: &'a [u8] },
+}
+
+/// Which images are sent. A note stands in for each of the others.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Images {
+    All,
+    ScreenshotsOnly,
+    None,
+}
 
 impl<'a> Prompt<'a> {
     pub fn new(
         request: Request<'a>,
         settings: &'a ModelSettings,
         endpoint: &'a Endpoint,
-        images: bool,
+        images: Images,
     ) -> Self {
-        let contents = |all| Contents::new(all, images);
         let mut messages = Vec::new();
         for turn in request.turns {
-            let (results, said) = match turn {
+            let mut outcomes = Vec::new();
+            let mut said = Contents::default();
+            match turn {
                 Turn::Assistant(reply) => {
                     if !reply.calls.is_empty() || !reply.text.trim().is_empty() {
                         messages.push(Message::Model(reply));
                     }
                     continue;
                 }
-                Turn::User(said) => (&[][..], contents(said)),
-                Turn::Results(results) => (&results[..], Contents::default()),
-            };
-            let outcomes = results.iter().map(|result| {
-                let mut content = contents(&result.content);
-                if content.texts().next().is_none() {
-                    content.0.insert(
-                        0,
-                        Cow::Owned(Content::Text(if result.failed { "failed" } else { "ok" }.into())),
-                    );
+                Turn::User(content) => said = Contents::new(content, images),
+                Turn::Results(results) => {
+                    outcomes.extend(results.iter().map(|result| Outcome::new(result, images)))
                 }
-                Outcome { id: &result.id, name: &result.name, failed: result.failed, content }
-            });
+            }
             if let Some(Message::User(earlier_outcomes, earlier)) = messages.last_mut() {
                 earlier_outcomes.extend(outcomes);
                 earlier.0.extend(said.0);
             } else {
-                messages.push(Message::User(outcomes.collect(), said));
+                messages.push(Message::User(outcomes, said));
             }
         }
         Self { settings, endpoint, system: request.system, tools: request.tools, messages }
@@ -74,41 +83,63 @@ impl<'a> Prompt<'a> {
     }
 
     /// All that the user and the tools said.
-    pub fn contents(&self) -> impl Iterator<Item = &Content> {
-        let from_user = self.messages.iter().filter_map(|message| match message {
-            Message::User(outcomes, said) => {
-                Some(outcomes.iter().map(|outcome| &outcome.content).chain([said]))
-            }
-            Message::Model(_) => None,
-        });
-        from_user.flatten().flat_map(Contents::iter)
+    pub fn parts(&self) -> impl Iterator<Item = Part<'a>> {
+        self.messages.iter().flat_map(Message::parts)
+    }
+
+    pub fn has_images(&self) -> bool {
+        self.parts().any(Part::is_image)
+    }
+}
+
+impl<'a> Message<'a> {
+    /// What the user and the tools said in it.
+    pub fn parts(&self) -> Vec<Part<'a>> {
+        let Self::User(outcomes, said) = self else { return Vec::new() };
+        outcomes.iter().flat_map(|outcome| outcome.content.iter()).chain(said.iter()).collect()
+    }
+}
+
+impl<'a> Outcome<'a> {
+    fn new(result: &'a CallResult, images: Images) -> Self {
+        let mut content = Contents::new(&result.content, images);
+        if content.iter().all(Part::is_image) {
+            content.0.insert(0, Part::Text(if result.failed { "failed" } else { "ok" }));
+        }
+        Self { id: &result.id, name: &result.name, failed: result.failed, content }
+    }
+}
+
+impl Part<'_> {
+    pub fn is_image(self) -> bool {
+        matches!(self, Self::Image { .. })
     }
 }
 
 impl<'a> Contents<'a> {
-    fn new(all: &'a [Content], images: bool) -> Self {
+    fn new(all: &'a [Content], images: Images) -> Self {
         let kept = all.iter().filter_map(|content| match content {
             Content::Text(text) if text.trim().is_empty() => None,
-            Content::Image { .. } if !images => Some(Cow::Owned(Content::Text("(image left out)".into()))),
-            _ => Some(Cow::Borrowed(content)),
+            Content::Text(text) => Some(Part::Text(text)),
+            Content::Image { .. } if images == Images::None => Some(Part::Text(NO_SCREENSHOT)),
+            Content::Photo { .. } if images != Images::All => Some(Part::Text(NO_PHOTO)),
+            Content::Image { mime, data } | Content::Photo { mime, data } => Some(Part::Image { mime, data }),
         });
         Self(kept.collect())
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Content> {
-        self.0.iter().map(AsRef::as_ref)
-    }
-
-    fn texts(&self) -> impl Iterator<Item = &str> {
-        self.iter().filter_map(|content| if let Content::Text(text) = content { Some(&**text) } else { None })
+    pub fn iter(&self) -> impl Iterator<Item = Part<'a>> {
+        self.0.iter().copied()
     }
 
     pub fn text(&self) -> String {
-        Vec::from_iter(self.texts()).join("\n\n")
+        let texts =
+            self.iter().filter_map(|part| if let Part::Text(text) = part { Some(text) } else { None });
+        Vec::from_iter(texts).join("\n\n")
     }
 
-    pub fn images(&self) -> impl Iterator<Item = &Content> {
-        self.iter().filter(|content| matches!(content, Content::Image { .. }))
+    pub fn images(&self) -> impl Iterator<Item = Part<'a>> {
+        self.iter().filter(|part| part.is_image())
     }
 
     pub fn is_text(&self) -> bool {

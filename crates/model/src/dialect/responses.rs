@@ -2,19 +2,23 @@
 //! reasoning travels with us, encrypted.
 
 use super::{
-    Extra, Message, Prompt, Reader, count, items,
+    Message, OptionalField, Part, Prompt, Reader, count, items,
     prompt::{Contents, data_url},
     set, take, text_of,
 };
-use crate::{Content, Reply, Usage, fault::Fault, reply::Calls};
+use crate::{Reply, Usage, error::RequestError, reply::Calls};
+use serde::Serialize;
 use serde_json::{Value, json};
 use url::Url;
 
 const TAG: &str = "openai-responses";
 
-pub const EXTRAS: &[Extra] = &[
-    Extra { field: "include", clues: &["'include", "\"include\"", "encrypted content is not supported"] },
-    Extra { field: "prompt_cache_key", clues: &["prompt_cache_key"] },
+pub const OPTIONAL_FIELDS: &[OptionalField] = &[
+    OptionalField {
+        field: "include",
+        keywords: &["'include", "\"include\"", "encrypted content is not supported"],
+    },
+    OptionalField { field: "prompt_cache_key", keywords: &["prompt_cache_key"] },
 ];
 
 pub fn request(prompt: &Prompt) -> (Url, Value) {
@@ -23,7 +27,7 @@ pub fn request(prompt: &Prompt) -> (Url, Value) {
     for message in &prompt.messages {
         match message {
             Message::Model(reply) => input.extend(
-                reply.received(TAG).and_then(Value::as_array).cloned().unwrap_or_else(|| written(reply)),
+                reply.received(TAG).and_then(Value::as_array).cloned().unwrap_or_else(|| write_turn(reply)),
             ),
             Message::User(outcomes, said) => {
                 input.extend(outcomes.iter().map(|outcome| {
@@ -61,13 +65,13 @@ fn content(contents: &Contents) -> Value {
         return contents.text().into();
     }
     let parts = contents.iter().map(|content| match content {
-        Content::Text(text) => json!({"type": "input_text", "text": text}),
-        Content::Image { mime, data } => json!({"type": "input_image", "image_url": data_url(mime, data)}),
+        Part::Text(text) => json!({"type": "input_text", "text": text}),
+        Part::Image { mime, data } => json!({"type": "input_image", "image_url": data_url(mime, data)}),
     });
     parts.collect()
 }
 
-fn written(reply: &Reply) -> Vec<Value> {
+fn write_turn(reply: &Reply) -> Vec<Value> {
     let text = (!reply.text.trim().is_empty()).then(|| {
         json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": reply.text}]})
     });
@@ -77,7 +81,7 @@ fn written(reply: &Reply) -> Vec<Value> {
     text.into_iter().chain(calls).collect()
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub struct ReplyReader {
     output: Vec<Value>,
     response: Value,
@@ -97,16 +101,16 @@ impl Reader for ReplyReader {
         false
     }
 
-    fn finish(self: Box<Self>, complete: bool, prompt: &Prompt) -> Result<Reply, Fault> {
+    fn finish(self: Box<Self>, complete: bool, prompt: &Prompt) -> Result<Reply, RequestError> {
         let Self { mut output, mut response } = *self;
         if !complete || response.is_null() || response["status"] == "failed" {
-            return Err(Fault::Interrupted);
+            return Err(RequestError::Interrupted);
         }
         if output.is_empty() && !response["output"].is_array() {
-            return Err(Fault::Unreadable(response.to_string()));
+            return Err(RequestError::Unreadable(response.to_string()));
         }
         if response["incomplete_details"]["reason"] == "content_filter" {
-            return Err(Fault::Declined("content_filter".into()));
+            return Err(RequestError::Declined("content_filter".into()));
         }
         if output.is_empty() {
             output = items(take(&mut response, "/output"));
@@ -121,7 +125,7 @@ impl Reader for ReplyReader {
         let messages = output.iter().filter(|item| item["type"] == "message");
         let parts = messages.filter_map(|message| message["content"].as_array()).flatten();
         if let Some(refusal) = parts.clone().find_map(|part| part["refusal"].as_str()) {
-            return Err(Fault::Declined(refusal.into()));
+            return Err(RequestError::Declined(refusal.into()));
         }
         let usage = &response["usage"];
         Ok(Reply {

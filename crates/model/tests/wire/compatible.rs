@@ -147,3 +147,24 @@ async fn nonsense_never_panics_and_what_is_taken_for_a_call_can_be_answered() {
         assert!(read > 50, "{dialect:?}");
     }
 }
+
+#[tokio::test]
+async fn streams_are_read_however_they_begin_and_are_split() {
+    let event = |delta: Value| json!({"choices": [{"delta": delta}]});
+    let first = event(piece(Some(0), "a", "press_", json!("")));
+    let second = event(piece(Some(0), "", "key", json!("{\"element\":1}")));
+    let on_lines = format!("{second:#}").replace('\n', "\ndata: ");
+    for stream in [
+        format!("\u{feff}data: {first}\n\ndata: {second}\n\ndata: [DONE]\n\n"),
+        format!("data: {first}\r\rdata: {second}\r\rdata: [DONE]\r\r"),
+        format!("data: {first}\ndata: {second}\ndata: [DONE]\n"),
+        format!("\n: PROCESSING\n\nretry: 9\nid: 1\ndata: {first}\n\ndata: {on_lines}\n\ndata:[DONE] \n\n"),
+        format!(
+            "data: {{\"choices\": []}}\n\nevent: ping\ndata: ping\n\ndata:\n\ndata: {first}\n\ndata: {second}\n\ndata: [DONE]"
+        ),
+    ] {
+        let fake = FakeModel::scripted([FakeReply::verbatim(200, &stream)]);
+        let reply = Task::new(&fake, &json!({})).ask().await.unwrap();
+        assert_eq!(calls(&reply), json!([["press_key", {"element": 1}]]), "{stream}");
+    }
+}

@@ -57,7 +57,7 @@ async fn turns_that_the_server_did_not_write_are_accepted() {
         task.turns.push(Turn::Assistant(foreign.clone()));
         task.answer(&foreign, vec![screenshot()]);
         task.ask().await.unwrap();
-        assert_eq!((fake.requests()[0].turn, &*fake.requests()[0].newest), (2, "failed"), "{way}");
+        assert!(fake.requests()[0].turn == 2 && fake.requests()[0].newest.starts_with("failed"), "{way}");
     }
 }
 
@@ -201,5 +201,22 @@ async fn optional_settings_are_sent_only_when_set() {
         assert_eq!(plain.pointer(pointers[0]), None);
         assert_eq!(json!(pointers.map(|pointer| tuned.pointer(pointer))), json!([0.5, 99, 7]), "{way}");
         assert_eq!(plain["store"] == false, dialect == Dialect::Responses);
+    }
+}
+
+#[tokio::test]
+async fn a_refused_photo_is_left_out_of_its_task_and_screenshots_stay_on() {
+    for (_, way) in ways() {
+        let fake = FakeModel::start(|_| FakeReply::tap(1));
+        let mut task = Task::new(&fake, &way);
+        let photo = Content::Photo { mime: "image/jpeg", data: Bytes::from_static(b"no picture") };
+        task.turns = vec![Turn::User(vec![text("Who is this?"), photo, screenshot()])];
+        for _ in 0..2 {
+            let reply = task.ask().await.unwrap();
+            task.answer(&reply, vec![screenshot()]);
+        }
+        let last = &fake.requests()[1];
+        assert!(last.mentions("could not be sent") && task.model.takes_images(), "{way}");
+        assert_eq!((last.images, fake.refusals().len()), (2, 1), "{way}");
     }
 }

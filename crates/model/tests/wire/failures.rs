@@ -119,6 +119,7 @@ async fn errors_inside_a_stream_count_as_errors() {
             "openai-responses",
             "data: {\"type\": \"response.failed\", \"response\": {\"error\": {\"code\": \"x\"}}}",
         ),
+        ("openai", "error: {\"code\": 500, \"message\": \"oops\"}\n\ndata: [DONE]\n\n"),
         ("gemini", "data: {\"error\": {\"code\": 503}}\r\n\r\n"),
     ] {
         let fake = FakeModel::scripted([FakeReply::verbatim(200, stream), FakeReply::say("ok")]);
@@ -182,4 +183,35 @@ async fn a_proxy_that_quotes_its_password_does_not_get_it_shown() {
     let way = json!({"proxy": proxy.url().replace("//", "//ann:proxy-secret@")});
     let why = Task::new(&proxy, &way).ask().await.unwrap_err().why.en;
     assert!(why.contains("no such login") && !why.contains("proxy-secret"), "{why}");
+}
+
+#[tokio::test]
+async fn a_gateways_inner_error_is_shown() {
+    let inner = json!({"error": {"message": "tools.0.description is empty"}}).to_string();
+    let error =
+        json!({"error": {"code": 400, "message": "Provider returned error", "metadata": {"raw": inner}}});
+    for reply in [
+        FakeReply::verbatim(400, &error.to_string()),
+        FakeReply::verbatim(200, &format!("data: {error}\n\n")),
+    ] {
+        let why = Task::new(&FakeModel::scripted([reply]), &json!({})).ask().await.unwrap_err().why.en;
+        assert!(why.ends_with("Provider returned error: tools.0.description is empty"), "{why}");
+    }
+}
+
+#[tokio::test]
+async fn a_reply_of_tiny_items_is_refused_before_it_fills_memory() {
+    let items = vec![json!([0]); 2000];
+    for (provider, event) in [
+        ("openai", json!({"choices": [{"delta": {"reasoning_details": items}}]})),
+        ("openai-responses", json!({"type": "response.output_item.done", "item": items})),
+        ("gemini", json!({"candidates": [{"content": {"parts": items}}]})),
+        ("anthropic", json!({"content": vec![json!([0]); 50_000]})),
+    ] {
+        let fake = FakeModel::scripted([FakeReply::verbatim(200, &format!("data: {event}\n\n").repeat(20))]);
+        let error = Task::new(&fake, &json!({"provider": provider})).ask().await.unwrap_err();
+        assert!(error.why.en.contains("never ended"), "{provider}: {error}");
+    }
+    let fake = FakeModel::scripted([FakeReply::call("tap", json!({"element": vec![json!([0]); 50_000]}))]);
+    assert_eq!(calls(&Task::new(&fake, &json!({})).ask().await.unwrap()), json!([["tap", null]]));
 }

@@ -4,6 +4,7 @@
 mod compatible;
 mod conversations;
 mod failures;
+mod probe;
 mod setup;
 
 use bytes::Bytes;

@@ -1,5 +1,5 @@
 use super::*;
-use tapline_model::{Sight, list_models, probe};
+use tapline_model::list_models;
 use tapline_testkit::model::{FakeReply, Quirks};
 
 #[tokio::test]
@@ -78,43 +78,24 @@ async fn models_are_listed_before_one_is_named() {
 }
 
 #[tokio::test]
-async fn the_probe_finds_out_what_a_model_does_with_images() {
-    for (_, mut way) in ways() {
-        for (text_only, colour, vision, sight) in [
-            (false, "Green", "auto", Sight::Sees),
-            (false, "none", "auto", Sight::Blind),
-            (true, "", "auto", Sight::Refuses),
-            (true, "", "never", Sight::Off),
-        ] {
-            let fake = FakeModel::start_with(Quirks { text_only, ..Quirks::default() }, move |seen| {
-                FakeReply::call("report", json!({"word": if seen.images == 1 { colour } else { "ready" }}))
-            });
-            way["vision"] = vision.into();
-            assert_eq!(probe(&*Task::new(&fake, &way).model).await.unwrap().images, sight, "{way}");
-        }
+async fn extra_headers_are_sent_and_kept_out_of_errors() {
+    let quirks = Quirks { workspace: Some("wrkspc_right"), ..Quirks::default() };
+    let fake = FakeModel::start_with(quirks, |_| FakeReply::say("ok"));
+    let ask = async |headers| {
+        Task::new(&fake, &json!({"provider": "anthropic", "extra_headers": headers})).ask().await
+    };
+    for typed in
+        ["anthropic-workspace-id: wrkspc_right", "X-Title:a\r\n Anthropic-Workspace-Id：wrkspc_right ；"]
+    {
+        ask(typed).await.unwrap();
     }
-}
-
-#[tokio::test]
-async fn the_probe_says_why_no_tool_was_called() {
-    for (drops_tools, answer, advice) in [
-        (true, FakeReply::say("ready"), "--chat-template-file"),
-        (false, FakeReply::say("ready"), "answered in words"),
-        (false, FakeReply::say("").cut_off(), "max_tokens"),
-        (false, FakeReply::broken_call("report", "{"), "cannot be read"),
-    ] {
-        let fake =
-            FakeModel::start_with(Quirks { drops_tools, ..Quirks::default() }, move |_| answer.clone());
-        let why = probe(&*Task::new(&fake, &json!({})).model).await.unwrap_err();
-        assert!(why.en.contains(advice), "{why}");
+    for typed in ["", "anthropic-workspace-id: wrkspc_wrong"] {
+        let why = ask(typed).await.unwrap_err().why.en;
+        assert!(why.contains("extra_headers") && !why.contains("wrkspc"), "{why}");
     }
-}
-
-#[tokio::test]
-async fn the_probe_fails_a_server_that_takes_no_results() {
-    let fake = FakeModel::start(|seen| match seen.turn {
-        0 => FakeReply::call("report", json!({"word": "ready"})),
-        _ => FakeReply::error(400, "Unknown role: tool"),
-    });
-    assert!(probe(&*Task::new(&fake, &json!({})).model).await.unwrap_err().en.contains("Unknown role"));
+    for typed in ["a: b; wrkspc_right", "a: b; Host: wrkspc_right"] {
+        let settings = settings(&fake, &json!({"extra_headers": typed}));
+        let why = connect(&settings, &NetSettings::default(), Clock::system()).err().unwrap().en;
+        assert!(why.contains("Entry 2") && !why.contains("wrkspc"), "{why}");
+    }
 }

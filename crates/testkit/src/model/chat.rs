@@ -12,7 +12,7 @@ const REASONING: &str = "Let me think. 让我想想。";
 pub fn read(body: &Value, seen: &mut Seen) -> Checked {
     only_keys(
         body,
-        "model messages tools tool_choice parallel_tool_calls stream stream_options temperature top_p seed \
+        "model messages tools tool_choice parallel_tool_calls stream stream_options temperature top_p seed frequency_penalty \
          max_tokens max_completion_tokens response_format reasoning_effort enable_thinking thinking",
     )?;
     require(seen.streamed || body["stream_options"].is_null(), "'stream_options' needs 'stream'")?;
@@ -52,7 +52,10 @@ fn read_user(message: &Value, seen: &mut Seen) -> Checked {
         seen.note_text(text);
         return Ok(());
     }
-    for part in list(message, "content")? {
+    let parts = list(message, "content")?;
+    // GLM's rule, in its words.
+    require(parts.iter().any(|part| part["type"] == "text"), "未正常接收到prompt参数。")?;
+    for part in parts {
         match string(part, "type")? {
             "text" => seen.note_text(string(part, "text")?),
             "image_url" => rules::image_url(seen, string(&part["image_url"], "url")?)?,

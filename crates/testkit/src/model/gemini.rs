@@ -20,19 +20,27 @@ pub fn read(body: &Value, seen: &mut Seen) -> Checked {
     }
     let mut open = PendingCalls::default();
     let contents = list(body, "contents")?;
-    require(contents.len() % 2 == 1, "Requests must end with a user turn.")?;
-    for (at, content) in contents.iter().enumerate() {
-        require(content["role"] == ["user", "model"][at % 2], "roles must alternate")?;
+    let mut expected = "user";
+    for content in contents {
         let parts = list(content, "parts")?;
-        if at % 2 == 0 {
+        let role = string(content, "role")?;
+        require(role == expected || expected == "either", "roles must alternate")?;
+        if role == "user" {
+            let results = parts.iter().filter(|part| part.get("functionResponse").is_some()).count();
+            require(results == 0 || results == parts.len(), ENDS_WITH_MODEL)?;
             read_user(parts, &mut open, seen)?;
+            expected = if results > 0 { "either" } else { "model" };
         } else {
             seen.note_model_turn();
             read_model(parts, &mut open)?;
+            expected = "user";
         }
     }
-    Ok(())
+    require(expected != "user", ENDS_WITH_MODEL)
 }
+
+/// Gemini also says this of a turn that mixes results with anything else.
+const ENDS_WITH_MODEL: &str = "Requests ending with a model turn are not supported.";
 
 fn read_user(parts: &[Value], open: &mut PendingCalls, seen: &mut Seen) -> Checked {
     let mut answered = 0;

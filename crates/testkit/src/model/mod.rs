@@ -21,7 +21,7 @@ mod rules;
 mod seen;
 mod server;
 
-pub use reply::{FakeReply, FakeReply as Answer, Gate};
+pub use reply::{FakeReply, Gate};
 pub use seen::{Seen, SeenTool};
 
 use server::Server;
@@ -58,6 +58,10 @@ pub struct Quirks {
     pub text_only: bool,
     /// Ignores the tools without a word, as llama.cpp does with some chat templates.
     pub drops_tools: bool,
+    /// Wants this `anthropic-workspace-id` header.
+    pub workspace: Option<&'static str>,
+    /// Answers to this name, in place of [`FakeModel::NAME`].
+    pub name: Option<&'static str>,
     /// Wants no key.
     pub keyless: bool,
     /// Refuses requests of more tokens than this.

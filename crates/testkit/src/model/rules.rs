@@ -44,7 +44,9 @@ pub fn tool(seen: &mut Seen, tool: &Value, schema_key: &str) -> Checked {
     require(plain && name.len() <= 64 && name.starts_with(char::is_alphabetic), "invalid tool name")?;
     require(seen.tool(name).is_none(), "tool names must be unique")?;
     require(tool[schema_key]["type"] == "object", "a tool's schema must have type 'object'")?;
-    let description = tool["description"].as_str().unwrap_or_default().into();
+    let description = tool["description"].as_str().unwrap_or_default().to_owned();
+    // Bedrock's rule.
+    require(!description.is_empty(), "toolSpec.description must have length greater than or equal to 1")?;
     seen.tools.push(SeenTool { name: name.into(), description, parameters: tool[schema_key].clone() });
     Ok(())
 }
@@ -56,6 +58,7 @@ pub fn arguments(call: &Value) -> Checked {
 
 pub fn image(seen: &mut Seen, mime: &str, data: &str) -> Checked {
     let bytes = BASE64_STANDARD.decode(data).map_err(|_| "invalid base64")?;
+    require(data.len() <= 5 << 20, "image exceeds 5 MB maximum")?;
     let start: &[u8] = match mime {
         "image/jpeg" => b"\xff\xd8",
         "image/png" => b"\x89PNG",

@@ -74,6 +74,13 @@ impl Server {
             Dialect::Gemini => ("/v1beta", header("x-goog-api-key")),
             _ => ("/v1", header("authorization").strip_prefix("Bearer ").unwrap_or_default()),
         };
+        let workspace = header("anthropic-workspace-id");
+        if self.quirks.workspace.is_some_and(|wanted| wanted != workspace) {
+            return Err((
+                400,
+                format!("anthropic-workspace-id must be a valid workspace ID, not '{workspace}'."),
+            ));
+        }
         let path =
             uri.path().strip_prefix(self.quirks.path.unwrap_or(version)).ok_or_else(|| unknown(uri))?;
         match dialect {
@@ -93,7 +100,7 @@ impl Server {
             (_, Some((name, "streamGenerateContent"))) if uri.query() == Some("alt=sse") => (name, true),
             _ => return Err(unknown(uri)),
         };
-        if name != FakeModel::NAME && name != FakeModel::FASTER_NAME {
+        if name != self.quirks.name.unwrap_or(FakeModel::NAME) && name != FakeModel::FASTER_NAME {
             return Err((404, format!("The model `{name}` does not exist.")));
         }
         let mut seen = Seen { dialect, streamed, number: self.accepted.borrow().len(), ..Seen::default() };

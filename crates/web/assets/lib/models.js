@@ -42,7 +42,7 @@ export function modelHelpers(find, presets, listModels) {
   }
   if (!presets.length || url.input.disabled) return null;
 
-  const options = presets.map((preset) => h("option", { value: preset.base_url }, say(preset.name)));
+  const options = presets.map((preset) => h("option", { value: preset.id }, say(preset.name)));
   const select = h("select", { id: "preset" }, options, h("option", { value: "" }, t("Another", "其他")));
   const keyLink = h(
     "a",
@@ -51,18 +51,23 @@ export function modelHelpers(find, presets, listModels) {
   );
   key?.line.append(keyLink);
   const follow = () => {
-    const preset = presets.find((preset) => preset.base_url === url.input.value.trim());
-    select.value = preset?.base_url ?? "";
+    // A preset that names a model shares its address with one that does not.
+    const here = presets.filter((preset) => preset.base_url === url.input.value.trim());
+    const preset = here.find((preset) => preset.model === name.input.value.trim()) ?? here[0];
+    select.value = preset?.id ?? "";
     keyLink.hidden = !preset?.key_url;
     keyLink.href = preset?.key_url ?? "";
   };
   select.onchange = () => {
-    url.set(select.value);
+    const preset = presets.find((preset) => preset.id === select.value);
+    url.set(preset?.base_url ?? "");
     // One provider's key and model are of no use to another.
     for (const stale of [key, name]) if (stale && !stale.input.disabled) stale.set("");
+    if (preset?.model && !name.input.disabled) name.set(preset.model);
     find("provider")?.set("auto");
+    follow();
   };
-  url.input.addEventListener("input", follow);
+  for (const field of [url, name]) field.input.addEventListener("input", follow);
   follow();
   return h("div", { class: "field" }, h("label", { for: "preset" }, t("Provider", "服务商")), select);
 }

@@ -23,7 +23,7 @@ import { say, t } from "./words.js";
  * @property {Record<string, string>} fixed
  * @property {string[]} channels
  * @property {number} port
- * @property {{ name: string[], base_url: string, key_url: string | null }[]} presets
+ * @property {{ id: string, name: string[], base_url: string, model: string | null, key_url: string | null }[]} presets
  */
 
 /** @typedef {Record<string, Record<string, unknown>>} Changes */

@@ -17,7 +17,7 @@ use tapline_sim::SimPhone;
 use tapline_storage::DataFolder;
 use tapline_testkit::{
     chat::{Discord, Fake, FakeTelegram, Fault, Sent, Vendor, WeChat},
-    model::{Answer, FakeModel, Gate},
+    model::{FakeModel, FakeReply, Gate},
     proxy::FakeProxy,
 };
 use tokio::{
@@ -188,7 +188,7 @@ pub async fn a_silent_link_comes_back_after_fifteen_refusals<V: Vendor>() {
 pub async fn a_slow_model_causes_no_reconnect<V: Vendor>() {
     let gate = Gate::default();
     let (fake, model) =
-        (Fake::<V>::start().await, FakeModel::scripted([Answer::finish("At last").held_by(&gate)]));
+        (Fake::<V>::start().await, FakeModel::scripted([FakeReply::finish("At last").held_by(&gate)]));
     let daemon = Skipping::start(&owned(&fake, &model));
     fake.wait_link(0).await;
     daemon.link(|link| matches!(link, LinkState::Connected { .. })).await;
