@@ -10,6 +10,8 @@ use crate::{
 
 /// A longer text beside a field is an explanation, not its name.
 const MAX_FIELD_CAPTION: usize = 40;
+/// How far to its side a field's caption may be, in heights of that text.
+const FIELD_GAP_IN_LINES: i64 = 10;
 
 /// A switch that takes touches keeps a line of its own, because its row may open a page instead
 /// of flipping it. One that does not is joined with its caption.
@@ -74,6 +76,11 @@ fn caption<'a>(
         let in_column = text.left < at.right && at.left < text.right;
         let (across, down) =
             (gap(at.left, text.right).max(gap(text.left, at.right)), gap(at.top, text.bottom));
+        // A switch may be a row's width from its caption, but a field stands close to its own.
+        let line_height = i64::from(text.height());
+        if control.editable && (across > FIELD_GAP_IN_LINES * line_height || down > line_height * 5 / 4) {
+            return None;
+        }
         if text.is_level_with(at) && (control.checked.is_some() || text.left <= at.centre().x) {
             let off_centre = gap(text.centre().y, at.centre().y).abs();
             Some((other.role != Role::Text, 0, across.max(0) / 8 + off_centre))

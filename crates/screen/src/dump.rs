@@ -1,5 +1,7 @@
 //! Reads what `uiautomator dump` and Appium write.
 
+mod printed;
+
 use crate::{Node, Rect, Size, Tree, Window, WindowKind};
 use roxmltree::Node as Tag;
 use tapline_base::{Words, text::cut, words};
@@ -19,14 +21,16 @@ pub fn read_dump(bytes: &[u8]) -> Result<Tree, Words> {
         return Err(refusal(&words!("it is larger than {MAX_MEGABYTES} MB", "大小超过 {MAX_MEGABYTES} MB")));
     }
     let (xml, ..) = encoding_rs::UTF_8.decode(bytes);
+    let xml = printed::with_legal_characters(printed::without_messages(&xml));
     check_extent(&xml)?;
-    let document = roxmltree::Document::parse(xml.trim()).map_err(|error| {
+    let document = roxmltree::Document::parse(&xml).map_err(|error| {
         let error = cut(&error.to_string(), 200).into_owned();
         refusal(&words!("it is not whole XML ({error})", "不是完整的 XML（{error}）"))
     })?;
     let top = document.root_element();
     let roots: Vec<Tag> = match top.tag_name().name() {
         "hierarchy" => top.children().filter(Tag::is_element).collect(),
+        "displays" => windows_of_first_display(top),
         _ if top.has_attribute("bounds") => vec![top],
         _ => return Err(refusal(&words!("it has no <hierarchy>", "其中没有 <hierarchy>"))),
     };
@@ -45,6 +49,13 @@ pub fn read_dump(bytes: &[u8]) -> Result<Tree, Words> {
     };
     let size = Size { width: side("width", extent.right), height: side("height", extent.bottom) };
     Ok(Tree { size, windows, ..Tree::default() })
+}
+
+/// `uiautomator dump --windows` lists them from the top down, each with a hierarchy of its own.
+fn windows_of_first_display<'a>(displays: Tag<'a, 'a>) -> Vec<Tag<'a, 'a>> {
+    let tags = displays.first_element_child().into_iter().flat_map(|display| display.descendants());
+    let hierarchies = tags.filter(|tag| tag.has_tag_name("hierarchy"));
+    hierarchies.rev().filter_map(|hierarchy| hierarchy.first_element_child()).collect()
 }
 
 fn refusal(why: &Words) -> Words {
@@ -154,7 +165,8 @@ fn attributes(tag: Tag) -> Node {
             _ => {}
         }
     }
-    node.checked = checkable.then_some(checked);
+    // Some options say that they are checked, and never that they can be.
+    node.checked = (checkable || checked).then_some(checked);
     node.editable |= node.class.contains("EditText") || node.class.contains("AutoComplete");
     // An empty field reports its hint as its text.
     if node.editable && (showing_hint || node.text == node.hint) && !node.text.is_empty() {

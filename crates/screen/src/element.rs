@@ -41,6 +41,18 @@ pub struct Element {
     pub(crate) caption: Option<usize>,
     #[serde(skip)]
     pub(crate) role: Role,
+    /// Who wrote it, if it is part of a message in a chat.
+    #[serde(skip)]
+    pub(crate) sender: Option<Sender>,
+    /// A picture that takes touches, in which the place of a touch matters.
+    #[serde(skip)]
+    pub(crate) is_drawing: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sender {
+    Owner,
+    Other,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

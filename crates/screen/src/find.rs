@@ -145,8 +145,10 @@ impl<'a> Wanted<'a> {
             let named = texts.iter().any(|own| says(own, text)) || says(&line, text) || text.is_empty();
             return if is_line { Some(Match::Line) } else { (named && says(marks, state)).then_some(how) };
         }
-        let beginning = self.text.strip_suffix("...").map(str::trim_end).filter(|start| !start.is_empty());
-        let is_cut_from = |text: &String| beginning.is_some_and(|start| text.starts_with(start));
+        let ends = self.text.rsplit_once("...").map(|(start, end)| (start.trim_end(), end.trim_start()));
+        let ends = ends.filter(|(start, _)| !start.is_empty());
+        let is_cut_from =
+            |text: &String| ends.is_some_and(|(start, end)| text.starts_with(start) && text.ends_with(end));
         let spans_texts = self.line.contains(['|', '[']) && says(&line, &self.line);
         Some(match () {
             () if element.label() == self.exact => Match::Label,

@@ -1,5 +1,8 @@
 //! Decides which nodes make one element.
 
+mod chat;
+mod choices;
+
 use crate::{Element, Node, Rect, Tree, element::Role, layout::Layout, line::is_legible};
 
 /// A control with more texts than this is a panel, and its texts get lines of their own.
@@ -16,6 +19,9 @@ pub fn gather(tree: &Tree, layout: &Layout, nodes: &[&Node]) -> Vec<Element> {
     join_texts(&mut elements, tree, layout);
     join_coinciding(&mut elements, layout);
     drop_wrappers(&mut elements, layout);
+    drop_joined_labels(&mut elements, layout);
+    choices::mark_chosen(&mut elements, layout, nodes);
+    chat::mark_senders(&mut elements, layout, nodes);
     elements
 }
 
@@ -72,6 +78,15 @@ fn element(tree: &Tree, layout: &Layout, node: &Node, place: usize) -> Element {
 struct Contents {
     texts: usize,
     switches: usize,
+    text_area: i64,
+    tallest_text: i32,
+}
+
+impl Contents {
+    /// Whether they are only a few marks on a control of these bounds, and not its label.
+    fn are_scattered_in(self, bounds: Rect) -> bool {
+        self.texts > 0 && self.text_area < bounds.area() / 20 && self.tallest_text < bounds.height() / 5
+    }
 }
 
 /// A row's texts go on its line, and so does a switch that only the row can flip.
@@ -85,27 +100,61 @@ fn fold_into_controls(tree: &Tree, layout: &Layout, nodes: &[&Node]) -> Vec<Elem
     };
     let mut hosts: Vec<Option<usize>> = Vec::with_capacity(nodes.len());
     let mut contents = vec![Contents::default(); nodes.len()];
+    let mut in_web_view = vec![false; nodes.len()];
     for (place, node) in nodes.iter().enumerate() {
+        in_web_view[place] =
+            layout[place].parent.is_some_and(|parent| in_web_view[parent] || nodes[parent].is_web_view());
         let host = layout[place].parent.and_then(|parent| {
             let is_host = roles[parent] != Role::Text && visible(parent);
             if is_host { Some(parent) } else { hosts[parent] }
         });
         hosts.push(host);
         if let Some(host) = host.filter(|_| visible(place) && !stands_alone(place)) {
-            contents[host].texts += usize::from(own_texts(node).next().is_some());
+            if own_texts(node).next().is_some() {
+                let held = &mut contents[host];
+                held.texts += 1;
+                held.text_area = held.text_area.saturating_add(layout[place].rect.area());
+                held.tallest_text = held.tallest_text.max(layout[place].rect.height());
+            }
             contents[host].switches += usize::from(node.is_on().is_some());
         }
     }
 
+    // A page's SVG or canvas has no class of its own.
+    let is_drawing = |place: usize| {
+        let node = nodes[place];
+        let is_plain = in_web_view[place] && !node.is_web_view() && !node.editable && node.is_on().is_none();
+        let is_whole_page = layout[place].rect.area() > tree.area().area() / 5 * 3;
+        is_plain
+            && !is_whole_page
+            && roles[place] == Role::Control
+            && contents[place].are_scattered_in(layout[place].rect)
+    };
+
     let mut elements: Vec<Element> = Vec::new();
     let mut owners: Vec<Option<usize>> = vec![None; nodes.len()];
     for (place, node) in nodes.iter().enumerate().filter(|(place, _)| visible(*place)) {
-        if roles[place] == Role::Text && own_texts(node).next().is_none() && !node.is_progress() {
+        let is_empty_page = node.is_web_view() && node.children.is_empty();
+        if roles[place] == Role::Text
+            && own_texts(node).next().is_none()
+            && !node.is_progress()
+            && !is_empty_page
+        {
+            // A tab's chosen state may sit on its icon or its underline.
+            if let Some(host) = hosts[place]
+                .filter(|host| node.selected && roles[*host] == Role::Control && !layout[*host].large)
+                && let Some(owner) = owners[host]
+            {
+                elements[owner].selected = true;
+            }
             continue;
         }
         let takes_it = |host: &usize| {
-            let Contents { texts, switches } = contents[*host];
-            let is_row = roles[*host] == Role::Control && !layout[*host].large && texts <= MAX_TEXTS;
+            let Contents { texts, switches, .. } = contents[*host];
+            let is_row = roles[*host] == Role::Control
+                && !layout[*host].large
+                && texts <= MAX_TEXTS
+                && !is_drawing(*host);
             let one_state = nodes[*host].is_on().is_none_or(|on| node.is_on() == Some(on)) && switches == 1;
             is_row && layout[*host].rect.overlaps(layout[place].rect) && (node.is_on().is_none() || one_state)
         };
@@ -125,7 +174,14 @@ fn fold_into_controls(tree: &Tree, layout: &Layout, nodes: &[&Node]) -> Vec<Elem
             }
             None => {
                 owners[place] = Some(elements.len());
-                elements.push(element(tree, layout, node, place));
+                let mut element = element(tree, layout, node, place);
+                if is_drawing(place) {
+                    element.is_drawing = true;
+                    // A browser makes up a name from the texts inside.
+                    let inside = || node.walk().skip(1).take(4 * NEARBY).flat_map(own_texts);
+                    element.texts.retain(|name| !is_joined_from(name, inside()));
+                }
+                elements.push(element);
             }
         }
     }
@@ -143,7 +199,10 @@ fn name_bare_controls(elements: &mut Vec<Element>, layout: &Layout) {
         let lies_on = |other: &usize| {
             let (control, spot) = (&elements[*other], layout[elements[*other].place]);
             let together = (spot.window, spot.list) == (layout[text.place].window, layout[text.place].list);
-            let bare = control.role == Role::Control && control.texts.is_empty() && !control.editable;
+            let bare = control.role == Role::Control
+                && control.texts.is_empty()
+                && !control.editable
+                && !control.is_drawing;
             bare && together
                 && !spot.large
                 && !layout.holds(control.place, text.place)
@@ -213,7 +272,7 @@ fn join_coinciding(elements: &mut Vec<Element>, layout: &Layout) {
 fn drop_wrappers(elements: &mut Vec<Element>, layout: &Layout) {
     let mut dropped = vec![false; elements.len()];
     for (index, outer) in elements.iter().enumerate() {
-        if outer.role == Role::List || outer.editable || outer.checked.is_some() {
+        if outer.role == Role::List || outer.editable || outer.checked.is_some() || outer.is_drawing {
             continue;
         }
         let inner = || {
@@ -230,6 +289,35 @@ fn drop_wrappers(elements: &mut Vec<Element>, layout: &Layout) {
         };
     }
     remove(elements, &dropped);
+}
+
+/// A web page names a row after all that is in it: "shirts delete" holds "shirts" and "delete". That
+/// adds nothing to the first control, but tells what the second acts on, so it becomes its label.
+fn drop_joined_labels(elements: &mut Vec<Element>, layout: &Layout) {
+    let mut dropped = vec![false; elements.len()];
+    for index in 0..elements.len().saturating_sub(2) {
+        let [row, first, second] = &mut elements[index..index + 3] else { continue };
+        let is_part = |part: &Element| {
+            part.role == Role::Control && !part.editable && layout.holds(row.place, part.place)
+        };
+        if row.role == Role::Text
+            && is_part(first)
+            && is_part(second)
+            && first.bounds.is_level_with(second.bounds)
+            && second.bounds.width() < first.bounds.width() / 2
+            && let [joined] = &row.texts[..]
+            && is_joined_from(joined, first.texts.iter().chain(&second.texts))
+        {
+            second.texts.insert(0, joined.clone());
+            dropped[index] = true;
+        }
+    }
+    remove(elements, &dropped);
+}
+
+fn is_joined_from<'a>(whole: &str, parts: impl Iterator<Item = &'a String>) -> bool {
+    let is_print = |letter: &char| !letter.is_whitespace();
+    whole.chars().filter(is_print).eq(parts.flat_map(|part| part.chars()).filter(is_print))
 }
 
 fn stands_for(inner: &Element, outer: &Element) -> bool {

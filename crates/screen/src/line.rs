@@ -1,14 +1,20 @@
 //! How an element is written. Square brackets and `|` are ours alone: a screen's own are replaced,
 //! as are its line breaks, so no app can forge a line or a state.
 
-use crate::{Element, Node, Rect, element::Role};
-use tapline_base::text::{cut, is_invisible};
+use crate::{
+    Element, Node, Rect,
+    element::{Role, Sender},
+};
+use tapline_base::text::is_invisible;
 
 /// All that a model needs to be told of the format.
 pub const LEGEND: &str = "Each screen line is an element: its number, its texts split by |, then its [kind or state]; \
                           a [field] is followed by its content, and … marks cut text.";
 
-const MAX_CHARACTERS: usize = 110;
+/// A long text keeps its beginning and its end, where apps put an age, a count or a price.
+const HEAD_CHARACTERS: usize = 90;
+const TAIL_CHARACTERS: usize = 45;
+const MAX_CHARACTERS: usize = HEAD_CHARACTERS + TAIL_CHARACTERS + 2;
 
 /// `covered` says that a window above, such as the keyboard, hides all of it.
 pub fn line(element: &Element, node: &Node, area: Rect, covered: bool) -> String {
@@ -28,6 +34,8 @@ pub fn line(element: &Element, node: &Node, area: Rect, covered: bool) -> String
         (element.checked == Some(false), "off"),
         (element.selected && element.checked.is_none(), "selected"),
         (element.focused && element.role != Role::List, "focused"),
+        (element.sender == Some(Sender::Owner), "sent"),
+        (element.sender == Some(Sender::Other), "received"),
         (element.disabled, "disabled"),
         (covered, "covered"),
     ];
@@ -67,20 +75,22 @@ fn texts(element: &Element) -> String {
 }
 
 fn kind(element: &Element, node: &Node, unnamed: bool) -> Option<&'static str> {
-    Some(match () {
-        () if element.password && !node.text.is_empty() => "password filled",
-        () if element.password => "password",
-        () if element.editable => "field",
-        () if node.is_slider() => "slider",
-        () if node.is_spinner() => "loading",
-        () if node.is_progress() => "progress",
-        () if element.role == Role::List && scrolls_sideways(node) => "scroll sideways",
-        () if element.role == Role::List => "scroll",
-        () if unnamed && node.class.ends_with("WebView") => "web page",
-        () if unnamed && element.checked.is_some() => "switch",
-        () if unnamed => "button",
-        () => return None,
-    })
+    let is_list = element.role == Role::List;
+    let kinds = [
+        (element.password && !node.text.is_empty(), "password filled"),
+        (element.password, "password"),
+        (element.editable, "field"),
+        (node.is_slider(), "slider"),
+        (node.is_spinner(), "loading"),
+        (node.is_progress(), "progress"),
+        (is_list && scrolls_sideways(node), "scroll sideways"),
+        (is_list, "scroll"),
+        (unnamed && node.is_web_view(), "web page"),
+        (element.is_drawing, "drawing"),
+        (unnamed && element.checked.is_some(), "switch"),
+        (unnamed, "button"),
+    ];
+    kinds.into_iter().find_map(|(holds, kind)| holds.then_some(kind))
 }
 
 fn scrolls_sideways(node: &Node) -> bool {
@@ -113,7 +123,20 @@ fn whereabouts(bounds: Rect, area: Rect) -> &'static str {
 
 fn shown(text: &str) -> String {
     let plain = inert(text, MAX_CHARACTERS + 1);
-    if plain.len() <= MAX_CHARACTERS { plain } else { cut(&plain, MAX_CHARACTERS).into_owned() }
+    if plain.chars().count() <= MAX_CHARACTERS {
+        return plain;
+    }
+    let head = String::from_iter(plain.chars().take(HEAD_CHARACTERS));
+    let text = text.trim_end();
+    let start = text.char_indices().nth_back(TAIL_CHARACTERS - 1).map_or(0, |(at, _)| at);
+    // Half a word or number would mislead.
+    let splits_word = text[..start].ends_with(is_in_word);
+    let tail = if splits_word {
+        text[start..].trim_start_matches(|c| is_in_word(c) || ".,".contains(c))
+    } else {
+        &text[start..]
+    };
+    format!("{}… {}", head.trim_end(), inert(tail, TAIL_CHARACTERS)).trim_end().into()
 }
 
 /// The text's first `limit` characters or so, on one line and without our own signs.

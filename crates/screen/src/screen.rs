@@ -86,14 +86,23 @@ impl Screen {
             .filter(|element| element.role != Role::List && !self.layout[element.place].large)
             .partition(|element| !element.texts.is_empty() || element.editable);
         let is_bare_canvas = |node: &crate::Node| {
-            let canvas =
-                ["WebView", "SurfaceView", "TextureView"].iter().any(|kind| node.class.ends_with(kind));
-            canvas
-                && node.bounds.area() > self.tree.area().area() / 2
-                && named.iter().filter(|element| node.bounds.encloses(element.bounds)).take(3).count() < 3
+            let is_surface = ["SurfaceView", "TextureView"].iter().any(|kind| node.class.ends_with(kind));
+            if !(is_surface || node.is_web_view()) || node.bounds.area() <= self.tree.area().area() / 2 {
+                return false;
+            }
+            let on_it =
+                Vec::from_iter(named.iter().filter(|element| node.bounds.encloses(element.bounds)).take(3));
+            // Buttons over a video or a game say nothing of it, but a page may be no more than its buttons.
+            let is_plain_page = node.is_web_view()
+                && on_it.iter().any(|element| element.role == Role::Control)
+                && !node.walk().any(|inner| {
+                    inner.class.contains("Image") && inner.bounds.area() > node.bounds.area() / 4
+                });
+            on_it.len() < 3 && !is_plain_page
         };
         let reads_as_page = || self.elements.iter().any(|element| element.label().len() > 40);
         (named.len() <= unnamed.len() && !(unnamed.is_empty() && reads_as_page()))
+            || self.elements.iter().any(|element| element.is_drawing)
             || self.tree.nodes().any(is_bare_canvas)
     }
 }
@@ -110,10 +119,23 @@ fn text(tree: &Tree, elements: &[Element]) -> String {
     }
     let notes = [
         (elements.is_empty(), "[nothing readable]\n"),
+        (
+            has_empty_web_page(tree, elements),
+            "[the web page gives no text: it is still loading, or only a screenshot shows it]\n",
+        ),
         (tree.truncated, "[only part of the screen was read]\n"),
         (tree.windows.iter().any(|window| window.kind == WindowKind::Keyboard), "[keyboard open]\n"),
     ];
     text.extend(notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)));
     text.pop();
     text
+}
+
+fn has_empty_web_page(tree: &Tree, elements: &[Element]) -> bool {
+    let is_page = |element: &&Element| {
+        element.class.ends_with("WebView") && element.bounds.area() > tree.area().area() / 5
+    };
+    let Some(page) = elements.iter().rfind(is_page) else { return false };
+    // Text that was read from its pixels need not be its child.
+    !elements.iter().any(|other| other.n != page.n && !is_page(&other) && page.bounds.encloses(other.bounds))
 }

@@ -203,6 +203,10 @@ impl Node {
         ["SeekBar", "Slider", "RatingBar"].iter().any(|kind| self.class.ends_with(kind))
     }
 
+    pub(crate) fn is_web_view(&self) -> bool {
+        self.class.ends_with("WebView")
+    }
+
     pub(crate) fn is_progress(&self) -> bool {
         self.class.ends_with("ProgressBar") || self.class.ends_with("ProgressIndicator")
     }

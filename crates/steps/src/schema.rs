@@ -66,6 +66,9 @@ pub fn conform(schema: &Value, args: &Map<String, Value>) -> Result<Value, Words
 fn coerced(field: &Value, value: &Value) -> Option<Value> {
     match (field["type"].as_str()?, value) {
         ("integer", Value::String(text)) => coerced(field, &text.trim().parse::<f64>().ok()?.into()),
+        ("number", Value::String(text)) => {
+            Some(text.trim().trim_end_matches('%').parse::<f64>().ok()?.into())
+        }
         ("integer", Value::Number(number)) => Some((number.as_f64()?.round() as i64).into()),
         ("boolean" | "array", Value::String(text)) => {
             serde_json::from_str(text).or_else(|_| serde_json::from_str(&text.to_lowercase())).ok()

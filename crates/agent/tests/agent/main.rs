@@ -13,3 +13,4 @@ mod router;
 mod routines;
 mod scripts;
 mod skills;
+mod sliders;

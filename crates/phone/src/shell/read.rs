@@ -21,12 +21,7 @@ impl ShellPhone {
                 .find_map(|line| line.strip_prefix(&start)?.strip_suffix(']'))
                 .filter(|text| !text.is_empty())
         };
-        // An override, which is what apps and `input` go by, follows the physical size.
-        let sizes = self.run(&["wm", "size"]).await?;
-        let size = sizes.text().lines().rev().find_map(|line| {
-            let (width, height) = line.split_once("size: ")?.1.trim().split_once('x')?;
-            Some(Size { width: width.parse().ok()?, height: height.parse().ok()? })
-        });
+        let size = self.display_size().await?;
         let features = self.run(&["pm", "list", "features"]).await?.text();
         let has = |feature| features.lines().any(|line| line.strip_prefix("feature:") == Some(feature));
         let abilities = [Ability::Screenshot, Ability::Files]
@@ -38,7 +33,7 @@ impl ShellPhone {
         Ok(Device {
             name: name.join(" "),
             android: property("ro.build.version.release").unwrap_or_default().into(),
-            size: size.ok_or_else(|| sizes.failure("wm size"))?,
+            size,
             locale: property("persist.sys.locale")
                 .or(property("ro.product.locale"))
                 .unwrap_or("en-US")
@@ -48,9 +43,21 @@ impl ShellPhone {
         })
     }
 
+    async fn display_size(&self) -> Result<Size, PhoneError> {
+        // An override, which is what apps and `input` go by, follows the physical size.
+        let sizes = self.run(&["wm", "size"]).await?;
+        let size = sizes.text().lines().rev().find_map(|line| {
+            let (width, height) = line.split_once("size: ")?.1.trim().split_once('x')?;
+            Some(Size { width: width.parse().ok()?, height: height.parse().ok()? })
+        });
+        size.ok_or_else(|| sizes.failure("wm size"))
+    }
+
     pub(super) async fn dump(&self) -> Result<Tree, PhoneError> {
-        let Size { width, height } = self.device().await?.size;
-        let output = self.attempt(&["sh", "-c", DUMP]).await?;
+        // A folding phone changes its size. Asking takes far less time than the dump beside it.
+        let (size, output) = tokio::join!(self.display_size(), self.attempt(&["sh", "-c", DUMP]));
+        let output = output?;
+        let Size { width, height } = size?;
         if output.stderr.contains("idle state") {
             return Err(PhoneError::Failed(words!(
                 "The screen never stops moving, and through the shell only a still one can be read. Pause the video or animation.",

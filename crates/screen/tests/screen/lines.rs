@@ -91,7 +91,7 @@ fn long_text_is_cut_visibly_and_kept_whole() {
         let long = format!("{start}{}", "的".repeat(3000));
         let screen = screen(vec![text(&long, [0, 0, 500, 100])]);
         let element = &screen.elements()[0];
-        assert!(element.line.ends_with("的…") && element.line.chars().count() == 111);
+        assert!(element.line.contains("的… 的") && element.line.chars().count() == 137);
         assert_eq!((element.label(), number(&screen, &element.line)), (long.as_str(), Ok(1)));
     }
 }

@@ -1,6 +1,7 @@
 mod dumps;
 mod finding;
 mod lines;
+mod misleading;
 mod pictures;
 mod properties;
 mod recognising;

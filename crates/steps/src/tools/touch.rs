@@ -1,3 +1,5 @@
+mod slider;
+
 use super::bounded;
 use crate::{
     Lease, StepError, StepOutput, Tool,
@@ -23,6 +25,8 @@ pub struct Tap {
     target: TargetArgs,
     count: Option<u32>,
     state: Option<State>,
+    /// sets a slider: the number it shows, else percent
+    value: Option<f64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -49,6 +53,10 @@ impl Tool for Tap {
     async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let count = bounded("count", self.count, 1, MOST_TAPS)? as u8;
         let mut target = lease.resolve(&self.target).await?;
+        // Some models fill every optional argument, numbers with 0.
+        if let Some(value) = self.value.filter(|value| *value != 0.0 || slider::is_slider(&target)) {
+            return slider::set(lease, target, value).await;
+        }
         let name = target.name();
         let doing = match self.state {
             Some(State::On) => words!("turn on {name}", "开启{name}"; name),
