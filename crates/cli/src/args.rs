@@ -28,8 +28,8 @@ pub enum Command {
     Script { file: PathBuf },
     /// Print the screen as a model is shown it. The phone's elements are named as in 7-14
     Screen {
-        /// Read a uiautomator dump instead of the phone
-        #[arg(long, value_name = "DUMP.xml")]
+        /// Read a uiautomator dump, or a PNG or JPEG screenshot, instead of the phone
+        #[arg(long, value_name = "FILE")]
         from: Option<PathBuf>,
         #[command(flatten)]
         flags: ApiFlags,
@@ -48,6 +48,8 @@ pub enum Command {
     Doctor,
     /// Count the controls of a table that the rules and your model's second opinion misjudge
     Controls(ControlsArgs),
+    /// Download the text reader (31 MB), for apps that tell Android nothing, such as WeChat
+    Reader,
     /// Get a new pairing code from the running gateway
     Pair,
     /// Get a new one-time link to the running gateway's console

@@ -11,3 +11,15 @@ pub fn keep_small() {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10);
     }
 }
+
+/// For a command that reads one picture and exits. Fresh pages for each layer of a model would take
+/// a sixth of its time.
+pub fn reuse_large_blocks() {
+    #[cfg(target_env = "gnu")]
+    #[expect(unsafe_code, reason = "there is no safe way to ask for it")]
+    // SAFETY: these only choose where later allocations go.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 8 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 64 << 20);
+    }
+}

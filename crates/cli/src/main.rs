@@ -15,6 +15,7 @@ mod logs;
 mod options;
 mod output;
 mod protocol;
+mod reader;
 mod run;
 mod server;
 mod signals;
@@ -42,6 +43,10 @@ fn main() -> ExitCode {
             Command::Do { text } => commands::task(&options, output, text.join(" ")).await,
             Command::Script { file } => commands::script(&options, output, &file).await,
             Command::Car { text } => car::command(&options, output, text.join(" ")).await,
+            Command::Screen { from: Some(file), flags } if reader::is_picture(&file) => {
+                reader::screen(&options, output, &file, flags.json).await
+            }
+            Command::Reader => reader::download(&options, output).await,
             Command::Screen { from: Some(dump), flags } => commands::screen(output, &dump, flags.json),
             Command::Screen { from: None, flags } => api_commands::screen(&options, output, &flags).await,
             Command::ApiCommand(command) => api_commands::run(&options, output, command).await,

@@ -7,6 +7,7 @@ mod doctor;
 mod library;
 mod links;
 mod model_health;
+mod reader;
 mod settings;
 mod sockets;
 mod voice;
@@ -25,6 +26,7 @@ use tapline_channels::CloudChat;
 use tapline_config::Source;
 use tapline_gateway::{Activity, Gateway, Setup};
 use tapline_model::Model;
+use tapline_ocr::Reader;
 use tapline_phone::{Device, Phone};
 use tapline_steps::Executor;
 use tapline_storage::DataFolder;
@@ -47,6 +49,7 @@ struct Shared {
     config: Source,
     gateway: Gateway,
     library: Arc<Library>,
+    reader: Arc<Reader>,
     api: web::api::Api,
     wiring: Mutex<Wiring>,
     reloads: watch::Sender<()>,
@@ -89,6 +92,8 @@ impl Daemon {
         let Parts { model, agent, channels, speech } = settings.build(&config, &clock, None)?;
         let library = Library::new(folder.path());
         let executor = Executor::new(phone, clock.clone(), settings.tools.clone());
+        let reader = Arc::new(Reader::new(settings.reader.clone(), folder.path(), clock.clone()));
+        executor.set_reader(reader.clone());
         executor.set_policy(settings.policy.clone());
         executor.keep_verdicts_in(folder.path().join("verdicts.json"));
         executor.remember_typed_in(folder.path().join("typed.json"));
@@ -115,7 +120,8 @@ impl Daemon {
         });
         let reloads = watch::Sender::default();
         let api = web::api::Api::new(gateway.clone(), clock.clone(), host.clone());
-        let daemon = Self(Arc::new(Shared { clock, host, config, gateway, library, api, wiring, reloads }));
+        let daemon =
+            Self(Arc::new(Shared { clock, host, config, gateway, library, reader, api, wiring, reloads }));
         daemon.fit_car(&mut daemon.wiring());
         Ok(daemon)
     }
@@ -125,6 +131,8 @@ impl Daemon {
         let mut wiring = self.wiring();
         if !std::mem::replace(&mut wiring.serving, true) {
             self.gateway().add_command(doctor::command(self.clone()));
+            self.gateway().add_command(reader::command(self.clone()));
+            self.offer_reader_when_missed();
             library::commands(self.library())
                 .into_iter()
                 .for_each(|command| self.gateway().add_command(command));
@@ -149,6 +157,7 @@ impl Daemon {
         let settings: Settings = config.load(&**host)?;
         let Parts { model, agent, channels, speech } = settings.build(config, clock, Some(&wiring))?;
         gateway.executor().configure(settings.tools.clone());
+        self.reader().configure(settings.reader.clone());
         gateway.executor().set_policy(settings.policy.clone());
         gateway.configure(Arc::new(agent.with_library(self.library().clone())), settings.gateway.clone());
         gateway.set_speech(speech);

@@ -9,6 +9,7 @@ use tapline_config::Source;
 use tapline_gateway::GatewaySettings;
 use tapline_model::{Model, ModelSettings};
 use tapline_net::{NetSettings, Route};
+use tapline_ocr::ReaderSettings;
 use tapline_phone::AndroidSettings;
 use tapline_steps::{PolicySettings, ToolSettings};
 use tapline_voice::{Speech, SpeechSettings, VoiceSettings};
@@ -26,6 +27,7 @@ pub struct Settings {
     pub agent: AgentSettings,
     pub policy: PolicySettings,
     pub tools: ToolSettings,
+    pub reader: ReaderSettings,
     pub voice: VoiceSettings,
     pub speech: SpeechSettings,
     pub car: CarSettings,

@@ -28,7 +28,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         return Ok(ExitCode::SUCCESS);
     };
     let mut engine = Engine::load(Path::new(weights))?;
-    let changes: [(&str, Change); 2] = [("scrolled by a fifth", scrolled), ("one part changed", patched)];
+    let changes: [(&str, Change); 2] = [("scrolled by a sixth", scrolled), ("one part changed", patched)];
     let mut whole = 0.0;
     let mut tallies = [Tally::default(), Tally::default()];
     for file in files {
@@ -36,7 +36,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         for ((_, change), tally) in changes.iter().zip(&mut tallies) {
             let wanted = read_afresh(&mut engine, &picture, &mut whole)?;
             read_afresh(&mut engine, &change(&picture), &mut 0.0)?;
-            let found = timed(&mut tally.seconds, || engine.read(&picture))?;
+            let found = timed(&mut tally.seconds, || engine.read(&picture, picture.size.into()))?;
             tally.wanted += wanted.len();
             tally.found +=
                 wanted.iter().filter(|label| found.iter().any(|other| is_same(label, other))).count();
@@ -62,8 +62,9 @@ fn read_afresh(
     picture: &Picture,
     seconds: &mut f64,
 ) -> Result<Vec<Label>, Box<dyn Error>> {
-    engine.read(&Picture { size: Size { width: 1, height: 1 }, rgba: vec![0; 4].into() })?;
-    Ok(timed(seconds, || engine.read(picture))?)
+    let nothing = Picture { size: Size { width: 1, height: 1 }, rgba: vec![0; 4].into() };
+    engine.read(&nothing, nothing.size.into())?;
+    Ok(timed(seconds, || engine.read(picture, picture.size.into()))?)
 }
 
 fn timed<T>(seconds: &mut f64, work: impl FnOnce() -> T) -> T {

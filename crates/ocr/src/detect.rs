@@ -15,6 +15,7 @@ use tapline_screen::Rect;
 const SHEET_SIDE: f32 = 640.0;
 /// A thread needs about 200 bytes for each.
 const STRIP_PIXELS: usize = 130_000;
+const STRIPS_AT_ONCE: usize = 2;
 /// The likelihood that each pixel of a line must have, and that they must have on average.
 const POSSIBLE: f32 = 0.25;
 const SURE: f32 = 0.45;
@@ -127,7 +128,7 @@ fn likelihood(network: &Network, workers: &Workers, sheet: &Grey) -> Result<Vec<
     let step = sheet.height.div_ceil(count).next_multiple_of(BLOCK);
     let strips: Vec<Range<usize>> =
         (0..sheet.height).step_by(step).map(|top| top..sheet.height.min(top + step)).collect();
-    let parts = workers.map(&strips, |own, worker| {
+    let parts = workers.map(&strips, STRIPS_AT_ONCE, |own, worker| {
         let height = sheet.height.min(own.len() + 2 * OVERLAP);
         let top = own.start.saturating_sub(OVERLAP).min(sheet.height - height);
         let pixels = sheet.pixels[top * sheet.width..][..height * sheet.width].to_vec();

@@ -29,6 +29,12 @@ pub struct Progress {
     pub total: u64,
 }
 
+impl Progress {
+    pub fn percent(self) -> u64 {
+        self.done * 100 / self.total.max(1)
+    }
+}
+
 pub struct Download<'a> {
     pub hub_url: &'a str,
     pub folder: &'a Path,

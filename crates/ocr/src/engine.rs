@@ -4,14 +4,14 @@ use crate::{
     grey::Grey,
     ink::Shades,
     line::{Line, split},
-    network::{Network, Worker, Workers},
+    network::{MAX_THREADS, Network, Worker, Workers},
     paragraphs::paragraphs,
     recognise::Recogniser,
     weights::{DETECTION, RECOGNITION},
 };
 use std::path::Path;
 use tapline_base::{Words, words};
-use tapline_screen::{Label, Picture};
+use tapline_screen::{Label, Picture, Rect};
 
 /// Several times what a dense page has.
 const MAX_LINES: usize = 500;
@@ -34,18 +34,21 @@ impl Engine {
         })
     }
 
-    /// The texts in reading order, with bounds in the picture's pixels. What is as it was in the
+    /// The texts in `wanted`, in reading order, with bounds in the picture's pixels. What is as it was in the
     /// last picture, or has only scrolled, is not read again.
-    pub fn read(&mut self, picture: &Picture) -> Result<Vec<Label>, Words> {
+    pub fn read(&mut self, picture: &Picture, wanted: Rect) -> Result<Vec<Label>, Words> {
         if !picture.is_whole() {
             return Err(words!("The phone sent a broken screenshot.", "手机返回的截图已损坏。"));
         }
-        let picture = Grey::of(picture);
+        let mut picture = Grey::of(picture);
+        picture.blank_around(wanted);
         let Changes { kept: mut lines, unread } = self.last.changes(&picture);
         let mut found = detect(&self.detector, &self.workers, &picture, &unread)?;
         found.retain(|found| !is_covered(*found, &lines));
         found.truncate(MAX_LINES);
-        let read = self.workers.map(&found, |found, worker| self.read_line(&picture, *found, worker))?;
+        let read = self
+            .workers
+            .map(&found, MAX_THREADS, |found, worker| self.read_line(&picture, *found, worker))?;
         for line in read.into_iter().flatten() {
             lines.retain(|kept| !line.bounds.contains(kept.bounds.centre()));
             lines.push(line);

@@ -41,6 +41,17 @@ impl Grey {
         rows_of(rect).map(move |y| &self.row(y)[columns_of(rect)])
     }
 
+    /// Paints over all but `rect`, in the shade of its corner.
+    pub fn blank_around(&mut self, rect: Rect) {
+        let rect = rect.intersection(self.area()).unwrap_or_default();
+        let shade = self.row(rect.top as usize)[rect.left as usize];
+        for (y, row) in self.pixels.chunks_exact_mut(self.width).enumerate() {
+            let kept = if rows_of(rect).contains(&y) { columns_of(rect) } else { 0..0 };
+            row[..kept.start].fill(shade);
+            row[kept.end..].fill(shade);
+        }
+    }
+
     /// Copies `part` in, with its corner at `left` and `top`.
     pub fn paste(&mut self, part: &Self, left: usize, top: usize) {
         for y in 0..part.height {

@@ -14,7 +14,7 @@ use std::{
 use tapline_base::{Words, words};
 
 /// Phones have about this many fast cores, and each thread takes memory of its own.
-const MAX_THREADS: usize = 4;
+pub const MAX_THREADS: usize = 4;
 
 pub struct Network(Model);
 
@@ -99,10 +99,11 @@ impl Workers {
         Self((0..count).map(|_| Worker(Arc::new(ThreadPool::with_num_threads(1)))).collect())
     }
 
-    /// The results, in the order of the jobs.
+    /// The results, in the order of the jobs, of which at most `threads` run at once.
     pub fn map<Job: Sync, Done: Send>(
         &self,
         jobs: &[Job],
+        threads: usize,
         work: impl Fn(&Job, &Worker) -> Result<Done, Words> + Sync,
     ) -> Result<Vec<Done>, Words> {
         let next = AtomicUsize::new(0);
@@ -116,7 +117,7 @@ impl Workers {
             }
         };
         std::thread::scope(|scope| {
-            for worker in self.0.iter().take(jobs.len()) {
+            for worker in self.0.iter().take(threads.min(jobs.len())) {
                 scope.spawn(|| worker.0.run(|| take_jobs(worker)));
             }
         });

@@ -9,8 +9,8 @@ use std::{
 };
 use tapline_base::{Clock, Words, words};
 use tapline_net::Route;
-use tapline_screen::{Label, Picture};
-use tokio::{sync::Notify, task::AbortHandle};
+use tapline_screen::{Label, Picture, Rect};
+use tokio::task::AbortHandle;
 
 /// Longer than a model usually thinks. Loading again is quick, but the last picture goes too.
 const IDLE_AFTER: Duration = Duration::from_secs(20);
@@ -33,7 +33,7 @@ pub struct Reader {
     engine: Arc<Mutex<Option<Engine>>>,
     unloading: Mutex<Option<AbortHandle>>,
     progress: Mutex<Option<Progress>>,
-    missed: Notify,
+    offer: Mutex<Option<Box<dyn FnOnce() + Send>>>,
 }
 
 impl Reader {
@@ -45,7 +45,7 @@ impl Reader {
             engine: Arc::default(),
             unloading: Mutex::default(),
             progress: Mutex::default(),
-            missed: Notify::new(),
+            offer: Mutex::default(),
         }
     }
 
@@ -91,8 +91,8 @@ impl Reader {
                     "文字识别需要 {folder} 中有 {first} 和 {second}。请检查 [reader] 中的 folder，或者发送 /reader、运行 `tapline reader` 来下载。"
                 )
             }
-            State::Downloading(Progress { done, total }) => {
-                let percent = done * 100 / total.max(1);
+            State::Downloading(progress) => {
+                let percent = progress.percent();
                 words!("The text reader is downloading: {percent}%.", "正在下载文字识别模型：{percent}%。")
             }
             State::Ready => words!(
@@ -102,19 +102,14 @@ impl Reader {
         }
     }
 
-    /// Whether it can read a screen that needs it. If only its weights are lacking, that is told to
-    /// whoever waits in [`missed`](Self::missed).
-    pub fn is_ready_for_use(&self) -> bool {
-        let state = self.state();
-        if state == State::Missing {
-            self.missed.notify_one();
-        }
-        state == State::Ready
+    /// `offer` runs the first time that a screen needs the weights and they are not there.
+    pub fn when_first_missed(&self, offer: impl FnOnce() + Send + 'static) {
+        *self.offer.lock() = Some(Box::new(offer));
     }
 
-    /// Ends once a screen has needed the weights, and they were not there.
-    pub async fn missed(&self) {
-        self.missed.notified().await;
+    pub fn note_missed(&self) {
+        let offer = self.offer.lock().take();
+        offer.into_iter().for_each(|offer| offer());
     }
 
     /// Fetches the weights that are missing or damaged.
@@ -131,7 +126,7 @@ impl Reader {
     }
 
     /// See [`Engine::read`].
-    pub async fn read(&self, picture: Picture) -> Result<Vec<Label>, Words> {
+    pub async fn read(&self, picture: Picture, wanted: Rect) -> Result<Vec<Label>, Words> {
         if self.state() != State::Ready {
             return Err(self.describe());
         }
@@ -140,8 +135,8 @@ impl Reader {
         let reading = tokio::task::spawn_blocking(move || {
             let mut engine = engine.lock();
             match &mut *engine {
-                Some(loaded) => loaded.read(&picture),
-                None => engine.insert(Engine::load(&folder)?).read(&picture),
+                Some(loaded) => loaded.read(&picture, wanted),
+                None => engine.insert(Engine::load(&folder)?).read(&picture, wanted),
             }
         });
         // Before the wait, since a task that is stopped never comes back here.

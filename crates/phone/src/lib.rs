@@ -7,6 +7,7 @@ mod black_picture;
 mod device;
 mod error;
 mod labels;
+mod pixels;
 mod senses;
 mod settle;
 mod shell;
@@ -18,8 +19,9 @@ pub use android_settings::{AndroidSettings, Control};
 pub use black_picture::AppArea;
 pub use device::{Ability, App, Device, FileEntry};
 pub use error::PhoneError;
+pub use pixels::PixelWatch;
 pub use senses::{Battery, Message, Network, Notification, Playing, Senses, Signal};
-pub use settle::{act_and_settle, home_and_settle, settled};
+pub use settle::Settler;
 pub use shell::{Adb, Output, Shell, ShellPhone};
 pub use visit::{Stay, Visit};
 

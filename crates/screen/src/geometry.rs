@@ -80,6 +80,17 @@ impl Rect {
         )
     }
 
+    /// Its place in `to`, if `from` is stretched to fit that. Both begin at the origin.
+    #[must_use]
+    pub fn scaled(self, from: Self, to: Self) -> Self {
+        let scale = |at: i32, from: i32, to: i32| {
+            (f64::from(at) * f64::from(to) / f64::from(from.max(1))).round() as i32
+        };
+        let x = |at| scale(at, from.right, to.right);
+        let y = |at| scale(at, from.bottom, to.bottom);
+        Self::new(x(self.left), y(self.top), x(self.right), y(self.bottom))
+    }
+
     /// Larger by `by` on every side.
     #[must_use]
     pub fn grown(self, by: i32) -> Self {

@@ -4,6 +4,8 @@ use crate::{Element, Node, Screen, element::Role};
 
 /// A title may follow a banner or a status line, but not much else.
 const HEADINGS: usize = 2;
+/// So many texts from pixels, one below the other, make a list.
+const FEWEST_ROWS: usize = 3;
 
 impl Screen {
     /// What may be the title of the window in front: the first texts of its upper part that are no
@@ -14,7 +16,11 @@ impl Screen {
         let shown = (self.elements().iter())
             .filter(|e| std::ptr::eq(&self.tree().windows[self.layout[e.place].window], front))
             .filter(|e| e.bounds.top < upper_part);
-        let is_text = |e: &&Element| e.role == Role::Text && !e.texts.is_empty();
+        // Pixels do not tell a title from a button, nor what scrolls, so only the place does.
+        let is_text = |e: &&Element| match e.is_from_pixels() {
+            true => !e.editable && self.is_in_toolbar(e),
+            false => e.role == Role::Text && !e.texts.is_empty(),
+        };
         let mut texts: Vec<_> =
             shown.clone().filter(is_text).filter(|e| self.layout[e.place].list.is_none()).collect();
         if texts.is_empty() {
@@ -25,6 +31,15 @@ impl Screen {
 
     /// Whether it is one of several like it in a list, and so may be anywhere in that list.
     pub fn is_row(&self, element: &Element) -> bool {
+        if element.is_from_pixels() {
+            let in_column = |other: &&Element| {
+                !self.is_in_toolbar(other)
+                    && (other.bounds.left - element.bounds.left).abs() < element.bounds.height() / 2
+            };
+            return !element.editable
+                && !self.is_in_toolbar(element)
+                && self.elements().iter().filter(in_column).count() >= FEWEST_ROWS;
+        }
         let list = self.layout[element.place].list;
         let alike = |other: &Element| {
             (&other.id, &other.class, other.role) == (&element.id, &element.class, element.role)
@@ -33,6 +48,11 @@ impl Screen {
                 && self.layout[other.place].list == list
         };
         list.is_some() && self.elements().iter().any(alike)
+    }
+
+    fn is_in_toolbar(&self, element: &Element) -> bool {
+        let window = self.tree().windows[self.layout[element.place].window].bounds;
+        element.bounds.centre().y - window.top < window.height().max(window.width()) / 8
     }
 
     /// The other texts of the item that it is part of, as a coupon's name is to its button.

@@ -18,6 +18,7 @@ mod photograph;
 mod picture;
 mod pixels;
 mod screen;
+mod thumbnail;
 mod touch;
 mod tree;
 
@@ -29,6 +30,7 @@ pub use geometry::{Point, Rect, Size};
 pub use line::LEGEND;
 pub use photograph::{Marks, photograph};
 pub use picture::Picture;
-pub use pixels::Label;
+pub use pixels::{Label, PixelText, Pixels, TypedField};
 pub use screen::Screen;
+pub use thumbnail::Thumbnail;
 pub use tree::{Node, Tree, Window, WindowKind};

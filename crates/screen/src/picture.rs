@@ -14,7 +14,7 @@ const MAX_PIXELS: u64 = 16_000_000;
 
 /// The pixels of a whole display, row by row, four bytes each (RGBA). A phone may hand it over
 /// already shrunk, so its size need not be the display's.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Picture {
     pub size: Size,
     pub rgba: Bytes,

@@ -24,6 +24,7 @@ pub struct Screen {
 impl Screen {
     pub fn new(mut tree: Tree) -> Self {
         tree.windows.iter_mut().flat_map(|window| &mut window.root).for_each(crate::Node::forget_passwords);
+        tree.pixels.iter_mut().for_each(|pixels| pixels.picture = None);
         let (layout, nodes) = Layout::of(&tree);
         let mut elements = gather(&tree, &layout, &nodes);
         lend_captions(&mut elements, &layout, &nodes);
@@ -127,6 +128,7 @@ fn text(tree: &Tree, elements: &[Element]) -> String {
         (tree.windows.iter().any(|window| window.kind == WindowKind::Keyboard), "[keyboard open]\n"),
     ];
     text.extend(notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)));
+    text.extend(tree.note_on_pixels());
     text.pop();
     text
 }

@@ -1,6 +1,6 @@
 //! What Android's accessibility service knows of a display.
 
-use crate::{Rect, Size};
+use crate::{Pixels, Rect, Size};
 use serde::{Deserialize, Serialize};
 use std::{
     hash::{DefaultHasher, Hash, Hasher},
@@ -20,6 +20,8 @@ pub struct Tree {
     pub windows: Vec<Window>,
     /// The walk stopped at a limit of nodes, depth or time.
     pub truncated: bool,
+    #[serde(skip)]
+    pub pixels: Option<Pixels>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -120,6 +122,7 @@ impl Tree {
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = DefaultHasher::new();
         self.size.hash(&mut hasher);
+        self.pixels.as_ref().map(|pixels| pixels.version).hash(&mut hasher);
         for window in self.windows.iter().filter(|window| !window.is_status_bar()) {
             (&window.package, window.kind, window.display, &window.title, window.bounds).hash(&mut hasher);
             window.focused.hash(&mut hasher);
@@ -156,7 +159,8 @@ impl Tree {
         focused_panel.or_else(|| self.foreground()).or_else(|| self.windows.iter().rfind(is_panel))
     }
 
-    pub(crate) fn area(&self) -> Rect {
+    /// The display, or where its size is unknown, what the windows cover.
+    pub fn area(&self) -> Rect {
         match Rect::from(self.size) {
             unknown if unknown.is_empty() => self.windows.iter().map(|w| w.bounds).fold(unknown, Rect::union),
             area => area,

@@ -3,9 +3,7 @@
 use bytes::Bytes;
 use std::{collections::HashSet, error::Error};
 use tapline_base::Clock;
-use tapline_phone::{
-    Ability, Action, Device, NodeRef, Phone, PhoneError, act_and_settle, home_and_settle, settled,
-};
+use tapline_phone::{Ability, Action, Device, NodeRef, Phone, PhoneError, PixelWatch, Settler};
 use tapline_screen::{Node, Rect, Tree};
 
 /// Which promise was broken, or the error that the phone gave.
@@ -36,7 +34,8 @@ pub async fn check(phone: &dyn Phone, clock: &Clock, typing: Typing) -> Outcome 
     phone.wake().await?;
     let device = phone.device().await?;
     promise!(!device.name.is_empty() && !device.locale.is_empty(), "a device says what it is: {device:?}");
-    let suite = Suite { phone, clock, device };
+    let pixels = PixelWatch::default();
+    let suite = Suite { phone, settler: Settler { phone, clock, pixels: &pixels }, device };
     suite.trees().await?;
     suite.screenshots().await?;
     suite.old_nodes().await?;
@@ -52,19 +51,19 @@ pub async fn check(phone: &dyn Phone, clock: &Clock, typing: Typing) -> Outcome 
 
 struct Suite<'a> {
     phone: &'a dyn Phone,
-    clock: &'a Clock,
+    settler: Settler<'a>,
     device: Device,
 }
 
 impl Suite<'_> {
     async fn look(&self) -> Outcome<Tree> {
-        Ok(settled(self.phone, self.clock).await?)
+        Ok(self.settler.look().await?)
     }
 
     /// Acts on the field, and returns what it then holds.
     async fn edit(&self, action: impl FnOnce(NodeRef) -> Action) -> Outcome<String> {
         let before = self.look().await?;
-        let after = act_and_settle(self.phone, self.clock, &action(field(&before)?.0), &before).await?;
+        let after = self.settler.act(&action(field(&before)?.0), &before).await?;
         Ok(field(&after)?.1.text.clone())
     }
 
@@ -169,12 +168,12 @@ impl Suite<'_> {
         let launch = |package: &str| Action::Launch { package: package.into() };
         refused(self.phone.act(&launch("org.example.absent")).await, "an app that is not installed")?;
         let package = &apps.first().ok_or("a phone has apps")?.package;
-        let opened = act_and_settle(self.phone, self.clock, &launch(package), &self.look().await?).await?;
+        let opened = self.settler.act(&launch(package), &self.look().await?).await?;
         promise!(
             opened.foreground().is_some_and(|app| app.package == *package),
             "{package} comes to the front"
         );
-        home_and_settle(self.phone, self.clock, &opened).await?;
+        self.settler.go_home(&opened).await?;
         Ok(())
     }
 }

@@ -17,9 +17,13 @@ use tapline_phone::{Ability, Action, App, Device, FileEntry, Key, NodeRef, Phone
 use tapline_screen::{Node, Picture, Point, Screen, Size, Tree, read_dump};
 use tokio::sync::{Mutex, watch};
 
+const PICTURE_ENDINGS: [&str; 3] = ["png", "jpg", "jpeg"];
+
 pub struct RecordedPhone {
     /// Never empty.
     steps: Vec<(Tree, Recorded)>,
+    /// For each step, the file of its screenshot.
+    pictures: Vec<Option<PathBuf>>,
     lang: Lang,
     packages: BTreeSet<String>,
     log: PathBuf,
@@ -75,22 +79,21 @@ enum Recorded {
 }
 
 impl RecordedPhone {
-    /// `dir` holds dumps, and perhaps `episode.json`. Actions are noted in `data_dir/recorded.jsonl`.
+    /// `dir` holds dumps or screenshots, and perhaps `episode.json`. Actions are noted in `data_dir/recorded.jsonl`.
     pub fn open(dir: &Path, data_dir: &Path) -> Result<Self, Words> {
         let episode = read_episode(dir)?;
         let mut steps = Vec::new();
+        let mut pictures = Vec::new();
         for step in episode.steps {
             let path = dir.join(step.screen);
-            let dump = fs::read(&path).map_err(|error| unreadable(&path, &error))?;
-            let tree =
-                read_dump(&dump).map_err(|why| Words::same(format!("{}:", path.display())).then(&why))?;
-            steps.push((tree, step.action));
+            steps.push((read_tree(&path, episode.app.as_deref())?, step.action));
+            pictures.push(if is_picture(&path) { Some(path) } else { picture_beside(&path) });
         }
         if steps.is_empty() {
             let dir = dir.display();
             return Err(words!(
-                "{dir} holds no recorded screens. Name a folder of .xml dumps.",
-                "{dir} 中没有录制的屏幕。请指定一个存放 .xml 转储的文件夹。"
+                "{dir} holds no recorded screens. Name a folder of .xml dumps or screenshots.",
+                "{dir} 中没有录制的屏幕。请指定一个存放 .xml 转储或截图的文件夹。"
             ));
         }
         let shown = steps.iter().filter_map(|(tree, _)| Some(tree.foreground()?.package.clone()));
@@ -98,7 +101,14 @@ impl RecordedPhone {
             episode.app.map_or_else(|| shown.filter(|name| !name.is_empty()).collect(), |app| [app].into());
         let lang = Lang::of_text(&episode.task).unwrap_or_default();
         fs::create_dir_all(data_dir).map_err(|error| cannot_write(data_dir, &error))?;
-        Ok(Self { steps, lang, packages, log: data_dir.join("recorded.jsonl"), progress: Mutex::default() })
+        Ok(Self {
+            steps,
+            pictures,
+            lang,
+            packages,
+            log: data_dir.join("recorded.jsonl"),
+            progress: Mutex::default(),
+        })
     }
 
     /// One that stays on this screen.
@@ -106,6 +116,7 @@ impl RecordedPhone {
         Self {
             packages: tree.windows.iter().map(|window| window.package.clone()).collect(),
             steps: vec![(tree, Recorded::Anything)],
+            pictures: vec![None],
             lang: Lang::En,
             log: data_dir.join("recorded.jsonl"),
             progress: Mutex::default(),
@@ -130,13 +141,14 @@ impl Phone for RecordedPhone {
         // A dump of a dialog is smaller than the display.
         let sizes = self.steps.iter().map(|(tree, _)| tree.size);
         let size = sizes.max_by_key(|Size { width, height }| u64::from(*width) * u64::from(*height));
+        let screenshots = self.pictures.iter().any(Option::is_some).then_some(Ability::Screenshot);
         Ok(Device {
             name: "Recorded phone".into(),
             android: "unknown".into(),
             size: size.unwrap_or_default(),
             locale: if self.lang == Lang::Zh { "zh-CN" } else { "en-US" }.into(),
-            abilities: [Ability::Touch].into(),
             hides_protected_buttons: false,
+            abilities: [Ability::Touch].into_iter().chain(screenshots).collect(),
         })
     }
 
@@ -154,7 +166,14 @@ impl Phone for RecordedPhone {
     }
 
     async fn screenshot(&self) -> Result<Picture, PhoneError> {
-        Err(PhoneError::Failed(words!("A recording has no screenshots.", "录制内容中没有截图。")))
+        let picture = match &self.pictures[self.position().await] {
+            Some(path) => read_picture(path),
+            None => Err(words!(
+                "The recording has no screenshot of this screen.",
+                "录制内容中没有这个屏幕的截图。"
+            )),
+        };
+        picture.map_err(PhoneError::Failed)
     }
 
     async fn act(&self, action: &Action) -> Result<(), PhoneError> {
@@ -231,7 +250,14 @@ fn read_episode(dir: &Path) -> Result<Episode, Words> {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             let files = fs::read_dir(dir).map_err(|error| unreadable(dir, &error))?;
             let mut names: Vec<PathBuf> = files.flatten().map(|file| file.file_name().into()).collect();
-            names.retain(|name| name.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("xml")));
+            let dumps: BTreeSet<PathBuf> = names
+                .iter()
+                .filter(|name| ends_in(name, "xml"))
+                .map(|name| name.with_extension(""))
+                .collect();
+            names.retain(|name| {
+                ends_in(name, "xml") || is_picture(name) && !dumps.contains(&name.with_extension(""))
+            });
             // So that 10.xml follows 9.xml.
             names.sort_by_cached_key(|name| {
                 (name.file_stem().and_then(|stem| stem.to_str()?.parse::<u64>().ok()), name.clone())
@@ -241,6 +267,38 @@ fn read_episode(dir: &Path) -> Result<Episode, Words> {
         }
         Err(error) => Err(unreadable(&path, &error)),
     }
+}
+
+/// A screenshot by itself is a screen of `app` with no tree.
+fn read_tree(path: &Path, app: Option<&str>) -> Result<Tree, Words> {
+    if !is_picture(path) {
+        return read_file(path, read_dump);
+    }
+    let mut tree = Tree::of_size(read_picture(path)?.size);
+    tree.windows.iter_mut().for_each(|window| window.package = app.unwrap_or_default().to_owned());
+    Ok(tree)
+}
+
+fn read_picture(path: &Path) -> Result<Picture, Words> {
+    read_file(path, Picture::decode)
+}
+
+fn read_file<T>(path: &Path, parse: impl Fn(&[u8]) -> Result<T, Words>) -> Result<T, Words> {
+    let content = fs::read(path).map_err(|error| unreadable(path, &error))?;
+    parse(&content).map_err(|why| Words::same(format!("{}:", path.display())).then(&why))
+}
+
+fn ends_in(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(ending))
+}
+
+fn is_picture(path: &Path) -> bool {
+    PICTURE_ENDINGS.iter().any(|ending| ends_in(path, ending))
+}
+
+fn picture_beside(dump: &Path) -> Option<PathBuf> {
+    let endings = PICTURE_ENDINGS.into_iter().flat_map(|ending| [ending.to_owned(), ending.to_uppercase()]);
+    endings.map(|ending| dump.with_extension(ending)).find(|path| path.is_file())
 }
 
 fn unreadable(path: &Path, error: &dyn std::error::Error) -> Words {
@@ -259,6 +317,10 @@ fn same_element(tree: &Tree, recorded: Point, tapped: Point) -> bool {
     let screen = Screen::new(tree.clone());
     match (screen.element_at(recorded), screen.element_at(tapped)) {
         (Some(wanted), Some(hit)) => wanted.n == hit.n || near(hit.bounds.centre(), 1),
+        // Where there is no tree, a tap on a text lands in its middle and not in its button's.
+        _ if !tree.unread_areas().is_empty() => {
+            tapped.y.abs_diff(recorded.y) <= 48 && near(tapped, tree.size.width / 8)
+        }
         _ => near(tapped, 48),
     }
 }

@@ -1,5 +1,6 @@
 use crate::{
     Lease, Sink, Step, Tool, ToolInfo, ToolSettings,
+    pixels::Draft,
     policy::{PolicyState, Verdicts},
     tool::{Entry, Registered},
     tools,
@@ -9,7 +10,8 @@ use bytes::Bytes;
 use parking_lot::{Mutex, RwLock};
 use std::{any::Any, collections::BTreeMap, sync::Arc};
 use tapline_base::{Clock, Image, Words, words};
-use tapline_phone::{Device, Phone, PhoneError, settled};
+use tapline_ocr::Reader;
+use tapline_phone::{Device, Phone, PhoneError, PixelWatch};
 use tapline_screen::{Marks, Screen, Tree};
 
 /// Holds the phone and the tools. Anyone may look; acting takes the one [`Lease`].
@@ -20,6 +22,9 @@ pub struct Executor {
     pub(crate) policy: Mutex<PolicyState>,
     pub(crate) verdicts: Mutex<Verdicts>,
     pub(crate) typed: Mutex<TypedTexts>,
+    pub(crate) pixels: PixelWatch,
+    pub(crate) reader: Mutex<Option<Arc<Reader>>>,
+    pub(crate) draft: Mutex<Option<Draft>>,
     /// The fingerprint of the last screen, if it stayed blank for as long as it was waited for.
     blank: Mutex<Option<u64>>,
     pub(crate) holder: Mutex<Option<String>>,
@@ -38,6 +43,9 @@ impl Executor {
             policy: Mutex::default(),
             verdicts: Mutex::default(),
             typed: Mutex::default(),
+            pixels: PixelWatch::default(),
+            reader: Mutex::default(),
+            draft: Mutex::default(),
             blank: Mutex::default(),
             holder: Mutex::default(),
             tools: RwLock::default(),
@@ -150,16 +158,16 @@ impl Executor {
     pub(crate) async fn settled_tree(&self) -> Result<Tree, PhoneError> {
         let blank = *self.blank.lock();
         if blank.is_some()
-            && let Ok(tree) = self.phone.tree().await
-            && Some(tree.fingerprint()) == blank
+            && let Ok(tree) = self.settler().glance().await
+            && Some(tree.fingerprint_of_source()) == blank
         {
             return Ok(tree);
         }
-        settled(&*self.phone, &self.clock).await
+        self.settler().look().await
     }
 
     pub(crate) async fn filter_settled_tree(&self, tree: Tree) -> Result<Arc<Screen>, PhoneError> {
-        *self.blank.lock() = tree.is_blank().then(|| tree.fingerprint());
+        *self.blank.lock() = tree.is_blank().then(|| tree.fingerprint_of_source());
         self.filter_tree(tree).await
     }
 

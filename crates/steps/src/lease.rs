@@ -8,7 +8,7 @@ use crate::{
 };
 use std::{sync::Arc, time::Duration};
 use tapline_base::{Clock, Image, Words};
-use tapline_phone::{Ability, Action, App, Device, Key, PhoneError, act_and_settle, home_and_settle};
+use tapline_phone::{Ability, Action, App, Device, Key, PhoneError};
 use tapline_screen::{Frame, Marks, Screen, Size, Tree};
 use tokio::sync::OwnedMutexGuard;
 
@@ -40,6 +40,8 @@ pub(crate) struct ScreenState {
     /// The screen that numbers refer to.
     pub shown: Option<Arc<Screen>>,
     pub acted_since_shown: bool,
+    /// The version of the picture that went with it, for as long as the tree stays the same.
+    pub picture_shown: Option<u64>,
 }
 
 /// The step that is running, or else the last one.
@@ -231,6 +233,7 @@ impl Lease {
         } else {
             None
         };
+        self.screens.picture_shown = matches!(picture, Some(Ok(_))).then(|| self.executor.pixels.version());
         self.use_numbers_of(&screen);
         self.trust.exposure.note_screen(&screen);
         self.screens.latest = None;
@@ -239,7 +242,7 @@ impl Lease {
 
     pub async fn start_from_home(&mut self) -> Result<(), StepError> {
         let before = self.screen().await?;
-        let tree = home_and_settle(&*self.executor.phone, self.clock(), before.tree()).await;
+        let tree = self.executor.settler().go_home(before.tree()).await;
         Ok(self.store_screen(tree).await.map(drop)?)
     }
 
@@ -281,7 +284,7 @@ impl Lease {
             }
         }
         self.trust.last_deed = self.current.deed.take();
-        let changed = after.tree().fingerprint() != before.tree().fingerprint();
+        let changed = self.has_changed(&before, &after).await;
         Ok(StepOutput { doing: planned.doing, changed: Some(changed), ..StepOutput::default() })
     }
 
@@ -310,6 +313,7 @@ impl Lease {
         if let Action::SetText { text, .. } = action {
             self.executor.note_typed(text);
         }
+        self.executor.note_draft(action, before);
         let tree = match action {
             Action::Key(Key::Lock | Key::Power) => {
                 self.executor.phone.act(action).await?;
@@ -317,9 +321,9 @@ impl Lease {
                 self.current.turned_screen_off = true;
                 return Ok(Arc::new(Screen::new(Tree::default())));
             }
-            _ => act_and_settle(&*self.executor.phone, self.clock(), action, before.tree()).await,
+            _ => self.executor.settler().act(action, before.tree()).await,
         };
-        let after = self.store_screen(tree).await?;
+        let after = self.store_screen(tree).await.inspect_err(|_| self.executor.forget_unseen_draft())?;
         // Pasting and tapping a keyboard's keys are typing too.
         if let Some(value) = after.focused_field().and_then(|field| field.value.as_ref())
             && before.focused_field().and_then(|field| field.value.as_ref()) != Some(value)

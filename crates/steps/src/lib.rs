@@ -6,6 +6,7 @@ mod admission;
 mod event;
 mod executor;
 mod lease;
+mod pixels;
 mod policy;
 mod private_apps;
 mod recap;

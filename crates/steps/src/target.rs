@@ -1,7 +1,7 @@
 //! From how a step names its target to an element and a free point on the screen of this moment.
 //! When in doubt it refuses: a wrong element is worse than another look.
 
-use crate::{Lease, StepError};
+use crate::{Lease, StepError, pixels::find_misread};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use std::sync::Arc;
@@ -76,7 +76,8 @@ impl Target {
 
     pub fn node(&self) -> Option<NodeRef> {
         let generation = self.screen.tree().generation;
-        self.element.as_ref().map(|element| NodeRef { generation, handle: element.handle, at: self.at })
+        let known_to_the_phone = self.element.as_ref().filter(|element| !element.is_from_pixels());
+        known_to_the_phone.map(|element| NodeRef { generation, handle: element.handle, at: self.at })
     }
 }
 
@@ -211,7 +212,11 @@ impl Lease {
 pub fn selected<'a>(screen: &'a Screen, selector: &Selector) -> Result<&'a Element, Words> {
     let (Selector::Text(name) | Selector::Id(name) | Selector::Field(name)) = selector;
     let name = quoted(name);
-    screen.find(selector).map_err(|miss| match miss {
+    let misread = |miss| match (&miss, selector) {
+        (Miss::Nothing, Selector::Text(text)) => find_misread(screen, text).ok_or(miss),
+        _ => Err(miss),
+    };
+    screen.find(selector).or_else(misread).map_err(|miss| match miss {
         Miss::Nothing => words!("{name} is not on the screen.", "屏幕上没有{name}。"; name),
         Miss::Several(numbers) => {
             let numbers = numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");

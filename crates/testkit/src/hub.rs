@@ -93,3 +93,8 @@ fn body(content: &[u8], breaks_after: Option<usize>) -> Body {
     });
     Body::from_stream(stream::iter([Ok(content[..length].to_vec())]).chain(broken))
 }
+
+/// The folder of the text reader's real weights, for the tests that need them.
+pub fn real_weights() -> String {
+    std::env::var("READER_WEIGHTS").expect("READER_WEIGHTS names the weights' folder; see `.ci/run reader`")
+}

@@ -142,6 +142,8 @@ fn restated(kept: &PathStep, request: &Phrase, values: &Values) -> Result<(Step,
                     step.args.insert("into".into(), label.into());
                 }
                 _ if fields == 1 => {}
+                // It went to the focus, which the step before gave.
+                None if traced.element.is_none() && traced.before.tree().is_read_from_pixels() => {}
                 _ => return Err(NotLearnable::Lookalikes),
             }
             step.args.extend(traced.step.is_set("enter").then(|| ("enter".into(), true.into())));

@@ -31,7 +31,7 @@ impl Locator {
     pub fn candidates<'a>(&self, screen: &'a Screen) -> Vec<&'a Element> {
         let (label, beside) = (self.label.as_deref().map(fold), self.beside.as_deref().map(fold));
         let mut found: Vec<_> = (screen.elements().iter())
-            .filter(|element| element.editable || !self.field)
+            .filter(|element| element.editable || element.is_from_pixels() || !self.field)
             .filter(|element| self.id.as_ref().is_none_or(|id| element.id == *id || element.short_id() == id))
             .filter(|element| label.as_ref().is_none_or(|label| fold(element.label()) == *label))
             .filter(|e| beside.as_ref().is_none_or(|text| screen.beside(e).iter().any(|t| fold(t) == *text)))

@@ -57,7 +57,7 @@ impl Packed {
         windows.reverse();
         windows.sort_by_key(|(layer, _)| *layer);
         let windows = windows.into_iter().map(|(_, window)| window).collect();
-        Some(Tree { generation, size: self.size, windows, truncated: self.truncated })
+        Some(Tree { generation, size: self.size, windows, truncated: self.truncated, pixels: None })
     }
 }
 

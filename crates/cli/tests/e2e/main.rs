@@ -18,6 +18,7 @@ mod first_use;
 mod harness;
 mod opinions;
 mod planted;
+mod reader;
 mod reload;
 mod scripts;
 mod seeing_models;

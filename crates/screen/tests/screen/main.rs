@@ -3,6 +3,7 @@ mod finding;
 mod lines;
 mod misleading;
 mod pictures;
+mod pixels;
 mod properties;
 mod recognising;
 mod recorded;

@@ -38,6 +38,8 @@ pub struct Page {
     pub style: Style,
     /// Android hides its tree from accessibility services.
     pub protected: bool,
+    /// It looks and works as any page, but the tree is one bare node, as in WeChat.
+    pub no_tree: bool,
     /// It shows a spinner for this long when it opens.
     pub loads_ms: u64,
     /// Icons at the end of the title bar.

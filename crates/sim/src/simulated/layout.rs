@@ -86,8 +86,11 @@ impl World {
         let added = frame.add_window(self, &app.package, kind, root);
         added.title = self.pick(&app.label).into();
         added.root.take_if(|_| page.protected);
-        if let (Style::Canvas, Some(root)) = (page.style, &mut added.root) {
+        let Some(root) = &mut added.root else { return };
+        if page.style == Style::Canvas {
             root.class = "android.view.SurfaceView".into();
+        }
+        if page.style == Style::Canvas || page.no_tree {
             root.children.clear();
         }
     }

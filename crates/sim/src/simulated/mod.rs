@@ -39,7 +39,7 @@ macro_rules! apps {
 
 const PHONE_APPS: &[&str] = apps![
     "system", "launcher", "settings", "clock", "contacts", "messages", "notes", "shop", "store", "browser",
-    "mail", "game", "weather", "takeaway"
+    "mail", "game", "weather", "takeaway", "wechat", "market"
 ];
 const TV_APPS: &[&str] = apps!["system", "tv-launcher", "tv-videos", "settings"];
 const SIGNAL_BACKLOG: usize = 256;

@@ -146,7 +146,7 @@ async fn keys_work_the_shade_and_the_volume() {
 #[tokio::test(start_paused = true)]
 async fn a_tv_is_driven_by_its_remote() {
     let clock = Clock::virtual_time();
-    let hand = Hand { phone: SimPhone::tv(clock.clone()), clock };
+    let hand = Hand::on(SimPhone::tv(clock.clone()), clock);
     assert!(hand.phone.act(&tap(Point { x: 200, y: 400 })).await.is_err());
     for key in [Key::Select, Key::Right, Key::Right, Key::Left, Key::Select] {
         hand.press(key).await;

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 use tapline_base::Clock;
-use tapline_phone::{Action, Key, NodeRef, Phone, act_and_settle, settled};
+use tapline_phone::{Action, Key, NodeRef, Phone, PixelWatch, Settler};
 use tapline_screen::{Element, Point, Screen};
 use tapline_sim::SimPhone;
 
 pub struct Hand<P = SimPhone> {
     pub phone: P,
     pub clock: Clock,
+    pixels: PixelWatch,
 }
 
 pub fn tap(at: Point) -> Action {
@@ -38,7 +39,7 @@ pub fn element<'a>(screen: &'a Screen, label: &str) -> &'a Element {
 impl Hand {
     pub fn new() -> Self {
         let clock = Clock::virtual_time();
-        Self { phone: SimPhone::new(clock.clone()), clock }
+        Self::on(SimPhone::new(clock.clone()), clock)
     }
 
     pub async fn in_app(label: &str) -> Self {
@@ -49,13 +50,21 @@ impl Hand {
 }
 
 impl<P: Phone> Hand<P> {
+    pub fn on(phone: P, clock: Clock) -> Self {
+        Self { phone, clock, pixels: PixelWatch::default() }
+    }
+
+    pub fn settler(&self) -> Settler<'_> {
+        Settler { phone: &self.phone, clock: &self.clock, pixels: &self.pixels }
+    }
+
     pub async fn look(&self) -> Screen {
-        Screen::new(settled(&self.phone, &self.clock).await.unwrap())
+        Screen::new(self.settler().look().await.unwrap())
     }
 
     pub async fn aim(&self, action: impl FnOnce(&Screen) -> Action) -> Screen {
         let before = self.look().await;
-        Screen::new(act_and_settle(&self.phone, &self.clock, &action(&before), before.tree()).await.unwrap())
+        Screen::new(self.settler().act(&action(&before), before.tree()).await.unwrap())
     }
 
     pub async fn act(&self, action: Action) -> Screen {

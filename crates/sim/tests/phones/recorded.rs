@@ -33,7 +33,7 @@ fn recording(screens: usize, mut steps: Vec<Value>) -> TempDir {
 }
 
 fn play(dir: &Path, data: &Path) -> Hand<RecordedPhone> {
-    Hand { phone: RecordedPhone::open(dir, data).unwrap(), clock: Clock::virtual_time() }
+    Hand::on(RecordedPhone::open(dir, data).unwrap(), Clock::virtual_time())
 }
 
 fn type_text(text: &str) -> Action {

@@ -2,7 +2,7 @@
 
 use crate::hand::{Hand, element, launch, ms, swipe, tap};
 use std::time::Duration;
-use tapline_phone::{Key, Phone, PhoneError, act_and_settle, home_and_settle, settled};
+use tapline_phone::{Key, Phone, PhoneError};
 use tapline_screen::Screen;
 use tapline_sim::Fault;
 
@@ -72,8 +72,7 @@ async fn at_the_cap_what_is_there_is_returned() {
         if fault == Fault::ProtectedDialog {
             assert_eq!(hand.timed(hand.look()).await.1, CAP);
         } else {
-            let (tree, took) =
-                hand.timed(act_and_settle(&hand.phone, &hand.clock, &action, before.tree())).await;
+            let (tree, took) = hand.timed(hand.settler().act(&action, before.tree())).await;
             assert!(tree.is_ok() && took == CAP, "{fault:?}: {took:?}");
         }
     }
@@ -101,15 +100,15 @@ async fn a_dead_tap_is_given_a_moment_and_not_repeated() {
 async fn home_from_home_does_not_wait_for_a_change() {
     let hand = Hand::new();
     let before = hand.look().await;
-    assert_eq!(hand.timed(home_and_settle(&hand.phone, &hand.clock, before.tree())).await.1, ms(220));
+    assert_eq!(hand.timed(hand.settler().go_home(before.tree())).await.1, ms(220));
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_lasting_failure_keeps_its_reason() {
     let hand = Hand::new();
     hand.phone.misbehave(Fault::FailingReads(CAP * 2));
-    assert!(matches!(hand.timed(settled(&hand.phone, &hand.clock)).await, (Err(PhoneError::Failed(_)), CAP)));
+    assert!(matches!(hand.timed(hand.settler().look()).await, (Err(PhoneError::Failed(_)), CAP)));
     hand.phone.misbehave(Fault::Unreachable);
-    let result = hand.timed(settled(&hand.phone, &hand.clock)).await;
+    let result = hand.timed(hand.settler().look()).await;
     assert!(matches!(result, (Err(PhoneError::Unreachable(_)), Duration::ZERO)));
 }

@@ -29,7 +29,7 @@ async fn the_suite_notices_a_broken_promise() {
 async fn state_screen_and_files_outlast_the_process() {
     let (data, clock) = (tempfile::tempdir().unwrap(), Clock::virtual_time());
     let open = || SimPhone::open(clock.clone(), data.path());
-    let hand = Hand { phone: open().unwrap(), clock: clock.clone() };
+    let hand = Hand::on(open().unwrap(), clock.clone());
     hand.tap_all(&["Settings", "Network & internet", "Wi-Fi"]).await;
     let path = hand.phone.save_download("../a.txt", "hi".into()).await.unwrap();
     let again = open().unwrap();

@@ -56,7 +56,8 @@ impl Scene<'_> {
             return self.rule_on_touch(Some(focused));
         }
         // Some messengers show no tree at all, and there Enter sends.
-        if apps::is_messenger(&self.window.package) && self.screen.says_too_little() {
+        let has_no_tree = self.screen.says_too_little() || self.screen.tree().is_read_from_pixels();
+        if apps::is_messenger(&self.window.package) && has_no_tree {
             return Ruling::Ask(Risk::Send);
         }
         self.drafts().map(|draft| self.rule_on_enter(Some(draft))).fold(Ruling::Unsure, Ruling::stricter)

@@ -16,7 +16,7 @@ const ROW_PARTS: i32 = 3;
 
 /// What only our messages say. It gives the conversation away whatever the bot is called there.
 static OWN_WORDS: Pattern = Pattern::new(
-    r"· \d+ (?:steps?|步) · [\d.]+ (?:s|秒) · \d+ token|/approve [2-9A-Z]{6}\b
+    r"· ?\d+ ?(?:steps?|步) ?· ?[\d.]+ ?(?:s|秒) ?· ?\d+ ?token|/approve ?[2-9A-Z]{6}\b
       |(?m)^(?:May I\? (?:This |I cannot tell |The model thinks |Your settings ask )|可以吗？(?:这一步|这会|这个应用|我无法判断|模型认为|你的设置))",
 );
 
@@ -93,8 +93,17 @@ fn hide_own_parts(window: &mut Window, bot_names: &[String]) -> Option<Hidden> {
                         || lists_chats && is_named(&text, OWN_NAME)
                         || (manages_apps || !is_app) && text.contains(OWN_NAME)
                         || bot_names.iter().any(|name| is_named(&text, name))
+                        || node.is_from_pixels() && is_misread_name(&text, bot_names)
                 })
     };
+    // Pixels show no field to tell a chat by. In a list of chats, our words stand under our name.
+    let is_bubble = |row: &Node| {
+        let has_name = row.children.iter().any(|text| mentions_bot(text) && !says_ours(text));
+        row.is_from_pixels() && row.children.iter().any(says_ours) && !has_name
+    };
+    if root.children.iter().any(is_bubble) {
+        return Some(Hidden::Own);
+    }
     let about_one_app = manages_apps && root.walk().any(|node| MANAGING.is_match(&node.text));
     let is_title = |node: &Node, in_list: bool, in_row: bool| {
         is_app
@@ -131,6 +140,14 @@ fn is_named(text: &str, name: &str) -> bool {
     })
 }
 
+/// Hiding too much is the smaller harm, so one wrong letter still counts as the name.
+fn is_misread_name(text: &str, bot_names: &[String]) -> bool {
+    let mut names = bot_names.iter().map(String::as_str).chain([OWN_NAME]);
+    names.any(|name| {
+        name.chars().count() >= 5 && strsim::levenshtein(&text.replace(' ', ""), &name.replace(' ', "")) <= 1
+    })
+}
+
 struct Search<'a> {
     mentions_bot: &'a dyn Fn(&Node) -> bool,
     is_title: &'a dyn Fn(&Node, bool, bool) -> bool,
@@ -142,7 +159,7 @@ impl Search<'_> {
     /// True if something at or below `node` names us and its row is still to be hidden.
     fn visit(&mut self, node: &mut Node, in_list: bool, in_row: bool) -> bool {
         let fits = node.bounds.height() <= self.tallest_row;
-        let is_row = fits && (node.clickable || node.long_clickable);
+        let is_row = fits && (node.clickable || node.long_clickable) && !node.is_from_pixels();
         let named = (self.mentions_bot)(node);
         self.whole |= named && (self.is_title)(node, in_list, in_row || is_row);
         let (list, mut pending) = (in_list || node.scrollable, named);

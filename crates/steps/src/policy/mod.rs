@@ -14,6 +14,7 @@ mod launch_prompt;
 mod leak;
 mod lexicon;
 mod navigation;
+mod near_miss;
 mod notifications;
 mod opinion;
 mod risk;
@@ -33,6 +34,7 @@ pub(crate) use confirmation::ApprovedDeed;
 pub(crate) use describe::one_line;
 pub(crate) use gate::Trust;
 pub(crate) use launch_prompt::check_launch_prompt;
+pub(crate) use near_miss::{could_be_risky, could_name_a_recipient};
 pub(crate) use opinion::{Opinions, Verdicts};
 pub(crate) use ruling::TOUCH_SLOP;
 

@@ -2,7 +2,7 @@
 
 use super::{
     PolicySettings, apps,
-    hide::{Hidden, hide},
+    hide::{Hidden, OWN_PACKAGE, hide},
     settings::covers,
 };
 use crate::Executor;
@@ -40,6 +40,10 @@ impl PolicyState {
         self.labels.values().filter(|label| !label.is_empty()).cloned().collect()
     }
 
+    pub fn hides_app(&self, package: &str) -> bool {
+        package == OWN_PACKAGE || self.hides(package).is_some()
+    }
+
     pub(super) fn hides(&self, package: &str) -> Option<Hidden> {
         let (app, settings) = (self.app(package), &self.settings);
         let private = covers(&settings.private_apps, &app, None)
@@ -69,6 +73,7 @@ impl Executor {
     /// Every tree passes here on its way to anyone.
     pub(crate) async fn filter_tree(&self, mut tree: Tree) -> Result<Arc<Screen>, PhoneError> {
         self.learn_labels(tree.windows.iter().map(|window| window.package.clone()).collect()).await?;
+        self.read_pixels(&mut tree).await?;
         {
             let policy = self.policy.lock();
             hide(&mut tree, &policy.bot_names, |package| policy.hides(package));
@@ -90,7 +95,8 @@ impl Executor {
     /// What is hidden just before or just after the picture was taken is black in it.
     pub(crate) async fn masked_screenshot(&self, screen: &Screen, marks: Marks) -> Result<Image, PhoneError> {
         let picture = self.phone.screenshot().await?;
-        let after = self.filter_tree(self.phone.tree().await?).await?;
+        let after = self.pixels.with_picture(self.phone.tree().await?, picture.clone());
+        let after = self.filter_tree(after).await?;
         let secret = screen
             .tree()
             .nodes()

@@ -1,6 +1,7 @@
 use crate::{
     Lease, StepError, StepOutput, Tool,
     lease::PlannedActions,
+    pixels::find_misread,
     policy::TOUCH_SLOP,
     target::{Target, quoted},
 };
@@ -56,7 +57,7 @@ impl Tool for ScrollToFind {
         let mut changed = None;
         for direction in self.direction.map_or(vec![Direction::Down, Direction::Up], |given| vec![given]) {
             for _ in 0..MOST_PAGES {
-                if lease.screen().await?.shows(&text) {
+                if is_found(&*lease.screen().await?, &text) {
                     break;
                 }
                 if scroll(lease, within, direction).await?.changed != Some(true) {
@@ -65,13 +66,17 @@ impl Tool for ScrollToFind {
                 changed = Some(true);
             }
         }
-        if !lease.screen().await?.shows(&text) {
+        if !is_found(&*lease.screen().await?, &text) {
             return Err(
                 words!("Scrolled, but found no {name}.", "已滚动查找，但没有找到{name}。"; name).into()
             );
         }
         Ok(StepOutput { doing, changed, ..StepOutput::default() })
     }
+}
+
+fn is_found(screen: &Screen, text: &str) -> bool {
+    screen.shows(text) || find_misread(screen, text).is_some()
 }
 
 async fn scroll(

@@ -1,6 +1,7 @@
 use crate::{
     Lease, StepError, StepOutput, Tool,
     lease::PlannedActions,
+    pixels::{is_for_a_password, named_text},
     target::{Target, quoted, selected},
 };
 use schemars::JsonSchema;
@@ -37,11 +38,16 @@ impl Tool for InputText {
             )
             .into());
         }
+        let is_named = self.element.is_some_and(|n| n > 0) || self.into.is_some();
         let target = field(lease, self.element, self.into).await?;
         let typed = quoted(&self.text);
         let enter = self.enter == Some(true);
         let mut actions =
             vec![Action::SetText { field: target.as_ref().and_then(Target::node), text: self.text.clone() }];
+        // The phone knows no node there, so only a finger can give it the focus.
+        if let Some(target) = target.as_ref().filter(|target| is_named && target.node().is_none()) {
+            actions.insert(0, Action::Tap { at: target.at, count: 1 });
+        }
         let doing = if enter {
             actions.push(Action::Key(Key::Enter));
             words!("type {typed} and press Enter", "输入{typed}并回车"; typed)
@@ -119,19 +125,20 @@ async fn field(
     let fields: Vec<_> = screen.elements().iter().filter(|element| element.editable).collect();
     let element = match (number.filter(|n| *n > 0), label, screen.focused_field(), &fields[..]) {
         (Some(n), ..) => lease.numbered(&screen, n)?,
-        (_, Some(label), ..) => selected(&screen, &Selector::Field(label))?,
+        (_, Some(label), ..) => selected(&screen, &Selector::Field(label.clone()))
+            .or_else(|why| named_text(&screen, &label).ok_or(why))?,
         (_, _, Some(field), _) | (.., &[field]) => field,
         (.., []) => return Ok(None),
         _ => return Err(name_a_field().into()),
     };
-    if element.password {
+    if is_for_a_password(element) {
         return Err(StepError::NeedsHandover(words!(
             "This needs a password, which I never type or read.",
             "这一步需要密码，我不会输入或读取密码。"
         )));
     }
     let target = Target::on(&screen, element)?;
-    if !element.editable {
+    if !element.editable && !element.is_from_pixels() {
         let name = target.name();
         return Err(
             words!("{name} is not a field. Tap it first.", "{name}不是输入框，请先点按它。"; name).into()

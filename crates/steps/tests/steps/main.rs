@@ -9,6 +9,7 @@ mod gate;
 mod hidden;
 mod leaks;
 mod opinions;
+mod pixels;
 mod real_phones;
 mod rig;
 mod supervised;

@@ -203,9 +203,11 @@ async fn a_game_is_waited_for_once() {
     let opened = clock.uptime();
     rig.look().await;
     rig.executor.screen().await.unwrap();
-    assert_eq!(clock.since(opened), Duration::ZERO);
+    // Each look waits only for Android to allow its screenshot.
+    assert!(clock.since(opened) < Duration::from_millis(700), "{:?}", clock.since(opened));
+    let looked = clock.uptime();
     rig.run("tap", json!({"x": 540, "y": 600})).await.unwrap();
-    assert!(clock.since(opened) < Duration::from_millis(800), "{:?}", clock.since(opened));
+    assert!(clock.since(looked) < Duration::from_millis(2500), "{:?}", clock.since(looked));
     rig.run("press_key", json!({"key": "home"})).await.unwrap();
     assert!(rig.look().await.contains("Settings"));
 }

@@ -1,0 +1,59 @@
+//! Offers the text reader when a screen first needs it, and downloads it at the owner's word.
+
+use crate::Daemon;
+use std::sync::Arc;
+use tapline_base::{Secret, Words, words};
+use tapline_gateway::Command;
+use tapline_net::Route;
+use tapline_ocr::{Reader, State};
+
+pub(crate) fn command(daemon: Daemon) -> Command {
+    let help =
+        words!("download the text reader, for apps such as WeChat", "下载文字识别模型，用于微信等应用");
+    Command::new("reader", help, move |gateway, call| {
+        let daemon = daemon.clone();
+        async move {
+            match daemon.reader().state() {
+                State::Off | State::Downloading(_) => {
+                    return Ok(vec![call.part(&daemon.reader().describe())]);
+                }
+                State::Missing => {
+                    let begun = words!(
+                        "Downloading the text reader (31 MB). /reader shows how far it is.",
+                        "正在下载文字识别模型（31 MB）。发送 /reader 可查看进度。"
+                    );
+                    gateway.post(&call.origin, vec![call.part(&begun)]);
+                }
+                State::Ready => {}
+            }
+            daemon.download_reader().await?;
+            Ok(vec![call.part(&daemon.reader().describe())])
+        }
+    })
+}
+
+impl Daemon {
+    pub fn reader(&self) -> &Arc<Reader> {
+        &self.0.reader
+    }
+
+    /// Fetches the weights that are missing or damaged. The reader's state shows the progress.
+    pub async fn download_reader(&self) -> Result<(), Words> {
+        let route = Route::new(&self.settings().network, &Secret::default())?;
+        let _awake = self.host().stay_awake();
+        self.reader().download(&route, drop).await
+    }
+
+    /// Once in a run, so that an owner who does not want it is left in peace.
+    pub(crate) fn offer_reader_when_missed(&self) {
+        let daemon = Arc::downgrade(&self.0);
+        self.reader().when_first_missed(move || {
+            let Some(daemon) = daemon.upgrade().map(Self) else { return };
+            let need = words!(
+                "The app on the screen tells Android nothing, so I must read its text from the picture.",
+                "屏幕上的应用不提供界面内容，我需要从画面中识别文字。"
+            );
+            daemon.gateway().tell_owners(&need.then(&daemon.reader().describe()));
+        });
+    }
+}
