@@ -1,3 +1,5 @@
+mod input;
+
 use crate::rig::*;
 use serde_json::json;
 use std::path::Path;
