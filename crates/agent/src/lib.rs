@@ -22,6 +22,7 @@ mod skills;
 mod start;
 mod task;
 mod trace;
+mod watch;
 mod wording;
 
 pub use adviser::{ModelAdviser, try_on_known_controls};
@@ -35,6 +36,7 @@ pub use settings::AgentSettings;
 pub use skills::{Skill, SkillFile, Skills};
 pub use tapline_steps::Consent;
 pub use task::{Exchange, Owner, Report, Task};
+pub use watch::{Check, Sighting};
 
 use parking_lot::Mutex;
 use routine::Replay;

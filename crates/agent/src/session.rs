@@ -89,7 +89,8 @@ impl<'a> Session<'a> {
             Ok(output) => output,
             Err(error) => return Err(self.handle_step_error(error).await),
         };
-        self.ran_approved_step |= output.approved_risk.is_some_and(|risk| risk != Risk::Schedule);
+        self.ran_approved_step |=
+            output.approved_risk.is_some_and(|risk| !matches!(risk, Risk::Schedule | Risk::Remember));
         if let Some(part) = output.for_owner.take() {
             self.owner.tell(vec![part]).await;
         }

@@ -80,6 +80,13 @@ impl Channels {
         self.get(&address.channel).is_some_and(|channel| channel.abilities(&address.chat).one_order)
     }
 
+    /// Whether a person reads this chat, and the vendor cannot deliver a message silently.
+    pub fn sounds_for_every_message(&self, address: &Address) -> bool {
+        let is_loud =
+            self.get(&address.channel).is_some_and(|channel| !channel.abilities(&address.chat).silent);
+        is_loud && !self.is_local(&address.channel) && !self.is_single_order_chat(address)
+    }
+
     pub fn note_unlisted_group(&self, group: &Address) {
         if let Some(attached) = self.0.write().get_mut(&group.channel) {
             attached.unlisted_group = Some(group.chat.id.clone());

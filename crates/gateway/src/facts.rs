@@ -2,7 +2,11 @@
 
 use crate::origin::Origin;
 use serde::{Deserialize, Serialize};
-use tapline_base::{Words, redact, text::fold, words};
+use tapline_base::{
+    Words, redact,
+    text::{fold, is_invisible},
+    words,
+};
 use tapline_storage::{DataFolder, SavedList};
 
 const FILE: &str = "facts.json";
@@ -42,9 +46,25 @@ impl Facts {
     }
 
     pub fn add(&self, origin: &Origin, for_everyone: bool, text: &str) -> Result<(), Words> {
-        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        if self.of(origin).iter().any(|known| fold(known) == fold(&text)) {
+        let text = self.check(origin, for_everyone, text)?;
+        if self.knows(origin, &text) {
             return Ok(());
+        }
+        self.0.push(Fact { owner: (!for_everyone).then(|| origin.private()), text })
+    }
+
+    fn knows(&self, origin: &Origin, text: &str) -> bool {
+        self.of(origin).iter().any(|known| fold(known) == fold(text))
+    }
+
+    /// The text as it would be kept, or why it would not be.
+    pub fn check(&self, origin: &Origin, for_everyone: bool, text: &str) -> Result<String, Words> {
+        let text = text.replace(is_invisible, "").split_whitespace().collect::<Vec<_>>().join(" ");
+        if text.is_empty() {
+            return Err(words!("There is nothing in that to remember.", "没有可记住的内容。"));
+        }
+        if self.knows(origin, &text) {
+            return Ok(text);
         }
         let owner = (!for_everyone).then(|| origin.private());
         let count = self.0.items().iter().filter(|fact| fact.owner == owner).count();
@@ -60,7 +80,7 @@ impl Facts {
                 "这看起来是密码、卡号或密钥。记住的内容会发给模型，因此没有保存。"
             ));
         }
-        self.0.push(Fact { owner, text })
+        Ok(text)
     }
 
     /// `number` counts from 1 in the list that [`of`](Facts::of) gives.

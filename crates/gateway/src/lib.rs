@@ -53,6 +53,10 @@ mod command_syntax;
 
 mod schedule_edits;
 
+mod memory;
+
+mod digest;
+
 mod workers;
 
 mod commands;

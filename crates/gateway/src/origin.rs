@@ -109,7 +109,9 @@ impl Origin {
     #[must_use]
     pub fn private(&self) -> Self {
         match self.owner_id() {
-            Some(id) if self.address.chat.group => Self::direct(&self.address.channel, id),
+            Some(id) if self.address.chat.group || self.address.chat.thread.is_some() => {
+                Self::direct(&self.address.channel, id)
+            }
             _ => self.clone(),
         }
     }

@@ -28,6 +28,7 @@ pub struct Lease {
     pub(crate) limits: Vec<crate::ToolLimit>,
     pub(crate) waited: Duration,
     pub(crate) scheduling: Option<Arc<dyn crate::Scheduling>>,
+    pub(crate) remembering: Option<Arc<dyn crate::Remembering>>,
     _lock: OwnedMutexGuard<()>,
 }
 
@@ -96,6 +97,7 @@ impl Lease {
             limits: Vec::new(),
             waited: Duration::ZERO,
             scheduling: None,
+            remembering: None,
             _lock: lock,
         }
     }
@@ -111,6 +113,10 @@ impl Lease {
     /// Without this, the `schedule` tool refuses.
     pub fn allow_scheduling(&mut self, scheduling: Arc<dyn crate::Scheduling>) {
         self.scheduling = Some(scheduling);
+    }
+
+    pub fn allow_remembering(&mut self, remembering: Arc<dyn crate::Remembering>) {
+        self.remembering = Some(remembering);
     }
 
     pub fn emit(&self, event: &Event) {

@@ -12,7 +12,7 @@ use std::{
 use tapline_base::{Words, files, words};
 
 /// The version of everything in the folder.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 const DAMAGED: &str = ".damaged-";
 
 /// The data folder, held by this process alone for as long as a clone lives.
@@ -66,7 +66,8 @@ impl DataFolder {
     fn check_format(&self) -> Result<(), Words> {
         let path = self.path.display();
         match self.read::<u32>("format")? {
-            None => self.write("format", &FORMAT),
+            // Format 2 only adds to format 1. An older Tapline must not open it: it would run paused schedules.
+            None | Some(1) => self.write("format", &FORMAT),
             Some(FORMAT) => Ok(()),
             Some(found) => Err(words!(
                 "{path} is in format {found}, and this Tapline reads format {FORMAT}. Update Tapline, or choose another folder with --data.",

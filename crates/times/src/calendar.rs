@@ -43,6 +43,77 @@ const HALVES: [(&str, Half); 4] = [
 
 /// Such as "every weekday at 8:55", "at 9 pm tomorrow", "in 20 minutes" or "每周一三早上八点半".
 pub(super) fn timetable(scan: &mut Scan<'_>, now: &ZonedDateTime) -> Option<Timetable> {
+    let mut timetable = days_and_times(scan, now)?;
+    if !matches!(timetable.days, Days::Once(_)) {
+        timetable.until = scan.attempt(|scan| last_day(scan, &timetable, now));
+    }
+    Some(timetable)
+}
+
+/// Such as "until March 1", or "for 10 days", which counts from the first run.
+fn last_day(scan: &mut Scan<'_>, timetable: &Timetable, now: &ZonedDateTime) -> Option<Date> {
+    scan.has(",");
+    if scan.has("until|till|through|直到|截至|截止到|到") {
+        let last = date(scan, now.date())?;
+        scan.has("为止|止|结束");
+        return Some(last);
+    }
+    scan.need("for|持续|连续")?;
+    let (first, _) = timetable.after(now.timestamp(), now.time_zone()).next()?;
+    first.date().checked_add((length_in_days(scan)? - 1).days()).ok()
+}
+
+fn length_in_days(scan: &mut Scan<'_>) -> Option<i16> {
+    let count = if scan.has("a") { 1 } else { scan.number()? };
+    let unit = scan.pick(&[("days|day|天", 1), ("weeks|week|个星期|星期|周", 7)])?;
+    count.checked_mul(unit).filter(|days| (1..=366).contains(days))
+}
+
+/// Such as "every 3 days", "every other Friday" or "每两周的周五". It begins on the next such day.
+fn every_few_days(scan: &mut Scan<'_>, today: Date) -> Option<Days> {
+    let on_weekday = |scan: &mut Scan<'_>| {
+        scan.has("on|的");
+        let ahead = weekday(scan, false)?.0 - today.weekday().to_monday_zero_offset();
+        today.checked_add(ahead.rem_euclid(7).days()).ok()
+    };
+    // With a larger number, people disagree on whether 每隔 counts the days between.
+    if scan.has("every other day|every second day|每隔一天|隔天") {
+        return Some(Days::Every { days: 2, from: today });
+    }
+    if scan.has("every other week|every other|每隔一周|隔周") {
+        return Some(Days::Every { days: 14, from: on_weekday(scan)? });
+    }
+    scan.need("every|每隔|每")?;
+    let days = length_in_days(scan).filter(|days| *days > 1)?;
+    let named = if days % 7 == 0 { scan.attempt(on_weekday) } else { None };
+    Some(Days::Every { days, from: named.unwrap_or(today) })
+}
+
+/// Such as "at a random time between 8:40 and 8:55" or "8点到9点之间".
+fn window(scan: &mut Scan<'_>, half: Option<Half>) -> Option<(Time, Time)> {
+    scan.has("at a random time|at a random moment|at random|randomly|sometime|some time|在");
+    let opened = scan.has("between");
+    let first = clock_time(scan, true, opened)?;
+    scan.need("and|-|到|至|和")?;
+    let last = clock_time(scan, true, opened)?;
+    let closed = scan.has("之间");
+    let says_random = scan.has("at random|randomly|的随机时间|的随机时刻|随机时间|随机");
+    let from = first.time(first.half.or(half).or(last.half))?;
+    let to = last.time(last.half.or(first.half).or(half))?;
+    ((opened || closed || says_random) && from < to).then_some((from, to))
+}
+
+/// A time with no day, such as "9:30" or "between 8 and 9", for a schedule that keeps its days.
+pub(super) fn times_alone(text: &str, now: &ZonedDateTime) -> Option<Times> {
+    let on_any_day = ["every day", "every day at"].into_iter().find_map(|days| {
+        let text = format!("{days} {text}");
+        let mut scan = Scan::new(&text);
+        days_and_times(&mut scan, now).filter(|_| scan.is_done())
+    });
+    on_any_day.map(|timetable| timetable.times)
+}
+
+fn days_and_times(scan: &mut Scan<'_>, now: &ZonedDateTime) -> Option<Timetable> {
     if let Some(minutes) = scan.attempt(delay) {
         let then = now.checked_add(minutes.minutes()).ok()?;
         let time = then.time().with().subsec_nanosecond(0).build().ok()?;
@@ -58,6 +129,15 @@ pub(super) fn timetable(scan: &mut Scan<'_>, now: &ZonedDateTime) -> Option<Time
         let days = days_after(scan).map_or(Days::Weekly((0..7).collect()), |(days, _)| days);
         return Some(Timetable::new(days, Times::EveryMinutes(step)));
     }
+    let half_of_day = first.as_ref().and_then(|(_, half)| *half);
+    if let Some((mut from, to)) = scan.attempt(|scan| window(scan, half_of_day)) {
+        let (days, _) = days_after(scan)?;
+        if days == Days::Once(today) && now.time() < to {
+            from = from.max(now.time().saturating_add(1.second()));
+        }
+        let seed = now.timestamp().as_second();
+        return Some(Timetable::new(days, Times::Random { from, to, seed }));
+    }
     let readings = clock_times(scan, first.is_some())?;
     let (days, mut half) = days_after(scan).map_or((None, None), |(days, half)| (Some(days), half));
     let mut times = BTreeSet::new();
@@ -72,11 +152,19 @@ pub(super) fn timetable(scan: &mut Scan<'_>, now: &ZonedDateTime) -> Option<Time
         half = reading.half.or(half);
         times.insert(reading.time(half)?);
     }
+    let or_afternoon = |reading: Reading| {
+        let either = half.is_none() && !reading.padded && (1..12).contains(&reading.hour);
+        reading.time(Some(Half::Afternoon)).filter(|_| either)
+    };
+    // Once the morning's has passed, "today at 4" can only be the afternoon's.
+    if days == Some(Days::Once(today)) && times.iter().all(|time| *time <= now.time()) {
+        let later: Option<BTreeSet<Time>> = readings.iter().copied().map(or_afternoon).collect();
+        times = later.unwrap_or(times);
+    }
     let Some(days) = days else {
         // With no day it is the next such time: at noon, "at 3" is this afternoon.
         let [reading] = readings[..] else { return None };
-        let either = half.is_none() && !reading.padded && (1..12).contains(&reading.hour);
-        times.extend(reading.time(Some(Half::Afternoon)).filter(|_| either));
+        times.extend(or_afternoon(reading));
         let later_today = times.iter().find(|time| **time > now.time()).map(|time| (today, *time));
         let (date, time) = later_today.or(today.tomorrow().ok().zip(times.first().copied()))?;
         return Some(Timetable::new(Days::Once(date), Times::At([time].into())));
@@ -125,6 +213,8 @@ fn days(scan: &mut Scan<'_>, today: Date) -> Option<(Days, Option<Half>)> {
         weekly(0..5)
     } else if scan.has("every weekend|on weekends|at weekends|weekends|每个周末|每周末") {
         weekly(5..7)
+    } else if let Some(days) = scan.attempt(|scan| every_few_days(scan, today)) {
+        days
     } else if let Some(days) = scan.attempt(weekdays) {
         Days::Weekly(days)
     } else if let Some(day) = scan.attempt(monthly) {

@@ -10,6 +10,8 @@ pub enum Edit {
     Run,
     Approve,
     Revoke,
+    Pause,
+    Resume,
     Skip(Date),
     Also(Date),
 }
@@ -24,14 +26,15 @@ impl Edit {
             ("run it now|run now|run|现在执行|立即执行|马上执行|执行", Self::Run),
             ("approve|批准", Self::Approve),
             ("revoke|撤销", Self::Revoke),
+            ("pause|暂停", Self::Pause),
+            ("resume|unpause|恢复|继续", Self::Resume),
         ];
-        let number = |scan: &mut Scan<'_>| {
-            scan.has("schedule|定时任务");
-            scan.has("#");
-            scan.digits()?.0.try_into().ok()
-        };
         if let Some(edit) = scan.pick(&plain) {
             let id = scan.attempt(number);
+            // "Delete my schedule" may mean a calendar, so only what is easily undone needs no number.
+            if matches!(edit, Self::Pause | Self::Resume) {
+                scan.has("the schedule|my schedule|schedule|定时任务");
+            }
             scan.has("now");
             return scan.is_done().then_some((edit, id));
         }
@@ -55,6 +58,8 @@ impl Edit {
             Self::Run => format!("/schedules run {id}"),
             Self::Approve => format!("/schedules approve {id}"),
             Self::Revoke => format!("/schedules revoke {id}"),
+            Self::Pause => format!("/schedules pause {id}"),
+            Self::Resume => format!("/schedules resume {id}"),
             Self::Skip(date) => format!("/schedules skip {id} {date}"),
             Self::Also(date) => format!("/schedules also {id} {date}"),
         }
@@ -66,6 +71,8 @@ impl Edit {
             Self::Run => words!("Run now", "现在执行"),
             Self::Approve => words!("Run now, and approve ahead", "现在执行并预先批准"),
             Self::Revoke => words!("Revoke approvals", "撤销预先批准"),
+            Self::Pause => words!("Pause", "暂停"),
+            Self::Resume => words!("Resume", "恢复"),
             Self::Skip(date) => {
                 let date = date_words(date);
                 words!("Skip {date}", "跳过 {date}"; date)
@@ -76,4 +83,38 @@ impl Edit {
             }
         }
     }
+}
+
+/// A schedule's new time or task, as it was typed.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    Time(String),
+    Task(String),
+}
+
+impl Change {
+    /// Such as `time 2 9:30`, `task 2 open Clock`, `move schedule 2 to 9:30` or `把定时任务2改到9点`.
+    pub fn parse(text: &str) -> Option<(Self, u32)> {
+        let kinds = [("time|时间", Self::Time as fn(String) -> Self), ("task|任务|内容", Self::Task)];
+        let mut scan = Scan::new(text);
+        scan.skip_politeness();
+        let is_sentence = scan.has("change|move|reschedule|把|将|修改");
+        scan.has("the");
+        let named_first = scan.pick(&kinds);
+        scan.has("of");
+        let id = number(&mut scan)?;
+        scan.has("'s|’s|的");
+        let kind = named_first.or_else(|| scan.pick(&kinds));
+        let says_to = (is_sentence || named_first.is_none()) && scan.has("to|改到|改成|改为|为");
+        let kind = kind.or(says_to.then_some(Self::Time))?;
+        scan.has(":");
+        let value = scan.rest().trim();
+        (!value.is_empty()).then(|| (kind(value.to_owned()), id))
+    }
+}
+
+fn number(scan: &mut Scan<'_>) -> Option<u32> {
+    scan.has("schedule|定时任务");
+    scan.has("#");
+    scan.digits()?.0.try_into().ok()
 }

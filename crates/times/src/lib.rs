@@ -1,12 +1,17 @@
 //! The grammar of schedules, in English and Chinese: reads "every weekday at 8:55" or "when the
-//! battery is low", works out when that falls, and says it back. It has no clock and no state.
+//! battery is low", works out when that falls, and says it back. It also reads the requests
+//! that are about facts, past days and watches. It has no clock and no state.
 
 mod calendar;
 mod edit;
 mod phrases;
+mod requests;
 mod scan;
 mod when;
 
-pub use edit::Edit;
-pub use phrases::{only_forwards, parse_when, reminder, split_order};
+pub use edit::{Change, Edit};
+pub use phrases::{only_forwards, parse_when, reminder, retime, split_order};
+pub use requests::{
+    Tells, condition_of, day_to_report, fact_to_remember, involves_time, parse_past_day, watch_in,
+};
 pub use when::{Days, Occurrence, Times, Timetable, When, date_words, moment_words};

@@ -1,6 +1,10 @@
 //! Orders that begin by saying when: they need no model to become a schedule.
 
-use super::{calendar, scan::Scan, when::When};
+use super::{
+    calendar,
+    scan::Scan,
+    when::{Days, Timetable, When},
+};
 use jiff::ZonedDateTime;
 use tapline_base::{Words, text::fold, words};
 
@@ -9,7 +13,7 @@ const LOW_BATTERY: i16 = 20;
 const SETS_A_TIME: [&str; 7] = ["alarm", "wake me", "calendar", "闹钟", "起床", "日历", "日程"];
 /// What follows the time goes on about it, or states something, and so is no order.
 const NO_ORDER: &str = "i|we|is|there|it|my|the|to|until|till|except|but|unless|for|starting|from|only|on|in|at|and|or|\
-                        every|next|utc|gmt|est|et|pst|pt|cet|cst|-|~|的|有|是|我|到|至|前|之前|以前|后|之后|以后|左右|除|开始|起";
+                        between|every|next|utc|gmt|est|et|pst|pt|cet|cst|-|~|的|有|是|我|到|至|前|之前|以前|后|之后|以后|左右|除|开始|起";
 const REMIND: &str = "remind me|提醒我";
 
 /// The whole of `text` as the time or the event of a schedule.
@@ -19,13 +23,31 @@ pub fn parse_when(text: &str, now: &ZonedDateTime) -> Result<When, Words> {
         words!(
             "I cannot read that as a time. Write it like: every weekday at 08:55; every Mon and Thu at 9:00 and 18:00; \
              every month on the 1st at 10:00; every 30 minutes (5 or more, dividing a day); tomorrow at 19:00; \
-             2027-03-01 at 08:00; in 20 minutes; when the battery is below 20%; \
+             every 3 days at 9:00 until March 1; every other Friday between 8:40 and 8:55; \
+             2027-03-01 at 08:00; in 20 minutes; when the battery is below 20%; when charging starts; \
+             when I join Wi-Fi (any network: I cannot see its name); \
              when a notification from NAME contains \"WORD\".",
             "无法识别这个时间。请这样写：每个工作日 8:55；每周一、四 9:00 和 18:00；每月 1 号 10:00；\
              每 30 分钟（至少 5 分钟，且能整除一天）；明天 19:00；2027-03-01 8:00；20 分钟后；\
-             电量低于 20% 时；收到某应用包含“某词”的通知时。"
+             每 3 天 9:00，到 3 月 1 日为止；每两周的周五 8:40 到 8:55 之间；\
+             开始充电时；连上 Wi-Fi 时（任意网络，我看不到名称）；电量低于 20% 时；收到某应用包含“某词”的通知时。"
         )
     })
+}
+
+/// A new time for a schedule. A time of day alone keeps its days, and its end date stays unless
+/// another is given.
+pub fn retime(old: &Timetable, text: &str, now: &ZonedDateTime) -> Result<When, Words> {
+    if let Some(times) = calendar::times_alone(text, now) {
+        return Ok(When::Clock(Timetable { times, ..old.clone() }));
+    }
+    let mut when = parse_when(text, now)?;
+    if let When::Clock(new) = &mut when
+        && !matches!(new.days, Days::Once(_))
+    {
+        new.until = new.until.or(old.until);
+    }
+    Ok(when)
 }
 
 /// An order's time or event, and its task.
@@ -90,6 +112,8 @@ fn opening(scan: &mut Scan<'_>, now: &ZonedDateTime) -> Option<When> {
         let opened = scan.has("whenever|when|every time|each time|on|每当|每次|当");
         let event = scan
             .attempt(battery)
+            .or_else(|| scan.attempt(charging))
+            .or_else(|| scan.attempt(wifi))
             .or_else(|| scan.attempt(notification))
             .or_else(|| chinese_notification(scan))?;
         (scan.has("的时候|时|就") || opened || scan.is_done()).then_some(event)
@@ -107,6 +131,30 @@ fn battery(scan: &mut Scan<'_>) -> Option<When> {
     scan.has("%|percent");
     let below = below.or(low.then_some(LOW_BATTERY)).filter(|below| (2..=95).contains(below))?;
     Some(When::Battery { below: below.try_into().ok()? })
+}
+
+fn charging(scan: &mut Scan<'_>) -> Option<When> {
+    scan.has("the phone|my phone|it|i|手机|我");
+    scan.has("starts|start|is|am|gets");
+    scan.need(
+        "charging starts|charging|plugged in|plug it in|plug in the phone|plug in my phone|plug in|\
+         开始充电|插上充电器|插上电源|充电",
+    )?;
+    ends_event(*scan).then_some(When::Charging)
+}
+
+fn wifi(scan: &mut Scan<'_>) -> Option<When> {
+    scan.has("the phone|my phone|it|i|手机|我");
+    scan.has("joins|join|joining|connects to|connect to|connecting to|连接到|连接上|连接|连上");
+    scan.has("any|a|任意");
+    scan.need("wi-fi|wifi|wlan|无线网")?;
+    scan.has("network|connects|网络|络");
+    ends_event(*scan).then_some(When::Wifi)
+}
+
+/// Other words may turn the event into another: "charging stops", "Wi-Fi Office".
+fn ends_event(mut scan: Scan<'_>) -> bool {
+    scan.is_done() || scan.has(",|:|then|的时候|时|就")
 }
 
 fn notification(scan: &mut Scan<'_>) -> Option<When> {
@@ -176,6 +224,30 @@ mod tests {
             ("every day at 12 am, lock", "every day at 00:00: lock"),
             ("every 2 hours take a screenshot", "every day every 2 hours from midnight: take a screenshot"),
             ("on the 31st of every month at 10am pay rent", "on day 31 of every month at 10:00: pay rent"),
+            ("today at 4 lock", "on Fri 15 Jan 2027 at 16:00: lock"),
+            ("今天4点锁屏", "on Fri 15 Jan 2027 at 16:00: 锁屏"),
+            ("today at 04:00 lock", "on Fri 15 Jan 2027 at 04:00: lock"),
+            ("every 3 days at 8 lock", "every 3 days from Fri 15 Jan 2027 at 08:00: lock"),
+            ("every other day at 8 lock", "every 2 days from Fri 15 Jan 2027 at 08:00: lock"),
+            ("at 5pm every other Monday, lock", "every other Monday from Mon 18 Jan 2027 at 17:00: lock"),
+            ("每两周的周三晚上8点锁屏", "every other Wednesday from Wed 20 Jan 2027 at 20:00: 锁屏"),
+            (
+                "每3天早上8点，到3月1日为止，浇花",
+                "every 3 days from Fri 15 Jan 2027 at 08:00, until Mon 1 Mar 2027: 浇花",
+            ),
+            ("every day at 8 for a week clock in", "every day at 08:00, until Fri 22 Jan 2027: clock in"),
+            (
+                "every evening between 8 and 9, lock",
+                "every day at a random time between 20:00 and 21:00: lock",
+            ),
+            (
+                "工作日8:40到8:55之间随机打卡",
+                "Monday to Friday at a random time between 08:40 and 08:55: 打卡",
+            ),
+            ("when I plug in my phone, lock", "when charging starts: lock"),
+            ("开始充电时锁屏", "when charging starts: 锁屏"),
+            ("when I join Wi-Fi, lock", "when the phone joins any Wi-Fi network: lock"),
+            ("连上WiFi时锁屏", "when the phone joins any Wi-Fi network: 锁屏"),
             ("at 3, lock", "on Fri 15 Jan 2027 at 15:00: lock"),
             ("at 03:00, lock", "on Sat 16 Jan 2027 at 03:00: lock"),
             ("tonight at 9 lock", "on Fri 15 Jan 2027 at 21:00: lock"),
@@ -223,10 +295,13 @@ mod tests {
             "3点的会议改到4点",
             "tomorrow at 9 I have a meeting, note it",
             "every day at 8 except Sunday, clock in",
-            "every day at 8 for a week clock in",
+            "every day at 8 for a while clock in",
+            "every hour between 9 and 17 lock",
+            "when charging stops, lock",
+            "when I join Wi-Fi Office, lock",
             "every day at 25:00 lock",
             "every day at 9:00 and 6 pm clock in",
-            "every other day at 8 lock",
+            "every other month at 8 lock",
             "every 7 minutes lock",
             "at 9 UTC lock",
             "今晚12点锁屏",

@@ -37,6 +37,9 @@ pub enum When {
     Battery {
         below: u8,
     },
+    Charging,
+    /// Any network: Android gives its name only to apps that may track the phone's location.
+    Wifi,
 }
 
 /// By the phone's wall clock, in whatever zone it is in.
@@ -46,6 +49,8 @@ pub struct Timetable {
     pub times: Times,
     pub extra: BTreeSet<Date>,
     pub skipped: BTreeSet<Date>,
+    /// The last day on which it runs as usual.
+    pub until: Option<Date>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,6 +61,10 @@ pub enum Days {
     Weekly(BTreeSet<i8>),
     /// In a shorter month, its last day.
     Monthly(i8),
+    Every {
+        days: i16,
+        from: Date,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,6 +73,12 @@ pub enum Times {
     At(BTreeSet<Time>),
     /// Counted from midnight.
     EveryMinutes(i32),
+    /// One moment a day, which follows from the seed and the date, so that a restart keeps it.
+    Random {
+        from: Time,
+        to: Time,
+        seed: i64,
+    },
 }
 
 /// One run: the local time that names it, and when that is.
@@ -71,7 +86,11 @@ pub type Occurrence = (DateTime, Timestamp);
 
 impl Timetable {
     pub fn new(days: Days, times: Times) -> Self {
-        Self { days, times, extra: BTreeSet::new(), skipped: BTreeSet::new() }
+        Self { days, times, extra: BTreeSet::new(), skipped: BTreeSet::new(), until: None }
+    }
+
+    pub fn is_interval(&self) -> bool {
+        matches!(self.times, Times::EveryMinutes(_))
     }
 
     pub fn forget_dates_before(&mut self, today: Date) {
@@ -84,8 +103,13 @@ impl Timetable {
             Days::Once(day) => date == *day,
             Days::Weekly(days) => days.contains(&date.weekday().to_monday_zero_offset()),
             Days::Monthly(day) => date.day() == date.days_in_month().min(*day),
+            Days::Every { days, from } => {
+                let passed = from.duration_until(date).as_hours() / 24;
+                passed >= 0 && passed.checked_rem(i64::from(*days)) == Some(0)
+            }
         };
-        (usually || self.extra.contains(&date)) && !self.skipped.contains(&date)
+        let has_ended = self.until.is_some_and(|last| date > last);
+        (usually && !has_ended || self.extra.contains(&date)) && !self.skipped.contains(&date)
     }
 
     /// In order. A time that the clocks jump over comes as much later as they jump, and one that
@@ -94,6 +118,7 @@ impl Timetable {
         let times: Vec<Time> = match &self.times {
             _ if !self.falls_on(date) => Vec::new(),
             Times::At(times) => times.iter().copied().collect(),
+            Times::Random { from, to, seed } => vec![random_time(*from, *to, *seed, date)],
             Times::EveryMinutes(step) => (0..MINUTES_A_DAY)
                 .filter(|minute| minute.checked_rem(*step) == Some(0))
                 .map(|minute| Time::midnight().wrapping_add(minute.minutes()))
@@ -140,6 +165,7 @@ impl Timetable {
                 words!("on {date}", "{date}"; date)
             }
             Days::Monthly(day) => words!("on day {day} of every month", "每月 {day} 日"),
+            Days::Every { days, from } => every_words(*days, *from),
             Days::Weekly(days) if days.len() == 7 => words!("every day", "每天"),
             Days::Weekly(days) if days.iter().copied().eq(0..5) => words!("Monday to Friday", "每周一至周五"),
             Days::Weekly(days) => {
@@ -152,6 +178,11 @@ impl Timetable {
                 let times = listed(times.iter().map(|time| Words::same(time.strftime("%R").to_string())));
                 words!("at {times}", "{times}"; times)
             }
+            Times::Random { from, to, .. } => {
+                let from = from.strftime("%R");
+                let to = to.strftime("%R");
+                words!("at a random time between {from} and {to}", "{from} 至 {to} 之间的随机时刻")
+            }
             Times::EveryMinutes(60) => words!("on the hour", "每个整点"),
             Times::EveryMinutes(step) if step % 60 == 0 => {
                 let hours = step / 60;
@@ -160,6 +191,9 @@ impl Timetable {
             Times::EveryMinutes(step) => words!("every {step} minutes", "每 {step} 分钟"),
         };
         let mut said = words!("{days} {times}", "{days} {times}"; days, times);
+        if let Some(last) = self.until.map(date_words) {
+            said = words!("{said}, until {last}", "{said}，到 {last}为止"; said, last);
+        }
         if !self.extra.is_empty() {
             let dates = listed(self.extra.iter().copied().map(date_words));
             said = words!("{said}; also {dates}", "{said}；另加 {dates}"; said, dates);
@@ -176,6 +210,8 @@ impl When {
     pub fn words(&self) -> Words {
         match self {
             Self::Clock(timetable) => timetable.words(),
+            Self::Charging => words!("when charging starts", "开始充电时"),
+            Self::Wifi => words!("when the phone joins any Wi-Fi network", "连上任意 Wi-Fi 时"),
             Self::Battery { below } => {
                 words!("when the battery drops below {below}%", "电量低于 {below}% 时")
             }
@@ -193,6 +229,30 @@ impl When {
             }
         }
     }
+}
+
+/// The mixing is spelled out because the standard library's hashes may change with an update,
+/// which would give one day two runs.
+fn random_time(from: Time, to: Time, seed: i64, date: Date) -> Time {
+    let day = i64::from(date.year()) * 366 + i64::from(date.day_of_year());
+    let mut mixed = seed.wrapping_add(day << 32).cast_unsigned();
+    for _ in 0..3 {
+        mixed = (mixed ^ (mixed >> 31)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    }
+    let window = from.duration_until(to).as_secs().max(1);
+    from.wrapping_add(((mixed >> 32).cast_signed() % window).seconds())
+}
+
+fn every_words(days: i16, from: Date) -> Words {
+    let weekday = weekday_words(from.weekday().to_monday_zero_offset());
+    let weeks = days / 7;
+    let every = match days {
+        14 => words!("every other {weekday}", "每两周的{weekday}"; weekday),
+        _ if days % 7 == 0 => words!("every {weeks} weeks on {weekday}", "每 {weeks} 周的{weekday}"; weekday),
+        _ => words!("every {days} days", "每 {days} 天"),
+    };
+    let from = date_words(from);
+    words!("{every} from {from}", "从 {from}起{every}"; every, from)
 }
 
 fn weekday_words(from_monday: i8) -> Words {

@@ -67,5 +67,5 @@ test("an edited routine answers its new wording", async (context) => {
   await page.getByLabel("Name").fill("waking");
   await press(page, "Save");
   await sees(page, "Saved.");
-  assert.match(rig.command("do", "wake-up times"), /Ran the routine “waking”/);
+  assert.match(rig.command("do", "wake-up times"), /Done by a routine: wake-up times/);
 });

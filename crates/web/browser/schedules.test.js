@@ -18,6 +18,12 @@ scenario("a schedule, a skill and an opt-in tool are set from their pages", PHON
   await page.getByRole("button", { name: /Monday to Friday/ }).click();
   await press(page, "Skip this date");
   await page.getByRole("button", { name: /08:55; not / }).click();
+  await press(page, "Pause");
+  await page.getByRole("button", { name: /Paused/ }).click();
+  await press(page, "Change time");
+  await page.getByRole("textbox").fill("9:30");
+  await press(page, "Save");
+  await page.getByRole("button", { name: /Friday at 09:30/ }).click();
   await press(page, "Cancel this schedule");
   await sees(page, "What stays");
   await answer(page, "Delete");

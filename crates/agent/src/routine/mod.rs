@@ -17,7 +17,7 @@ use crate::{
     trace::Trace,
     wording::{Phrase, Wording, keywords},
 };
-use tapline_base::{Part, Words, words};
+use tapline_base::{Part, Words, text::fold, words};
 
 /// So many steps are named in a reply.
 const MOST_NAMED: usize = 12;
@@ -83,7 +83,7 @@ pub async fn replay(
     start::go_home(session).await?;
     let mut run = ScriptRunner::new(&script, session, slots);
     let outcome = run.run(has_model).await;
-    let ScriptRunner { done, corrections, seeks_value, .. } = run;
+    let ScriptRunner { done, changes, corrections, seeks_value, .. } = run;
     let steps = listed(&done);
     let stopped = |why: Words| {
         let said = words!("The routine “{name}” stopped. {why}", "例程“{name}”已停止。{why}"; why);
@@ -92,11 +92,7 @@ pub async fn replay(
     };
     let mismatch = match outcome {
         Outcome::Finished if !script.then_read => {
-            let said = words!(
-                "Ran the routine “{name}”, with no model: {steps}.",
-                "已运行例程“{name}”，未调用模型：{steps}。";
-                steps
-            );
+            let said = result(phrase::strip_politeness(&task.text), &changes);
             return Ok(Replay::Done(Report::plain(true, &said, task.lang)));
         }
         Outcome::Finished => None,
@@ -111,6 +107,20 @@ pub async fn replay(
         done,
         corrections,
     }))
+}
+
+/// The request names the recipient; the steps that changed something say exactly what.
+fn result(request: &str, changes: &[Words]) -> Words {
+    let said = words!("Done by a routine: {request}", "已按例程完成：{request}");
+    let bare = |text: &str| fold(text).replace(|c: char| !c.is_alphanumeric(), "");
+    let is_news =
+        |change: &&Words| ![&change.en, &change.zh].iter().any(|text| bare(request).contains(&bare(text)));
+    let news: Vec<Words> = changes.iter().filter(is_news).cloned().collect();
+    if news.is_empty() {
+        return said;
+    }
+    let news = listed(&news);
+    words!("{said} ({news})", "{said}（{news}）"; said, news)
 }
 
 fn listed(done: &[Words]) -> Words {

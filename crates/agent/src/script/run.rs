@@ -42,6 +42,8 @@ pub struct ScriptRunner<'a, 'd> {
     /// The number of the line last begun.
     pub line: usize,
     pub done: Vec<Words>,
+    /// The steps that set a switch, typed a text, or needed approval.
+    pub changes: Vec<Words>,
     /// What the last few steps found out.
     pub found: Vec<String>,
     /// What the owner wrote meanwhile.
@@ -65,6 +67,7 @@ impl<'a, 'd> ScriptRunner<'a, 'd> {
             opened: None,
             line: 0,
             done: Vec::new(),
+            changes: Vec::new(),
             found: Vec::new(),
             corrections: Vec::new(),
             seeks_value: false,
@@ -302,6 +305,9 @@ impl<'a, 'd> ScriptRunner<'a, 'd> {
             self.found.push(cut(&done.found, FINDING_CHARS).into_owned());
         }
         self.found.drain(..self.found.len().saturating_sub(MOST_FINDINGS));
+        if step.args.contains_key("state") || step.tool == "input_text" || done.approved_risk.is_some() {
+            self.changes.push(doing.clone());
+        }
         self.done.push(doing);
         Ok(done)
     }

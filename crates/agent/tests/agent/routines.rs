@@ -74,7 +74,7 @@ async fn a_task_is_kept_without_its_dead_ends_and_replays_with_no_model() {
     rig.phone.set("settings.dark", false);
     assert_eq!(
         rig.replays("Please turn on  Dark theme!").await.summary,
-        "Ran the routine “turn on dark theme”, with no model: open Settings, tap “Display”, turn on “Dark theme”."
+        "Done by a routine: turn on  Dark theme"
     );
     assert!(rig.replays(DARK).await.summary.contains("it was so already"));
     assert_eq!(rig.phone.get("settings.dark"), true);
@@ -498,7 +498,7 @@ async fn dark_mode_learned_on_one_recording_replays_whole_on_another() {
     let (_, task, steps) = recording(&mut rig, "dark-mode-miui-2");
     rig.teach(&task, steps).await;
     let (phone, ..) = recording(&mut rig, "dark-mode-miui-4");
-    assert!(rig.replays(&task).await.summary.contains("“Dark mode”"));
+    assert!(rig.replays(&task).await.summary.starts_with("Done by a routine"));
     assert_eq!((phone.position().await, actions_on(&rig, "dark-mode-miui-4")), (2, 3));
 }
 

@@ -35,7 +35,7 @@ async fn the_demo_in_a_chat_repeats_its_task_and_leaves_no_routine() {
     let code =
         printed.split("/approve ").nth(1).unwrap().split(|c: char| !c.is_alphanumeric()).next().unwrap();
     gateway.type_line(&format!("/approve {code}")).await;
-    gateway.prints("Ran the routine").await;
+    gateway.prints("Done by a routine").await;
     gateway.type_line("/routines").await;
     gateway.prints("No routines yet").await;
     assert!(!gateway.printed().contains("send_sms"));

@@ -45,7 +45,7 @@ async fn a_chat_runs_scripts_and_manages_routines_that_outlive_a_restart() {
     fs::write(tapline.data.join("scripts/Morning.txt"), "#launch Notes\n#home").unwrap();
     let daemon = tapline.start().await;
     for (said, answer) in [
-        ("Wake me for the gym, please", "Ran the routine"),
+        ("Wake me for the gym, please", "Done by a routine"),
         ("/routines", "/forget NAME"),
         ("/routines gym", "state=on"),
         ("/forget gym", "Forgotten"),

@@ -1,7 +1,13 @@
-//! What a model is told besides its task: `/remember` and `/skills`.
+//! What a model is told besides its task: `/remember` and `/skills`. And `/history`, which tells the
+//! owner of a past day.
 
-use super::{CommandCall, Reply};
-use crate::{state::Shared, text::numbered};
+use super::{CommandCall, FileCommand, Reply};
+use crate::{
+    digest,
+    memory::keep_fact,
+    state::{Shared, State},
+    text::{numbered, untrusted},
+};
 use std::sync::Arc;
 use tapline_base::{Part, Words, text::fold, words};
 
@@ -23,10 +29,7 @@ pub(super) fn remember(shared: &Shared, call: &CommandCall) -> Result<Reply, Wor
     match ["forget", "忘记", "忘掉"].into_iter().find_map(number_after) {
         Some(number) => shared.facts.forget(&call.origin, number)?,
         None if matches!(&*argument, "" | "list" | "forget") => {}
-        None => {
-            let for_everyone = shared.channels.is_local(&call.origin.address.channel);
-            shared.facts.add(&call.origin, for_everyone, &call.text)?;
-        }
+        None => keep_fact(shared, &call.origin, &call.text)?,
     }
     let facts = shared.facts.of(&call.origin);
     if facts.is_empty() {
@@ -43,4 +46,43 @@ pub(super) fn remember(shared: &Shared, call: &CommandCall) -> Result<Reply, Wor
         Part::Untrusted(numbered(facts)),
         call.part(&words!("To drop one: /remember forget 1", "要删除某一条：/remember 忘记 1")),
     ]))
+}
+
+pub(super) fn history(shared: &Shared, call: &CommandCall) -> Result<Reply, Words> {
+    let today = shared.services.local_time().date();
+    let named = tapline_times::parse_past_day(&call.text, today);
+    let day = named.or(call.text.is_empty().then_some(today)).ok_or_else(|| {
+        words!(
+            "Name a day: /history yesterday, /history Monday or /history 2027-03-01",
+            "请写明日期，例如：/history 昨天、/history 周一、/history 2027-03-01"
+        )
+    })?;
+    Ok(Reply::Private(digest::of_day(shared, day, call.lang)))
+}
+
+/// `None` unless the whole message gives a fact to keep, or asks what was done on some day.
+pub(crate) fn plain_memory_request(
+    shared: &Shared,
+    state: &mut State,
+    call: &CommandCall,
+) -> Option<FileCommand> {
+    let has_data = !call.quoted.is_empty() || !call.attachments.is_empty();
+    if has_data || shared.channels.is_single_order_chat(&call.origin.address) {
+        return None;
+    }
+    let day = tapline_times::day_to_report(&call.text, shared.services.local_time().date());
+    let fact = tapline_times::fact_to_remember(&call.text).map(str::to_owned);
+    let text = day.map(|day| day.to_string()).or(fact)?;
+    let lang = state.chats.note_lang(&call.origin.address, &call.text, call.lang);
+    let call = CommandCall { lang, text, ..call.clone() };
+    Some(match day {
+        Some(_) => FileCommand::new(shared, "history", call, Box::new(history)),
+        None => FileCommand::new(shared, "remember", call, Box::new(keep_as_said)),
+    })
+}
+
+fn keep_as_said(shared: &Shared, call: &CommandCall) -> Result<Reply, Words> {
+    let fact = &call.text;
+    keep_fact(shared, &call.origin, fact)?;
+    Ok(Reply::Private(vec![untrusted(&words!("I will remember: {fact}", "已记住：{fact}"), call.lang)]))
 }

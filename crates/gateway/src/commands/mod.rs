@@ -6,6 +6,7 @@ mod schedules;
 mod tasks;
 mod verdicts;
 
+pub(crate) use knowledge::plain_memory_request;
 pub(crate) use schedules::plain_schedule_edit;
 pub(crate) use tasks::queue_order;
 
@@ -131,6 +132,11 @@ impl Commands {
                 "last",
                 words!("what the last task did", "上一个任务做了什么"),
                 background(shared, tasks::last),
+            ),
+            listed(
+                "history",
+                words!("what was done today, or on another day", "今天或某一天做了什么"),
+                ChangesFile(knowledge::history),
             ),
             listed(
                 "usage",

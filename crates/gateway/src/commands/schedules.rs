@@ -2,20 +2,24 @@
 
 use super::{CommandCall, FileCommand, Reply};
 use crate::{
-    schedule_edits::{applies, apply, usage},
+    schedule_edits::{applies, apply, change_directly, usage},
     schedules::Schedule,
     state::{Shared, State},
     task::ScheduleId,
     text::untrusted,
 };
 use tapline_base::{Choice, Part, Words, words};
-use tapline_times::Edit;
+use tapline_times::{Change, Edit};
 
 const MOST_BUTTONS: usize = 5;
 
 pub(super) fn schedules(shared: &Shared, call: &CommandCall) -> Result<Reply, Words> {
     if let Some((edit, id)) = Edit::parse(&call.text, shared.services.local_time().date()) {
         return Ok(edit_from_chat(shared, call, edit, id));
+    }
+    if let Some((change, id)) = Change::parse(&call.text) {
+        let (Ok(said) | Err(said)) = change_directly(shared, &change, id);
+        return Ok(Reply::Private(vec![untrusted(&said, call.lang)]));
     }
     let lists = matches!(&*call.text.to_lowercase(), "" | "list");
     let mut parts = Vec::new();
@@ -36,6 +40,11 @@ pub(crate) fn plain_schedule_edit(
 ) -> Option<FileCommand> {
     // Without a date or a schedule just mentioned, "delete" or "run it now" may be about anything.
     let names_schedule = ["schedule", "定时任务"].iter().any(|word| call.text.to_lowercase().contains(word));
+    if names_schedule && Change::parse(&call.text).is_some_and(|(_, id)| shared.schedules.get(id).is_ok()) {
+        let lang = state.chats.note_lang(&call.origin.address, &call.text, call.lang);
+        let call = CommandCall { lang, ..call.clone() };
+        return Some(FileCommand::new(shared, "schedules", call, Box::new(schedules)));
+    }
     let is_about_schedule = |(edit, id): &(Edit, Option<ScheduleId>)| match edit {
         Edit::Skip(_) | Edit::Also(_) => true,
         Edit::Run if id.is_none() && state.scheduler.last_mentioned.is_some() => true,

@@ -35,7 +35,7 @@ use std::{
 use tapline_agent::Agent;
 use tapline_base::{Clock, Host, Part, Words, words};
 use tapline_channels::{Channel, Inbox};
-use tapline_steps::{Executor, ScheduleTool};
+use tapline_steps::{Executor, RememberTool, ScheduleTool};
 use tapline_storage::{DataFolder, Store};
 use tapline_voice::Speech;
 use tokio::sync::{broadcast, watch};
@@ -87,6 +87,7 @@ impl Gateway {
     /// Attach the channels next, then call [`recover`](Gateway::recover), then let them listen.
     pub fn open(setup: Setup) -> Result<Self, Words> {
         setup.executor.add::<ScheduleTool>();
+        setup.executor.add::<RememberTool>();
         let shared = assemble(setup)?;
         inbox::load_bot_names(&shared);
         let commands = Commands::built_in(&shared);

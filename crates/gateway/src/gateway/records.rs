@@ -11,7 +11,7 @@ use tapline_agent::Skills;
 use tapline_base::{Words, words};
 use tapline_model::{Coordinates, Failure, Model, ModelError, Reply, Request};
 use tapline_steps::{Event, Tokens};
-use tapline_times::Edit;
+use tapline_times::{Change, Edit};
 
 impl Gateway {
     pub fn owners(&self) -> Vec<Owner> {
@@ -61,10 +61,25 @@ impl Gateway {
 
     /// Does what `/schedules` does with `text`, such as `cancel 2`, for a caller that knows its owner.
     pub fn edit_schedule(&self, text: &str) -> Result<Words, Words> {
+        if let Some((change, id)) = Change::parse(text) {
+            return schedule_edits::change_directly(self.shared(), &change, id);
+        }
         match Edit::parse(text, self.shared().services.local_time().date()) {
             Some((edit, Some(id))) => schedule_edits::apply(self.shared(), edit, id),
             _ => Err(schedule_edits::usage()),
         }
+    }
+
+    /// The schedules that run this saved script.
+    pub fn schedules_running(&self, script: &str) -> Vec<ScheduleInfo> {
+        let now = self.shared().services.local_time();
+        let schedules = schedule_edits::schedules_running(self.shared(), script);
+        schedules.iter().map(|schedule| schedule.info(&now)).collect()
+    }
+
+    /// Points schedules at a script's new name. Call it before the old one is removed.
+    pub fn follow_script(&self, old: &str, new: &str) -> Result<(), Words> {
+        schedule_edits::rename_script(self.shared(), old, new)
     }
 
     pub fn skills(&self) -> Skills {

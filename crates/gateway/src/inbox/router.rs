@@ -1,13 +1,14 @@
 //! What an owner's new message is: a command, an answer, a correction or an order.
 
-use super::{voice, wordless};
+use super::{courtesies, voice, wordless};
 use crate::{
     approvals::{AnswerError, AskedBack},
     command_syntax::{ParsedCommand, PlainRequest, trim},
-    commands::{CommandCall, Commands, FileCommand, plain_schedule_edit, queue_order},
+    commands::{CommandCall, Commands, FileCommand, plain_memory_request, plain_schedule_edit, queue_order},
     origin::Origin,
     state::{Shared, State},
     task::TaskId,
+    text::{excerpt, plain},
 };
 use jiff::Timestamp;
 use std::sync::Arc;
@@ -75,7 +76,8 @@ impl Router {
             return None;
         }
         if was_spoken {
-            state.outbox.say_about(&origin, lang, &words!("I heard:", "我听到的是："), said);
+            let heard = plain(&words!("I heard:", "我听到的是："), lang);
+            state.outbox.post_silently(&origin, vec![heard, excerpt(said)]);
         }
         let call = CommandCall {
             origin,
@@ -97,10 +99,11 @@ impl Router {
             wordless::route(&self.shared, state, call);
             return None;
         }
-        if answer_open_question(state, &call) {
+        if answer_open_question(state, &call) || courtesies::answer(&self.shared, state, &call) {
             return None;
         }
-        let edit = plain_schedule_edit(&self.shared, state, &call);
+        let edit = plain_schedule_edit(&self.shared, state, &call)
+            .or_else(|| plain_memory_request(&self.shared, state, &call));
         if edit.is_none() {
             let corrects = self.is_correction(state, &call);
             queue_order(&self.shared, state, &call, corrects);

@@ -25,6 +25,9 @@ pub(crate) struct QueuedMessage {
     /// It only says that another message failed, so its own failure is not reported.
     #[serde(rename = "is_apology")]
     pub(super) is_failure_notice: bool,
+    /// It arrives without a sound, where the vendor can do that.
+    #[serde(default)]
+    pub silent: bool,
     /// After a restart it waits like any other.
     #[serde(skip)]
     pub(super) answers_command: bool,

@@ -34,6 +34,13 @@ const REPLY_COUNT: &str = "replies";
 /// Starts the sender of one chat, which the `Notify` wakes.
 pub(crate) type StartSender = Box<dyn Fn(Address, Arc<Notify>) + Send>;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Manner {
+    Usual,
+    Silent,
+    AnswersCommand,
+}
+
 pub(crate) struct Outbox {
     services: Arc<Services>,
     channels: Arc<Channels>,
@@ -84,12 +91,17 @@ impl Outbox {
     }
 
     pub fn post_as(&mut self, purpose: Purpose, to: &Origin, parts: Vec<Part>) {
-        self.enqueue(purpose, to, parts, false);
+        self.enqueue(purpose, to, parts, Manner::Usual);
+    }
+
+    /// For a remark on the way to a result, which is the one to make a sound.
+    pub fn post_silently(&mut self, to: &Origin, parts: Vec<Part>) {
+        self.enqueue(Purpose::Remark, to, parts, Manner::Silent);
     }
 
     /// It goes ahead of the other messages that wait for that chat.
     pub fn post_command_reply(&mut self, purpose: Purpose, to: &Origin, parts: Vec<Part>) {
-        self.enqueue(purpose, to, parts, true);
+        self.enqueue(purpose, to, parts, Manner::AnswersCommand);
     }
 
     /// A question is always asked in the direct chat.
@@ -132,7 +144,9 @@ impl Outbox {
         }
     }
 
-    fn enqueue(&mut self, mut purpose: Purpose, to: &Origin, mut parts: Vec<Part>, answers_command: bool) {
+    fn enqueue(&mut self, mut purpose: Purpose, to: &Origin, mut parts: Vec<Part>, manner: Manner) {
+        let answers_command = manner == Manner::AnswersCommand;
+        let silent = manner == Manner::Silent;
         if to.owner_id().is_none() || self.owners.rejects(to) {
             return;
         }
@@ -152,7 +166,11 @@ impl Outbox {
             parts.into_iter().partition(|part| to.address.chat.group && part.is_media());
         for (address, parts) in [(to.address.clone(), public), (to.private().address, private)] {
             if !parts.is_empty() {
-                self.push(QueuedMessage { answers_command, ..self.new_message(&address, parts, purpose) });
+                self.push(QueuedMessage {
+                    answers_command,
+                    silent,
+                    ..self.new_message(&address, parts, purpose)
+                });
             }
         }
     }
@@ -169,6 +187,7 @@ impl Outbox {
             refused: None,
             is_failure_notice: false,
             answers_command: false,
+            silent: false,
         };
         let bytes: usize = message.parts.iter().map(stored_size).sum();
         if bytes > INLINE_BYTES || message.parts.iter().any(Part::is_media) {

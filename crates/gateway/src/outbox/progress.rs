@@ -6,7 +6,9 @@ use std::time::Duration;
 use tapline_base::Part;
 
 /// A task that is over by then needs no progress message.
-const FIRST_AFTER: Duration = Duration::from_millis(800);
+const FIRST_AFTER: Duration = Duration::from_secs(8);
+/// The same, where a program reads it.
+const FIRST_FOR_PROGRAM_AFTER: Duration = Duration::from_millis(800);
 
 pub(super) struct Progress {
     pub id: u64,
@@ -20,8 +22,9 @@ pub(super) struct Progress {
 
 impl Outbox {
     pub fn begin_progress(&mut self, to: &Origin, first: Part) {
-        let unwanted =
-            self.channels.get(&to.address.channel).is_some_and(|channel| !channel.wants_progress());
+        let channel = self.channels.get(&to.address.channel);
+        let unwanted = channel.is_some_and(|channel| !channel.wants_progress())
+            || self.channels.sounds_for_every_message(&to.address);
         if to.owner_id().is_none() || unwanted {
             return;
         }
@@ -35,7 +38,8 @@ impl Outbox {
         // A local chat is free to write to, and shows each step as it comes.
         if !self.channels.is_local(&to.address.channel) {
             progress.unshown = Some(first);
-            progress.not_before += FIRST_AFTER;
+            let for_program = self.channels.is_single_order_chat(&to.address);
+            progress.not_before += if for_program { FIRST_FOR_PROGRAM_AFTER } else { FIRST_AFTER };
         }
         let queue = self.queue(&to.address);
         queue.past_progress = queue.progress.replace(progress);

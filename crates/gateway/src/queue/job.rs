@@ -48,6 +48,9 @@ pub(crate) struct ScheduledRun {
     /// What the owner allows in this run is allowed in later ones.
     #[serde(rename = "learning")]
     pub learns_approvals: bool,
+    /// A watch's check: it asks nothing, and with an empty answer nothing is sent.
+    #[serde(default)]
+    pub quiet: bool,
 }
 
 /// What a task has to say when it ends.
@@ -77,6 +80,10 @@ impl Job {
 
     pub(super) fn is_correction(&self) -> bool {
         self.stage == Stage::Correcting
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        self.scheduled.is_some_and(|run| run.quiet)
     }
 
     pub fn started_at(&self) -> Option<Timestamp> {

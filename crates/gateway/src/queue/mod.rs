@@ -132,7 +132,7 @@ impl TaskQueue {
         if self.is_paused() {
             news = news.then(&words!("I am paused until /resume.", "目前已暂停，发送 /resume 继续。"));
         }
-        outbox.say(&job.order.origin, job.order.lang, &news);
+        outbox.post_silently(&job.order.origin, vec![plain(&news, job.order.lang)]);
         self.services.events.publish(GatewayEvent::Queued {
             task: job.id,
             text: job.order.text.clone(),
@@ -185,13 +185,18 @@ impl TaskQueue {
         let origin = &job.order.origin;
         tracing::info!(task = job.id, "task ended: {}", record.figures());
         self.services.store.remove(job.key());
+        if job.is_quiet() && outcome.answer.is_empty() {
+            return self.services.events.publish(GatewayEvent::Ended { task: job.id, outcome });
+        }
         self.chats.add_exchange(&origin.address, &job.order.text, &record.summary);
         let figures = plain(&record.figures(), job.order.lang);
-        outbox.end_progress(&origin.address, figures.clone());
+        if job.scheduled.is_none() {
+            outbox.end_progress(&origin.address, figures.clone());
+        }
 
         let mut parts: Vec<_> = job.heading().into_iter().chain(outcome.answer.clone()).collect();
         // The figures follow the words, so that they need no message of their own.
-        let end_of_words = parts.iter().take_while(|part| !part.is_media()).count();
+        let end_of_words = parts.iter().take_while(|part| part.text().is_some()).count();
         parts.insert(end_of_words, figures);
         let purpose = Purpose::Result { success: record.ending == Ending::Done, task: Some(job.id) };
         if record.ending == Ending::Stopped {

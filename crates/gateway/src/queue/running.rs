@@ -100,7 +100,7 @@ impl TaskQueue {
             let line = words!("Step {number}: {doing}", "第 {number} 步：{doing}"; doing);
             let order = &running.job().order;
             // A step names what is on the screen, which is not for a group to read.
-            if !order.origin.address.chat.group {
+            if !order.origin.address.chat.group && running.job().scheduled.is_none() {
                 outbox.show_progress(&order.origin.address, untrusted(&line, order.lang));
             }
             running.current_step = Some(line);
@@ -111,7 +111,10 @@ impl TaskQueue {
     pub fn tell(&mut self, task: TaskId, parts: Vec<Part>, outbox: &mut Outbox) {
         let Some(running) = self.running_mut(task) else { return };
         running.can_restart = false;
-        outbox.post(&running.job().order.origin, parts.clone());
+        if running.job().is_quiet() {
+            return;
+        }
+        outbox.post_silently(&running.job().order.origin, parts.clone());
         self.services.events.publish(GatewayEvent::Told { task, parts });
     }
 
@@ -122,7 +125,7 @@ impl TaskQueue {
         parts: Vec<Part>,
         outbox: &mut Outbox,
     ) -> Option<oneshot::Receiver<String>> {
-        let running = self.running_mut(task)?;
+        let running = self.running_mut(task).filter(|running| !running.job().is_quiet())?;
         let (answer, answered) = oneshot::channel();
         running.can_restart = false;
         running.question = Some(OpenQuestion { parts: parts.clone(), answer });

@@ -1,8 +1,10 @@
 //! Setting and changing schedules. Each change writes the list's file, so it takes the state lock
 //! only before and after that.
 
+mod change;
 mod tool;
 
+pub(crate) use change::{change_directly, rename_script, schedules_running};
 pub(crate) use tool::TaskScheduling;
 
 use crate::{
@@ -21,8 +23,8 @@ const MOST_DATES: usize = 100;
 
 pub(crate) fn usage() -> Words {
     words!(
-        "After /schedules, write: cancel 1, run 1, skip 1 tomorrow, also 1 2027-03-06, approve 1 or revoke 1.",
-        "可在 /schedules 后面写：取消 1、执行 1、跳过 1 明天、另加 1 2027-03-06、批准 1、撤销 1。"
+        "After /schedules, write: cancel 1, pause 1, resume 1, run 1, time 1 9:30, task 1 open Clock, skip 1 tomorrow, also 1 2027-03-06, approve 1 or revoke 1.",
+        "可在 /schedules 后面写：取消 1、暂停 1、恢复 1、执行 1、时间 1 9:30、任务 1 打开时钟、跳过 1 明天、另加 1 2027-03-06、批准 1、撤销 1。"
     )
 }
 
@@ -48,6 +50,8 @@ pub(crate) fn applies(edit: Edit, schedule: &Schedule) -> bool {
         (Edit::Also(date), When::Clock(timetable)) => !timetable.falls_on(date),
         (Edit::Skip(_) | Edit::Also(_), _) => false,
         (Edit::Run | Edit::Approve, _) => !schedule.task.is_empty(),
+        (Edit::Pause, _) => !schedule.paused,
+        (Edit::Resume, _) => schedule.paused,
         (Edit::Cancel | Edit::Revoke, _) => true,
     }
 }
@@ -85,12 +89,30 @@ pub(crate) fn apply(shared: &Shared, edit: Edit, id: ScheduleId) -> Result<Words
             ));
         }
         Edit::Revoke => shared.schedules.update(id, |schedule| schedule.approved.clear())?,
+        Edit::Pause => {
+            shared.schedules.update(id, |schedule| schedule.paused = true)?;
+            return Ok(words!("Paused #{id} {what}", "已暂停 #{id} {what}"; what));
+        }
+        Edit::Resume => {
+            // What fell into the pause is neither run nor reported as missed.
+            let resumed = Schedule { paused: false, since: now.timestamp(), ..schedule.clone() };
+            if !resumed.has_run_left(&now) {
+                return Err(words!(
+                    "Its time has passed, so it stays paused. Give it a new one first: /schedules time {id} tomorrow at 9:00",
+                    "它的时间已经过了，因此仍保持暂停。请先改时间：/schedules 时间 {id} 明天 9:00"
+                ));
+            }
+            shared.schedules.update(id, |schedule| {
+                schedule.paused = false;
+                schedule.since = now.timestamp();
+            })?;
+        }
         Edit::Skip(date) => set_date(shared, &schedule, date, false)?,
         Edit::Also(date) => set_date(shared, &schedule, date, true)?,
     }
     // The timer removes whatever has no run left, and may have done so by now.
     let has_run_left =
-        |changed: &Schedule| !matches!(edit, Edit::Skip(_)) || changed.info(&now).next.is_some();
+        |changed: &Schedule| !matches!(edit, Edit::Skip(_)) || changed.paused || changed.has_run_left(&now);
     let Some(changed) = shared.schedules.get(id).ok().filter(has_run_left) else {
         return Ok(words!(
             "That was its only run, so I cancelled #{id} {what}",
@@ -104,7 +126,7 @@ pub(crate) fn apply(shared: &Shared, edit: Edit, id: ScheduleId) -> Result<Words
 
 fn fire(shared: &Shared, schedule: &Schedule, firing: Firing) {
     let state = &mut *shared.state.lock();
-    state.scheduler.fire(schedule, firing, &mut state.queue, &mut state.outbox);
+    state.scheduler.fire(schedule, Firing { by_hand: true, ..firing }, &mut state.queue, &mut state.outbox);
 }
 
 /// Makes the schedule run on that date, or not.

@@ -1,11 +1,15 @@
 //! The one way to a new schedule, for a model and for an order that needs none. The owner
 //! approves each.
 
-use super::{apply, expand_task, usage};
+use super::{
+    apply,
+    change::{changed, check_not_past, checked_task, save},
+    usage,
+};
 use crate::{
     schedules::Schedule,
     state::Shared,
-    task::Order,
+    task::{Order, ScheduleId},
     text::{plain, untrusted},
 };
 use async_trait::async_trait;
@@ -13,16 +17,13 @@ use jiff::ZonedDateTime;
 use parking_lot::Mutex;
 use serde_json::json;
 use std::sync::Arc;
-use tapline_agent::{Mistake, Script};
-use tapline_base::{Choice, Part, Words, text::is_invisible, words};
+use tapline_base::{Choice, Part, Words, words};
 use tapline_steps::{
-    Concern, Lease, Risk, ScheduleTool, Scheduling, Step, StepError, StepOutput, Tool, find_app,
+    Concern, Lease, Risk, ScheduleTool, Scheduling, Step, StepError, StepOutput, Tool, WatchKind, find_app,
 };
-use tapline_times::{Days, Edit, When};
+use tapline_times::{Change, Days, Edit, Tells, When};
 
 const MOST_SCHEDULES: usize = 100;
-/// The owner must be shown all of it.
-const TASK_CHARS: usize = 1000;
 
 /// Carries out the `schedule` tool for one task.
 pub(crate) struct TaskScheduling {
@@ -38,7 +39,9 @@ pub(crate) struct TaskScheduling {
 impl Scheduling for TaskScheduling {
     async fn run(&self, call: ScheduleTool, lease: &mut Lease) -> Result<StepOutput, StepError> {
         match (call.when, call.edit) {
-            (Some(when), None) => self.create(lease, &when, call.task.as_deref().unwrap_or_default()).await,
+            (Some(when), None) => {
+                self.create(lease, &when, call.task.as_deref().unwrap_or_default(), call.watch).await
+            }
             (None, Some(edit)) if edit != "list" => self.change(lease, &edit),
             (None, _) if call.task.is_none() => {
                 Ok(output(words!("list schedules", "列出定时任务"), self.shared.schedules.describe()))
@@ -68,8 +71,17 @@ impl TaskScheduling {
     }
 
     fn change(&self, lease: &mut Lease, edit: &str) -> Result<StepOutput, StepError> {
-        let Some((edit @ (Edit::Cancel | Edit::Skip(_) | Edit::Also(_)), Some(id))) =
-            Edit::parse(edit, self.now.date())
+        if let Some((change, id)) = Change::parse(edit) {
+            let new = changed(&self.shared, &change, id, &self.now)?;
+            let what = on_one_line(&new);
+            let summary = words!("Change #{id} to {what}", "把 #{id} 改为 {what}"; what);
+            require_approval(lease, summary, new.task.clone())?;
+            return Ok(self.confirm_change(id, save(&self.shared, new)?));
+        }
+        let Some((
+            edit @ (Edit::Cancel | Edit::Pause | Edit::Resume | Edit::Skip(_) | Edit::Also(_)),
+            Some(id),
+        )) = Edit::parse(edit, self.now.date())
         else {
             return Err(usage().into());
         };
@@ -77,16 +89,23 @@ impl TaskScheduling {
         let what = self.shared.schedules.get(id)?.summary();
         let summary = words!("{action}: #{id} {what}", "{action}：#{id} {what}"; action, what);
         require_approval(lease, summary, String::new())?;
-        let said = apply(&self.shared, edit, id)?;
-        self.confirmation.lock().push(untrusted(&said, self.order.lang));
-        Ok(output(words!("change schedule #{id}", "修改定时任务 #{id}"), said))
+        Ok(self.confirm_change(id, apply(&self.shared, edit, id)?))
     }
 
-    async fn create(&self, lease: &mut Lease, when: &str, task: &str) -> Result<StepOutput, StepError> {
-        let mut schedule = self.draft(lease, when, task).await?;
-        let on_one_line =
-            Schedule { task: schedule.task.replace(char::is_control, " ⏎ "), ..schedule.clone() };
-        let what = on_one_line.summary();
+    fn confirm_change(&self, id: ScheduleId, said: Words) -> StepOutput {
+        self.confirmation.lock().push(untrusted(&said, self.order.lang));
+        output(words!("change schedule #{id}", "修改定时任务 #{id}"), said)
+    }
+
+    async fn create(
+        &self,
+        lease: &mut Lease,
+        when: &str,
+        task: &str,
+        watch: Option<WatchKind>,
+    ) -> Result<StepOutput, StepError> {
+        let mut schedule = self.draft(lease, when, task, watch).await?;
+        let what = on_one_line(&schedule);
         require_approval(lease, words!("Schedule {what}", "定时任务：{what}"; what), schedule.task.clone())?;
         let has_pin = lease.executor().senses().await.map(|senses| senses.has_pin);
 
@@ -116,7 +135,7 @@ impl TaskScheduling {
             notes = words!("{warning}\n{notes}", "{warning}\n{notes}"; warning, notes);
         }
         let mut edits = vec![Edit::Cancel];
-        if schedule.needs_phone() && !runs_once(schedule) {
+        if schedule.needs_phone() && !runs_once(schedule) && schedule.watch.is_none() {
             notes = words!(
                 "{notes}\nRisky steps will ask you each time. To approve them ahead, run it once now with /schedules approve {id}; money is always asked.",
                 "{notes}\n有风险的步骤每次都会询问。要预先批准，请用 /schedules approve {id} 现在执行一次；付款始终会询问。";
@@ -133,35 +152,28 @@ impl TaskScheduling {
     }
 
     /// Whatever is wrong with it is said before the owner is asked.
-    async fn draft(&self, lease: &Lease, when: &str, task: &str) -> Result<Schedule, StepError> {
+    async fn draft(
+        &self,
+        lease: &Lease,
+        when: &str,
+        task: &str,
+        watch: Option<WatchKind>,
+    ) -> Result<Schedule, StepError> {
         let now = &self.now;
         let mut when = tapline_times::parse_when(when, now)?;
-        let timed = matches!(when, When::Clock(_));
-        let task = if !timed && tapline_times::only_forwards(task) {
-            String::new()
-        } else {
-            task.trim().replace(is_invisible, "")
+        let task = checked_task(&self.shared, &when, task)?;
+        let watch = match (&when, watch) {
+            (When::Clock(_), Some(WatchKind::Once)) => Some(Tells::Once),
+            (When::Clock(_), Some(WatchKind::Always)) => Some(Tells::EachTime),
+            // Once a day, "tell me if it will rain" wants its answer either way.
+            (When::Clock(timetable), None) if timetable.is_interval() => tapline_times::watch_in(&task),
+            _ => None,
         };
-        if task.chars().count() > TASK_CHARS || timed && task.is_empty() {
-            return Err(words!(
-                "A schedule's task has 1 to {TASK_CHARS} characters.",
-                "定时任务的内容须为 1 到 {TASK_CHARS} 个字符。"
-            )
-            .into());
-        }
-        let expanded = expand_task(&self.shared.services.folder, &task)?;
-        if Script::is_meant(&expanded) {
-            Script::checked(&expanded, lease.executor()).map_err(|mistakes| Mistake::explain(&mistakes))?;
-        }
+        let hears_network = self.shared.services.host.network_changes().is_some();
+        let needs_network = when == When::Wifi;
         match &mut when {
-            When::Clock(timetable) if timetable.after(now.timestamp(), now.time_zone()).next().is_none() => {
-                let when = when.words();
-                return Err(
-                    words!("That time has passed: {when}.", "这个时间已经过了：{when}。"; when).into()
-                );
-            }
             When::Clock(_) => {}
-            _ if self.shared.executor.signals().is_none() => {
+            _ if self.shared.executor.signals().is_none() || needs_network && !hears_network => {
                 return Err(words!(
                     "Triggers need the Tapline app running on the phone.",
                     "触发器需要在手机上运行 Tapline 应用。"
@@ -175,7 +187,7 @@ impl TaskScheduling {
                 }
                 lease.executor().can_watch(package).await?;
             }
-            When::Battery { .. } => {}
+            When::Battery { .. } | When::Charging | When::Wifi => {}
         }
         if self.shared.schedules.all().len() >= MOST_SCHEDULES {
             return Err(words!(
@@ -185,7 +197,7 @@ impl TaskScheduling {
             .into());
         }
         let origin = self.order.origin.private();
-        Ok(Schedule {
+        let schedule = Schedule {
             id: 0,
             origin,
             lang: self.order.lang,
@@ -193,8 +205,16 @@ impl TaskScheduling {
             task,
             since: now.timestamp(),
             approved: Vec::new(),
-        })
+            paused: false,
+            watch,
+        };
+        check_not_past(&schedule, now)?;
+        Ok(schedule)
     }
+}
+
+fn on_one_line(schedule: &Schedule) -> Words {
+    Schedule { task: schedule.task.replace(char::is_control, " ⏎ "), ..schedule.clone() }.summary()
 }
 
 fn require_approval(lease: &mut Lease, summary: Words, unchanged: String) -> Result<(), StepError> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use tapline_base::{Lang, Words, words};
 use tapline_steps::Concern;
 use tapline_storage::SavedList;
-use tapline_times::{When, moment_words};
+use tapline_times::{Tells, When, moment_words};
 use tokio::sync::watch;
 
 const FILE: &str = "schedules.json";
@@ -24,6 +24,10 @@ pub(crate) struct Schedule {
     /// Nothing earlier is due.
     pub since: Timestamp,
     pub approved: Vec<Concern>,
+    #[serde(default)]
+    pub paused: bool,
+    /// Set for a watch, whose task is a condition to check.
+    pub watch: Option<Tells>,
 }
 
 /// A schedule as the owner sees it.
@@ -34,10 +38,13 @@ pub struct ScheduleInfo {
     pub when: Words,
     /// Empty for a trigger that only forwards.
     pub task: String,
-    /// `None` for a trigger.
+    /// `None` for a trigger, and while it is paused.
     pub next: Option<Words>,
     pub next_date: Option<Date>,
     pub approved: Vec<Words>,
+    pub paused: bool,
+    /// It goes by the clock.
+    pub timed: bool,
 }
 
 impl Schedule {
@@ -50,10 +57,13 @@ impl Schedule {
             }
             _ => None,
         };
+        let next = next.filter(|_| !self.paused);
         ScheduleInfo {
             id: self.id,
+            paused: self.paused,
+            timed: matches!(when, When::Clock(_)),
             origin: self.origin.clone(),
-            when: when.words(),
+            when: self.with_watch(when.words()),
             task: self.task.clone(),
             next: next.map(|(local, _)| moment_words(local)),
             next_date: next.map(|(local, _)| local.date()),
@@ -63,7 +73,17 @@ impl Schedule {
 
     /// Such as "Monday to Friday at 08:55: clock in".
     pub fn summary(&self) -> Words {
-        summary(&self.when.words(), &self.task)
+        summary(&self.with_watch(self.when.words()), &self.task)
+    }
+
+    fn with_watch(&self, when: Words) -> Words {
+        match self.watch {
+            None => when,
+            Some(Tells::Once) => {
+                words!("{when}, a watch that tells once and ends", "{when} 检查，告知一次后结束"; when)
+            }
+            Some(Tells::EachTime) => words!("{when}, a watch that goes on", "{when} 检查，持续监控"; when),
+        }
     }
 
     /// Its number and summary, when it runs next, and what it may do unasked.
@@ -72,6 +92,9 @@ impl Schedule {
         let info = self.info(now);
         let what = summary(&info.when, &self.task);
         let mut said = words!("#{id} {what}", "#{id} {what}"; what);
+        if self.paused {
+            said = words!("{said}\nPaused.", "{said}\n已暂停。"; said);
+        }
         if let Some(next) = info.next {
             said = words!("{said}\nNext: {next}.", "{said}\n下次：{next}。"; said, next);
         }
@@ -81,8 +104,16 @@ impl Schedule {
         said
     }
 
+    pub fn has_run_left(&self, now: &ZonedDateTime) -> bool {
+        match &self.when {
+            When::Clock(timetable) => timetable.after(now.timestamp(), now.time_zone()).next().is_some(),
+            _ => true,
+        }
+    }
+
     pub fn needs_phone(&self) -> bool {
-        !self.task.is_empty() && tapline_times::reminder(&self.task).is_none()
+        let is_digest = tapline_times::day_to_report(&self.task, Date::default()).is_some();
+        !self.task.is_empty() && tapline_times::reminder(&self.task).is_none() && !is_digest
     }
 }
 

@@ -1,12 +1,15 @@
-//! Tasks that start by themselves: at a time, on a notification, or on low battery. That a
+//! Tasks that start by themselves: at a time, on a notification, or on a change of the battery or
+//! the network. That a
 //! schedule has fired is stored in one write with the task that it starts.
 
 mod list;
 mod timed;
 mod triggers;
+mod watches;
 
 pub use list::ScheduleInfo;
 pub(crate) use list::{Schedule, ScheduleList};
+pub(crate) use watches::WatchLog;
 
 use crate::{
     outbox::Outbox,
@@ -16,7 +19,7 @@ use crate::{
     task::{Order, ScheduleId},
     text::plain,
 };
-use jiff::{Timestamp, civil::DateTime};
+use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
 use serde::{Deserialize, Serialize};
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -26,6 +29,7 @@ use std::{
 use tapline_base::{Part, words};
 use tapline_channels::Purpose;
 use tapline_steps::Concern;
+use tapline_times::When;
 
 const LAST_ID: &str = "last-schedule";
 /// For this long after a schedule's task, a notification may be that task's own doing.
@@ -43,6 +47,7 @@ struct RunLog {
     battery_low: bool,
     /// The owner has been told that the clock is before the day on which it was set.
     clock_behind: bool,
+    watch: WatchLog,
 }
 
 /// One reason to run a schedule.
@@ -51,11 +56,13 @@ pub(crate) struct Firing {
     /// What set a trigger off. It reaches the task as data.
     pub event: String,
     pub learns_approvals: bool,
+    /// The owner asked for this run, so even a watch with no news answers.
+    pub by_hand: bool,
 }
 
 impl Firing {
     pub fn at(due: Timestamp) -> Self {
-        Self { due, event: String::new(), learns_approvals: false }
+        Self { due, event: String::new(), learns_approvals: false, by_hand: false }
     }
 }
 
@@ -70,6 +77,9 @@ pub(crate) struct Scheduler {
     echoes_until: Duration,
     /// Those that the running task has used up.
     used_approvals: Vec<Concern>,
+    /// `None` while it is not known.
+    is_charging: Option<bool>,
+    is_on_wifi: Option<bool>,
     closing: bool,
 }
 
@@ -83,6 +93,8 @@ impl Scheduler {
             recent_firings: BTreeMap::new(),
             echoes_until: Duration::ZERO,
             used_approvals: Vec::new(),
+            is_charging: None,
+            is_on_wifi: None,
             closing: false,
         }
     }
@@ -90,7 +102,7 @@ impl Scheduler {
     /// Queues the schedule's task, or sends its reminder.
     pub fn fire(&mut self, schedule: &Schedule, firing: Firing, queue: &mut TaskQueue, outbox: &mut Outbox) {
         let Schedule { id, origin, lang, task, .. } = schedule;
-        if let Some(about) = tapline_times::reminder(task) {
+        if let Some(about) = tapline_times::reminder(task).filter(|_| schedule.watch.is_none()) {
             let heading = plain(&words!("{MARK} Reminder:", "{MARK} 提醒："), *lang);
             let parts = vec![heading, Part::Untrusted(about.to_owned())];
             return outbox.post_as(Purpose::Result { success: true, task: None }, origin, parts);
@@ -99,7 +111,9 @@ impl Scheduler {
             let order = Order { text: task.clone(), lang: *lang, origin: origin.clone(), first: true };
             let mut job = Job::new(self.services.next_id(), order, firing.due);
             job.quoted = firing.event;
-            job.scheduled = Some(ScheduledRun { schedule: *id, learns_approvals: firing.learns_approvals });
+            let quiet = schedule.watch.is_some() && !firing.by_hand;
+            job.scheduled =
+                Some(ScheduledRun { schedule: *id, learns_approvals: firing.learns_approvals, quiet });
             queue.add(job, outbox)
         } else {
             Err(words!(
@@ -119,7 +133,19 @@ impl Scheduler {
 
     /// Those of someone who is not listed as an owner rest, and are kept: the list may be mistyped.
     fn active_schedules(&self) -> Vec<Schedule> {
-        self.list.all().iter().filter(|schedule| !self.owners.rejects(&schedule.origin)).cloned().collect()
+        let is_active = |schedule: &&Schedule| !schedule.paused && !self.owners.rejects(&schedule.origin);
+        self.list.all().iter().filter(is_active).cloned().collect()
+    }
+
+    /// The runs that were reported as missed, as far back as each schedule's log goes.
+    pub fn missed_runs(&self, schedule: &Schedule) -> Vec<DateTime> {
+        let zone = self.services.clock.zone();
+        let is_named_in_utc = matches!(&schedule.when, When::Clock(timetable) if timetable.is_interval());
+        let local = |name: DateTime| match TimeZone::UTC.to_timestamp(name) {
+            Ok(at) if is_named_in_utc => zone.to_datetime(at),
+            _ => name,
+        };
+        self.log(schedule.id).missed.into_iter().map(local).collect()
     }
 
     pub fn run_ended(&mut self) {

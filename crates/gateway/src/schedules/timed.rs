@@ -29,6 +29,7 @@ impl Scheduler {
     pub fn fire_due(&mut self, queue: &mut TaskQueue, outbox: &mut Outbox) -> Outlook {
         for job in queue.take_missed_runs() {
             if let Some(schedule) = job.scheduled.and_then(|run| self.list.get(run.schedule).ok()) {
+                self.log_missed(&schedule, job.sent_at);
                 self.report_missed(&schedule, job.sent_at, 0, outbox);
             }
         }
@@ -39,8 +40,11 @@ impl Scheduler {
         for schedule in self.active_schedules() {
             let When::Clock(timetable) = &schedule.when else { continue };
             self.check_clock(&schedule, now, outbox);
-            self.catch_up(&schedule, timetable, now, queue, outbox);
-            match timetable.after(now, &zone).next() {
+            let has_told = self.watch_log(schedule.id).has_ended;
+            if !has_told {
+                self.catch_up(&schedule, timetable, now, queue, outbox);
+            }
+            match timetable.after(now, &zone).next().filter(|_| !has_told) {
                 Some((_, at)) => coming.push(at),
                 None if queue.jobs().any(|job| is_run_of(job, schedule.id)) => {}
                 None => finished.push(schedule.id),
@@ -66,7 +70,7 @@ impl Scheduler {
         let since = self.services.memory_lost_at().unwrap_or_default().max(schedule.since);
         let mut log = self.log(schedule.id);
         let passed = timetable.between(since, now, &zone).map(|(local, at)| match timetable.times {
-            Times::At(_) => (local, at),
+            Times::At(_) | Times::Random { .. } => (local, at),
             Times::EveryMinutes(_) => (TimeZone::UTC.to_datetime(at), at),
         });
         let mut not_run = passed.take_while(|(name, _)| !log.ran.contains(name)).peekable();
@@ -87,6 +91,15 @@ impl Scheduler {
             self.save_log(schedule.id, &log);
             self.services.events.publish(GatewayEvent::SchedulesChanged);
         }
+    }
+
+    /// For a run that was queued and never started.
+    fn log_missed(&self, schedule: &Schedule, due: Timestamp) {
+        let is_interval = matches!(&schedule.when, When::Clock(timetable) if timetable.is_interval());
+        let zone = if is_interval { TimeZone::UTC } else { self.services.clock.zone() };
+        let mut log = self.log(schedule.id);
+        push_bounded(&mut log.missed, zone.to_datetime(due));
+        self.save_log(schedule.id, &log);
     }
 
     /// Nothing is due before a schedule was set. Only the owner knows which of the two times is wrong.
@@ -114,6 +127,10 @@ impl Scheduler {
 
     fn report_missed(&mut self, schedule: &Schedule, due: Timestamp, earlier: usize, outbox: &mut Outbox) {
         let Schedule { id, lang, .. } = *schedule;
+        // A watch's next check makes up for it.
+        if schedule.watch.is_some() {
+            return;
+        }
         let minutes = START_WITHIN.as_mins();
         let now = self.services.local_time();
         let due = moment_words(now.time_zone().to_datetime(due));

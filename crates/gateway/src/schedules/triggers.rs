@@ -1,4 +1,4 @@
-//! Schedules that a notification or the battery sets off. The phone reports both unasked.
+//! Schedules that a notification, the battery or the network sets off.
 
 use super::{Firing, MARK, Schedule, Scheduler, push_bounded};
 use crate::{
@@ -13,7 +13,7 @@ use std::{
     time::Duration,
 };
 use tapline_base::{Words, text::fold, words};
-use tapline_phone::{Battery, Message, Notification, Signal};
+use tapline_phone::{Battery, Message, Network, Notification, Senses, Signal};
 use tapline_times::When;
 
 const HOUR: Duration = Duration::from_secs(3600);
@@ -29,6 +29,13 @@ pub(super) struct RecentFirings(VecDeque<(Duration, bool)>);
 impl Scheduler {
     /// Fires the triggers that this signal sets off.
     pub fn fire_triggers(&mut self, signal: &Signal, queue: &mut TaskQueue, outbox: &mut Outbox) {
+        if let Signal::Battery(Battery { percent, charging }) = *signal
+            && self.is_charging.replace(charging) == Some(false)
+            && charging
+        {
+            let news = words!("Charging has started, at {percent}%.", "已开始充电，当前电量 {percent}%。");
+            self.fire_all(&When::Charging, &news, queue, outbox);
+        }
         for schedule in self.active_schedules() {
             let news = match (signal, &schedule.when) {
                 (Signal::Battery(battery), When::Battery { below }) => {
@@ -43,6 +50,29 @@ impl Scheduler {
                 let may_be_echo = matches!(signal, Signal::Notification(_)) && self.may_hear_echoes(queue);
                 self.run_or_forward(&schedule, &news, may_be_echo, queue, outbox);
             }
+        }
+    }
+
+    /// Whether a trigger needs to know what the phone is connected to.
+    pub fn wants_connections(&self) -> bool {
+        self.active_schedules().iter().any(|schedule| matches!(schedule.when, When::Charging | When::Wifi))
+    }
+
+    /// Fires on joining Wi-Fi. The first reading only sets where things stand.
+    pub fn note_connections(&mut self, senses: Option<Senses>, queue: &mut TaskQueue, outbox: &mut Outbox) {
+        let battery = senses.as_ref().and_then(|senses| senses.battery);
+        self.is_charging = self.is_charging.or(battery.map(|battery| battery.charging));
+        let was_on_wifi = self.is_on_wifi;
+        self.is_on_wifi = senses.map(|senses| senses.network == Network::Wifi);
+        if was_on_wifi == Some(false) && self.is_on_wifi == Some(true) {
+            let news = words!("The phone has joined a Wi-Fi network.", "手机已连上 Wi-Fi。");
+            self.fire_all(&When::Wifi, &news, queue, outbox);
+        }
+    }
+
+    fn fire_all(&mut self, when: &When, news: &Words, queue: &mut TaskQueue, outbox: &mut Outbox) {
+        for schedule in self.active_schedules().iter().filter(|schedule| schedule.when == *when) {
+            self.run_or_forward(schedule, news, false, queue, outbox);
         }
     }
 

@@ -11,3 +11,4 @@ pub(crate) mod runner;
 pub(crate) mod sender;
 pub(crate) mod timer;
 mod typing;
+mod watch;

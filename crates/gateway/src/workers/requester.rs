@@ -75,6 +75,10 @@ impl Supervisor for TaskRequester<'_> {
             self.shared.audit.add_standing_approval(*id, &order.origin, concern, StandingApproval::Schedule);
             return Consent::Given;
         }
+        if self.job.is_quiet() {
+            self.shared.audit.add_approval(*id, &order.origin, concern, Consent::Unanswered, None);
+            return Consent::Unanswered;
+        }
         let consent = approval::ask(self.shared, approval, *id, &order.origin, order.lang).await;
         // What may be money is asked every time.
         if let Some(run) = run

@@ -6,16 +6,21 @@ use super::{
     last_actions,
     requester::TaskRequester,
     typing::keep_typing,
+    watch::WatchRun,
 };
 use crate::{
+    digest,
     events::GatewayEvent,
+    memory::TaskMemory,
     queue::{Job, TaskReport, check_length},
     schedule_edits::{TaskScheduling, expand_task},
+    schedules::WatchLog,
     state::Shared,
     task::{Ending, TaskId},
     text::plain,
 };
 use futures_util::FutureExt;
+use parking_lot::Mutex;
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 use tapline_agent::{Agent, Task};
 use tapline_base::{Image, Part, Words, words};
@@ -27,12 +32,14 @@ const SCREENSHOT_LIMIT: Duration = Duration::from_secs(5);
 
 pub(crate) fn start(shared: Arc<Shared>, job: Job, end: oneshot::Receiver<Ending>) {
     let services = shared.services.clone();
-    services.spawn_awake(Runner { shared, job }.run(end));
+    services.spawn_awake(Runner { shared, job, watch_log: Mutex::default() }.run(end));
 }
 
 struct Runner {
     shared: Arc<Shared>,
     job: Job,
+    /// What a watch's check found. It is stored with the answer, so that a crash cannot part them.
+    watch_log: Mutex<Option<WatchLog>>,
 }
 
 impl Runner {
@@ -40,13 +47,13 @@ impl Runner {
         self.audit_order();
         let mut is_restart = false;
         let report = loop {
-            let Self { shared, job } = &self;
+            let Self { shared, job, .. } = &self;
             let amended = tokio::select! {
                 biased;
                 ending = &mut end => break job.report_cut_short(ending.unwrap_or(Ending::Interrupted)),
                 amended = additions::amended(shared, job.id) => amended,
                 report = self.work_or_fail(is_restart) => break report,
-                never = keep_typing(shared, &job.order.origin.address) => match never {},
+                never = keep_typing(shared, &job.order.origin.address), if job.scheduled.is_none() => match never {},
             };
             let before = std::mem::replace(&mut self.job, amended);
             if before.order.text != self.job.order.text {
@@ -78,13 +85,20 @@ impl Runner {
     }
 
     async fn work(&self) -> Result<TaskReport, Words> {
-        let Self { shared, job } = self;
+        let Self { shared, job, .. } = self;
         check_length(&job.order.text)?;
         let order = &job.order;
         // Unless its start is on disk, a crash could make it run twice.
         shared.flush().await?;
-        let working = plain(&words!("Working on it…", "正在处理…"), order.lang);
-        shared.state.lock().outbox.begin_progress(&order.origin, working);
+        let today = shared.services.local_time().date();
+        if job.scheduled.is_none() {
+            let working = plain(&words!("Working on it…", "正在处理…"), order.lang);
+            shared.state.lock().outbox.begin_progress(&order.origin, working);
+        } else if let Some(day) = tapline_times::day_to_report(&order.text, today) {
+            let answer = digest::of_day(shared, day, order.lang);
+            let summary = words!("Sent the digest.", "已发送摘要。");
+            return Ok(TaskReport { answer, ..job.report(Ending::Done, &summary) });
+        }
 
         let fetched = attachments::fetch_all(shared, job).await?;
         if order.text.is_empty() && fetched.script.is_none() {
@@ -92,11 +106,20 @@ impl Runner {
         }
         let mut lease = self.lease().await;
         let mut task = self.task(fetched)?;
+        if let Some(watch) = WatchRun::of(shared, job) {
+            let (report, log) = watch.check(&self.agent(), task, &mut lease).await;
+            *self.watch_log.lock() = Some(log);
+            return Ok(report);
+        }
         let scheduling = Arc::new(TaskScheduling::new(shared.clone(), order.clone()));
         // A schedule's own task sets no schedules.
         if job.scheduled.is_none() {
             if order.origin.requester.may_schedule() {
                 lease.allow_scheduling(scheduling.clone());
+                lease.allow_remembering(Arc::new(TaskMemory {
+                    shared: shared.clone(),
+                    origin: order.origin.clone(),
+                }));
             }
             // Anyone else's order that begins with a time still reaches the tool, which says who may set one.
             if task.quoted.is_empty() && task.images.is_empty() {
@@ -114,8 +137,19 @@ impl Runner {
         if wants_picture && !report.answer.iter().any(|part| matches!(part, Part::Image(_))) {
             report.answer.extend(self.last_screen().await.map(Part::Image));
         }
+        if report.success && self.picture_makes_second_sound(report.answer.clone()) {
+            report.answer.retain(|part| !matches!(part, Part::Image(_)));
+        }
         let ending = if report.success { Ending::Done } else { Ending::Failed };
         Ok(TaskReport { ending, answer: report.answer, summary: report.summary })
+    }
+
+    /// A picture that was asked for is sent on the way; the one in a result is only evidence.
+    fn picture_makes_second_sound(&self, answer: Vec<Part>) -> bool {
+        let address = &self.job.order.origin.address;
+        let channel = self.shared.channels.get(&address.channel);
+        self.shared.channels.sounds_for_every_message(address)
+            && channel.is_some_and(|channel| channel.split(answer).len() > 1)
     }
 
     /// For files that came with no words.
@@ -165,7 +199,7 @@ impl Runner {
     }
 
     fn task(&self, fetched: Fetched) -> Result<Task, Words> {
-        let Self { shared, job } = self;
+        let Self { shared, job, .. } = self;
         let scheduled = job.scheduled.is_some();
         let mut text = fetched.script.unwrap_or_else(|| job.order.text.clone());
         if scheduled {
@@ -217,8 +251,9 @@ impl Runner {
     }
 
     fn finish(&self, mut report: TaskReport) {
-        let Self { shared, job } = self;
-        if report.ending != Ending::Done {
+        let Self { shared, job, .. } = self;
+        // A watch that has nothing to say stays silent even if its check failed.
+        if report.ending != Ending::Done && !job.is_quiet() {
             last_actions::add_to(&mut report, shared, job);
         }
         let totals = shared.state.lock().queue.running().map(|running| (running.began, running.spent));
@@ -231,7 +266,10 @@ impl Runner {
         shared.history.add_task(&outcome.record);
 
         let state = &mut *shared.state.lock();
-        if job.scheduled.is_some() {
+        if let Some(run) = job.scheduled {
+            if let Some(log) = self.watch_log.lock().take() {
+                state.scheduler.save_watch_log(run.schedule, log);
+            }
             state.scheduler.run_ended();
         }
         state.queue.finish_running(outcome, &mut state.outbox);

@@ -80,7 +80,7 @@ impl Sender {
             anchor: &attempt.count.anchor,
             number: attempt.count.sent,
             purpose: message.purpose,
-            silent: index > 0,
+            silent: message.silent || index > 0,
         };
         let result = self.within(SEND_LIMIT, channel.send(outgoing)).await;
         shared.state.lock().outbox.end_attempt(address, attempt, result);

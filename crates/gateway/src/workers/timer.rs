@@ -1,7 +1,13 @@
 //! Wakes the scheduler when a time comes, and when the phone reports a signal.
 
-use crate::state::{Shared, on_disk_thread};
+use crate::{
+    queue::SCHEDULE_MARK as MARK,
+    schedules::WatchLog,
+    state::{Shared, on_disk_thread},
+    task::ScheduleId,
+};
 use std::{sync::Arc, time::Duration};
+use tapline_base::words;
 use tapline_steps::Signals;
 
 /// Well within the time that a run may be late, so that a wall clock or zone that moves during a
@@ -12,6 +18,7 @@ pub(crate) fn start(shared: &Arc<Shared>) {
     shared.services.spawn(watch_clock(shared.clone()));
     if let Some(signals) = shared.executor.signals() {
         shared.services.spawn(watch_signals(shared.clone(), signals));
+        shared.services.spawn(watch_connections(shared.clone()));
     }
 }
 
@@ -29,6 +36,7 @@ async fn watch_clock(shared: Arc<Shared>) {
             state.scheduler.fire_due(&mut state.queue, &mut state.outbox)
         };
         for id in outlook.finished {
+            say_if_watch_ran_out(&shared, id);
             // Its last reminder is stored before the schedule is gone.
             shared.flush_or_warn().await;
             let shared = shared.clone();
@@ -62,5 +70,37 @@ async fn watch_signals(shared: Arc<Shared>, mut signals: Signals) {
     tokio::select! {
         () = listen => {}
         () = closed => {}
+    }
+}
+
+/// Its silence would otherwise pass for "nothing yet".
+fn say_if_watch_ran_out(shared: &Shared, id: ScheduleId) {
+    let Some(watch) = shared.schedules.get(id).ok().filter(|schedule| schedule.watch.is_some()) else {
+        return;
+    };
+    let state = &mut *shared.state.lock();
+    if !state.scheduler.watch_log(id).has_ended {
+        state.scheduler.save_watch_log(id, WatchLog::ended());
+        let news = words!("{MARK} Watch #{id} has reached its end date:", "{MARK} 监控 #{id} 已到期：");
+        state.outbox.say_about(&watch.origin, watch.lang, &news, &watch.task);
+    }
+}
+
+/// Reads the phone when its network or the schedules change, and only if a trigger needs that.
+async fn watch_connections(shared: Arc<Shared>) {
+    let mut wakeups = shared.schedules.wakeups();
+    let mut network = shared.services.host.network_changes();
+    while !shared.state.lock().scheduler.is_closing() {
+        let is_wanted = shared.state.lock().scheduler.wants_connections();
+        let senses = if is_wanted { shared.executor.senses().await } else { None };
+        {
+            let state = &mut *shared.state.lock();
+            state.scheduler.note_connections(senses, &mut state.queue, &mut state.outbox);
+        }
+        let network_changed = async { network.as_mut()?.changed().await.ok() };
+        tokio::select! {
+            _ = wakeups.changed() => {}
+            Some(()) = network_changed => {}
+        }
     }
 }

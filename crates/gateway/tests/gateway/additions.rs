@@ -19,9 +19,11 @@ fn forward(rig: &Rig, words: &str) -> Incoming {
 #[tokio::test(start_paused = true)]
 async fn a_short_order_waits_for_nothing() {
     let mut took = Vec::new();
-    for (rig, order) in
-        [(Rig::new(), "hello".into()), (splitting_rig(), "hello".into()), (splitting_rig(), "a".repeat(3000))]
-    {
+    for (rig, order) in [
+        (Rig::new(), "look around".into()),
+        (splitting_rig(), "look around".into()),
+        (splitting_rig(), "a".repeat(3000)),
+    ] {
         rig.script([finish("Here.")]);
         let began = rig.clock.uptime();
         rig.say(ANN, &order).await;

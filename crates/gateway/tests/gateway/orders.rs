@@ -8,13 +8,14 @@ use tapline_gateway::{Command, Ending, GatewayEvent, GatewaySettings, Order, Ori
 #[tokio::test(start_paused = true)]
 async fn a_task_has_one_progress_message_and_a_result_with_its_figures() {
     let rig = Rig::new();
-    rig.script([open("Clock"), open("Settings"), finish("All set.")]);
+    rig.script([open("Clock"), open("Notes"), open("Contacts"), open("Settings"), finish("All set.")]);
     rig.say(ANN, "look around").await;
     let result = rig.hears(ANN, "All set.").await;
-    assert!(result.text.contains("Done · 2 steps") && result.text.ends_with("300 tokens"), "{result:?}");
+    assert!(result.text.contains("Done · 4 steps") && result.text.ends_with("500 tokens"), "{result:?}");
     let [progress, _] = &rig.sent(ANN)[..] else { panic!("{:#?}", rig.sent(ANN)) };
     assert!(
-        progress.edits[1].starts_with("Step 2:") && progress.edits[2].starts_with("Done"),
+        progress.silent
+            && matches!(&progress.edits[..], [.., step, end] if step.starts_with("Step 4:") && end.starts_with("Done")),
         "{progress:?}"
     );
 
@@ -22,7 +23,7 @@ async fn a_task_has_one_progress_message_and_a_result_with_its_figures() {
     let last = rig.hears(ANN, "The last task").await.text;
     assert!(last.contains("look around\n1. ") && last.contains("Settings\nAll set."), "{last}");
     rig.say(ANN, "/usage").await;
-    rig.hears(ANN, "Today: 300 tokens").await;
+    rig.hears(ANN, "Today: 500 tokens").await;
 }
 
 #[tokio::test(start_paused = true)]
@@ -52,11 +53,6 @@ async fn a_correction_reaches_the_model_or_else_becomes_the_next_task() {
     rig.hears(BOB, "Done").await;
     assert_eq!(rig.ran(), ["look around", "and one more thing", "home"]);
     assert!(rig.asked()[3].contains("First."), "the last exchange is the context");
-    let progress = rig.sent(ANN).into_iter().filter(|sent| sent.text.starts_with("Working"));
-    assert_eq!(
-        progress.filter(|sent| sent.edits.last().is_some_and(|last| last.starts_with("Done"))).count(),
-        2
-    );
 }
 
 #[tokio::test(start_paused = true)]

@@ -27,7 +27,8 @@ async fn a_failed_send_is_repeated_with_its_key_and_number_and_keeps_its_place()
 async fn under_a_quota_progress_leaves_room_for_the_question_and_the_result() {
     for quota in [4, 10] {
         let rig = Rig::new();
-        *rig.chat.abilities.lock().unwrap() = Abilities { reply_quota: Some(quota), ..Abilities::default() };
+        *rig.chat.abilities.lock().unwrap() =
+            Abilities { reply_quota: Some(quota), silent: true, ..Abilities::default() };
         let tour = || ["Clock", "Notes", "Settings", "Contacts", "Messages"].map(open);
         rig.script(tour());
         rig.script([("ask_user", json!({"question": "Go on?", "hand_over": true}))]);
@@ -37,7 +38,7 @@ async fn under_a_quota_progress_leaves_room_for_the_question_and_the_result() {
         let answer = rig.message(ANN, "continue");
         rig.deliver(answer.clone()).await;
         assert_eq!(rig.hears(ANN, "The end.").await.anchor, answer.anchor);
-        assert!(rig.sent(ANN).iter().any(|sent| sent.text.starts_with("Working")));
+        assert!(rig.sent(ANN).iter().any(|sent| sent.text.starts_with("Step ")));
     }
 }
 
@@ -74,7 +75,7 @@ async fn a_question_that_was_held_back_is_not_answered_by_the_message_that_lets_
     let rig = Rig::new();
     rig.script([("ask_user", json!({"question": "Which?"})), finish("Red.")]);
     rig.say(ANN, "pick a colour").await;
-    rig.hears(ANN, "Working").await;
+    rig.pass(1).await;
     fail(&rig, [ChannelError::UntilOwnerWrites(Words::same("too late"))]);
     rig.pass(60).await;
     rig.say(ANN, "still there?").await;

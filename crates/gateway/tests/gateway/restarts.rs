@@ -123,6 +123,6 @@ fn the_folder_is_private_and_a_newer_format_is_refused() {
     let path = temp.path().join("a/b");
     drop(DataFolder::open(&path).unwrap());
     assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o700);
-    fs::write(path.join("format"), "2\n").unwrap();
-    assert!(Words::from(DataFolder::open(&path).unwrap_err()).en.contains("format 2"));
+    fs::write(path.join("format"), "3\n").unwrap();
+    assert!(Words::from(DataFolder::open(&path).unwrap_err()).en.contains("format 3"));
 }

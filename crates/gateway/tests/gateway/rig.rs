@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 use tapline_agent::Agent;
-use tapline_base::{Clock, Desktop, Part};
+use tapline_base::{Clock, Host, Part};
 use tapline_channels::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Sender,
 };
@@ -20,6 +20,7 @@ use tapline_sim::SimPhone;
 use tapline_steps::{Executor, ToolSettings};
 use tapline_storage::DataFolder;
 use tempfile::TempDir;
+use tokio::sync::watch;
 
 pub const ANN: &str = "ann";
 pub const BOB: &str = "bob";
@@ -35,6 +36,7 @@ pub struct Sent {
     pub key: String,
     pub anchor: String,
     pub number: u32,
+    pub silent: bool,
     pub at: Duration,
 }
 
@@ -50,7 +52,7 @@ pub struct TestChat {
 impl TestChat {
     pub fn new(clock: &Clock) -> Arc<Self> {
         let (sent, failures, failed) = Default::default();
-        let abilities = Mutex::new(Abilities { edit: true, ..Abilities::default() });
+        let abilities = Mutex::new(Abilities { edit: true, silent: true, ..Abilities::default() });
         Arc::new(Self { clock: clock.clone(), abilities, sent, failures, failed })
     }
 }
@@ -85,9 +87,18 @@ impl Channel for TestChat {
     }
 
     async fn send(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
-        let Outgoing { chat, parts, key, anchor, number, .. } = piece;
+        let Outgoing { chat, parts, key, anchor, number, silent, .. } = piece;
         let (chat, text, at) = (chat.id.clone(), plain(parts), self.clock.uptime());
-        let sent = Sent { chat, text, edits: Vec::new(), key: key.into(), anchor: anchor.into(), number, at };
+        let sent = Sent {
+            chat,
+            text,
+            edits: Vec::new(),
+            key: key.into(),
+            anchor: anchor.into(),
+            number,
+            silent,
+            at,
+        };
         if let Some(failure) = self.failures.lock().unwrap().pop_front() {
             self.failed.lock().unwrap().push(sent);
             return Err(failure);
@@ -160,6 +171,14 @@ pub fn open(app: &str) -> (&'static str, Value) {
     ("open_app", json!({"name": app}))
 }
 
+struct TestHost(watch::Sender<()>);
+
+impl Host for TestHost {
+    fn network_changes(&self) -> Option<watch::Receiver<()>> {
+        Some(self.0.subscribe())
+    }
+}
+
 pub struct Rig {
     pub gateway: Gateway,
     pub inbox: Arc<dyn Inbox>,
@@ -168,6 +187,8 @@ pub struct Rig {
     pub phone: SimPhone,
     pub clock: Clock,
     pub data: TempDir,
+    /// Tells the gateway that the phone's network has changed.
+    pub network: watch::Sender<()>,
 }
 
 impl Rig {
@@ -185,10 +206,11 @@ impl Rig {
             opinion: Mutex::new("harmless".into()),
         });
         let (chat, phone) = (TestChat::new(&clock), SimPhone::new(clock.clone()));
+        let network = watch::Sender::default();
         let gateway = Gateway::open(Setup {
             folder: DataFolder::open(data.path()).unwrap(),
             clock: clock.clone(),
-            host: Arc::new(Desktop),
+            host: Arc::new(TestHost(network.clone())),
             executor: Executor::new(Arc::new(phone.clone()), clock.clone(), Default::default()),
             agent: Arc::new(Agent::new(Some(model.clone()), Default::default())),
             settings: GatewaySettings::default(),
@@ -197,7 +219,7 @@ impl Rig {
         let access = Access::Listed { owners: vec![ANN.into(), BOB.into()], groups: vec![GROUP.into()] };
         let inbox = gateway.attach("test", chat.clone(), access);
         gateway.recover();
-        Self { gateway, inbox, chat, model, phone, clock, data }
+        Self { gateway, inbox, chat, model, phone, clock, data, network }
     }
 
     /// The data folder as a crash would leave it now. This gateway goes on with its own.

@@ -11,13 +11,13 @@ use tapline_base::{Clock, TimeSource};
 use tapline_gateway::Access;
 use tapline_sim::Fault;
 
-const HOUR: u64 = 3600;
-const DAY: u64 = 24 * HOUR;
+pub const HOUR: u64 = 3600;
+pub const DAY: u64 = 24 * HOUR;
 const NEW_YORK: &str = "EST5EDT,M3.2.0,M11.1.0";
 
 /// A wall clock that can be set, as a phone's can. It counts sleeps.
 #[derive(Clone)]
-struct Wall(Clock, Arc<Mutex<(SignedDuration, TimeZone, usize)>>);
+pub struct Wall(Clock, Arc<Mutex<(SignedDuration, TimeZone, usize)>>);
 
 impl TimeSource for Wall {
     fn uptime(&self) -> Duration {
@@ -46,7 +46,7 @@ impl Wall {
 }
 
 /// In New York. 15 January 2027 is a Friday.
-fn rig_at(local: &str) -> (Rig, Wall) {
+pub fn rig_at(local: &str) -> (Rig, Wall) {
     let state = (SignedDuration::ZERO, TimeZone::posix(NEW_YORK).unwrap(), 0);
     let wall = Wall(Clock::virtual_time(), Arc::new(Mutex::new(state)));
     wall.set(local);
@@ -54,7 +54,7 @@ fn rig_at(local: &str) -> (Rig, Wall) {
 }
 
 /// The local times at which this task has started.
-fn runs(rig: &Rig, task: &str) -> Vec<String> {
+pub fn runs(rig: &Rig, task: &str) -> Vec<String> {
     let records =
         rig.gateway.history().tasks(usize::MAX).into_iter().rev().filter(|record| record.text == task);
     records
@@ -63,7 +63,7 @@ fn runs(rig: &Rig, task: &str) -> Vec<String> {
 }
 
 /// Tapline is killed, and starts again at that time.
-async fn restarted(rig: Rig, wall: &Wall, local: &str) -> Rig {
+pub async fn restarted(rig: Rig, wall: &Wall, local: &str) -> Rig {
     let left = rig.crash();
     rig.gateway.shut_down().await;
     wall.set(local);
@@ -286,7 +286,7 @@ async fn a_model_schedules_only_what_the_owner_approves() {
     let (rig, _) = rig_at("2027-01-15T08:00");
     Library::new(rig.data.path()).save(Shelf::Scripts, "punch", "#launch Clock").unwrap();
     let set = |when, task| ("schedule", json!({"when": when, "task": task}));
-    rig.script([set("fortnightly", "x"), set("today at 7:00", "x"), set("in 5 minutes", "/run nothing")]);
+    rig.script([set("fortnightly", "x"), set("today at 07:00", "x"), set("in 5 minutes", "/run nothing")]);
     rig.script([set("every Mon-Fri at 08:55", "/run punch"), finish("set")]);
     rig.say(ANN, "punch in for me on work mornings").await;
     assert!(rig.allows(ANN).await.contains("Monday to Friday at 08:55: /run punch"));

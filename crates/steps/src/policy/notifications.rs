@@ -45,6 +45,11 @@ impl Executor {
         Some(Signals { executor: self.clone(), raw: self.phone.signals()? })
     }
 
+    /// Whether this risk may be approved only by hand on the phone.
+    pub fn asks_on_phone(&self, risk: crate::Risk) -> bool {
+        self.policy.lock().settings.on_phone.contains(&risk)
+    }
+
     /// For Tapline's own use; a model gets it only through the `senses` tool.
     pub async fn senses(&self) -> Option<Senses> {
         self.phone.senses(false).await.ok()

@@ -16,6 +16,7 @@ pub enum Risk {
     Web,
     Leak,
     Schedule,
+    Remember,
     PrivateApp,
     Unsure,
     Flagged,
@@ -42,6 +43,10 @@ impl Risk {
                 "这一步可能会把在其他应用中读到的内容交给网页。"
             ),
             Self::Unsure => words!("I cannot tell whether this is harmless.", "我无法判断这一步是否无害。"),
+            Self::Remember => words!(
+                "The model will be told this with your later tasks.",
+                "以后执行你的任务时，模型都会知道这件事。"
+            ),
             Self::Schedule => words!("This will run later, by itself.", "这会在之后自动执行。"),
             Self::PrivateApp => words!(
                 "This app holds money or passwords. If you allow it, the model sees it until this task ends.",

@@ -50,7 +50,8 @@ pub struct PolicySettings {
             "delete": ["Deleting", "删除"], "install": ["Installing", "安装或卸载"],
             "permission": ["Granting permissions", "授予权限"], "security": ["Security settings", "安全设置"],
             "reveal": ["Showing a password", "显示密码"], "web": ["Other web addresses", "未提供的网址"],
-            "schedule": ["Schedules", "定时任务"], "private_app": ["Private apps", "私密应用"],
+            "schedule": ["Schedules", "定时任务"], "remember": ["Remembering", "记住事情"],
+            "private_app": ["Private apps", "私密应用"],
             "leak": ["Typing on a web page what another app showed", "把其他应用的内容输入网页"],
             "unsure": ["What cannot be judged", "无法判断的操作"],
             "flagged": ["What the model doubts", "模型认为有风险"], "rule": ["Your own rules", "你的规则"]

@@ -4,6 +4,7 @@ mod apps;
 mod files;
 mod keys;
 mod look;
+mod remember;
 mod schedule;
 mod scroll;
 mod senses;
@@ -12,7 +13,8 @@ mod touch;
 
 pub use apps::find_app;
 pub use look::LONGEST_WAIT_MS;
-pub use schedule::{ScheduleTool, Scheduling};
+pub use remember::{RememberTool, Remembering};
+pub use schedule::{ScheduleTool, Scheduling, WatchKind};
 
 use crate::Executor;
 

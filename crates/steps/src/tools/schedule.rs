@@ -18,8 +18,17 @@ pub struct ScheduleTool {
     pub when: Option<String>,
     /// an order, "remind me to …" or "forward it"
     pub task: Option<String>,
-    /// list | cancel N | skip N DATE | also N DATE
+    /// list | cancel/pause/resume N | skip/also N DATE | time/task N NEW
     pub edit: Option<String>,
+    /// for "tell me when X": task names app, item and X; when: every hour
+    pub watch: Option<WatchKind>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum WatchKind {
+    Once,
+    Always,
 }
 
 impl Tool for ScheduleTool {

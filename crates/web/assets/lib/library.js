@@ -7,7 +7,7 @@ import { keepDraft } from "./drafts.js";
 import { saveText } from "./files.js";
 import { scriptEditor } from "./script-editor.js";
 import { actions, button, card, confirmRemoval, iconButton, list, row, toast } from "./ui.js";
-import { t } from "./words.js";
+import { say, t } from "./words.js";
 
 /** @import { Page } from "../app.js" */
 /** @typedef {"scripts" | "routines"} Kind */
@@ -91,9 +91,9 @@ export function editorPage(page, kind, { name, text, was, version }, imported) {
   async function remove() {
     const stays =
       kind === "scripts"
-        ? t("Schedules that run it, which will then fail", "运行它的定时任务（之后会失败）")
-        : t("Its request, which then goes to the model again", "对应的请求（之后会重新交给模型）");
-    const effects = { goes: [t(`The steps of “${was}”`, `“${was}”的全部步骤`)], stays: [stays] };
+        ? await schedulesRunning(`${was}`)
+        : [t("Its request, which then goes to the model again", "对应的请求（之后会重新交给模型）")];
+    const effects = { goes: [t(`The steps of “${was}”`, `“${was}”的全部步骤`)], stays };
     if (!(await confirmRemoval(t("Delete it?", "要删除吗？"), effects, t("Delete", "删除")))) return;
     await call("DELETE", `/api/library/${kind}/${encodeURIComponent(`${was}`)}`);
     draft.discard();
@@ -113,4 +113,16 @@ export function editorPage(page, kind, { name, text, was, version }, imported) {
       button(t("Save", "保存"), save, { kind: "primary" }),
     ),
   ];
+}
+
+/** A warning for each schedule that runs this script. @param {string} script */
+async function schedulesRunning(script) {
+  /** @type {{ id: number, when: import("./words.js").Words }[]} */
+  const schedules = await get(`/api/schedules/running/${encodeURIComponent(script)}`);
+  return schedules.map(({ id, when }) =>
+    t(
+      `Schedule #${id} (${say(when)}), which runs it and will then fail`,
+      `定时任务 #${id}（${say(when)}）会运行它，删除后将会失败`,
+    ),
+  );
 }

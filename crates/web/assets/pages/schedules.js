@@ -22,7 +22,7 @@ import {
 import { say, t } from "../lib/words.js";
 
 /** @import { Words } from "../lib/words.js" */
-/** @typedef {{ id: number, when: Words, task: string, next: Words | null, next_date: string | null, approved: Words[], origin: { address: { channel: string } } }} Schedule */
+/** @typedef {{ id: number, when: Words, task: string, next: Words | null, next_date: string | null, approved: Words[], paused: boolean, timed: boolean, origin: { address: { channel: string } } }} Schedule */
 
 const example = () => t("Every weekday at 8:55, clock in", "每个工作日 8:55 打卡");
 
@@ -50,9 +50,29 @@ function add() {
   order.focus();
 }
 
+/** @param {Schedule} schedule @param {"time" | "task"} what */
+function change({ id, when, task }, what) {
+  const label = what === "time" ? ["New time", "新的时间"] : ["New task", "新的内容"];
+  const { input, node, blame } = field(what, { type: "string", label });
+  input.setAttribute("placeholder", what === "time" ? say(when) : task);
+  if (what === "task") input.value = task;
+  const draft = keepDraft(`schedule/${id}/${what}`, { input });
+  async function save() {
+    try {
+      toast(say(await post("/api/schedules", { edit: `${what} ${id} ${input.value}` })));
+    } catch (error) {
+      return blame(messageOf(error));
+    }
+    draft.discard();
+    sheet.close();
+  }
+  const sheet = dialog(`#${id}`, node, actions(button(t("Save", "保存"), save, { kind: "primary" })));
+  input.focus();
+}
+
 /** @param {import("../app.js").Page} page @param {Schedule} schedule */
 function open(page, schedule) {
-  const { id, task, next, next_date, approved } = schedule;
+  const { id, task, next, next_date, approved, paused, timed } = schedule;
   /** @param {string} verb @param {string} [date] */
   async function edit(verb, date = "") {
     const said = await post("/api/schedules", { edit: `${verb} ${id} ${date}` });
@@ -77,6 +97,11 @@ function open(page, schedule) {
     const title = t(`Delete schedule #${id}?`, `删除定时任务 #${id}？`);
     if (await confirmRemoval(title, { goes, stays }, t("Delete", "删除"))) await edit("cancel");
   }
+  /** @param {"time" | "task"} what */
+  function openChange(what) {
+    sheet.close();
+    change(schedule, what);
+  }
   const date = h("input", { type: "date", "aria-label": t("Date", "日期"), value: next_date ?? "" });
   const sheet = dialog(
     `#${id}`,
@@ -85,6 +110,14 @@ function open(page, schedule) {
       "p",
       { class: "muted" },
       `${say(schedule.when)} · ${channelName(page, schedule.origin.address.channel)}`,
+    ),
+    actions(
+      paused
+        ? button(t("Resume", "恢复"), () => edit("resume"))
+        : button(t("Pause", "暂停"), () => edit("pause")),
+      timed && button(t("Change time", "改时间"), () => openChange("time")),
+      // One line of input would flatten a script.
+      !task.includes("\n") && button(t("Change task", "改内容"), () => openChange("task")),
     ),
     next && [
       date,
@@ -117,9 +150,13 @@ function scheduleList(page, all) {
   return list(
     all.map((schedule) =>
       row({
-        icon: schedule.next ? "clock" : "bolt",
+        icon: schedule.timed ? "clock" : "bolt",
         title: titleOf(schedule),
-        detail: [say(schedule.when), schedule.next && [h("br"), t("Next: ", "下次："), say(schedule.next)]],
+        detail: [
+          say(schedule.when),
+          schedule.paused && [h("br"), t("Paused", "已暂停")],
+          schedule.next && [h("br"), t("Next: ", "下次："), say(schedule.next)],
+        ],
         end: badge(`#${schedule.id}`),
         action: () => open(page, schedule),
       }),

@@ -87,6 +87,9 @@ async fn save(
     }
     library.save(kind, name, &draft.text)?;
     if let Some(was) = draft.was.filter(|was| was != name && library.names(kind).contains(was)) {
+        if kind == Shelf::Scripts {
+            console.gateway().follow_script(&was, name)?;
+        }
         library.remove(kind, &was)?;
     }
     Ok(Json(json!({"name": name, "version": version_of(&library.read(kind, name)?)})))

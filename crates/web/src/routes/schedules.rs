@@ -4,7 +4,7 @@ use crate::{
 };
 use axum::{
     Json, Router,
-    extract::State,
+    extract::{Path, State},
     http::{HeaderMap, StatusCode},
     routing::{get, post},
 };
@@ -14,11 +14,18 @@ use tapline_base::words;
 use tapline_gateway::{Order, ScheduleInfo};
 
 pub fn routes() -> Router<Console> {
-    Router::new().route("/api/schedules", get(list).post(edit)).route("/api/schedules/new", post(create))
+    Router::new()
+        .route("/api/schedules", get(list).post(edit))
+        .route("/api/schedules/new", post(create))
+        .route("/api/schedules/running/{script}", get(running))
 }
 
 async fn list(State(console): State<Console>) -> Json<Vec<ScheduleInfo>> {
     Json(console.gateway().schedules())
+}
+
+async fn running(State(console): State<Console>, Path(script): Path<String>) -> Json<Vec<ScheduleInfo>> {
+    Json(console.gateway().schedules_running(&script))
 }
 
 #[derive(Deserialize)]

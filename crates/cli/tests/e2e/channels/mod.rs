@@ -5,6 +5,7 @@ mod faults;
 mod media;
 mod outages;
 mod people;
+mod quiet;
 mod replies;
 mod shared;
 
@@ -52,6 +53,7 @@ macro_rules! chat_conforms {
             people::an_owner_pairs_and_a_stranger_or_an_old_order_does_nothing,
             shared::a_quoted_photo_reaches_the_model,
             shared::a_split_paste_is_one_task,
+            quiet::a_text_a_deletion_a_schedule_and_a_watch_sound_only_to_ask_and_answer,
             replies::quick_replies_keep_to_the_vendors_rate,
             replies::a_dead_token_and_a_rate_limit_lose_nothing,
             media::photos_reach_the_model_files_the_phone_and_voice_becomes_words
@@ -86,8 +88,7 @@ chat_conforms!(
     shared::a_location_or_contact_is_data_and_can_answer_a_question,
     shared::the_answer_goes_to_the_thread_of_its_order,
     faults::broken_frames_cost_only_a_reconnect,
-    people::only_listed_groups_and_mentions_count,
-    replies::progress_is_one_message
+    people::only_listed_groups_and_mentions_count
 );
 chat_conforms!(
     dingtalk,

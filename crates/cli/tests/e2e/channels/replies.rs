@@ -4,7 +4,7 @@ use super::{OWNER, connect, exchange, owned, stop_without_leaks};
 use crate::{channels::outages::Skipping, harness::Tapline};
 use serde_json::json;
 use tapline_testkit::{
-    chat::{Fake, FakeTelegram, Fault, Media, Vendor},
+    chat::{Cloud, Fake, FakeTelegram, Fault, Media, Vendor},
     model::{FakeModel, FakeReply, Gate},
 };
 
@@ -70,9 +70,10 @@ pub async fn a_long_task_leaves_room_for_its_question_and_result<V: Vendor>() {
     }
     let question = fake.wait_text(OWNER, "Go on?").await;
     fake.wait_for(OWNER, "a screenshot", |sent| sent.is_photo()).await;
+    let is_for_program = V::NAME == Cloud::NAME;
     assert!(
-        fake.sent(OWNER).iter().any(|sent| sent.id < question.id && !sent.text.is_empty()),
-        "no progress"
+        is_for_program || fake.sent(OWNER).iter().all(|sent| sent.id >= question.id || sent.silent),
+        "progress made a sound"
     );
     daemon.reach(&fake).await;
     match question.buttons.first() {

@@ -38,7 +38,6 @@ async fn a_flood_of_strangers_leaves_no_trace_and_stop_gets_through() {
         let hears = |text| chat.after(before).iter().any(|sent| sent.text.contains(text));
         chat.say(OWNER, "think for ever".into());
         model.wait_for(asked + 1).await;
-        until("progress", || hears("Working")).await;
         sleep(QUIET).await;
         // The vendors share this thread, so the whole flood is waiting when the time starts.
         let lasts: Vec<_> = open.iter().map(|chat| flood(*chat, size / open.len(), &mut dice)).collect();
