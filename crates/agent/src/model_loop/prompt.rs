@@ -10,7 +10,7 @@ use tapline_screen::{LEGEND, Screen, Size};
 use tapline_steps::Executor;
 
 const EXCHANGE_CHARS: usize = 400;
-const QUOTED_CHARS: usize = 4000;
+const QUOTED_CHARS: usize = 20_000;
 
 pub fn system(device: &Device) -> String {
     let Device { name, android, locale, .. } = device;

@@ -53,7 +53,7 @@ fn published(mut tool: ToolInfo) -> ToolInfo {
 pub fn description(tool: &ToolInfo) -> String {
     match tool.description {
         "" => tool.about.en.clone(),
-        more => format!("{}. {more}", tool.about.en),
+        written => written.to_owned(),
     }
 }
 
