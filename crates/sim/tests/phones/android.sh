@@ -104,7 +104,7 @@ am() {
 case "$program $*" in
     adb\ * | input\ * | uiautomator\ * | "am start -a "*) "$program" "$@" ;;
     "getprop ") printf '[%s]: [%s]\n' persist.sys.locale zh-CN ro.build.version.release 14 ro.product.manufacturer Acme ro.product.model One ;;
-    "wm size") printf 'Physical size: 1080x2400\nOverride size: 720x1600\n' ;;
+    "wm size") printf 'Physical size: 1080x2400\nOverride size: %s\n' "$(recall size 720x1600)" ;;
     "wm dismiss-keyguard" | "cmd statusbar expand-notifications" | "cmd statusbar collapse") ;;
     "pm list features") printf 'feature:%s\n' android.hardware.touchscreen android.hardware.wifi ;;
     "dumpsys trust") echo " User \"Owner\" (id=0, flags=0x4c13) (current): trusted=0, deviceLocked=$(recall locked 0)" ;;

@@ -78,6 +78,15 @@ async fn it_knows_the_device_its_apps_and_which_way_it_is_turned() {
 }
 
 #[tokio::test]
+async fn a_phone_that_is_unfolded_is_read_at_its_new_size() {
+    let fake = Fake::new();
+    let phone = fake.phone();
+    assert_eq!(phone.tree().await.unwrap().size, Size { width: 720, height: 1600 });
+    fake.set("size", "1840x2208");
+    assert_eq!(phone.tree().await.unwrap().size, Size { width: 1840, height: 2208 });
+}
+
+#[tokio::test]
 async fn gestures_become_input_commands() {
     let fake = Fake::new();
     let (phone, from, to) = (fake.phone(), Point { x: 10, y: 20 }, Point { x: 30, y: 40 });
