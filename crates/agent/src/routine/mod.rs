@@ -173,10 +173,7 @@ pub fn update_library(
                 "已记下这些步骤，下次直接使用（/routines）。"
             )
         }),
-        (Some(PartialRun { mismatch: None, .. }), _) if report.success => Ok(words!(
-            "A routine led to this screen, and the model read it.",
-            "由例程打开了这个界面，再由模型读取。"
-        )),
+        (Some(PartialRun { mismatch: None, .. }), _) if report.success => return,
         (Some(ran), _) if ran.missed_value || !ran.corrections.is_empty() => {
             Ok(words!("A routine began this, and the model took over.", "任务由例程开始，之后交给了模型。"))
         }

@@ -112,3 +112,16 @@ async fn a_model_sets_a_watch_which_asks_nothing_and_says_when_its_time_is_up() 
     let [told] = &rig.sent(ANN)[..] else { panic!("{:#?}", rig.sent(ANN)) };
     assert!(told.text.contains("reached its end date") && rig.gateway.schedules().is_empty(), "{told:?}");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_watch_in_chinese_is_as_quiet_and_as_cheap() {
+    let rig = watching("每小时，Shop 里的 Running shoes 低于 50 美元时告诉我", Default::default()).await;
+    rig.script(first_check("否\n$64.00\n现在是 64 美元。"));
+    rig.pass(DAY).await;
+    assert_eq!((rig.sent(ANN).len(), rig.asked().len()), (0, 3));
+    set_price(&rig, "45.00");
+    rig.script([verdict("是\n$45.00\n降到 45 美元了。")]);
+    rig.pass(2 * HOUR).await;
+    let [news] = &rig.sent(ANN)[..] else { panic!("{:#?}", rig.sent(ANN)) };
+    assert!(news.text.contains("降到 45 美元了。\n这项监控已结束。"), "{news:?}");
+}
