@@ -66,3 +66,19 @@ scenario(
   },
   { TZ: "UTC" },
 );
+
+scenario("a schedule follows its renamed script, and is named before that is deleted", PHONE, async (rig) => {
+  const { page } = rig;
+  await rig.ready("#chat");
+  await rig.api("/api/library/scripts", { name: "morning", text: "#launch Clock" });
+  await rig.api("/api/schedules/new", { text: "Every day at 8:55, /run morning" });
+  await press(page, "Allow once");
+  await sees(page, "Scheduled: #1");
+  await rig.open("#scripts/morning");
+  await page.getByLabel("Name").fill("wake up");
+  await press(page, "Save");
+  await page.getByRole("heading", { name: "wake up" }).waitFor();
+  assert.equal((await rig.api("/api/schedules"))[0].task, "/run wake up");
+  await press(page, "Delete");
+  await sees(page, "Schedule #1 (every day at 08:55), which runs it and will then fail");
+});
