@@ -41,6 +41,7 @@ pub use watch::{Check, Sighting};
 use parking_lot::Mutex;
 use routine::Replay;
 use session::{Session, TaskError};
+use skills::PendingSkills;
 use std::sync::Arc;
 use tapline_base::{Part, Words, words};
 use tapline_model::Model;
@@ -136,6 +137,7 @@ impl Agent {
             return Ok(report);
         }
         session.lease.set_owner_writes_steps(false);
+        let skills = PendingSkills::prepare(task, chosen, session).await;
         let partial_run = match &self.library {
             Some(library) => match routine::replay(task, session, library, self.model.is_some()).await? {
                 Replay::Done(report) => return Ok(report),
@@ -163,7 +165,7 @@ impl Agent {
             )));
         };
         let (mut report, hint) =
-            model_loop::solve(task, session, &**model, &self.settings, partial_run.as_ref(), chosen).await?;
+            model_loop::solve(task, session, &**model, &self.settings, partial_run.as_ref(), skills).await?;
         if let Some(library) = &self.library {
             routine::update_library(task, &session.trace, hint, partial_run, library, &mut report);
         }

@@ -8,6 +8,8 @@ use tapline_base::{Words, words};
 use tapline_car::{Car, Direction, HttpTransport, LONGEST_MOVE, SPOKEN_MOVE};
 use tapline_steps::{Lease, StepError, StepOutput, Tool};
 
+pub(crate) const TOOL_NAME: &str = "drive_car";
+
 impl Daemon {
     /// Fails, saying how to set one, if there is no car.
     pub fn car(&self) -> Result<Car, Words> {
@@ -66,7 +68,7 @@ struct DriveCar {
 }
 
 impl Tool for DriveCar {
-    const NAME: &str = "drive_car";
+    const NAME: &str = TOOL_NAME;
     const DESCRIPTION: &str = "Drive the toy car; it stops after ms (2000, max 10000)";
 
     fn about() -> Words {

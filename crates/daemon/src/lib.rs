@@ -88,6 +88,7 @@ impl Daemon {
     /// channels, then call [`serve`](Daemon::serve). Needs a tokio runtime.
     pub fn open(platform: Platform) -> Result<Self, Words> {
         let Platform { phone, clock, host, folder, config } = platform;
+        config.remove_unfinished_copies();
         let settings: Settings = config.load(&*host)?;
         let Parts { model, agent, channels, speech } = settings.build(&config, &clock, None)?;
         let library = Library::new(folder.path());
@@ -105,6 +106,7 @@ impl Daemon {
             agent: Arc::new(agent.with_library(library.clone())),
             settings: settings.gateway.clone(),
         })?;
+        settings.check_tool_names(&config, gateway.executor())?;
         gateway.set_speech(speech);
         let mut links = Links::default();
         links.replace(channels, None);
@@ -155,6 +157,7 @@ impl Daemon {
         let Shared { clock, host, config, gateway, .. } = &*self.0;
         let mut wiring = self.wiring();
         let settings: Settings = config.load(&**host)?;
+        settings.check_tool_names(config, gateway.executor())?;
         let Parts { model, agent, channels, speech } = settings.build(config, clock, Some(&wiring))?;
         gateway.executor().configure(settings.tools.clone());
         self.reader().configure(settings.reader.clone());
@@ -184,6 +187,7 @@ impl Daemon {
     /// Whether the daemon would take `text` as its config file, so that nothing is half saved.
     pub fn check_config(&self, text: &str) -> Result<Settings, Words> {
         let settings: Settings = self.config().parse(text, &*self.0.host)?;
+        settings.check_tool_names(self.config(), self.gateway().executor())?;
         settings.build(self.config(), self.clock(), Some(&self.wiring()))?;
         Ok(settings)
     }

@@ -2,7 +2,11 @@ use crate::{Wiring, links::Built, model_health::MonitoredModel};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use tapline_agent::{Agent, AgentSettings, LocalModel, LocalModelSettings};
-use tapline_base::{Clock, Secret, Words};
+use tapline_base::{
+    Clock, Secret, Words,
+    text::{cut, fold},
+    words,
+};
 use tapline_car::CarSettings;
 use tapline_channels::ChannelSettings;
 use tapline_config::Source;
@@ -11,7 +15,7 @@ use tapline_model::{Model, ModelSettings};
 use tapline_net::{NetSettings, Route};
 use tapline_ocr::ReaderSettings;
 use tapline_phone::AndroidSettings;
-use tapline_steps::{PolicySettings, ToolSettings};
+use tapline_steps::{Executor, PolicySettings, ToolSettings};
 use tapline_voice::{Speech, SpeechSettings, VoiceSettings};
 use tapline_web::{ConsoleSettings, api::ApiSettings};
 
@@ -57,6 +61,33 @@ impl Settings {
     pub fn opinion_model(&self, clock: &Clock) -> Result<Option<Arc<dyn Model>>, Words> {
         let connect = |settings| tapline_model::connect(&settings, &self.network, clock.clone());
         self.model.for_opinions().map(connect).transpose()
+    }
+
+    /// A rule with a mistyped tool would protect nothing.
+    pub(crate) fn check_tool_names(&self, config: &Source, executor: &Executor) -> Result<(), Words> {
+        let mut known = executor.tool_names();
+        // It is there only while a car is set.
+        known.push(crate::car::TOOL_NAME);
+        let in_rules = self.policy.named_tools().map(|(key, tool)| (["policy", key], tool));
+        let switched_off = self.tools.off.iter().map(|tool| (["tools", "off"], fold(tool)));
+        let mut named = in_rules.chain(switched_off.filter(|(_, tool)| !tool.is_empty()));
+        let Some((path, tool)) = named.find(|(_, tool)| !known.contains(&tool.as_str())) else {
+            return Ok(());
+        };
+        let key = path.join(".");
+        let tool = cut(&tool, 64);
+        let fault = words!("`{key}` names “{tool}”, which is no tool.", "`{key}` 中的“{tool}”不是工具名。");
+        let mend = match tapline_config::nearest(&tool, known.iter().copied()) {
+            Some(near) => words!("Did you mean “{near}”?", "是否想写“{near}”？"),
+            None => {
+                let all = known.join(", ");
+                words!(
+                    "The tools are: {all}. After an app's name that has a colon, add “: *”.",
+                    "可用的工具：{all}。应用名本身含有冒号时，请在其后加上“: *”。"
+                )
+            }
+        };
+        Err(config.blame(&path, &fault.then(&mend)))
     }
 
     /// Takes from `old` whatever these settings leave as it was.

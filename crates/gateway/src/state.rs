@@ -29,6 +29,7 @@ use std::sync::Arc;
 use tapline_agent::{Agent, Skills};
 use tapline_base::{Part, Words, words};
 use tapline_steps::{Consent, Executor};
+use tapline_storage::Batch;
 use tokio::sync::watch;
 
 /// What the gateway's workers share.
@@ -94,6 +95,15 @@ impl State {
 impl Shared {
     /// Ends when all that was stored so far is on disk. What fails is tried again by the next flush.
     pub async fn flush(&self) -> Result<(), Words> {
+        self.flush_by(Batch::save).await
+    }
+
+    /// A flush that also leaves on disk no trace of what was removed.
+    pub async fn purge(&self) -> Result<(), Words> {
+        self.flush_by(Batch::save_and_purge).await
+    }
+
+    async fn flush_by(&self, save: fn(Batch) -> Result<(), Words>) -> Result<(), Words> {
         let turn = self.flush_turn.clone().lock_owned().await;
         let (batch, removed_files) = {
             let _no_half_changes = self.state.lock();
@@ -103,7 +113,7 @@ impl Shared {
         on_disk_thread(move || {
             // A message's file is there before the database names it, and until it no longer does.
             spool.write_added();
-            let saved = batch.save();
+            let saved = save(batch);
             spool.delete(removed_files);
             drop(turn);
             saved

@@ -111,10 +111,8 @@ impl Tree {
         self.windows.iter().rfind(|window| window.focused)
     }
 
-    /// Told by the package's name, so an unusual launcher is missed.
     pub fn is_home(&self) -> bool {
-        self.foreground()
-            .is_some_and(|top| top.package.contains("launcher") || top.package.ends_with(".home"))
+        self.foreground().is_some_and(Window::is_launcher)
     }
 
     /// Equal for two reads of a screen that did not change. The status bar does not count, since
@@ -169,6 +167,11 @@ impl Tree {
 }
 
 impl Window {
+    /// Told by the package's name, so an unusual launcher is missed.
+    pub fn is_launcher(&self) -> bool {
+        self.package.contains("launcher") || self.package.ends_with(".home")
+    }
+
     pub(crate) fn is_status_bar(&self) -> bool {
         let strip = self.bounds.top == 0 && self.bounds.height() < self.bounds.width() / 6;
         self.kind == WindowKind::System && strip

@@ -181,7 +181,8 @@ impl Lease {
         let call = self.executor.tool(&step.tool)?.read(step)?;
         self.check_tool_limits(step).await?;
         self.judge_tool(step, call.acts())?;
-        let output = call.execute(self).await?;
+        let mut output = call.execute(self).await?;
+        output.found = tapline_base::cards::mask(&output.found).into_owned();
         self.note_what_was_read(step);
         Ok(output)
     }

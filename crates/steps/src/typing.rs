@@ -3,7 +3,7 @@
 use crate::{Lease, StepError, target::Target};
 use std::{sync::Arc, time::Duration};
 use tapline_base::{
-    Pattern,
+    Pattern, cards,
     text::{cut, fold},
     words,
 };
@@ -79,7 +79,8 @@ fn typed_field<'a>(target: Option<&Target>, screen: &'a Screen) -> Option<&'a El
 
 /// Whether `held` is `typed`, as a field that formats its text would show it.
 fn is_same_text(typed: &str, held: &str) -> bool {
-    let typed = fold(typed).replace(char::is_whitespace, "");
+    // Every screen is read with its card numbers masked.
+    let typed = fold(&cards::mask(typed)).replace(char::is_whitespace, "");
     let held = fold(held).replace(char::is_whitespace, "");
     if typed == held {
         return true;
@@ -134,6 +135,7 @@ mod tests {
             ("1250", "$1,250.00"),
             ("1250.5", "1.250,50 €"),
             ("01022027", "01.02.2027"),
+            ("4242424242424242", "[card ending 4242]"),
             ("ab12cd", "AB12-CD"),
             ("two\nlines", "two lines"),
         ] {

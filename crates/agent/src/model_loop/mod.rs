@@ -15,7 +15,7 @@ use crate::{
     not_learnable::NotLearnable,
     routine::{PartialRun, ReuseHint},
     session::{Session, TaskError},
-    skills::{PendingSkills, Skill},
+    skills::PendingSkills,
     start,
 };
 use batch::Batch;
@@ -38,7 +38,7 @@ pub async fn solve(
     model: &dyn Model,
     settings: &AgentSettings,
     partial_run: Option<&PartialRun>,
-    chosen: Vec<Skill>,
+    skills: PendingSkills,
 ) -> Result<(Report, Option<ReuseHint>), TaskError> {
     within_daily_cap(task, Usage::default())?;
     // Behind a PIN the model is asked first, since the task may need no screen.
@@ -57,7 +57,6 @@ pub async fn solve(
         });
     }
     session.tool_hint = session.lease.executor().suggest_disabled_tool(&task.text, &device);
-    let skills = PendingSkills::prepare(task, chosen, session).await;
     let control_tools = ControlTools::new();
     let tools = prompt::tools(session.lease.executor(), &device, &control_tools);
     let history = History::new(prompt::goal(task, session.lease.clock()), task.images.clone());

@@ -206,7 +206,7 @@ pub(crate) struct PendingSkills {
 }
 
 impl PendingSkills {
-    /// The apps' limits are set at once, since one batch of steps may open an app and act in it.
+    /// The apps' limits are set at once, since a routine or one batch of steps may open an app and act in it.
     pub async fn prepare(task: &Task, chosen: Vec<Skill>, session: &mut Session<'_>) -> Self {
         let files = task.skills.all();
         session.notes.extend(files.iter().filter_map(SkillFile::error));

@@ -89,3 +89,17 @@ fn front_matter_that_nests_without_end_is_refused() {
     let (_folder, skills) = with(&format!("---\ndescription: a\nb:\n{}c\n---\n", "- ".repeat(30_000)));
     assert!(skills.all()[0].skill.as_ref().unwrap_err().en.contains("20 levels deep"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_apps_skill_binds_a_routine_too() {
+    let mut rig = Rig::new();
+    let reusable = serde_json::json!({"summary": "shown", "success": true, "reusable": "steps"});
+    rig.replies([calls([open("Settings"), tap("Display")]), calls([("finish", reusable)])]);
+    assert!(rig.order("show the display page").await.success);
+
+    let (_folder, skills) = with(&CLOCK.replace("[Clock]", "[Settings]"));
+    rig.phone.show("settings.main");
+    rig.replies([calls([("finish", serde_json::json!({"summary": "not allowed", "success": false}))])]);
+    assert!(!rig.run(task("show the display page", &skills)).await.success);
+    assert_eq!(rig.phone.page(), "settings.main");
+}

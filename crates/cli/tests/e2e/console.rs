@@ -294,3 +294,24 @@ async fn a_port_in_use_is_reported_and_the_gateway_goes_on() {
     assert!(tapline.run(&["console"]).await.expect_code(1).stderr.contains("is in use"));
     tapline.run(&["do", "open Settings"]).await.expect_code(0);
 }
+
+#[tokio::test]
+async fn a_secret_in_the_chat_is_shown_and_not_stored() {
+    let console = Console::start("").await;
+    let said = "the password is swordfish9, card 4111  1111  1111  1111";
+    assert!(console.post("/api/chat", json!({"text": said})).await.0 < 300);
+    assert!(console.get("/api/chat").await.to_string().contains(said));
+    let stored = std::fs::read_to_string(console.tapline.data.join("history/chat.jsonl")).unwrap();
+    assert!(stored.contains("the password is ••• card •••"), "{stored}");
+}
+
+#[tokio::test]
+async fn a_rule_with_a_mistyped_tool_is_not_saved() {
+    let console = Console::start("").await;
+    let (status, refusal) =
+        console.post("/api/settings", json!({"policy": {"deny": ["Shop: input_txt"]}})).await;
+    assert!(status == 400 && refusal.to_string().contains("“input_text”"), "{refusal}");
+    assert!(!console.file().contains("Shop"));
+    let sound = json!({"policy": {"deny": ["Shop： Input_Text", "*: drive_car", "Kingdom: New Lands: *"]}});
+    assert_eq!(console.post("/api/settings", sound).await.0, 200);
+}

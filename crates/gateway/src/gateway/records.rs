@@ -91,9 +91,10 @@ impl Gateway {
     }
 
     /// Tasks, their timelines, and what each chat's next task would have been told of them.
-    pub fn erase_history(&self) -> Result<(), Words> {
+    pub async fn erase_history(&self) -> Result<(), Words> {
         self.state().chats.forget_all_exchanges();
-        self.history().erase()
+        let erased = self.history().erase();
+        erased.and(self.shared().purge().await)
     }
 
     /// The newest first.

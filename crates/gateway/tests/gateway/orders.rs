@@ -227,7 +227,9 @@ async fn erased_history_is_no_context_either() {
     rig.script([finish("It is in locker 17."), finish("Second.")]);
     rig.say(ANN, "where is my parcel").await;
     rig.hears(ANN, "locker 17").await;
-    rig.gateway.erase_history().unwrap();
+    rig.gateway.erase_history().await.unwrap();
+    let database = std::fs::read(rig.data.path().join("messages/db")).unwrap();
+    assert!(!String::from_utf8_lossy(&database).contains("my parcel"));
     rig.say(ANN, "say that again").await;
     rig.hears(ANN, "Second.").await;
     assert!(!rig.asked()[1].contains("locker"));

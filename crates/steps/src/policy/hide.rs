@@ -41,7 +41,7 @@ impl Hidden {
         }
     }
 
-    fn note(self, bounds: Rect, handle: u32) -> Node {
+    pub(super) fn note(self, bounds: Rect, handle: u32) -> Node {
         let text = match self {
             Self::Own => "(Hidden: off limits to you. Go back or elsewhere.)",
             Self::Denied => "(Hidden: the owner forbids this app.)",
@@ -130,7 +130,7 @@ pub fn mentions_bot(text: &str, bot_names: &[String]) -> bool {
 }
 
 /// The name by itself, or leading a summary such as "Name: last message" or "Name (3)".
-fn is_named(text: &str, name: &str) -> bool {
+pub(super) fn is_named(text: &str, name: &str) -> bool {
     text.trim_start_matches('@').strip_prefix(name).is_some_and(|rest| {
         let rest = rest.trim_start();
         rest.is_empty()

@@ -3,6 +3,7 @@
 
 mod approval;
 mod apps;
+mod card_numbers;
 mod confirmation;
 mod control;
 mod describe;
@@ -17,6 +18,7 @@ mod navigation;
 mod near_miss;
 mod notifications;
 mod opinion;
+mod previews;
 mod risk;
 mod ruling;
 mod scene;

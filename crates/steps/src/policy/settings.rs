@@ -60,6 +60,17 @@ pub struct PolicySettings {
     pub on_phone: Vec<Risk>,
 }
 
+impl PolicySettings {
+    /// The tool that each rule names, if it names one, with the key of the rule's list.
+    pub fn named_tools(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let lists = [("deny", &self.deny), ("ask", &self.ask), ("allow", &self.allow)];
+        let rules =
+            lists.into_iter().flat_map(|(key, rules)| rules.iter().map(move |rule| (key, fold(rule))));
+        let tools = rules.filter_map(|(key, rule)| Some((key, rule.rsplit_once(':')?.1.trim().to_owned())));
+        tools.filter(|(_, tool)| tool != "*")
+    }
+}
+
 /// Whether any of `rules` covers this tool in this app. With no tool, only whole-app rules do.
 pub fn covers(rules: &[String], app: &App, tool: Option<&str>) -> bool {
     let is_app = |name: &str| name == "*" || [&app.label, &app.package].iter().any(|own| fold(own) == name);

@@ -1,8 +1,9 @@
 //! What may be seen of the phone.
 
 use super::{
-    PolicySettings, apps,
+    PolicySettings, apps, card_numbers,
     hide::{Hidden, OWN_PACKAGE, hide},
+    previews::{self, AppSign},
     settings::covers,
 };
 use crate::Executor;
@@ -74,11 +75,32 @@ impl Executor {
     pub(crate) async fn filter_tree(&self, mut tree: Tree) -> Result<Arc<Screen>, PhoneError> {
         self.learn_labels(tree.windows.iter().map(|window| window.package.clone()).collect()).await?;
         self.read_pixels(&mut tree).await?;
+        card_numbers::mask(&mut tree);
+        let signs = self.app_signs(&tree).await;
         {
             let policy = self.policy.lock();
+            previews::hide(&mut tree, &signs, |package| policy.hides(package));
             hide(&mut tree, &policy.bot_names, |package| policy.hides(package));
         }
         Ok(Arc::new(Screen::new(tree)))
+    }
+
+    async fn app_signs(&self, tree: &Tree) -> Vec<AppSign> {
+        if !tree.windows.iter().any(previews::shows_previews) {
+            return Vec::new();
+        }
+        let mut signs: Vec<_> = {
+            let labels = &self.policy.lock().labels;
+            labels.iter().filter_map(|(package, label)| AppSign::new(label, package)).collect()
+        };
+        // Since Android 12, a collapsed notification does not name its app.
+        if tree.windows.iter().any(previews::shows_notifications) {
+            for posted in self.phone.notifications().await.unwrap_or_default() {
+                signs.extend(AppSign::new(&posted.title, &posted.package));
+                signs.extend(AppSign::new(&posted.text, &posted.package));
+            }
+        }
+        signs
     }
 
     /// Listing apps is slow on a phone, so it is done only when a new package turns up.
@@ -101,7 +123,7 @@ impl Executor {
             .tree()
             .nodes()
             .chain(after.tree().nodes())
-            .filter(|node| node.password || Hidden::of(node).is_some());
+            .filter(|node| node.password || Hidden::of(node).is_some() || card_numbers::is_masked(node));
         let black: Vec<_> = secret.map(|node| node.bounds).collect();
         photograph(&picture, screen, marks, &black).map_err(PhoneError::Failed)
     }

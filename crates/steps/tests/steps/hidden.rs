@@ -102,3 +102,35 @@ async fn typing_and_keys_are_judged_in_the_window_that_takes_the_input() {
         assert_eq!(typed.is_err_and(|why| why.words().en.contains("private")), bank_has_focus);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_private_apps_card_and_notifications_are_hidden_and_its_icon_is_not() {
+    let mut rig = Rig::guarded("bank").await;
+    rig.run("press_key", json!({"key": "home"})).await.unwrap();
+    assert!(rig.look().await.contains("North Bank"));
+    rig.run("press_key", json!({"key": "recents"})).await.unwrap();
+    let recents = rig.look().await;
+    assert!(!recents.contains("North Bank") && recents.contains("a private app"), "{recents}");
+
+    let named = json!({"from": "North Bank", "text": "Balance 8,120", "icon": "chat", "package": "x"});
+    let unnamed = json!({"from": "Payment", "text": "You paid 77", "icon": "chat", "package": "com.paypal"});
+    let other = json!({"from": "Ann", "text": "Lunch?", "icon": "chat", "package": "x"});
+    rig.phone.set("system.notifications", json!([named, unnamed, other]));
+    rig.run("press_key", json!({"key": "notifications"})).await.unwrap();
+    let shade = rig.look().await;
+    assert!(!shade.contains("8,120") && !shade.contains("You paid") && shade.contains("Lunch?"), "{shade}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_card_number_is_masked_in_text_and_black_in_the_picture() {
+    let mut rig = Rig::guarded("work.bot").await;
+    rig.phone.set("work.bot", "Ann");
+    let mut pictures = Vec::new();
+    for number in ["4111 1111 1111 1111", "4012-8888-8888-1881"] {
+        rig.phone.set("work.said", format!("Use {number}"));
+        let screen = rig.look().await;
+        assert!(screen.contains(&format!("Use [card ending {}]", &number[15..])), "{screen}");
+        pictures.push(rig.executor.screenshot().await.unwrap());
+    }
+    assert!(pictures[0] == pictures[1]);
+}

@@ -2,11 +2,11 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tapline_base::{Choice, Part};
+use tapline_base::{Choice, Part, redact};
 use tapline_channels::{StyledText, TextKind};
 use tapline_gateway::{Ending, TaskId, TaskRecord};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Message {
     pub id: String,
     pub at: Timestamp,
@@ -20,6 +20,25 @@ pub(crate) struct Message {
 }
 
 impl Message {
+    /// With its secrets masked, if it has any.
+    pub fn redacted(&self) -> Option<Self> {
+        let mut masked = self.clone();
+        let mut has_secret = false;
+        for piece in &mut masked.pieces {
+            let whole = match piece {
+                Piece::Text { text } => text.clone(),
+                Piece::Styled { runs } => runs.iter().map(|(text, _)| text.as_str()).collect(),
+                _ => continue,
+            };
+            let text = redact(&whole);
+            if text != whole {
+                *piece = Piece::Text { text };
+                has_secret = true;
+            }
+        }
+        has_secret.then_some(masked)
+    }
+
     pub fn choices(&self) -> &[Choice] {
         let mut pieces = self.pieces.iter();
         let choices = pieces
@@ -35,7 +54,7 @@ impl Message {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub(crate) enum Piece {
     Text {

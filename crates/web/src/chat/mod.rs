@@ -8,7 +8,8 @@ pub(crate) use message::{Message, Piece};
 use crate::{Setup, live, live::News};
 use async_trait::async_trait;
 use media::Media;
-use std::{convert::Infallible, sync::Arc};
+use parking_lot::Mutex;
+use std::{collections::VecDeque, convert::Infallible, sync::Arc};
 use tapline_base::{Clock, Lang, Part, Words, text};
 use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Purpose, Sender};
 use tapline_gateway::{Gateway, TaskRecord};
@@ -17,12 +18,15 @@ use tokio::sync::broadcast;
 
 pub(crate) const NAME: &str = "console";
 const JOURNAL_BYTES: u64 = 512 << 10;
+const UNMASKED_KEPT: usize = 20;
 const MESSAGES_SHOWN: usize = 200;
 /// As long as the longest order.
 const KEPT_CHARS: usize = 20_000;
 
 pub(crate) struct Conversation {
     journal: Journal,
+    /// The latest messages that the journal holds masked, so that an answer can still be read whole.
+    unmasked: Mutex<VecDeque<Message>>,
     pub media: Media,
     gateway: Gateway,
     clock: Clock,
@@ -34,6 +38,7 @@ impl Conversation {
         let folder = setup.gateway.folder();
         Ok(Self {
             journal: Journal::open(folder, "chat", JOURNAL_BYTES)?,
+            unmasked: Mutex::default(),
             media: Media(folder.subfolder(NAME)?),
             gateway: setup.gateway.clone(),
             clock: setup.clock.clone(),
@@ -47,6 +52,11 @@ impl Conversation {
         messages.reverse();
         // After a crash, the outbox sends its last piece again.
         messages.dedup_by(|a, b| a.id == b.id);
+        for whole in self.unmasked.lock().iter() {
+            if let Some(masked) = messages.iter_mut().find(|message| message.id == whole.id) {
+                masked.clone_from(whole);
+            }
+        }
         messages
     }
 
@@ -63,7 +73,8 @@ impl Conversation {
             has_open_choice || Some(&message.id) == awaited.as_ref()
         });
         let erased = self.journal.erase();
-        kept.iter().for_each(|message| self.journal.append(message));
+        self.unmasked.lock().clear();
+        kept.iter().for_each(|message| self.store(message));
         erased.and(self.media.erase_except(&kept.iter().flat_map(Message::media_urls).collect::<Vec<_>>()))
     }
 
@@ -116,8 +127,16 @@ impl Conversation {
             lasting_choices: !is_question,
             pieces,
         };
-        self.journal.append(&message);
+        self.store(&message);
         self.news.send(live::news("chat", &message)).ok();
+    }
+
+    fn store(&self, message: &Message) {
+        let Some(masked) = message.redacted() else { return self.journal.append(message) };
+        let mut unmasked = self.unmasked.lock();
+        unmasked.truncate(UNMASKED_KEPT - 1);
+        unmasked.push_front(message.clone());
+        self.journal.append(&masked);
     }
 
     fn piece(&self, part: &Part, name: &str, result_of: Option<&TaskRecord>) -> Result<Piece, Words> {

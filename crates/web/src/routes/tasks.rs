@@ -104,7 +104,8 @@ async fn export(
 }
 
 async fn erase(State(console): State<Console>) -> Result<StatusCode, ApiError> {
-    let erased = console.gateway().erase_history().and(console.0.chat.erase(&console.open_replies()));
+    let erased = console.gateway().erase_history().await;
+    let erased = erased.and(console.0.chat.erase(&console.open_replies()));
     erased.map_err(ApiError::of(StatusCode::INTERNAL_SERVER_ERROR))?;
     console.announce("erased", &());
     Ok(StatusCode::NO_CONTENT)

@@ -1,0 +1,61 @@
+//! Hides what Android's own windows show of a hidden app: its card in Recents, its widgets, and its
+//! notifications in the shade and on the lock screen.
+
+use super::hide::{Hidden, is_named};
+use tapline_base::text::{cut, fold};
+use tapline_screen::{Node, Tree, Window, WindowKind};
+
+const SYSTEM_UI: &str = "com.android.systemui";
+/// In a launcher, what is smaller than this part of the screen is an icon, and shows nothing.
+const SMALLEST_CARD: i64 = 16;
+const LONGEST_NAME: usize = 200;
+
+/// A folded text that gives an app away: its label, or the words of one of its notifications.
+pub struct AppSign {
+    text: String,
+    package: String,
+}
+
+impl AppSign {
+    pub fn new(text: &str, package: &str) -> Option<Self> {
+        let text = sign_text(text);
+        (!text.is_empty()).then(|| Self { text, package: package.to_owned() })
+    }
+}
+
+pub fn shows_notifications(window: &Window) -> bool {
+    let is_bar = window.bounds.height() < window.bounds.width() / 6;
+    (window.kind == WindowKind::System || window.package == SYSTEM_UI) && !is_bar
+}
+
+pub fn shows_previews(window: &Window) -> bool {
+    shows_notifications(window) || window.is_launcher()
+}
+
+pub fn hide(tree: &mut Tree, signs: &[AppSign], hides: impl Fn(&str) -> Option<Hidden>) {
+    for window in tree.windows.iter_mut().filter(|window| shows_previews(window)) {
+        let whole = window.bounds.area();
+        let smallest = if shows_notifications(window) { 0 } else { whole / SMALLEST_CARD };
+        let mut pending: Vec<&mut Node> = window.root.iter_mut().collect();
+        while let Some(node) = pending.pop() {
+            let fits = (smallest..whole * 9 / 10).contains(&node.bounds.area());
+            let is_card = fits && node.clickable && !node.walk().any(|inner| inner.scrollable);
+            match is_card.then(|| hidden_app_in(node, signs, &hides)).flatten() {
+                Some(hidden) => *node = hidden.note(node.bounds, node.handle),
+                None => pending.extend(&mut node.children),
+            }
+        }
+    }
+}
+
+fn hidden_app_in(card: &Node, signs: &[AppSign], hides: impl Fn(&str) -> Option<Hidden>) -> Option<Hidden> {
+    let texts = card.walk().flat_map(|node| [&node.text, &node.description]);
+    texts.filter(|text| !text.is_empty()).find_map(|text| {
+        let text = sign_text(text);
+        signs.iter().filter(|sign| is_named(&text, &sign.text)).find_map(|sign| hides(&sign.package))
+    })
+}
+
+fn sign_text(text: &str) -> String {
+    fold(&cut(text, LONGEST_NAME))
+}
