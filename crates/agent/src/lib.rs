@@ -21,6 +21,7 @@ mod settings;
 mod skills;
 mod start;
 mod task;
+mod task_skills;
 mod trace;
 mod watch;
 mod wording;
@@ -41,11 +42,11 @@ pub use watch::{Check, Sighting};
 use parking_lot::Mutex;
 use routine::Replay;
 use session::{Session, TaskError};
-use skills::PendingSkills;
 use std::sync::Arc;
 use tapline_base::{Part, Words, words};
 use tapline_model::Model;
 use tapline_steps::{Adviser, Lease};
+use task_skills::PendingSkills;
 
 #[derive(Clone)]
 pub struct Agent {
@@ -128,7 +129,7 @@ impl Agent {
             let doing = session.run_step(step).await?.doing;
             return Ok(Report::plain(true, &words!("Done: {doing}.", "已完成：{doing}。"; doing), task.lang));
         }
-        let chosen = skills::chosen(task, session)?;
+        let chosen = task_skills::chosen(task, session)?;
         session.lease.set_owner_writes_steps(true);
         if let Some(report) = script::solve(task, session).await? {
             return Ok(report);

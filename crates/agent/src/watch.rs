@@ -4,7 +4,7 @@ use crate::{
     Agent, Owner, Task, model_loop,
     routine::{self, Replay, ReuseHint},
     session::{Session, TaskError},
-    skills,
+    task_skills::{self, PendingSkills},
     trace::Trace,
 };
 use serde::{Deserialize, Serialize};
@@ -90,7 +90,8 @@ impl Agent {
                 "监控需要模型，但还没有设置。"
             )));
         };
-        let chosen = skills::chosen(task, session)?;
+        let chosen = task_skills::chosen(task, session)?;
+        let skills = PendingSkills::prepare(task, chosen, session).await;
         let mut partial_run = None;
         if let Some(library) = &self.library
             && let Replay::Partly(run) = routine::replay(task, session, library, true).await?
@@ -110,7 +111,7 @@ impl Agent {
             ..task.clone()
         };
         let (mut report, hint) =
-            model_loop::solve(&asked, session, &**model, &self.settings, partial_run.as_ref(), chosen)
+            model_loop::solve(&asked, session, &**model, &self.settings, partial_run.as_ref(), skills)
                 .await?;
         // The first part is the model's own words, without any caveat of ours.
         let said = report.answer.first().and_then(|part| part.text()).unwrap_or_default().to_owned();

@@ -46,8 +46,8 @@ impl Backend for Daemon {
 
     fn draft(&self, changes: &Changes) -> Result<Draft<Value>, Objection> {
         let Draft { text, settings } = self.config().draft::<Settings>(changes, &**self.host())?;
-        let built = settings.build(&self.config().unplaced(), self.clock(), Some(&self.wiring()));
-        built.map_err(|why| Objection::against(changes, why))?;
+        self.check_settings(&settings, &self.config().unplaced())
+            .map_err(|why| Objection::against(changes, why))?;
         Ok(Draft { text, settings: json!(settings) })
     }
 

@@ -187,9 +187,13 @@ impl Daemon {
     /// Whether the daemon would take `text` as its config file, so that nothing is half saved.
     pub fn check_config(&self, text: &str) -> Result<Settings, Words> {
         let settings: Settings = self.config().parse(text, &*self.0.host)?;
-        settings.check_tool_names(self.config(), self.gateway().executor())?;
-        settings.build(self.config(), self.clock(), Some(&self.wiring()))?;
+        self.check_settings(&settings, self.config())?;
         Ok(settings)
+    }
+
+    fn check_settings(&self, settings: &Settings, config: &Source) -> Result<(), Words> {
+        settings.check_tool_names(config, self.gateway().executor())?;
+        settings.build(config, self.clock(), Some(&self.wiring())).map(drop)
     }
 
     /// The data folder is free again once every handle is dropped too.

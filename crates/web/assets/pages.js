@@ -96,7 +96,7 @@ export const pages = [
     title: ["Verdicts", "复核结果"],
     about: ["Controls that were judged, and are remembered", "已判断并记住的控件"],
     icon: "check",
-    place: "more",
+    place: "control",
   },
   {
     name: "audit",

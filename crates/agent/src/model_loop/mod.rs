@@ -15,8 +15,8 @@ use crate::{
     not_learnable::NotLearnable,
     routine::{PartialRun, ReuseHint},
     session::{Session, TaskError},
-    skills::PendingSkills,
     start,
+    task_skills::PendingSkills,
 };
 use batch::Batch;
 use control_tools::{ControlTools, Reusable};

@@ -203,7 +203,7 @@ async fn shizuku_types_chinese_by_pasting() {
     rig.settings.send_modify(|settings| settings.control = Control::Shizuku);
     let said = |bytes: &str| ("shell", json!({"body": {"status": 0, "errors": ""}, "bytes": bytes}));
     let dump = r#"<hierarchy><node class="android.widget.EditText" focused="true" bounds="[0,0][9,9]"/></hierarchy>"#;
-    rig.device().replies = vec![ran(), said("Physical size: 100x200"), ran(), said(dump), ran()];
+    rig.device().replies = vec![said("Physical size: 100x200"), said(dump), ran()];
     assert_eq!(rig.phone.act(&Action::SetText { field: None, text: "面条".into() }).await, Ok(()));
     assert_eq!(rig.asked("clipboard"), [json!({"text": "面条"})]);
     assert_eq!(rig.asked("shell").pop().unwrap()["arguments"], json!(["input", "keyevent", "KEYCODE_PASTE"]));

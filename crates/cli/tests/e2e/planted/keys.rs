@@ -88,6 +88,7 @@ impl Echo {
                 let value = match (&*section, &*key) {
                     (_, "proxy") if !proxied => return None,
                     (_, "proxy") => format!("http://me:{secret}@{}", self.address),
+                    (_, "extra_headers") => format!("x-workspace: {secret}"),
                     ("cloud", "url") => format!("ws://{}", self.address),
                     (_, key) if key.ends_with("url") => format!("http://{}", self.address),
                     ("telegram", "token") => format!("4242:{secret}"),
