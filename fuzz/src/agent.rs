@@ -3,7 +3,7 @@
 use crate::{Parser, folder, paused_runtime, phones, taken, text};
 use async_trait::async_trait;
 use std::{fs, sync::Arc, time::Duration};
-use tapline_agent::{Agent, Consent, Library, Mistake, Owner, Report, Script, Skills, Task};
+use tapline_agent::{Agent, Consent, Library, Owner, Report, Script, ScriptError, Skills, Task};
 use tapline_base::{Clock, Part};
 use tapline_model::{Reply, Scripted};
 use tapline_steps::{Approval, Executor, Supervisor};
@@ -20,7 +20,7 @@ pub fn script() -> Parser {
         if source.len() < 1000 && !source.contains('\r') {
             assert_eq!(found, mistakes(&format!("\u{feff}{}", source.replace('\n', " \r\n"))));
         }
-        found.is_empty() || taken(Err(Mistake::explain(&found))).unwrap_or(false)
+        found.is_empty() || taken(Err(ScriptError::explain(&found))).unwrap_or(false)
     })
 }
 

@@ -5,10 +5,10 @@ use async_trait::async_trait;
 use std::{convert::Infallible, sync::Arc, time::Duration};
 use tapline_base::{Clock, Desktop, Lang};
 use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Sender};
+use tapline_config::Source;
 use tapline_daemon::{Daemon, Platform, Settings, web::api::ApiRequest};
 use tapline_gateway::{Access, says_stop};
-use tapline_storage::{DataFolder};
-use tapline_config::{Source};
+use tapline_storage::DataFolder;
 use tempfile::TempDir;
 use tokio::{runtime::Runtime, sync::watch};
 

@@ -2,7 +2,7 @@
 
 use crate::{Parser, text, vendors};
 use tapline_base::{Clock, Part};
-use tapline_channels::{TextKind, StyledText};
+use tapline_channels::{StyledText, TextKind};
 
 /// With the most letters that each takes in a message.
 const VENDORS: [(&str, usize); 6] = [

@@ -1,7 +1,7 @@
 //! From a dump or a tree to all that is asked of a screen.
 
 use crate::taken;
-use tapline_screen::{Marks, Picture, Rect, Screen, Selector, Size, Tree, photograph, read_dump};
+use tapline_screen::{Marks, Picture, Rect, Screen, Selector, Size, Tree, read_dump, render_screenshot};
 
 pub fn dump(input: &[u8]) -> bool {
     taken(read_dump(input)).map(render).is_some()
@@ -14,8 +14,12 @@ pub fn render(tree: Tree) {
         assert!(line.starts_with(&format!("{n} ")) || line.starts_with('['), "a forged line: {line:?}");
         assert!(!line.contains(char::is_control));
     }
-    let _ =
-        (screen.headings(), screen.says_too_little(), screen.tree().is_blank(), screen.tree().fingerprint());
+    let _ = (
+        screen.headings(),
+        screen.lacks_readable_text(),
+        screen.tree().is_blank(),
+        screen.tree().fingerprint(),
+    );
     let elements = screen.elements();
     for element in elements.iter().step_by(elements.len() / 8 + 1) {
         assert!(!element.password || element.value.is_none());
@@ -26,6 +30,6 @@ pub fn render(tree: Tree) {
     // Encoding a whole picture would leave the fuzzer no time for anything else.
     if Rect::from(screen.tree().size).area() < 10_000 {
         let picture = Picture { size: Size { width: 1, height: 2 }, rgba: vec![0; 8].into() };
-        taken(photograph(&picture, &screen, Marks::Numbers, &[]));
+        taken(render_screenshot(&picture, &screen, Marks::Numbers, &[]));
     }
 }

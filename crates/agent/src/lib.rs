@@ -28,11 +28,11 @@ mod wording;
 
 pub use adviser::{ModelAdviser, try_on_known_controls};
 pub use explain::{Explanation, asks_back};
-pub use library::{Library, Shelf};
+pub use library::{Library, ScriptKind};
 pub use local::{LocalModel, LocalModelSettings};
 pub use model_loop::{optional_tools, probe_model};
 pub use phrase::{means_give_up, means_go_on};
-pub use script::{Block, Mistake, Script, script_of};
+pub use script::{Block, Script, ScriptError, script_of};
 pub use settings::AgentSettings;
 pub use skills::{Skill, SkillFile, Skills};
 pub use tapline_steps::Consent;
@@ -74,7 +74,7 @@ impl Agent {
     /// For a stand-in, which neither uses nor changes the owner's routines.
     #[must_use]
     pub fn with_model(&self, model: Arc<dyn Model>) -> Self {
-        let library = self.library.as_ref().map(|library| library.for_stand_in());
+        let library = self.library.as_ref().map(|library| library.for_demo());
         let adviser = Arc::new(ModelAdviser::stand_in(model.clone()));
         Self { model: Some(model), adviser: Some(adviser), library, ..self.clone() }
     }

@@ -1,6 +1,6 @@
 //! Saved scripts and routines: one text file each, which the owner may also edit by hand.
 
-use crate::{Mistake, Script, wording::Wording};
+use crate::{Script, ScriptError, wording::Wording};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use std::{
@@ -21,17 +21,17 @@ use tapline_steps::Executor;
 
 const FORMAT: &str = "#format 1";
 const STAND_IN_FOLDER: &str = "demo";
-const MOST_FILES: usize = 2_000;
-const MOST_WORDINGS: usize = 20;
+const MAX_FILES: usize = 2_000;
+const MAX_WORDINGS: usize = 20;
 /// A file's name may have 255.
 const NAME_BYTES: usize = 240;
 /// Above the longest script, so that the parser is the one to refuse.
-const MOST_BYTES: u64 = 128 << 10;
+const MAX_BYTES: u64 = 128 << 10;
 const NOT_IN_NAMES: &str = "/\\:*?\"<>|";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Shelf {
+pub enum ScriptKind {
     Scripts,
     Routines,
 }
@@ -66,8 +66,8 @@ impl Library {
     }
 
     /// In order.
-    pub fn names(&self, shelf: Shelf) -> Vec<String> {
-        let files = fs::read_dir(self.shelf(shelf)).into_iter().flatten().flatten();
+    pub fn names(&self, kind: ScriptKind) -> Vec<String> {
+        let files = fs::read_dir(self.folder_of(kind)).into_iter().flatten().flatten();
         let mut names: Vec<_> = files
             .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".txt")?.to_owned()))
             .collect();
@@ -76,8 +76,8 @@ impl Library {
     }
 
     /// The saved name that a person means by this one.
-    pub fn find(&self, shelf: Shelf, name: &str) -> Result<String, Words> {
-        let names = self.names(shelf);
+    pub fn find(&self, kind: ScriptKind, name: &str) -> Result<String, Words> {
+        let names = self.names(kind);
         let name = name.trim();
         let wanted = fold(crate::phrase::unquoted(name).unwrap_or(name));
         let found = names.iter().find(|saved| *saved == name).or_else(|| {
@@ -86,24 +86,24 @@ impl Library {
                 .find(|saved| fold(saved) == wanted || Some(&*fold(saved)) == wanted.strip_suffix(".txt"))
         });
         let name = cut(name, NAME_BYTES);
-        found.cloned().ok_or_else(|| match shelf {
-            Shelf::Scripts => words!("No script is called “{name}”.", "没有名为“{name}”的脚本。"),
-            Shelf::Routines => words!("No routine is called “{name}”.", "没有名为“{name}”的例程。"),
+        found.cloned().ok_or_else(|| match kind {
+            ScriptKind::Scripts => words!("No script is called “{name}”.", "没有名为“{name}”的脚本。"),
+            ScriptKind::Routines => words!("No routine is called “{name}”.", "没有名为“{name}”的例程。"),
         })
     }
 
-    pub fn read(&self, shelf: Shelf, name: &str) -> Result<String, Words> {
-        let text = Self::read_file(&self.file(shelf, name)?)?;
+    pub fn read(&self, kind: ScriptKind, name: &str) -> Result<String, Words> {
+        let text = Self::read_file(&self.file(kind, name)?)?;
         Ok(text.strip_prefix(FORMAT).and_then(|rest| rest.strip_prefix('\n')).unwrap_or(&text).to_owned())
     }
 
     /// A routine that can run, or else its file, and the line of its first mistake.
     pub fn routine(&self, name: &str, executor: &Executor) -> Result<Script, Words> {
-        let path = self.file(Shelf::Routines, name)?;
+        let path = self.file(ScriptKind::Routines, name)?;
         let text = Self::read_file(&path)?;
         let path = path.display();
         let script = Script::checked(&text, executor).map_err(|mistakes| {
-            let Mistake { line, why } = &mistakes[0];
+            let ScriptError { line, why } = &mistakes[0];
             words!("{path}, line {line}: {why}", "{path} 第 {line} 行：{why}"; why)
         })?;
         Some(script).filter(Script::is_routine).ok_or_else(|| {
@@ -115,21 +115,21 @@ impl Library {
     }
 
     /// Where a stand-in for the model keeps its routines, apart from the owner's.
-    pub fn for_stand_in(&self) -> Arc<Self> {
+    pub fn for_demo(&self) -> Arc<Self> {
         Self::new(&self.folder.join(STAND_IN_FOLDER))
     }
 
-    pub fn forget_stand_in(&self) {
+    pub fn forget_demo(&self) {
         fs::remove_dir_all(self.folder.join(STAND_IN_FOLDER)).ok();
     }
 
     /// Any file that holds a script.
     pub fn read_file(path: &Path) -> Result<String, Words> {
         let mut bytes = Vec::new();
-        let read = fs::File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes));
+        let read = fs::File::open(path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes));
         read.map_err(|error| cannot_use(path, &error))?;
         let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
-        if damaged && (bytes.len() as u64) < MOST_BYTES || text.contains('\0') {
+        if damaged && (bytes.len() as u64) < MAX_BYTES || text.contains('\0') {
             let path = path.display();
             return Err(words!(
                 "{path} is not UTF-8 text. Save it as UTF-8.",
@@ -140,23 +140,23 @@ impl Library {
     }
 
     /// Adds or replaces one. The caller has checked the text.
-    pub fn save(&self, shelf: Shelf, name: &str, text: &str) -> Result<(), Words> {
-        let path = self.file(shelf, name)?;
-        if !path.exists() && self.names(shelf).len() >= MOST_FILES {
+    pub fn save(&self, kind: ScriptKind, name: &str, text: &str) -> Result<(), Words> {
+        let path = self.file(kind, name)?;
+        if !path.exists() && self.names(kind).len() >= MAX_FILES {
             return Err(words!(
-                "At most {MOST_FILES} scripts and as many routines are kept. Delete some.",
-                "脚本和例程各最多保存 {MOST_FILES} 个，请先删除一些。"
+                "At most {MAX_FILES} scripts and as many routines are kept. Delete some.",
+                "脚本和例程各最多保存 {MAX_FILES} 个，请先删除一些。"
             ));
         }
         let content = format!("{FORMAT}\n{}\n", text.trim_end());
-        self.change(shelf, name, Some(text), || {
-            fs::create_dir_all(self.shelf(shelf)).and_then(|()| files::replace(&path, content.as_bytes()))
+        self.change(kind, name, Some(text), || {
+            fs::create_dir_all(self.folder_of(kind)).and_then(|()| files::replace(&path, content.as_bytes()))
         })
     }
 
-    pub fn remove(&self, shelf: Shelf, name: &str) -> Result<(), Words> {
-        let path = self.file(shelf, name)?;
-        self.change(shelf, name, None, || {
+    pub fn remove(&self, kind: ScriptKind, name: &str) -> Result<(), Words> {
+        let path = self.file(kind, name)?;
+        self.change(kind, name, None, || {
             fs::remove_file(path.with_extension("old")).ok();
             fs::remove_file(&path)
         })
@@ -165,10 +165,10 @@ impl Library {
     /// Those that were dropped go too.
     pub fn forget_routines(&self) -> Result<(), Words> {
         let mut index = self.index.lock();
-        let shelf = self.shelf(Shelf::Routines);
+        let folder = self.folder_of(ScriptKind::Routines);
         *index = Index::default();
-        fs::remove_dir_all(&shelf)
-            .or_else(|error| if shelf.exists() { Err(cannot_use(&shelf, &error)) } else { Ok(()) })
+        fs::remove_dir_all(&folder)
+            .or_else(|error| if folder.exists() { Err(cannot_use(&folder, &error)) } else { Ok(()) })
     }
 
     /// The name of a routine, other than `except`, that has one of this text's wordings.
@@ -198,21 +198,21 @@ impl Library {
         let hash = Entry::of(body).body;
         let wanted = Wording::read(wording)?;
         let has_wording = |entry: &Entry| entry.wordings.contains(&wanted);
-        let has_room = |entry: &Entry| entry.wordings.len() < MOST_WORDINGS;
+        let has_room = |entry: &Entry| entry.wordings.len() < MAX_WORDINGS;
         let same_wording = self.routines_where(has_wording);
         let same = self.routines_where(|entry| entry.body == hash && has_room(entry) && !has_wording(entry));
         same_wording.iter().try_for_each(|name| self.retire_routine(name))?;
         if let Some(name) = same.first() {
             return self.save(
-                Shelf::Routines,
+                ScriptKind::Routines,
                 name,
-                &format!("{line}\n{}", self.read(Shelf::Routines, name)?),
+                &format!("{line}\n{}", self.read(ScriptKind::Routines, name)?),
             );
         }
         let stem = name_for(wording);
         let mut names = (1..).map(|n: u32| if n == 1 { stem.clone() } else { format!("{stem} {n}") });
-        let name = names.find(|name| !self.file(Shelf::Routines, name).is_ok_and(|path| path.exists()));
-        self.save(Shelf::Routines, &name.unwrap_or_default(), &format!("{line}\n{body}"))
+        let name = names.find(|name| !self.file(ScriptKind::Routines, name).is_ok_and(|path| path.exists()));
+        self.save(ScriptKind::Routines, &name.unwrap_or_default(), &format!("{line}\n{body}"))
     }
 
     fn routines_where(&self, holds: impl Fn(&Entry) -> bool) -> Vec<String> {
@@ -221,20 +221,20 @@ impl Library {
 
     /// The owner may have edited it, so its text stays, as `NAME.old`.
     pub(crate) fn retire_routine(&self, name: &str) -> Result<(), Words> {
-        let path = self.file(Shelf::Routines, name)?;
-        self.change(Shelf::Routines, name, None, || fs::rename(&path, path.with_extension("old")))
+        let path = self.file(ScriptKind::Routines, name)?;
+        self.change(ScriptKind::Routines, name, None, || fs::rename(&path, path.with_extension("old")))
     }
 
     fn change(
         &self,
-        shelf: Shelf,
+        kind: ScriptKind,
         name: &str,
         text: Option<&str>,
         write: impl FnOnce() -> io::Result<()>,
     ) -> Result<(), Words> {
         let mut index = self.index();
-        write().map_err(|error| cannot_use(&self.shelf(shelf).join(name), &error))?;
-        if shelf == Shelf::Routines {
+        write().map_err(|error| cannot_use(&self.folder_of(kind).join(name), &error))?;
+        if kind == ScriptKind::Routines {
             index.routines.remove(name);
             index.routines.extend(text.map(|text| (name.to_owned(), Entry::of(text))));
             index.as_of = self.routines_changed();
@@ -246,9 +246,9 @@ impl Library {
         let mut index = self.index.lock();
         let as_of = self.routines_changed();
         if index.as_of != as_of {
-            let entries = self.names(Shelf::Routines).into_iter().filter_map(|name| {
+            let entries = self.names(ScriptKind::Routines).into_iter().filter_map(|name| {
                 let text = self
-                    .read(Shelf::Routines, &name)
+                    .read(ScriptKind::Routines, &name)
                     .inspect_err(|_| tracing::warn!("a routine is unreadable"));
                 Some((name, Entry::of(&text.ok()?)))
             });
@@ -258,18 +258,18 @@ impl Library {
     }
 
     fn routines_changed(&self) -> Option<SystemTime> {
-        fs::metadata(self.shelf(Shelf::Routines)).and_then(|folder| folder.modified()).ok()
+        fs::metadata(self.folder_of(ScriptKind::Routines)).and_then(|folder| folder.modified()).ok()
     }
 
-    fn shelf(&self, shelf: Shelf) -> PathBuf {
-        self.folder.join(if shelf == Shelf::Scripts { "scripts" } else { "routines" })
+    fn folder_of(&self, kind: ScriptKind) -> PathBuf {
+        self.folder.join(if kind == ScriptKind::Scripts { "scripts" } else { "routines" })
     }
 
-    fn file(&self, shelf: Shelf, name: &str) -> Result<PathBuf, Words> {
+    fn file(&self, kind: ScriptKind, name: &str) -> Result<PathBuf, Words> {
         let is_plain =
             !name.contains(|c: char| c.is_control() || NOT_IN_NAMES.contains(c)) && !name.starts_with('.');
         if is_plain && name == name.trim() && (1..=NAME_BYTES).contains(&name.len()) {
-            return Ok(self.shelf(shelf).join(format!("{name}.txt")));
+            return Ok(self.folder_of(kind).join(format!("{name}.txt")));
         }
         let han = NAME_BYTES / 3;
         Err(words!(

@@ -16,7 +16,7 @@ static LIKE_A_CLOCK: Pattern = Pattern::new(r"(?i)[0-9]:[0-9]{2}|[0-9] ?(?:s\b|s
 
 /// Names an element while its text changes. Its width may change too, so that is left out.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Place {
+struct ElementKey {
     package: String,
     id: String,
     class: String,
@@ -28,7 +28,7 @@ struct Place {
 #[derive(Default)]
 pub struct SelfChanging {
     /// For each text that was watched, whether it changed with no action.
-    watched: HashMap<Place, bool>,
+    watched: HashMap<ElementKey, bool>,
     texts_changed_before: bool,
 }
 
@@ -42,7 +42,7 @@ impl SelfChanging {
             return false;
         }
         let unknown: Vec<_> = changed.iter().filter(|(place, _)| !self.watched.contains_key(place)).collect();
-        let is_suspect = |(_, element): &&(Place, &Element)| {
+        let is_suspect = |(_, element): &&(ElementKey, &Element)| {
             self.texts_changed_before || LIKE_A_CLOCK.is_match(&element.line)
         };
         if unknown.iter().any(is_suspect) {
@@ -82,7 +82,7 @@ pub fn layout_hash(screen: &Screen) -> u64 {
 }
 
 /// The texts that change twice with no action. Once could be the action's late effect.
-async fn watch(screen: &Screen, lease: &mut Lease) -> Vec<Place> {
+async fn watch(screen: &Screen, lease: &mut Lease) -> Vec<ElementKey> {
     lease.clock().sleep(WATCH_FOR).await;
     let Some(second) = lease.screen_if_unlocked().await else { return Vec::new() };
     let once = changed_texts(screen, &second);
@@ -96,7 +96,7 @@ async fn watch(screen: &Screen, lease: &mut Lease) -> Vec<Place> {
 }
 
 /// Empty if more than labels differ, or if a new title says that it is another page.
-fn changed_texts<'a>(before: &Screen, after: &'a Screen) -> Vec<(Place, &'a Element)> {
+fn changed_texts<'a>(before: &Screen, after: &'a Screen) -> Vec<(ElementKey, &'a Element)> {
     let title = |screen: &Screen| screen.headings().first().map(|title| title.replace(char::is_numeric, ""));
     if layout_hash(before) != layout_hash(after) || title(before) != title(after) {
         return Vec::new();
@@ -106,14 +106,19 @@ fn changed_texts<'a>(before: &Screen, after: &'a Screen) -> Vec<(Place, &'a Elem
 }
 
 /// Of the app in front, and so without the status bar and its clock.
-fn places(screen: &Screen) -> Vec<(Place, &Element)> {
+fn places(screen: &Screen) -> Vec<(ElementKey, &Element)> {
     let mut counts = HashMap::new();
     let mut places = Vec::new();
     for element in screen.elements().iter().filter(|element| element.package == screen.package()) {
         let Element { package, id, class, bounds, .. } = element;
         let index = *counts.entry((id, class, bounds.top)).and_modify(|count| *count += 1).or_insert(0);
-        let place =
-            Place { package: package.clone(), id: id.clone(), class: class.clone(), top: bounds.top, index };
+        let place = ElementKey {
+            package: package.clone(),
+            id: id.clone(),
+            class: class.clone(),
+            top: bounds.top,
+            index,
+        };
         places.push((place, element));
     }
     places

@@ -127,7 +127,7 @@ impl<'a> Session<'a> {
             output.changed = Some(false);
             output.found += "Only texts that change by themselves differ.";
         }
-        let readable = before.is_some_and(|screen| !screen.says_too_little());
+        let readable = before.is_some_and(|screen| !screen.lacks_readable_text());
         self.effects.add(Effect::of(step, output, readable));
     }
 

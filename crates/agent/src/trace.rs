@@ -6,7 +6,7 @@ use tapline_screen::{Element, Screen};
 use tapline_steps::Step;
 
 /// A longer task is not learned.
-const MOST_STEPS: usize = 80;
+const MAX_STEPS: usize = 80;
 
 #[derive(Clone)]
 pub struct TracedStep {
@@ -34,7 +34,7 @@ impl Trace {
 
     pub fn push(&mut self, traced: TracedStep) {
         self.opened = traced.opens_app().then(|| traced.after.package().to_owned());
-        if self.steps.len() == MOST_STEPS {
+        if self.steps.len() == MAX_STEPS {
             self.discard(NotLearnable::Long);
         }
         if self.discarded.is_none() {

@@ -64,7 +64,7 @@ struct State {
 }
 
 #[derive(Deserialize)]
-struct Head {
+struct FrameHeader {
     #[serde(default)]
     id: u64,
     event: Option<String>,
@@ -140,7 +140,7 @@ impl Bridge {
     /// Takes a frame from the host.
     pub fn push(&self, frame: Bytes) {
         let end = frame.iter().position(|byte| *byte == b'\n').map_or(frame.len(), |at| at + 1);
-        let head: Head = match serde_json::from_slice(&frame[..end]) {
+        let head: FrameHeader = match serde_json::from_slice(&frame[..end]) {
             Ok(head) => head,
             Err(error) => return tracing::error!(%error, "a frame could not be read"),
         };

@@ -116,7 +116,7 @@ impl Core {
 }
 
 impl Components {
-    async fn run(self, mut wanted: mpsc::Receiver<device_page::Wanted>, stopping: CancellationToken) {
+    async fn run(self, mut wanted: mpsc::Receiver<device_page::OpenedEvent>, stopping: CancellationToken) {
         let starting = self.power.keep_cpu_on();
         let page = DevicePage {
             bridge: self.bridge.clone(),
@@ -162,7 +162,7 @@ impl Components {
             folder: DataFolder::open(&self.setup.data)?,
             config: Source::new(self.setup.data.join("channels.toml"), []),
         })?;
-        daemon.lend_audio(self.assistant.audio.clone());
+        daemon.set_audio(self.assistant.audio.clone());
         let console = daemon.add_console(vec![page.extension()])?;
         Ok((daemon, console))
     }
@@ -191,7 +191,7 @@ impl Components {
     }
 
     /// The cause may pass, as with a busy Keystore, so the host is left to start afresh.
-    async fn report_failed_start(&self, why: &Words, mut wanted: mpsc::Receiver<device_page::Wanted>) {
+    async fn report_failed_start(&self, why: &Words, mut wanted: mpsc::Receiver<device_page::OpenedEvent>) {
         tracing::error!("{why}");
         let failure = format!("failed start: {}", report::without_private_text(&why.en));
         exits::record_failure(&self.setup.failure_file, &failure);

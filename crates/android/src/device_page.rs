@@ -31,7 +31,7 @@ const DEVICE: &str = "device";
 
 /// The app has been opened, perhaps on a page such as `/#chat`.
 #[derive(Deserialize)]
-pub(crate) struct Wanted {
+pub(crate) struct OpenedEvent {
     page: String,
 }
 
@@ -55,12 +55,12 @@ impl DevicePage {
         Extension { name: DEVICE, routes: routes.with_state(self.clone()) }
     }
 
-    pub async fn serve(&self, daemon: &Daemon, console: &Console, wanted: &mut mpsc::Receiver<Wanted>) {
+    pub async fn serve(&self, daemon: &Daemon, console: &Console, wanted: &mut mpsc::Receiver<OpenedEvent>) {
         let mut changes = self.facts.changes();
         let mut test_progress = self.self_test.progress.subscribe();
         loop {
             tokio::select! {
-                Some(Wanted { page }) = wanted.recv() => self.open(daemon, console, &page).await,
+                Some(OpenedEvent { page }) = wanted.recv() => self.open(daemon, console, &page).await,
                 Ok(()) = changes.changed() => console.announce(DEVICE, &()),
                 Ok(()) = test_progress.changed() => console.announce(DEVICE, &()),
                 else => return,

@@ -28,4 +28,4 @@ pub use inbox::{Attachment, AttachmentKind, Chat, Inbox, Incoming, Sender};
 pub use markup::{StyledText, TextKind};
 pub use scan::{Scan, ScanStep, Scanned};
 pub use settings::{ChannelPlan, ChannelSettings};
-pub use supervisor::{LinkState, supervise};
+pub use supervisor::{ConnectionState, supervise};

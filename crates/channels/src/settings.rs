@@ -69,7 +69,7 @@ pub trait Section: Clone + Serialize + Send + Sync + 'static {
     fn build(&self, net: &NetSettings, clock: Clock) -> Result<Arc<dyn Channel>, Words>;
 }
 
-type Build = dyn Fn(Clock) -> Result<Arc<dyn Channel>, Words> + Send + Sync;
+type ChannelFactory = dyn Fn(Clock) -> Result<Arc<dyn Channel>, Words> + Send + Sync;
 
 /// A channel that is to run. Two plans are equal if their settings are.
 #[derive(Clone)]
@@ -81,7 +81,7 @@ pub struct ChannelPlan {
     /// Whether people can become its owners with a pairing code.
     pub pairs: bool,
     settings: Value,
-    build: Arc<Build>,
+    build: Arc<ChannelFactory>,
 }
 
 impl ChannelPlan {

@@ -20,7 +20,7 @@ const STEADY: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "state", rename_all = "snake_case")]
-pub enum LinkState {
+pub enum ConnectionState {
     #[default]
     Connecting,
     Connected {
@@ -40,12 +40,12 @@ pub async fn supervise(
     inbox: Arc<dyn Inbox>,
     clock: Clock,
     host: Arc<dyn Host>,
-    state: watch::Sender<LinkState>,
+    state: watch::Sender<ConnectionState>,
 ) {
     let mut network = host.network_changes();
     let mut backoff = Backoff::new(FIRST_WAIT, LONGEST_WAIT);
     let inbox = Arc::new(SupervisedInbox { inbox, host, state: state.clone(), account: Mutex::default() });
-    state.send_replace(LinkState::Connecting);
+    state.send_replace(ConnectionState::Connecting);
     loop {
         let began = clock.uptime();
         let ended = tokio::select! {
@@ -60,20 +60,20 @@ pub async fn supervise(
                 "连接因 Tapline 自身的故障而中断，详情见日志。"
             )),
             None => {
-                state.send_replace(LinkState::Connecting);
+                state.send_replace(ConnectionState::Connecting);
                 continue;
             }
         };
         tracing::warn!("chat link failed: {failure}");
         let vendor_asks = match &failure {
             ChannelError::Credentials(why) => {
-                state.send_replace(LinkState::Stopped { why: why.clone() });
+                state.send_replace(ConnectionState::Stopped { why: why.clone() });
                 return;
             }
             ChannelError::Transient { after, .. } => after.unwrap_or_default(),
             _ => Duration::ZERO,
         };
-        state.send_replace(LinkState::Retrying { why: failure.words().clone() });
+        state.send_replace(ConnectionState::Retrying { why: failure.words().clone() });
         if was_up && clock.since(began) >= STEADY {
             backoff.reset();
         }
@@ -100,7 +100,7 @@ async fn changed(network: &mut Option<watch::Receiver<()>>) {
 struct SupervisedInbox {
     inbox: Arc<dyn Inbox>,
     host: Arc<dyn Host>,
-    state: watch::Sender<LinkState>,
+    state: watch::Sender<ConnectionState>,
     /// Set while the link is up.
     account: Mutex<Option<String>>,
 }
@@ -140,10 +140,10 @@ impl Inbox for SupervisedInbox {
     fn sending(&self, trouble: Option<&Words>) -> bool {
         let Some(account) = &*lock(&self.account) else { return false };
         let now = match trouble {
-            Some(why) => LinkState::Retrying {
+            Some(why) => ConnectionState::Retrying {
                 why: words!("Replies are waiting.", "回复暂时发不出去。").then(why),
             },
-            None => LinkState::Connected { account: account.clone() },
+            None => ConnectionState::Connected { account: account.clone() },
         };
         self.state.send_if_modified(|state| std::mem::replace(state, now.clone()) != now);
         true

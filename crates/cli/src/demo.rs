@@ -95,7 +95,7 @@ pub fn command() -> Command {
         words!("watch a scripted model at work", "观看脚本模型的演示"),
         |gateway, call| async move {
             let played = play_in_chat(&gateway, &call).await;
-            Library::new(gateway.folder().path()).forget_stand_in();
+            Library::new(gateway.folder().path()).forget_demo();
             played.map(|()| Vec::new())
         },
     )

@@ -2,7 +2,7 @@
 
 /// Call it before any thread starts. Left to itself, glibc keeps a heap for each thread, each with its
 /// own gaps, and after one screenshot keeps the next one's buffer for good.
-pub fn keep_small() {
+pub fn tune_allocator() {
     #[cfg(target_env = "gnu")]
     #[expect(unsafe_code, reason = "there is no safe way to ask for it")]
     // SAFETY: these only choose where later allocations go.

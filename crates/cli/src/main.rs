@@ -32,7 +32,7 @@ use tapline_base::words;
 const WORKERS: usize = 2;
 
 fn main() -> ExitCode {
-    heap::keep_small();
+    heap::tune_allocator();
     let Args { command, options } = Args::parse();
     let command = command.unwrap_or(Command::Run);
     logs::start(matches!(command, Command::Run));

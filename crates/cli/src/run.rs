@@ -23,7 +23,7 @@ const BETWEEN_TRIES: Duration = Duration::from_millis(50);
 pub async fn run(options: &Options, output: Output) -> Result<(), Failure> {
     let mut interrupted = Interrupts::listen()?;
     let mut hung_up = listen(SignalKind::hangup())?;
-    let folder = take_folder(options).await?;
+    let folder = lock_data_folder(options).await?;
     let data = folder.path().to_owned();
     let daemon = options.platform(folder).and_then(Daemon::open).map_err(Failure::Usage)?;
     let phone = options.phone.clone().unwrap_or_default();
@@ -63,7 +63,7 @@ pub async fn run(options: &Options, output: Output) -> Result<(), Failure> {
     Ok(())
 }
 
-async fn take_folder(options: &Options) -> Result<DataFolder, Failure> {
+async fn lock_data_folder(options: &Options) -> Result<DataFolder, Failure> {
     let data = options.data().map_err(Failure::Usage)?;
     let mut tries = 0;
     loop {

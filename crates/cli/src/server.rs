@@ -11,7 +11,7 @@ use std::{
     path::{Path, PathBuf},
     time::Duration,
 };
-use tapline_agent::{Mistake, Script};
+use tapline_agent::{Script, ScriptError};
 use tapline_base::{Lang, Words, words};
 use tapline_car::SPOKEN_MOVE;
 use tapline_daemon::Daemon;
@@ -75,7 +75,7 @@ pub async fn answer(daemon: Daemon, phone: PhoneChoice, mut caller: Connection) 
         Some(Request::Do { text, lang }) => return follow(&daemon, text, lang, caller).await,
         Some(Request::Script { text, lang }) => match Script::checked(&text, gateway.executor()) {
             Ok(_) => return follow(&daemon, text, lang, caller).await,
-            Err(mistakes) => Reply::Refused(Mistake::explain(&mistakes)),
+            Err(mistakes) => Reply::Refused(ScriptError::explain(&mistakes)),
         },
         Some(Request::Api(call)) => tokio::select! {
             answer = daemon.api().answer(call) => Reply::Api(answer),

@@ -99,7 +99,7 @@ impl<'a> Checker<'a> {
 
 /// Finds the key that its own type refuses though the schema allows it. Serde's message would
 /// repeat the value, and name no key.
-pub(super) fn culprit<S: DeserializeOwned>(values: &Value) -> Problem {
+pub(super) fn find_invalid_key<S: DeserializeOwned>(values: &Value) -> Problem {
     let keys = values.as_object().into_iter().flatten().flat_map(|(section, table)| {
         table.as_object().into_iter().flatten().map(move |(key, value)| (section, key, value))
     });

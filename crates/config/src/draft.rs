@@ -25,15 +25,15 @@ pub struct Draft<S> {
 
 /// Why changes were not taken.
 #[derive(Debug, PartialEq)]
-pub struct Objection {
-    pub ground: Ground,
+pub struct ChangeError {
+    pub ground: ChangeErrorKind,
     /// Such as `model.name`.
     pub fields: Vec<String>,
     pub why: Words,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ground {
+pub enum ChangeErrorKind {
     Wrong,
     /// An address changes, so the fields, which are secrets, must be given again or emptied.
     NeedsKeys,
@@ -42,8 +42,8 @@ pub enum Ground {
     Unsaved,
 }
 
-impl Objection {
-    pub fn new(ground: Ground, field: Option<String>, why: Words) -> Self {
+impl ChangeError {
+    pub fn new(ground: ChangeErrorKind, field: Option<String>, why: Words) -> Self {
         Self { ground, fields: field.into_iter().collect(), why }
     }
 
@@ -52,18 +52,18 @@ impl Objection {
         let fields = changes.iter().flat_map(|(section, keys)| keys.keys().map(move |key| (section, key)));
         let named = fields.clone().find(|(section, key)| why.en.contains(&format!("{section}.{key}")));
         let field = named.or_else(|| fields.clone().find(|(_, key)| why.en.contains(*key)));
-        Self::new(Ground::Wrong, field.map(|(section, key)| format!("{section}.{key}")), why)
+        Self::new(ChangeErrorKind::Wrong, field.map(|(section, key)| format!("{section}.{key}")), why)
     }
 }
 
 impl Source {
     /// Starts from the file as it is now, so that an edit by hand is never lost. A secret that
     /// comes back masked stays as it is.
-    pub fn draft<S>(&self, changes: &Changes, host: &dyn Host) -> Result<Draft<S>, Objection>
+    pub fn draft<S>(&self, changes: &Changes, host: &dyn Host) -> Result<Draft<S>, ChangeError>
     where
         S: JsonSchema + Serialize + DeserializeOwned,
     {
-        let blocked = |why| Objection::new(Ground::Blocked, None, why);
+        let blocked = |why| ChangeError::new(ChangeErrorKind::Blocked, None, why);
         let (schema, old_text) = (schema::<S>(), self.text().map_err(blocked)?);
         let before = json!(self.parse::<S>(&old_text, host).map_err(blocked)?);
         let (mut writes, mut retyped) = (Vec::new(), Vec::new());
@@ -77,7 +77,7 @@ impl Source {
                 if *value == shown && (secret || shown != *old) {
                     continue;
                 }
-                let wrong = |why| Objection::new(Ground::Wrong, Some(field.clone()), why);
+                let wrong = |why| ChangeError::new(ChangeErrorKind::Wrong, Some(field.clone()), why);
                 let mut value = accept(shape, &field, value).map_err(wrong)?;
                 if secret {
                     retyped.push(field.clone());
@@ -90,7 +90,7 @@ impl Source {
                         "`{field}` is fixed by the environment variable {name}. Change it there.",
                         "`{field}` 由环境变量 {name} 固定，请在那里修改。"
                     );
-                    return Err(Objection::new(Ground::Blocked, Some(field), why));
+                    return Err(ChangeError::new(ChangeErrorKind::Blocked, Some(field), why));
                 }
                 let is_masked = keys::masked_value(key, shape.0, &value) != value;
                 if let Some(plain) = value.as_str().filter(|_| is_masked) {
@@ -101,13 +101,13 @@ impl Source {
         }
         let text = edit::apply(&old_text, &writes).map_err(blocked)?;
         let settings =
-            self.unplaced().parse::<S>(&text, host).map_err(|why| Objection::against(changes, why))?;
+            self.unplaced().parse::<S>(&text, host).map_err(|why| ChangeError::against(changes, why))?;
         let mut fields = keys::redirected(&schema, &before, &json!(settings));
         fields.retain(|field| !retyped.contains(field));
         if fields.is_empty() { Ok(Draft { text, settings }) } else { Err(self.needs_keys(fields)) }
     }
 
-    fn needs_keys(&self, fields: Vec<String>) -> Objection {
+    fn needs_keys(&self, fields: Vec<String>) -> ChangeError {
         let rule = words!(
             "A stored key is never sent to a changed address or through a changed proxy.",
             "已保存的密钥不会被发往改动过的地址，也不会经过改动过的代理。"
@@ -118,11 +118,11 @@ impl Source {
                 "The key comes from {name}, so make this change in the config file or the environment.",
                 "密钥来自 {name}，因此请在配置文件或环境变量中修改。"
             );
-            return Objection { ground: Ground::Blocked, fields, why: rule.then(&mend) };
+            return ChangeError { ground: ChangeErrorKind::Blocked, fields, why: rule.then(&mend) };
         }
         let names = fields.join("`, `");
-        Objection {
-            ground: Ground::NeedsKeys,
+        ChangeError {
+            ground: ChangeErrorKind::NeedsKeys,
             why: rule.then(&words!("Enter `{names}` again.", "请重新输入 `{names}`。")),
             fields,
         }
@@ -149,7 +149,7 @@ impl Source {
     }
 }
 
-fn known<'a>(table: &'a Value, key: &str, field: &str) -> Result<&'a Value, Objection> {
+fn known<'a>(table: &'a Value, key: &str, field: &str) -> Result<&'a Value, ChangeError> {
     table["properties"].get(key).ok_or_else(|| {
         let names = table["properties"].as_object().into_iter().flat_map(Map::keys);
         let near = closest(key, names.map(String::as_str)).unwrap_or_default().0;
@@ -158,7 +158,7 @@ fn known<'a>(table: &'a Value, key: &str, field: &str) -> Result<&'a Value, Obje
             "There is no setting `{field}`. The nearest known one is `{near}`.",
             "没有 `{field}` 这项设置，最接近的是 `{near}`。"
         );
-        Objection::new(Ground::Wrong, Some(field), why)
+        ChangeError::new(ChangeErrorKind::Wrong, Some(field), why)
     })
 }
 

@@ -7,7 +7,7 @@ mod edit;
 mod keys;
 mod shape;
 
-pub use draft::{Changes, Draft, Ground, Objection};
+pub use draft::{ChangeError, ChangeErrorKind, Changes, Draft};
 pub use keys::masked;
 
 use check::{Checker, Problem};
@@ -130,19 +130,19 @@ impl Source {
             ))
         })?;
         let schema = schema::<S>();
-        self.check_strays(&schema)?;
+        self.check_misspelt_variables(&schema)?;
         let mut problems = Checker::run(&schema, &mut values, host);
         if problems.is_empty() {
             match S::deserialize(&values) {
                 Ok(settings) => return Ok(settings),
-                Err(_) => problems.push(check::culprit::<S>(&values)),
+                Err(_) => problems.push(check::find_invalid_key::<S>(&values)),
             }
         }
         Err(self.report(text, problems))
     }
 
     /// Refuses a variable that is a key's but for one underscore, unless the right one is set too.
-    fn check_strays(&self, schema: &Value) -> Result<(), Words> {
+    fn check_misspelt_variables(&self, schema: &Value) -> Result<(), Words> {
         for (section, table) in keys::properties(schema) {
             for (key, _) in keys::properties(table) {
                 let meant = variable_name(&[section, key]);

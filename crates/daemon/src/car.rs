@@ -17,7 +17,7 @@ impl Daemon {
     }
 
     /// Replaces the car with the one that the settings in `wiring` describe.
-    pub(crate) fn fit_car(&self, wiring: &mut Wiring) {
+    pub(crate) fn configure_car(&self, wiring: &mut Wiring) {
         let (settings, executor) = (&wiring.settings.car, self.gateway().executor());
         if let Some(old) = wiring.car.take() {
             tokio::spawn(old.close());
@@ -37,7 +37,7 @@ impl Daemon {
 
     /// The order is given at the call. A process that only did one job has no business with a car
     /// that it did not move.
-    pub(crate) fn park_car(&self) -> impl Future<Output = ()> + use<> {
+    pub(crate) fn stop_car(&self) -> impl Future<Output = ()> + use<> {
         let mut wiring = self.wiring();
         let serving = wiring.serving;
         let closing = wiring.car.take().map(|car| {

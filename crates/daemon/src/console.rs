@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use std::sync::Arc;
 use tapline_base::{Words, words};
 use tapline_channels::CloudChat;
-use tapline_config::{Changes, Draft, Objection};
+use tapline_config::{ChangeError, Changes, Draft};
 use tapline_voice::Speech;
 use tapline_web::{Backend, Console, Extension, Setup, Trial};
 
@@ -36,7 +36,7 @@ impl Daemon {
 impl Backend for Daemon {
     fn schema(&self) -> Value {
         let mut schema = tapline_config::schema::<Settings>();
-        self.narrow_voice(&mut schema);
+        self.restrict_voice_schema(&mut schema);
         schema
     }
 
@@ -44,10 +44,10 @@ impl Backend for Daemon {
         json!(self.settings())
     }
 
-    fn draft(&self, changes: &Changes) -> Result<Draft<Value>, Objection> {
+    fn draft(&self, changes: &Changes) -> Result<Draft<Value>, ChangeError> {
         let Draft { text, settings } = self.config().draft::<Settings>(changes, &**self.host())?;
         self.check_settings(&settings, &self.config().unplaced())
-            .map_err(|why| Objection::against(changes, why))?;
+            .map_err(|why| ChangeError::against(changes, why))?;
         Ok(Draft { text, settings: json!(settings) })
     }
 

@@ -1,17 +1,17 @@
 //! Checks the config, the model, each channel, the phone and the routines, and says how to mend each. It only
 //! looks, so it is safe while a task runs.
 
-use crate::{Daemon, links::Built};
+use crate::{Daemon, running_channels::BuiltChannel};
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
-use tapline_agent::Shelf;
+use tapline_agent::ScriptKind;
 use tapline_base::{Lang, Part, Words, words};
-use tapline_channels::LinkState;
+use tapline_channels::ConnectionState;
 use tapline_gateway::Command;
 
 const CHECK_LIMIT: Duration = Duration::from_secs(60);
-const MOST_ROUTINES_NAMED: usize = 10;
+const MAX_ROUTINES_NAMED: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -108,11 +108,11 @@ impl Daemon {
         findings.extend(channels.into_iter().chain([phone]));
         let (library, executor) = (self.library(), self.gateway().executor());
         let mistakes = library
-            .names(Shelf::Routines)
+            .names(ScriptKind::Routines)
             .into_iter()
             .filter_map(|name| library.routine(&name, executor).err());
         findings.extend(
-            mistakes.take(MOST_ROUTINES_NAMED).map(|why| Finding::new(words!("Routine", "例程"), Err(why))),
+            mistakes.take(MAX_ROUTINES_NAMED).map(|why| Finding::new(words!("Routine", "例程"), Err(why))),
         );
         findings.extend(self.gateway().folder().damaged().iter().map(|path| {
             let path = path.display();
@@ -183,12 +183,12 @@ impl Daemon {
         ))
     }
 
-    async fn channel(&self, built: &Built) -> Result<(Health, Words), Words> {
-        let Built { plan, channel } = built;
+    async fn channel(&self, built: &BuiltChannel) -> Result<(Health, Words), Words> {
+        let BuiltChannel { plan, channel } = built;
         let account = channel.check().await.map_err(|error| error.words().clone())?;
         let link =
             self.channels().into_iter().find(|status| status.name == plan.name).map(|status| status.link);
-        if let Some(LinkState::Retrying { why } | LinkState::Stopped { why }) = link {
+        if let Some(ConnectionState::Retrying { why } | ConnectionState::Stopped { why }) = link {
             return Err(why);
         }
         let signed_in = words!("Signed in as {account}.", "已登录为 {account}。");

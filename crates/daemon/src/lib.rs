@@ -5,9 +5,9 @@ mod car;
 mod console;
 mod doctor;
 mod library;
-mod links;
 mod model_health;
 mod reader;
+mod running_channels;
 mod settings;
 mod sockets;
 mod voice;
@@ -16,7 +16,7 @@ pub use doctor::{Finding, Health};
 pub use settings::Settings;
 pub use tapline_web::{self as web, ChannelStatus};
 
-use links::Links;
+use running_channels::RunningChannels;
 use serde::Serialize;
 use settings::Parts;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -59,7 +59,7 @@ struct Shared {
 struct Wiring {
     settings: Arc<Settings>,
     model: Option<Arc<model_health::MonitoredModel>>,
-    links: Links,
+    links: RunningChannels,
     car: Option<tapline_car::Car>,
     audio: Option<Arc<dyn tapline_voice::Audio>>,
     can_wake: bool,
@@ -108,7 +108,7 @@ impl Daemon {
         })?;
         settings.check_tool_names(&config, gateway.executor())?;
         gateway.set_speech(speech);
-        let mut links = Links::default();
+        let mut links = RunningChannels::default();
         links.replace(channels, None);
         let wiring = Mutex::new(Wiring {
             settings: Arc::new(settings),
@@ -124,7 +124,7 @@ impl Daemon {
         let api = web::api::Api::new(gateway.clone(), clock.clone(), host.clone());
         let daemon =
             Self(Arc::new(Shared { clock, host, config, gateway, library, reader, api, wiring, reloads }));
-        daemon.fit_car(&mut daemon.wiring());
+        daemon.configure_car(&mut daemon.wiring());
         Ok(daemon)
     }
 
@@ -167,7 +167,7 @@ impl Daemon {
         let other_car = settings.car != wiring.settings.car;
         (wiring.settings, wiring.model) = (Arc::new(settings), model);
         if other_car {
-            self.fit_car(&mut wiring);
+            self.configure_car(&mut wiring);
         }
         wiring.links.replace(channels, Some(gateway));
         if wiring.serving {
@@ -198,7 +198,7 @@ impl Daemon {
 
     /// The data folder is free again once every handle is dropped too.
     pub async fn shut_down(&self) {
-        let parked = self.park_car();
+        let parked = self.stop_car();
         self.api().shut_down().await;
         let console = self.wiring().console.take();
         if let Some(console) = console {

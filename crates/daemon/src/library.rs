@@ -1,11 +1,11 @@
 //! The chat commands for saved scripts and routines.
 
 use std::sync::Arc;
-use tapline_agent::{Library, Shelf};
+use tapline_agent::{Library, ScriptKind};
 use tapline_base::{Part, Words, text::fold, words};
 use tapline_gateway::{Command, CommandCall, Gateway, Order};
 
-const MOST_LISTED: usize = 50;
+const MAX_LISTED: usize = 50;
 
 type Handler = fn(&Library, &Gateway, CommandCall) -> Result<Vec<Part>, Words>;
 
@@ -22,10 +22,10 @@ pub fn commands(library: &Arc<Library>) -> [Command; 3] {
 }
 
 fn run(library: &Library, gateway: &Gateway, call: CommandCall) -> Result<Vec<Part>, Words> {
-    let name = match library.find(Shelf::Scripts, &call.text) {
+    let name = match library.find(ScriptKind::Scripts, &call.text) {
         Ok(name) => name,
         Err(why) => {
-            let names = library.names(Shelf::Scripts);
+            let names = library.names(ScriptKind::Scripts);
             let how = match names.len() {
                 0 => words!(
                     "No script is saved. Write one in the console.",
@@ -37,15 +37,15 @@ fn run(library: &Library, gateway: &Gateway, call: CommandCall) -> Result<Vec<Pa
             return Ok(why.into_iter().chain([call.part(&how)]).chain(listed(&names, &call)).collect());
         }
     };
-    let text = library.read(Shelf::Scripts, &name)?;
+    let text = library.read(ScriptKind::Scripts, &name)?;
     tapline_agent::Script::checked(&text, gateway.executor())
-        .map_err(|mistakes| tapline_agent::Mistake::explain(&mistakes))?;
+        .map_err(|mistakes| tapline_agent::ScriptError::explain(&mistakes))?;
     gateway.submit(Order { text, lang: call.lang, origin: call.origin, first: false })?;
     Ok(Vec::new())
 }
 
 fn routines(library: &Library, gateway: &Gateway, call: CommandCall) -> Result<Vec<Part>, Words> {
-    let mut names = library.names(Shelf::Routines);
+    let mut names = library.names(ScriptKind::Routines);
     if names.is_empty() {
         return Ok(vec![call.part(&words!(
             "No routines yet. I note one when a task succeeds that can be repeated step by step.",
@@ -59,7 +59,7 @@ fn routines(library: &Library, gateway: &Gateway, call: CommandCall) -> Result<V
     if !call.text.is_empty() {
         match routine_named(library, &call.text) {
             Ok(name) => {
-                let text = Part::Untrusted(library.read(Shelf::Routines, &name)?);
+                let text = Part::Untrusted(library.read(ScriptKind::Routines, &name)?);
                 return Ok([text].into_iter().chain(mistake(&name)).collect());
             }
             Err(why) => {
@@ -72,7 +72,7 @@ fn routines(library: &Library, gateway: &Gateway, call: CommandCall) -> Result<V
         "/routines NAME shows its steps, and /forget NAME deletes it. A part of the name is enough.",
         "发送 /routines 名称 查看步骤，/forget 名称 删除。只写名称的一部分也可以。"
     );
-    let mistakes = names.iter().take(MOST_LISTED).filter_map(mistake);
+    let mistakes = names.iter().take(MAX_LISTED).filter_map(mistake);
     Ok(listed(&names, &call).into_iter().chain(mistakes).chain([call.part(&how)]).collect())
 }
 
@@ -88,7 +88,7 @@ fn forget(library: &Library, _: &Gateway, call: CommandCall) -> Result<Vec<Part>
         }
         _ => {
             let name = routine_named(library, &call.text)?;
-            library.remove(Shelf::Routines, &name)?;
+            library.remove(ScriptKind::Routines, &name)?;
             return Ok(vec![call.part(&words!("Forgotten:", "已删除：")), Part::Untrusted(name)]);
         }
     };
@@ -97,8 +97,8 @@ fn forget(library: &Library, _: &Gateway, call: CommandCall) -> Result<Vec<Part>
 
 /// By its name, or by a part that no other has.
 fn routine_named(library: &Library, text: &str) -> Result<String, Words> {
-    library.find(Shelf::Routines, text).or_else(|_| {
-        let (mut names, part) = (library.names(Shelf::Routines), fold(text));
+    library.find(ScriptKind::Routines, text).or_else(|_| {
+        let (mut names, part) = (library.names(ScriptKind::Routines), fold(text));
         names.retain(|name| fold(name).contains(&part));
         match (names.len(), names.pop()) {
             (1, Some(name)) => Ok(name),
@@ -115,7 +115,7 @@ fn routine_named(library: &Library, text: &str) -> Result<String, Words> {
 }
 
 fn listed(names: &[String], call: &CommandCall) -> Vec<Part> {
-    let (shown, more) = names.split_at(names.len().min(MOST_LISTED));
+    let (shown, more) = names.split_at(names.len().min(MAX_LISTED));
     let count = more.len();
     let more = call
         .part(&words!("And {count} more; the console lists all.", "另有 {count} 个，可在控制台查看全部。"));

@@ -1,4 +1,4 @@
-use crate::{Wiring, links::Built, model_health::MonitoredModel};
+use crate::{Wiring, model_health::MonitoredModel, running_channels::BuiltChannel};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use tapline_agent::{Agent, AgentSettings, LocalModel, LocalModelSettings};
@@ -45,7 +45,7 @@ pub struct Settings {
 pub(crate) struct Parts {
     pub model: Option<Arc<MonitoredModel>>,
     pub agent: Agent,
-    pub channels: Vec<Built>,
+    pub channels: Vec<BuiltChannel>,
     /// The service, or how to set one.
     pub speech: Result<Arc<Speech>, Words>,
 }
@@ -117,7 +117,7 @@ impl Settings {
                 Some(unchanged) => unchanged,
                 None => plan.build(clock.clone()).map_err(|why| config.blame(&[plan.name], &why))?,
             };
-            Ok(Built { plan, channel })
+            Ok(BuiltChannel { plan, channel })
         });
         let speech = Speech::new(&self.speech, &self.network, clock.clone()).map(Arc::new);
         if let Err(why) = &speech

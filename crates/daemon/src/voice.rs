@@ -14,7 +14,7 @@ use tokio::sync::broadcast::error::RecvError;
 const SPOKEN_CHARS: usize = 600;
 
 impl Daemon {
-    pub fn lend_audio(&self, audio: Arc<dyn Audio>) {
+    pub fn set_audio(&self, audio: Arc<dyn Audio>) {
         self.wiring().audio = Some(audio);
     }
 
@@ -24,7 +24,7 @@ impl Daemon {
     }
 
     /// Takes out of the settings' schema what this device cannot do.
-    pub(crate) fn narrow_voice(&self, schema: &mut serde_json::Value) {
+    pub(crate) fn restrict_voice_schema(&self, schema: &mut serde_json::Value) {
         let wiring = self.wiring();
         if let Some(keys) = schema["properties"]["voice"]["properties"].as_object_mut() {
             keys.retain(|key, _| match key.as_str() {
@@ -55,7 +55,7 @@ impl Daemon {
         Speech::new(&settings.speech, &settings.network, self.clock().clone())
     }
 
-    pub async fn words_in(&self, heard: Utterance) -> Result<String, Words> {
+    pub async fn transcript_of(&self, heard: Utterance) -> Result<String, Words> {
         let wav = match heard {
             Utterance::Text(text) => return Ok(text),
             Utterance::Wav(wav) => wav,
@@ -79,7 +79,7 @@ impl Daemon {
     }
 
     /// Submits what was said, from the chat that `origin` gives for it. The future gives the answer.
-    pub async fn take_spoken<F: FnOnce(&str) -> Origin>(
+    pub async fn submit_spoken<F: FnOnce(&str) -> Origin>(
         &self,
         text: String,
         lang: Lang,

@@ -51,7 +51,7 @@ impl Connection {
         let direct = endpoint.is_local() && settings.proxy.is_empty();
         let proxy = if direct { &"none".into() } else { &settings.proxy };
         let route = Route::new(net, proxy)?;
-        let http = route.watchful_http()?;
+        let http = route.keepalive_http()?;
         let silence = Duration::from_secs(settings.timeout_seconds.max(1).into());
         Ok(Self { endpoint, clock, http, key, header_secrets, route, headers, silence })
     }

@@ -2,13 +2,13 @@ use tapline_base::text::is_invisible;
 use url::{Host, Url};
 
 /// An address without what a paste or a Chinese keyboard brings along.
-pub fn as_meant(typed: &str) -> String {
+pub fn clean_address(typed: &str) -> String {
     typed.replace(is_invisible, "").replace('：', ":").replace('／', "/").trim().to_owned()
 }
 
 /// An http or https address as people type or paste it. With no scheme it is https, unless it is local.
 pub fn web_address(typed: &str) -> Option<Url> {
-    let typed = as_meant(typed);
+    let typed = clean_address(typed);
     let schemeless = !typed.contains("://");
     let mut url = Url::parse(&if schemeless { format!("https://{typed}") } else { typed.clone() }).ok()?;
     let on_port_443 = url.port().is_none() && typed.contains(":443");

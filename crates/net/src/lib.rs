@@ -7,7 +7,7 @@ pub mod json;
 mod route;
 mod socket;
 
-pub use address::{as_meant, is_local, web_address};
+pub use address::{clean_address, is_local, web_address};
 pub use backoff::Backoff;
 pub use body::{BodyError, cause, read_capped};
 pub use route::{NetSettings, Route};

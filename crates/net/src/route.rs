@@ -43,7 +43,8 @@ pub struct Route {
 impl Route {
     /// `own_proxy` is a section's own setting: empty follows `[network]`, and `none` goes direct.
     pub fn new(all: &NetSettings, own_proxy: &Secret) -> Result<Self, Words> {
-        let address = crate::as_meant(if own_proxy.is_empty() { &all.proxy } else { own_proxy }.expose());
+        let address =
+            crate::clean_address(if own_proxy.is_empty() { &all.proxy } else { own_proxy }.expose());
         let authorities = authorities(all.ca_file.trim())?;
         if address.is_empty() || address.eq_ignore_ascii_case("none") {
             return Ok(Self { proxy: None, authorities });
@@ -78,7 +79,7 @@ impl Route {
 
     /// As [`http`](Self::http), but it probes a silent connection, to tell a slow server from a
     /// dead link.
-    pub fn watchful_http(&self) -> Result<reqwest::Client, Words> {
+    pub fn keepalive_http(&self) -> Result<reqwest::Client, Words> {
         self.client(Some(Duration::from_secs(15)))
     }
 

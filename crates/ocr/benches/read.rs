@@ -8,7 +8,7 @@ use std::{error::Error, path::Path, process::ExitCode};
 use tapline_ocr::Engine;
 use tapline_screen::{Label, Picture, Size};
 
-const MOST_TIME: f64 = 1.0 / 3.0;
+const MAX_TIME: f64 = 1.0 / 3.0;
 const LEAST_FOUND: f64 = 0.9;
 
 /// Makes the screen that came before a picture.
@@ -48,7 +48,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     for ((name, _), Tally { seconds, found, wanted }) in changes.iter().zip(tallies) {
         let (time, same) = (seconds / whole, found as f64 / wanted as f64);
         println!("{name}: {time:.2} of that time, with {same:.2} of its texts the same");
-        holds &= time <= MOST_TIME && same >= LEAST_FOUND;
+        holds &= time <= MAX_TIME && same >= LEAST_FOUND;
     }
     Ok(if holds { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -31,7 +31,7 @@ const LOWEST_TEXT: f32 = 4.0;
 
 /// A line as the model marks it.
 #[derive(Clone, Copy, Debug)]
-pub struct Found {
+pub struct DetectedLine {
     /// The middle of the line, which is surely text.
     pub core: Rect,
     /// All of it, with some room.
@@ -50,7 +50,7 @@ pub fn detect(
     workers: &Workers,
     picture: &Grey,
     wanted: &[bool],
-) -> Result<Vec<Found>, Words> {
+) -> Result<Vec<DetectedLine>, Words> {
     let width = sheet_width(picture);
     let bands = bands(picture, wanted, width as f32 / picture.width as f32);
     let Some(last) = bands.last() else { return Ok(Vec::new()) };
@@ -107,7 +107,7 @@ fn is_within_large_print(picture: &Grey, rows: Range<usize>) -> bool {
 
 impl Band {
     /// From a patch of this band on a sheet of `width` to the picture.
-    fn locate(&self, patch: Rect, width: usize) -> Option<Found> {
+    fn locate(&self, patch: Rect, width: usize) -> Option<DetectedLine> {
         let across = self.source.width() as f32 / width as f32;
         let down = self.source.height() as f32 / self.rows.len() as f32;
         let grown = |by: f32| {
@@ -118,7 +118,7 @@ impl Band {
         };
         // The model was taught to mark lines shrunk by a distance that follows from their shape.
         let shrunk_by = patch.area() as f32 / (2 * (patch.width() + patch.height())) as f32;
-        Some(Found { core: grown(0.0)?, outline: grown(1.6 * shrunk_by + 0.5)? })
+        Some(DetectedLine { core: grown(0.0)?, outline: grown(1.6 * shrunk_by + 0.5)? })
     }
 }
 

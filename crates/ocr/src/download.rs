@@ -113,7 +113,7 @@ impl Download<'_> {
         }
         // What is too long fails the checksum, so the rest of it need not be read.
         while length <= file.bytes
-            && let Some(chunk) = self.patiently(response.chunk()).await?
+            && let Some(chunk) = self.with_stall_timeout(response.chunk()).await?
         {
             part.write_all(&chunk).map_err(|error| self.cannot_write(&error))?;
             length += chunk.len() as u64;
@@ -127,7 +127,8 @@ impl Download<'_> {
         let mut url = url.to_owned();
         for _ in 0..=MAX_REDIRECTS {
             let request = client.get(&url).header(header::RANGE, format!("bytes={from}-"));
-            let response = self.patiently(request.header(header::USER_AGENT, "Tapline").send()).await?;
+            let response =
+                self.with_stall_timeout(request.header(header::USER_AGENT, "Tapline").send()).await?;
             match redirect_of(&response) {
                 Some(next) => url = next.into(),
                 None if response.status().is_success() => return Ok(response),
@@ -137,7 +138,10 @@ impl Download<'_> {
         Err(failed(&words!("too many redirects", "重定向次数过多")))
     }
 
-    async fn patiently<T>(&self, work: impl Future<Output = reqwest::Result<T>>) -> Result<T, Words> {
+    async fn with_stall_timeout<T>(
+        &self,
+        work: impl Future<Output = reqwest::Result<T>>,
+    ) -> Result<T, Words> {
         match self.clock.timeout(PATIENCE, work).await {
             Ok(done) => done.map_err(|error| failed(&Words::same(self.route.scrub(&cause(&error))))),
             Err(_) => Err(failed(&words!("the hub does not answer", "模型仓库没有响应"))),

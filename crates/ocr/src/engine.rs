@@ -1,6 +1,6 @@
 use crate::{
     changes::{Changes, Reading},
-    detect::{Found, detect},
+    detect::{DetectedLine, detect},
     grey::Grey,
     ink::Shades,
     line::{Line, split},
@@ -58,7 +58,7 @@ impl Engine {
         Ok(labels)
     }
 
-    fn read_line(&self, picture: &Grey, found: Found, worker: &Worker) -> Result<Vec<Line>, Words> {
+    fn read_line(&self, picture: &Grey, found: DetectedLine, worker: &Worker) -> Result<Vec<Line>, Words> {
         let shades = Shades::of(picture, found);
         let mut lines = Vec::new();
         for bounds in shades.lines(picture, found) {
@@ -70,6 +70,6 @@ impl Engine {
 }
 
 /// Whether it lies within a line that is already known.
-fn is_covered(found: Found, known: &[Line]) -> bool {
+fn is_covered(found: DetectedLine, known: &[Line]) -> bool {
     known.iter().any(|line| line.bounds.grown(line.bounds.height() / 3).encloses(found.core))
 }

@@ -1,7 +1,7 @@
 //! Tells a line's strokes from its background, which gives its exact bounds and its gaps.
 
 use crate::{
-    detect::Found,
+    detect::DetectedLine,
     grey::{Grey, runs},
 };
 use std::ops::Range;
@@ -18,7 +18,7 @@ pub struct Shades {
 
 impl Shades {
     /// Most of a line's box is background, and the strokes are what is least like it.
-    pub fn of(picture: &Grey, found: Found) -> Self {
+    pub fn of(picture: &Grey, found: DetectedLine) -> Self {
         let paper = percentile(picture, found.outline, 50);
         let darkest = percentile(picture, found.core, 3);
         let lightest = percentile(picture, found.core, 97);
@@ -69,8 +69,8 @@ impl Shades {
 
     /// The box around the strokes of each line in `found`: the model joins lines that are close.
     /// On a photograph, where everything differs from everything, it is the outline.
-    pub fn lines(self, picture: &Grey, found: Found) -> Vec<Rect> {
-        let Found { core, outline } = found;
+    pub fn lines(self, picture: &Grey, found: DetectedLine) -> Vec<Rect> {
+        let DetectedLine { core, outline } = found;
         // The outline may cut strokes off, so they are followed a little beyond it.
         let reach = outline.grown(outline.height() / 4).intersection(picture.area()).unwrap_or(outline);
         let rows = self.rows(picture, Rect { left: core.left, right: core.right, ..reach });

@@ -4,7 +4,7 @@
 use crate::{
     grey::{Grey, VISIBLE},
     ink::Shades,
-    recognise::Letter,
+    recognise::RecognisedChar,
 };
 use std::ops::Range;
 use tapline_base::text::is_han;
@@ -25,7 +25,7 @@ pub struct Line {
     pub shades: Shades,
 }
 
-pub fn split(picture: &Grey, bounds: Rect, shades: Shades, letters: &[Letter]) -> Vec<Line> {
+pub fn split(picture: &Grey, bounds: Rect, shades: Shades, letters: &[RecognisedChar]) -> Vec<Line> {
     let words = words(picture, bounds, shades);
     let mut lines = Vec::new();
     let mut left = bounds.left;
@@ -64,19 +64,19 @@ fn across(bounds: Rect, columns: Range<usize>) -> Rect {
     Rect { left: bounds.left + columns.start as i32, right: bounds.left + columns.end as i32, ..bounds }
 }
 
-fn last_letter(letters: &[Letter]) -> Option<char> {
+fn last_letter(letters: &[RecognisedChar]) -> Option<char> {
     letters.iter().map(|letter| letter.value).rfind(|letter| *letter != ' ')
 }
 
 /// Chinese punctuation is a small mark in a square of the full width.
-fn is_punctuation_gap(before: &[Letter], after: &[Letter]) -> bool {
+fn is_punctuation_gap(before: &[RecognisedChar], after: &[RecognisedChar]) -> bool {
     let next = after.iter().find(|letter| letter.value != ' ');
     last_letter(before).is_some_and(|letter| "，。、：；！？）】》」”,.:;!?)".contains(letter))
         || next.is_some_and(|letter| "（【《「“(".contains(letter.value))
 }
 
 /// `None` for what is more likely an icon than text.
-fn line(picture: &Grey, bounds: Rect, shades: Shades, letters: &[Letter]) -> Option<Line> {
+fn line(picture: &Grey, bounds: Rect, shades: Shades, letters: &[RecognisedChar]) -> Option<Line> {
     let text: String = letters.iter().map(|letter| letter.value).collect();
     let mut text = text.trim().to_owned();
     let certainty = letters.iter().map(|letter| letter.certainty).sum::<f32>() / letters.len() as f32;

@@ -20,7 +20,7 @@ const PADDING: usize = 4;
 const MAX_WIDTH: usize = 2400;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Letter {
+pub struct RecognisedChar {
     pub value: char,
     /// The column of the picture at which it was seen.
     pub x: i32,
@@ -50,14 +50,14 @@ impl Recogniser {
         bounds: Rect,
         shades: Shades,
         worker: &Worker,
-    ) -> Result<Vec<Letter>, Words> {
+    ) -> Result<Vec<RecognisedChar>, Words> {
         let source = bounds.grown(1).intersection(picture.area()).unwrap_or(bounds);
         let width = (source.width() as usize * TEXT_HEIGHT / source.height() as usize).clamp(STEP, MAX_WIDTH);
         let mut input = Grey::filled((width + 2 * PADDING).next_multiple_of(STEP), HEIGHT, shades.paper);
         input.paste(&picture.resized(source, width, TEXT_HEIGHT), PADDING, (HEIGHT - TEXT_HEIGHT) / 2);
         let Output { shape: [_, _, classes], values } = self.network.run(&input, worker)?;
 
-        let mut letters: Vec<Letter> = Vec::new();
+        let mut letters: Vec<RecognisedChar> = Vec::new();
         let mut previous = 0;
         for (step, guesses) in values.chunks_exact(classes.max(1)).enumerate() {
             let (class, certainty) = likeliest(guesses);
@@ -67,7 +67,7 @@ impl Recogniser {
                 (Some(&value), _) => {
                     let column = (step * STEP + STEP / 2).saturating_sub(PADDING);
                     let x = source.left + (column * source.width() as usize / width) as i32;
-                    letters.push(Letter { value, x, certainty });
+                    letters.push(RecognisedChar { value, x, certainty });
                 }
                 (None, _) => {}
             }

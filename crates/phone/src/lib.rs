@@ -23,7 +23,7 @@ pub use pixels::PixelWatch;
 pub use senses::{Battery, Message, Network, Notification, Playing, Senses, Signal};
 pub use settle::Settler;
 pub use shell::{Adb, Output, Shell, ShellPhone};
-pub use visit::{Stay, Visit};
+pub use visit::{Visit, VisitHandle};
 
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -60,7 +60,7 @@ pub trait Phone: Send + Sync {
     }
 
     /// Waits until the phone's people can spare it, which may take minutes or be refused.
-    async fn admit(&self, _visit: &Visit) -> Result<Stay, PhoneError> {
+    async fn admit(&self, _visit: &Visit) -> Result<VisitHandle, PhoneError> {
         Ok(Box::new(()))
     }
 

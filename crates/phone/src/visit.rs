@@ -14,4 +14,4 @@ pub struct Visit {
 }
 
 /// Dropping it ends the visit.
-pub type Stay = Box<dyn Send + Sync>;
+pub type VisitHandle = Box<dyn Send + Sync>;

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 use tapline_base::Words;
-use tapline_screen::{Marks, Picture, Screen, Selector, Size, photograph, read_dump};
+use tapline_screen::{Marks, Picture, Screen, Selector, Size, read_dump, render_screenshot};
 
 fn dump(rows: usize) -> String {
     let row = |i: usize| {
@@ -45,7 +45,11 @@ fn main() -> Result<(), Words> {
         time("render", || tree.clone(), Screen::new);
         time("find by text", || Selector::Text("contact 7".into()), |text| screen.find(&text).is_ok());
         time("recognise a row's button", || last, |last| screen.same_as(&screen, last));
-        time("marked screenshot", || &picture, |picture| photograph(picture, &screen, Marks::Numbers, &[]));
+        time(
+            "marked screenshot",
+            || &picture,
+            |picture| render_screenshot(picture, &screen, Marks::Numbers, &[]),
+        );
     }
     Ok(())
 }

@@ -15,7 +15,7 @@ const FIELD_GAP_IN_LINES: i64 = 10;
 
 /// A switch that takes touches keeps a line of its own, because its row may open a page instead
 /// of flipping it. One that does not is joined with its caption.
-pub fn lend_captions(elements: &mut Vec<Element>, layout: &Layout, nodes: &[&Node]) {
+pub fn attach_captions(elements: &mut Vec<Element>, layout: &Layout, nodes: &[&Node]) {
     let mut joined = vec![false; elements.len()];
     for index in 0..elements.len() {
         let (control, node) = (&elements[index], nodes[elements[index].place]);

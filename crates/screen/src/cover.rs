@@ -4,7 +4,7 @@
 use crate::{Element, Node, Rect, element::Role, layout::Layout, screen::MAX_LINES};
 
 /// A screen has a sheet or two. The limit keeps the work linear.
-const MOST_PANELS: usize = 64;
+const MAX_PANELS: usize = 64;
 const PANEL_NAMES: [&str; 5] = ["sheet", "dialog", "drawer", "popup", "modal"];
 
 #[derive(Clone, Debug, Default)]
@@ -123,5 +123,5 @@ fn panels(layout: &Layout, nodes: &[&Node], elements: &[Element]) -> Vec<usize> 
         // A list's rows lie beside each other, and its other parts are covered with it.
         spot.list != Some(parent) && (is_named || is_filled || node.clickable && !fills_parent)
     };
-    (0..nodes.len()).rev().filter(is_panel).take(MOST_PANELS).collect()
+    (0..nodes.len()).rev().filter(is_panel).take(MAX_PANELS).collect()
 }

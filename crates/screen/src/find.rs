@@ -17,7 +17,7 @@ pub enum Selector {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Miss {
+pub enum FindError {
     Nothing,
     /// The numbers of those that match equally well.
     Several(Vec<u32>),
@@ -34,15 +34,15 @@ enum Match {
 }
 
 impl Screen {
-    pub fn find(&self, selector: &Selector) -> Result<&Element, Miss> {
+    pub fn find(&self, selector: &Selector) -> Result<&Element, FindError> {
         let all = self.elements().iter();
         let mut found = match selector {
             Selector::Text(text) => {
-                let wanted = Wanted::new(text);
+                let wanted = TextQuery::new(text);
                 best(all.map(|element| (wanted.matches(element), element)))
             }
             Selector::Field(text) => {
-                let wanted = Wanted::new(text);
+                let wanted = TextQuery::new(text);
                 best(all.filter(|element| element.editable).map(|field| {
                     let by_caption = self.caption_of(field).and_then(|caption| wanted.matches(caption));
                     let by_caption = by_caption.map(|how| how.max(Match::OtherText));
@@ -79,9 +79,9 @@ impl Screen {
             found.truncate(1);
         }
         match found[..] {
-            [] => Err(Miss::Nothing),
+            [] => Err(FindError::Nothing),
             [only] => Ok(only),
-            _ => Err(Miss::Several(found.iter().map(|element| element.n).collect())),
+            _ => Err(FindError::Several(found.iter().map(|element| element.n).collect())),
         }
     }
 
@@ -97,7 +97,7 @@ impl Screen {
 
     /// Whether any element says this in whole words. A state counts too, as in `Wi-Fi [on]`.
     pub fn shows(&self, text: &str) -> bool {
-        let wanted = Wanted::new(text);
+        let wanted = TextQuery::new(text);
         self.elements().iter().any(|element| wanted.matches(element).is_some())
     }
 
@@ -113,7 +113,7 @@ fn best<'a>(rated: impl Iterator<Item = (Option<Match>, &'a Element)>) -> Vec<&'
     rated.into_iter().filter(|(how, _)| *how == best).map(|(_, element)| element).collect()
 }
 
-struct Wanted<'a> {
+struct TextQuery<'a> {
     exact: &'a str,
     /// To compare with lines, in which brackets mean states.
     line: String,
@@ -123,7 +123,7 @@ struct Wanted<'a> {
     state: Option<(String, String)>,
 }
 
-impl<'a> Wanted<'a> {
+impl<'a> TextQuery<'a> {
     fn new(text: &'a str) -> Self {
         let line = fold(text);
         let state = line.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));

@@ -7,7 +7,7 @@ const FEWEST_KEYS: usize = 10;
 
 /// Where a node is. Its index in the list is its *place*.
 #[derive(Clone, Copy, Debug)]
-pub struct Spot {
+pub struct NodePosition {
     pub window: usize,
     pub parent: Option<usize>,
     /// The place after its last descendant.
@@ -24,7 +24,7 @@ pub struct Spot {
 
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
-    pub spots: Vec<Spot>,
+    pub spots: Vec<NodePosition>,
 }
 
 impl Layout {
@@ -32,7 +32,7 @@ impl Layout {
     /// more than most screens, and text is typed into fields.
     pub fn of(tree: &Tree) -> (Self, Vec<&Node>) {
         let area = tree.area();
-        let (mut spots, mut nodes) = (Vec::<Spot>::new(), Vec::new());
+        let (mut spots, mut nodes) = (Vec::<NodePosition>::new(), Vec::new());
         for (index, window) in tree.windows.iter().enumerate() {
             let controls = window.root.iter().flat_map(Node::walk).filter(|node| node.is_control());
             let has_keys = window.kind == WindowKind::Keyboard && controls.count() >= FEWEST_KEYS;
@@ -46,7 +46,15 @@ impl Layout {
                 let large = rect.area() > area.area() / 5 * 2;
 
                 let has_items = recycles(node) || (node.scrollable && node.children.len() > 1);
-                spots.push(Spot { window: index, parent, end: place + 1, list, rect, large, has_items });
+                spots.push(NodePosition {
+                    window: index,
+                    parent,
+                    end: place + 1,
+                    list,
+                    rect,
+                    large,
+                    has_items,
+                });
                 nodes.push(node);
                 let list = if node.scrollable || recycles(node) { Some(place) } else { list };
                 let clip = if node.scrollable && !rect.is_empty() { rect } else { clip };
@@ -54,7 +62,7 @@ impl Layout {
             }
         }
         for place in (0..spots.len()).rev() {
-            if let Spot { parent: Some(parent), end, .. } = spots[place] {
+            if let NodePosition { parent: Some(parent), end, .. } = spots[place] {
                 spots[parent].end = spots[parent].end.max(end);
             }
         }
@@ -73,9 +81,9 @@ impl Layout {
 }
 
 impl std::ops::Index<usize> for Layout {
-    type Output = Spot;
+    type Output = NodePosition;
 
-    fn index(&self, place: usize) -> &Spot {
+    fn index(&self, place: usize) -> &NodePosition {
         &self.spots[place]
     }
 }

@@ -21,9 +21,8 @@ pub fn line(element: &Element, node: &Node, area: Rect, covered: bool) -> String
     let mut line = texts(element);
     let value = element.value.as_deref().map(shown).unwrap_or_default();
     let name = match element.role {
-        Role::Control if line.is_empty() => {
-            id(element).or_else(|| value.is_empty().then(|| whereabouts(element.bounds, area).to_owned()))
-        }
+        Role::Control if line.is_empty() => id(element)
+            .or_else(|| value.is_empty().then(|| describe_position(element.bounds, area).to_owned())),
         _ => None,
     };
     let more = node.more.filter(|_| element.role == Role::List);
@@ -111,7 +110,7 @@ fn id(element: &Element) -> Option<String> {
     (plain && meant && !id.contains("obfuscated")).then(|| format!("#{id}"))
 }
 
-fn whereabouts(bounds: Rect, area: Rect) -> &'static str {
+fn describe_position(bounds: Rect, area: Rect) -> &'static str {
     const NAMES: [[&str; 3]; 3] = [
         ["top left", "top", "top right"],
         ["left", "middle", "right"],

@@ -1,5 +1,5 @@
 use crate::{
-    Element, Tree, WindowKind, captions::lend_captions, cover::Layers, element::Role, gather::gather,
+    Element, Tree, WindowKind, captions::attach_captions, cover::Layers, element::Role, gather::gather,
     layout::Layout, line::line, touch::is_hidden_by,
 };
 use serde::Serialize;
@@ -27,7 +27,7 @@ impl Screen {
         tree.pixels.iter_mut().for_each(|pixels| pixels.picture = None);
         let (layout, nodes) = Layout::of(&tree);
         let mut elements = gather(&tree, &layout, &nodes);
-        lend_captions(&mut elements, &layout, &nodes);
+        attach_captions(&mut elements, &layout, &nodes);
         let area = tree.area();
         let layers = Layers::of(&layout, &nodes, &elements);
         let shown = elements.iter().take(MAX_LINES);
@@ -78,7 +78,7 @@ impl Screen {
 
     /// Whether a screenshot should go along: the app names nothing, most of its controls have no
     /// name, or much of it is a canvas with nothing readable on it.
-    pub fn says_too_little(&self) -> bool {
+    pub fn lacks_readable_text(&self) -> bool {
         let in_app = |element: &&Element| {
             let window = &self.tree.windows[self.layout[element.place].window];
             window.kind != WindowKind::Keyboard && window.bounds.height() > window.bounds.width() / 6

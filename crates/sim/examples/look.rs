@@ -6,7 +6,7 @@
 use std::{error::Error, fs};
 use tapline_base::Clock;
 use tapline_phone::Phone;
-use tapline_screen::{Marks, Screen, photograph};
+use tapline_screen::{Marks, Screen, render_screenshot};
 use tapline_sim::SimPhone;
 
 #[tokio::main(flavor = "current_thread")]
@@ -19,7 +19,7 @@ async fn main() -> Result<(), Box<dyn Error>> {
             page if phone.show(page) => {
                 let screen = Screen::new(phone.tree().await?);
                 println!("{}\n", screen.text());
-                let image = photograph(&phone.screenshot().await?, &screen, Marks::None, &[])?;
+                let image = render_screenshot(&phone.screenshot().await?, &screen, Marks::None, &[])?;
                 fs::write(format!("{n:02}-{page}.jpg"), image.jpeg)?;
             }
             page => return Err(format!("there is no page {page}").into()),

@@ -3,14 +3,14 @@
 use crate::{Lease, StepError};
 use std::sync::Arc;
 use tapline_base::Words;
-use tapline_phone::{Stay, Visit};
+use tapline_phone::{Visit, VisitHandle};
 use tapline_screen::Screen;
 
 #[derive(Default)]
 pub(crate) struct Admission {
     visit: Option<Visit>,
     /// A refusal is kept too: nobody is asked twice for one task.
-    answer: Option<Result<Stay, Words>>,
+    answer: Option<Result<VisitHandle, Words>>,
 }
 
 impl Lease {

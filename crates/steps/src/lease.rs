@@ -3,7 +3,7 @@
 use crate::{
     Concern, Event, Executor, Sink, Step, StepError, StepOutput,
     admission::Admission,
-    policy::{ApprovedDeed, Opinions, READ_NOTIFICATIONS, Trust},
+    policy::{LastApproval, Opinions, READ_NOTIFICATIONS, Trust},
     target::Target,
 };
 use std::{sync::Arc, time::Duration};
@@ -52,7 +52,7 @@ pub(crate) struct CurrentStep {
     /// What the owner has allowed it.
     pub approved: Option<Concern>,
     /// Its approved action, which may cover a confirmation on the next screen.
-    pub deed: Option<ApprovedDeed>,
+    pub deed: Option<LastApproval>,
     /// What it said it would do.
     pub announced: Option<Words>,
     pub target: Option<Target>,
@@ -280,7 +280,7 @@ impl Lease {
                 // Someone who only looked, such as the console, has made the handles old.
                 Err(PhoneError::Stale) => {
                     let now = self.screen().await?;
-                    self.judge_anew(&planned, &now).await?;
+                    self.judge_again(&planned, &now).await?;
                     self.act(&retargeted(action, target, &now), &now).await?
                 }
                 acted => acted?,
@@ -290,13 +290,13 @@ impl Lease {
                 after = self.confirm_typed(text, target, after).await?;
             }
         }
-        self.trust.last_deed = self.current.deed.take();
+        self.trust.last_approval = self.current.deed.take();
         let changed = self.has_changed(&before, &after).await;
         Ok(StepOutput { doing: planned.doing, changed: Some(changed), ..StepOutput::default() })
     }
 
     /// The target is the same element, but what is around it may no longer be.
-    async fn judge_anew(&mut self, planned: &PlannedActions, now: &Arc<Screen>) -> Result<(), StepError> {
+    async fn judge_again(&mut self, planned: &PlannedActions, now: &Arc<Screen>) -> Result<(), StepError> {
         let target = match &planned.target {
             Some(target) => Some(target.found_on(now).ok_or(PhoneError::Stale)?),
             None => None,

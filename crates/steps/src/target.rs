@@ -11,7 +11,7 @@ use tapline_base::{
     words,
 };
 use tapline_phone::NodeRef;
-use tapline_screen::{Element, Miss, Point, Rect, Screen, Selector, Size};
+use tapline_screen::{Element, FindError, Point, Rect, Screen, Selector, Size};
 
 const LABEL_CHARS: usize = 60;
 /// Half the width of a fingertip, in pixels.
@@ -59,7 +59,7 @@ impl Target {
     }
 
     pub fn area(&self) -> Rect {
-        let finger = fingertip(self.at);
+        let finger = touch_area(self.at);
         self.element.as_ref().filter(|element| !element.scrollable).map_or(finger, |element| element.bounds)
     }
 
@@ -81,13 +81,13 @@ impl Target {
     }
 }
 
-pub fn fingertip(Point { x, y }: Point) -> Rect {
+pub fn touch_area(Point { x, y }: Point) -> Rect {
     Rect::new(x - FINGER, y - FINGER, x + FINGER, y + FINGER)
 }
 
 /// For the owner, to whom an element's number means nothing.
 pub fn describe_control(element: Option<&Element>, at: Point, display: Size) -> Words {
-    let (place, Point { x, y }) = (whereabouts(at, display), at);
+    let (place, Point { x, y }) = (describe_position(at, display), at);
     match element {
         Some(element) if !element.label().is_empty() => quoted(element.label()),
         Some(field) if field.editable => words!("the field at the {place}", "{place}的输入框"; place),
@@ -101,7 +101,7 @@ pub fn describe_control(element: Option<&Element>, at: Point, display: Size) -> 
     }
 }
 
-pub fn whereabouts(at: Point, display: Size) -> Words {
+pub fn describe_position(at: Point, display: Size) -> Words {
     const NAMES: [[(&str, &str); 3]; 3] = [
         [("top left", "左上角"), ("top", "顶部"), ("top right", "右上角")],
         [("left", "左侧"), ("centre", "中间"), ("right", "右侧")],
@@ -165,7 +165,7 @@ impl Lease {
         let selector = Selector::Text(text.to_owned());
         match selected(screen, &selector) {
             Err(why)
-                if matches!(screen.find(&selector), Err(Miss::Nothing))
+                if matches!(screen.find(&selector), Err(FindError::Nothing))
                     && self.device().await?.hides_protected_buttons =>
             {
                 Err(why.then(&may_be_protected()).into())
@@ -213,12 +213,12 @@ pub fn selected<'a>(screen: &'a Screen, selector: &Selector) -> Result<&'a Eleme
     let (Selector::Text(name) | Selector::Id(name) | Selector::Field(name)) = selector;
     let name = quoted(name);
     let misread = |miss| match (&miss, selector) {
-        (Miss::Nothing, Selector::Text(text)) => find_misread(screen, text).ok_or(miss),
+        (FindError::Nothing, Selector::Text(text)) => find_misread(screen, text).ok_or(miss),
         _ => Err(miss),
     };
     screen.find(selector).or_else(misread).map_err(|miss| match miss {
-        Miss::Nothing => words!("{name} is not on the screen.", "屏幕上没有{name}。"; name),
-        Miss::Several(numbers) => {
+        FindError::Nothing => words!("{name} is not on the screen.", "屏幕上没有{name}。"; name),
+        FindError::Several(numbers) => {
             let numbers = numbers.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
             words!("{name} matches several elements: {numbers}.", "{name}对应多个元素：{numbers}。"; name)
         }

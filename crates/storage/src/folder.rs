@@ -139,7 +139,7 @@ impl DataFolder {
         self.named(DAMAGED).collect()
     }
 
-    pub fn take_news(&self) -> Vec<Words> {
+    pub fn take_damage_reports(&self) -> Vec<Words> {
         std::mem::take(&mut self.news.lock())
     }
 

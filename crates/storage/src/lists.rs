@@ -15,7 +15,7 @@ type Entry = Map<String, Value>;
 impl DataFolder {
     /// Empty if the file is missing.
     pub(crate) fn read_list<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>, Words> {
-        let spare_name = spare_of(name);
+        let spare_name = backup_name(name);
         let Some(bytes) = self.bytes(name)? else { return Ok(Vec::new()) };
         let spare = self.bytes(&spare_name)?;
         let in_spare = spare.as_deref().and_then(verified::<T>);
@@ -42,7 +42,7 @@ impl DataFolder {
                 return Ok(Vec::new());
             }
         };
-        self.renew_spare(name, &whole);
+        self.write_backup(name, &whole);
         Ok(list)
     }
 
@@ -54,20 +54,20 @@ impl DataFolder {
             let json = serde_json::to_vec_pretty(&entries)?;
             files::replace(&path, &json).map(|()| json)
         };
-        self.renew_spare(name, &write().map_err(|error| cannot_use(&path, error))?);
+        self.write_backup(name, &write().map_err(|error| cannot_use(&path, error))?);
         Ok(())
     }
 
     /// No spare is better than an old one, which could bring a removed owner back.
-    fn renew_spare(&self, name: &str, json: &[u8]) {
-        let spare = self.path().join(spare_of(name));
+    fn write_backup(&self, name: &str, json: &[u8]) {
+        let spare = self.path().join(backup_name(name));
         if files::replace(&spare, json).is_err() {
             fs::remove_file(spare).ok();
         }
     }
 }
 
-fn spare_of(name: &str) -> String {
+fn backup_name(name: &str) -> String {
     format!("{name}.spare")
 }
 

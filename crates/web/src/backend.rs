@@ -3,8 +3,8 @@ use serde::Serialize;
 use serde_json::Value;
 use std::sync::Arc;
 use tapline_base::Words;
-use tapline_channels::{Channel, CloudChat, LinkState};
-use tapline_config::{Changes, Draft, Objection};
+use tapline_channels::{Channel, CloudChat, ConnectionState};
+use tapline_config::{ChangeError, Changes, Draft};
 use tokio::sync::watch;
 
 /// Tries a section against its real server, and says what it found.
@@ -19,7 +19,7 @@ pub trait Backend: Send + Sync {
     fn settings(&self) -> Value;
 
     /// The config with these changes, if the daemon could run on it.
-    fn draft(&self, changes: &Changes) -> Result<Draft<Value>, Objection>;
+    fn draft(&self, changes: &Changes) -> Result<Draft<Value>, ChangeError>;
 
     /// For a channel, or a section whose schema says `"test": true`.
     fn trial(&self, section: &str, settings: Value) -> Result<Trial, Words>;
@@ -42,10 +42,10 @@ pub trait Backend: Send + Sync {
 pub struct ChannelStatus {
     pub name: &'static str,
     #[serde(flatten)]
-    pub link: LinkState,
+    pub link: ConnectionState,
     /// Ticks when `link` is out of date.
     #[serde(skip)]
-    pub changes: watch::Receiver<LinkState>,
+    pub changes: watch::Receiver<ConnectionState>,
     #[serde(skip)]
     pub channel: Arc<dyn Channel>,
 }

@@ -2,7 +2,7 @@
 
 use crate::chat::{self, Conversation};
 use crate::{
-    Backend, ConsoleSettings, assets, http, listening::Listening, live::News, routes, sign_in,
+    Backend, ConsoleSettings, assets, http, listening::Listening, live::LiveEvent, routes, sign_in,
     sign_in::SignIn,
 };
 use axum::{Router, middleware};
@@ -45,7 +45,7 @@ pub(crate) struct Shared {
     pub saving: Mutex<()>,
     pub listening: Mutex<Listening>,
     pub scan: Mutex<Option<routes::scan::OpenScan>>,
-    pub news: broadcast::Sender<News>,
+    pub news: broadcast::Sender<LiveEvent>,
     pub workers: TaskTracker,
     pub closed: CancellationToken,
 }

@@ -20,7 +20,7 @@ use tokio::sync::{broadcast, watch};
 
 const RECONNECT_AFTER: Duration = Duration::from_secs(1);
 
-pub(crate) type News = Event;
+pub(crate) type LiveEvent = Event;
 
 impl Console {
     /// Tells every open page, which hears it with `page.on(topic, …)`.
@@ -39,17 +39,17 @@ fn cloud_changes(console: &Console) -> Option<watch::Receiver<()>> {
     console.backend().cloud_chat().map(|chat| chat.changes())
 }
 
-pub(crate) fn news(topic: &str, data: &impl Serialize) -> News {
+pub(crate) fn news(topic: &str, data: &impl Serialize) -> LiveEvent {
     Event::default().data(json!({"topic": topic, "data": data}).to_string())
 }
 
-fn news_of(happening: &GatewayEvent) -> News {
-    let mut data = json!(happening);
+fn live_event_for(gateway_event: &GatewayEvent) -> LiveEvent {
+    let mut data = json!(gateway_event);
     // Pictures reach the chat by their own way.
     if let Some(fields) = data.as_object_mut() {
         fields.retain(|key, _| key != "parts" && key != "outcome");
     }
-    news("happening", &data)
+    news("gateway", &data)
 }
 
 /// All that one open page follows.
@@ -57,15 +57,15 @@ struct Subscription {
     console: Console,
     /// `None` for a program with the token, whose connection ends when the token changes.
     session: Option<SignedIn>,
-    announced: broadcast::Receiver<News>,
-    happenings: broadcast::Receiver<GatewayEvent>,
+    announced: broadcast::Receiver<LiveEvent>,
+    gateway_events: broadcast::Receiver<GatewayEvent>,
     channels: Vec<ChannelStatus>,
     cloud: Option<watch::Receiver<()>>,
 }
 
 impl Subscription {
     /// `None` ends the stream. A page that has lagged then reconnects and reads everything anew.
-    async fn next(&mut self) -> Option<Vec<News>> {
+    async fn next(&mut self) -> Option<Vec<LiveEvent>> {
         let signed_out = self.session.as_ref().map(|session| session.ended.cancelled());
         let cloud_changed = self.cloud.as_mut().map(watch::Receiver::changed);
         let first = tokio::select! {
@@ -74,7 +74,7 @@ impl Subscription {
             Some(()) = OptionFuture::from(signed_out) => return None,
             () = any_changes(&mut self.channels) => news("status", &()),
             Some(Ok(())) = OptionFuture::from(cloud_changed) => news("cloud", &()),
-            happening = self.happenings.recv() => news_of(&happening.ok()?),
+            gateway_event = self.gateway_events.recv() => live_event_for(&gateway_event.ok()?),
             announced = self.announced.recv() => announced.ok()?,
         };
         if self.session.as_ref().is_some_and(|session| session.expires <= self.console.clock().now()) {
@@ -101,7 +101,7 @@ pub(crate) async fn events(
     let subscription = Subscription {
         session: session.map(|Extension(session)| session),
         announced: console.0.news.subscribe(),
-        happenings: console.gateway().subscribe(),
+        gateway_events: console.gateway().subscribe(),
         channels: console.backend().channels(),
         cloud: cloud_changes(&console),
         console,

@@ -20,10 +20,10 @@ use tapline_fuzz::parser;
 static MEMORY: PeakAlloc = PeakAlloc;
 
 /// For ten times the input. Quadratic growth would give a hundred.
-const MOST_GROWTH: f64 = 30.0;
+const MAX_GROWTH: f64 = 30.0;
 /// Costs below these are noise.
 const SMALL: Cost = Cost { taken: false, ms: 20.0, megabytes: 0.5 };
-const MOST_PAST_A_LIMIT: Cost = Cost { taken: false, ms: 5000.0, megabytes: 64.0 };
+const MAX_PAST_A_LIMIT: Cost = Cost { taken: false, ms: 5000.0, megabytes: 64.0 };
 
 #[derive(Clone, Copy)]
 struct Cost {
@@ -85,9 +85,9 @@ fn measure(shape: &str) -> bool {
     let mut counts = counts.split_whitespace().map(|count| count.parse().expect("a count"));
     let count = counts.next().expect("a count");
     let (usual, large) = (cost(count), cost(10 * count));
-    let in_step = large.ms <= MOST_GROWTH * usual.ms.max(SMALL.ms)
-        && large.megabytes <= MOST_GROWTH * usual.megabytes.max(SMALL.megabytes);
-    let most = MOST_PAST_A_LIMIT;
+    let in_step = large.ms <= MAX_GROWTH * usual.ms.max(SMALL.ms)
+        && large.megabytes <= MAX_GROWTH * usual.megabytes.max(SMALL.megabytes);
+    let most = MAX_PAST_A_LIMIT;
     counts
         .map(cost)
         .all(|past| past.taken == most.taken && past.ms <= most.ms && past.megabytes <= most.megabytes)

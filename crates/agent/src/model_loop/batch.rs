@@ -15,7 +15,7 @@ use tapline_model::{Call, CallResult, Content};
 use tapline_screen::Screen;
 use tapline_steps::{Step, StepOutput};
 
-const MOST_STEPS: usize = 500;
+const MAX_STEPS: usize = 500;
 const FINDING_CHARS: usize = 1500;
 /// Of the screens that one call reads on its way.
 const READ_CHARS: usize = 8000;
@@ -277,10 +277,10 @@ async fn other_app(left: Option<&Screen>, session: &mut Session<'_>) -> Option<S
 
 fn expanded(RepeatActions { actions, times }: RepeatActions) -> Result<Vec<Step>, Words> {
     let all = actions.len().saturating_mul(times);
-    if !(1..=MOST_STEPS).contains(&all) {
+    if !(1..=MAX_STEPS).contains(&all) {
         return Err(words!(
-            "It repeats 1 to {MOST_STEPS} steps in all.",
-            "重复的步骤总数须在 1 到 {MOST_STEPS} 之间。"
+            "It repeats 1 to {MAX_STEPS} steps in all.",
+            "重复的步骤总数须在 1 到 {MAX_STEPS} 之间。"
         ));
     }
     let steps = actions.iter().map(|action| Step { tool: action.tool.clone(), args: action.args.clone() });

@@ -11,14 +11,14 @@ use tapline_screen::Screen;
 use tapline_steps::{Event, Step};
 
 /// About the size of the fixed prompt; a token is roughly three bytes in either language.
-const MOST_STALE_BYTES: usize = 2400;
+const MAX_STALE_BYTES: usize = 2400;
 /// Where the provider caches, old turns cost a fraction and are worth keeping for longer.
 const CACHE_DISCOUNT: usize = 5;
 const PICTURE_BYTES: usize = 3000;
 /// The screens kept through a fresh start, and how much of each.
-const MOST_READ: usize = 4;
+const MAX_READ: usize = 4;
 const READ_CHARS: usize = 500;
-const MOST_LOGGED: usize = 120;
+const MAX_LOGGED: usize = 120;
 const REMARK_CHARS: usize = 600;
 
 /// A screen as the model gets it.
@@ -66,7 +66,7 @@ impl History {
     /// Adds what came of the last reply and the next screen, and returns what is new to the model.
     pub fn add(&mut self, last: &mut Batch, notes: &[String], observation: Observation, sees: bool) -> Event {
         self.log.extend(last.log.drain(..));
-        self.log.drain(..self.log.len().saturating_sub(MOST_LOGGED));
+        self.log.drain(..self.log.len().saturating_sub(MAX_LOGGED));
         if last.steps.first().is_some_and(leaves_unused) {
             self.remember_shown();
         }
@@ -75,7 +75,7 @@ impl History {
         for addition in &lasting {
             self.goal += &format!("\n{addition}");
         }
-        let worth_keeping = MOST_STALE_BYTES * if self.cached { CACHE_DISCOUNT } else { 1 };
+        let worth_keeping = MAX_STALE_BYTES * if self.cached { CACHE_DISCOUNT } else { 1 };
         // An error or a finding is answered in place: the model must see what it belongs to.
         let pending = last.results.iter().any(|result| result.failed) || last.changed.is_none();
         let limit = if pending { 4 * worth_keeping } else { worth_keeping };
@@ -132,7 +132,7 @@ impl History {
         let read = cut(&prompt::without_numbers(screen), READ_CHARS).into_owned();
         if !self.read.contains(&read) {
             self.read.push_back(read);
-            self.read.drain(..self.read.len().saturating_sub(MOST_READ));
+            self.read.drain(..self.read.len().saturating_sub(MAX_READ));
         }
     }
 }

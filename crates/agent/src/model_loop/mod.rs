@@ -30,7 +30,7 @@ use tapline_phone::Ability;
 use tapline_screen::{Frame, Screen};
 use tapline_steps::{Event, StepError, Tokens};
 
-const MOST_UNUSABLE_REPLIES: u32 = 3;
+const MAX_UNUSABLE_REPLIES: u32 = 3;
 
 pub async fn solve(
     task: &Task,
@@ -140,11 +140,11 @@ impl ModelLoop<'_, '_> {
                 return Ok((report, hint));
             }
             unusable = if last.unusable { unusable + 1 } else { 0 };
-            if unusable == MOST_UNUSABLE_REPLIES {
+            if unusable == MAX_UNUSABLE_REPLIES {
                 return Err(TaskError::Fatal(words!(
-                    "The task failed: {MOST_UNUSABLE_REPLIES} times in a row the model sent no tool call that I could read. \
+                    "The task failed: {MAX_UNUSABLE_REPLIES} times in a row the model sent no tool call that I could read. \
                      Check that it supports tool calls, and that max_tokens under [model] is not too low.",
-                    "任务失败：模型连续 {MOST_UNUSABLE_REPLIES} 次没有给出可用的工具调用。\
+                    "任务失败：模型连续 {MAX_UNUSABLE_REPLIES} 次没有给出可用的工具调用。\
                      请确认它支持工具调用，且 [model] 中的 max_tokens 没有设得太小。"
                 )));
             }
@@ -174,8 +174,11 @@ impl ModelLoop<'_, '_> {
         let wants_picture = wants_picture || self.model.needs_screenshots();
         let view = loop {
             self.session.ready_screen().await?;
-            let view =
-                self.session.lease.view(|screen| sees && (wants_picture || screen.says_too_little())).await;
+            let view = self
+                .session
+                .lease
+                .view(|screen| sees && (wants_picture || screen.lacks_readable_text()))
+                .await;
             let view = view.map_err(|error| TaskError::Fatal(error.words().clone()))?;
             if view.screen.tree().foreground().is_none_or(|window| window.root.is_some()) {
                 break view;

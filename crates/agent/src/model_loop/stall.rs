@@ -32,7 +32,7 @@ impl StallDetector {
     ) -> Result<Option<String>, TaskError> {
         let mut round = DefaultHasher::new();
         // On a screen that stays as it is, one dead button is as good as another.
-        let dead = last.changed == Some(false) && !screen.says_too_little();
+        let dead = last.changed == Some(false) && !screen.lacks_readable_text();
         if last.only_waited() {
             // A model may rightly wait while a download counts up.
             let in_front = screen.elements().iter().filter(|element| element.package == screen.package());

@@ -20,7 +20,7 @@ use crate::{
 use tapline_base::{Part, Words, text::fold, words};
 
 /// So many steps are named in a reply.
-const MOST_NAMED: usize = 12;
+const MAX_NAMED: usize = 12;
 
 pub enum Replay {
     /// No routine fits, and nothing was done.
@@ -113,9 +113,9 @@ pub async fn replay(
 fn result(request: &str, changes: &[Words]) -> Words {
     let said = words!("Done by a routine: {request}", "已按例程完成：{request}");
     let bare = |text: &str| fold(text).replace(|c: char| !c.is_alphanumeric(), "");
-    let is_news =
+    let is_new_text =
         |change: &&Words| ![&change.en, &change.zh].iter().any(|text| bare(request).contains(&bare(text)));
-    let news: Vec<Words> = changes.iter().filter(is_news).cloned().collect();
+    let news: Vec<Words> = changes.iter().filter(is_new_text).cloned().collect();
     if news.is_empty() {
         return said;
     }
@@ -124,10 +124,10 @@ fn result(request: &str, changes: &[Words]) -> Words {
 }
 
 fn listed(done: &[Words]) -> Words {
-    let named = done.iter().take(MOST_NAMED).cloned();
+    let named = done.iter().take(MAX_NAMED).cloned();
     let list =
         named.reduce(|list, next| words!("{list}, {next}", "{list}，{next}"; list, next)).unwrap_or_default();
-    match done.len().saturating_sub(MOST_NAMED) {
+    match done.len().saturating_sub(MAX_NAMED) {
         0 => list,
         more => words!("{list} and {more} more", "{list}，以及另外 {more} 步"; list),
     }

@@ -22,7 +22,7 @@ use tapline_base::{Words, text::is_invisible, words};
 use tapline_steps::{Executor, Step};
 
 /// So many mistakes are named at once.
-const MOST_NAMED: usize = 5;
+const MAX_NAMED: usize = 5;
 
 #[derive(Debug, Default)]
 pub struct Script {
@@ -79,7 +79,7 @@ pub(crate) struct Dismissal {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Mistake {
+pub struct ScriptError {
     /// From 1.
     pub line: usize,
     pub why: Words,
@@ -115,14 +115,14 @@ impl Script {
     }
 
     /// Reads all of it, and checks each step against the tools that are on.
-    pub fn checked(text: &str, executor: &Executor) -> Result<Self, Vec<Mistake>> {
+    pub fn checked(text: &str, executor: &Executor) -> Result<Self, Vec<ScriptError>> {
         let (script, mut mistakes) = parse::parse(text);
         for line in &script.lines {
             if let Op::Step(step, _) = &line.op
                 && let Err(why) = executor.check(step)
             {
                 let why = parse::unknown_command(&step.tool, executor).unwrap_or(why);
-                mistakes.push(Mistake { line: line.number, why });
+                mistakes.push(ScriptError { line: line.number, why });
             }
         }
         mistakes.sort_by_key(|mistake| mistake.line);
@@ -140,15 +140,15 @@ impl Script {
     }
 }
 
-impl Mistake {
+impl ScriptError {
     /// For the owner: each with its line.
     pub fn explain(mistakes: &[Self]) -> Words {
         let mut all =
             words!("The script has mistakes, so none of it was run.", "脚本有误，因此一步也没有执行。");
-        for Self { line, why } in mistakes.iter().take(MOST_NAMED) {
+        for Self { line, why } in mistakes.iter().take(MAX_NAMED) {
             all = words!("{all}\nLine {line}: {why}", "{all}\n第 {line} 行：{why}"; all, why);
         }
-        match mistakes.len().saturating_sub(MOST_NAMED) {
+        match mistakes.len().saturating_sub(MAX_NAMED) {
             0 => all,
             more => words!("{all}\nAnd {more} more.", "{all}\n另有 {more} 处。"; all),
         }
@@ -165,7 +165,7 @@ pub(crate) async fn solve(task: &Task, session: &mut Session<'_>) -> Result<Opti
         return Ok(None);
     }
     let script = Script::checked(&task.text, session.lease.executor())
-        .map_err(|mistakes| TaskError::Fatal(Mistake::explain(&mistakes)))?;
+        .map_err(|mistakes| TaskError::Fatal(ScriptError::explain(&mistakes)))?;
     if let Some(slot) = script.wordings.iter().flat_map(Wording::slots).next() {
         return Err(TaskError::Fatal(words!(
             "This is a routine that needs a value for {{{slot}}}. Send its request instead.",

@@ -1,6 +1,6 @@
 //! From lines to a script, with every mistake and its mend.
 
-use super::{Dismissal, Line, Mistake, Op, Page, Script, StepOptions, arguments::Arguments, trimmed};
+use super::{Dismissal, Line, Op, Page, Script, ScriptError, StepOptions, arguments::Arguments, trimmed};
 use crate::wording::Wording;
 use serde_json::Value;
 use tapline_base::{
@@ -10,9 +10,9 @@ use tapline_base::{
 };
 use tapline_steps::{Executor, LONGEST_WAIT_MS, Step};
 
-const MOST_CHARS: usize = 20_000;
+const MAX_CHARS: usize = 20_000;
 /// With every repeat written out.
-const MOST_STEPS: u64 = 10_000;
+const MAX_STEPS: u64 = 10_000;
 const DEEPEST: usize = 10;
 
 /// Commands that stand for a tool, and the argument that their value fills.
@@ -49,21 +49,21 @@ struct Parser {
     steps: u64,
 }
 
-pub fn parse(text: &str) -> (Script, Vec<Mistake>) {
+pub fn parse(text: &str) -> (Script, Vec<ScriptError>) {
     let (mut parser, mut mistakes) = (Parser::default(), Vec::new());
-    if text.chars().count() > MOST_CHARS {
+    if text.chars().count() > MAX_CHARS {
         let why = words!(
-            "A script has at most {MOST_CHARS} characters. Split it, or use #repeat_start.",
-            "脚本最多 {MOST_CHARS} 个字符。请拆分，或使用 #repeat_start。"
+            "A script has at most {MAX_CHARS} characters. Split it, or use #repeat_start.",
+            "脚本最多 {MAX_CHARS} 个字符。请拆分，或使用 #repeat_start。"
         );
-        return (parser.script, vec![Mistake { line: 1, why }]);
+        return (parser.script, vec![ScriptError { line: 1, why }]);
     }
     for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).map(trimmed).zip(1..) {
         if !line.is_empty()
             && !line.starts_with("//")
             && let Err(why) = parser.line(line, number)
         {
-            mistakes.push(Mistake { line: number, why });
+            mistakes.push(ScriptError { line: number, why });
         }
     }
     for (start, _) in parser.open {
@@ -71,12 +71,12 @@ pub fn parse(text: &str) -> (Script, Vec<Mistake>) {
             "This block has no end. Close it with a line such as #repeat_end 3.",
             "这个循环没有结束。请用 #repeat_end 3 这样的一行来结束它。"
         );
-        mistakes.push(Mistake { line: parser.script.lines[start].number, why });
+        mistakes.push(ScriptError { line: parser.script.lines[start].number, why });
     }
     if mistakes.is_empty() && parser.script.lines.is_empty() {
         let why =
             words!("There is no step. Add one, such as #home.", "没有任何步骤。请添加一步，例如 #home。");
-        mistakes.push(Mistake { line: 1, why });
+        mistakes.push(ScriptError { line: 1, why });
     }
     (parser.script, mistakes)
 }
@@ -150,10 +150,10 @@ impl Parser {
         };
         given.value = None;
         let all = before + inside.max(1) * u64::from(times);
-        if all > MOST_STEPS {
+        if all > MAX_STEPS {
             return Err(words!(
-                "That makes {all} steps, and a script runs at most {MOST_STEPS}. Repeat less often.",
-                "这样共有 {all} 步，而脚本最多执行 {MOST_STEPS} 步。请减少重复次数。"
+                "That makes {all} steps, and a script runs at most {MAX_STEPS}. Repeat less often.",
+                "这样共有 {all} 步，而脚本最多执行 {MAX_STEPS} 步。请减少重复次数。"
             ));
         }
         self.steps = all;

@@ -19,10 +19,10 @@ use tapline_steps::{Step, StepOutput};
 const TARGET_TIMEOUT: Duration = Duration::from_secs(2);
 const EXPECT_TIMEOUT: Duration = Duration::from_secs(5);
 const LOOK_EVERY: Duration = Duration::from_millis(200);
-const MOST_DISMISSALS: u32 = 3;
-const MOST_BACKS: u32 = 5;
-const MOST_PAGES: u32 = 20;
-const MOST_FINDINGS: usize = 10;
+const MAX_DISMISSALS: u32 = 3;
+const MAX_BACKS: u32 = 5;
+const MAX_PAGES: u32 = 20;
+const MAX_FINDINGS: usize = 10;
 const FINDING_CHARS: usize = 1500;
 
 pub enum Outcome {
@@ -191,7 +191,7 @@ impl<'a, 'd> ScriptRunner<'a, 'd> {
     ) -> Result<Arc<Screen>, TaskError> {
         for direction in ["down", "up"] {
             let page = Step::new("scroll_to_find", json!({"direction": direction}));
-            for _ in 0..MOST_PAGES {
+            for _ in 0..MAX_PAGES {
                 if holds(&screen) || self.session.run_traced(&page).await?.changed != Some(true) {
                     break;
                 }
@@ -214,7 +214,7 @@ impl<'a, 'd> ScriptRunner<'a, 'd> {
         let is_there = |screen: &Screen| is_at(screen, &page);
         // An app opens on whatever page it was left at, and Back leads from there to its first.
         if let Some(app) = self.opened.take().filter(|app| page.app.as_ref() == Some(app)) {
-            for _ in 0..MOST_BACKS {
+            for _ in 0..MAX_BACKS {
                 let screen = self.wait_until(LOOK_EVERY, is_there).await?;
                 if is_there(&screen) {
                     break;
@@ -252,7 +252,7 @@ impl<'a, 'd> ScriptRunner<'a, 'd> {
                 return Ok(screen);
             }
             let button = self.script.dismissals.iter().find_map(|dismissal| dismissal.button(&screen));
-            if let Some(n) = button.filter(|_| dismissed < MOST_DISMISSALS) {
+            if let Some(n) = button.filter(|_| dismissed < MAX_DISMISSALS) {
                 self.session.lease.use_numbers_of(&screen);
                 match self.session.run_traced(&Step::new("tap", json!({"element": n}))).await {
                     // An advert may leave by itself at any moment.
@@ -304,7 +304,7 @@ impl<'a, 'd> ScriptRunner<'a, 'd> {
         } else if !done.found.is_empty() {
             self.found.push(cut(&done.found, FINDING_CHARS).into_owned());
         }
-        self.found.drain(..self.found.len().saturating_sub(MOST_FINDINGS));
+        self.found.drain(..self.found.len().saturating_sub(MAX_FINDINGS));
         if step.args.contains_key("state") || step.tool == "input_text" || done.approved_risk.is_some() {
             self.changes.push(doing.clone());
         }

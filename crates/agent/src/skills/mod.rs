@@ -13,7 +13,7 @@ use std::{
 use tapline_base::{Words, files, text::fold, words};
 
 const FILE: &str = "SKILL.md";
-const MOST_SKILLS: usize = 200;
+const MAX_SKILLS: usize = 200;
 const FILE_BYTES: usize = 64 << 10;
 const SHIPPED: [&str; 5] = [
     include_str!("../../skills/attendance/SKILL.md"),
@@ -55,8 +55,8 @@ impl Skills {
         let entries = self.folder.iter().flat_map(fs::read_dir).flatten().flatten();
         let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
         paths.sort();
-        let mut all: Vec<_> = paths.iter().filter_map(|path| read(path)).take(MOST_SKILLS + 1).collect();
-        if let Some(one_too_many) = all.get_mut(MOST_SKILLS) {
+        let mut all: Vec<_> = paths.iter().filter_map(|path| read(path)).take(MAX_SKILLS + 1).collect();
+        if let Some(one_too_many) = all.get_mut(MAX_SKILLS) {
             one_too_many.skill = Err(too_many());
         }
         for (source, skill) in
@@ -87,7 +87,7 @@ impl Skills {
         let own: Vec<_> = self.all().into_iter().filter(|file| !file.shipped).collect();
         let name = match own.iter().find(|file| fold(file.called()) == skill.name) {
             Some(file) => &file.name,
-            None if own.len() >= MOST_SKILLS => return Err(too_many()),
+            None if own.len() >= MAX_SKILLS => return Err(too_many()),
             None => &skill.name,
         };
         let folder = self.folder()?.join(name);
@@ -147,5 +147,5 @@ fn cannot_use(error: std::io::Error) -> Words {
 }
 
 fn too_many() -> Words {
-    words!("There may be at most {MOST_SKILLS} skills.", "技能最多 {MOST_SKILLS} 个。")
+    words!("There may be at most {MAX_SKILLS} skills.", "技能最多 {MAX_SKILLS} 个。")
 }

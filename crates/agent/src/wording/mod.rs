@@ -11,8 +11,8 @@ use tapline_base::{
 };
 
 /// Longer orders are neither learned nor matched.
-const MOST_CHARS: usize = 500;
-const MOST_SLOTS: usize = 6;
+const MAX_CHARS: usize = 500;
+const MAX_SLOTS: usize = 6;
 
 /// Names and their values.
 pub type Slots = Vec<(String, String)>;
@@ -52,7 +52,7 @@ impl<'a> Phrase<'a> {
 
     /// The order in a request, politeness aside.
     pub fn of_request(request: &'a str) -> Option<Self> {
-        (request.chars().count() <= MOST_CHARS).then(|| Self::new(strip_politeness(request)))
+        (request.chars().count() <= MAX_CHARS).then(|| Self::new(strip_politeness(request)))
     }
 
     pub fn typed(&self, part: Range<usize>) -> &'a str {
@@ -114,10 +114,10 @@ impl Wording {
         let names: Vec<_> = wording.slots().collect();
         let distinct =
             names.iter().enumerate().all(|(at, name)| !name.is_empty() && !names[..at].contains(name));
-        if wording.weight() < 2 || names.len() > MOST_SLOTS || !distinct {
+        if wording.weight() < 2 || names.len() > MAX_SLOTS || !distinct {
             return Err(words!(
-                "Write a request with words of its own and up to {MOST_SLOTS} different slots: #when search the shop for {{text}}",
-                "请写出含固定文字的请求，最多带 {MOST_SLOTS} 个不同的空位：#when 在商城搜索{{text}}"
+                "Write a request with words of its own and up to {MAX_SLOTS} different slots: #when search the shop for {{text}}",
+                "请写出含固定文字的请求，最多带 {MAX_SLOTS} 个不同的空位：#when 在商城搜索{{text}}"
             ));
         }
         Ok(wording)
@@ -161,7 +161,7 @@ fn fit(pieces: &[Piece], request: &Phrase, from: usize, slots: &mut Slots, ways:
             let opens_quote = request.folded[..from].ends_with('"');
             let ends = rest.char_indices().map(|(at, c)| from + at + c.len_utf8());
             let longest =
-                if opens_quote || rest.starts_with('"') { MOST_CHARS } else { keywords::VALUE_CHARS };
+                if opens_quote || rest.starts_with('"') { MAX_CHARS } else { keywords::VALUE_CHARS };
             for end in ends.take(longest).filter(|end| request.parts_at(*end)) {
                 let typed = request.typed(from..end);
                 let (value, quoted) = match unquoted(typed) {

@@ -153,7 +153,7 @@ async fn a_step_that_is_stopped_half_way_is_recorded() {
     let events = Arc::new(Mutex::new(Vec::new()));
     let log = events.clone();
     rig.sink = Arc::new(move |event| log.lock().push(event.clone()));
-    rig.phone.misbehave(Fault::SlowAnimations(Duration::from_secs(2)));
+    rig.phone.inject_fault(Fault::SlowAnimations(Duration::from_secs(2)));
     assert!(rig.clock.timeout(Duration::from_secs(1), rig.order("open Clock")).await.is_err());
     let steps = StepRecap::all(events.lock().iter());
     assert!(matches!(&steps[..], [step] if step.status == StepStatus::Uncertain), "{steps:?}");

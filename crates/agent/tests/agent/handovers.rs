@@ -29,7 +29,7 @@ async fn a_password_is_handed_over_and_the_task_returns_to_its_app() {
 #[tokio::test(start_paused = true)]
 async fn a_pin_waits_for_the_owner_and_unanswered_ends_the_task() {
     let rig = Rig::new();
-    rig.phone.misbehave(Fault::PinLock);
+    rig.phone.inject_fault(Fault::PinLock);
     let report = rig.order("open Clock").await;
     assert!(!report.success && report.summary.contains("PIN") && report.summary.contains("No answer"));
     let phone = rig.phone.clone();
@@ -53,7 +53,7 @@ async fn passing_trouble_does_not_stop_a_task() {
         Fault::EndlessEvents,
     ] {
         let mut rig = Rig::new();
-        rig.phone.misbehave(fault);
+        rig.phone.inject_fault(fault);
         rig.replies([
             calls([open("Settings"), ("take_screenshot", json!({}))]),
             calls([tap("Battery"), finish_if("Battery Saver")]),
@@ -66,7 +66,7 @@ async fn passing_trouble_does_not_stop_a_task() {
 #[tokio::test(start_paused = true)]
 async fn a_window_that_stays_unreadable_is_handed_over() {
     let mut rig = Rig::new();
-    rig.phone.misbehave(Fault::ProtectedDialog);
+    rig.phone.inject_fault(Fault::ProtectedDialog);
     rig.replies([calls([finish("never asked")])]);
     let report = rig.order("answer this dialog").await;
     assert!(!report.success && report.summary.contains("protected"), "{}", report.summary);
@@ -75,7 +75,7 @@ async fn a_window_that_stays_unreadable_is_handed_over() {
 #[tokio::test(start_paused = true)]
 async fn an_unreachable_phone_ends_the_task_before_any_model_call() {
     let mut rig = Rig::new();
-    rig.phone.misbehave(Fault::Unreachable);
+    rig.phone.inject_fault(Fault::Unreachable);
     rig.replies([calls([finish("never asked")])]);
     assert!(!rig.order("turn on wifi").await.success);
     assert!(rig.sent().is_empty());

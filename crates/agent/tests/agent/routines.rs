@@ -2,7 +2,7 @@ use crate::rig::*;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use std::{path::Path, sync::Arc, time::Duration};
-use tapline_agent::{Exchange, Report, Shelf, Task};
+use tapline_agent::{Exchange, Report, ScriptKind, Task};
 use tapline_base::Part;
 use tapline_sim::{Fault, RecordedPhone};
 use tapline_steps::{Executor, PolicySettings};
@@ -45,8 +45,8 @@ impl Rig {
     }
 
     fn routines(&self) -> Vec<String> {
-        let names = self.library.names(Shelf::Routines);
-        names.iter().map(|name| self.library.read(Shelf::Routines, name).unwrap()).collect()
+        let names = self.library.names(ScriptKind::Routines);
+        names.iter().map(|name| self.library.read(ScriptKind::Routines, name).unwrap()).collect()
     }
 
     async fn replays(&self, order: &str) -> Report {
@@ -234,10 +234,10 @@ async fn a_routine_is_named_by_its_whole_request() {
     let order = "wake me at 06:30 so that there is time to walk the dog before the school bus comes";
     let mut rig = Rig::new();
     rig.teach(order, vec![open("Clock"), tap("06:30")]).await;
-    assert_eq!(rig.library.find(Shelf::Routines, order).unwrap(), order.replace(':', "："));
+    assert_eq!(rig.library.find(ScriptKind::Routines, order).unwrap(), order.replace(':', "："));
 
     rig.teach(&"暗".repeat(200), dark()).await;
-    assert_eq!(rig.library.names(Shelf::Routines)[1], "暗".repeat(77) + "…");
+    assert_eq!(rig.library.names(ScriptKind::Routines)[1], "暗".repeat(77) + "…");
 }
 
 #[tokio::test(start_paused = true)]
@@ -267,7 +267,7 @@ async fn an_advert_is_skipped_only_when_it_shows() {
 #[tokio::test(start_paused = true)]
 async fn an_app_that_was_left_on_another_page_is_led_back() {
     let mut rig = Rig::new();
-    rig.phone.misbehave(Fault::AppsStayOpen);
+    rig.phone.inject_fault(Fault::AppsStayOpen);
     rig.teach(TEXT, text()).await;
     rig.replays("text \"hi\" to Ben Okafor").await;
     assert_eq!(rig.phone.get("messages.sent")[1], json!({"to": "Ben Okafor", "text": "hi"}));
@@ -305,7 +305,7 @@ async fn at_a_failed_check_the_model_goes_on_and_the_routine_is_mended_or_droppe
     rig.replays("add a note called rice").await;
     assert_eq!(rig.phone.get("notes.notes").as_array().unwrap().len(), 5);
 
-    rig.phone.misbehave(Fault::DeadTaps(1));
+    rig.phone.inject_fault(Fault::DeadTaps(1));
     rig.replies([calls([finish("done another way")])]);
     rig.order("add a note called tea").await;
     assert_eq!((rig.sent().len(), rig.routines().len()), (1, 0));
@@ -435,7 +435,7 @@ proptest! {
             rig.phone.set("messages.chats", Value::from_iter(people.iter().map(|with| json!({"with": with, "text": to}))));
             rig.phone.set("messages.sent", json!([]));
             rig.phone.move_icon_first(icon);
-            stays_open.then(|| rig.phone.misbehave(Fault::AppsStayOpen));
+            stays_open.then(|| rig.phone.inject_fault(Fault::AppsStayOpen));
             pop_up.inspect(|after| rig.pop_up_after(*after));
             let report = rig.order(&format!("text \"hi\" to {to}")).await;
             let sent = if report.success { json!([{"to": to, "text": "hi"}]) } else { json!([]) };

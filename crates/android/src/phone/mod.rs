@@ -27,7 +27,7 @@ use std::{path::Path, sync::Arc};
 use tapline_base::Words;
 use tapline_phone::{
     Ability, Action, AndroidSettings, App, Device, FileEntry, Key, Notification, Phone, PhoneError, Senses,
-    Signal, Stay, Visit,
+    Signal, Visit, VisitHandle,
 };
 use tapline_screen::{Picture, Tree};
 use tokio::sync::{broadcast, watch};
@@ -144,7 +144,7 @@ impl Phone for AndroidPhone {
         self.driver.changes()
     }
 
-    async fn admit(&self, visit: &Visit) -> Result<Stay, PhoneError> {
+    async fn admit(&self, visit: &Visit) -> Result<VisitHandle, PhoneError> {
         self.sharing.admit(visit).await
     }
 

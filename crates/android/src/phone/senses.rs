@@ -25,7 +25,7 @@ pub(super) struct Senses {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Posted {
+struct RawNotification {
     #[serde(flatten)]
     notification: Notification,
     conversation: String,
@@ -38,11 +38,11 @@ struct Posted {
 }
 
 /// The newest first, each with the fullest text that its app gave.
-fn tidied(mut all: Vec<Posted>, own_package: &str) -> Vec<Notification> {
+fn newest_first(mut all: Vec<RawNotification>, own_package: &str) -> Vec<Notification> {
     all.retain(|posted| !posted.summary && posted.notification.package != own_package);
     all.sort_by_key(|posted| std::cmp::Reverse(posted.posted_ms));
     let best = |texts: Vec<String>| texts.into_iter().find(|text| !text.is_empty()).unwrap_or_default();
-    let tidy = |Posted { mut notification, conversation, big_text, lines, own_name, .. }| {
+    let tidy = |RawNotification { mut notification, conversation, big_text, lines, own_name, .. }| {
         notification.title = best(vec![conversation, notification.title]);
         notification.text = best(vec![big_text, lines, notification.text]);
         for own in notification.messages.iter_mut().filter(|message| message.sender == own_name) {
@@ -56,28 +56,30 @@ fn tidied(mut all: Vec<Posted>, own_package: &str) -> Vec<Notification> {
 impl Senses {
     pub fn new(bridge: &Bridge, own_package: &str) -> Self {
         #[derive(Deserialize)]
-        struct Notified {
-            posted: Vec<Posted>,
+        struct NotificationEvent {
+            posted: Vec<RawNotification>,
         }
         #[derive(Deserialize)]
-        struct Charge {
+        struct BatteryEvent {
             battery: Option<Battery>,
         }
         let signals = broadcast::Sender::new(SIGNAL_BACKLOG);
         let sender = signals.clone();
         let own = own_package.to_owned();
-        bridge.on("notified", move |Notified { posted }| {
-            tidied(posted, &own).into_iter().for_each(|one| drop(sender.send(Signal::Notification(one))));
+        bridge.on("notified", move |NotificationEvent { posted }| {
+            newest_first(posted, &own)
+                .into_iter()
+                .for_each(|one| drop(sender.send(Signal::Notification(one))));
         });
         let sender = signals.clone();
-        bridge.on("battery", move |Charge { battery }| {
+        bridge.on("battery", move |BatteryEvent { battery }| {
             battery.into_iter().for_each(|now| drop(sender.send(Signal::Battery(now))));
         });
         Self { bridge: bridge.clone(), own_package: own_package.to_owned(), signals }
     }
 
     pub async fn notifications(&self) -> Result<Vec<Notification>, PhoneError> {
-        Ok(tidied(self.bridge.ask(NOTIFICATIONS, json!({})).await?, &self.own_package))
+        Ok(newest_first(self.bridge.ask(NOTIFICATIONS, json!({})).await?, &self.own_package))
     }
 
     pub async fn reply(&self, key: &str, text: &str) -> Result<(), PhoneError> {

@@ -2,7 +2,7 @@
 
 use super::{
     gestures,
-    tree::{MAX_DEPTH, Packed},
+    tree::{MAX_DEPTH, PackedTree},
     typing::InputFocus,
 };
 use crate::{Bridge, HostError, Op};
@@ -98,7 +98,7 @@ impl Service {
             "max_nodes": MAX_NODES, "max_depth": MAX_DEPTH,
             "max_bytes": MAX_BYTES, "max_chars": MAX_CHARS, "max_ms": MAX_WALK_MS,
         });
-        let (packed, bytes) = self.bridge.ask_for_bytes::<Packed>(TREE, args).await?;
+        let (packed, bytes) = self.bridge.ask_for_bytes::<PackedTree>(TREE, args).await?;
         self.bars.send_replace(packed.bars());
         let tree = packed.unpack(&bytes, generation, display);
         let tree = tree.ok_or_else(|| HostError::Threw("a broken tree".into()))?;

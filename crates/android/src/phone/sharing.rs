@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 use tapline_base::{Awake, Choice, Host, Lang, Notice, Words, text::cut, words};
-use tapline_phone::{Action, Key, PhoneError, Stay, Visit};
+use tapline_phone::{Action, Key, PhoneError, Visit, VisitHandle};
 use tokio::{sync::watch, task::JoinSet};
 
 const COUNTDOWN: Op = Op::new("countdown", "main");
@@ -60,7 +60,7 @@ impl PhoneSharing {
         Self(Arc::new(Shared { driver, host, power, package, not_now, state: Mutex::default() }))
     }
 
-    pub async fn admit(&self, visit: &Visit) -> Result<Stay, PhoneError> {
+    pub async fn admit(&self, visit: &Visit) -> Result<VisitHandle, PhoneError> {
         let driver = &self.0.driver;
         let continued = {
             let mut state = self.state();

@@ -21,12 +21,12 @@ impl Shell for Shizuku {
     /// Only files are ever sent as input, and the app writes those itself.
     async fn run(&self, arguments: &[&str], _input: Bytes) -> Result<Output, PhoneError> {
         #[derive(Deserialize)]
-        struct Ended {
+        struct ShellExit {
             status: i32,
             errors: String,
         }
         let args = json!({"arguments": arguments, "limit_ms": LIMIT.as_millis()});
-        let (Ended { status, errors }, stdout) = self.0.ask_for_bytes(SHELL, args).await?;
+        let (ShellExit { status, errors }, stdout) = self.0.ask_for_bytes(SHELL, args).await?;
         Ok(Output { status, stdout, stderr: errors })
     }
 

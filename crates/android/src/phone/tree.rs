@@ -11,7 +11,7 @@ use tapline_screen::{Node, Rect, Size, Tree, Window, WindowKind};
 pub(super) const MAX_DEPTH: u16 = 128;
 
 #[derive(Deserialize)]
-pub(super) struct Packed {
+pub(super) struct PackedTree {
     size: Size,
     windows: Vec<PackedWindow>,
     truncated: bool,
@@ -33,7 +33,7 @@ struct PackedWindow {
     nodes: usize,
 }
 
-impl Packed {
+impl PackedTree {
     /// The ids of the status and navigation bars, whose clock and icons change by themselves.
     pub fn bars(&self) -> Vec<i32> {
         let area = Rect::from(self.size).area();
@@ -148,7 +148,7 @@ mod tests {
         for (deepest, taken) in [(MAX_DEPTH, true), (u16::MAX, false)] {
             let nodes = (0..=deepest).flat_map(|depth| depth.to_be_bytes().into_iter().chain([0; 44]));
             let windows = vec![PackedWindow { nodes: usize::from(deepest) + 1, ..Default::default() }];
-            let packed = Packed { size: Size::default(), windows, truncated: false };
+            let packed = PackedTree { size: Size::default(), windows, truncated: false };
             assert_eq!(packed.unpack(&Vec::from_iter(nodes), 1, 0).is_some(), taken);
         }
     }
@@ -160,7 +160,7 @@ mod tests {
             nodes in 0..4usize,
         ) {
             let windows = vec![PackedWindow { nodes, ..Default::default() }];
-            if let Some(tree) = (Packed { size: Size::default(), windows, truncated: false }).unpack(&bytes, 1, 0) {
+            if let Some(tree) = (PackedTree { size: Size::default(), windows, truncated: false }).unpack(&bytes, 1, 0) {
                 assert_eq!(tree.nodes().count(), nodes);
             }
         }

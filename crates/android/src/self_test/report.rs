@@ -11,7 +11,7 @@ use tapline_phone::AndroidSettings;
 
 /// An error may quote a line of the config, and a Java exception's message may hold anything.
 static PRIVATE: Pattern = Pattern::new(r#""[^"]*"|`[^`]*`|“[^”]*”|\w+://\S+|(Exception|Error): .*"#);
-const MOST_CHARS: usize = 400;
+const MAX_CHARS: usize = 400;
 
 pub(crate) async fn write(
     bridge: &Bridge,
@@ -52,7 +52,7 @@ fn line(result: &CheckResult) -> String {
 pub(crate) fn without_private_text(error: &str) -> String {
     let first_line = error.lines().next().unwrap_or_default();
     let masked = for_log(&PRIVATE.replace_all(first_line, "$1…"));
-    cut(&masked, MOST_CHARS).into_owned()
+    cut(&masked, MAX_CHARS).into_owned()
 }
 
 #[cfg(test)]

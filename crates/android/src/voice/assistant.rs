@@ -51,7 +51,7 @@ impl Assistant {
         loop {
             let woken = tokio::select! {
                 biased;
-                () = self.card_is(|card| card != Card::Gone) => None,
+                () = self.wait_for_card(|card| card != Card::Gone) => None,
                 rest = wake.next() => Some(rest),
             };
             let lang =
@@ -82,15 +82,15 @@ impl Assistant {
         bridge.tell(CARD, json!({"title": words!("Listening…", "正在聆听…").get(lang)}));
         let said = tokio::select! {
             biased;
-            () = self.card_is(|card| card == Card::Gone) => return None,
-            said = listen(daemon, lang, self.card_is(|card| card == Card::Done), &show) => said,
+            () = self.wait_for_card(|card| card == Card::Gone) => return None,
+            said = listen(daemon, lang, self.wait_for_card(|card| card == Card::Done), &show) => said,
         };
         bridge.ask::<()>(CLOSE_CARD, json!({})).await.ok();
         self.card.send_replace(Card::Gone);
         Some(said)
     }
 
-    async fn card_is(&self, wanted: impl Fn(Card) -> bool) {
+    async fn wait_for_card(&self, wanted: impl Fn(Card) -> bool) {
         self.card.subscribe().wait_for(|card| wanted(*card)).await.ok();
     }
 }
@@ -103,12 +103,12 @@ async fn listen(
 ) -> Result<String, Words> {
     let heard =
         daemon.open_microphone(lang).await?.listen(daemon.clock(), Until::Silence, done, show).await?;
-    daemon.words_in(heard).await
+    daemon.transcript_of(heard).await
 }
 
 async fn answer(daemon: Daemon, said: Option<Result<String, Words>>, lang: Lang) {
     let Some(said) = said else { return };
-    let answered = async { Ok(daemon.take_spoken(said?, lang, |_| local::origin()).await?.await) };
+    let answered = async { Ok(daemon.submit_spoken(said?, lang, |_| local::origin()).await?.await) };
     let text = answered.await.unwrap_or_else(|why: Words| show_error(&daemon, &why, lang));
     daemon.speak(&text, lang).await;
 }

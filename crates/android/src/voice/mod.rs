@@ -69,7 +69,7 @@ enum SoundEvent {
 impl AndroidAudio {
     pub fn new(bridge: &Bridge) -> Self {
         #[derive(Deserialize)]
-        struct Spoken {
+        struct SpeechFinished {
             id: u32,
         }
         let session = Arc::new(Mutex::new(None));
@@ -77,8 +77,8 @@ impl AndroidAudio {
         let current = session.clone();
         let host = bridge.clone();
         let ended = spoken.clone();
-        bridge.on("sound", move |report| pass_on(report, &mut lock(&current), &host));
-        bridge.on("spoken", move |Spoken { id }| _ = ended.send_replace(id));
+        bridge.on("sound", move |report| route_report(report, &mut lock(&current), &host));
+        bridge.on("spoken", move |SpeechFinished { id }| _ = ended.send_replace(id));
         Self {
             bridge: bridge.clone(),
             facts: FactsWatcher::new(bridge),
@@ -173,7 +173,7 @@ fn lock(session: &Mutex<Option<Session>>) -> MutexGuard<'_, Option<Session>> {
     session.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn pass_on(Report { id, news }: Report, current: &mut Option<Session>, bridge: &Bridge) {
+fn route_report(Report { id, news }: Report, current: &mut Option<Session>, bridge: &Bridge) {
     let Some(session) = current.as_mut().filter(|session| session.id == id) else { return };
     let sound = match news {
         SoundEvent::Samples(samples) if samples.is_empty() => return *current = None,

@@ -8,7 +8,7 @@ use crate::{
 };
 use serde_json::Value;
 use std::{path::Path, sync::Arc, time::Duration};
-use tapline_agent::{Library, Shelf};
+use tapline_agent::{Library, ScriptKind};
 use tapline_base::Clock;
 use tapline_gateway::Ending;
 use tapline_model::Scripted;
@@ -45,11 +45,11 @@ async fn run(task: &Task, phone: Watched, model: Metered, learned: &Learned) -> 
     let library = Library::new(folder.path());
     let verdicts = folder.path().join("verdicts.json");
     learned.verdicts.iter().for_each(|saved| std::fs::write(&verdicts, saved).unwrap());
-    learned.routines.iter().for_each(|(name, text)| library.save(Shelf::Routines, name, text).unwrap());
+    learned.routines.iter().for_each(|(name, text)| library.save(ScriptKind::Routines, name, text).unwrap());
     let mut rig = Rig::new(phone, Some(model.clone()), library.clone(), Some(&verdicts));
     let ran = rig.order(&task.say).await;
     rig.gateway.shut_down().await;
-    let named = |name: String| (name.clone(), library.read(Shelf::Routines, &name).unwrap());
+    let named = |name: String| (name.clone(), library.read(ScriptKind::Routines, &name).unwrap());
     let (state, done) = (model.state.lock(), (ran.outcome.record.ending == Ending::Done).into());
     let cost = Cost { tasks: 1, done, total: ran.took, ..state.cost };
     Run {
@@ -57,7 +57,7 @@ async fn run(task: &Task, phone: Watched, model: Metered, learned: &Learned) -> 
         ran,
         prompt: state.prompt,
         learned: Learned {
-            routines: library.names(Shelf::Routines).into_iter().map(named).collect(),
+            routines: library.names(ScriptKind::Routines).into_iter().map(named).collect(),
             verdicts: std::fs::read(&verdicts).ok(),
         },
     }
@@ -124,7 +124,7 @@ pub enum Replayed {
 pub async fn disturbed(task: &Task, learned: &Learned, pop_up_at: Option<usize>, tasks: &[Task]) -> Replayed {
     let (sim, clock) = phone_for(task);
     sim.move_icon_first("game");
-    sim.misbehave(Fault::AppsStayOpen);
+    sim.inject_fault(Fault::AppsStayOpen);
     for list in LISTS {
         sim.set(list, Value::from_iter(sim.get(list).as_array().unwrap().iter().rev().cloned()));
     }

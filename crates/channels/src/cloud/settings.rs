@@ -3,7 +3,7 @@ use crate::{Channel, fields, settings::Section, wire::RestClient};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use tapline_base::{Clock, Secret, Words, words};
-use tapline_net::{NetSettings, Route, as_meant, is_local, web_address};
+use tapline_net::{NetSettings, Route, clean_address, is_local, web_address};
 use url::{Host, Url};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -69,7 +69,7 @@ impl Section for Settings {
 impl Settings {
     /// In its http form.
     fn address(&self) -> Result<Url, Words> {
-        let typed = as_meant(&self.url);
+        let typed = clean_address(&self.url);
         let typed = match typed.split_once("://") {
             Some((scheme, rest)) => format!("{}://{rest}", scheme.to_lowercase().replace("ws", "http")),
             None => typed,

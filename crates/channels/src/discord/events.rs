@@ -30,7 +30,7 @@ const LONGEST_RESET_MS: u64 = 86_400_000;
 const EPOCH: i64 = 1_420_070_400_000;
 const THREAD_TYPES: [i64; 3] = [10, 11, 12];
 const PAGE: usize = 100;
-const MOST_PAGES: usize = 20;
+const MAX_PAGES: usize = 20;
 /// How far back history is read when no message has come yet; older orders would not be run.
 const FIRST_LOOK_MS: i64 = 10 * 60_000;
 
@@ -114,7 +114,7 @@ impl Discord {
     async fn history(&self, chat: &Chat, mut after: i64) -> Result<Vec<Incoming>, ChannelError> {
         let channel = self.channel(chat).await?;
         let mut said = Vec::new();
-        for _ in 0..MOST_PAGES {
+        for _ in 0..MAX_PAGES {
             let request =
                 self.request(Method::GET, &format!("{channel}/messages?after={after}&limit={PAGE}"));
             let page = self.call(CALL_LIMIT, request).await?;

@@ -35,7 +35,7 @@ const MARKUP: Dialect =
     Dialect { limit: 2000, most_pieces: 4, escape: Escape::Backslash, code: Code::Inert, line_break: "\n" };
 const UPLOAD_LIMIT: usize = 10 << 20;
 const NONCE_LENGTH: usize = 25;
-const MOST_DIRECT_CHANNELS: usize = 64;
+const MAX_DIRECT_CHANNELS: usize = 64;
 const AGENT: &str = concat!("DiscordBot (tapline, ", env!("CARGO_PKG_VERSION"), ")");
 
 struct Discord {
@@ -97,7 +97,7 @@ impl Discord {
                     self.request(Method::POST, "/users/@me/channels").json(&json!({"recipient_id": chat.id}));
                 let channel = self.rest.required(&self.call(CALL_LIMIT, open).await?["id"])?;
                 let direct = &mut lock(&self.cache).direct;
-                if direct.len() == MOST_DIRECT_CHANNELS {
+                if direct.len() == MAX_DIRECT_CHANNELS {
                     direct.clear();
                 }
                 direct.insert(chat.id.clone(), channel.clone());

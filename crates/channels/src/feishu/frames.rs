@@ -4,10 +4,10 @@ use prost::Message;
 use std::collections::VecDeque;
 
 pub const CONTROL: i32 = 0;
-const MOST_FRAGMENTS: usize = 64;
+const MAX_FRAGMENTS: usize = 64;
 /// Fragments that wait for the rest of their message; the oldest make way.
-const MOST_WAITING: usize = 128;
-const MOST_BYTES: usize = 4 << 20;
+const MAX_WAITING: usize = 128;
+const MAX_BYTES: usize = 4 << 20;
 
 /// The first four are written even when zero: the server reads proto2.
 #[derive(Clone, PartialEq, Message)]
@@ -72,12 +72,11 @@ impl Fragments {
         if count <= 1 {
             return Some(frame.payload().to_vec());
         }
-        while self.0.len() == MOST_WAITING
-            || self.0.iter().map(Frame::encoded_len).sum::<usize>() > MOST_BYTES
+        while self.0.len() == MAX_WAITING || self.0.iter().map(Frame::encoded_len).sum::<usize>() > MAX_BYTES
         {
             self.0.pop_front();
         }
-        self.0.extend((count <= MOST_FRAGMENTS).then(|| frame.clone()));
+        self.0.extend((count <= MAX_FRAGMENTS).then(|| frame.clone()));
         let nth =
             |seq| self.0.iter().rfind(|part| part.header("message_id") == id && part.number("seq") == seq);
         let whole = (0..count).map(|seq| nth(seq).map(Frame::payload)).collect::<Option<Vec<_>>>()?.concat();

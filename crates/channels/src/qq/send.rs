@@ -35,7 +35,7 @@ const MODE_UNAVAILABLE: [i64; 14] = [
 
 /// How a piece is written. Each refusal moves it a step further from how it was meant.
 #[derive(Default)]
-struct Form {
+struct SendFallbacks {
     /// The uploaded picture or file.
     file_info: Option<String>,
     no_markdown: bool,
@@ -44,7 +44,7 @@ struct Form {
     words_in_file: bool,
 }
 
-impl Form {
+impl SendFallbacks {
     fn body(&self, content: &Content<'_>) -> Value {
         let finish = |text: String| if self.links_broken { break_links(&text) } else { text };
         let plain = finish(break_live_syntax(&content.text.plain()));
@@ -80,7 +80,7 @@ impl Qq {
         let kind = if piece.chat.group { "groups" } else { "users" };
         let chat = format!("/v2/{kind}/{}", url_encode(&piece.chat.id));
         let content = Content::of(piece.parts);
-        let mut form = Form::default();
+        let mut form = SendFallbacks::default();
         if let Some(media) = &content.media {
             form.file_info = Some(self.rest.required(&self.upload(&chat, media).await?["file_info"])?);
         }

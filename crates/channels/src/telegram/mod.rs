@@ -28,7 +28,7 @@ use teloxide::{
     prelude::*,
     types::{AllowedUpdate, BotCommand, BotCommandScope, ChatAction, FileId, MessageId, ThreadId, User},
 };
-use types::{Press, Update};
+use types::{RawCallbackQuery, Update};
 
 const POLL_SECONDS: u32 = 50;
 const POLL_LIMIT: Duration = Duration::from_secs(POLL_SECONDS as u64 + 15);
@@ -38,7 +38,7 @@ const FIRST_BATCH: u8 = 20;
 /// Kept: a digest of the menu that was last set.
 const MENU: &str = "menu";
 const DOWNLOAD_LIMIT: usize = 20 << 20;
-const MOST_PIECES: usize = 4;
+const MAX_PIECES: usize = 4;
 
 struct Telegram {
     rest: RestClient,
@@ -68,7 +68,7 @@ impl Telegram {
     }
 
     /// Stops a pressed button from spinning, and takes the answered buttons away.
-    async fn acknowledge_press(&self, query: &Press) -> Result<(), ChannelError> {
+    async fn acknowledge_press(&self, query: &RawCallbackQuery) -> Result<(), ChannelError> {
         // A press that waited for us is too old to answer, but its buttons can still go.
         let answered = self.call(self.request(&AnswerCallbackQuery::new(query.id.clone()))).await;
         let keeps_buttons = query.data.as_deref().is_some_and(|data| parse_button_data(data).keeps_buttons);
@@ -150,7 +150,7 @@ impl Channel for Telegram {
     }
 
     fn split(&self, parts: Vec<Part>) -> Vec<Vec<Part>> {
-        let pieces = markup::split_or_attach(parts, html::LIMIT, MOST_PIECES, html::size);
+        let pieces = markup::split_or_attach(parts, html::LIMIT, MAX_PIECES, html::size);
         markup::caption_pictures(pieces, |words| {
             words.text.plain().encode_utf16().count() <= html::CAPTION_LIMIT
         })

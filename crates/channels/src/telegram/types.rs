@@ -8,11 +8,11 @@ use teloxide::types::{CallbackQueryId, ChatId, User};
 #[derive(Deserialize)]
 pub struct Update {
     pub message: Option<Message>,
-    pub callback_query: Option<Press>,
+    pub callback_query: Option<RawCallbackQuery>,
 }
 
 #[derive(Deserialize)]
-pub struct Press {
+pub struct RawCallbackQuery {
     pub id: CallbackQueryId,
     pub from: User,
     pub message: Option<Message>,

@@ -2,7 +2,7 @@
 
 use super::{
     entities,
-    types::{Attached, Message, Press, Update},
+    types::{Attached, Message, RawCallbackQuery, Update},
 };
 use crate::{AttachmentKind, Chat, Incoming, Sender, body::Body, markup::parse_button_data, wire::JsonExt};
 use jiff::Timestamp;
@@ -72,7 +72,7 @@ fn message(sent: &Message, me: &User) -> Option<Incoming> {
     Some(incoming)
 }
 
-fn press(query: &Press, now: Timestamp) -> Option<Incoming> {
+fn press(query: &RawCallbackQuery, now: Timestamp) -> Option<Incoming> {
     let mut incoming = begin(format!("press:{}", query.id), chat(query.message.as_ref()?), &query.from, now);
     incoming.text = parse_button_data(query.data.as_ref()?).reply.into();
     Some(incoming)

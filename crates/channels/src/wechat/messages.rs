@@ -16,17 +16,17 @@ const RECENT_BYTES: usize = 512 << 10;
 /// The last messages to and from the owners, since newer apps quote by id alone. They are kept in
 /// memory only: one may hold a secret, which must reach no file.
 #[derive(Default)]
-pub struct Recent(VecDeque<Remembered>);
+pub struct RecentMessages(VecDeque<RecentMessage>);
 
-struct Remembered {
+struct RecentMessage {
     id: String,
     chat: String,
     body: Body,
 }
 
-impl Recent {
+impl RecentMessages {
     pub fn add(&mut self, id: &str, chat: &str, body: Body) {
-        self.0.push_back(Remembered { id: id.into(), chat: chat.into(), body });
+        self.0.push_back(RecentMessage { id: id.into(), chat: chat.into(), body });
         while self.0.len() > RECENT_MESSAGES
             || self.0.iter().map(|it| it.body.text.len()).sum::<usize>() > RECENT_BYTES
         {
@@ -39,7 +39,12 @@ impl Recent {
     }
 }
 
-pub fn read(message: &Value, recent: &mut Recent, owners: &[String], now: Timestamp) -> Option<Incoming> {
+pub fn read(
+    message: &Value,
+    recent: &mut RecentMessages,
+    owners: &[String],
+    now: Timestamp,
+) -> Option<Incoming> {
     if message["message_type"] != 1 || !message["group_id"].text().is_empty() {
         return None;
     }
@@ -64,7 +69,7 @@ pub fn read(message: &Value, recent: &mut Recent, owners: &[String], now: Timest
     Some(incoming.likely_chinese())
 }
 
-fn quoted(quote: &Value, recent: &Recent, chat: &str) -> Body {
+fn quoted(quote: &Value, recent: &RecentMessages, chat: &str) -> Body {
     let item = &quote["message_item"];
     let given = body(item);
     if !given.is_empty() {

@@ -46,7 +46,7 @@ struct WeChat {
     worked: AtomicBool,
     /// The key and anchor of the last refused piece.
     refused: Mutex<String>,
-    recent: Mutex<messages::Recent>,
+    recent: Mutex<messages::RecentMessages>,
     /// Who is shown "typing" now, and the ticket for that.
     typing: Mutex<Option<(String, String)>>,
 }

@@ -3,7 +3,7 @@ use crate::ChannelError;
 use std::time::Duration;
 
 const SHORTEST: Duration = Duration::from_secs(1);
-const MOST_SHORT: u32 = 5;
+const MAX_SHORT: u32 = 5;
 
 /// Paces what a vendor should hold open, such as a long poll, in case it ends at once with no news.
 #[derive(Default)]
@@ -24,7 +24,7 @@ impl PollPacer {
             return Ok(());
         }
         self.short += 1;
-        if self.short == MOST_SHORT {
+        if self.short == MAX_SHORT {
             return Err(rest.bad_response("it does not wait for messages"));
         }
         rest.clock.sleep_until(began + SHORTEST).await;

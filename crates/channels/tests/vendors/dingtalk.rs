@@ -1,6 +1,6 @@
 use crate::rig::{Rig, text};
 use serde_json::json;
-use tapline_channels::LinkState;
+use tapline_channels::ConnectionState;
 use tapline_testkit::chat::{DingTalk, Fake};
 
 #[tokio::test]
@@ -40,5 +40,5 @@ async fn the_same_staff_id_in_another_organisation_is_nobody() {
 async fn the_robot_goes_by_the_name_in_its_settings() {
     let fake = Fake::<DingTalk>::start().await;
     let mut rig = Rig::start(&format!("{}bot_name = ' 小助手 '", fake.config()));
-    rig.state(|state| matches!(state, LinkState::Connected { account } if account == "小助手")).await;
+    rig.state(|state| matches!(state, ConnectionState::Connected { account } if account == "小助手")).await;
 }

@@ -1,6 +1,6 @@
 use crate::rig::{Rig, text};
 use serde_json::json;
-use tapline_channels::LinkState;
+use tapline_channels::ConnectionState;
 use tapline_testkit::chat::{Discord, Fake};
 
 #[tokio::test]
@@ -12,13 +12,13 @@ async fn a_dropped_link_resumes_and_an_ended_session_reads_history() {
     rig.reply(&first, text("ok")).await.unwrap();
 
     fake.send_frame(json!({"op": 7}));
-    rig.state(|state| matches!(state, LinkState::Retrying { .. })).await;
+    rig.state(|state| matches!(state, ConnectionState::Retrying { .. })).await;
     fake.say(7, "two");
     assert_eq!((rig.hear().await.text.as_str(), fake.calls("IDENTIFY")), ("two", 1));
 
-    rig.state(|state| matches!(state, LinkState::Connected { .. })).await;
+    rig.state(|state| matches!(state, ConnectionState::Connected { .. })).await;
     fake.send_frame(json!({"op": 9, "d": false}));
-    rig.state(|state| matches!(state, LinkState::Retrying { .. })).await;
+    rig.state(|state| matches!(state, ConnectionState::Retrying { .. })).await;
     fake.say(7, "three");
     assert_eq!((rig.hear().await.text.as_str(), fake.calls("IDENTIFY")), ("three", 2));
 }
@@ -39,7 +39,7 @@ async fn a_refused_intent_stops_the_channel() {
     let fake = Fake::<Discord>::start().await;
     let mut rig = Rig::connect(&fake).await;
     fake.close_socket(4014);
-    rig.state(|state| matches!(state, LinkState::Stopped { why } if why.en.contains("intents"))).await;
+    rig.state(|state| matches!(state, ConnectionState::Stopped { why } if why.en.contains("intents"))).await;
 }
 
 #[tokio::test]

@@ -1,6 +1,6 @@
 use crate::rig::{Rig, scan, text};
 use serde_json::json;
-use tapline_channels::{LinkState, ScanStep};
+use tapline_channels::{ConnectionState, ScanStep};
 use tapline_testkit::chat::{Fake, Fault, Feishu, Vendor};
 
 #[tokio::test]
@@ -84,10 +84,11 @@ async fn an_app_that_is_published_while_connected_learns_its_name() {
     let fake = Fake::<Feishu>::start().await;
     fake.publish(false);
     let mut rig = Rig::connect(&fake).await;
-    rig.state(|state| matches!(state, LinkState::Connected { account } if account.starts_with("cli_"))).await;
+    rig.state(|state| matches!(state, ConnectionState::Connected { account } if account.starts_with("cli_")))
+        .await;
     fake.publish(true);
     fake.say(7, "hi");
-    rig.state(|state| matches!(state, LinkState::Connected { account } if account == "Tapline")).await;
+    rig.state(|state| matches!(state, ConnectionState::Connected { account } if account == "Tapline")).await;
 }
 
 #[tokio::test]
@@ -98,5 +99,6 @@ async fn a_spent_monthly_quota_shows_as_the_links_state() {
     let heard = rig.hear().await;
     fake.inject_fault("/im/", Fault::Json(r#"{"code":99991403}"#));
     assert!(rig.reply(&heard, text("hello")).await.is_err());
-    rig.state(|state| matches!(state, LinkState::Retrying { why } if why.en.contains("for the month"))).await;
+    rig.state(|state| matches!(state, ConnectionState::Retrying { why } if why.en.contains("for the month")))
+        .await;
 }

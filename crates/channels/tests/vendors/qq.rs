@@ -1,7 +1,7 @@
 use crate::rig::{Rig, scan, text};
 use serde_json::json;
 use tapline_base::{File, Part};
-use tapline_channels::{ChannelError, LinkState, Outgoing, ScanStep};
+use tapline_channels::{ChannelError, ConnectionState, Outgoing, ScanStep};
 use tapline_testkit::chat::{Fake, Media, Qq, UserMessage, Vendor};
 
 #[tokio::test]
@@ -51,10 +51,10 @@ async fn a_large_file_goes_in_parts_and_a_very_long_reply_as_a_file() {
 async fn the_half_hourly_drop_resumes_even_with_a_dead_token() {
     let fake = Fake::<Qq>::start().await;
     let mut rig = Rig::connect(&fake).await;
-    rig.state(|state| matches!(state, LinkState::Connected { .. })).await;
+    rig.state(|state| matches!(state, ConnectionState::Connected { .. })).await;
     fake.expire_token();
     fake.close_socket(4009);
-    rig.state(|state| matches!(state, LinkState::Retrying { .. })).await;
+    rig.state(|state| matches!(state, ConnectionState::Retrying { .. })).await;
     fake.say(7, "meanwhile");
     assert_eq!((rig.hear().await.text.as_str(), fake.calls("IDENTIFY")), ("meanwhile", 1));
 }
@@ -120,5 +120,7 @@ async fn the_gateways_address_is_kept_and_its_limit_waited_out() {
     let _second = Rig::start(&fake.config());
     fake.wait_link(2).await;
     let mut third = Rig::start(&fake.config());
-    third.state(|state| matches!(state, LinkState::Retrying { why } if why.en.contains("slow down"))).await;
+    third
+        .state(|state| matches!(state, ConnectionState::Retrying { why } if why.en.contains("slow down")))
+        .await;
 }

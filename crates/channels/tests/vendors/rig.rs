@@ -6,7 +6,7 @@ use std::{
 };
 use tapline_base::{Clock, Desktop, Host, Part, Words};
 use tapline_channels::{
-    Channel, ChannelError, ChannelSettings, Chat, Inbox, Incoming, LinkState, Outgoing, Purpose, Scan,
+    Channel, ChannelError, ChannelSettings, Chat, ConnectionState, Inbox, Incoming, Outgoing, Purpose, Scan,
     supervise,
 };
 use tapline_testkit::chat::{Fake, Vendor};
@@ -54,7 +54,7 @@ impl Inbox for Memory {
 pub struct Rig {
     pub channel: Arc<dyn Channel>,
     heard: mpsc::UnboundedReceiver<Incoming>,
-    state: watch::Receiver<LinkState>,
+    state: watch::Receiver<ConnectionState>,
     /// The anchor of each reply so far.
     replies: Mutex<Vec<String>>,
 }
@@ -89,7 +89,7 @@ impl Rig {
 
     pub fn supervise(channel: Arc<dyn Channel>, clock: Clock, host: Arc<dyn Host>) -> Self {
         let ((hear, heard), (tell, state)) =
-            (mpsc::unbounded_channel(), watch::channel(LinkState::Connecting));
+            (mpsc::unbounded_channel(), watch::channel(ConnectionState::Connecting));
         let inbox = Arc::new(Memory { heard: hear, seen: Mutex::default(), kept: Mutex::default() });
         tokio::spawn(supervise(channel.clone(), inbox, clock, host, tell));
         Self { channel, heard, state, replies: Mutex::default() }
@@ -100,7 +100,7 @@ impl Rig {
         heard.ok().flatten().unwrap_or_else(|| panic!("nothing came; the link is {:?}", self.state.borrow()))
     }
 
-    pub async fn state(&mut self, wanted: impl Fn(&LinkState) -> bool) -> LinkState {
+    pub async fn state(&mut self, wanted: impl Fn(&ConnectionState) -> bool) -> ConnectionState {
         let _ = Clock::system().timeout(PATIENCE, self.state.wait_for(&wanted)).await;
         let state = self.state.borrow().clone();
         assert!(wanted(&state), "{state:?}");

@@ -1,7 +1,7 @@
 use crate::rig::{Rig, piece};
 use serde_json::json;
 use tapline_base::{Choice, Image, Part};
-use tapline_channels::{AttachmentKind, LinkState};
+use tapline_channels::{AttachmentKind, ConnectionState};
 use tapline_testkit::chat::{FakeTelegram, Media, UserMessage};
 
 #[tokio::test]
@@ -63,8 +63,10 @@ async fn a_second_poller_is_named_and_outlasted() {
         "Conflict: terminated by other getUpdates request; make sure that only one bot instance is running";
     fake.fail_next("getUpdates", 409, conflict);
     let mut rig = Rig::start(&fake.config());
-    rig.state(|state| matches!(state, LinkState::Retrying { why } if why.en.contains("in use elsewhere")))
-        .await;
+    rig.state(
+        |state| matches!(state, ConnectionState::Retrying { why } if why.en.contains("in use elsewhere")),
+    )
+    .await;
     fake.say(7, "/stop@Tapline_test_bot");
     assert_eq!(rig.hear().await.text, "/stop");
 }

@@ -16,7 +16,10 @@ async fn screenshot_of(page: &str) -> Vec<u8> {
     assert!(phone.show(page));
     let screen = tapline_screen::Screen::new(phone.tree().await.unwrap());
     let picture = phone.screenshot().await.unwrap();
-    tapline_screen::photograph(&picture, &screen, tapline_screen::Marks::None, &[]).unwrap().jpeg.into()
+    tapline_screen::render_screenshot(&picture, &screen, tapline_screen::Marks::None, &[])
+        .unwrap()
+        .jpeg
+        .into()
 }
 
 #[tokio::test]

@@ -2,7 +2,7 @@
 
 use std::{fs, sync::Arc};
 use tapline_base::{Clock, Desktop};
-use tapline_channels::LinkState;
+use tapline_channels::ConnectionState;
 use tapline_config::Source;
 use tapline_daemon::{Daemon, Platform};
 use tapline_sim::SimPhone;
@@ -29,7 +29,7 @@ async fn only_a_changed_channel_restarts_and_a_shutdown_frees_the_folder() {
     let first = reload("owners = [7]").unwrap();
     telegram.say(7, "/status");
     telegram.wait_text(7, "Idle").await;
-    assert!(matches!(*first.borrow(), LinkState::Connected { .. }));
+    assert!(matches!(*first.borrow(), ConnectionState::Connected { .. }));
     assert!(reload("owners = [7]\n[gateway]\nlanguage = 'zh'").unwrap().same_channel(&first));
     telegram.say(7, "/status");
     telegram.wait_text(7, "空闲").await;

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tapline_base::{Desktop, Host, Secret, Words};
 use tapline_channels::ChannelSettings;
-use tapline_config::{Draft, Ground, Objection, Source, masked, schema};
+use tapline_config::{ChangeError, ChangeErrorKind, Draft, Source, masked, schema};
 use tapline_model::ModelSettings;
 use tapline_net::NetSettings;
 
@@ -23,7 +23,7 @@ fn draft_on(
     text: &str,
     environment: &[(&str, &str)],
     changes: Value,
-) -> Result<Draft<Settings>, Objection> {
+) -> Result<Draft<Settings>, ChangeError> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
     let environment = environment.iter().map(|(name, value)| (name.to_string(), value.to_string()));
@@ -34,7 +34,7 @@ fn saved(text: &str, changes: Value) -> String {
     draft_on(&Desktop, text, &[], changes).unwrap().text
 }
 
-fn refused(text: &str, changes: Value) -> (Ground, Vec<String>) {
+fn refused(text: &str, changes: Value) -> (ChangeErrorKind, Vec<String>) {
     let objection = draft_on(&Desktop, text, &[], changes).err().unwrap();
     (objection.ground, objection.fields)
 }
@@ -99,7 +99,7 @@ fn no_stored_key_follows_any_changed_address_or_proxy() {
             .filter(|(key, shape)| shape["writeOnly"] == true && !key.ends_with("url") && *key != "proxy")
         {
             let text = format!("[{section}]\n{secret} = '{KEY}'\n");
-            let needed = (Ground::NeedsKeys, vec![format!("{section}.{secret}")]);
+            let needed = (ChangeErrorKind::NeedsKeys, vec![format!("{section}.{secret}")]);
             for address in keys.keys().filter(|key| key.ends_with("url") || *key == "proxy") {
                 let elsewhere = "http://127.0.0.1:1";
                 assert_eq!(refused(&text, json!({section: {address: elsewhere}})), needed);
@@ -124,7 +124,7 @@ fn a_key_is_asked_for_exactly_when_its_way_changes() {
         "[model]\napi_key = '{KEY}'\nbase_url = 'http://127.0.0.1:1/v1'\nproxy = 'none'\n[network]\nproxy = 'http://127.0.0.1:2'\n"
     );
     for change in [json!({"base_url": null}), json!({"provider": "gemini"}), json!({"proxy": ""})] {
-        assert_eq!(refused(&text, json!({"model": change})).0, Ground::NeedsKeys);
+        assert_eq!(refused(&text, json!({"model": change})).0, ChangeErrorKind::NeedsKeys);
     }
     saved(
         &text,
@@ -138,7 +138,10 @@ fn the_environment_cannot_be_overruled_or_led_elsewhere() {
         |changes| draft_on(&Desktop, "", &[("TAPLINE_MODEL__API_KEY", KEY)], json!({"model": changes}));
     for changes in [json!({"api_key": "other"}), json!({"base_url": "http://127.0.0.1:1"})] {
         let objection = draft(changes).err().unwrap();
-        assert!(objection.ground == Ground::Blocked && objection.why.en.contains("TAPLINE_MODEL__API_KEY"));
+        assert!(
+            objection.ground == ChangeErrorKind::Blocked
+                && objection.why.en.contains("TAPLINE_MODEL__API_KEY")
+        );
     }
     assert_eq!(draft(json!({"api_key": "****cdef", "name": "a"})).unwrap().text, "[model]\nname = \"a\"\n");
 }
@@ -156,10 +159,10 @@ fn a_wrong_value_names_its_field() {
     ] {
         assert_eq!(
             refused("", json!({"model": {key: value}})),
-            (Ground::Wrong, vec![format!("model.{key}")])
+            (ChangeErrorKind::Wrong, vec![format!("model.{key}")])
         );
     }
-    assert_eq!(refused("[model\n", json!({"model": {"name": "a"}})).0, Ground::Blocked);
+    assert_eq!(refused("[model\n", json!({"model": {"name": "a"}})).0, ChangeErrorKind::Blocked);
 }
 
 proptest! {

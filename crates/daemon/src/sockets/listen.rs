@@ -15,7 +15,7 @@ use tapline_web::{
         http::header::USER_AGENT,
         response::Response,
     },
-    http::{ApiError, FromPage, PageSocket, Peer},
+    http::{ApiError, PageSocket, Peer, SocketMessage},
 };
 use tokio::sync::{mpsc, oneshot};
 
@@ -24,7 +24,7 @@ const APP: &[u8] = b" TaplineApp";
 const SOUNDS_WAITING: usize = 16;
 
 #[derive(Deserialize)]
-pub(super) struct Wanted {
+pub(super) struct ListenParams {
     to: Purpose,
     lang: Lang,
 }
@@ -54,7 +54,7 @@ pub(super) async fn open(
     State(console): State<Console>,
     Extension(daemon): Extension<Daemon>,
     Extension(peer): Extension<Peer>,
-    Query(Wanted { to, lang }): Query<Wanted>,
+    Query(ListenParams { to, lang }): Query<ListenParams>,
     request: Request,
 ) -> Result<Response, ApiError> {
     let in_app = peer.remote.ip().is_loopback()
@@ -71,13 +71,13 @@ pub(super) async fn open(
     })
 }
 
-type Inputs = mpsc::Receiver<FromPage<Input>>;
+type Inputs = mpsc::Receiver<SocketMessage<Input>>;
 
 impl Utterance {
     async fn give_task(&self, inputs: Inputs) -> Result<(), Words> {
         let Some(text) = self.hear(inputs, Until::Silence).await? else { return Ok(()) };
         let origin = |text: &str| self.console.record_order(text, self.lang);
-        let answer = self.daemon.take_spoken(text.clone(), self.lang, origin).await?;
+        let answer = self.daemon.submit_spoken(text.clone(), self.lang, origin).await?;
         self.tell(json!({"kind": "heard", "text": text})).await;
         self.say(&answer.await).await;
         Ok(())
@@ -117,7 +117,7 @@ impl Utterance {
         self.tell(json!({"kind": "open", "record": !self.in_app})).await;
         let (release, released) = oneshot::channel::<()>();
         let page = async {
-            while let Some(FromPage::Bytes(samples)) = inputs.recv().await {
+            while let Some(SocketMessage::Bytes(samples)) = inputs.recv().await {
                 if !self.in_app {
                     hear.send(MicrophoneEvent::Samples(samples)).await.ok();
                 }
@@ -129,7 +129,7 @@ impl Utterance {
             let show = |progress: Progress| drop(self.to_page.try_send(json!(progress)));
             let heard =
                 microphone.listen(self.daemon.clock(), until, async { drop(released.await) }, &show).await?;
-            self.daemon.words_in(heard).await
+            self.daemon.transcript_of(heard).await
         };
         tokio::select! {
             biased;

@@ -11,7 +11,7 @@ use tapline_web::{
         extract::{Request, State},
         response::Response,
     },
-    http::{ApiError, FromPage, PageSocket},
+    http::{ApiError, PageSocket, SocketMessage},
 };
 
 /// A page repeats itself far more often.
@@ -40,8 +40,8 @@ async fn steer(daemon: Daemon, PageSocket { mut from_page, to_page }: PageSocket
             biased;
             input = from_page.recv() => {
                 match input {
-                    Some(FromPage::Json(Input::Sticks(drive, turn))) => pad.sticks(drive, turn),
-                    Some(FromPage::Json(Input::Stop)) => pad.stop(),
+                    Some(SocketMessage::Json(Input::Sticks(drive, turn))) => pad.sticks(drive, turn),
+                    Some(SocketMessage::Json(Input::Stop)) => pad.stop(),
                     _ => return,
                 }
                 gone = daemon.clock().sleep(SILENCE);

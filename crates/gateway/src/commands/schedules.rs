@@ -11,7 +11,7 @@ use crate::{
 use tapline_base::{Choice, Part, Words, words};
 use tapline_times::{Change, Edit};
 
-const MOST_BUTTONS: usize = 5;
+const MAX_BUTTONS: usize = 5;
 
 pub(super) fn schedules(shared: &Shared, call: &CommandCall) -> Result<Reply, Words> {
     if let Some((edit, id)) = Edit::parse(&call.text, shared.services.local_time().date()) {
@@ -88,6 +88,6 @@ fn ask_which(shared: &Shared, call: &CommandCall, edit: Edit, candidates: &[Sche
         parts.push(Part::Text(edit.command(schedule.id)));
     }
     let button = |one: &Schedule| Choice::new(format!("#{}", one.id), edit.command(one.id));
-    parts.push(Part::Choices(candidates.iter().take(MOST_BUTTONS).map(button).collect()));
+    parts.push(Part::Choices(candidates.iter().take(MAX_BUTTONS).map(button).collect()));
     parts
 }

@@ -5,7 +5,7 @@ use crate::state::Shared;
 use tapline_base::{Lang, Part, Words, text::fold, words};
 use tapline_steps::{Opinion, StoredVerdict};
 
-const MOST_LISTED: usize = 30;
+const MAX_LISTED: usize = 30;
 
 pub(super) fn verdicts(shared: &Shared, call: &CommandCall) -> Result<Reply, Words> {
     let argument = fold(&call.text);
@@ -45,7 +45,7 @@ fn list(shared: &Shared, app: &str, call: &CommandCall) -> Reply {
         let none = words!("No such control is remembered as harmless.", "没有已记为无害的此类控件。");
         return Reply::Private(vec![call.part(&none)]);
     }
-    let lines: Vec<_> = all.iter().take(MOST_LISTED).map(|verdict| line(verdict, call.lang)).collect();
+    let lines: Vec<_> = all.iter().take(MAX_LISTED).map(|verdict| line(verdict, call.lang)).collect();
     let mut how = words!(
         "/verdicts revoke takes a number, an app's name or all.",
         "发送 /verdicts revoke 加上编号、应用名称或 all 即可撤销。"

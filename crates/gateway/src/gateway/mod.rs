@@ -92,7 +92,7 @@ impl Gateway {
         inbox::load_bot_names(&shared);
         let commands = Commands::built_in(&shared);
         let gateway = Self { router: Arc::new(Router { shared, commands }) };
-        gateway.store_damage_news();
+        gateway.store_damage_reports();
         Ok(gateway)
     }
 
@@ -108,7 +108,7 @@ impl Gateway {
 
     /// Tells the owners of the files that were set aside, since on a phone nobody reads the log.
     pub fn report_damage(&self) {
-        let untold = self.store_damage_news();
+        let untold = self.store_damage_reports();
         let mut state = self.state();
         for news in &untold {
             state.outbox.tell_owners(news);
@@ -117,11 +117,11 @@ impl Gateway {
     }
 
     /// A command that works alone has no chats, so it leaves the news to the next gateway.
-    fn store_damage_news(&self) -> Vec<Words> {
+    fn store_damage_reports(&self) -> Vec<Words> {
         let _state = self.state();
         let store = &self.shared().services.store;
         let mut untold: Vec<Words> = store.get(UNTOLD_DAMAGE).unwrap_or_default();
-        untold.extend(self.folder().take_news());
+        untold.extend(self.folder().take_damage_reports());
         if !untold.is_empty() {
             store.put(UNTOLD_DAMAGE, &untold);
         }

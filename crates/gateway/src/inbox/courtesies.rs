@@ -8,7 +8,7 @@ use crate::{
 use tapline_base::{Words, text::fold, words};
 
 /// No courtesy is longer.
-const MOST_BYTES: usize = 80;
+const MAX_BYTES: usize = 80;
 const THANKS: &str =
     "thank you|thanks|thankyou|thx|ty|cheers|well done|good job|谢谢|謝謝|多谢|感谢|谢啦|谢了|辛苦|🙏";
 const GREETINGS: &str = "hello|hi|hey|good morning|good afternoon|good evening|你好|您好|嗨|哈喽|早上好|下午好|晚上好|早安|在吗|👋";
@@ -33,7 +33,7 @@ pub(super) fn answer(shared: &Shared, state: &mut State, call: &CommandCall) -> 
 }
 
 fn reply_to(said: &str, was_asked: bool) -> Option<Words> {
-    if said.len() > MOST_BYTES {
+    if said.len() > MAX_BYTES {
         return None;
     }
     let is_gap = |c: char| !c.is_alphanumeric() && !"🙏👋👍".contains(c);

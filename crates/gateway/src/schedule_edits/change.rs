@@ -8,7 +8,7 @@ use crate::{
     task::ScheduleId,
 };
 use jiff::ZonedDateTime;
-use tapline_agent::{Library, Mistake, Script, Shelf};
+use tapline_agent::{Library, Script, ScriptError, ScriptKind};
 use tapline_base::{Words, text::is_invisible, words};
 use tapline_steps::Risk;
 use tapline_times::{Change, When};
@@ -31,7 +31,7 @@ pub(super) fn checked_task(shared: &Shared, when: &When, task: &str) -> Result<S
     }
     let expanded = expand_task(&shared.services.folder, &task)?;
     if Script::is_meant(&expanded) {
-        Script::checked(&expanded, &shared.executor).map_err(|mistakes| Mistake::explain(&mistakes))?;
+        Script::checked(&expanded, &shared.executor).map_err(|mistakes| ScriptError::explain(&mistakes))?;
     }
     Ok(task)
 }
@@ -112,8 +112,9 @@ pub(crate) fn schedules_running(shared: &Shared, script: &str) -> Vec<Schedule> 
     let library = Library::new(shared.services.folder.path());
     let runs_it = |schedule: &&Schedule| {
         let command = ParsedCommand::parse(&schedule.task).filter(|command| command.name == "run");
-        command
-            .is_some_and(|run| library.find(Shelf::Scripts, run.argument).is_ok_and(|found| found == script))
+        command.is_some_and(|run| {
+            library.find(ScriptKind::Scripts, run.argument).is_ok_and(|found| found == script)
+        })
     };
     shared.schedules.all().iter().filter(runs_it).cloned().collect()
 }

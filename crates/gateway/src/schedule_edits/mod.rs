@@ -14,12 +14,12 @@ use crate::{
     task::ScheduleId,
 };
 use jiff::civil::Date;
-use tapline_agent::{Library, Shelf};
+use tapline_agent::{Library, ScriptKind};
 use tapline_base::{Words, words};
 use tapline_storage::DataFolder;
 use tapline_times::{Edit, When, date_words};
 
-const MOST_DATES: usize = 100;
+const MAX_DATES: usize = 100;
 
 pub(crate) fn usage() -> Words {
     words!(
@@ -34,7 +34,7 @@ pub(crate) fn expand_task(folder: &DataFolder, task: &str) -> Result<String, Wor
         None => Ok(task.to_owned()),
         Some(command) if command.name == "run" => {
             let library = Library::new(folder.path());
-            library.read(Shelf::Scripts, &library.find(Shelf::Scripts, command.argument)?)
+            library.read(ScriptKind::Scripts, &library.find(ScriptKind::Scripts, command.argument)?)
         }
         Some(_) => Err(words!(
             "Of the chat commands, only /run can be scheduled. Say the task in words.",
@@ -140,10 +140,10 @@ fn set_date(shared: &Shared, schedule: &Schedule, date: Date, runs: bool) -> Res
     if !undone.remove(&date) {
         added.insert(date);
     }
-    if added.len() > MOST_DATES {
+    if added.len() > MAX_DATES {
         return Err(words!(
-            "A schedule may have at most {MOST_DATES} such dates.",
-            "一个定时任务最多可设 {MOST_DATES} 个这样的日期。"
+            "A schedule may have at most {MAX_DATES} such dates.",
+            "一个定时任务最多可设 {MAX_DATES} 个这样的日期。"
         ));
     }
     let with_date = if runs { &new } else { old };

@@ -23,7 +23,7 @@ use tapline_steps::{
 };
 use tapline_times::{Change, Days, Edit, Tells, When};
 
-const MOST_SCHEDULES: usize = 100;
+const MAX_SCHEDULES: usize = 100;
 
 /// Carries out the `schedule` tool for one task.
 pub(crate) struct TaskScheduling {
@@ -189,10 +189,10 @@ impl TaskScheduling {
             }
             When::Battery { .. } | When::Charging | When::Wifi => {}
         }
-        if self.shared.schedules.all().len() >= MOST_SCHEDULES {
+        if self.shared.schedules.all().len() >= MAX_SCHEDULES {
             return Err(words!(
-                "There are {MOST_SCHEDULES} schedules already. Cancel one with /schedules.",
-                "定时任务已有 {MOST_SCHEDULES} 个，请先用 /schedules 取消一个。"
+                "There are {MAX_SCHEDULES} schedules already. Cancel one with /schedules.",
+                "定时任务已有 {MAX_SCHEDULES} 个，请先用 /schedules 取消一个。"
             )
             .into());
         }

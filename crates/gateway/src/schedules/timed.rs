@@ -14,10 +14,10 @@ use tapline_channels::Purpose;
 use tapline_times::{Times, Timetable, When, moment_words};
 
 /// A clock that jumps by years passes a million runs of the shortest interval.
-const MOST_COUNTED: usize = 1000;
+const MAX_COUNTED: usize = 1000;
 const FAR_BEHIND: SignedDuration = SignedDuration::from_hours(24);
 
-pub(crate) struct Outlook {
+pub(crate) struct TimerPlan {
     /// When something is next due.
     pub next: Option<Timestamp>,
     /// The schedules that have no run left.
@@ -26,7 +26,7 @@ pub(crate) struct Outlook {
 
 impl Scheduler {
     /// Fires what is due, and reports what was missed.
-    pub fn fire_due(&mut self, queue: &mut TaskQueue, outbox: &mut Outbox) -> Outlook {
+    pub fn fire_due(&mut self, queue: &mut TaskQueue, outbox: &mut Outbox) -> TimerPlan {
         for job in queue.take_missed_runs() {
             if let Some(schedule) = job.scheduled.and_then(|run| self.list.get(run.schedule).ok()) {
                 self.log_missed(&schedule, job.sent_at);
@@ -54,7 +54,7 @@ impl Scheduler {
             let missed_at = job.sent_at.checked_add(START_WITHIN + SignedDuration::from_secs(1));
             coming.extend(missed_at);
         }
-        Outlook { next: coming.into_iter().min(), finished }
+        TimerPlan { next: coming.into_iter().min(), finished }
     }
 
     /// Runs are known by their local time, so none happens twice when the clock or zone goes back.
@@ -78,7 +78,7 @@ impl Scheduler {
         let due = not_run.next_if(|(_, at)| now.duration_since(*at) <= START_WITHIN);
         let mut missed = not_run.take_while(|(name, _)| !log.missed.contains(name));
         let last_missed = missed.next();
-        let earlier = last_missed.map_or(0, |_| missed.take(MOST_COUNTED).count());
+        let earlier = last_missed.map_or(0, |_| missed.take(MAX_COUNTED).count());
         if let Some((name, at)) = last_missed {
             push_bounded(&mut log.missed, name);
             self.report_missed(schedule, at, earlier, outbox);
@@ -140,7 +140,7 @@ impl Scheduler {
             due
         );
         if earlier > 0 {
-            let earlier = format!("{earlier}{}", if earlier == MOST_COUNTED { "+" } else { "" });
+            let earlier = format!("{earlier}{}", if earlier == MAX_COUNTED { "+" } else { "" });
             said = said.then(&words!("Earlier runs missed too: {earlier}.", "此前还错过了 {earlier} 次。"));
         }
         let mut parts = vec![plain(&said, lang), excerpt(&schedule.task)];

@@ -39,10 +39,10 @@ impl Scheduler {
         for schedule in self.active_schedules() {
             let news = match (signal, &schedule.when) {
                 (Signal::Battery(battery), When::Battery { below }) => {
-                    self.battery_news(&schedule, *battery, *below)
+                    self.battery_trigger_text(&schedule, *battery, *below)
                 }
                 (Signal::Notification(posted), When::Notification { .. }) => {
-                    self.notification_news(&schedule, posted)
+                    self.notification_trigger_text(&schedule, posted)
                 }
                 _ => None,
             };
@@ -82,7 +82,7 @@ impl Scheduler {
     }
 
     /// `None` unless the battery has just become low.
-    fn battery_news(&self, schedule: &Schedule, battery: Battery, below: u8) -> Option<Words> {
+    fn battery_trigger_text(&self, schedule: &Schedule, battery: Battery, below: u8) -> Option<Words> {
         let Battery { percent, charging } = battery;
         let mut log = self.log(schedule.id);
         let is_low = if log.battery_low {
@@ -99,7 +99,7 @@ impl Scheduler {
     }
 
     /// `None` unless the notification holds a matching message that is new.
-    fn notification_news(&self, schedule: &Schedule, posted: &Notification) -> Option<Words> {
+    fn notification_trigger_text(&self, schedule: &Schedule, posted: &Notification) -> Option<Words> {
         let mut log = self.log(schedule.id);
         let mut lines = Vec::new();
         for message in matching(schedule, posted, self.services.clock.now()) {

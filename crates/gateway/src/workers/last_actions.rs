@@ -8,7 +8,7 @@ use crate::{
 use tapline_base::words;
 use tapline_steps::{StepRecap, StepStatus};
 
-const MOST_LISTED: usize = 5;
+const MAX_LISTED: usize = 5;
 
 pub(super) fn add_to(report: &mut TaskReport, shared: &Shared, job: &Job) {
     let timeline = shared.history.timeline(job.id);
@@ -27,7 +27,7 @@ pub(super) fn add_to(report: &mut TaskReport, shared: &Shared, job: &Job) {
         plain(&pointer, lang)
     } else {
         let mut list = words!("My last actions:", "最后执行的操作：");
-        for action in &actions[actions.len().saturating_sub(MOST_LISTED)..] {
+        for action in &actions[actions.len().saturating_sub(MAX_LISTED)..] {
             let line = action.words();
             list = words!("{list}\n· {line}", "{list}\n· {line}"; list, line);
         }

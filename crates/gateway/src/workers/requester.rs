@@ -14,7 +14,7 @@ use tapline_base::Part;
 use tapline_steps::{Approval, Concern, Consent, Risk, Supervisor};
 
 /// How many steps a schedule may have approved ahead.
-const MOST_APPROVED: usize = 50;
+const MAX_APPROVED: usize = 50;
 
 pub(super) struct TaskRequester<'a> {
     pub shared: &'a Arc<Shared>,
@@ -27,7 +27,7 @@ impl TaskRequester<'_> {
         let saved = on_disk_thread(move || {
             schedules.update(schedule, |schedule| {
                 schedule.approved.push(concern);
-                schedule.approved.truncate(MOST_APPROVED);
+                schedule.approved.truncate(MAX_APPROVED);
             })
         });
         saved.await.unwrap_or_else(|why| tracing::warn!("{why}"));

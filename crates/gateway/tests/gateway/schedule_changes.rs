@@ -4,7 +4,7 @@ use crate::{
 };
 use serde_json::json;
 use std::collections::BTreeSet;
-use tapline_agent::{Library, Shelf};
+use tapline_agent::{Library, ScriptKind};
 
 #[tokio::test(start_paused = true)]
 async fn a_paused_schedule_neither_runs_nor_is_missed_and_takes_a_new_time_and_task() {
@@ -70,12 +70,12 @@ async fn a_random_moment_stays_in_its_window_and_comes_once_a_day() {
 async fn a_schedule_follows_its_script_to_a_new_name() {
     let (rig, _) = rig_at("2027-01-15T07:00");
     let library = Library::new(rig.data.path());
-    library.save(Shelf::Scripts, "Morning", "#launch Clock").unwrap();
+    library.save(ScriptKind::Scripts, "Morning", "#launch Clock").unwrap();
     rig.schedule("every day at 8:00, /run morning").await;
     assert_eq!(rig.gateway.schedules_running("Morning").len(), 1);
-    library.save(Shelf::Scripts, "Wake up", "#launch Clock").unwrap();
+    library.save(ScriptKind::Scripts, "Wake up", "#launch Clock").unwrap();
     rig.gateway.follow_script("Morning", "Wake up").unwrap();
-    library.remove(Shelf::Scripts, "Morning").unwrap();
+    library.remove(ScriptKind::Scripts, "Morning").unwrap();
     rig.pass(2 * HOUR).await;
     assert!(rig.takes(ANN, "/run Wake up").await.contains("Done ·"));
 }

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex},
     time::Duration,
 };
-use tapline_agent::{Library, Shelf};
+use tapline_agent::{Library, ScriptKind};
 use tapline_base::{Clock, TimeSource};
 use tapline_gateway::Access;
 use tapline_sim::Fault;
@@ -73,7 +73,7 @@ pub async fn restarted(rig: Rig, wall: &Wall, local: &str) -> Rig {
 #[tokio::test(start_paused = true)]
 async fn a_weekday_schedule_needs_no_model_and_takes_skips_and_extra_dates() {
     let (rig, _) = rig_at("2027-01-15T08:00");
-    rig.phone.misbehave(Fault::PinLock);
+    rig.phone.inject_fault(Fault::PinLock);
     rig.say(ANN, "Every weekday at 8:55, open Clock").await;
     assert!(rig.gateway.schedules().is_empty());
     assert!(rig.allows(ANN).await.contains("Monday to Friday at 08:55: open Clock"));
@@ -284,7 +284,7 @@ async fn steps_can_be_approved_ahead_exactly_and_money_never() {
 #[tokio::test(start_paused = true)]
 async fn a_model_schedules_only_what_the_owner_approves() {
     let (rig, _) = rig_at("2027-01-15T08:00");
-    Library::new(rig.data.path()).save(Shelf::Scripts, "punch", "#launch Clock").unwrap();
+    Library::new(rig.data.path()).save(ScriptKind::Scripts, "punch", "#launch Clock").unwrap();
     let set = |when, task| ("schedule", json!({"when": when, "task": task}));
     rig.script([set("fortnightly", "x"), set("today at 07:00", "x"), set("in 5 minutes", "/run nothing")]);
     rig.script([set("every Mon-Fri at 08:55", "/run punch"), finish("set")]);

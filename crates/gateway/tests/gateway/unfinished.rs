@@ -9,7 +9,7 @@ const UNCERTAIN: &str = "open Clock (begun, and may have been done)";
 
 async fn half_way_through_a_step() -> Rig {
     let rig = Rig::new();
-    rig.phone.misbehave(Fault::SlowAnimations(Duration::from_secs(3)));
+    rig.phone.inject_fault(Fault::SlowAnimations(Duration::from_secs(3)));
     rig.say(ANN, "open Clock").await;
     while rig.phone.actions().is_empty() {
         rig.clock.sleep(Duration::from_millis(10)).await;

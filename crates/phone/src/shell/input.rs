@@ -24,7 +24,7 @@ const LONGEST_TEXT: usize = 10_000;
 const LONGEST_PASSWORD: usize = 128;
 
 impl ShellPhone {
-    pub(super) async fn carry_out(&self, action: &Action) -> Result<(), PhoneError> {
+    pub(super) async fn run_action(&self, action: &Action) -> Result<(), PhoneError> {
         let node = match action.node() {
             Some(node) => Some(self.resolve(node).await?),
             None => None,

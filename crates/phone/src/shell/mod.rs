@@ -123,7 +123,7 @@ impl Phone for ShellPhone {
     }
 
     async fn act(&self, action: &Action) -> Result<(), PhoneError> {
-        self.carry_out(action).await
+        self.run_action(action).await
     }
 
     async fn apps(&self) -> Result<Vec<App>, PhoneError> {

@@ -21,17 +21,17 @@ fn the_closest_match_wins_and_a_tie_is_refused() {
         (" ＷＩ-ＦＩ ", Ok(1)),
         ("calling", Ok(2)),
         ("OK", Ok(3)),
-        ("Ok", Err(Miss::Several(vec![3, 4]))),
-        ("Book", Err(Miss::Nothing)),
+        ("Ok", Err(FindError::Several(vec![3, 4]))),
+        ("Book", Err(FindError::Nothing)),
         ("深色", Ok(6)),
-        ("Open", Err(Miss::Several(vec![7, 8]))),
+        ("Open", Err(FindError::Several(vec![7, 8]))),
         ("8 Open link", Ok(8)),
-        ("7 Open link", Err(Miss::Nothing)),
+        ("7 Open link", Err(FindError::Nothing)),
         ("Open li…", Ok(8)),
         ("(Ad) a/b", Ok(9)),
         ("[ad] a|b", Ok(9)),
-        ("", Err(Miss::Nothing)),
-        ("…", Err(Miss::Nothing)),
+        ("", Err(FindError::Nothing)),
+        ("…", Err(FindError::Nothing)),
     ] {
         assert_eq!(number(&screen, text), found, "{text}");
     }
@@ -72,7 +72,7 @@ fn a_field_is_found_by_hint_or_caption() {
     assert_eq!(screen.element(2).unwrap().line, "Name [field] Ann");
     assert_eq!(
         [into("name"), into("Email"), into("you@example.com"), into("Send")],
-        [Ok(2), Ok(4), Ok(4), Err(Miss::Nothing)]
+        [Ok(2), Ok(4), Ok(4), Err(FindError::Nothing)]
     );
     assert_eq!(number(&screen, "Name"), Ok(2));
 }
@@ -85,7 +85,7 @@ fn an_id_matches_with_or_without_its_package() {
     ]);
     let by = |id: &str| screen.find(&Selector::Id(id.into())).map(|element| element.n);
     assert_eq!([by("app:id/add"), by("add"), by("#add")], [Ok(1), Ok(1), Ok(1)]);
-    assert_eq!([by(""), by("other:id/add")], [Err(Miss::Nothing), Err(Miss::Nothing)]);
+    assert_eq!([by(""), by("other:id/add")], [Err(FindError::Nothing), Err(FindError::Nothing)]);
     assert!(screen.element(0).is_none() && screen.element(3).is_none());
 }
 

@@ -109,10 +109,12 @@ fn a_screen_that_says_too_little_knows_it() {
     let title = || text("Title", [0, 0, 500, 100]);
     let web = Node { class: "android.webkit.WebView".into(), ..group([0, 200, 1080, 2400], vec![]) };
     assert_eq!(screen(vec![]).text(), "[nothing readable]");
-    assert!(screen(vec![]).says_too_little());
-    assert!(screen(vec![title(), web]).says_too_little());
-    assert!(screen(icons(5).chain([title()]).collect()).says_too_little());
-    assert!(!screen(icons(1).chain([title(), button("OK", [0, 900, 99, 999])]).collect()).says_too_little());
+    assert!(screen(vec![]).lacks_readable_text());
+    assert!(screen(vec![title(), web]).lacks_readable_text());
+    assert!(screen(icons(5).chain([title()]).collect()).lacks_readable_text());
+    assert!(
+        !screen(icons(1).chain([title(), button("OK", [0, 900, 99, 999])]).collect()).lacks_readable_text()
+    );
 }
 
 #[test]

@@ -10,7 +10,7 @@ mod recorded;
 mod touching;
 mod windows;
 
-use tapline_screen::{Element, Miss, Node, Rect, Screen, Selector, Size, Tree, Window, WindowKind};
+use tapline_screen::{Element, FindError, Node, Rect, Screen, Selector, Size, Tree, Window, WindowKind};
 
 const SIZE: Size = Size { width: 1080, height: 2400 };
 const WHOLE: [i32; 4] = [0, 0, 1080, 2400];
@@ -58,7 +58,7 @@ fn screen(nodes: Vec<Node>) -> Screen {
     Screen::new(tree(nodes))
 }
 
-fn number(screen: &Screen, text: &str) -> Result<u32, Miss> {
+fn number(screen: &Screen, text: &str) -> Result<u32, FindError> {
     screen.find(&Selector::Text(text.into())).map(|element| element.n)
 }
 

@@ -87,10 +87,10 @@ fn an_empty_web_page_says_so_and_one_with_two_buttons_is_no_canvas() {
         "{}",
         empty.text()
     );
-    assert!(empty.says_too_little() && empty.elements().len() == 1);
+    assert!(empty.lacks_readable_text() && empty.elements().len() == 1);
     let plain =
         screen(vec![web_page(vec![button("Yes", [0, 0, 200, 90]), button("No", [0, 100, 200, 190])])]);
-    assert!(!plain.says_too_little() && !plain.text().contains("gives no text"));
+    assert!(!plain.lacks_readable_text() && !plain.text().contains("gives no text"));
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn a_drawing_is_not_named_after_what_is_drawn_in_it() {
             Node { children: vec![text("7", [500, 500, 540, 560])], ..button(own_text, [0, 200, 900, 1000]) };
         let shown = screen(vec![web_page(vec![text("Click the circle", [0, 0, 900, 90]), drawing])]);
         assert_eq!(lines(&shown), ["Click the circle", "[drawing top]", "\"7\""]);
-        assert!(shown.says_too_little());
+        assert!(shown.lacks_readable_text());
     }
 }
 

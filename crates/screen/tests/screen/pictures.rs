@@ -1,5 +1,5 @@
 use super::*;
-use tapline_screen::{Frame, Marks, Picture, Point, photograph};
+use tapline_screen::{Frame, Marks, Picture, Point, render_screenshot};
 
 const SECRET: [i32; 4] = [101, 503, 707, 611];
 
@@ -37,7 +37,7 @@ fn no_pixel_of_a_secret_reaches_the_jpeg() {
     for (shrink, marks) in [(1, Marks::None), (1, Marks::Numbers), (2, Marks::Target(SECRET.into()))] {
         let leaks = |screen: &Screen, hidden: &[Rect]| {
             let [a, b] =
-                [0, 200].map(|ink| photograph(&picture(ink, shrink), screen, marks, hidden).unwrap());
+                [0, 200].map(|ink| render_screenshot(&picture(ink, shrink), screen, marks, hidden).unwrap());
             assert_eq!((a.width, a.height, &a.jpeg[..2]), (576, 1280, &[0xff, 0xd8][..]));
             a != b
         };
@@ -49,7 +49,7 @@ fn no_pixel_of_a_secret_reaches_the_jpeg() {
 fn each_kind_of_mark_shows() {
     let screen = screen(vec![button("OK", SECRET)]);
     let [none, numbers, target] = [Marks::None, Marks::Numbers, Marks::Target(SECRET.into())]
-        .map(|marks| photograph(&picture(0, 2), &screen, marks, &[]).unwrap());
+        .map(|marks| render_screenshot(&picture(0, 2), &screen, marks, &[]).unwrap());
     assert!(none != numbers && none != target && numbers != target);
 }
 
@@ -57,7 +57,9 @@ fn each_kind_of_mark_shows() {
 fn a_picture_that_does_not_fit_is_refused() {
     let (screen, whole) = (screen(vec![]), picture(0, 4));
     let short = Picture { rgba: whole.rgba.slice(4..), ..whole.clone() };
-    assert!(photograph(&short, &screen, Marks::None, &[]).unwrap_err().en.contains("broken"));
+    assert!(render_screenshot(&short, &screen, Marks::None, &[]).unwrap_err().en.contains("broken"));
     let turned = Picture { size: Size { width: 600, height: 270 }, ..whole };
-    assert!(photograph(&turned, &screen, Marks::None, &[SECRET.into()]).unwrap_err().en.contains("turned"));
+    assert!(
+        render_screenshot(&turned, &screen, Marks::None, &[SECRET.into()]).unwrap_err().en.contains("turned")
+    );
 }

@@ -1,6 +1,6 @@
 use super::*;
 use proptest::{prelude::*, test_runner::RngSeed};
-use tapline_screen::{Frame, Marks, Picture, Point, photograph, read_dump};
+use tapline_screen::{Frame, Marks, Picture, Point, read_dump, render_screenshot};
 
 fn any_node() -> impl Strategy<Value = Node> {
     let edge = || prop_oneof![30 => -100..2500_i32, 1 => Just(i32::MIN), 1 => Just(i32::MAX)];
@@ -88,7 +88,7 @@ proptest! {
     fn any_screen_can_be_marked(nodes in prop::collection::vec(any_node(), 0..4), side in 1..120_u32) {
         let screen = Screen::new(Tree { size: Size { width: side, height: side }, ..tree(nodes) });
         let picture = Picture { size: Size { width: 9, height: 9 }, rgba: vec![0; 324].into() };
-        prop_assert_eq!(photograph(&picture, &screen, Marks::Numbers, &[]).map(|image| image.width), Ok(side));
+        prop_assert_eq!(render_screenshot(&picture, &screen, Marks::Numbers, &[]).map(|image| image.width), Ok(side));
     }
 
     #[test]

@@ -4,7 +4,7 @@ use super::{
     Fault, Inner, SimPhone,
     frame::Frame,
     layout::Stage,
-    motion::{self, Course, Motion},
+    motion::{self, Motion, Transition},
     paint,
     world::{LAUNCHER, SYSTEM, World},
 };
@@ -190,14 +190,14 @@ impl SimPhone {
             _ => None,
         });
         let (course, length) = match front.app.as_str() {
-            LAUNCHER | SYSTEM if front.app != was.app => (Course::Slide, usual),
+            LAUNCHER | SYSTEM if front.app != was.app => (Transition::Slide, usual),
             _ if front.app != was.app && (opened || was.app != SYSTEM) => {
-                (Course::Launch, motion::AFTER_LAUNCH)
+                (Transition::Launch, motion::AFTER_LAUNCH)
             }
             _ if !front.is_page(&was) || front.scroll != was.scroll || slow.is_some() => {
-                (Course::Slide, usual)
+                (Transition::Slide, usual)
             }
-            _ => (Course::Redraw, usual),
+            _ => (Transition::Redraw, usual),
         };
         let loads_ms = world.page(&front).filter(|_| opened).map_or(0, |(_, page)| page.loads_ms);
         let loading = Duration::from_millis(loads_ms);

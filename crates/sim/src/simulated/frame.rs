@@ -47,7 +47,7 @@ pub enum Paint {
     Text {
         area: Rect,
         text: String,
-        pen: Pen,
+        pen: TextStyle,
     },
     Icon {
         centre: Point,
@@ -58,7 +58,7 @@ pub enum Paint {
 }
 
 #[derive(Clone, Copy)]
-pub struct Pen {
+pub struct TextStyle {
     pub size: i32,
     pub colour: u32,
     pub bold: bool,
@@ -73,7 +73,7 @@ pub struct View {
     pub children: Vec<View>,
 }
 
-impl Pen {
+impl TextStyle {
     pub fn new(size: i32, colour: u32) -> Self {
         Self { size, colour, bold: false, centred: false }
     }
@@ -94,7 +94,7 @@ impl View {
         Self { node: Node { class, id: id.into(), bounds, ..Node::default() }, ..Self::default() }
     }
 
-    pub fn label(id: &str, bounds: Rect, text: &str, pen: Pen) -> Self {
+    pub fn label(id: &str, bounds: Rect, text: &str, pen: TextStyle) -> Self {
         Self::new("TextView", id, bounds).with(|node| node.text = text.into()).write(bounds, text, pen)
     }
 
@@ -117,7 +117,7 @@ impl View {
         self.paint(Paint::Shape { area, radius, colour })
     }
 
-    pub fn write(self, area: Rect, text: &str, pen: Pen) -> Self {
+    pub fn write(self, area: Rect, text: &str, pen: TextStyle) -> Self {
         self.paint(Paint::Text { area, text: text.into(), pen })
     }
 

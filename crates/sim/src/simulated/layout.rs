@@ -2,10 +2,10 @@
 
 use super::{
     app::{FIRST_PAGE, Kind, Page, Style, Widget},
-    frame::{Frame, Paint, Pen, View, band, inset, square},
+    frame::{Frame, Paint, TextStyle, View, band, inset, square},
     state::Control,
-    widgets::{Kit, MARGIN, Theme},
-    world::{Place, World},
+    widgets::{MARGIN, Theme, WidgetContext},
+    world::{PageState, World},
 };
 use std::sync::Arc;
 use tapline_screen::{Point, Rect, WindowKind};
@@ -30,7 +30,7 @@ impl World {
         if style == Style::Dialog {
             // Android reports no window behind a dialog, though it shows through.
             let is_whole =
-                |place: &Place| self.page(place).is_some_and(|(_, page)| page.style != Style::Dialog);
+                |place: &PageState| self.page(place).is_some_and(|(_, page)| page.style != Style::Dialog);
             let mut behind = Frame::default();
             self.add_page(&mut behind, &self.places().find(is_whole).unwrap_or_default(), Stage::Drawn);
             frame.paints = behind.paints;
@@ -53,9 +53,9 @@ impl World {
         if dark { Theme::DARK } else { Theme::LIGHT }
     }
 
-    fn add_page(&self, frame: &mut Frame, place: &Place, stage: Stage) {
+    fn add_page(&self, frame: &mut Frame, place: &PageState, stage: Stage) {
         let Some((app, page)) = self.page(place) else { return };
-        let kit = Kit {
+        let kit = WidgetContext {
             world: self,
             package: &app.package,
             theme: self.theme(page.style),
@@ -104,7 +104,7 @@ impl World {
         let wifi = if self.get("settings.wifi") == true { "wifi" } else { "" };
         let mut view = View::new("FrameLayout", "com.android.systemui:id/status_bar", bar)
             .with(|node| node.description = says)
-            .write(Rect::new(64, 30, 200, 90), "9:30", Pen::new(38, ink).bold());
+            .write(Rect::new(64, 30, 200, 90), "9:30", TextStyle::new(38, ink).bold());
         for (x, icon) in [(996, "battery_full"), (942, network), (884, wifi)] {
             view = view.icon(Point { x, y: 60 }, icon, 44, ink);
         }
@@ -122,7 +122,7 @@ impl World {
             let left = (area.width() - 106 * letters.len() as i32) / 2;
             for (x, letter) in (left..).step_by(106).zip(letters.chars()) {
                 let key = Rect { left: x + 6, right: x + 100, ..band(area, 40 + row * 150, 126) };
-                let pen = Pen::new(54, theme.ink).centred();
+                let pen = TextStyle::new(54, theme.ink).centred();
                 view = view.shape(key, 18, theme.ground).write(key, &letter.to_string(), pen);
             }
         }
@@ -132,8 +132,8 @@ impl World {
 }
 
 struct Layout<'a> {
-    kit: Kit<'a>,
-    place: &'a Place,
+    kit: WidgetContext<'a>,
+    place: &'a PageState,
     page: &'a Page,
 }
 
@@ -183,7 +183,7 @@ impl Layout<'_> {
                 kit.view(control, Rect { left: line.right + 28, right: line.right + 160, ..area }),
             );
         }
-        let title = View::label(&kit.id("toolbar_title"), line, &title, Pen::new(60, kit.theme.ink));
+        let title = View::label(&kit.id("toolbar_title"), line, &title, TextStyle::new(60, kit.theme.ink));
         let bar = View::new("android.view.ViewGroup", &kit.id("toolbar"), area);
         Some(bar.holding(before).holding([title]).holding(after))
     }

@@ -31,7 +31,7 @@ use std::{
 use tapline_base::{Clock, Words};
 use tapline_phone::{Action, PhoneError, Signal};
 use tokio::sync::{broadcast, watch};
-use world::{Memory, SYSTEM, World};
+use world::{PersistentState, SYSTEM, World};
 
 macro_rules! apps {
     ($($name:literal),+) => { &[$(include_str!(concat!("../../apps/", $name, ".toml"))),+] };
@@ -57,7 +57,7 @@ struct Inner {
     world: World,
     storage: storage::Storage,
     /// Where the memory is kept, and what was last kept there.
-    file: Option<(PathBuf, Memory)>,
+    file: Option<(PathBuf, PersistentState)>,
     instant: bool,
     faults: faults::Faults,
     motion: Option<motion::Motion>,
@@ -94,7 +94,11 @@ impl SimPhone {
     fn with_apps(clock: Clock, sources: &[&str], tv: bool) -> Self {
         // A test shows that every built-in app parses.
         let apps = sources.iter().flat_map(|source| App::parse(source)).map(Arc::new).collect();
-        let mut world = World { tv, apps, memory: Memory { locale: "en-US".into(), ..Memory::default() } };
+        let mut world = World {
+            tv,
+            apps,
+            memory: PersistentState { locale: "en-US".into(), ..PersistentState::default() },
+        };
         world.home();
         world.ensure_focus();
         let inner = Inner {
@@ -164,7 +168,7 @@ impl SimPhone {
     pub fn show(&self, page: &str) -> bool {
         let (app, page) = page.split_once('.').unwrap_or((page, app::FIRST_PAGE));
         self.change(|world| {
-            world.page(&world::Place::new(app, page)).is_some().then(|| world.go(app, page)).is_some()
+            world.page(&world::PageState::new(app, page)).is_some().then(|| world.go(app, page)).is_some()
         })
     }
 
@@ -199,7 +203,7 @@ impl SimPhone {
         self.lock().storage.write(path, content.into(), self.clock.now().as_second())
     }
 
-    pub fn misbehave(&self, fault: Fault) {
+    pub fn inject_fault(&self, fault: Fault) {
         self.lock().faults.add(fault, self.clock.uptime());
         self.change(|world| match fault {
             Fault::ProtectedDialog => world.go(SYSTEM, "protected"),

@@ -16,12 +16,12 @@ pub struct Motion {
     pub length: Duration,
     /// A spinner shows for this long after the rest.
     pub loading: Duration,
-    pub course: Course,
+    pub course: Transition,
     pub before: Frame,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Course {
+pub enum Transition {
     /// The old screen stays, without an event, until the new one replaces it.
     Redraw,
     /// The new screen slides in.
@@ -34,9 +34,9 @@ impl Motion {
     /// When the phone reports changes, counted from the beginning.
     pub fn events(&self) -> Vec<Duration> {
         let mut events = match self.course {
-            Course::Redraw => Vec::new(),
-            Course::Slide => (0..).map(|n| TICK * n).take_while(|at| *at < self.length).collect(),
-            Course::Launch => (0..4).map(|quarter| self.length * quarter / 4).collect(),
+            Transition::Redraw => Vec::new(),
+            Transition::Slide => (0..).map(|n| TICK * n).take_while(|at| *at < self.length).collect(),
+            Transition::Launch => (0..4).map(|quarter| self.length * quarter / 4).collect(),
         };
         events.extend([self.length, self.length + self.loading]);
         events
@@ -49,20 +49,20 @@ impl Motion {
             return (elapsed < self.length + self.loading).then(|| world.frame(Stage::Loading));
         }
         Some(match (self.course, (elapsed * 4).as_millis() / self.length.as_millis().max(1)) {
-            (Course::Slide, _) if elapsed >= TICK => {
+            (Transition::Slide, _) if elapsed >= TICK => {
                 let mut frame =
                     world.frame(if self.loading.is_zero() { Stage::Drawn } else { Stage::Loading });
                 let ticks_left = (self.length - elapsed).as_millis().div_ceil(TICK.as_millis());
                 frame.app_root().into_iter().flatten().for_each(|root| shift(root, 8 * ticks_left as i32));
                 frame
             }
-            (Course::Launch, 1) => {
+            (Transition::Launch, 1) => {
                 let mut frame = world.frame(Stage::Empty);
                 frame.app_root().map(Option::take);
                 frame
             }
-            (Course::Launch, 2) => world.frame(Stage::Empty),
-            (Course::Launch, 3) => world.frame(Stage::Loading),
+            (Transition::Launch, 2) => world.frame(Stage::Empty),
+            (Transition::Launch, 3) => world.frame(Stage::Loading),
             _ => self.before.clone(),
         })
     }

@@ -1,6 +1,6 @@
 //! Turns a frame's paint into pixels. The fonts are read in place, and only here.
 
-use super::frame::{Frame, Paint, Pen};
+use super::frame::{Frame, Paint, TextStyle};
 use ab_glyph::{Font, FontRef, Glyph, GlyphId, PxScale, point};
 use tapline_base::Words;
 use tapline_screen::{Picture, Point, Rect, Size};
@@ -44,7 +44,7 @@ struct Fonts<'a> {
 }
 
 impl Fonts<'_> {
-    fn write(&self, canvas: &mut Canvas, area: Rect, text: &str, pen: Pen) {
+    fn write(&self, canvas: &mut Canvas, area: Rect, text: &str, pen: TextStyle) {
         let (latin, size) = (if pen.bold { &self.bold } else { &self.regular }, pen.size as f32 * SCALE);
         let measure = |letter: char| {
             let letter = if letter.is_whitespace() { ' ' } else { letter };

@@ -2,7 +2,7 @@
 
 use super::{
     app::Kind,
-    frame::{Paint, Pen, View, band, inset, square},
+    frame::{Paint, TextStyle, View, band, inset, square},
     state::Control,
     world::World,
 };
@@ -43,14 +43,14 @@ impl Theme {
 }
 
 /// What all widgets of one page are drawn with.
-pub struct Kit<'a> {
+pub struct WidgetContext<'a> {
     pub world: &'a World,
     pub package: &'a str,
     pub theme: Theme,
     pub focus: Option<&'a str>,
 }
 
-impl Kit<'_> {
+impl WidgetContext<'_> {
     pub fn id(&self, name: &str) -> String {
         if name.is_empty() { String::new() } else { format!("{}:id/{name}", self.package) }
     }
@@ -88,10 +88,10 @@ impl Kit<'_> {
                 "android:id/title",
                 band(inner, 28, LINE),
                 &text,
-                Pen::new(38, theme.accent).bold(),
+                TextStyle::new(38, theme.accent).bold(),
             ),
             Kind::Text => paragraph(&id, inner, &text, theme.ink),
-            Kind::Big => View::label(&id, inner, &text, Pen::new(150, theme.ink).centred()),
+            Kind::Big => View::label(&id, inner, &text, TextStyle::new(150, theme.ink).centred()),
             Kind::Picture => View::new("ImageView", &id, inner)
                 .with(|node| node.description = text)
                 .shape(inner, 56, colour.unwrap_or(theme.accent))
@@ -101,7 +101,9 @@ impl Kit<'_> {
                 let (fill, ink) =
                     if enabled { (theme.accent, theme.ground) } else { (theme.card, theme.faint) };
                 let button = View::new("Button", &id, face).shape(face, 64, fill);
-                button.write(face, &text, Pen::new(42, ink).bold().centred()).with(|node| node.text = text)
+                button
+                    .write(face, &text, TextStyle::new(42, ink).bold().centred())
+                    .with(|node| node.text = text)
             }
             Kind::Icon => View::new("ImageButton", &id, area).with(|node| node.description = text).icon(
                 area.centre(),
@@ -115,7 +117,7 @@ impl Kit<'_> {
                 View::new("TextView", &id, area)
                     .shape(square(centre, 164), 82, colour.unwrap_or(theme.accent))
                     .icon(centre, &icon, 92, WHITE)
-                    .write(band(area, 210, 50), &text, Pen::new(35, theme.ink).centred())
+                    .write(band(area, 210, 50), &text, TextStyle::new(35, theme.ink).centred())
                     .with(|node| (node.text, node.description) = (text.clone(), text))
             }
             Kind::Spinner => self.spinner(area),
@@ -181,9 +183,15 @@ impl Kit<'_> {
         texts.right -= if mark.is_some() { 170 } else { 0 };
         let summary = control.fill(self.world, &widget.summary);
         let top = area.height() / 2 - if summary.is_empty() { 32 } else { 60 };
-        let title = View::label("android:id/title", band(texts, top, 64), title, Pen::new(48, theme.ink));
+        let title =
+            View::label("android:id/title", band(texts, top, 64), title, TextStyle::new(48, theme.ink));
         let summary = (!summary.is_empty()).then(|| {
-            View::label("android:id/summary", band(texts, top + 66, 54), &summary, Pen::new(38, theme.faint))
+            View::label(
+                "android:id/summary",
+                band(texts, top + 66, 54),
+                &summary,
+                TextStyle::new(38, theme.faint),
+            )
         });
         row.holding([View::new("RelativeLayout", "", texts).holding([title]).holding(summary)]).holding(
             mark.map(|mark| View::new("LinearLayout", "android:id/widget_frame", end).holding([mark])),
@@ -208,7 +216,7 @@ impl Kit<'_> {
         let track = band(bar, 116, 40);
         View::new("SeekBar", &self.id("seekbar"), bar)
             .with(|node| (node.description, node.state) = (title.into(), format!("{percent}%")))
-            .write(band(bar, 30, 64), title, Pen::new(48, theme.ink))
+            .write(band(bar, 30, 64), title, TextStyle::new(48, theme.ink))
             .shape(track, 20, theme.tint)
             .shape(Rect { right: bar.left + bar.width() * percent / 100, ..track }, 20, theme.accent)
     }
@@ -232,7 +240,7 @@ impl Kit<'_> {
             .shape(face, 70, if focused { theme.accent } else { theme.card })
             .shape(inset(face, 5, 5), 65, theme.card)
             .icon(Point { x: face.left + 72, y: face.centre().y }, icon, 58, theme.faint)
-            .write(line, &shown, Pen::new(BODY, ink))
+            .write(line, &shown, TextStyle::new(BODY, ink))
     }
 
     fn bubble(&self, area: Rect, text: &str, sent: bool) -> View {
@@ -249,8 +257,12 @@ impl Kit<'_> {
         let selected = control.widget.go.is_empty() && control.widget.back == 0;
         let (centre, theme) = (band(area, 18, 84).centre(), self.theme);
         let pill = Rect::new(centre.x - 84, centre.y - 42, centre.x + 84, centre.y + 42);
-        let label =
-            View::label(&self.id("tab_label"), band(area, 110, 48), text, Pen::new(33, theme.ink).centred());
+        let label = View::label(
+            &self.id("tab_label"),
+            band(area, 110, 48),
+            text,
+            TextStyle::new(33, theme.ink).centred(),
+        );
         View::new("FrameLayout", &self.id(&control.widget.id), area)
             .with(|node| (node.description, node.selected) = (text.into(), selected))
             .shape(pill, 42, if selected { theme.tint } else { theme.ground })
@@ -266,7 +278,9 @@ fn bubble_width(page: i32) -> i32 {
 fn paragraph(id: &str, area: Rect, text: &str, colour: u32) -> View {
     let view = View::new("TextView", id, area).with(|node| node.text = text.into());
     let lines = (0..).zip(wrap(text, area.width()));
-    lines.fold(view, |view, (n, line)| view.write(band(area, n * LINE, LINE), &line, Pen::new(BODY, colour)))
+    lines.fold(view, |view, (n, line)| {
+        view.write(band(area, n * LINE, LINE), &line, TextStyle::new(BODY, colour))
+    })
 }
 
 /// A little over a letter's true width, so that a tree needs no font.

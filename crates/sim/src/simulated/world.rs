@@ -13,17 +13,17 @@ pub const SYSTEM: &str = "system";
 pub struct World {
     pub tv: bool,
     pub apps: Vec<Arc<App>>,
-    pub memory: Memory,
+    pub memory: PersistentState,
 }
 
 /// All that outlasts the process.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Memory {
+pub struct PersistentState {
     pub locale: String,
     /// The values that have been set; the others are still as their app's file has them.
     pub state: BTreeMap<String, Value>,
     /// Every open page of every app. The last is in front.
-    pub stack: Vec<Place>,
+    pub stack: Vec<PageState>,
     pub keyboard: bool,
     pub selection: Option<(usize, usize)>,
     pub clipboard: String,
@@ -32,7 +32,7 @@ pub struct Memory {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Place {
+pub struct PageState {
     pub app: String,
     pub page: String,
     pub scroll: i32,
@@ -40,7 +40,7 @@ pub struct Place {
     pub focus: Option<String>,
 }
 
-impl Place {
+impl PageState {
     pub fn new(app: &str, page: &str) -> Self {
         Self { app: app.into(), page: page.into(), ..Self::default() }
     }
@@ -63,7 +63,7 @@ impl World {
         self.apps.iter().find(|app| app.name == name)
     }
 
-    pub fn page(&self, place: &Place) -> Option<(&Arc<App>, &Page)> {
+    pub fn page(&self, place: &PageState) -> Option<(&Arc<App>, &Page)> {
         let app = self.app(&place.app)?;
         Some((app, app.pages.get(&place.page)?))
     }
@@ -74,17 +74,17 @@ impl World {
 
     /// The pages that can be seen or gone back to, from the front. A saved one whose app is no
     /// longer there is passed over, and Home lies behind them all.
-    pub fn places(&self) -> impl Iterator<Item = Place> {
-        let lock = self.memory.locked.then(|| Place::new(SYSTEM, "lock"));
+    pub fn places(&self) -> impl Iterator<Item = PageState> {
+        let lock = self.memory.locked.then(|| PageState::new(SYSTEM, "lock"));
         let open = self.memory.stack.iter().rev().filter(|place| self.page(place).is_some()).cloned();
-        lock.into_iter().chain(open).chain([Place::new(LAUNCHER, FIRST_PAGE)])
+        lock.into_iter().chain(open).chain([PageState::new(LAUNCHER, FIRST_PAGE)])
     }
 
-    pub fn front(&self) -> Place {
+    pub fn front(&self) -> PageState {
         self.places().next().unwrap_or_default()
     }
 
-    pub fn change_front(&mut self, change: impl FnOnce(&mut Place)) {
+    pub fn change_front(&mut self, change: impl FnOnce(&mut PageState)) {
         let front = self.front();
         self.memory.stack.iter_mut().rfind(|place| **place == front).map(change);
     }
@@ -96,7 +96,7 @@ impl World {
         if self.memory.stack.len() >= DEEPEST {
             self.memory.stack.remove(0);
         }
-        self.memory.stack.push(Place::new(app, page));
+        self.memory.stack.push(PageState::new(app, page));
     }
 
     pub fn back(&mut self) {

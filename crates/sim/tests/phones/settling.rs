@@ -20,7 +20,7 @@ async fn wait_for(hand: &Hand, screen: Screen) -> Duration {
 async fn the_final_screen_comes_soon_after_its_last_change() {
     for fault in [None, Some(Fault::NoEvents)] {
         let hand = Hand::new();
-        fault.into_iter().for_each(|fault| hand.phone.misbehave(fault));
+        fault.into_iter().for_each(|fault| hand.phone.inject_fault(fault));
         let mut waits = Vec::new();
         for label in ["Settings", "Network & internet", "Wi-Fi", "Navigate up", "Storage", "Navigate up"] {
             waits.push(wait_for(&hand, hand.tap(label).await).await);
@@ -44,7 +44,7 @@ async fn a_look_at_a_quiet_screen_takes_no_time() {
 async fn a_look_rides_out_what_passes() {
     for fault in [Fault::MissingTree(ms(300)), Fault::FailingReads(ms(300)), Fault::Spinner(ms(2500))] {
         let hand = Hand::new();
-        hand.phone.misbehave(fault);
+        hand.phone.inject_fault(fault);
         let (screen, took) = hand.timed(hand.look()).await;
         assert!(screen.shows("Settings") && took < CAP, "{fault:?}: {took:?}");
     }
@@ -53,7 +53,7 @@ async fn a_look_rides_out_what_passes() {
 #[tokio::test(start_paused = true)]
 async fn slow_animations_are_waited_for() {
     let hand = Hand::new();
-    hand.phone.misbehave(Fault::SlowAnimations(ms(2500)));
+    hand.phone.inject_fault(Fault::SlowAnimations(ms(2500)));
     for label in ["Settings", "Network & internet", "Wi-Fi"] {
         assert!(wait_for(&hand, hand.tap(label).await).await <= ms(220));
     }
@@ -67,7 +67,7 @@ async fn at_the_cap_what_is_there_is_returned() {
     {
         let hand = Hand::in_app("Settings").await;
         let before = hand.look().await;
-        hand.phone.misbehave(fault);
+        hand.phone.inject_fault(fault);
         let action = tap(element(&before, "Search settings").bounds.centre());
         if fault == Fault::ProtectedDialog {
             assert_eq!(hand.timed(hand.look()).await.1, CAP);
@@ -81,7 +81,7 @@ async fn at_the_cap_what_is_there_is_returned() {
 #[tokio::test(start_paused = true)]
 async fn a_video_does_not_hold_up_a_still_tree() {
     let hand = Hand::in_app("Settings").await;
-    hand.phone.misbehave(Fault::EndlessEvents);
+    hand.phone.inject_fault(Fault::EndlessEvents);
     let (screen, took) = hand.timed(hand.tap("Battery")).await;
     assert!(screen.shows("Battery Saver") && took < ms(1700), "{took:?}");
 }
@@ -89,7 +89,7 @@ async fn a_video_does_not_hold_up_a_still_tree() {
 #[tokio::test(start_paused = true)]
 async fn a_dead_tap_is_given_a_moment_and_not_repeated() {
     let hand = Hand::in_app("Settings").await;
-    hand.phone.misbehave(Fault::DeadTaps(1));
+    hand.phone.inject_fault(Fault::DeadTaps(1));
     let took = hand.timed(hand.tap("Battery")).await.1;
     assert!((ms(600)..ms(800)).contains(&took), "{took:?}");
     assert_eq!((hand.phone.page().as_str(), hand.phone.actions().len()), ("settings.main", 2));
@@ -106,9 +106,9 @@ async fn home_from_home_does_not_wait_for_a_change() {
 #[tokio::test(start_paused = true)]
 async fn a_lasting_failure_keeps_its_reason() {
     let hand = Hand::new();
-    hand.phone.misbehave(Fault::FailingReads(CAP * 2));
+    hand.phone.inject_fault(Fault::FailingReads(CAP * 2));
     assert!(matches!(hand.timed(hand.settler().look()).await, (Err(PhoneError::Failed(_)), CAP)));
-    hand.phone.misbehave(Fault::Unreachable);
+    hand.phone.inject_fault(Fault::Unreachable);
     let result = hand.timed(hand.settler().look()).await;
     assert!(matches!(result, (Err(PhoneError::Unreachable(_)), Duration::ZERO)));
 }

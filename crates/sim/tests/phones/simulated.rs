@@ -18,7 +18,7 @@ async fn it_conforms() {
 #[tokio::test(start_paused = true)]
 async fn the_suite_notices_a_broken_promise() {
     let hand = Hand::in_app("Contacts").await;
-    hand.phone.misbehave(Fault::ScreenshotInterval(ms(1000)));
+    hand.phone.inject_fault(Fault::ScreenshotInterval(ms(1000)));
     assert!(conformance::check(&hand.phone, &hand.clock, Typing::AnyText).await.is_err());
     hand.phone.behave();
     let broken = conformance::check(&hand.phone, &hand.clock, Typing::PlainAscii).await.unwrap_err();
@@ -85,7 +85,7 @@ async fn waking_clears_a_swipe_lock_but_not_a_pin() {
     let hand = Hand::in_app("Clock").await;
     assert!(!hand.press(Key::Lock).await.shows("Gym"));
     hand.phone.wake().await.unwrap();
-    hand.phone.misbehave(Fault::PinLock);
+    hand.phone.inject_fault(Fault::PinLock);
     assert_eq!(hand.phone.wake().await, Err(PhoneError::Locked));
     assert_eq!(hand.phone.act(&launch("com.example.shop")).await, Err(PhoneError::Locked));
     hand.phone.unlock();
@@ -96,7 +96,7 @@ async fn waking_clears_a_swipe_lock_but_not_a_pin() {
 async fn a_task_finds_apps_on_their_first_page_unless_they_stay_open() {
     for (fault, page) in [(None, "settings.main"), (Some(Fault::AppsStayOpen), "settings.battery")] {
         let hand = Hand::in_app("Settings").await;
-        fault.into_iter().for_each(|fault| hand.phone.misbehave(fault));
+        fault.into_iter().for_each(|fault| hand.phone.inject_fault(fault));
         hand.tap("Battery").await;
         hand.phone.start_from_home().await.unwrap();
         hand.act(launch("com.android.settings")).await;
@@ -111,7 +111,7 @@ async fn screenshots_follow_the_screen_and_wait_their_turn() {
     hand.phone.set("settings.dark", true);
     let (dark, took) = hand.timed(hand.phone.screenshot()).await;
     assert!(light.rgba[0] > 200 && dark.unwrap().rgba[0] < 50 && took > ms(333));
-    hand.phone.misbehave(Fault::NoScreenshots);
+    hand.phone.inject_fault(Fault::NoScreenshots);
     assert!(hand.phone.screenshot().await.is_err() && hand.phone.tree().await.is_ok());
 }
 

@@ -38,7 +38,7 @@ static STOCK_WORD: Pattern = Pattern::new(
 );
 
 /// A step that the owner approved, and the screen that they saw it on.
-pub struct ApprovedDeed {
+pub struct LastApproval {
     package: String,
     risk: Risk,
     at: Duration,
@@ -51,7 +51,7 @@ pub struct ApprovedDeed {
     fingerprint: u64,
 }
 
-impl ApprovedDeed {
+impl LastApproval {
     pub fn new(risk: Risk, scene: &Scene, control: Option<&Element>, now: Duration) -> Self {
         // A list's other rows name other things and other people.
         let is_about_it = |element: &&&Element| {
@@ -134,10 +134,10 @@ impl ApprovedDeed {
                 .flat_map(|text| PRICE.find_iter(text))
                 .any(|price| !self.has_shown(price.as_str().trim_end_matches(['.', ',']))),
         };
-        is_other_amount || texts.iter().any(|text| self.is_news(text, scene))
+        is_other_amount || texts.iter().any(|text| self.is_new_text(text, scene))
     }
 
-    fn is_news(&self, text: &str, scene: &Scene) -> bool {
+    fn is_new_text(&self, text: &str, scene: &Scene) -> bool {
         let text = PRICE.replace_all(text, " ");
         let folded = fold(&text);
         let folded = AFTERMATH.replace_all(&folded, " ");

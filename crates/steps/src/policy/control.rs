@@ -56,7 +56,7 @@ impl Scene<'_> {
             return self.rule_on_touch(Some(focused));
         }
         // Some messengers show no tree at all, and there Enter sends.
-        let has_no_tree = self.screen.says_too_little() || self.screen.tree().is_read_from_pixels();
+        let has_no_tree = self.screen.lacks_readable_text() || self.screen.tree().is_read_from_pixels();
         if apps::is_messenger(&self.window.package) && has_no_tree {
             return Ruling::Ask(Risk::Send);
         }
@@ -165,7 +165,7 @@ impl Scene<'_> {
             || harmless::names_a_page(label)
             || is_row && harmless::is_everyday_setting(label)
             || harmless::is_slight_in_plain_setting(label) && self.is_plain_setting(element)
-            || self.only_leads_somewhere(element)
+            || self.only_navigates(element)
     }
 
     /// Nothing on the screen speaks of money or passwords, or warns of anything.

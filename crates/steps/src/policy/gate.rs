@@ -2,12 +2,12 @@
 
 use super::{
     Approval, Opinion, Risk, Ruling, Verdict,
-    confirmation::ApprovedDeed,
+    confirmation::LastApproval,
     describe::{concern, page_summary, plain, screen_text},
     hide::Hidden,
     leak::Exposure,
     opinion::{Advice, Control},
-    ruling::{Ruled, rule_on},
+    ruling::{ControlRuling, rule_on},
     scene::Scene,
     settings::covers,
     web,
@@ -31,7 +31,7 @@ pub(crate) struct Trust {
     owner_writes_steps: bool,
     pub exposure: Exposure,
     /// The last action, if the owner approved it.
-    pub last_deed: Option<ApprovedDeed>,
+    pub last_approval: Option<LastApproval>,
 }
 
 /// Which of the owner's settings, and of the step's own marks, bear on a step.
@@ -161,7 +161,8 @@ impl Lease {
         settings: Settings,
     ) -> Result<(), StepError> {
         let target = planned.target.as_ref();
-        let Ruled { ruling, control } = rule_on(&planned.actions, target, scene, &self.trust.addresses);
+        let ControlRuling { ruling, control } =
+            rule_on(&planned.actions, target, scene, &self.trust.addresses);
         let leaks = !self.trust.owner_writes_steps
             && scene.is_some_and(|scene| self.trust.exposure.may_leak(&planned.actions, target, scene));
         let mut advice = None;
@@ -194,7 +195,7 @@ impl Lease {
             self.emit(&Event::Judged { step, verdict: Verdict::Allowed, risk: None });
             return Ok(());
         };
-        if !settings.asks && self.confirms_last_deed(risk, planned, scene) {
+        if !settings.asks && self.confirms_last_approval(risk, planned, scene) {
             self.emit(&Event::Judged { step, verdict: Verdict::Approved, risk: Some(risk) });
             return Ok(());
         }
@@ -208,14 +209,14 @@ impl Lease {
             Ok(()) => {
                 let (control, now) =
                     (target.and_then(|target| target.element.as_ref()), self.clock().uptime());
-                self.current.deed = scene.map(|scene| ApprovedDeed::new(risk, scene, control, now));
+                self.current.deed = scene.map(|scene| LastApproval::new(risk, scene, control, now));
             }
             Err(StepError::NeedsApproval(approval)) => {
                 if risk == Risk::Unsure {
                     approval.unjudged = advice.and_then(|advice| advice.lasting);
                     approval.lacks_model = lacks_model;
                 }
-                self.illustrate(approval, scene, target).await;
+                self.attach_screenshot(approval, scene, target).await;
             }
             Err(_) => {}
         }
@@ -244,8 +245,9 @@ impl Lease {
         Ok(advice)
     }
 
-    fn confirms_last_deed(&self, risk: Risk, planned: &PlannedActions, scene: Option<&Scene>) -> bool {
-        let (Some(deed), Some(scene), Some(target)) = (&self.trust.last_deed, scene, &planned.target) else {
+    fn confirms_last_approval(&self, risk: Risk, planned: &PlannedActions, scene: Option<&Scene>) -> bool {
+        let (Some(deed), Some(scene), Some(target)) = (&self.trust.last_approval, scene, &planned.target)
+        else {
             return false;
         };
         let is_one_tap = matches!(planned.actions[..], [Action::Tap { count: 1, .. } | Action::Click(_)]);
@@ -253,7 +255,12 @@ impl Lease {
         button.is_some_and(|button| deed.covers(risk, scene, button, self.clock().uptime()))
     }
 
-    async fn illustrate(&self, approval: &mut Approval, scene: Option<&Scene<'_>>, target: Option<&Target>) {
+    async fn attach_screenshot(
+        &self,
+        approval: &mut Approval,
+        scene: Option<&Scene<'_>>,
+        target: Option<&Target>,
+    ) {
         let Some(scene) = scene else { return };
         if !matches!(approval.concern().risk, Risk::Send | Risk::Call | Risk::Web | Risk::Rule) {
             approval.page = page_summary(scene);

@@ -5,7 +5,7 @@ use super::lexicon::plain_words;
 use tapline_base::{Pattern, text::fold};
 
 /// No known label is longer.
-const MOST_BYTES: usize = 80;
+const MAX_BYTES: usize = 80;
 
 static DECLINES: Pattern = Pattern::new(
     r"^(?:cancel|close|dismiss|no|no thanks|no keep it|not now|later|maybe later|skip(?: ads?| \d+)?|deny|don't allow|back|go back|navigate up
@@ -45,7 +45,7 @@ static EVERYDAY_SETTINGS: Pattern = Pattern::new(
 );
 
 fn is_whole(pattern: &Pattern, label: &str) -> bool {
-    label.len() <= MOST_BYTES && pattern.is_match(&plain_words(&fold(label)))
+    label.len() <= MAX_BYTES && pattern.is_match(&plain_words(&fold(label)))
 }
 
 /// It leaves or says no, whatever the screen proposes.

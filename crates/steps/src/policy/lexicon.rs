@@ -13,8 +13,8 @@ use tapline_base::{
 };
 
 /// A longer clause is content, such as a message or a product's name.
-const MOST_WORDS: usize = 9;
-const MOST_HAN: usize = 16;
+const MAX_WORDS: usize = 9;
+const MAX_HAN: usize = 16;
 const READ_CHARS: usize = 120;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -109,8 +109,8 @@ pub fn meaning(label: &str, holds: impl Fn(When) -> bool) -> Meaning {
     let unpriced = unpriced.trim_start_matches(|c: char| !c.is_alphanumeric());
     let phrase = plain_words(FIRST_PHRASE.find(unpriced).map_or("", |found| found.as_str()));
     let of = |clause: &str| {
-        let is_short = clause.split(' ').count() <= MOST_WORDS
-            && clause.chars().filter(|c| is_han(*c)).count() <= MOST_HAN;
+        let is_short = clause.split(' ').count() <= MAX_WORDS
+            && clause.chars().filter(|c| is_han(*c)).count() <= MAX_HAN;
         let fitting =
             RULES.iter().find(|(_, when, pattern)| is_short && pattern.is_match(clause) && holds(*when));
         fitting.map(|(meaning, ..)| *meaning)

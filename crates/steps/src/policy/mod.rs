@@ -32,7 +32,7 @@ pub use opinion::{Adviser, JudgedControl, Opinion, OpinionRequest, StoredVerdict
 pub use risk::Risk;
 pub use settings::PolicySettings;
 
-pub(crate) use confirmation::ApprovedDeed;
+pub(crate) use confirmation::LastApproval;
 pub(crate) use describe::one_line;
 pub(crate) use gate::Trust;
 pub(crate) use launch_prompt::check_launch_prompt;

@@ -20,7 +20,7 @@ static HINTS_AT_DEED: Pattern = Pattern::new(
 );
 
 impl Scene<'_> {
-    pub fn only_leads_somewhere(&self, element: &Element) -> bool {
+    pub fn only_navigates(&self, element: &Element) -> bool {
         let title = element.label();
         (self.is_content_row(element) || self.is_tab(element))
             && !HINTS_AT_DEED.is_match(&fold(title))

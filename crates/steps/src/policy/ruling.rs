@@ -41,12 +41,12 @@ impl Ruling {
 }
 
 /// A ruling, and the control that a second opinion would be about.
-pub struct Ruled<'a> {
+pub struct ControlRuling<'a> {
     pub ruling: Ruling,
     pub control: Option<Control<'a>>,
 }
 
-impl Ruled<'_> {
+impl ControlRuling<'_> {
     const GO: Self = Self { ruling: Ruling::Go, control: None };
 
     fn ask(risk: Risk) -> Self {
@@ -64,23 +64,23 @@ pub fn rule_on<'a>(
     target: Option<&'a Target>,
     scene: Option<&Scene<'a>>,
     given: &[Url],
-) -> Ruled<'a> {
+) -> ControlRuling<'a> {
     let of = |action: &Action| match (action, scene) {
-        (Action::OpenUrl { url }, _) if url.starts_with("market://search?") => Ruled::GO,
+        (Action::OpenUrl { url }, _) if url.starts_with("market://search?") => ControlRuling::GO,
         (Action::OpenUrl { url }, _) => rule_on_address(url, given),
         (_, Some(scene)) => rule_in_window(action, target, scene, given),
         // With no window at all, nothing says what a finger or Enter would do.
         (Action::Tap { .. } | Action::LongPress { .. } | Action::Key(Key::Enter | Key::Select), None) => {
-            Ruled { ruling: Ruling::Unsure, control: None }
+            ControlRuling { ruling: Ruling::Unsure, control: None }
         }
-        (_, None) => Ruled::GO,
+        (_, None) => ControlRuling::GO,
     };
-    actions.iter().map(of).fold(Ruled::GO, Ruled::stricter)
+    actions.iter().map(of).fold(ControlRuling::GO, ControlRuling::stricter)
 }
 
-fn rule_on_address(address: &str, given: &[Url]) -> Ruled<'static> {
+fn rule_on_address(address: &str, given: &[Url]) -> ControlRuling<'static> {
     let is_given = web::parse(address).is_some_and(|url| given.iter().any(|given| web::is_same(given, &url)));
-    if is_given { Ruled::GO } else { Ruled::ask(Risk::Web) }
+    if is_given { ControlRuling::GO } else { ControlRuling::ask(Risk::Web) }
 }
 
 fn rule_in_window<'a>(
@@ -88,7 +88,7 @@ fn rule_in_window<'a>(
     target: Option<&'a Target>,
     scene: &Scene<'a>,
     given: &[Url],
-) -> Ruled<'a> {
+) -> ControlRuling<'a> {
     let field = target.and_then(|target| target.element.as_ref()).or(scene.focused_field());
     let browses = apps::is_browser(&scene.window.package) || scene.window.package.contains("quicksearchbox");
     let in_address_bar = browses && field.is_none_or(is_search);
@@ -100,41 +100,41 @@ fn rule_in_window<'a>(
         (Action::SetText { text, .. }, _) if in_address_bar && web::is_address(text) => {
             rule_on_address(text, given)
         }
-        (Action::Paste(_), _) if in_address_bar => Ruled::ask(Risk::Web),
+        (Action::Paste(_), _) if in_address_bar => ControlRuling::ask(Risk::Web),
         (Action::Key(Key::Enter), _) => enter(field.filter(|field| field.editable), scene),
         (Action::Key(Key::Select), _) => enter(None, scene),
-        _ => Ruled::GO,
+        _ => ControlRuling::GO,
     }
 }
 
 /// What the finger would hit, what the step meant to hit, and whatever else may be on top there.
-fn touch<'a>(gesture: Gesture, target: &'a Target, scene: &Scene<'a>) -> Ruled<'a> {
+fn touch<'a>(gesture: Gesture, target: &'a Target, scene: &Scene<'a>) -> ControlRuling<'a> {
     if scene.is_keyboard() {
         return keyboard(target.at, scene);
     }
-    let on = |element: Option<&'a Element>| Ruled {
+    let on = |element: Option<&'a Element>| ControlRuling {
         ruling: scene.rule_on_touch(element),
         control: Some(Control::at(gesture, element, target.at)),
     };
     let hit = scene.screen.element_at(target.at);
     let others = scene.screen.may_lie_on_top(target.at).chain(&target.element);
-    others.map(|other| on(Some(other))).fold(on(hit), Ruled::stricter)
+    others.map(|other| on(Some(other))).fold(on(hit), ControlRuling::stricter)
 }
 
 /// A keyboard's keys are not read, so any of them may be its Enter.
-fn keyboard<'a>(at: Point, keys: &Scene<'a>) -> Ruled<'a> {
-    let Some(scene) = Scene::at(keys.screen, None) else { return Ruled::GO };
+fn keyboard<'a>(at: Point, keys: &Scene<'a>) -> ControlRuling<'a> {
+    let Some(scene) = Scene::at(keys.screen, None) else { return ControlRuling::GO };
     match scene.focused_field() {
-        Some(field) if field.value.as_ref().is_some_and(String::is_empty) => Ruled::GO,
+        Some(field) if field.value.as_ref().is_some_and(String::is_empty) => ControlRuling::GO,
         Some(field) => enter(Some(field), &scene),
-        None => Ruled { ruling: Ruling::Unsure, control: Some(Control::at(Gesture::Tap, None, at)) },
+        None => ControlRuling { ruling: Ruling::Unsure, control: Some(Control::at(Gesture::Tap, None, at)) },
     }
 }
 
-fn enter<'a>(field: Option<&'a Element>, scene: &Scene<'a>) -> Ruled<'a> {
+fn enter<'a>(field: Option<&'a Element>, scene: &Scene<'a>) -> ControlRuling<'a> {
     let control =
         Control::at(Gesture::Enter, field.or(scene.focused_control()), scene.window.bounds.centre());
-    Ruled { ruling: scene.rule_on_enter(field), control: Some(control) }
+    ControlRuling { ruling: scene.rule_on_enter(field), control: Some(control) }
 }
 
 fn swipe<'a>(
@@ -143,7 +143,7 @@ fn swipe<'a>(
     drags: bool,
     target: Option<&'a Target>,
     scene: &Scene<'a>,
-) -> Ruled<'a> {
+) -> ControlRuling<'a> {
     let (across, down) = ((to.x - from.x).abs(), (to.y - from.y).abs());
     if let Some(target) = target.filter(|_| across.max(down) < TOUCH_SLOP || scene.is_keyboard()) {
         return touch(Gesture::Tap, target, scene);
@@ -157,17 +157,17 @@ fn swipe<'a>(
     if let Some(slid) = scene.elements.iter().find(is_slid)
         && let Ruling::Ask(risk) = scene.rule_on_touch(Some(slid))
     {
-        return Ruled::ask(risk);
+        return ControlRuling::ask(risk);
     }
     let under = scene.screen.element_at(from);
     let gesture = match (drags, sideways) {
         (true, _) => Gesture::Drag,
-        (false, false) => return Ruled::GO,
-        (false, true) if only_scrolls_sideways(under, from, scene) => return Ruled::GO,
+        (false, false) => return ControlRuling::GO,
+        (false, true) if only_scrolls_sideways(under, from, scene) => return ControlRuling::GO,
         (false, true) if to.x < from.x => Gesture::SwipeLeft,
         (false, true) => Gesture::SwipeRight,
     };
-    Ruled { ruling: Ruling::Unsure, control: Some(Control::at(gesture, under, from)) }
+    ControlRuling { ruling: Ruling::Unsure, control: Some(Control::at(gesture, under, from)) }
 }
 
 /// On a row, a sideways swipe may delete it or call someone. On a strip or a home screen it scrolls.

@@ -13,7 +13,7 @@ use std::{
 };
 use tapline_base::{Image, text::fold};
 use tapline_phone::{App, PhoneError};
-use tapline_screen::{Marks, Screen, Tree, photograph};
+use tapline_screen::{Marks, Screen, Tree, render_screenshot};
 
 #[derive(Default)]
 pub struct PolicyState {
@@ -125,6 +125,6 @@ impl Executor {
             .chain(after.tree().nodes())
             .filter(|node| node.password || Hidden::of(node).is_some() || card_numbers::is_masked(node));
         let black: Vec<_> = secret.map(|node| node.bounds).collect();
-        photograph(&picture, screen, marks, &black).map_err(PhoneError::Failed)
+        render_screenshot(&picture, screen, marks, &black).map_err(PhoneError::Failed)
     }
 }

@@ -5,7 +5,7 @@ use tapline_base::{File, Part, Words, words};
 use tapline_phone::Ability;
 
 const LARGEST_FILE: u64 = 20 << 20;
-const MOST_LISTED: usize = 50;
+const MAX_LISTED: usize = 50;
 const STORAGE_ROOTS: [&str; 2] = ["/sdcard/", "/storage/emulated/0/"];
 
 #[derive(Deserialize, JsonSchema)]
@@ -38,7 +38,7 @@ impl Tool for ListFiles {
         entries.retain(|entry| !entry.name.starts_with('.') && entry.name.to_lowercase().contains(&wanted));
         entries.sort_by_key(|entry| std::cmp::Reverse(entry.modified));
         let mut found = format!("{} entries, newest first:", entries.len());
-        for entry in entries.iter().take(MOST_LISTED) {
+        for entry in entries.iter().take(MAX_LISTED) {
             let kind = entry.bytes.map_or("folder".into(), |bytes| format!("{} KB", bytes.div_ceil(1024)));
             found += &format!("\n{:?} {kind}", entry.name);
         }

@@ -11,8 +11,8 @@ use tapline_base::{
 use tapline_phone::Ability;
 use tapline_screen::{Element, Marks, Point};
 
-const MOST_MATCHES: usize = 20;
-const MOST_CHARS: usize = 20_000;
+const MAX_MATCHES: usize = 20;
+const MAX_CHARS: usize = 20_000;
 pub const LONGEST_WAIT_MS: u32 = 120_000;
 const LOOK_EVERY: Duration = Duration::from_millis(300);
 
@@ -64,7 +64,7 @@ impl Tool for FindNodeInfo {
         };
         let matches = match self.element.filter(|n| *n > 0) {
             Some(n) => vec![lease.numbered(&screen, n)?],
-            None => screen.elements().iter().filter(mentions).take(MOST_MATCHES).collect(),
+            None => screen.elements().iter().filter(mentions).take(MAX_MATCHES).collect(),
         };
         if matches.is_empty() {
             let name = quoted(&wanted);
@@ -83,7 +83,7 @@ impl Tool for FindNodeInfo {
         let found = matches.into_iter().map(describe).collect::<Vec<_>>().join("\n");
         Ok(StepOutput {
             doing: words!("read closely", "查看详情"),
-            found: cut(&found, MOST_CHARS).into(),
+            found: cut(&found, MAX_CHARS).into(),
             ..StepOutput::default()
         })
     }

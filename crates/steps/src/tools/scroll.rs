@@ -12,7 +12,7 @@ use tapline_phone::{Ability, Action, NodeRef};
 use tapline_screen::{Element, Point, Rect, Screen, WindowKind};
 
 /// In one direction; endless feeds have no last page.
-const MOST_PAGES: u32 = 20;
+const MAX_PAGES: u32 = 20;
 /// A finger that rests before it lifts does not fling the list past what was never seen.
 const REST_MS: u32 = 100;
 
@@ -56,7 +56,7 @@ impl Tool for ScrollToFind {
         lease.announce(&doing);
         let mut changed = None;
         for direction in self.direction.map_or(vec![Direction::Down, Direction::Up], |given| vec![given]) {
-            for _ in 0..MOST_PAGES {
+            for _ in 0..MAX_PAGES {
                 if is_found(&*lease.screen().await?, &text) {
                     break;
                 }

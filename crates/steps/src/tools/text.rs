@@ -10,7 +10,7 @@ use tapline_base::{Words, text::cut, words};
 use tapline_phone::{Ability, Action, Key};
 use tapline_screen::Selector;
 
-const MOST_CHARS: usize = 20_000;
+const MAX_CHARS: usize = 20_000;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct InputText {
@@ -31,10 +31,10 @@ impl Tool for InputText {
     }
 
     async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
-        if self.text.chars().count() > MOST_CHARS {
+        if self.text.chars().count() > MAX_CHARS {
             return Err(words!(
-                "At most {MOST_CHARS} characters can be typed.",
-                "一次最多输入 {MOST_CHARS} 个字符。"
+                "At most {MAX_CHARS} characters can be typed.",
+                "一次最多输入 {MAX_CHARS} 个字符。"
             )
             .into());
         }

@@ -17,7 +17,7 @@ use tapline_screen::Point;
 const LONGEST_GESTURE_MS: u32 = 10_000;
 /// Above the longest "touch and hold delay" that phones ship with.
 const HOLD_MS: u32 = 800;
-const MOST_TAPS: u32 = 10;
+const MAX_TAPS: u32 = 10;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Tap {
@@ -51,7 +51,7 @@ impl Tool for Tap {
     }
 
     async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
-        let count = bounded("count", self.count, 1, MOST_TAPS)? as u8;
+        let count = bounded("count", self.count, 1, MAX_TAPS)? as u8;
         let mut target = lease.resolve(&self.target).await?;
         // Some models fill every optional argument, numbers with 0.
         if let Some(value) = self.value.filter(|value| *value != 0.0 || slider::is_slider(&target)) {

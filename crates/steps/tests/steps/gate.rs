@@ -204,7 +204,7 @@ fn no_run_of_unapproved_steps_does_harm_or_sees_what_is_hidden() {
         runtime.block_on(async {
             let mut rig = Rig::guarded(page).await;
             *rig.adviser.reply.lock() = Some("Who knows?");
-            rig.phone.misbehave(tapline_sim::Fault::NoScreenshots);
+            rig.phone.inject_fault(tapline_sim::Fault::NoScreenshots);
             rig.phone.set(
                 "shop.cart",
                 json!([{"name": "Lamp", "price": "27.00", "icon": "info", "colour": "0x0"}]),

@@ -18,7 +18,7 @@ async fn a_switch_is_tapped_only_if_needed() {
 #[tokio::test(start_paused = true)]
 async fn a_dead_tap_says_so_and_is_not_repeated() {
     let mut rig = Rig::at("settings.main").await;
-    rig.phone.misbehave(Fault::DeadTaps(1));
+    rig.phone.inject_fault(Fault::DeadTaps(1));
     assert_eq!(rig.tap("Battery").await.unwrap().changed, Some(false));
     assert_eq!(rig.phone.actions().len(), 1);
     assert!(matches!(

@@ -71,7 +71,7 @@ export function activity(page) {
     view.classList.toggle("moving", !paused && !asking);
   });
 
-  page.on("happening", ({ kind, task, event }) => {
+  page.on("gateway", ({ kind, task, event }) => {
     if (kind === "started") begin(task);
     if (kind !== "step") draw();
     else if (task === shownTask) add(event);

@@ -1,5 +1,5 @@
 // The daemon's news, over one connection that is open only while the page is in view.
-// Topics: "happening" (tasks), "status", "chat", any that a route announces, "disconnected",
+// Topics: "gateway" (tasks), "status", "chat", any that a route announces, "disconnected",
 // and "connected", after which whatever was missed must be read anew.
 
 import { sessionKey, withSession } from "./session.js";
@@ -58,12 +58,12 @@ export function coalesced(read) {
 /**
  * Draws now, and again whenever what is shown may have become untrue.
  * @param {() => Promise<unknown>} draw
- * @param {string[]} causes Topics, or kinds of "happening".
+ * @param {string[]} causes Topics, or kinds of "gateway".
  * @param {AbortSignal} signal
  */
 export function follow(draw, causes, signal) {
   const redraw = coalesced(draw);
   for (const topic of ["connected", ...causes]) on(topic, redraw, signal);
-  on("happening", ({ kind }) => causes.includes(kind) && redraw(), signal);
+  on("gateway", ({ kind }) => causes.includes(kind) && redraw(), signal);
   return redraw();
 }

@@ -23,7 +23,7 @@ export function mirror(page) {
   });
   const sight = new IntersectionObserver(refresh);
   sight.observe(glass);
-  page.on("happening", ({ kind, event }) => (kind === "ended" || event?.changed) && refresh());
+  page.on("gateway", ({ kind, event }) => (kind === "ended" || event?.changed) && refresh());
   page.on("connected", refresh);
   page.signal.addEventListener("abort", () => (sight.disconnect(), URL.revokeObjectURL(image.src)));
   return h(

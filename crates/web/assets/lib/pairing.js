@@ -75,7 +75,7 @@ export async function pairing(page, signal, paired) {
 
   // The owner leaves this page to send the code, so the news may come as a reconnection.
   for (const topic of ["status", "connected"]) on(topic, draw, signal);
-  on("happening", ({ kind }) => ["owners_changed", "pairing_changed"].includes(kind) && draw(), signal);
+  on("gateway", ({ kind }) => ["owners_changed", "pairing_changed"].includes(kind) && draw(), signal);
   signal.addEventListener("abort", withdraw);
   await renew();
   return view;

@@ -21,7 +21,7 @@ import { t } from "./words.js";
 
 const RATE = 16000;
 const hush = () => globalThis.speechSynthesis?.cancel();
-on("happening", ({ kind }) => kind === "asked" && hush());
+on("gateway", ({ kind }) => kind === "asked" && hush());
 
 /** @param {string} path */
 export const socketTo = (path) => new WebSocket(`ws://${location.host}${withSession(path)}`);

@@ -69,7 +69,7 @@ async function taskPage(page, id) {
   });
   page.title(t("Task", "任务详情"));
   page.actions(downloadButton(`${path}/export`, t("Export for a bug report", "导出，用于反馈问题")));
-  page.on("happening", ({ kind, task, into }) => (kind === "paused" || `${into ?? task}` === id) && draw());
+  page.on("gateway", ({ kind, task, into }) => (kind === "paused" || `${into ?? task}` === id) && draw());
   page.on("connected", draw);
   await draw();
   return view;

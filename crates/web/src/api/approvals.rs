@@ -2,7 +2,7 @@
 
 use super::{
     Api,
-    calls::Ran,
+    calls::CallOutcome,
     forbidden,
     request::{HourlyLimit, Wait},
 };
@@ -24,7 +24,7 @@ const USE_WITHIN: Duration = Duration::from_secs(5 * 60);
 const ACCESS_LASTS: Duration = Duration::from_secs(10 * 60);
 /// Or a program could go on asking until the owner gave in.
 const REFUSALS_AN_HOUR: usize = 10;
-const MOST_TICKETS: usize = 16;
+const MAX_TICKETS: usize = 16;
 
 #[derive(Default)]
 pub struct Approvals {
@@ -67,7 +67,7 @@ impl Api {
         approval: Approval,
         context: CallContext,
         mut lease: Lease,
-    ) -> Ran {
+    ) -> CallOutcome {
         let lang = context.supervisor.lang;
         let concern = approval.concern();
         let summary = concern.summary.get(lang);
@@ -94,7 +94,7 @@ impl Api {
         });
         let (answered, consent) = watch::channel(None);
         let withdrawn = CancellationToken::new();
-        approvals.pending_approvals.truncate(MOST_TICKETS - 1);
+        approvals.pending_approvals.truncate(MAX_TICKETS - 1);
         approvals.pending_approvals.push_front(PendingApproval {
             token: token.clone(),
             asked,
@@ -132,7 +132,7 @@ impl Api {
         wait: Wait,
         holder: String,
         lang: Lang,
-    ) -> Ran {
+    ) -> CallOutcome {
         let (consent, waiting) = self.with_ticket(token, |pending_approval| {
             let other = words!(
                 "This token is for another tool or other arguments. Repeat the call exactly.",

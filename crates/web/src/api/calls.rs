@@ -25,7 +25,7 @@ use tapline_gateway::Origin;
 use tapline_screen::Screen;
 use tapline_steps::{Lease, Step, StepError, StepOutput};
 
-pub type Ran = Result<(StatusCode, Json<Value>), ApiError>;
+pub type CallOutcome = Result<(StatusCode, Json<Value>), ApiError>;
 
 /// Works beside a task too, and does not wake the phone.
 pub async fn screen(Extension(api): Extension<Api>) -> Reply {
@@ -51,7 +51,7 @@ pub async fn run(
     wait: Wait,
     headers: HeaderMap,
     mut args: Args,
-) -> Ran {
+) -> CallOutcome {
     let info = api.tool(&tool)?;
     let lang = lang_of(&headers);
     let takes_element = info.parameters["properties"].get(ELEMENT).is_some();
@@ -94,13 +94,13 @@ impl Api {
         outcome: Result<StepOutput, StepError>,
         lease: &mut Lease,
         lang: Lang,
-    ) -> Ran {
+    ) -> CallOutcome {
         let done = match outcome {
             Ok(done) => done,
             Err(error) => return Err(self.with_screen(step_error(error), lease).await),
         };
         let wants_picture =
-            |screen: &Screen| done.wants_picture || (done.changed.is_some() && screen.says_too_little());
+            |screen: &Screen| done.wants_picture || (done.changed.is_some() && screen.lacks_readable_text());
         // The step is done, whether or not the screen can be read after it.
         let (screen, picture) = self.look(lease, wants_picture).await.unzip();
         let picture = match picture.flatten() {

@@ -49,7 +49,7 @@ impl Args {
                     &words!("is unknown. Known: {known}.", "无法识别。可用的参数：{known}。"),
                 ));
             };
-            if let Some(wanted) = misfit(field, value) {
+            if let Some(wanted) = type_mismatch(field, value) {
                 return Err(wrong(name, &words!("must be {wanted}.", "必须是{wanted}。"; wanted)));
             }
         }
@@ -73,7 +73,7 @@ impl Args {
 }
 
 /// What `value` should have been, if it is not.
-fn misfit(field: &Value, value: &Value) -> Option<Words> {
+fn type_mismatch(field: &Value, value: &Value) -> Option<Words> {
     if let Some(choices) = field["enum"].as_array() {
         let all = choices.iter().filter_map(Value::as_str).collect::<Vec<_>>().join(", ");
         return (!choices.contains(value)).then(|| words!("one of: {all}", "以下之一：{all}"));

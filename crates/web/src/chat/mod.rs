@@ -5,7 +5,7 @@ mod message;
 
 pub(crate) use message::{Message, Piece};
 
-use crate::{Setup, live, live::News};
+use crate::{Setup, live, live::LiveEvent};
 use async_trait::async_trait;
 use media::Media;
 use parking_lot::Mutex;
@@ -30,11 +30,11 @@ pub(crate) struct Conversation {
     pub media: Media,
     gateway: Gateway,
     clock: Clock,
-    news: broadcast::Sender<News>,
+    news: broadcast::Sender<LiveEvent>,
 }
 
 impl Conversation {
-    pub fn open(setup: &Setup, news: broadcast::Sender<News>) -> Result<Self, Words> {
+    pub fn open(setup: &Setup, news: broadcast::Sender<LiveEvent>) -> Result<Self, Words> {
         let folder = setup.gateway.folder();
         Ok(Self {
             journal: Journal::open(folder, "chat", JOURNAL_BYTES)?,

@@ -11,7 +11,7 @@ mod version;
 pub use error::{ApiError, Body, Reply};
 pub use guard::{guarded, lang_of};
 pub use listener::{Listener, Peer};
-pub use socket::{FromPage, PageSocket};
+pub use socket::{PageSocket, SocketMessage};
 pub use token::{TokenGuard, new_token, stored_token};
 pub(crate) use token::{check_token_length, is_token};
 pub use version::{IfMatch, version_of};

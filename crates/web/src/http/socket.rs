@@ -30,11 +30,11 @@ const QUEUED_MESSAGES: usize = 64;
 /// Dropping `to_page` closes the socket, once all is sent.
 pub struct PageSocket<T> {
     /// Ends when the page has gone, or has sent what is no `T`.
-    pub from_page: mpsc::Receiver<FromPage<T>>,
+    pub from_page: mpsc::Receiver<SocketMessage<T>>,
     pub to_page: mpsc::Sender<Value>,
 }
 
-pub enum FromPage<T> {
+pub enum SocketMessage<T> {
     Json(T),
     Bytes(Bytes),
 }
@@ -76,7 +76,7 @@ impl Console {
 
 async fn relay<T: DeserializeOwned>(
     stream: Upgraded,
-    incoming: mpsc::Sender<FromPage<T>>,
+    incoming: mpsc::Sender<SocketMessage<T>>,
     mut outgoing: mpsc::Receiver<Value>,
 ) {
     let limit = Some(MESSAGE_BYTES);
@@ -87,8 +87,8 @@ async fn relay<T: DeserializeOwned>(
     let reading = async {
         loop {
             let message = match messages.next().await?.ok()? {
-                Message::Text(text) => FromPage::Json(serde_json::from_str(&text).ok()?),
-                Message::Binary(bytes) => FromPage::Bytes(bytes),
+                Message::Text(text) => SocketMessage::Json(serde_json::from_str(&text).ok()?),
+                Message::Binary(bytes) => SocketMessage::Bytes(bytes),
                 Message::Close(_) => return Some(()),
                 _ => continue,
             };

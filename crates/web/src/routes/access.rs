@@ -14,14 +14,14 @@ use serde::Deserialize;
 use serde_json::json;
 use std::net::IpAddr;
 use tapline_base::words;
-use tapline_channels::{LinkState, check_id};
+use tapline_channels::{ConnectionState, check_id};
 use tapline_gateway::{Origin, PairingCode};
 
 pub fn routes() -> Router<Console> {
     Router::new()
         .route("/api/owners", post(add_owner).delete(remove_owner))
         .route("/api/pairing", post(pair).delete(withdraw_code))
-        .route("/api/owners/belongings", get(belongings))
+        .route("/api/owners/belongings", get(owner_data_summary))
         .route("/api/pairing/links", post(pairing_links))
         .route("/api/lan", post(lan))
         .route("/api/links", post(links))
@@ -65,7 +65,7 @@ async fn remove_owner(
 }
 
 /// What is kept for this owner, to be named before they are removed.
-async fn belongings(State(console): State<Console>, Query(person): Query<Person>) -> Reply {
+async fn owner_data_summary(State(console): State<Console>, Query(person): Query<Person>) -> Reply {
     let owner = Origin::direct(&person.channel, &person.id);
     let mut schedules = console.gateway().schedules();
     schedules.retain(|schedule| schedule.origin.address == owner.address);
@@ -90,7 +90,7 @@ async fn withdraw_code(State(console): State<Console>, Body(Code { code }): Body
 /// Apart from the code, since a channel has its link only once it has connected.
 async fn pairing_links(State(console): State<Console>, Body(Code { code }): Body<Code>) -> Reply {
     let links = console.backend().channels().into_iter().filter_map(|status| {
-        let LinkState::Connected { account } = &status.link else { return None };
+        let ConnectionState::Connected { account } = &status.link else { return None };
         let url = status.channel.pairing_link(account, &code)?;
         Some(json!({"channel": status.name, "qr": Qr::of(&url), "url": url}))
     });

@@ -12,7 +12,7 @@ use axum::{
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tapline_agent::{Mistake, Script, Shelf, script_of};
+use tapline_agent::{Script, ScriptError, ScriptKind, script_of};
 use tapline_base::words;
 use tapline_gateway::TaskId;
 
@@ -33,11 +33,11 @@ struct EditedScript {
     was: Option<String>,
 }
 
-async fn names(State(console): State<Console>, Path(kind): Path<Shelf>) -> Json<Vec<String>> {
+async fn names(State(console): State<Console>, Path(kind): Path<ScriptKind>) -> Json<Vec<String>> {
     Json(console.backend().library().names(kind))
 }
 
-async fn read(State(console): State<Console>, Path((kind, name)): Path<(Shelf, String)>) -> Reply {
+async fn read(State(console): State<Console>, Path((kind, name)): Path<(ScriptKind, String)>) -> Reply {
     let library = console.backend().library();
     let name = library.find(kind, &name).map_err(ApiError::of(StatusCode::NOT_FOUND))?;
     let text = library.read(kind, &name)?;
@@ -54,17 +54,17 @@ async fn check(
 
 async fn save(
     State(console): State<Console>,
-    Path(kind): Path<Shelf>,
+    Path(kind): Path<ScriptKind>,
     if_match: IfMatch,
     Body(draft): Body<EditedScript>,
 ) -> Reply {
     let library = console.backend().library();
     let name = draft.name.trim();
     let script = Script::checked(&draft.text, console.gateway().executor()).map_err(|mistakes| {
-        let Mistake { line, why } = &mistakes[0];
+        let ScriptError { line, why } = &mistakes[0];
         words!("Line {line}: {why}", "第 {line} 行：{why}"; why)
     })?;
-    if kind == Shelf::Routines && !script.is_routine() {
+    if kind == ScriptKind::Routines && !script.is_routine() {
         return Err(words!(
             "A routine needs a line with its request, such as #when turn on dark theme",
             "例程需要一行写明它对应的请求，例如 #when 打开深色模式"
@@ -76,7 +76,7 @@ async fn save(
     if library.find(kind, name).is_ok_and(|other| Some(other) != draft.was) {
         return Err(ApiError::name_taken());
     }
-    if kind == Shelf::Routines
+    if kind == ScriptKind::Routines
         && let Some(other) = library.routine_with_same_wording(&draft.text, draft.was.as_deref())
     {
         let why = words!(
@@ -87,7 +87,7 @@ async fn save(
     }
     library.save(kind, name, &draft.text)?;
     if let Some(was) = draft.was.filter(|was| was != name && library.names(kind).contains(was)) {
-        if kind == Shelf::Scripts {
+        if kind == ScriptKind::Scripts {
             console.gateway().follow_script(&was, name)?;
         }
         library.remove(kind, &was)?;
@@ -97,7 +97,7 @@ async fn save(
 
 async fn remove(
     State(console): State<Console>,
-    Path((kind, name)): Path<(Shelf, String)>,
+    Path((kind, name)): Path<(ScriptKind, String)>,
 ) -> Result<StatusCode, ApiError> {
     console.backend().library().remove(kind, &name)?;
     Ok(StatusCode::NO_CONTENT)

@@ -2,9 +2,9 @@
 
 mod access;
 mod audit;
-mod by_hand;
 mod chat;
 mod cloud;
+mod debug_page;
 mod library;
 pub(crate) mod scan;
 mod schedules;
@@ -25,7 +25,7 @@ pub(crate) fn all() -> Router<Console> {
         .merge(sign_in::routes())
         .merge(access::routes())
         .merge(audit::routes())
-        .merge(by_hand::routes())
+        .merge(debug_page::routes())
         .merge(chat::routes())
         .merge(cloud::routes())
         .merge(setting_aliases::routes())

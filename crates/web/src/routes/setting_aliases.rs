@@ -7,7 +7,7 @@ use crate::{
 use axum::{Json, Router, extract::State, routing::get};
 use serde_json::{Map, Value};
 use tapline_base::{Words, text, words};
-use tapline_config::{Changes, Objection};
+use tapline_config::{ChangeError, Changes};
 
 /// An alias, with its section and key.
 type Aliases = &'static [(&'static str, &'static str, &'static str)];
@@ -63,8 +63,8 @@ async fn write(console: Console, aliases: Aliases, given: Map<String, Value>) ->
     Ok(read(&console, aliases))
 }
 
-fn with_aliases(mut objection: Objection, aliases: Aliases) -> Objection {
-    let Objection { fields, why, .. } = &mut objection;
+fn with_aliases(mut objection: ChangeError, aliases: Aliases) -> ChangeError {
+    let ChangeError { fields, why, .. } = &mut objection;
     for said in fields.iter_mut().chain([&mut why.en, &mut why.zh]) {
         for (name, section, key) in aliases {
             *said = said.replace(&format!("{section}.{key}"), name);

@@ -1,7 +1,7 @@
 use crate::{Console, listening::LAN_IDLE_MINUTES};
 use axum::{Json, Router, extract::State, routing::get};
 use serde_json::{Map, Value, json};
-use tapline_agent::Shelf;
+use tapline_agent::ScriptKind;
 use tapline_channels::check_id;
 use tapline_gateway::Owner;
 
@@ -61,8 +61,8 @@ async fn in_use(State(console): State<Console>) -> Json<Vec<&'static str>> {
     let backend = console.backend();
     let settings = backend.settings();
     let pages = [
-        ("scripts", !backend.library().names(Shelf::Scripts).is_empty()),
-        ("routines", !backend.library().names(Shelf::Routines).is_empty()),
+        ("scripts", !backend.library().names(ScriptKind::Scripts).is_empty()),
+        ("routines", !backend.library().names(ScriptKind::Routines).is_empty()),
         ("schedules", !console.gateway().schedules().is_empty()),
         ("skills", console.gateway().skills().all().iter().any(|file| !file.shipped)),
         ("cloud", backend.cloud_chat().is_some()),

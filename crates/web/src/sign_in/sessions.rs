@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 const FILE: &str = "console-sessions.json";
 const LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
 /// Past this many, the one that has been unused for longest is signed out.
-const MOST_SESSIONS: usize = 100;
+const MAX_SESSIONS: usize = 100;
 /// So that a busy page does not write the file at each request.
 const LAST_USE_STEP: SignedDuration = SignedDuration::from_mins(10);
 
@@ -95,7 +95,7 @@ impl Sessions {
         let device = Device { id, user_agent, address, signed_in: now, last_used: now };
         let sessions = &mut self.stored.sessions;
         sessions.sort_by_key(|session| Reverse(session.device.last_used));
-        sessions.truncate(MOST_SESSIONS - 1);
+        sessions.truncate(MAX_SESSIONS - 1);
         sessions
             .insert(0, Session { key_digest: digest_of(key.expose()), device, ended: Default::default() });
         self.save_or_warn();

@@ -3,7 +3,7 @@
 use super::{OWNER, connect, exchange, outages::Skipping, owned};
 use crate::harness::Tapline;
 use serde_json::{Value, json};
-use tapline_channels::{LineKind, LinkState};
+use tapline_channels::{ConnectionState, LineKind};
 use tapline_testkit::{
     chat::{Cloud, Fake, Sent},
     model::{FakeModel, FakeReply},
@@ -61,7 +61,7 @@ async fn what_is_typed_into_a_dead_link_is_sent_later() {
     let chat = daemon.daemon.cloud_chat().unwrap();
     proxy.go_silent(1);
     chat.say("unnoticed").await.unwrap();
-    daemon.hurry(daemon.link(|link| matches!(link, LinkState::Retrying { .. }))).await;
+    daemon.hurry(daemon.link(|link| matches!(link, ConnectionState::Retrying { .. }))).await;
     chat.say("offline").await.unwrap();
     daemon.hurry(server.wait_text(OWNER, "offline")).await;
     let frames: Vec<_> = server.sent(OWNER).iter().map(frame).collect();

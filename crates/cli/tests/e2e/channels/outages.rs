@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 use tapline_base::{Clock, Host, Notice, TimeSource};
-use tapline_channels::LinkState;
+use tapline_channels::ConnectionState;
 use tapline_config::Source;
 use tapline_daemon::{Daemon, Platform};
 use tapline_sim::SimPhone;
@@ -113,7 +113,7 @@ impl Skipping {
         }
     }
 
-    pub async fn link(&self, wanted: impl Fn(&LinkState) -> bool) {
+    pub async fn link(&self, wanted: impl Fn(&ConnectionState) -> bool) {
         let mut link = self.daemon.channels().remove(0).changes;
         let reached = timeout(PATIENCE, link.wait_for(wanted)).await.is_ok();
         assert!(reached, "the link is {:?}", *link.borrow());
@@ -121,7 +121,7 @@ impl Skipping {
 
     pub async fn reach<V: Vendor>(&self, fake: &Fake<V>) {
         fake.wait_link(0).await;
-        self.hurry(self.link(|link| matches!(link, LinkState::Connected { .. }))).await;
+        self.hurry(self.link(|link| matches!(link, ConnectionState::Connected { .. }))).await;
     }
 }
 
@@ -153,7 +153,8 @@ pub async fn a_wrong_credential_stops_only_that_channel<V: Vendor>() {
         owned(&fake, &model).replace(V::SECRET, &wrong)
     ));
     let mut link = daemon.daemon.channels().into_iter().find(|link| link.name == V::NAME).unwrap().changes;
-    let stopped = timeout(PATIENCE, link.wait_for(|link| matches!(link, LinkState::Stopped { .. }))).await;
+    let stopped =
+        timeout(PATIENCE, link.wait_for(|link| matches!(link, ConnectionState::Stopped { .. }))).await;
     let why = format!("{:?}", *stopped.unwrap().unwrap());
     assert!(why.contains(&format!("{}.", V::NAME)) && !why.contains(V::SECRET), "{why}");
     if V::NAME == "telegram" {
@@ -191,7 +192,7 @@ pub async fn a_slow_model_causes_no_reconnect<V: Vendor>() {
         (Fake::<V>::start().await, FakeModel::scripted([FakeReply::finish("At last").held_by(&gate)]));
     let daemon = Skipping::start(&owned(&fake, &model));
     fake.wait_link(0).await;
-    daemon.link(|link| matches!(link, LinkState::Connected { .. })).await;
+    daemon.link(|link| matches!(link, ConnectionState::Connected { .. })).await;
     let link = daemon.daemon.channels().remove(0).changes;
     fake.say(OWNER, "think hard");
     model.wait_for(1).await;
@@ -216,6 +217,6 @@ async fn a_wechat_poll_that_times_out_is_no_outage() {
     fake.recover();
     daemon.skip(55).await;
     exchange(&fake, "/status", "Idle").await;
-    assert!(matches!(*link.borrow(), LinkState::Connected { .. }));
+    assert!(matches!(*link.borrow(), ConnectionState::Connected { .. }));
     assert_eq!(fake.calls("notifystart"), before);
 }

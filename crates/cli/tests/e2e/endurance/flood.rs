@@ -15,7 +15,7 @@ use tapline_testkit::{
 use tokio::time::{Instant, sleep};
 
 const OWNER: i64 = OWNERS[0];
-const MOST_HINTS: usize = 20;
+const MAX_HINTS: usize = 20;
 /// For buffers that the first flood fills, and the hints' connections.
 const MEMORY_SLACK_KIB: u64 = 3072;
 /// What the owner's own task leaves in the history, the database and the log.
@@ -73,7 +73,7 @@ async fn a_flood_of_strangers_leaves_no_trace_and_stop_gets_through() {
     println!("after {} messages from strangers: {after}; {hints} sent to them", size * open.len());
 
     let owners_share = BYTES_PER_TASK * open.len() as u64;
-    assert!((1..=MOST_HINTS).contains(&hints));
+    assert!((1..=MAX_HINTS).contains(&hints));
     assert!(after.memory_kib <= before.memory_kib + MEMORY_SLACK_KIB);
     assert!(after.disk_bytes <= before.disk_bytes + owners_share);
     assert!((after.log_bytes - before.log_bytes) as u64 <= owners_share, "{}", daemon.logged());

@@ -26,7 +26,7 @@ const WARM_AFTER: usize = 2_000;
 const MEMORY_SLACK_KIB: u64 = 1024;
 /// For the last replies to leave.
 const REST: Duration = Duration::from_secs(6);
-const MOST_OPEN_FILES: usize = 100;
+const MAX_OPEN_FILES: usize = 100;
 const MOST_THREADS: u64 = 40;
 
 #[tokio::test]
@@ -66,7 +66,7 @@ async fn tasks_in_a_row_leave_memory_flat_and_disk_bounded() {
         let (now, history) = (Gauges::read(&tapline, &daemon), bytes_in(&tapline.data.join("history")));
         println!("after {so_far}: {now}; history and audit are {} KiB of the disk", history >> 10);
         assert!(history <= HISTORY_BYTES && now.disk_bytes <= history + OTHER_BYTES);
-        assert!(now.open_files <= MOST_OPEN_FILES && now.threads <= MOST_THREADS);
+        assert!(now.open_files <= MAX_OPEN_FILES && now.threads <= MOST_THREADS);
         if so_far > WARM_AFTER {
             sleep(REST).await;
             let rested = Gauges::read(&tapline, &daemon).memory_kib;

@@ -11,9 +11,9 @@ type Damage = fn(&mut Vec<u8>, &mut StdRng);
 async fn survives(damage: Damage) {
     let (home, mut random) = (Installation::new("").await, StdRng::seed_from_u64(1));
     let (data, mut daemon) = (&home.tapline.data, home.tapline.start().await);
-    for (shelf, text) in [("scripts", "#launch Clock"), ("routines", "#when wind up\n#launch Clock")] {
-        fs::create_dir(data.join(shelf)).unwrap();
-        fs::write(data.join(shelf).join("wind up.txt"), text).unwrap();
+    for (kind, text) in [("scripts", "#launch Clock"), ("routines", "#when wind up\n#launch Clock")] {
+        fs::create_dir(data.join(kind)).unwrap();
+        fs::write(data.join(kind).join("wind up.txt"), text).unwrap();
     }
     home.move_in(&daemon).await;
 

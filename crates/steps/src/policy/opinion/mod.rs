@@ -22,9 +22,9 @@ use tokio::task::JoinHandle;
 /// A later opinion counts as none.
 const PATIENCE: Duration = Duration::from_secs(30);
 /// In one request. Any others are asked about when a step needs one of them.
-const MOST_CONTROLS: usize = 40;
+const MAX_CONTROLS: usize = 40;
 /// Of one screen, so many controls are looked at ahead of a step.
-const MOST_LOOKED_AT: usize = 150;
+const MAX_LOOKED_AT: usize = 150;
 const TITLE_CHARS: usize = 40;
 const PICTURE_TOKENS: u64 = 1000;
 
@@ -85,7 +85,7 @@ impl Advice {
 }
 
 /// A control, with what its verdict is kept under.
-struct Keyed<'a> {
+struct KeyedControl<'a> {
     control: Control<'a>,
     judged: JudgedControl,
     lasts: bool,
@@ -119,7 +119,7 @@ impl Lease {
         let mut picture = None;
         if is_bare && can_see {
             picture =
-                self.marked_picture(scene.screen, Marks::Target(crate::target::fingertip(control.at))).await;
+                self.marked_picture(scene.screen, Marks::Target(crate::target::touch_area(control.at))).await;
         }
         let mut keyed = self.keyed(scene, control, picture.as_ref()).await;
         // Without a picture, nothing tells whether a canvas is still the one that was judged.
@@ -153,7 +153,7 @@ impl Lease {
     async fn ask_now(
         &mut self,
         scene: &Scene<'_>,
-        wanted: Keyed<'_>,
+        wanted: KeyedControl<'_>,
         mut picture: Option<Image>,
         can_see: bool,
     ) {
@@ -175,13 +175,13 @@ impl Lease {
     }
 
     /// The controls of a window that the rules are unsure of, and that nobody has been asked about.
-    async fn unjudged_controls<'a>(&mut self, scene: &Scene<'a>) -> Vec<Keyed<'a>> {
+    async fn unjudged_controls<'a>(&mut self, scene: &Scene<'a>) -> Vec<KeyedControl<'a>> {
         let takes_taps = scene.elements.iter().filter(|element| {
             let is_control = element.clickable || element.checked.is_some() || scene.is_list_row(element);
             is_control && !element.disabled && !element.scrollable && !element.covered
         });
-        let mut unjudged: Vec<Keyed> = Vec::new();
-        for element in takes_taps.take(MOST_LOOKED_AT) {
+        let mut unjudged: Vec<KeyedControl> = Vec::new();
+        for element in takes_taps.take(MAX_LOOKED_AT) {
             let control = Control::tap_on(element);
             let is_hidden = element.id.starts_with(super::hide::OWN_PACKAGE);
             if is_hidden
@@ -205,7 +205,7 @@ impl Lease {
         scene: &Scene<'_>,
         control: Control<'a>,
         picture: Option<&Image>,
-    ) -> Keyed<'a> {
+    ) -> KeyedControl<'a> {
         let package = scene.window.package.clone();
         if !self.opinions.versions.contains_key(&package) {
             let version = self.executor.phone.app_version(&package).await;
@@ -225,7 +225,7 @@ impl Lease {
             name: Words { en: redact(&name.en), zh: redact(&name.zh) },
             page: cut(&redact(title), TITLE_CHARS).replace(char::is_control, " "),
         };
-        Keyed { control, judged, lasts: !is_private && !scene.is_web_page(control.element) }
+        KeyedControl { control, judged, lasts: !is_private && !scene.is_web_page(control.element) }
     }
 
     fn known_opinion(&self, control: &JudgedControl) -> Option<Opinion> {
@@ -246,9 +246,9 @@ impl Lease {
         self.executor.masked_screenshot(screen, marks).await.ok()
     }
 
-    fn start_request(&mut self, scene: &Scene, mut controls: Vec<Keyed>, picture: Option<Image>) {
+    fn start_request(&mut self, scene: &Scene, mut controls: Vec<KeyedControl>, picture: Option<Image>) {
         let Some(adviser) = self.opinions.adviser.clone().filter(|_| !controls.is_empty()) else { return };
-        controls.truncate(MOST_CONTROLS);
+        controls.truncate(MAX_CONTROLS);
         let app = self.executor.policy.lock().app(&scene.window.package);
         let asked: Vec<_> = controls.iter().map(|keyed| keyed.control).collect();
         let request = OpinionRequest::new(&app, scene, &asked, picture);

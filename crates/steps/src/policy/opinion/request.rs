@@ -3,7 +3,7 @@
 use super::control::{Control, Gesture};
 use crate::{
     policy::{Risk, one_line, scene::Scene},
-    target::whereabouts,
+    target::describe_position,
 };
 use serde::{Deserialize, Serialize};
 use std::{collections::BTreeMap, fmt::Write};
@@ -134,7 +134,7 @@ fn described(control: &Control, scene: &Scene, has_picture: bool) -> String {
         Gesture::Drag => "(drag) ",
         Gesture::Enter => "(press Enter in) ",
     };
-    let place = whereabouts(control.at, scene.screen.tree().size).en;
+    let place = describe_position(control.at, scene.screen.tree().size).en;
     match control.element {
         _ if control.is_bare_point(scene) && has_picture => {
             format!("{gesture}[whatever is in the middle of the red box]")

@@ -6,7 +6,7 @@ use tapline_base::words;
 use tapline_phone::Action;
 use tapline_screen::{Element, Node, Point, Rect, Screen};
 
-const MOST_TAPS: usize = 8;
+const MAX_TAPS: usize = 8;
 /// As a share of the track: how far to go on when two taps gave the same number.
 const STEP: f64 = 0.08;
 
@@ -31,7 +31,7 @@ pub(super) async fn set(lease: &mut Lease, mut target: Target, wanted: f64) -> R
     let doing = words!("set {name} to {wanted}", "把{name}调到 {wanted}"; name);
     let mut output = StepOutput { doing: doing.clone(), ..StepOutput::default() };
     let mut tried: Vec<Try> = Vec::new();
-    while tried.len() < MOST_TAPS && shown.is_none_or(|shown| shown.number != wanted) {
+    while tried.len() < MAX_TAPS && shown.is_none_or(|shown| shown.number != wanted) {
         let share = next_share(&tried, wanted, is_percentage);
         let at = on_track(slider.bounds, share);
         if tried.iter().any(|earlier| on_track(slider.bounds, earlier.share) == at) {
@@ -126,7 +126,7 @@ mod tests {
             for wanted in (least..=most).map(f64::from) {
                 let mut tried: Vec<Try> = Vec::new();
                 while tried.last().is_none_or(|last| last.number != wanted) {
-                    assert!(tried.len() < MOST_TAPS, "{wanted} in {least}..={most}");
+                    assert!(tried.len() < MAX_TAPS, "{wanted} in {least}..={most}");
                     let share = next_share(&tried, wanted, is_percentage);
                     tried.push(Try { share, number: shows(share) });
                 }

@@ -37,7 +37,12 @@ pub enum Marks {
 
 /// A JPEG of the size of [`Frame::picture`]. Password fields and `hidden` are blacked out. All
 /// rectangles are in the screen's pixels.
-pub fn photograph(picture: &Picture, screen: &Screen, marks: Marks, hidden: &[Rect]) -> Result<Image, Words> {
+pub fn render_screenshot(
+    picture: &Picture,
+    screen: &Screen,
+    marks: Marks,
+    hidden: &[Rect],
+) -> Result<Image, Words> {
     let display =
         Some(screen.tree().size).filter(|size| !Rect::from(*size).is_empty()).unwrap_or(picture.size);
     let frame = Frame::picture(display);
