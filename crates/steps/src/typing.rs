@@ -86,11 +86,11 @@ fn is_same_text(typed: &str, held: &str) -> bool {
         return true;
     }
     // What is masked cannot be checked.
-    if !typed.is_empty() && held.contains('•') && !typed.contains('•') {
+    if held.contains('•') && !typed.contains('•') && could_mask(&typed, &held) {
         return true;
     }
     if PLAIN_AMOUNT.is_match(&typed) && SHOWN_AMOUNT.is_match(&held) && !held.starts_with('+') {
-        let wanted = typed.replace(',', ".").parse::<f64>().ok();
+        let wanted = read_amount(&typed.replace(',', "."), '.');
         let mut amounts = ['.', ','].into_iter().filter_map(|point| read_amount(&held, point)).peekable();
         if amounts.peek().is_some() {
             return amounts.any(|amount| Some(amount) == wanted);
@@ -104,16 +104,23 @@ fn is_same_text(typed: &str, held: &str) -> bool {
     only_adds_punctuation(&typed, &held)
 }
 
+/// Whether all that shows between the dots was typed. A list with bullets is not a mask.
+fn could_mask(typed: &str, held: &str) -> bool {
+    !typed.is_empty() && held.split(|c: char| !c.is_alphanumeric()).all(|shown| typed.contains(shown))
+}
+
 /// The number in `shown` if `point` is its decimal mark. Other marks must part groups of digits.
-fn read_amount(shown: &str, point: char) -> Option<f64> {
+/// It stays text, since a float would lose the last digits of an account's number.
+fn read_amount(shown: &str, point: char) -> Option<String> {
     let number = shown.trim_matches(|c: char| !c.is_ascii_digit());
     let (whole, fraction) = number.split_once(point).unwrap_or((number, "0"));
     let groups: Vec<_> = whole.split([',', '.', '\'']).collect();
-    if groups.len() > 1 && groups.last()?.len() != 3 {
+    if groups.len() > 1 && groups.last()?.len() != 3 || !fraction.chars().all(|c| c.is_ascii_digit()) {
         return None;
     }
     let sign = if shown.contains('-') { "-" } else { "" };
-    format!("{sign}{}.{fraction}", groups.concat()).parse().ok()
+    let whole = groups.concat();
+    Some(format!("{sign}{}.{}", whole.trim_start_matches('0'), fraction.trim_end_matches('0')))
 }
 
 fn only_adds_punctuation(typed: &str, held: &str) -> bool {
@@ -138,6 +145,9 @@ mod tests {
             ("4242424242424242", "[card ending 4242]"),
             ("ab12cd", "AB12-CD"),
             ("two\nlines", "two lines"),
+            ("7", "07"),
+            ("0.50", "0,5"),
+            ("open4", "••••4"),
         ] {
             assert!(is_same_text(typed, held), "{typed} {held}");
         }
@@ -146,6 +156,8 @@ mod tests {
             ("1250", "$12.50"),
             ("-5", "5"),
             ("0123", "123"),
+            ("123456789012345678901", "123456789012345678902"),
+            ("hello", "• milk • eggs"),
             ("a@b.com", "abcom"),
             ("hello world", "hello"),
             ("hi", "old hi"),
