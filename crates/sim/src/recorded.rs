@@ -7,7 +7,7 @@ use bytes::Bytes;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     fs,
     io::{ErrorKind, Write},
     path::{Path, PathBuf},
@@ -36,6 +36,8 @@ struct Progress {
     reads: u64,
     /// The recorded text has been typed into this field, and Enter is still to come.
     typed: Option<(Option<u32>, String)>,
+    /// What was typed on the last of a folder's dumps, where no later one can show it.
+    filled: BTreeMap<Option<u32>, String>,
 }
 
 #[derive(Deserialize)]
@@ -156,11 +158,17 @@ impl Phone for RecordedPhone {
         let mut progress = self.progress.lock().await;
         progress.reads += 1;
         let mut tree = Tree { generation: progress.reads, ..self.steps[progress.step].0.clone() };
-        if let Some((field, text)) = &progress.typed {
-            tree.windows
-                .iter_mut()
-                .flat_map(|window| &mut window.root)
-                .for_each(|root| fill(root, *field, text));
+        for root in tree.windows.iter_mut().flat_map(|window| &mut window.root) {
+            if let Some((field, text)) = &progress.typed
+                && let Some(node) = find_field(root, *field)
+            {
+                node.text.clone_from(text);
+            }
+            for (field, text) in &progress.filled {
+                if let Some(node) = find_field(root, *field).filter(|node| node.text.is_empty()) {
+                    node.text.clone_from(text);
+                }
+            }
         }
         Ok(tree)
     }
@@ -183,7 +191,12 @@ impl Phone for RecordedPhone {
         }
         self.note(action)?;
         let (tree, recorded) = &self.steps[progress.step];
+        let is_last = progress.step + 1 == self.steps.len();
         let moves_on = match (recorded, action) {
+            (Recorded::Anything, Action::SetText { field, text }) if is_last => {
+                progress.filled.insert(field.map(|field| field.handle), text.clone());
+                false
+            }
             (Recorded::Anything, _) => true,
             (&Recorded::Tap { x, y }, Action::Tap { at, .. } | Action::Click(NodeRef { at, .. })) => {
                 same_element(tree, Point { x, y }, *at)
@@ -203,7 +216,7 @@ impl Phone for RecordedPhone {
             }
             _ => false,
         };
-        if moves_on && progress.step + 1 < self.steps.len() {
+        if moves_on && !is_last {
             (progress.step, progress.typed) = (progress.step + 1, None);
         }
         Ok(())
@@ -330,11 +343,12 @@ fn direction(from: Point, to: Point) -> (bool, std::cmp::Ordering) {
     (sideways, if sideways { from.x.cmp(&to.x) } else { from.y.cmp(&to.y) })
 }
 
-fn fill(node: &mut Node, field: Option<u32>, text: &str) {
+/// The field with this handle, or else the one with the focus.
+fn find_field(node: &mut Node, field: Option<u32>) -> Option<&mut Node> {
     if node.editable && field.map_or(node.focused, |handle| handle == node.handle) {
-        node.text = text.into();
+        return Some(node);
     }
-    node.children.iter_mut().for_each(|child| fill(child, field, text));
+    node.children.iter_mut().find_map(|child| find_field(child, field))
 }
 
 /// In the episodes' own terms, where they have any.

@@ -95,6 +95,16 @@ async fn bare_dumps_move_on_at_any_action_in_the_order_of_their_numbers() {
     }
 }
 
+#[tokio::test(start_paused = true)]
+async fn an_empty_field_on_the_last_bare_dump_holds_what_is_typed() {
+    let dir = recording(2, Vec::new());
+    let hand = play(dir.path(), dir.path());
+    for (text, held) in [("rice", ""), ("tea", "tea"), ("milk", "milk")] {
+        let screen = hand.act(type_text(text)).await;
+        assert_eq!(screen.focused_field().unwrap().value.as_deref().unwrap_or_default(), held);
+    }
+}
+
 #[test]
 fn a_bad_recording_is_named() {
     let dir = recording(0, Vec::new());
