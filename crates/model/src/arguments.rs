@@ -40,7 +40,15 @@ fn parse(text: &str) -> serde_json::Result<Value> {
     }
     // Gateways that translate Anthropic's streams begin with its empty input.
     let text = text.strip_prefix("{}").filter(|rest| rest.starts_with('{')).unwrap_or(text);
-    json::parse(repair(text))
+    json::parse(repair(without_repeat(text)))
+}
+
+/// Some servers stream the arguments in pieces, and then send them once more whole.
+fn without_repeat(text: &str) -> &str {
+    match text.split_at_checked(text.len() / 2) {
+        Some((first, second)) if first == second && first.starts_with('{') => first,
+        _ => text,
+    }
 }
 
 fn without_box_tokens(text: &str) -> String {
@@ -64,17 +72,19 @@ fn without_fence(text: &str) -> &str {
     text.trim_matches('`').trim_start().trim_start_matches(|c: char| c.is_ascii_alphabetic()).trim()
 }
 
-/// Escapes raw line breaks and tabs in strings, and drops a comma before a closing bracket.
+/// Escapes raw control characters in strings, reads `\'`, and drops a comma before a closing bracket.
 fn repair(text: &str) -> String {
     let mut repaired = String::with_capacity(text.len());
     let mut in_string = false;
     let mut letters = text.chars();
     while let Some(letter) = letters.next() {
         match letter {
+            '\\' if in_string && letters.as_str().starts_with('\'') => {}
             '\\' if in_string => repaired.extend([letter].into_iter().chain(letters.next())),
             '\n' if in_string => repaired.push_str("\\n"),
             '\r' if in_string => repaired.push_str("\\r"),
             '\t' if in_string => repaired.push_str("\\t"),
+            ..' ' if in_string => repaired.push_str(&format!("\\u{:04x}", u32::from(letter))),
             ',' if !in_string && letters.as_str().trim_start().starts_with(['}', ']']) => {}
             _ => {
                 in_string ^= letter == '"';
@@ -100,10 +110,17 @@ mod tests {
             "{\"text\": \"<|begin_of_box|>a\\nb<|end_of_box|>\"}",
             "{\"text\": \"a\nb\",\n}",
             "{}{\"text\": \"a\\nb\"}",
+            "{\"text\": \"a\\nb\"}{\"text\": \"a\\nb\"}",
             r#""{\"text\": \"a\\nb\"}""#,
         ] {
             assert_eq!(read(&sent.into()).map(Value::from), Ok(json!({"text": "a\nb"})), "{sent}");
         }
+    }
+
+    #[test]
+    fn a_needless_escape_and_a_raw_control_character_are_read() {
+        let sent = "{\"text\": \"it\\'s\u{b}\"}";
+        assert_eq!(read(&sent.into()).map(Value::from), Ok(json!({"text": "it's\u{b}"})));
     }
 
     proptest! {

@@ -6,6 +6,10 @@ const REASONING: &[(&str, &str)] = &[
     ("<thinking>", "</thinking>"),
     ("<thought>", "</thought>"),
     ("<reasoning>", "</reasoning>"),
+    ("<reflection>", "</reflection>"),
+    ("<scratchpad>", "</scratchpad>"),
+    ("<Thought>", "</Thought>"),
+    ("<THINK>", "</THINK>"),
     // Doubao's Seed, MiniMax, Kimi, Mistral, Cohere, OpenThinker, Gemma and gpt-oss.
     ("<seed:think>", "</seed:think>"),
     ("<mm:think>", "</mm:think>"),
@@ -28,6 +32,9 @@ const WRAPPERS: &[&str] = &[
     "<|start|>assistant",
     "<|channel|>final<|message|>",
     "<|return|>",
+    "<|im_end|>",
+    "<|eot_id|>",
+    "<｜end▁of▁sentence｜>",
 ];
 
 pub fn without_thinking(text: &str) -> String {
@@ -63,6 +70,10 @@ pub fn without_thinking(text: &str) -> String {
                 Mark::Open { close, .. } => {
                     if !never_closed.contains(&close) {
                         if let Some(answer_on) = after_close(after, close) {
+                            let pair = &rest[..rest.len() - answer_on.len()];
+                            if is_within_a_sentence(&answer, pair, answer_on) {
+                                answer.push_str(pair);
+                            }
                             has_reasoned = true;
                             rest = answer_on;
                             continue;
@@ -70,7 +81,8 @@ pub fn without_thinking(text: &str) -> String {
                         never_closed.push(close);
                     }
                     // Reasoning that was cut off starts a line. Elsewhere the mark is a word of the answer.
-                    if answer.trim_end_matches(' ').is_empty() || answer.ends_with('\n') {
+                    let starts_line = answer.trim_end_matches(' ').is_empty() || answer.ends_with('\n');
+                    if starts_line && !after.starts_with(' ') {
                         break;
                     }
                 }
@@ -114,12 +126,24 @@ fn mark_at(text: &str) -> Option<Mark> {
 
 /// Whether a mark between these texts is in quotes, or stands in a sentence as a word does.
 fn is_mentioned(before: &str, after: &str) -> bool {
-    let is_quoted = before.ends_with(['"', '\'', '“', '‘', '「', '`'])
-        && after.starts_with(['"', '\'', '”', '’', '」', '`']);
+    let is_quoted = before.ends_with(['"', '\'', '“', '‘', '「', '`', '(', '（', '*'])
+        && after.starts_with(['"', '\'', '”', '’', '」', '`', ')', '）', '*']);
+    // Neither reasoning nor an answer begins like this.
+    let ends_clause = after.starts_with([',', ';', '，', '。', '、', '；', '？']);
+    let follows_colon = before.trim_end_matches(' ').ends_with([':', '：']) && after.starts_with(' ');
     let follows_word =
         before.strip_suffix(' ').is_some_and(|sentence| sentence.ends_with(char::is_alphanumeric));
     is_quoted
+        || ends_clause
+        || follows_colon
         || (follows_word && (after.is_empty() || after.starts_with([' ', '.', ',', '?', '，', '。', '？'])))
+}
+
+/// Whether a sentence runs on around this pair of marks. No model stops to reason there.
+fn is_within_a_sentence(before: &str, pair: &str, after: &str) -> bool {
+    let is_unfinished = |last: char| last.is_alphanumeric() || [':', '：', ',', '，'].contains(&last);
+    let goes_on = after.chars().next().is_some_and(|next| next != '\n');
+    before.trim_end_matches(' ').ends_with(is_unfinished) && goes_on && !pair.contains('\n')
 }
 
 fn after_close<'a>(reasoning: &'a str, close: &str) -> Option<&'a str> {
@@ -149,7 +173,8 @@ mod tests {
             "<think> it's ` odd, and `</think>` ends it </think> 好了",
             "plan\n</think>\n\n好了",
             "plan</think><answer><|begin_of_box|>好了<|end_of_box|></answer>",
-            "好<think>b</think>了<thought>d</thought>",
+            "<think>b</think>好了<thought>d</thought>",
+            "好<think>\nb\n</think>了<|im_end|>",
             "好了\n<think>and then",
             "<|channel|>analysis<|message|>plan<|end|><|start|>assistant<|channel|>final<|message|>好了",
         ] {
@@ -170,6 +195,13 @@ mod tests {
             "It goes between <think> and </think>, usually.",
             "模型用<think>标签开头",
             "It ends with “</think>” there.",
+            "它以<think>开头，以</think>结尾。",
+            "他说：</think> 是结束标记，对吗",
+            "The note says: <think>buy milk</think> and more",
+            "Use (<think>) and (</think>) as marks",
+            "Marks: <think>, </think>, and no others",
+            "**<think>** opens and **</think>** closes",
+            "[THINK] is the title of the book",
         ] {
             assert_eq!(without_thinking(said), said);
         }
