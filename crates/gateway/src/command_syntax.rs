@@ -63,12 +63,14 @@ const REQUEST_BYTES: usize = 120;
 const VERBS: [(PlainRequest, &str); 5] = [
     (
         PlainRequest::Stop,
-        "stop|stahp|halt|abort|terminate|停|停止|停下|停下来|停下來|停掉|停手|住手|打住|中止|终止|終止",
+        "stop|stahp|halt|abort|terminate|end task|end the task|end this task|kill the task|\
+         停|停止|停下|停下来|停下來|停掉|停手|住手|打住|中止|终止|終止|结束任务|結束任務|结束当前任务",
     ),
     (
         PlainRequest::Cancel,
         "cancel|never mind|nevermind|nvm|forget it|forget about it|give up|call it off|dont continue|do not continue|\
-         dont go on|dont do it|dont do that|取消|取消掉|算了|放弃|放棄|不用了|不要了|不做了|不弄了|别做|别弄|别继续|别执行|\
+         dont go on|dont do it|dont do that|quit|enough|thats enough|\
+         够了|取消|取消掉|算了|放弃|放棄|不用了|不要了|不做了|不弄了|别做|别弄|别继续|别执行|\
          别操作|別做|別弄|不要继续|不用继续|不要做|不用做|不要执行|不用执行|不要繼續",
     ),
     (PlainRequest::Pause, "pause|暂停|暫停|停一下|停一停|停一会|停一会儿|先停一下"),
@@ -86,7 +88,9 @@ const WORK: &str = "task|tasks|job|jobs|everything|任务|任務";
 /// These add nothing to a request. Any other word makes the message an order: "stop the music".
 const FILLERS: &str = "please|pls|plz|kindly|thanks|thank you|ok|okay|hey|oh|no|just|now|right now|for now|immediately|\
     can you|could you|you can|you may|it|that|this|the|all|current|running|working|doing|what youre doing|\
-    what you are doing|a sec|a second|a moment|a minute|a bit|for|\
+    what you are doing|already|right away|right there|at once|asap|i said|i want you to|i need you to|would you|\
+    bot|tapline|request|本次|这次|這次|此|正在|我说|\
+    a sec|a second|a moment|a minute|a bit|for|\
     请|請|麻烦|帮我|给我|你|先|快|快点|赶紧|赶快|马上|馬上|立刻|立即|现在|現在|好|好的|可以|把|这个|這個|当前|當前|所有|全部|都|的|\
     执行|執行|运行|操作|做|一下|一会|一会儿|下|吧|啊|呀|啦|了|哦|谢谢|謝謝";
 
@@ -94,6 +98,9 @@ impl PlainRequest {
     pub fn parse(said: &str) -> Option<Self> {
         if said.len() > REQUEST_BYTES {
             return None;
+        }
+        if matches!(trim(said).trim_end_matches('\u{fe0f}'), "🛑" | "⏹") {
+            return Some(Self::Stop);
         }
         let words = text::fold(said).replace(['\'', '’'], "").replace(|c: char| !c.is_alphanumeric(), " ");
         let words = words.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -169,6 +176,9 @@ mod tests {
                 Some(Cancel),
                 "cancel|Cancel that, please.|never mind|don't continue|取消|算了吧|别做了|不要继续了",
             ),
+            (Some(Stop), "stop it already|I said stop|stop the bot|end task|结束任务|取消本次任务|🛑"),
+            (Some(Cancel), "quit|that’s enough|please cancel this request|够了"),
+            (None, "quit Chrome|end the call|结束通话|I said"),
             (Some(Pause), "pause|pause for a moment|暂停一下|先暂停任务|停一下"),
             (Some(Wait), "wait|hold on a sec|wait wait|等一下|稍等"),
             (Some(Resume), "continue|OK, go on|you can carry on now|继续|好的，继续吧|继续执行|恢复任务"),
