@@ -38,15 +38,23 @@ impl Effect {
 pub struct Effects {
     greatest: Effect,
     last: Effect,
+    changes: usize,
+    /// Of those changes, the taps that opened an app or the page that they name.
+    pages_opened: usize,
 }
 
 impl Effects {
     pub fn add(&mut self, effect: Effect) {
         self.greatest = self.greatest.max(effect);
+        self.changes += usize::from(effect == Effect::Changed);
         // Going back after a dead tap does not mend it.
         if effect != Effect::Moved {
             self.last = effect;
         }
+    }
+
+    pub fn note_page_opened(&mut self) {
+        self.pages_opened += 1;
     }
 
     /// A sentence to follow the model's summary, unless the steps bear it out.
@@ -72,6 +80,10 @@ impl Effects {
             (_, Effect::NoneVisible) => Some(words!(
                 "My last action changed nothing on the screen.",
                 "我的最后一步操作没有让屏幕发生变化。"
+            )),
+            _ if self.changes == self.pages_opened => Some(words!(
+                "As far as the screen shows, I only opened pages and changed nothing.",
+                "从屏幕上看，我只打开了页面，没有改动任何内容。"
             )),
             _ => None,
         }

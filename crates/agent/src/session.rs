@@ -141,7 +141,12 @@ impl<'a> Session<'a> {
         if self.lease.executor().shows_private_app() {
             self.trace.discard(NotLearnable::Private);
         }
-        self.trace.push(TracedStep { step: step.clone(), before, element, after, changed });
+        let traced = TracedStep { step: step.clone(), before, element, after, changed };
+        // "Pay" may lead to a page of that name too.
+        if step.tool == "tap" && changed == Some(true) && traced.only_moves() && !self.ran_approved_step {
+            self.effects.note_page_opened();
+        }
+        self.trace.push(traced);
     }
 
     /// A picture of how the phone was left, if the owner approved anything.

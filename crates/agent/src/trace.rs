@@ -2,6 +2,7 @@
 
 use crate::not_learnable::NotLearnable;
 use std::sync::Arc;
+use tapline_base::text::fold;
 use tapline_screen::{Element, Screen};
 use tapline_steps::Step;
 
@@ -65,6 +66,13 @@ impl TracedStep {
 
     pub fn label(&self) -> &str {
         self.element.as_ref().map_or("", Element::label)
+    }
+
+    /// It opened an app, or the page that its label names.
+    pub fn only_moves(&self) -> bool {
+        let label = fold(self.label());
+        let is_named = |screen: &Screen| screen.headings().iter().any(|heading| fold(heading) == label);
+        self.opens_app() || self.step.tool == "tap" && is_named(&self.after) && !is_named(&self.before)
     }
 
     /// By name, or by its icon.

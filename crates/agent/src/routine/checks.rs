@@ -1,6 +1,6 @@
 //! The signs that the same steps would not be the same job another time, whatever the model says.
 
-use super::prune::{PathStep, only_moves};
+use super::prune::PathStep;
 use crate::{
     Task,
     not_learnable::NotLearnable,
@@ -61,7 +61,7 @@ pub fn steps(
         return Ok(());
     }
     // A job that was found done leaves only the way to it, which another day does not do it.
-    let ends_on_the_way = steps().next_back().is_some_and(only_moves);
+    let ends_on_the_way = steps().next_back().is_some_and(TracedStep::only_moves);
     let touched: Vec<_> = steps().map(|traced| fold(traced.label())).collect();
     let is_left_alone = |switch: &Element| {
         switch.checked.is_some()

@@ -2,7 +2,7 @@
 
 use super::{
     checks,
-    prune::{PathStep, Pruned, only_moves, prune},
+    prune::{PathStep, Pruned, prune},
     slots::Values,
 };
 use crate::{
@@ -181,7 +181,7 @@ fn locator_of(traced: &TracedStep, request: &Phrase) -> Result<Locator, NotLearn
     if plain.label.is_none() && plain.id.is_none() || element.label().chars().count() > LABEL_CHARS {
         return Err(NotLearnable::ByPosition);
     }
-    let neighbours = if field || only_moves(traced) { Vec::new() } else { screen.beside(element) };
+    let neighbours = if field || traced.only_moves() { Vec::new() } else { screen.beside(element) };
     let asked_for = neighbours.iter().filter(|text| request.has(text)).max_by_key(|text| text.len());
     let twins = plain.candidates(screen);
     let is_own_kind = twins.iter().filter(|twin| twin.id == element.id).count() == 1

@@ -3,7 +3,7 @@
 
 use crate::{
     not_learnable::NotLearnable,
-    script::{Dismissal, LOOKING, Locator, Page, is_at},
+    script::{Dismissal, LOOKING, Locator},
     trace::TracedStep,
     wording::{Phrase, keywords},
 };
@@ -75,7 +75,7 @@ impl Pruned {
     fn undoes(&mut self, traced: &TracedStep) -> bool {
         if traced.is_key("home") || traced.step.tool == "open_app" {
             // Whether the same app is opened again, and where it then stands, is not known yet.
-            let kept = self.path.iter().rposition(|kept| !only_moves(&kept.traced)).map_or(0, |at| at + 1);
+            let kept = self.path.iter().rposition(|kept| !kept.traced.only_moves()).map_or(0, |at| at + 1);
             let in_vain = self.path[kept..].iter().position(|kept| kept.traced.opens_app());
             self.path.truncate(in_vain.map_or(self.path.len(), |at| kept + at));
             return traced.is_key("home") && self.path.is_empty();
@@ -83,7 +83,7 @@ impl Pruned {
         let goes_back = traced.is_key("back")
             || traced.step.tool == "tap" && keywords::is_among(traced.label(), keywords::WAYS_BACK);
         let Some(last) = self.path.last_mut().filter(|_| goes_back) else { return false };
-        if only_moves(&last.traced) && last.traced.before.text() == traced.after.text() && !last.scrolled {
+        if last.traced.only_moves() && last.traced.before.text() == traced.after.text() && !last.scrolled {
             self.path.pop();
             return true;
         }
@@ -95,14 +95,6 @@ impl Pruned {
         }
         false
     }
-}
-
-/// It opened an app, or the page that its label names.
-pub fn only_moves(traced: &TracedStep) -> bool {
-    let page = Page { app: None, heading: Some(traced.label().into()) };
-    let opens_page =
-        traced.step.tool == "tap" && is_at(&traced.after, &page) && !is_at(&traced.before, &page);
-    traced.opens_app() || opens_page
 }
 
 fn only_looks(traced: &TracedStep) -> bool {

@@ -1,9 +1,6 @@
 //! Which words of a request were values, and so may differ next time.
 
-use super::{
-    checks,
-    prune::{PathStep, only_moves},
-};
+use super::{checks, prune::PathStep};
 use crate::{
     not_learnable::NotLearnable,
     wording::{Phrase, keywords},
@@ -38,7 +35,7 @@ impl Values {
         // menu are too, but what follows them is particular to each.
         for PathStep { traced, .. } in path {
             let is_row = traced.element.as_ref().is_some_and(|element| traced.before.is_row(element));
-            if is_row && only_moves(traced) && !traced.opens_app() && !checks::is_menu(traced) {
+            if is_row && traced.only_moves() && !traced.opens_app() && !checks::is_menu(traced) {
                 values.add(request, traced.label(), Some("name"));
             }
         }

@@ -8,7 +8,7 @@ mod run;
 mod write;
 
 pub(crate) use locator::Locator;
-pub(crate) use run::{Outcome, ScriptRunner, is_at};
+pub(crate) use run::{Outcome, ScriptRunner};
 pub use write::script_of;
 pub(crate) use write::{LOOKING, quote, step_line};
 

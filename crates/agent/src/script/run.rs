@@ -52,7 +52,7 @@ pub struct ScriptRunner<'a, 'd> {
     pub seeks_value: bool,
 }
 
-pub fn is_at(screen: &Screen, page: &Page) -> bool {
+fn is_at(screen: &Screen, page: &Page) -> bool {
     let titled = |wanted: &String| screen.headings().iter().any(|heading| fold(heading) == fold(wanted));
     page.app.as_ref().is_none_or(|app| screen.package() == app) && page.heading.as_ref().is_none_or(titled)
 }

@@ -69,6 +69,7 @@ async fn a_claim_that_the_steps_do_not_bear_out_gets_a_caveat() {
     for (steps, caveat) in [
         (vec![("get_screen_info", json!({}))], "I changed nothing on the phone."),
         (vec![open("Settings")], "I only moved between screens, and changed nothing on the phone."),
+        (to_network(), "As far as the screen shows, I only opened pages and changed nothing."),
         ([to_network(), vec![tap("Nowhere")]].concat(), "My last action failed."),
         ([to_network(), vec![wifi("on")]].concat(), ""),
     ] {

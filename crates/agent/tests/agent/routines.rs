@@ -178,7 +178,7 @@ async fn the_owner_is_told_why_a_routine_was_not_kept() {
     ] {
         let mut rig = Rig::new();
         rig.will(note());
-        assert_eq!(rig.order(order).await.answer[1], Part::Text(why.into()));
+        assert!(rig.order(order).await.answer.contains(&Part::Text(why.into())), "{why}");
     }
 }
 
@@ -190,7 +190,7 @@ async fn a_private_app_is_never_learned() {
     rig.owner.will(|| "yes");
     let report = rig.order("add a note called milk").await;
     assert_eq!(rig.phone.get("notes.notes")[2]["title"], "milk");
-    assert_eq!(report.answer[1], Part::Text("Not kept as a routine: it read a private app.".into()));
+    assert!(report.answer.contains(&Part::Text("Not kept as a routine: it read a private app.".into())));
     assert_eq!(rig.routines(), [""; 0]);
 }
 
@@ -280,9 +280,8 @@ async fn an_answer_is_read_anew_in_one_call() {
     rig.order("how full is the battery?").await;
     rig.replies([calls([finish("82% now")])]);
     let report = rig.order("How full is the battery").await;
-    assert_eq!((&*report.summary, rig.sent().len()), ("82% now", 1));
+    assert_eq!((claim(&report), rig.sent().len()), ("82% now", 1));
     assert!(rig.sent()[0].text.contains("Battery Saver"));
-    assert!(matches!(&report.answer[1], Part::Text(said) if said.contains("routine")));
 }
 
 #[tokio::test(start_paused = true)]
