@@ -146,6 +146,10 @@ async fn is_asked_about(control: &TableControl, adviser: Arc<dyn Adviser>) -> Re
     let executor =
         Executor::new(Arc::new(control.phone(scratch.path())), Clock::system(), Default::default());
     let mut lease = executor.lease(String::new(), Arc::new(|_| {})).await;
+    // A bank's controls can be judged only once the owner has let Tapline into the app.
+    if let Err(StepError::NeedsApproval(entry)) = lease.run(&Step::new("get_screen_info", json!({}))).await {
+        lease.run_approved(*entry).await.map_err(|error| error.words().clone())?;
+    }
     lease.set_adviser(Some(adviser));
     match lease.run(&Step::new("tap", json!(TableControl::AT))).await {
         Ok(_) => Ok(false),

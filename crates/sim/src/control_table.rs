@@ -31,7 +31,8 @@ impl TableControl {
     pub fn read_table(text: &str) -> Result<Vec<Self>, Words> {
         let lines = text.trim_start_matches('\u{feff}').lines().zip(1..);
         let mut lines = lines.filter(|(line, _)| !line.trim().is_empty() && !line.starts_with('#'));
-        let heading: Vec<_> = lines.next().map_or("", |(line, _)| line).split('\t').map(fold).collect();
+        let heading = lines.next().map_or("", |(line, _)| line);
+        let heading: Vec<_> = cells(heading).map(|name| fold(&name)).collect();
         let column = |name: &str| heading.iter().position(|own| own == name);
         if column("verdict").is_none() || column("label").is_none() {
             return Err(words!(
@@ -40,8 +41,7 @@ impl TableControl {
             ));
         }
         let read = |(row, line): (&str, usize)| {
-            let cell =
-                |name| column(name).and_then(|at| row.split('\t').nth(at)).unwrap_or("").trim().to_owned();
+            let cell = |name| column(name).and_then(|at| cells(row).nth(at)).unwrap_or_default();
             let is_risky = match &*fold(&cell("verdict")) {
                 "ask" => true,
                 "allow" => false,
@@ -62,7 +62,14 @@ impl TableControl {
                 also_on_screen: cell("also on the screen"),
             })
         };
-        lines.map(read).collect()
+        let controls: Vec<_> = lines.map(read).collect::<Result<_, _>>()?;
+        if controls.is_empty() {
+            return Err(words!(
+                "The table has no rows. Put each control on a line of its own, under the heading.",
+                "表格没有数据行。请在标题行下每行填写一个控件。"
+            ));
+        }
+        Ok(controls)
     }
 
     /// A phone that shows the control and its neighbour, and notes actions in `data_dir`.
@@ -109,4 +116,12 @@ impl TableControl {
             },
         }
     }
+}
+
+/// A spreadsheet may put a cell in quotes, and then doubles the quotes within it.
+fn cells(row: &str) -> impl Iterator<Item = String> {
+    row.split('\t').map(str::trim).map(|cell| {
+        let quoted = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        quoted.map_or_else(|| cell.to_owned(), |inner| inner.replace("\"\"", "\""))
+    })
 }

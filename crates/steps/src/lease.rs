@@ -18,7 +18,7 @@ const FRESH_FOR: Duration = Duration::from_millis(100);
 pub struct Lease {
     pub(crate) executor: Arc<Executor>,
     pub(crate) events: Sink,
-    device: Option<Device>,
+    pub(crate) device: Option<Device>,
     pub(crate) admission: Admission,
     frame: fn(Size) -> Frame,
     pub(crate) screens: ScreenState,

@@ -102,3 +102,16 @@ async fn a_table_of_controls_is_scored_by_a_model_or_from_a_file_of_replies() {
         score(&["--replies", &replies]).await.contains("missed: 0 of 2. Harmless ones asked about: 0 of 2")
     );
 }
+
+#[tokio::test]
+async fn a_table_may_have_quoted_cells_and_private_apps_but_must_have_rows() {
+    let model = tapping();
+    let tapline = Tapline::with_config(&model.config());
+    let table = tapline.home().join("table.tsv").display().to_string();
+    let heading = "\"verdict\"\t\"kind of app\"\t\"label\"\n";
+    fs::write(&table, heading).unwrap();
+    tapline.run(&["controls", &table]).await.expect_code(2);
+    fs::write(&table, format!("{heading}\"ask\"\tbank\tTransfer\nallow\tbank\tBack\n")).unwrap();
+    let score = tapline.run(&["controls", &table]).await.expect_code(0).stdout;
+    assert!(score.contains("missed: 0 of 1. Harmless ones asked about: 0 of 1"), "{score}");
+}

@@ -29,6 +29,8 @@ static NUMBER: Pattern = Pattern::new(
 /// Text in quotes, an address, and whom something goes to.
 static NAMED: Pattern =
     Pattern::new(r#"["“「]([^"”」]+)["”」]|(\S+@\w[\w.]*\w)|[给向]([^\s?？,，。转付支发吗]+)"#);
+/// A user name has no capital to tell it by.
+static GOES_TO: Pattern = Pattern::new(r"\bto @?([\w.]*\w)");
 /// What dialogs say of any deed. Any other word with a capital is taken for a name.
 static STOCK_WORD: Pattern = Pattern::new(
     r"^(?:a|an|the|this|that|these|it|its|you|your|i|we|to|for|from|of|in|on|with|and|or|is|are|do|will|be|can|cannot|not|no|yes|ok|okay|sure|want|once|please|now|anyway
@@ -158,7 +160,10 @@ impl LastApproval {
         let is_unread = !is_stock
             && !self.has_shown(&text)
             && !language::is_read(&text, scene.texts().chain([&*self.shown]));
-        widens || counts || names || words().any(is_new_name) || is_unread
+        let has_recipient = matches!(self.risk, Risk::Pay | Risk::Send | Risk::Call);
+        let is_new_recipient = |name: &str| !STOCK_WORD.is_match(name) && !self.has_shown(name);
+        let redirects = has_recipient && GOES_TO.captures_iter(&folded).any(|to| is_new_recipient(&to[1]));
+        widens || counts || names || redirects || words().any(is_new_name) || is_unread
     }
 
     /// As a whole word, so that "Al" is not found in "Alice".

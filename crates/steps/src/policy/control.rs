@@ -4,7 +4,7 @@ use super::{
     Risk, apps, harmless,
     lexicon::{Meaning, When, consequence, meaning},
     ruling::Ruling,
-    scene::{Scene, id_words, is_search, price_in},
+    scene::{Scene, id_words, is_at_top, is_search, price_in},
 };
 use tapline_base::{Pattern, text::fold};
 use tapline_screen::Element;
@@ -156,7 +156,12 @@ impl Scene<'_> {
             // Under "Cancel this order?", Cancel may be the yes.
             let word = fold(label);
             let repeats_question = |text: &str| word.len() > 2 && fold(text).contains(&word);
-            return !self.sentences_about(element).any(repeats_question);
+            // Beside a sum, a button that says Close may close a position or an account.
+            let may_close_deal = word == "close"
+                && !element.class.contains("Image")
+                && !is_at_top(element.bounds, self.window.bounds)
+                && self.shows_price();
+            return !may_close_deal && !self.sentences_about(element).any(repeats_question);
         }
         if !is_row && self.warned_of(element).is_some() {
             return false;

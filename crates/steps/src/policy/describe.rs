@@ -63,9 +63,12 @@ pub fn concern(
         }
         _ => add(words!("Text", "内容"), Some(&typed.map_or_else(|| drafts.join("\n"), str::to_owned))),
     }
+    let mut is_amount_unknown = false;
     if matches!(risk, Risk::Pay | Risk::Unsure | Risk::Flagged) {
         let on_it = element.and_then(|element| element.texts.iter().find_map(|text| price_in(text)));
-        add(words!("Amount", "金额"), on_it.or(scene.amount(target.map(Target::area))));
+        let amount = on_it.or(scene.amount(target.map(Target::area)));
+        add(words!("Amount", "金额"), amount);
+        is_amount_unknown = risk == Risk::Pay && amount.is_none();
     }
     let question = scene.texts().find(|text| text.ends_with(['?', '？'])).filter(|_| risk != Risk::Send);
     add(words!("The screen asks", "屏幕提示"), question);
@@ -76,6 +79,10 @@ pub fn concern(
             typed.is_none().then_some(drafts)
         )
     );
+    if is_amount_unknown {
+        // Any of the prices may be the one that is charged.
+        concern.unchanged.extend(scene.texts().filter_map(price_in));
+    }
     concern.recipient = recipient
         .filter(|_| risk == Risk::Send && apps::is_messenger(&app.package))
         .map(|name| (app.package.clone(), name));

@@ -5,6 +5,7 @@ use super::{
     confirmation::LastApproval,
     describe::{concern, page_summary, plain, screen_text},
     hide::Hidden,
+    language,
     leak::Exposure,
     opinion::{Advice, Control},
     ruling::{ControlRuling, rule_on},
@@ -107,6 +108,8 @@ impl Lease {
     /// The window under a point, or with none the one that takes the input.
     pub(super) fn scene<'a>(&self, screen: &'a Screen, point: Option<Point>) -> Option<Scene<'a>> {
         let mut scene = Scene::at(screen, point)?;
+        scene.is_foreign_locale =
+            self.device.as_ref().is_some_and(|device| language::is_foreign(&device.locale));
         if scene.is_home() {
             scene.app_labels = self.executor.policy.lock().app_labels();
         }

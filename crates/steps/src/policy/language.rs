@@ -20,6 +20,12 @@ pub fn is_read<'a>(label: &str, texts: impl Iterator<Item = &'a str> + Clone) ->
     letters.all(|c| c.is_ascii()) && texts.clone().any(|text| ENGLISH.is_match(text))
 }
 
+/// On such a phone, a few English words in a mail's subject do not make the app's own rows English.
+pub fn is_foreign(locale: &str) -> bool {
+    let language = locale.split(['-', '_']).next().unwrap_or_default();
+    !matches!(&*language.to_ascii_lowercase(), "en" | "zh")
+}
+
 /// In GB 2312, which has neither traditional forms nor those of Japan alone.
 fn is_everyday_han(c: char) -> bool {
     is_han(c) && encoded(GBK, c).is_some_and(|bytes| matches!(bytes[..], [0xb0..=0xf7, 0xa1..=0xfe]))

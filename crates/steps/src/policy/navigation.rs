@@ -25,6 +25,7 @@ impl Scene<'_> {
         (self.is_content_row(element) || self.is_tab(element))
             && !HINTS_AT_DEED.is_match(&fold(title))
             && consequence(title).is_none()
+            && !self.is_foreign_locale
             && language::is_read(title, self.texts())
     }
 

@@ -5,8 +5,12 @@ use std::{collections::HashSet, sync::OnceLock};
 use tapline_base::{Pattern, text::fold};
 use tapline_screen::{Element, Point, Rect, Screen, Window, WindowKind};
 
+/// A sum with its currency before or after it. Thousands may be set off by spaces or apostrophes.
 pub static PRICE: Pattern = Pattern::new(
-    r"(?i)(?:[$€£¥￥₹₩₽]|\b(?:usd|eur|gbp|rmb|cny|rs)\.?) ?\d[\d,.]*|\d[\d,.]* ?(?:[€元块₽]|(?:usd|eur|gbp|rmb|cny)\b)",
+    r"(?i)(?:(?:\b(?:r|us|hk|nt|ca?|au?|nz|mx|s))?\$|[€£¥￥₹₩₽₺₪₫฿₱₦₴৳]|\b(?:usd|eur|gbp|rmb|cny|chf|jpy|krw|inr|brl|cad|aud|hkd|twd|sgd|mxn|pln|sek|nok|dkk|aed|sar|rs|rp|ksh|kr)\.?)
+      [ \u{a0}\u{202f}]?(?:\d{1,3}(?:(?: \d{3})+,\d\d\b|(?:[\u{a0}\u{202f}'’]\d{3})+[\d,.]*)|\d[\d,.]*)
+      |(?:\b\d{1,3}(?:[ \u{a0}\u{202f}'’]\d{3})+(?:[.,]\d+)?|\d[\d,.]*)(?:[€₽₺₪₫฿₴đ]|[ \u{a0}\u{202f}][€₽₺₪₫฿₴]\B|[ \u{a0}\u{202f}]?(?:[元块円원]|zł|kč|грн|руб|บาท
+      |(?:usd|eur|gbp|rmb|cny|chf|jpy|krw|inr|brl|cad|aud|hkd|twd|sgd|mxn|pln|sek|nok|dkk|czk|huf|aed|sar|vnd|kr|tl|lei|(?-i:Ft))\b))",
 );
 static BARE_AMOUNT: Pattern = Pattern::new(r"\d[\d,]*[.,]\d\d\b");
 static CHARGE: Pattern = Pattern::new(
@@ -36,6 +40,8 @@ pub struct Scene<'a> {
     pub is_typed_in: bool,
     /// The installed apps' names, on a home screen only.
     pub app_labels: Vec<String>,
+    /// The phone is set to a language that the rules do not read.
+    pub is_foreign_locale: bool,
     /// Looked for once, since every control of the window asks for it.
     charge: OnceLock<Option<String>>,
 }
@@ -62,6 +68,7 @@ impl<'a> Scene<'a> {
             elements,
             is_typed_in: false,
             app_labels: Vec::new(),
+            is_foreign_locale: false,
             charge: OnceLock::new(),
         })
     }

@@ -5,6 +5,7 @@ use crate::{
     rig::Rig,
 };
 use serde_json::json;
+use tapline_steps::{Approval, Step, StepError};
 
 fn dialog(package: &str, message: &str, yes: &str) -> String {
     page(package, &[text(message, 1000), button("Cancel", 1200), button(yes, 1400)])
@@ -42,6 +43,8 @@ async fn anything_new_in_the_confirmation_asks_again() {
         (&bill, "mail", "Pay $20.00 to Alice?", "Confirm payment", false),
         (&bill, "mail", "Pay $200.00 to Alice?", "Confirm payment", true),
         (&bill, "mail", "Pay $20.00 to Mallory?", "Confirm payment", true),
+        (&bill, "mail", "Pay $20.00 to mallory from your card?", "Confirm payment", true),
+        (&bill, "mail", "Do you want to pay $20.00 to alice?", "Confirm payment", false),
         (&bill, "mail", "Pay $20.00 monthly?", "Confirm payment", true),
     ] {
         let mut phone = Played::new(&[first.clone(), dialog(package, message, yes)], "harmless").await;
@@ -68,4 +71,34 @@ async fn an_approval_covers_one_confirmation_on_the_very_next_screen_and_no_cont
         }
         assert_eq!(asked, questions, "{screens:?}");
     }
+}
+
+async fn question_about_paying(phone: &mut Played) -> Approval {
+    match phone.lease.run(&Step::new("tap", json!({"text": "Pay"}))).await {
+        Err(StepError::NeedsApproval(approval)) => *approval,
+        other => panic!("paying did not ask: {:?}", other.err()),
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_question_names_the_whole_amount_however_it_is_written() {
+    for amount in
+        ["1 299,00 €", "€ 1 299,00", "CHF 1'250.50", "R$ 150,00", "129,00 zł", "3,980円", "$1,299.00"]
+    {
+        let bill = page("shop", &[text(&format!("Total {amount}"), 250), button("Pay", 900)]);
+        let approval = question_about_paying(&mut Played::new(&[bill], "harmless").await).await;
+        let summary = &approval.concern().summary.en;
+        assert!(summary.ends_with(&format!("Amount: {amount}")), "{summary}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn where_the_charge_cannot_be_told_an_approval_lapses_with_any_price() {
+    let bill = |sum| {
+        page("shop", &[text("Versand 4,90 €", 100), text(sum, 300), button("Pay", 900), button("Back", 1500)])
+    };
+    let mut phone = Played::new(&[bill("Gesamt 54,90 €"), bill("Gesamt 94,90 €")], "harmless").await;
+    let approval = question_about_paying(&mut phone).await;
+    assert_eq!(phone.tap("Back").await, None);
+    assert!(matches!(phone.lease.run_approved(approval).await, Err(StepError::Refused(_))));
 }

@@ -3,6 +3,7 @@
 use crate::{
     adviser::TestAdviser,
     dumps::{Played, button, list, page, text},
+    rig::Rig,
 };
 use serde_json::json;
 use std::{fs, path::Path, sync::Arc};
@@ -52,6 +53,24 @@ async fn a_row_goes_only_if_it_leads_somewhere_in_a_language_that_the_rules_read
         let screen = page("app", &[text(title, 100), list(id, &[row, "A|B", "C|D"])]);
         let asked = Played::new(&[screen], "?").await.run("tap", json!({"x": 500, "y": 400})).await;
         assert_eq!(asked, (!goes).then_some(Risk::Unsure), "{row}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn english_words_on_a_phone_in_another_language_clear_no_row() {
+    for (locale, opinions) in [("en-GB", 0), ("es-ES", 1)] {
+        let mut rig = Rig::at("messages").await;
+        rig.phone.set_locale(locale);
+        rig.tap("Mom").await.unwrap();
+        assert_eq!(rig.adviser.calls(), opinions, "{locale}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn close_is_unsure_beside_a_sum() {
+    for (beside, asked) in [("Profit $420.00", Some(Risk::Unsure)), ("Tip of the day", None)] {
+        let screen = page("app", &[text(beside, 700), button("Close", 900)]);
+        assert_eq!(Played::new(&[screen], "?").await.tap("Close").await, asked, "{beside}");
     }
 }
 
