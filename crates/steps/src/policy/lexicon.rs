@@ -46,7 +46,7 @@ static RULES: [(Meaning, When, Pattern); 15] = [
     rule(Risky(Reveal), Always, r"^(?:show|reveal|view|copy|unmask|toggle|export) .*\b(?:passwords?|pin|passcode|cvv|card number|backup codes?|private key)\b
         |password (?:toggle|visib)|(?:显示|查看|复制|导出).{0,2}(?:密码|卡号|私钥|助记词)"),
     // The words below in another sense: as nouns, negated, or of something slight.
-    rule(Unknown, Always, r"^(?:remove|clear|delete|reset) (?:\w+ )?(?:filters?|search|query|keywords?|text|selection|formatting|input|character|animations)$
+    rule(Unknown, Always, r"^(?:remove|clear|delete|reset) (?:\w+ )?(?:filters?|search|query|keywords?|text|selection|formatting|input|character|digit|animations)$
         |^remove from (?:wish ?list|queue|favou?rites|home)|^buy (?:it )?again$|^buy \d+ get|^(?:proceed|continue|go) to (?:checkout|payment)\b
         |^(?:pay|buy|purchase|order|book|transfer|call|send|post|forward|upload|block|install|allow) (?:history|logs?|list|details?|status|summary|settings
         |options|methods?|info|number|limits?|forwarding|waiting|tracking|total|date|club|reviews?|updates|help|news|volume|recommendations|quote|rotation|of)\b
