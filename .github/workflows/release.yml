@@ -33,6 +33,10 @@ jobs:
           name: apk
           path: dist
 
+  # Nothing is published unless this commit's app starts and passes "Test this phone".
+  emulators:
+    uses: ./.github/workflows/emulators.yml
+
   desktop:
     strategy:
       matrix:
@@ -51,7 +55,7 @@ jobs:
           path: tapline-*.tar.gz
 
   publish:
-    needs: [apk, desktop]
+    needs: [apk, emulators, desktop]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
