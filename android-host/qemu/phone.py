@@ -32,6 +32,8 @@ class Phone:
     # Width, height and RGBA.
     picture: tuple[int, int, bytes] = (108, 240, b"\xff" * 108 * 240 * 4)
     taps: list[tuple[int, int]] = field(default_factory=list)
+    # What the app's WebView was told to load.
+    console_url: str = ""
 
     def answer(self, op: str, args: Any) -> Reply:
         handler = getattr(self, f"on_{op}", None)
@@ -51,6 +53,10 @@ class Phone:
 
     def on_apps(self, _: Any) -> Reply:
         return [{"label": "Lamp", "package": "com.example.lamp"}], b""
+
+    def on_console(self, args: Any) -> Reply:
+        self.console_url = args["url"]
+        return None, b""
 
     def on_global(self, _: Any) -> Reply:
         return True, b""

@@ -72,6 +72,9 @@ class App:
     def stop(self) -> None:
         self.call("stop", b"")
 
+    def report(self, event: str, **body: object) -> None:
+        self.write("push", json.dumps({"event": event, "body": body}).encode() + b"\n")
+
     def kill(self) -> None:
         self.process.kill()
         self.reader.join()
