@@ -97,6 +97,7 @@ export const pages = [
     about: ["Controls that were judged, and are remembered", "已判断并记住的控件"],
     icon: "check",
     place: "control",
+    onceUsed: true,
   },
   {
     name: "audit",

@@ -4,6 +4,7 @@ import { scenario } from "./scenario.js";
 scenario("a control is called harmless for good, listed and revoked", PHONE, async (rig) => {
   const { page } = rig;
   await rig.ready("#chat");
+  await rig.api("/api/settings", { model: { name: "" } });
   // A routine's steps are not the owner's own, and no model is there to judge them.
   const routine = '#when skip the advert\n#open_app {"name":"好味外卖"}\n#tap {"text":"年货节 全场五折起"}';
   await rig.api("/api/chat", { text: routine });

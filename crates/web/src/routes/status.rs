@@ -65,6 +65,7 @@ async fn in_use(State(console): State<Console>) -> Json<Vec<&'static str>> {
         ("routines", !backend.library().names(ScriptKind::Routines).is_empty()),
         ("schedules", !console.gateway().schedules().is_empty()),
         ("skills", console.gateway().skills().all().iter().any(|file| !file.shipped)),
+        ("verdicts", !console.gateway().executor().verdicts().is_empty()),
         ("cloud", backend.cloud_chat().is_some()),
         ("car", settings["car"]["url"].as_str().is_some_and(|url| !url.trim().is_empty())),
         ("access", console.lan_is_open() || console.session_count() > 1),
