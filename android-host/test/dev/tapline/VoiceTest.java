@@ -82,6 +82,7 @@ public class VoiceTest extends Rig {
         until("the words show", () -> "count my".contentEquals(text.getText()));
         recogniser.triggerOnResults(words("count my notes for me"));
         untilSpoken("You have one note.");
+        untilSpoken("I changed nothing on the phone.");
         assertTrue(recogniser.isDestroyed() && card.get().isFinishing());
     }
 
@@ -258,7 +259,8 @@ public class VoiceTest extends Rig {
                         voiceStarted = true;
                         shadowOf(voice).getOnInitListener().onInit(TextToSpeech.SUCCESS);
                     }
-                    return voice != null && shadowOf(voice).getSpokenTextList().contains(text);
+                    return voice != null
+                            && String.join(" ", shadowOf(voice).getSpokenTextList()).contains(text);
                 });
     }
 
