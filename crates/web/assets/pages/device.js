@@ -43,6 +43,7 @@ export default async function device(page) {
   /** @type {Device} */
   const state = await get("/api/device");
   const { granted, connected, uses_shizuku, autostart, pop_ups, sdk } = state;
+  const needed = [uses_shizuku ? "shizuku" : "accessibility", "battery", "notifications"];
 
   /** @param {string} grant @param {Icon} icon @param {string} title @param {string} why */
   const item = (grant, icon, title, why, on = granted.includes(grant)) =>
@@ -50,7 +51,7 @@ export default async function device(page) {
       ? row({ icon, title, detail: why, end: badge(t("On", "已开启"), "good"), action: () => ask(grant) })
       : row({
           icon,
-          tone: ["files", uses_shizuku ? "accessibility" : "shizuku"].includes(grant) ? undefined : "warn",
+          tone: needed.includes(grant) ? "warn" : undefined,
           title,
           detail: why,
           end: button(t("Allow", "开启"), () => ask(grant).then(page.redraw), { kind: "small primary" }),
