@@ -64,7 +64,7 @@ async fn turns_that_the_server_did_not_write_are_accepted() {
 #[tokio::test]
 async fn unreadable_arguments_are_errors_and_the_task_goes_on() {
     for (_, way) in ways() {
-        let broken = ["[{'Type': 'Type'}]", "{\"element\": ", "{\"a\":1}{\"a\":1}", "[1]", "3"];
+        let broken = ["[{'Type': 'Type'}]", "{\"element\": ", "{\"a\":1}{\"a\":2}", "[1]", "3"];
         let fake = FakeModel::start(move |seen| FakeReply::broken_call("tap", broken[seen.turn % 5]));
         let mut task = Task::new(&fake, &way);
         for _ in 0..6 {

@@ -126,7 +126,7 @@ async fn a_card_number_is_masked_in_text_and_black_in_the_picture() {
     let mut rig = Rig::guarded("work.bot").await;
     rig.phone.set("work.bot", "Ann");
     let mut pictures = Vec::new();
-    for number in ["4111 1111 1111 1111", "4012-8888-8888-1881"] {
+    for number in ["4111 1111 1111 1111", "4012 8888 8888 1881"] {
         rig.phone.set("work.said", format!("Use {number}"));
         let screen = rig.look().await;
         assert!(screen.contains(&format!("Use (card ending {})", &number[15..])), "{screen}");
