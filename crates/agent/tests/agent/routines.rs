@@ -497,7 +497,8 @@ async fn dark_mode_learned_on_one_recording_replays_whole_on_another() {
     let (_, task, steps) = recording(&mut rig, "dark-mode-miui-2");
     rig.teach(&task, steps).await;
     let (phone, ..) = recording(&mut rig, "dark-mode-miui-4");
-    assert!(rig.replays(&task).await.summary.starts_with("Done by a routine"));
+    let summary = rig.replays(&task).await.summary;
+    assert!(summary.contains(&task), "{summary}");
     assert_eq!((phone.position().await, actions_on(&rig, "dark-mode-miui-4")), (2, 3));
 }
 

@@ -108,7 +108,7 @@ mod with_weights {
         let daemon = tapline.start().await;
         let mut calls = Vec::new();
         for (to, text, answer) in
-            [("王小明", "我六点到", "已经告诉他了"), ("王小明", "作业交了", "已运行例程")]
+            [("王小明", "我六点到", "已经告诉他了"), ("王小明", "作业交了", "已按例程完成")]
         {
             telegram.say(OWNER, format!("在微信上告诉{to}“{text}”").as_str());
             let question = telegram.wait_text(OWNER, &format!("内容：{text}")).await;
