@@ -9,7 +9,7 @@ use crate::{
     trace::{Trace, TracedStep},
 };
 use std::{sync::Arc, time::Duration};
-use tapline_base::{Choice, Lang, Part, Words, words};
+use tapline_base::{Choice, Lang, Part, Words, redact, words};
 use tapline_screen::Screen;
 use tapline_steps::{Lease, Risk, Step, StepError, StepOutput};
 
@@ -239,7 +239,10 @@ impl<'a> Session<'a> {
                 Err(TaskError::Fatal(words!("I stopped, as you said.", "已按你的要求停止。")))
             }
             Some(answer) => {
-                self.remarks.extend(Some(answer).filter(|answer| !phrase::means_go_on(answer)));
+                if !phrase::means_go_on(&answer) {
+                    // Asked to log in, an owner who is away may well reply with the password.
+                    self.remarks.push(redact(&answer));
+                }
                 Ok(())
             }
         }

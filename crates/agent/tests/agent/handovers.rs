@@ -27,6 +27,17 @@ async fn a_password_is_handed_over_and_the_task_returns_to_its_app() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_password_stated_at_a_hand_over_does_not_reach_the_model() {
+    let mut rig = Rig::new();
+    let typing = ("input_text", json!({"into": "Password", "text": "guess"}));
+    rig.replies([calls([open("Mail"), typing]), calls([finish("read")])]);
+    rig.owner.will(|| "I'm at work, the password is hunter2");
+    rig.order("read my mail").await;
+    let sent = format!("{:?}", rig.sent()[1].turns);
+    assert!(sent.contains("at work") && !sent.contains("hunter2"), "{sent}");
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_pin_waits_for_the_owner_and_unanswered_ends_the_task() {
     let rig = Rig::new();
     rig.phone.inject_fault(Fault::PinLock);
