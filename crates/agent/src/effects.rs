@@ -39,8 +39,8 @@ pub struct Effects {
     greatest: Effect,
     last: Effect,
     changes: usize,
-    /// Of those changes, the taps that opened an app or the page that they name.
-    pages_opened: usize,
+    /// Of those changes, the ones that scrolled a list, or opened an app or the page that they name.
+    navigations: usize,
 }
 
 impl Effects {
@@ -53,8 +53,8 @@ impl Effects {
         }
     }
 
-    pub fn note_page_opened(&mut self) {
-        self.pages_opened += 1;
+    pub fn note_navigation(&mut self) {
+        self.navigations += 1;
     }
 
     /// A sentence to follow the model's summary, unless the steps bear it out.
@@ -81,7 +81,7 @@ impl Effects {
                 "My last action changed nothing on the screen.",
                 "我的最后一步操作没有让屏幕发生变化。"
             )),
-            _ if self.changes == self.pages_opened => Some(words!(
+            _ if self.changes == self.navigations => Some(words!(
                 "As far as the screen shows, I only opened pages and changed nothing.",
                 "从屏幕上看，我只打开了页面，没有改动任何内容。"
             )),

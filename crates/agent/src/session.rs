@@ -143,8 +143,9 @@ impl<'a> Session<'a> {
         }
         let traced = TracedStep { step: step.clone(), before, element, after, changed };
         // "Pay" may lead to a page of that name too.
-        if step.tool == "tap" && changed == Some(true) && traced.only_moves() && !self.ran_approved_step {
-            self.effects.note_page_opened();
+        let opens_page = step.tool == "tap" && traced.only_moves() && !self.ran_approved_step;
+        if changed == Some(true) && (opens_page || traced.only_scrolls()) {
+            self.effects.note_navigation();
         }
         self.trace.push(traced);
     }

@@ -75,6 +75,23 @@ impl TracedStep {
         self.opens_app() || self.step.tool == "tap" && is_named(&self.after) && !is_named(&self.before)
     }
 
+    /// It swiped a list up or down. In Recents, which is the launcher's, that closes an app.
+    pub fn only_scrolls(&self) -> bool {
+        let number = |name: &str| self.step.text(name).and_then(|text| text.parse::<f64>().ok());
+        let distance = |from, to| Some((number(from)? - number(to)?).abs());
+        let is_vertical = distance("y", "to_y") > distance("x", "to_x");
+        let in_list = |element: &Element| {
+            let mut lists = self.before.elements().iter().filter(|list| list.scrollable);
+            !element.class.ends_with("Picker")
+                && lists.any(|list| list.bounds.contains(element.bounds.centre()))
+        };
+        self.step.tool == "swipe"
+            && is_vertical
+            && !self.step.is_set("drag")
+            && !self.before.tree().is_home()
+            && self.element.as_ref().is_some_and(in_list)
+    }
+
     /// By name, or by its icon.
     pub fn opens_app(&self) -> bool {
         let taps_icon =

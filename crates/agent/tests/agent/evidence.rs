@@ -70,6 +70,10 @@ async fn a_claim_that_the_steps_do_not_bear_out_gets_a_caveat() {
         (vec![("get_screen_info", json!({}))], "I changed nothing on the phone."),
         (vec![open("Settings")], "I only moved between screens, and changed nothing on the phone."),
         (to_network(), "As far as the screen shows, I only opened pages and changed nothing."),
+        (
+            vec![open("Settings"), ("swipe", json!({"x": 300, "y": 900, "to_x": 300, "to_y": 400}))],
+            "As far as the screen shows, I only opened pages and changed nothing.",
+        ),
         ([to_network(), vec![tap("Nowhere")]].concat(), "My last action failed."),
         ([to_network(), vec![wifi("on")]].concat(), ""),
     ] {
