@@ -154,15 +154,17 @@ scenario("Audit has corrections, all of an approval, and says where /always appl
   await rig.ready("#chat");
   await press(page, "Watch the demo");
   await press(page, "Always for them");
+  await sees(page, "Done by a routine");
   await until(async () => !(await rig.api("/api/activity")).running);
   await order(page, "#launch Messages\n#tap Mom\n#type See you at six\n#tap Send");
   await sees(page, "ran to its end: 4 steps");
   await order(page, "please ask me");
   await sees(page, "Which size");
   await press(page, "Pause");
+  await page.getByRole("button", { name: "Resume", exact: true }).first().waitFor();
   await order(page, "large");
   await order(page, "and make it blue");
-  await sees(page, "Noted");
+  await sees(page, "Noted for the running task");
   await press(page, "Resume");
   await rig.open("#audit");
   await page.locator(".row", { hasText: "Correction" }).getByText("and make it blue").waitFor();
