@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { installWithCar, LANDSCAPE } from "./car.js";
-import { DESKTOP, launch, PHONE, press, sees } from "./rig.js";
+import { DESKTOP, launch, PHONE, press, sees, until } from "./rig.js";
 
 /** What the browser's microphone hears, over and over: a second of tone, then two of silence. */
 function utterance() {
@@ -85,8 +85,12 @@ scenario("a refused stop is shown, and a crash in mid-move is followed by a stop
   await rig.lift(1);
   await sees(rig.page, "Connected");
   await rig.tell(...Array(20).fill("fails"));
-  await rig.finger(2, ".stop-button");
-  await sees(rig.page, "The car refuses to stop");
+  // Just after a restart, a press may be served by the stop that is under way.
+  await until(async () => {
+    await rig.finger(2, ".stop-button");
+    await rig.lift(2);
+    return rig.page.getByText("The car refuses to stop").first().isVisible();
+  });
 });
 
 scenario("an upright phone shows the controller turned", PHONE, async (rig) => {
