@@ -1,3 +1,4 @@
+use crate::Intent;
 use serde::{Deserialize, Serialize};
 use tapline_screen::Point;
 
@@ -51,9 +52,22 @@ pub enum Action {
     OpenUrl {
         url: String,
     },
+    Start(Intent),
 }
 
 impl Action {
+    /// The app that it brings to the front, if that is known.
+    pub fn package(&self) -> Option<&str> {
+        match self {
+            Self::Launch { package } | Self::Start(Intent { package: Some(package), .. }) => Some(package),
+            _ => None,
+        }
+    }
+
+    pub fn opens_app(&self) -> bool {
+        matches!(self, Self::Launch { .. } | Self::OpenUrl { .. } | Self::Start(_))
+    }
+
     /// The node that it is aimed at, if it is not aimed at a point.
     pub fn node(&self) -> Option<&NodeRef> {
         match self {

@@ -34,6 +34,8 @@ pub enum Ability {
     /// A TV's d-pad, menu and power keys.
     Remote,
     Files,
+    /// Intents and adjustments.
+    Direct,
     /// Reading and answering them.
     Notifications,
     Sms,
@@ -41,7 +43,7 @@ pub enum Ability {
     Senses,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct App {
     pub label: String,
     pub package: String,

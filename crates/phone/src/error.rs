@@ -22,6 +22,13 @@ impl PhoneError {
         Self::Failed(words!("No app on the phone opens {url}.", "手机上没有能打开 {url} 的应用。"))
     }
 
+    pub fn no_handler() -> Self {
+        Self::Failed(words!(
+            "No app on the phone does that in one step.",
+            "手机上没有能一步完成此操作的应用。"
+        ))
+    }
+
     pub fn no_field() -> Self {
         Self::Failed(words!("There is no text field to type into.", "没有可输入文字的输入框。"))
     }

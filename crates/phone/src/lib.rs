@@ -2,10 +2,12 @@
 //! through its shell. It carries out actions and never decides whether they are wise.
 
 mod action;
+mod adjustment;
 mod android_settings;
 mod black_picture;
 mod device;
 mod error;
+mod intent;
 mod labels;
 mod pixels;
 mod senses;
@@ -15,10 +17,12 @@ pub mod storage;
 mod visit;
 
 pub use action::{Action, Key, NodeRef};
+pub use adjustment::{Adjusted, Adjustment, MediaKey, brightness_level, volume_level};
 pub use android_settings::{AndroidSettings, Control};
 pub use black_picture::AppArea;
 pub use device::{Ability, App, Device, FileEntry};
 pub use error::PhoneError;
+pub use intent::{Extra, Intent};
 pub use pixels::PixelWatch;
 pub use senses::{Battery, Message, Network, Notification, Playing, Senses, Signal};
 pub use settle::Settler;
@@ -45,6 +49,17 @@ pub trait Phone: Send + Sync {
 
     /// The apps that can be launched.
     async fn apps(&self) -> Result<Vec<App>, PhoneError>;
+
+    /// The package that would take an intent; `None` if the user would choose among several. It
+    /// fails if there is none.
+    async fn handler(&self, _intent: &Intent) -> Result<Option<String>, PhoneError> {
+        Err(PhoneError::no_handler())
+    }
+
+    /// It works on a locked phone too. An error means that it did not happen.
+    async fn adjust(&self, _adjustment: Adjustment) -> Result<Adjusted, PhoneError> {
+        Err(PhoneError::only_in_the_app())
+    }
 
     /// A value that changes whenever the app is updated. `None` if that cannot be told.
     async fn app_version(&self, _package: &str) -> Option<String> {

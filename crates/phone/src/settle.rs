@@ -161,7 +161,7 @@ enum Effect<'a> {
     Darkness,
     Change,
     App(&'a str),
-    /// Whichever app takes an address.
+    /// Whichever app takes an address or an intent.
     Handler,
 }
 
@@ -170,8 +170,7 @@ impl<'a> Expected<'a> {
 
     fn of(action: &'a Action, before: &Tree) -> Self {
         let effect = match action {
-            Action::Launch { package } => Effect::App(package),
-            Action::OpenUrl { .. } => Effect::Handler,
+            _ if action.opens_app() => action.package().map_or(Effect::Handler, Effect::App),
             Action::Key(Key::Lock | Key::Power) => Effect::Darkness,
             Action::Key(Key::Home) if before.is_home() => Effect::Anything,
             Action::Select { .. } | Action::Copy(_) | Action::Key(Key::VolumeUp | Key::VolumeDown) => {

@@ -101,6 +101,15 @@ impl Screen {
         self.elements().iter().any(|element| wanted.matches(element).is_some())
     }
 
+    /// How many elements say this, fields aside: a text that was typed has then been taken.
+    pub fn count_showing(&self, text: &str) -> usize {
+        let wanted = TextQuery::new(text);
+        self.elements()
+            .iter()
+            .filter(|element| !element.editable && wanted.matches(element).is_some())
+            .count()
+    }
+
     fn caption_of(&self, element: &Element) -> Option<&Element> {
         let index = self.elements().binary_search_by_key(&element.caption?, |other| other.place).ok()?;
         self.elements().get(index)

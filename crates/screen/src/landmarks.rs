@@ -50,6 +50,16 @@ impl Screen {
         list.is_some() && self.elements().iter().any(alike)
     }
 
+    /// Whether it is part of the app itself, and so not what someone saved in it or wrote on a page.
+    pub fn is_fixed_control(&self, element: &Element) -> bool {
+        let may_be_content = self.layout[element.place].list.is_some() || self.is_in_toolbar(element);
+        let is_widget = element.editable || element.class.ends_with("Button");
+        (is_widget || element.clickable && !may_be_content)
+            && !element.is_from_pixels()
+            && !self.is_in_web_view(element)
+            && !self.is_row(element)
+    }
+
     fn is_in_toolbar(&self, element: &Element) -> bool {
         let window = self.tree().windows[self.layout[element.place].window].bounds;
         element.bounds.centre().y - window.top < window.height().max(window.width()) / 8

@@ -370,5 +370,6 @@ fn describe(action: &Action) -> Value {
         Action::Key(key) => json!({"action": key}),
         Action::Launch { package } => json!({"action": "launch", "package": package}),
         Action::OpenUrl { url } => json!({"action": "open_url", "url": url}),
+        Action::Start(intent) => json!({"action": "start", "intent": intent.action}),
     }
 }

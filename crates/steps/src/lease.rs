@@ -144,6 +144,11 @@ impl Lease {
         Ok(self.executor.phone.apps().await?)
     }
 
+    /// Whether the last step reached the phone, however it ended.
+    pub fn last_step_acted(&self) -> bool {
+        self.current.has_acted
+    }
+
     /// Runs a step with nobody to ask. [`Lease::run_supervised`] is the way with somebody.
     pub async fn run(&mut self, step: &Step) -> Result<StepOutput, StepError> {
         self.run_with_approval(step, None).await

@@ -70,7 +70,7 @@ fn coerced(field: &Value, value: &Value) -> Option<Value> {
             Some(text.trim().trim_end_matches('%').parse::<f64>().ok()?.into())
         }
         ("integer", Value::Number(number)) => Some((number.as_f64()?.round() as i64).into()),
-        ("boolean" | "array", Value::String(text)) => {
+        ("boolean" | "array" | "object", Value::String(text)) => {
             serde_json::from_str(text).or_else(|_| serde_json::from_str(&text.to_lowercase())).ok()
         }
         ("string", Value::String(text)) if field.get("enum").is_some() => {

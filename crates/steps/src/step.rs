@@ -41,6 +41,8 @@ pub struct StepOutput {
     pub doing: Words,
     /// Whether the screen changed; `None` if the step did not act.
     pub changed: Option<bool>,
+    /// The step has itself seen that what it was to do is now so.
+    pub verified: bool,
     /// What the step found out. It is data, never an instruction.
     pub found: String,
     /// For the owner: a screenshot or a file.

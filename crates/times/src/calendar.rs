@@ -27,7 +27,7 @@ const MONTHS: [&str; 12] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-enum Half {
+pub(super) enum Half {
     Morning,
     Noon,
     Afternoon,
@@ -242,7 +242,7 @@ fn weekday(scan: &mut Scan<'_>, after_zhou: bool) -> Option<(i8, bool)> {
     })
 }
 
-fn weekdays(scan: &mut Scan<'_>) -> Option<BTreeSet<i8>> {
+pub(super) fn weekdays(scan: &mut Scan<'_>) -> Option<BTreeSet<i8>> {
     let every = scan.has("every week on|weekly on|every|each|每个|每逢|每");
     scan.has("on|from");
     let chinese = !scan.rest().starts_with(|c: char| c.is_ascii());
@@ -329,16 +329,16 @@ fn days_to_weekday(scan: &mut Scan<'_>, today: Date) -> Option<i8> {
 
 /// A time of day as it was written.
 #[derive(Clone, Copy)]
-struct Reading {
+pub(super) struct Reading {
     hour: i16,
     minute: i16,
-    half: Option<Half>,
+    pub half: Option<Half>,
     /// As in 08:00, which is on the 24-hour clock.
     padded: bool,
 }
 
 impl Reading {
-    fn time(self, half: Option<Half>) -> Option<Time> {
+    pub fn time(self, half: Option<Half>) -> Option<Time> {
         let hour = match (half, self.hour) {
             // Which day is "twelve at night" or "one at night" on?
             (Some(Half::Evening), 0..=4 | 12) | (Some(Half::Morning), 13..) => return None,
@@ -367,7 +367,7 @@ fn clock_times(scan: &mut Scan<'_>, after_days: bool) -> Option<Vec<Reading>> {
 }
 
 /// `expected`: the words before call for a time. `bare`: even a number alone is one.
-fn clock_time(scan: &mut Scan<'_>, expected: bool, bare: bool) -> Option<Reading> {
+pub(super) fn clock_time(scan: &mut Scan<'_>, expected: bool, bare: bool) -> Option<Reading> {
     if let Some((hour, half)) =
         scan.pick(&[("noon|midday", (12, Half::Noon)), ("midnight", (0, Half::Morning))])
     {

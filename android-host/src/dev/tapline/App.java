@@ -57,6 +57,7 @@ public final class App extends Application {
         power = new Power(this);
         power.serve(bridge);
         new Apps(this).serve(bridge);
+        new Adjustments(this).serve(bridge);
         new Notifications(this).serve(bridge);
         new Permissions(this).serve(bridge);
         new ShizukuShell(this).serve(bridge);

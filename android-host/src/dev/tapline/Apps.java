@@ -8,14 +8,13 @@ import android.content.Context;
 import android.content.Intent;
 import android.content.pm.PackageManager;
 import android.content.pm.ResolveInfo;
-import android.media.AudioManager;
 import android.net.Uri;
 
 import org.json.JSONArray;
 import org.json.JSONException;
 import org.json.JSONObject;
 
-/** What needs no accessibility service: other apps, the clipboard and the volume. */
+/** What needs no accessibility service: other apps and the clipboard. */
 final class Apps {
     private final App app;
     private final PackageManager packages;
@@ -47,6 +46,8 @@ final class Apps {
                                 new Intent(Intent.ACTION_VIEW, Uri.parse(args.getString("url")))
                                         .addCategory(Intent.CATEGORY_BROWSABLE),
                                 args));
+        bridge.onQuery("handler", call -> handler(Intents.of(call.args.getJSONObject("intent"))));
+        bridge.onCommand("start", args -> start(Intents.of(args.getJSONObject("intent")), args));
         bridge.onCommand("share", args -> share(app, args.getString("text")));
         bridge.onCommand(
                 "open_test_screen",
@@ -59,11 +60,6 @@ final class Apps {
                 args ->
                         app.getSystemService(ClipboardManager.class)
                                 .setPrimaryClip(ClipData.newPlainText("", args.getString("text"))));
-        bridge.onCommand(
-                "volume",
-                args ->
-                        app.getSystemService(AudioManager.class)
-                                .adjustVolume(args.getInt("direction"), AudioManager.FLAG_SHOW_UI));
     }
 
     static void share(Context context, String text) {
@@ -73,6 +69,12 @@ final class Apps {
                         .putExtra(Intent.EXTRA_TEXT, text);
         context.startActivity(
                 Intent.createChooser(send, null).addFlags(Intent.FLAG_ACTIVITY_NEW_TASK));
+    }
+
+    /** Null if no app takes it. */
+    private String handler(Intent intent) {
+        ResolveInfo found = packages.resolveActivity(intent, PackageManager.MATCH_DEFAULT_ONLY);
+        return found == null ? null : found.activityInfo.packageName;
     }
 
     /** Null for a package that is not installed, or that Android hides from us. */

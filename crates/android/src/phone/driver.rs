@@ -111,6 +111,7 @@ impl Driver {
             (Ok(false), _) => Err(service::refused(action)),
             (Err(HostError::NoApp), Action::Launch { package }) => Err(PhoneError::not_installed(package)),
             (Err(HostError::NoApp), Action::OpenUrl { url }) => Err(PhoneError::nothing_opens(url)),
+            (Err(HostError::NoApp), Action::Start(_)) => Err(PhoneError::no_handler()),
             (Err(HostError::Unsupported), Action::Key(_)) => self.shell.act(action).await.map_err(|error| {
                 let why = words!(
                     "On this version of Android that key needs Shizuku. Tap the app's own button instead.",

@@ -1,5 +1,6 @@
 //! The phone that Tapline itself runs on.
 
+mod direct;
 mod driver;
 mod files;
 mod gestures;
@@ -26,8 +27,8 @@ use sharing::PhoneSharing;
 use std::{path::Path, sync::Arc};
 use tapline_base::Words;
 use tapline_phone::{
-    Ability, Action, AndroidSettings, App, Device, FileEntry, Key, Notification, Phone, PhoneError, Senses,
-    Signal, Visit, VisitHandle,
+    Ability, Action, Adjusted, Adjustment, AndroidSettings, App, Device, FileEntry, Intent, Key,
+    Notification, Phone, PhoneError, Senses, Signal, Visit, VisitHandle,
 };
 use tapline_screen::{Picture, Tree};
 use tokio::sync::{broadcast, watch};
@@ -93,6 +94,7 @@ impl Phone for AndroidPhone {
             (Ability::Clipboard, facts.accessibility),
             (Ability::Remote, *tv),
             (Ability::Files, true),
+            (Ability::Direct, !*tv),
             (Ability::Notifications, !*tv),
             (Ability::Sms, !*tv),
             (Ability::Senses, true),
@@ -134,6 +136,14 @@ impl Phone for AndroidPhone {
         apps.sort_by(|a, b| a.package.cmp(&b.package));
         apps.dedup_by(|a, b| a.package == b.package);
         Ok(apps)
+    }
+
+    async fn handler(&self, intent: &Intent) -> Result<Option<String>, PhoneError> {
+        self.driver.handler(intent).await
+    }
+
+    async fn adjust(&self, adjustment: Adjustment) -> Result<Adjusted, PhoneError> {
+        self.driver.adjust(adjustment).await
     }
 
     async fn app_version(&self, package: &str) -> Option<String> {

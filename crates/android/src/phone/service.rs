@@ -25,6 +25,7 @@ const GLOBAL: Op = Op::new("global", "act");
 const VOLUME: Op = Op::new("volume", "act");
 const LAUNCH: Op = Op::new("launch", "act");
 const OPEN_URL: Op = Op::new("open_url", "act");
+const START: Op = Op::new("start", "act");
 pub(super) const CLIPBOARD: Op = Op::new("clipboard", "act");
 
 /// A walk that reaches one of these is reported as truncated.
@@ -156,6 +157,9 @@ impl Service {
             }
             Action::OpenUrl { url } => {
                 self.bridge.ask(OPEN_URL, json!({"url": url, "display": display})).await.map(done)
+            }
+            Action::Start(intent) => {
+                self.bridge.ask(START, json!({"intent": intent, "display": display})).await.map(done)
             }
         }
     }

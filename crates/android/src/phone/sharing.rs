@@ -94,8 +94,8 @@ impl PhoneSharing {
             state.found = None;
         }
         match (&mut state.found, action) {
-            (Some(found), Action::Launch { .. } | Action::OpenUrl { .. } | Action::Key(Key::Home)) => {
-                found.left_app = true;
+            (Some(found), _) if action.opens_app() || *action == Action::Key(Key::Home) => {
+                found.left_app = true
             }
             (None, _) | (_, Action::Key(_)) => {}
             (Some(found), _) => found.worked = true,

@@ -75,6 +75,7 @@ impl ShellPhone {
                 ];
                 self.start(&intent, PhoneError::nothing_opens(url)).await
             }
+            Action::Start(intent) => self.start_intent(intent).await,
         }
     }
 
@@ -101,7 +102,7 @@ impl ShellPhone {
     }
 
     /// `am` reports most failures in words alone.
-    async fn start(&self, intent: &[&str], unresolved: PhoneError) -> Result<(), PhoneError> {
+    pub(super) async fn start(&self, intent: &[&str], unresolved: PhoneError) -> Result<(), PhoneError> {
         let output = self.attempt(&[&["am", "start"], intent].concat()).await?;
         let said = output.text() + &output.stderr;
         match said.lines().find(|line| line.starts_with("Error:")) {

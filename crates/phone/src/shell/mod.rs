@@ -4,13 +4,14 @@
 //! take theirs as `$1`, `$2` and so on, so no text is ever read as a command.
 
 mod adb;
+mod direct;
 mod files;
 mod input;
 mod read;
 
 pub use adb::Adb;
 
-use crate::{Action, App, AppArea, Device, FileEntry, Phone, PhoneError};
+use crate::{Action, Adjusted, Adjustment, App, AppArea, Device, FileEntry, Intent, Phone, PhoneError};
 use async_trait::async_trait;
 use bytes::Bytes;
 use std::time::Duration;
@@ -129,6 +130,14 @@ impl Phone for ShellPhone {
     async fn apps(&self) -> Result<Vec<App>, PhoneError> {
         let lang = Lang::of_locale(&self.device().await?.locale);
         Ok(App::from_packages(self.entry_points().await?.1.keys().map(String::as_str), lang))
+    }
+
+    async fn handler(&self, intent: &Intent) -> Result<Option<String>, PhoneError> {
+        self.resolve_intent(intent).await
+    }
+
+    async fn adjust(&self, adjustment: Adjustment) -> Result<Adjusted, PhoneError> {
+        self.run_adjustment(adjustment).await
     }
 
     fn changes(&self) -> Option<watch::Receiver<()>> {

@@ -24,7 +24,7 @@ impl ShellPhone {
         let size = self.display_size().await?;
         let features = self.run(&["pm", "list", "features"]).await?.text();
         let has = |feature| features.lines().any(|line| line.strip_prefix("feature:") == Some(feature));
-        let abilities = [Ability::Screenshot, Ability::Files]
+        let abilities = [Ability::Screenshot, Ability::Files, Ability::Direct]
             .into_iter()
             .chain(has("android.hardware.touchscreen").then_some(Ability::Touch))
             .chain(has("android.software.leanback").then_some(Ability::Remote));

@@ -27,8 +27,21 @@ pub struct App {
     #[serde(default)]
     pub links: BTreeMap<String, String>,
     #[serde(default)]
+    pub intents: Vec<IntentFilter>,
+    #[serde(default)]
     pub state: Map<String, Value>,
     pub pages: BTreeMap<String, Page>,
+}
+
+/// An intent that an app takes.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct IntentFilter {
+    pub action: String,
+    /// How its data or its type begins.
+    pub data: String,
+    /// It acts as if this were tapped, with the intent as `item`.
+    pub then: Arc<Widget>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -127,8 +140,8 @@ impl App {
     pub fn parse(source: &str) -> Result<Self, Words> {
         let app: Self = toml::from_str(source)
             .map_err(|why| words!("This is not a simulated app: {why}", "这不是有效的模拟应用：{why}"))?;
-        let targets =
-            app.pages.values().flat_map(Page::widgets).flat_map(|widget| [&widget.go, &widget.hold]);
+        let widgets = app.pages.values().flat_map(Page::widgets).chain(app.intents.iter().map(|it| &it.then));
+        let targets = widgets.flat_map(|widget| [&widget.go, &widget.hold]);
         let mut wanted = targets.chain(app.links.values()).map(String::as_str).chain([FIRST_PAGE]);
         if let Some(page) = wanted.find(|page| !page.is_empty() && !app.pages.contains_key(*page)) {
             let name = &app.name;

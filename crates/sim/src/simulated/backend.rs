@@ -16,7 +16,8 @@ use std::{
 };
 use tapline_base::words;
 use tapline_phone::{
-    Ability, Action, App, Device, FileEntry, Key, Notification, Phone, PhoneError, Senses, Signal, storage,
+    Ability, Action, Adjusted, Adjustment, App, Device, FileEntry, Intent, Key, Notification, Phone,
+    PhoneError, Senses, Signal, storage,
 };
 use tapline_screen::{Picture, Tree};
 use tokio::sync::{broadcast, watch};
@@ -38,6 +39,7 @@ impl Phone for SimPhone {
                     Ability::Screenshot,
                     Ability::Clipboard,
                     Ability::Files,
+                    Ability::Direct,
                     Ability::Notifications,
                     Ability::Sms,
                     Ability::Senses,
@@ -97,6 +99,15 @@ impl Phone for SimPhone {
             .installed()
             .map(|app| App { label: world.pick(&app.label).into(), package: app.package.clone() })
             .collect())
+    }
+
+    async fn handler(&self, intent: &Intent) -> Result<Option<String>, PhoneError> {
+        Ok(Some(self.reach()?.world.handler(intent)?.0.package.clone()))
+    }
+
+    async fn adjust(&self, adjustment: Adjustment) -> Result<Adjusted, PhoneError> {
+        drop(self.reach()?);
+        Ok(self.change(|world| world.adjust(adjustment)))
     }
 
     fn changes(&self) -> Option<watch::Receiver<()>> {

@@ -69,6 +69,7 @@ impl World {
             Action::Launch { package } if self.launch(package) => {}
             Action::Launch { package } => return Err(PhoneError::not_installed(package)),
             Action::OpenUrl { url } => self.open_url(url)?,
+            Action::Start(intent) => self.start(intent)?,
         }
         Ok(())
     }

@@ -4,6 +4,7 @@
 
 mod app;
 mod backend;
+mod direct;
 mod faults;
 mod frame;
 mod input;
@@ -39,7 +40,7 @@ macro_rules! apps {
 
 const PHONE_APPS: &[&str] = apps![
     "system", "launcher", "settings", "clock", "contacts", "messages", "notes", "shop", "store", "browser",
-    "mail", "game", "weather", "takeaway", "wechat", "market"
+    "mail", "game", "weather", "takeaway", "wechat", "market", "calendar", "maps", "music"
 ];
 const TV_APPS: &[&str] = apps!["system", "tv-launcher", "tv-videos", "settings"];
 const SIGNAL_BACKLOG: usize = 256;
@@ -96,6 +97,7 @@ impl SimPhone {
         let apps = sources.iter().flat_map(|source| App::parse(source)).map(Arc::new).collect();
         let mut world = World {
             tv,
+            zone: clock.zone(),
             apps,
             memory: PersistentState { locale: "en-US".into(), ..PersistentState::default() },
         };

@@ -12,6 +12,7 @@ pub const SYSTEM: &str = "system";
 
 pub struct World {
     pub tv: bool,
+    pub zone: jiff::tz::TimeZone,
     pub apps: Vec<Arc<App>>,
     pub memory: PersistentState,
 }

@@ -77,6 +77,7 @@ impl Lease {
     pub fn require_approval(&mut self, concern: Concern) -> Result<(), StepError> {
         let step = self.current.step.clone();
         let risk = Some(concern.risk);
+        self.trust.has_met_risk |= concern.risk != Risk::Rule;
         match &self.current.approved {
             Some(approved) if *approved == concern => {
                 self.emit(&Event::Judged { step, verdict: Verdict::Approved, risk });

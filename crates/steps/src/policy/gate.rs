@@ -30,6 +30,7 @@ pub(crate) struct Trust {
     /// The order is a program's, whose words vouch for nothing.
     from_program: bool,
     owner_writes_steps: bool,
+    pub(super) has_met_risk: bool,
     pub exposure: Exposure,
     /// The last action, if the owner approved it.
     pub last_approval: Option<LastApproval>,
@@ -69,7 +70,7 @@ impl Lease {
     /// The owner's rules for a tool wherever it is used. One that acts is asked about later, when
     /// its target is known.
     pub(crate) fn judge_tool(&mut self, step: &Step, acts: bool) -> Result<(), StepError> {
-        let anywhere = App { label: String::new(), package: String::new() };
+        let anywhere = App::default();
         let settings = self.executor.policy.lock().settings.clone();
         let named = |rules: &[String]| covers(rules, &anywhere, Some(&step.tool));
         if named(&settings.deny) {
@@ -82,6 +83,26 @@ impl Lease {
         Ok(())
     }
 
+    /// For a harmless step in no app, which only the owner's settings or its own mark can hold up.
+    pub(crate) fn judge_without_screen(&mut self, doing: &Words) -> Result<(), StepError> {
+        let step = self.current.step.clone();
+        let is_ruled = self.executor.policy.lock().asks(&App::default(), &step.tool);
+        match step.is_flagged().then_some(Risk::Flagged).or(is_ruled.then_some(Risk::Rule)) {
+            Some(risk) => {
+                self.require_approval(plain(risk, words!("Action: {doing}", "操作：{doing}"; doing)))
+            }
+            None => {
+                self.emit(&Event::Judged { step, verdict: Verdict::Allowed, risk: None });
+                Ok(())
+            }
+        }
+    }
+
+    /// Whether any step has been one that pays, sends, deletes or the like, asked about or not.
+    pub fn has_met_risk(&self) -> bool {
+        self.trust.has_met_risk
+    }
+
     /// Reading a private app that is in front needs the same approval as opening it.
     pub(crate) async fn judge_reading(&mut self) -> Result<(), StepError> {
         let screen = self.screen().await?;
@@ -89,17 +110,19 @@ impl Lease {
             window.root.as_ref().and_then(Hidden::of) == Some(Hidden::Private)
         };
         match screen.tree().windows.iter().rfind(is_private) {
-            Some(window) => self.enter_private(&window.package),
+            Some(window) => self.enter_private(&window.package, None),
             None => Ok(()),
         }
     }
 
-    fn enter_private(&mut self, package: &str) -> Result<(), StepError> {
+    fn enter_private(&mut self, package: &str, planned: Option<&PlannedActions>) -> Result<(), StepError> {
         let name = app_name(&self.executor.policy.lock().app(package).label);
-        self.require_approval(plain(
-            Risk::PrivateApp,
-            words!("Open and read {name}", "打开并读取{name}"; name),
-        ))?;
+        let mut summary = words!("Open and read {name}", "打开并读取{name}"; name);
+        if let Some(planned) = planned.filter(|planned| matches!(planned.actions[..], [Action::Start(_)])) {
+            let doing = &planned.doing;
+            summary = words!("{summary}\nAction: {doing}", "{summary}\n操作：{doing}"; summary, doing);
+        }
+        self.require_approval(plain(Risk::PrivateApp, summary))?;
         self.executor.policy.lock().allowed_private_apps.insert(package.to_owned());
         self.forget_screen();
         Ok(())
@@ -123,10 +146,7 @@ impl Lease {
             scene.is_typed_in = planned.actions.iter().any(|action| matches!(action, Action::SetText { .. }));
         }
         let scene = scene.as_ref();
-        let launched = planned.actions.iter().find_map(|action| match action {
-            Action::Launch { package } => Some(package.clone()),
-            _ => None,
-        });
+        let launched = planned.actions.iter().find_map(Action::package).map(str::to_owned);
         self.executor.learn_labels(launched.iter().cloned().collect()).await?;
         let package =
             launched.clone().or(scene.map(|scene| scene.window.package.clone())).unwrap_or_default();
@@ -146,12 +166,12 @@ impl Lease {
             return Err(self.deny(off_limits(Hidden::Own)));
         }
         if launched.is_some() && hidden == Some(Hidden::Private) {
-            return self.enter_private(&package);
+            return self.enter_private(&package, Some(planned));
         }
         if let Some(scene) = scene.filter(|_| planned.actions.iter().any(works_the_window)) {
             self.judge_place(scene, target)?;
         }
-        let asks = ruled(&policy.ask) || policy.strict && !ruled(&policy.allow);
+        let asks = self.executor.policy.lock().asks(&app, &step.tool);
         let settings = Settings { asks, flagged: step.is_flagged(), allows: ruled(&policy.allow) && !asks };
         self.judge_risk(planned, scene, &app, settings).await
     }
@@ -180,6 +200,7 @@ impl Lease {
             Ruling::Unsure if self.trust.owner_writes_steps => None,
             Ruling::Unsure => advice.insert(self.advice_on(scene, control).await?).risk(),
         };
+        self.trust.has_met_risk |= found.is_some() || settings.flagged;
         let lacks_model = advice.as_ref().is_some_and(|advice| advice.opinion.is_none());
         let is_lifted = |risk: &Risk| match risk {
             Risk::Pay => false,
@@ -298,8 +319,7 @@ impl Lease {
 fn works_the_window(action: &Action) -> bool {
     match action {
         Action::Key(key) => matches!(key, Key::Enter | Key::Select | Key::Menu),
-        Action::Launch { .. } | Action::OpenUrl { .. } => false,
-        _ => true,
+        _ => !action.opens_app(),
     }
 }
 

@@ -41,6 +41,12 @@ impl PolicyState {
         self.labels.values().filter(|label| !label.is_empty()).cloned().collect()
     }
 
+    /// Whether the owner's settings want a question, however harmless the step.
+    pub(super) fn asks(&self, app: &App, tool: &str) -> bool {
+        let ruled = |rules: &[String]| covers(rules, app, Some(tool));
+        ruled(&self.settings.ask) || self.settings.strict && !ruled(&self.settings.allow)
+    }
+
     pub fn hides_app(&self, package: &str) -> bool {
         package == OWN_PACKAGE || self.hides(package).is_some()
     }
@@ -60,6 +66,14 @@ impl PolicyState {
 impl Executor {
     pub fn set_policy(&self, settings: PolicySettings) {
         self.policy.lock().settings = settings;
+    }
+
+    /// Whether an app is neither private nor off limits, and no rule holds up its opening.
+    pub fn is_open_to_all(&self, app: &App) -> bool {
+        let policy = &mut *self.policy.lock();
+        policy.labels.insert(app.package.clone(), app.label.clone());
+        let is_private = policy.hides_app(&app.package) || policy.allowed_private_apps.contains(&app.package);
+        !is_private && !policy.asks(app, "open_app") && !covers(&policy.settings.deny, app, Some("open_app"))
     }
 
     /// The names under which the bots appear in their owners' chat apps.

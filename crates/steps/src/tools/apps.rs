@@ -74,8 +74,8 @@ fn near(apps: &[App], wanted: &str) -> String {
 }
 
 /// Opens an app or an address, which some phones first put to the owner.
-async fn open(lease: &mut Lease, doing: Words, action: Action) -> Result<StepOutput, StepError> {
-    let package = if let Action::Launch { package } = &action { Some(package.clone()) } else { None };
+pub(super) async fn open(lease: &mut Lease, doing: Words, action: Action) -> Result<StepOutput, StepError> {
+    let package = action.package().map(str::to_owned);
     let done = lease.perform(PlannedActions::untargeted(doing, action)).await?;
     if done.changed == Some(true) {
         check_launch_prompt(&*lease.screen().await?, package.as_deref())?;

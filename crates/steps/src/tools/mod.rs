@@ -1,6 +1,7 @@
 //! The tools that every phone starts with.
 
 mod apps;
+mod direct;
 mod files;
 mod keys;
 mod look;
@@ -23,6 +24,7 @@ pub fn register(executor: &Executor) {
     executor.add::<apps::OpenApp>();
     executor.add::<apps::OpenUrl>();
     executor.add::<apps::SearchAppInStore>();
+    executor.add::<direct::Direct>();
     executor.add::<files::ListFiles>();
     executor.add::<files::SendFile>();
     executor.add::<keys::PressKey>();

@@ -78,6 +78,7 @@ impl Tool for Tap {
                 lease.current.target = Some(target.clone());
                 return Ok(StepOutput {
                     doing,
+                    verified: true,
                     found: "It was already so; not tapped.".into(),
                     ..StepOutput::default()
                 });
@@ -106,6 +107,10 @@ impl Tool for Tap {
             // Within a batch, the caller sees no screen on which to read it.
             let screen = lease.screen().await?;
             let now = screen.element_at(target.at).filter(|switch| switch.checked.is_some());
+            done.verified = now.is_some_and(|switch| {
+                let is_same = target.element.as_ref().is_some_and(|was| was.label() == switch.label());
+                is_same && switch.checked == Some(self.state == Some(State::On))
+            });
             done.found = now.map(|switch| format!("Now: {}", switch.line)).unwrap_or_default();
         }
         Ok(done)
