@@ -23,12 +23,17 @@ impl Effect {
     pub fn of(step: &Step, output: &StepOutput, readable: bool) -> Self {
         let key = step.text("key").unwrap_or_default().to_lowercase();
         let moves = matches!(&*step.tool, "open_app" | "scroll_to_find") || matches!(&*key, "back" | "home");
+        // A form that is only filled in has changed nothing yet.
+        let job = step.text("action").unwrap_or_default().to_lowercase();
+        let only_opens =
+            matches!(&*job, "settings" | "app_info") || output.changed.is_some() && !output.verified;
+        let moves = moves || step.tool == "direct" && only_opens;
         let never_shows = step.tool == "clipboard" || key.starts_with("volume");
         match output.changed {
             _ if moves => Self::Moved,
             // A switch that was already as wanted.
             None if step.tool == "tap" => Self::Nothing,
-            Some(false) if readable && !never_shows => Self::NoneVisible,
+            Some(false) if readable && !output.verified && !never_shows => Self::NoneVisible,
             _ => Self::Changed,
         }
     }

@@ -5,6 +5,7 @@
 //! Imports point one way: `model_loop` → `routine` → `library` → `script` → `session` → `trace`.
 
 mod adviser;
+mod app_map;
 mod effects;
 mod explain;
 mod library;
@@ -27,6 +28,7 @@ mod watch;
 mod wording;
 
 pub use adviser::{ModelAdviser, try_on_known_controls};
+pub use app_map::AppMaps;
 pub use explain::{Explanation, asks_back};
 pub use library::{Library, ScriptKind};
 pub use local::{LocalModel, LocalModelSettings};
@@ -39,14 +41,18 @@ pub use tapline_steps::Consent;
 pub use task::{Exchange, Owner, Report, Task};
 pub use watch::{Check, Sighting};
 
+use model_loop::{Briefing, Solved};
 use parking_lot::Mutex;
-use routine::Replay;
+use routine::{Offer, PartialRun, Replay};
 use session::{Session, TaskError};
 use std::sync::Arc;
 use tapline_base::{Part, Words, words};
 use tapline_model::Model;
 use tapline_steps::{Adviser, Lease};
 use task_skills::PendingSkills;
+
+/// So many are remembered as given.
+const MAX_NOTES: usize = 100;
 
 #[derive(Clone)]
 pub struct Agent {
@@ -107,21 +113,28 @@ impl Agent {
         session.lease.trust_addresses_in(&task.text);
         session.lease.set_adviser(self.adviser(task.tokens_left_today));
         let solved = self.solve(task, &mut session).await;
+        // Another tool would not have helped against a refusal, a limit or a broken model.
+        let hint = session.tool_hint.take().filter(|_| solved.is_ok());
+        session.tool_hint.clone_from(&hint);
         let mut report = solved.unwrap_or_else(|stop| Report::plain(false, stop.words(), task.lang));
-        let notes =
-            session.take_notes(report.success).into_iter().filter(|note| self.is_worth_saying(note, &report));
+        let explains_failure = |note: &Words| !report.success && hint.as_ref() == Some(note);
+        let notes = session.take_notes(report.success).into_iter();
+        let notes = notes.filter(|note| self.is_news(note) || explains_failure(note));
         let notes: Vec<_> = notes.map(|note| Part::Untrusted(note.get(task.lang).to_owned())).collect();
         report.answer.extend(notes);
         report.answer.extend(session.closing_screenshot().await);
         report
     }
 
-    /// With every failure, and with a success only once.
-    fn is_worth_saying(&self, note: &Words, report: &Report) -> bool {
+    /// A note is given only once.
+    fn is_news(&self, note: &Words) -> bool {
         let mut notes_given = self.notes_given.lock();
-        let new = !notes_given.contains(note);
-        notes_given.extend(new.then(|| note.clone()));
-        new || !report.success
+        let is_new = !notes_given.contains(note);
+        if is_new {
+            notes_given.insert(0, note.clone());
+            notes_given.truncate(MAX_NOTES);
+        }
+        is_new
     }
 
     async fn solve(&self, task: &Task, session: &mut Session<'_>) -> Result<Report, TaskError> {
@@ -147,6 +160,12 @@ impl Agent {
             },
             None => None,
         };
+        // After the routines, which may do the same order in the owner's own way.
+        if partial_run.is_none()
+            && let Some(report) = router::direct::solve(task, session, &skills, self.model.is_some()).await?
+        {
+            return Ok(report);
+        }
         if let Some(local) = &self.local
             && partial_run.is_none()
             && let Some(report) = local.solve(task, session).await?
@@ -165,11 +184,37 @@ impl Agent {
                  没有模型时我可以执行简单指令：打开设置、返回、回到桌面、截图、屏幕上有什么、点击屏幕上的某个文字、输入“你好”、向下滚动、锁屏。"
             )));
         };
-        let (mut report, hint) =
-            model_loop::solve(task, session, &**model, &self.settings, partial_run.as_ref(), skills).await?;
-        if let Some(library) = &self.library {
-            routine::update_library(task, &session.trace, hint, partial_run, library, &mut report);
+        self.solve_by_model(task, session, &**model, partial_run, skills).await
+    }
+
+    async fn solve_by_model(
+        &self,
+        task: &Task,
+        session: &mut Session<'_>,
+        model: &dyn Model,
+        partial_run: Option<PartialRun>,
+        skills: PendingSkills,
+    ) -> Result<Report, TaskError> {
+        let mut briefing =
+            Briefing { partial_run: partial_run.as_ref(), skills, offer: None, maps: Default::default() };
+        if let Some(library) = self.library.as_ref().filter(|_| partial_run.is_none()) {
+            briefing.offer = Offer::for_task(task, library, session.lease.executor());
+            briefing.maps = library.app_maps().for_order(&task.text, session.lease).await;
         }
+        let Solved { report, hint, routine } =
+            model_loop::solve(task, session, model, &self.settings, briefing).await?;
+        let Some(library) = &self.library else { return Ok(report) };
+        if report.success {
+            library.app_maps().learn(&session.trace);
+        }
+        let note = match routine {
+            Some(routine) if report.success && !session.trace.owner_took_part() => {
+                routine.remember(task, session.lease.has_met_risk(), library).err()
+            }
+            Some(_) => None,
+            None => routine::update_library(task, &session.trace, report.success, hint, partial_run, library),
+        };
+        session.notes.extend(note);
         Ok(report)
     }
 }

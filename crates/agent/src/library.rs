@@ -1,6 +1,6 @@
 //! Saved scripts and routines: one text file each, which the owner may also edit by hand.
 
-use crate::{Script, ScriptError, wording::Wording};
+use crate::{Script, ScriptError, app_map::AppMaps, script::Request, wording::Wording};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use std::{
@@ -13,7 +13,7 @@ use std::{
     time::SystemTime,
 };
 use tapline_base::{
-    Words, files,
+    Pattern, Words, files,
     text::{cut, fold},
     words,
 };
@@ -49,8 +49,10 @@ struct Index {
     routines: BTreeMap<String, Entry>,
 }
 
-struct Entry {
-    wordings: Vec<Wording>,
+pub(crate) struct Entry {
+    pub requests: Vec<Request>,
+    /// The words of its steps.
+    pub labels: String,
     body: u64,
 }
 
@@ -119,6 +121,10 @@ impl Library {
         Self::new(&self.folder.join(STAND_IN_FOLDER))
     }
 
+    pub(crate) fn app_maps(&self) -> AppMaps {
+        AppMaps::in_folder(&self.folder)
+    }
+
     pub fn forget_demo(&self) {
         fs::remove_dir_all(self.folder.join(STAND_IN_FOLDER)).ok();
     }
@@ -173,46 +179,63 @@ impl Library {
 
     /// The name of a routine, other than `except`, that has one of this text's wordings.
     pub fn routine_with_same_wording(&self, text: &str, except: Option<&str>) -> Option<String> {
-        let wordings = Entry::of(text).wordings;
-        let index = self.index();
-        let mut others = index.routines.iter().filter(|(name, _)| Some(name.as_str()) != except);
-        let (name, _) = others.find(|(_, other)| other.wordings.iter().any(|one| wordings.contains(one)))?;
-        Some(name.clone())
+        let requests = Entry::of(text).requests;
+        let same = self.routines_where(|other| requests.iter().any(|request| other.has(&request.wording)));
+        same.into_iter().find(|name| Some(name.as_str()) != except)
     }
 
     /// The name of the routine whose wording spells out most of a request. None in a tie.
     pub(crate) fn routine_for(&self, fits: impl Fn(&Wording) -> bool) -> Option<String> {
-        let index = self.index();
-        let weighed = index.routines.iter().filter_map(|(name, entry)| {
-            Some((entry.wordings.iter().filter(|wording| fits(wording)).map(Wording::weight).max()?, name))
+        let mut weighed = self.rate_routines(|entry| {
+            let wordings = entry.requests.iter().map(|request| &request.wording);
+            wordings.filter(|wording| fits(wording)).map(Wording::weight).max()
         });
-        let mut weighed: Vec<_> = weighed.collect();
         weighed.sort();
         let (_, name) = weighed.pop().filter(|best| weighed.last().is_none_or(|next| next.0 < best.0))?;
-        Some(name.clone())
+        Some(name)
+    }
+
+    pub(crate) fn rate_routines<T>(&self, mut rate: impl FnMut(&Entry) -> Option<T>) -> Vec<(T, String)> {
+        let index = self.index();
+        index.routines.iter().filter_map(|(name, entry)| Some((rate(entry)?, name.clone()))).collect()
     }
 
     /// The same steps under another wording are the same routine.
-    pub(crate) fn keep_routine(&self, wording: &str, body: &str) -> Result<(), Words> {
-        let line = format!("#when {wording}");
+    pub(crate) fn keep_routine(&self, wording: &str, facts: &str, body: &str) -> Result<(), Words> {
         let hash = Entry::of(body).body;
         let wanted = Wording::read(wording)?;
-        let has_wording = |entry: &Entry| entry.wordings.contains(&wanted);
-        let has_room = |entry: &Entry| entry.wordings.len() < MAX_WORDINGS;
-        let same_wording = self.routines_where(has_wording);
-        let same = self.routines_where(|entry| entry.body == hash && has_room(entry) && !has_wording(entry));
-        same_wording.iter().try_for_each(|name| self.retire_routine(name))?;
+        let replaced = self.routines_where(|entry| entry.has(&wanted) && entry.body != hash);
+        replaced.iter().try_for_each(|name| self.retire_routine(name))?;
+        let same = self.routines_where(|entry| entry.body == hash && entry.has_room_for(&wanted));
         if let Some(name) = same.first() {
-            return self.save(
-                ScriptKind::Routines,
-                name,
-                &format!("{line}\n{}", self.read(ScriptKind::Routines, name)?),
-            );
+            return self.add_wording(name, wording, facts);
         }
         let stem = name_for(wording);
         let mut names = (1..).map(|n: u32| if n == 1 { stem.clone() } else { format!("{stem} {n}") });
         let name = names.find(|name| !self.file(ScriptKind::Routines, name).is_ok_and(|path| path.exists()));
-        self.save(ScriptKind::Routines, &name.unwrap_or_default(), &format!("{line}\n{body}"))
+        let text = format!("#when {wording}\n#facts {facts}\n{body}");
+        self.save(ScriptKind::Routines, &name.unwrap_or_default(), &text)
+    }
+
+    /// Notes that a model has chosen this routine for a wording, while the facts were these. Its
+    /// other wordings keep the facts that they had.
+    pub(crate) fn add_wording(&self, name: &str, wording: &str, facts: &str) -> Result<(), Words> {
+        let wanted = Wording::read(wording)?;
+        let text = self.read(ScriptKind::Routines, name)?;
+        let entry = Entry::of(&text);
+        let is_taken = self.routines_where(|other| other.has(&wanted)).iter().any(|other| other != name);
+        if is_taken || !entry.has_room_for(&wanted) {
+            return Ok(());
+        }
+        let old = entry.requests.iter().find(|request| request.wording == wanted).map(|request| request.line);
+        let mut lines = vec![format!("#when {wording}"), format!("#facts {facts}")];
+        for (line, _) in text.lines().zip(1..).filter(|(_, number)| Some(*number) != old) {
+            // It would stand for no wording.
+            if !(line.starts_with("#facts") && lines.last().is_some_and(|last| last.starts_with("#facts"))) {
+                lines.push(line.to_owned());
+            }
+        }
+        self.save(ScriptKind::Routines, name, &lines.join("\n"))
     }
 
     fn routines_where(&self, holds: impl Fn(&Entry) -> bool) -> Vec<String> {
@@ -281,14 +304,25 @@ impl Library {
 
 impl Entry {
     fn of(text: &str) -> Self {
-        let (mut body, mut wordings) = (DefaultHasher::new(), Vec::new());
-        for line in text.lines() {
-            match Script::wording_on(line) {
-                Some(wording) => wordings.push(wording),
-                None => line.hash(&mut body),
+        let script = Script::unchecked(text);
+        let mut body = DefaultHasher::new();
+        for (line, number) in text.lines().zip(1..) {
+            if !line.starts_with("#facts") && script.requests.iter().all(|request| request.line != number) {
+                line.hash(&mut body);
             }
         }
-        Self { wordings, body: body.finish() }
+        let values =
+            script.steps().flat_map(|(step, _)| step.args.values().filter_map(|value| value.as_str()));
+        let labels = values.collect::<Vec<_>>().join(" ");
+        Self { requests: script.requests, labels, body: body.finish() }
+    }
+
+    fn has(&self, wording: &Wording) -> bool {
+        self.requests.iter().any(|request| request.wording == *wording)
+    }
+
+    fn has_room_for(&self, wording: &Wording) -> bool {
+        self.requests.len() < MAX_WORDINGS || self.has(wording)
     }
 }
 
@@ -298,6 +332,8 @@ fn name_for(wording: &str) -> String {
     const TO_FULL_WIDTH: u32 = 'Ａ' as u32 - 'A' as u32;
     let widened =
         |c| if NOT_IN_NAMES.contains(c) { char::from_u32(c as u32 + TO_FULL_WIDTH) } else { Some(c) };
+    static KNOWN_WORDS: Pattern = Pattern::new(r"\{(\w+)=[^}]*\}");
+    let wording = KNOWN_WORDS.replace_all(wording, "{$1}");
     let name: String = wording.chars().filter(|c| !c.is_control()).filter_map(widened).collect();
     let name = name.trim_matches(['.', ' ']);
     let room = name.floor_char_boundary(NAME_BYTES - "… 2000".len());

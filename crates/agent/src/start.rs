@@ -1,12 +1,17 @@
 //! Where a model's task begins. From Home it can rely on nothing that was left open; but a
-//! follow-up needs just that. In doubt it stays, since the model can still go Home itself.
+//! follow-up needs just that. In doubt it stays, since the model can still go Home itself. An
+//! order that says which app to work in begins there, which saves a call.
 
 use crate::{
     Task,
     session::{Session, TaskError},
+    wording::Phrase,
 };
+use serde_json::json;
 use std::time::Duration;
-use tapline_base::text::fold;
+use tapline_base::{Pattern, Words, text::fold};
+use tapline_phone::{Ability, App};
+use tapline_steps::{Step, names_of_app};
 
 const FOLLOWS_WITHIN: Duration = Duration::from_secs(10 * 60);
 
@@ -84,6 +89,15 @@ const FOLLOW_UPS: &[&str] = &[
 const FOLLOW_UP_OPENINGS: &[&str] =
     &[" now ", " then ", " and ", " no ", " yes ", " ok ", " what about ", "然后", "现在", "不对", "那"];
 
+/// What stands before the name of the app to work in.
+static BEFORE_THE_APP: Pattern = Pattern::new(
+    r"(?:\b(?:in|inside|within|on|from|using|via|with|use|open|launch|go to|check|search) (?:the |my )?|[在用到去从]|打开|进入|通过) ?$",
+);
+/// In these, the name is that of a thing, a setting or the device.
+static NOT_THE_APP: Pattern =
+    Pattern::new(r"\b(?:turn|switch|log|sign|zoom) (?:on|in) (?:the |my )?$|\b(?:the|my) phone$");
+static QUOTATION: Pattern = Pattern::new(r#""[^"]*""#);
+
 pub fn from_home(task: &Task) -> bool {
     let order = format!(
         " {} ",
@@ -106,4 +120,33 @@ pub async fn go_home(session: &mut Session<'_>) -> Result<(), TaskError> {
         return Err(end);
     }
     Ok(())
+}
+
+/// Opens the one app that the order says to work in, and returns what was done.
+pub async fn open_named_app(task: &Task, session: &mut Session<'_>) -> Result<Option<Words>, TaskError> {
+    // A recording cannot open an app.
+    if !session.lease.device().await.is_ok_and(|device| device.can(Ability::Direct)) {
+        return Ok(None);
+    }
+    let apps = session.lease.apps().await.unwrap_or_default();
+    let order = QUOTATION.replace_all(&Phrase::new(&task.text).folded, " ").into_owned();
+    let order = Phrase::new(&order);
+    let named: Vec<_> = apps.iter().filter(|app| is_worked_in(app, &order)).collect();
+    let [app] = named[..] else { return Ok(None) };
+    if !session.lease.executor().is_open_to_all(app) {
+        return Ok(None);
+    }
+    match session.run_traced(&Step::new("open_app", json!({"name": app.package}))).await {
+        Ok(done) => Ok(Some(done.doing)),
+        Err(end @ TaskError::Fatal(_)) => Err(end),
+        Err(_) => Ok(None),
+    }
+}
+
+fn is_worked_in(app: &App, order: &Phrase) -> bool {
+    names_of_app(app).iter().flat_map(|name| order.places(name)).any(|place| {
+        let (before, after) = (&order.folded[..place.start], &order.folded[place.end..]);
+        let is_thing = NOT_THE_APP.is_match(before) || NOT_THE_APP.is_match(&order.folded[..place.end]);
+        BEFORE_THE_APP.is_match(before) && (!is_thing || after.starts_with(" app"))
+    })
 }

@@ -78,6 +78,11 @@ impl PendingSkills {
         Self { waiting }
     }
 
+    pub fn waits_for(&self, package: &str) -> bool {
+        let mut packages = self.waiting.iter().flat_map(|(_, within)| within.iter().flatten());
+        packages.any(|other| other.eq_ignore_ascii_case(package))
+    }
+
     /// Those whose time has come, each once.
     pub fn due(&mut self, screen: &Screen) -> Vec<String> {
         let due = self.waiting.extract_if(.., |(_, within)| {

@@ -27,6 +27,11 @@ pub struct Trace {
 }
 
 impl Trace {
+    /// Whether the task took a correction, an answer or a helping hand.
+    pub fn owner_took_part(&self) -> bool {
+        matches!(self.discarded, Some(NotLearnable::OwnerTookPart))
+    }
+
     /// Nothing of this task will be learned.
     pub fn discard(&mut self, why: NotLearnable) {
         self.steps = Vec::new();
@@ -68,11 +73,18 @@ impl TracedStep {
         self.element.as_ref().map_or("", Element::label)
     }
 
+    pub fn direct_job(&self) -> Option<String> {
+        self.step.text("action").filter(|_| self.step.tool == "direct").map(|job| fold(&job))
+    }
+
     /// It opened an app, or the page that its label names.
     pub fn only_moves(&self) -> bool {
         let label = fold(self.label());
         let is_named = |screen: &Screen| screen.headings().iter().any(|heading| fold(heading) == label);
-        self.opens_app() || self.step.tool == "tap" && is_named(&self.after) && !is_named(&self.before)
+        let opens_settings = self.direct_job().is_some_and(|job| job == "settings" || job == "app_info");
+        self.opens_app()
+            || opens_settings
+            || self.step.tool == "tap" && is_named(&self.after) && !is_named(&self.before)
     }
 
     /// It swiped a list up or down. In Recents, which is the launcher's, that closes an app.

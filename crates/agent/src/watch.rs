@@ -1,7 +1,8 @@
 //! One check of a watch: go to the value, and have the model judge it unless nothing has changed.
 
 use crate::{
-    Agent, Owner, Task, model_loop,
+    Agent, Owner, Task,
+    model_loop::{self, Briefing, Solved},
     routine::{self, Replay, ReuseHint},
     session::{Session, TaskError},
     task_skills::{self, PendingSkills},
@@ -110,9 +111,10 @@ impl Agent {
             quoted: last.map(|last| last.value.clone()).unwrap_or_default(),
             ..task.clone()
         };
-        let (mut report, hint) =
-            model_loop::solve(&asked, session, &**model, &self.settings, partial_run.as_ref(), skills)
-                .await?;
+        let briefing =
+            Briefing { partial_run: partial_run.as_ref(), skills, offer: None, maps: Default::default() };
+        let Solved { report, hint, .. } =
+            model_loop::solve(&asked, session, &**model, &self.settings, briefing).await?;
         // The first part is the model's own words, without any caveat of ours.
         let said = report.answer.first().and_then(|part| part.text()).unwrap_or_default().to_owned();
         let check = if report.success {
@@ -121,9 +123,9 @@ impl Agent {
             Check::Failed(Words::same(said))
         };
         if let Some(library) = &self.library {
-            report.success = !matches!(check, Check::Failed(_));
+            let success = !matches!(check, Check::Failed(_));
             let hint = hint.map(|hint| ReuseHint { then_read: true, ..hint });
-            routine::update_library(task, &session.trace, hint, partial_run, library, &mut report);
+            routine::update_library(task, &session.trace, success, hint, partial_run, library);
         }
         Ok(check)
     }

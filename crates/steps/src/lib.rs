@@ -36,4 +36,6 @@ pub use supervised::{ApprovedStep, Consent, Supervisor};
 pub use tapline_phone::Visit;
 pub use tool::{Tool, ToolInfo};
 pub use tool_limit::ToolLimit;
-pub use tools::{LONGEST_WAIT_MS, RememberTool, Remembering, ScheduleTool, Scheduling, WatchKind, find_app};
+pub use tools::{
+    LONGEST_WAIT_MS, RememberTool, Remembering, ScheduleTool, Scheduling, WatchKind, find_app, names_of_app,
+};

@@ -47,7 +47,9 @@ pub fn figures_in(text: &str) -> Vec<(Range<usize>, String)> {
     for (start, letter) in text.char_indices() {
         let continues = |c: char| !is_han(c) && c.is_alphanumeric() && !is_han(letter);
         let is_taken = found.last().is_some_and(|(place, _)| start < place.end);
-        if is_taken || !letter.is_alphanumeric() || text[..start].ends_with(continues) {
+        // In 今晚 and 明早 the half of the day is also the day.
+        let is_dated = text[..start].ends_with(['今', '明', '昨']) && ['早', '晚'].contains(&letter);
+        if is_taken || is_dated || !letter.is_alphanumeric() || text[..start].ends_with(continues) {
             continue;
         }
         let mut scan = Scan::new(&text[start..]);

@@ -1,12 +1,14 @@
 //! Runs one reply's calls in order. The first failure drops the rest.
 
 use super::{
+    closing::{self, LastAction},
     control_tools::{AskUser, ControlTools, Finish, RepeatActions},
     prompt,
 };
 use crate::{
+    Report, Task,
     not_learnable::NotLearnable,
-    routine::PartialRun,
+    routine::{Choice, Offer, PartialRun, Replay, RunRoutine},
     session::{Session, TaskError, unanswered},
 };
 use std::sync::Arc;
@@ -30,9 +32,12 @@ pub struct Batch {
     /// Our remarks to the model, and the owner's.
     pub notes: Vec<String>,
     pub corrections: Vec<String>,
-    /// The skills that have become due.
-    pub skills: Vec<String>,
+    /// The skills and maps of apps that have become due.
+    pub know_how: Vec<String>,
     pub finish: Option<Finish>,
+    /// The routine that the model ran as the whole task, and its result if that is the answer.
+    pub routine: Option<Choice>,
+    pub report: Option<Report>,
     /// Whether the last action changed the screen.
     pub changed: Option<bool>,
     pub wants_picture: bool,
@@ -41,9 +46,18 @@ pub struct Batch {
     pub unusable: bool,
     /// Something happened that the model has not seen, so a summary written before is a guess.
     unseen: bool,
+    /// The last step has itself seen that it worked.
+    verified: bool,
     before_last_action: Option<Arc<Screen>>,
     /// More steps follow, so the screen of this moment is not the one that returns.
     moves_on: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub task: &'a Task,
+    pub own: &'a ControlTools,
+    pub offer: Option<&'a Offer>,
 }
 
 impl Batch {
@@ -61,14 +75,22 @@ impl Batch {
     }
 }
 
-pub async fn run(calls: &[Call], session: &mut Session<'_>, own: &ControlTools) -> Result<Batch, TaskError> {
+pub async fn run(
+    calls: &[Call],
+    session: &mut Session<'_>,
+    context: Context<'_>,
+) -> Result<Batch, TaskError> {
     let mut batch = Batch::default();
     let mut dropped = false;
     for (index, call) in calls.iter().enumerate() {
         batch.moves_on = calls[index + 1..].iter().any(|later| later.name != "finish");
         let result =
-            if dropped { Err("Not run.".to_owned()) } else { batch.call(call, session, own).await? };
-        if batch.finish.is_some() {
+            if dropped { Err("Not run.".to_owned()) } else { batch.call(call, session, context).await? };
+        // More steps show that the routine was not the whole task after all.
+        if batch.moves_on {
+            (batch.routine, batch.report) = (None, None);
+        }
+        if batch.finish.is_some() || batch.report.is_some() {
             break;
         }
         // What follows a question was written without its answer.
@@ -87,8 +109,9 @@ impl Batch {
         &mut self,
         call: &Call,
         session: &mut Session<'_>,
-        own: &ControlTools,
+        context: Context<'_>,
     ) -> Result<Result<String, String>, TaskError> {
+        let own = context.own;
         let step = match &call.arguments {
             Ok(args) => Step { tool: call.name.clone(), args: args.clone() },
             Err(why) => {
@@ -103,6 +126,10 @@ impl Batch {
             },
             "ask_user" if is_on => match own.ask_user.read(&step) {
                 Ok(ask) => return self.ask(ask, session).await,
+                Err(why) => Err(why),
+            },
+            "run_routine" => match own.run_routine.read(&step) {
+                Ok(call) => return self.run_routine(call, context, session).await,
                 Err(why) => Err(why),
             },
             "repeat_actions" if is_on => own.repeat_actions.read(&step).and_then(expanded),
@@ -177,8 +204,10 @@ impl Batch {
         let points = points_of(&step);
         self.steps.push(step);
         match outcome {
-            Ok(StepOutput { doing, changed, found, wants_picture, .. }) => {
+            Ok(StepOutput { doing, changed, verified, found, wants_picture, .. }) => {
+                self.verified = verified;
                 let effect = match changed {
+                    _ if verified && tool == "direct" => "Done, and checked.",
                     Some(true) => "Screen changed.",
                     Some(false) => "Nothing changed.",
                     None => "Done.",
@@ -226,25 +255,69 @@ impl Batch {
                 .ok_or_else(|| TaskError::Fatal(unanswered()))?
         };
         self.log.push(format!("asked {question:?}; the owner said {answer:?}"));
-        self.unseen = true;
+        (self.unseen, self.verified) = (true, false);
         self.before_last_action = None;
         Ok(Ok(format!("The owner says: {answer}")))
     }
 
-    /// A summary written before its actions ran stands only if the last one brought up what the
-    /// model expected of it.
+    async fn run_routine(
+        &mut self,
+        call: RunRoutine,
+        Context { task, offer, .. }: Context<'_>,
+        session: &mut Session<'_>,
+    ) -> Result<Result<String, String>, TaskError> {
+        let Some(offer) = offer else { return Ok(Err(self.unreadable("No routine is listed."))) };
+        let (replay, choice) = match offer.run(&call, task, session).await? {
+            Ok(ran) => ran,
+            Err(why) => {
+                self.failed = true;
+                return Ok(Err(why));
+            }
+        };
+        self.steps.push(Step::new("run_routine", serde_json::Value::Null));
+        (self.unseen, self.changed, self.before_last_action) = (true, Some(true), None);
+        self.verified = matches!(replay, Replay::Done(_));
+        Ok(match replay {
+            Replay::Done(report) => {
+                self.log.push(report.summary.clone());
+                self.routine = call.whole_task.then_some(choice);
+                self.report = call.whole_task.then_some(report);
+                Ok("The routine ran to its end.".into())
+            }
+            Replay::Partly(run) => {
+                let done: Vec<_> = run.done.iter().map(|doing| doing.en.clone()).collect();
+                let said = format!("{}. {}", done.join(", "), run.note());
+                self.log.extend(done);
+                self.routine = Some(choice).filter(|_| call.whole_task && run.left_only_the_answer());
+                self.corrections.extend(run.corrections);
+                Err(said)
+            }
+            Replay::None => Err("Nothing was done.".into()),
+        })
+    }
+
+    /// A summary written before its actions ran stands only if the last one is seen to have worked.
     async fn close(&mut self, finish: Finish, session: &mut Session<'_>) -> Result<String, String> {
-        let doubt = match (&finish.if_visible, &self.before_last_action) {
-            _ if !self.unseen => None,
-            _ if self.changed == Some(false) && finish.success => Some("the last action changed nothing"),
-            (Some(sign), Some(before)) if before.shows(sign) => {
-                Some("if_visible was there before the last action too, so it proves nothing")
+        let has_sign = finish.if_visible.is_some() || finish.if_gone.is_some();
+        let doubt = match self.before_last_action.as_deref() {
+            _ if !self.unseen || self.verified && !has_sign => None,
+            _ if self.changed == Some(false) && finish.success && !self.verified => {
+                Some("the last action changed nothing")
             }
-            (Some(sign), Some(_)) => {
-                let shows = session.lease.screen().await.is_ok_and(|after| after.shows(sign));
-                (!shows).then_some("if_visible is not on the screen")
-            }
-            _ => Some("you have not seen what came of them"),
+            before => match (before, session.lease.screen_if_unlocked().await) {
+                (_, Some(after))
+                    if self.verified && finish.if_visible.iter().any(|sign| closing::shows(&after, sign)) =>
+                {
+                    None
+                }
+                (Some(before), Some(after)) => {
+                    let traced = session.trace.steps().unwrap_or_default();
+                    let earlier: Vec<_> = traced.iter().map(|traced| traced.before.clone()).collect();
+                    let typed: Vec<_> = self.steps.iter().filter_map(|step| step.text("text")).collect();
+                    LastAction { before, after: &after, earlier: &earlier, typed: &typed }.doubt(&finish)
+                }
+                _ => Some(closing::UNSEEN),
+            },
         };
         match doubt {
             None => {

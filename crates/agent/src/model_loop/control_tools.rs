@@ -1,5 +1,6 @@
 //! The tools that steer the conversation, not the phone.
 
+use crate::routine::RunRoutine;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -10,8 +11,10 @@ use tapline_steps::{Executor, ToolInfo};
 pub struct Finish {
     pub summary: String,
     pub success: bool,
-    /// what shows only after the last action: the next page's title, "Label [on]". Never text you typed: its field shows it before
+    /// what shows only after the last action: a title, the text sent or saved
     pub if_visible: Option<String>,
+    /// or what it takes away, as a form's button
+    pub if_gone: Option<String>,
     /// set if these steps suit this task any day; then_read if the answer must be reread
     pub reusable: Option<Reusable>,
 }
@@ -45,6 +48,7 @@ pub struct Repeated {
 pub struct ControlTools {
     pub ask_user: ToolInfo,
     pub repeat_actions: ToolInfo,
+    pub run_routine: ToolInfo,
     pub finish: ToolInfo,
 }
 
@@ -60,6 +64,11 @@ impl ControlTools {
                 "repeat_actions",
                 "Run a list of tool calls several times over",
                 words!("Repeat steps", "重复执行若干步骤"),
+            ),
+            run_routine: ToolInfo::of::<RunRoutine>(
+                "run_routine",
+                "Run a listed routine, from any screen",
+                words!("Run a routine", "运行例程"),
             ),
             finish: ToolInfo::of::<Finish>(
                 "finish",

@@ -71,7 +71,7 @@ impl History {
             self.remember_shown();
         }
         let corrections = last.corrections.drain(..).map(|text| format!("The owner adds: {text}"));
-        let lasting: Vec<_> = last.skills.drain(..).chain(corrections).collect();
+        let lasting: Vec<_> = last.know_how.drain(..).chain(corrections).collect();
         for addition in &lasting {
             self.goal += &format!("\n{addition}");
         }

@@ -1,6 +1,7 @@
 //! The model's loop: show the screen, run the calls that come back, show the next screen.
 
 mod batch;
+mod closing;
 mod control_tools;
 mod history;
 mod no_call;
@@ -12,13 +13,14 @@ pub use prompt::probe_model;
 
 use crate::{
     AgentSettings, Report, Task,
+    app_map::PendingMaps,
     not_learnable::NotLearnable,
-    routine::{PartialRun, ReuseHint},
+    routine::{Choice, Offer, PartialRun, ReuseHint},
     session::{Session, TaskError},
     start,
     task_skills::PendingSkills,
 };
-use batch::Batch;
+use batch::{Batch, Context};
 use control_tools::{ControlTools, Reusable};
 use history::{History, Observation};
 use no_call::{Next, RepliesWithoutCall};
@@ -32,20 +34,37 @@ use tapline_steps::{Event, StepError, Tokens};
 
 const MAX_UNUSABLE_REPLIES: u32 = 3;
 
+/// What the model is told, beside the task and the screens.
+pub struct Briefing<'a> {
+    pub partial_run: Option<&'a PartialRun>,
+    pub skills: PendingSkills,
+    pub offer: Option<Offer>,
+    pub maps: PendingMaps,
+}
+
+pub struct Solved {
+    pub report: Report,
+    pub hint: Option<ReuseHint>,
+    /// The routine that the model chose, if the task took nothing else.
+    pub routine: Option<Choice>,
+}
+
 pub async fn solve(
     task: &Task,
     session: &mut Session<'_>,
     model: &dyn Model,
     settings: &AgentSettings,
-    partial_run: Option<&PartialRun>,
-    skills: PendingSkills,
-) -> Result<(Report, Option<ReuseHint>), TaskError> {
+    Briefing { partial_run, skills, offer, maps }: Briefing<'_>,
+) -> Result<Solved, TaskError> {
     within_daily_cap(task, Usage::default())?;
+    let mut first = partial_run.map(Batch::after).unwrap_or_default();
+    first.notes.extend(offer.as_ref().map(Offer::note));
     // Behind a PIN the model is asked first, since the task may need no screen.
     if !session.lease.is_locked_out().await {
         session.ready_screen().await?;
         if partial_run.is_none() && start::from_home(task) {
             start::go_home(session).await?;
+            first.log.extend(start::open_named_app(task, session).await?.map(|doing| doing.en));
         }
     }
     let device =
@@ -58,7 +77,7 @@ pub async fn solve(
     }
     session.tool_hint = session.lease.executor().suggest_disabled_tool(&task.text, &device);
     let control_tools = ControlTools::new();
-    let tools = prompt::tools(session.lease.executor(), &device, &control_tools);
+    let tools = prompt::tools(session.lease.executor(), &device, &control_tools, offer.is_some());
     let history = History::new(prompt::goal(task, session.lease.clock()), task.images.clone());
     let mut model_loop = ModelLoop {
         task,
@@ -70,14 +89,13 @@ pub async fn solve(
         control_tools,
         history,
         skills,
+        offer,
+        maps,
         spent: Usage::default(),
         blind: false,
         expects_steps: !partial_run.is_some_and(PartialRun::left_only_the_answer),
     };
-    model_loop
-        .run(partial_run.map(Batch::after).unwrap_or_default())
-        .await
-        .map_err(|stop| TaskError::Fatal(model_loop.explained(stop.words().clone())))
+    model_loop.run(first).await.map_err(|stop| TaskError::Fatal(model_loop.explained(stop.words().clone())))
 }
 
 struct ModelLoop<'a, 'd> {
@@ -90,6 +108,8 @@ struct ModelLoop<'a, 'd> {
     control_tools: ControlTools,
     history: History,
     skills: PendingSkills,
+    offer: Option<Offer>,
+    maps: PendingMaps,
     spent: Usage,
     /// The screen last shown had nothing to read, and the model could not be sent a picture.
     blind: bool,
@@ -98,7 +118,10 @@ struct ModelLoop<'a, 'd> {
 }
 
 impl ModelLoop<'_, '_> {
-    async fn run(&mut self, mut last: Batch) -> Result<(Report, Option<ReuseHint>), TaskError> {
+    async fn run(&mut self, mut last: Batch) -> Result<Solved, TaskError> {
+        let mut routine = None;
+        let mut is_first_batch = true;
+        let mut ran_routine = false;
         let mut stall = StallDetector::default();
         let mut rounds = 0;
         let mut unusable = 0;
@@ -118,26 +141,45 @@ impl ModelLoop<'_, '_> {
             let mut notes = std::mem::take(&mut last.notes);
             notes.extend(stall.check(&last, &observation.screen, &self.session.self_changing)?);
             last.corrections.extend(self.session.corrections());
-            last.skills = self.skills.due(&observation.screen);
+            last.know_how = self.skills.due(&observation.screen);
+            last.know_how.extend(self.maps.due(&observation.screen));
             let fresh = self.history.add(&mut last, &notes, observation, self.model.takes_images());
             let reply = self.decide(fresh).await?;
 
             last = if reply.calls.is_empty() {
                 match without_call.add(&reply) {
                     Next::AskAgain(why) => Batch::unusable(why),
-                    Next::PassOn(words) => return Ok((self.report_unfinished(words), None)),
+                    Next::PassOn(words) => {
+                        return Ok(Solved {
+                            report: self.report_unfinished(words),
+                            hint: None,
+                            routine: None,
+                        });
+                    }
                 }
             } else {
                 without_call = RepliesWithoutCall::default();
-                batch::run(&reply.calls, self.session, &self.control_tools).await?
+                let context =
+                    Context { task: self.task, own: &self.control_tools, offer: self.offer.as_ref() };
+                batch::run(&reply.calls, self.session, context).await?
             };
+            if !last.steps.is_empty() {
+                routine = last.routine.take().filter(|_| is_first_batch && last.steps.len() == 1);
+                is_first_batch = false;
+                ran_routine |= last.steps.iter().any(|step| step.tool == "run_routine");
+            }
+            if let Some(report) = last.report.take() {
+                return Ok(Solved { report, hint: None, routine });
+            }
             if let Some(finish) = last.finish.take() {
                 let report = self.report(finish.success, tapline_model::without_thinking(&finish.summary));
                 let if_visible = finish.if_visible;
                 let hint = finish
                     .reusable
                     .map(|kind| ReuseHint { then_read: kind == Reusable::ThenRead, if_visible });
-                return Ok((report, hint));
+                // That would give a risky routine a new wording after all.
+                let hint = hint.filter(|_| !(ran_routine && self.session.lease.has_met_risk()));
+                return Ok(Solved { report, hint, routine });
             }
             unusable = if last.unusable { unusable + 1 } else { 0 };
             if unusable == MAX_UNUSABLE_REPLIES {

@@ -5,19 +5,24 @@ use crate::{
     Task,
     not_learnable::NotLearnable,
     trace::TracedStep,
-    wording::{Phrase, Wording, keywords},
+    wording::{Phrase, Wording, keywords, stems},
 };
-use tapline_base::text::{fold, is_han};
-use tapline_screen::{Element, Node, Rect};
+use std::collections::BTreeSet;
+use tapline_base::text::fold;
+use tapline_screen::{Element, Node, Rect, Screen};
+
+/// Routines of earlier releases were learned without some of this, so it is also asked at a replay.
+pub fn means_the_same_any_day(wording: &str) -> Result<(), NotLearnable> {
+    match Phrase::new(wording) {
+        words if keywords::is_dated(&words) => Err(NotLearnable::Dated),
+        words if keywords::chooses(&words) => Err(NotLearnable::Chooses),
+        _ => Ok(()),
+    }
+}
 
 pub fn request(task: &Task, wording: &str) -> Result<(), NotLearnable> {
+    means_the_same_any_day(wording)?;
     let words = Phrase::new(wording);
-    if keywords::mentions(&words, keywords::DATES) {
-        return Err(NotLearnable::Dated);
-    }
-    if keywords::mentions(&words, keywords::CHOICES) {
-        return Err(NotLearnable::Chooses);
-    }
     if !task.context.is_empty() && keywords::mentions(&words, keywords::REFERENCES) {
         return Err(NotLearnable::EarlierChat);
     }
@@ -41,7 +46,7 @@ pub fn steps(
         task.context.iter().flat_map(|e| [&e.asked, &e.answered]).map(|t| Phrase::new(t)).collect();
     let unasked_row = |traced: &&TracedStep| {
         let is_row = traced.element.as_ref().is_some_and(|element| traced.before.is_row(element));
-        is_row && !traced.opens_app() && !is_menu(traced) && !request.has(traced.label())
+        is_row && !traced.opens_app() && !is_menu(&traced.before) && !request.has(traced.label())
     };
     if steps().filter(unasked_row).any(|traced| earlier.iter().any(|said| said.has(traced.label()))) {
         return Err(NotLearnable::EarlierChat);
@@ -62,13 +67,11 @@ pub fn steps(
     }
     // A job that was found done leaves only the way to it, which another day does not do it.
     let ends_on_the_way = steps().next_back().is_some_and(TracedStep::only_moves);
-    let touched: Vec<_> = steps().map(|traced| fold(traced.label())).collect();
+    let touched: BTreeSet<_> = steps().flat_map(|traced| stems(traced.label())).collect();
+    let asked = stems(&request.folded);
     let is_left_alone = |switch: &Element| {
         switch.checked.is_some()
-            && stems(switch.label()).any(|stem| {
-                stems(&request.folded).any(|asked| asked == stem)
-                    && !touched.iter().any(|label| stems(label).any(|done| done == stem))
-            })
+            && stems(switch.label()).iter().any(|stem| asked.contains(stem) && !touched.contains(stem))
     };
     if ends_on_the_way && !keywords::opens_with(request, keywords::OPENINGS)
         || all_steps.iter().flat_map(|traced| traced.after.elements()).any(is_left_alone)
@@ -78,21 +81,25 @@ pub fn steps(
     Ok(())
 }
 
-/// Words of three letters or more, and pairs of Chinese characters.
-fn stems(text: &str) -> impl Iterator<Item = String> {
-    let text = fold(text).replace('-', "");
-    let words = text.split(|c: char| !c.is_alphanumeric() || is_han(c)).filter(|word| word.len() > 2);
-    let letters: Vec<_> = text.chars().collect();
-    let pairs = letters.windows(2).filter(|pair| pair.iter().all(|c| is_han(*c))).map(String::from_iter);
-    let stems: Vec<_> = words.map(String::from).chain(pairs).collect();
-    stems.into_iter().filter(|stem| {
-        !["the", "and", "for", "off", "use", "set", "关闭", "开启", "打开", "设置"].contains(&&**stem)
-    })
+/// Whether the request names this switch, and no other of its screen.
+pub fn names_switch(request: &Phrase, screen: &Screen, switch: &Element) -> bool {
+    let stems_of = |element: &Element| stems(&element.texts.join(" "));
+    let own = screen.switch_of(switch).map(|own| own.n);
+    let others = screen.elements().iter().filter(|other| other.checked.is_some() && Some(other.n) != own);
+    let shared: BTreeSet<_> = others.flat_map(stems_of).collect();
+    let asked = stems(&request.folded);
+    request.has(switch.label())
+        || stems_of(switch).iter().any(|stem| asked.contains(stem) && !shared.contains(stem))
 }
 
-/// The system's settings are the one list that is known to be a fixed menu.
-pub fn is_menu(traced: &TracedStep) -> bool {
-    traced.before.package().ends_with(".settings")
+/// In "turn off the alarms", the model picked the one that was on that day.
+pub fn is_picked_from_list(request: &Phrase, screen: &Screen, switch: &Element) -> bool {
+    screen.list_around(switch).is_some() && !is_menu(screen) && !names_switch(request, screen, switch)
+}
+
+/// The system's own are the only lists that are known to be fixed menus.
+pub fn is_menu(screen: &Screen) -> bool {
+    screen.package().ends_with(".settings") || screen.package() == "com.android.systemui"
 }
 
 /// On a slider, a map or a page, where a tap falls is what it means.
@@ -110,6 +117,22 @@ pub fn typed(traced: &TracedStep) -> Option<String> {
         _ => return None,
     };
     traced.step.text(name)
+}
+
+/// All that a step entered, which must therefore be in the request.
+pub fn entered(traced: &TracedStep) -> Vec<String> {
+    let Some(job) = traced.direct_job() else { return Vec::from_iter(typed(traced)) };
+    let value = traced.step.text("value").unwrap_or_default();
+    let numbers = || value.split(|c: char| !c.is_ascii_digit()).map(str::to_owned).collect::<Vec<_>>();
+    let mut all = match &*job {
+        "settings" | "app_info" | "torch" | "media" => Vec::new(),
+        // "Mute" and "full brightness" are the same on any day.
+        "volume" | "brightness" if ["0", "100"].contains(&&*value) => Vec::new(),
+        "volume" | "brightness" | "timer" => numbers(),
+        _ => vec![value.clone()],
+    };
+    all.extend(["text", "detail"].into_iter().filter_map(|name| traced.step.text(name)));
+    all
 }
 
 /// The filters of a search start unset, so if the task made that search, their state is known.

@@ -29,7 +29,7 @@ pub struct ReuseHint {
 
 pub struct Learned {
     pub wording: String,
-    /// All lines but the wording's.
+    /// All lines but the wording's and the facts'.
     pub body: String,
 }
 
@@ -50,26 +50,31 @@ pub fn learn(
 
     let fresh: Vec<_> = known.iter().filter(|known| !dismissals.contains(known)).cloned().collect();
     dismissals.extend(fresh);
-    let mut lines = vec![format!("#facts {}", facts_digest(&task.facts))];
-    lines.extend(dismissals.iter().map(dismiss_line));
+    let mut lines: Vec<_> = dismissals.iter().map(dismiss_line).collect();
     for (index, kept) in path.iter().enumerate() {
         let (mut step, options) = restated(kept, &request, &values)?;
         match checks::state_set_by(&kept.traced) {
+            Ok(Some(_)) if is_picked(&kept.traced, &request, &path[..index]) => {
+                return Err(NotLearnable::Chooses);
+            }
             Ok(state) => {
                 step.args.extend(state.map(|on| ("state".into(), json!(if on { "on" } else { "off" }))))
             }
             Err(_) if checks::narrows_own_search(&kept.traced, &path[..index]) => {}
             Err(why) => return Err(why),
         }
-        let anywhere = ["open_app", "open_url", "search_app_in_store", "wait", "take_screenshot"];
+        let anywhere = ["open_app", "direct", "open_url", "search_app_in_store", "wait", "take_screenshot"];
         if !anywhere.contains(&&*step.tool) && !kept.traced.is_key("home") {
             lines.extend(on_line(&kept.page, &values));
         }
         lines.push(step_line(&step, &options));
     }
-    lines.extend(on_line(&last.after, &values));
+    lines.extend(on_line(&last.after, &values).filter(|_| last.direct_job().is_none()));
     // What the model saw may follow from a slot's value in ways that cannot be told.
-    let sign = hint.if_visible.as_ref().filter(|sign| last.after.shows(sign) && !hint.then_read);
+    let sign = hint
+        .if_visible
+        .as_ref()
+        .filter(|sign| last.after.shows(sign) && !hint.then_read && last.direct_job().is_none());
     let sign = sign.map(|sign| values.slotted(sign)).filter(|sign| values.is_empty() || values.is_slot(sign));
     let sets_switch = lines.iter().rev().take(2).any(|line| line.contains(" state="));
     lines.extend(
@@ -77,6 +82,11 @@ pub fn learn(
     );
     lines.extend(hint.then_read.then(|| "#then_read".to_owned()));
     Ok(Learned { wording, body: lines.join("\n") })
+}
+
+fn is_picked(traced: &TracedStep, request: &Phrase, earlier: &[PathStep]) -> bool {
+    let is_picked = |switch| checks::is_picked_from_list(request, &traced.before, switch);
+    traced.element.as_ref().is_some_and(is_picked) && !checks::narrows_own_search(traced, earlier)
 }
 
 /// Any fact may have steered the model, with no word of it in a step, so a routine holds only for
@@ -150,6 +160,15 @@ fn restated(kept: &PathStep, request: &Phrase, values: &Values) -> Result<(Step,
             options.scroll = kept.scrolled;
         }
         "search_app_in_store" => drop(step.args.insert("name".into(), values.whole(given("name")).into())),
+        "direct" if traced.direct_job().is_some_and(|job| job == "event") => return Err(NotLearnable::Dated),
+        "direct" => {
+            for name in
+                ["value", "text", "detail"].into_iter().filter(|name| traced.step.args.contains_key(*name))
+            {
+                let text = traced.step.text(name).unwrap_or_default();
+                step.args.insert(name.into(), values.slotted(&text).into());
+            }
+        }
         "open_url" => {
             let address = given("url").trim_start_matches("https://").trim_end_matches('/');
             request.folded.contains(&fold(address)).then_some(()).ok_or(NotLearnable::OwnAddress)?;

@@ -73,7 +73,8 @@ pub fn prune(steps: &[TracedStep], request: &Phrase) -> Result<Pruned, NotLearna
 impl Pruned {
     /// Takes off the steps that this step shows to be dead ends. True if it is one itself.
     fn undoes(&mut self, traced: &TracedStep) -> bool {
-        if traced.is_key("home") || traced.step.tool == "open_app" {
+        let starts_app = traced.direct_job().is_some() && traced.changed.is_some();
+        if traced.is_key("home") || traced.step.tool == "open_app" || starts_app {
             // Whether the same app is opened again, and where it then stands, is not known yet.
             let kept = self.path.iter().rposition(|kept| !kept.traced.only_moves()).map_or(0, |at| at + 1);
             let in_vain = self.path[kept..].iter().position(|kept| kept.traced.opens_app());

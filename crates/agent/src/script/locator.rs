@@ -2,6 +2,7 @@
 //! not, so for it "Mom" is never "Mom (work)", nor a message that mentions her.
 
 use super::StepOptions;
+use crate::wording::Phrase;
 use serde_json::Value;
 use tapline_base::{Words, text::fold, words};
 use tapline_screen::{Element, Screen, Selector};
@@ -13,6 +14,12 @@ pub struct Locator {
     pub id: Option<String>,
     pub beside: Option<String>,
     pub field: bool,
+}
+
+/// 07:45 and 7:45 AM are one label.
+fn compared(label: &str) -> String {
+    let label = fold(label);
+    if label.contains(':') { Phrase::new(&label).folded } else { label }
 }
 
 impl Locator {
@@ -29,12 +36,14 @@ impl Locator {
 
     /// All that fit equally well.
     pub fn candidates<'a>(&self, screen: &'a Screen) -> Vec<&'a Element> {
-        let (label, beside) = (self.label.as_deref().map(fold), self.beside.as_deref().map(fold));
+        let (label, beside) = (self.label.as_deref().map(compared), self.beside.as_deref().map(compared));
         let mut found: Vec<_> = (screen.elements().iter())
             .filter(|element| element.editable || element.is_from_pixels() || !self.field)
             .filter(|element| self.id.as_ref().is_none_or(|id| element.id == *id || element.short_id() == id))
-            .filter(|element| label.as_ref().is_none_or(|label| fold(element.label()) == *label))
-            .filter(|e| beside.as_ref().is_none_or(|text| screen.beside(e).iter().any(|t| fold(t) == *text)))
+            .filter(|element| label.as_ref().is_none_or(|label| compared(element.label()) == *label))
+            .filter(|e| {
+                beside.as_ref().is_none_or(|text| screen.beside(e).iter().any(|t| compared(t) == *text))
+            })
             .collect();
         // A page's title often repeats the name of a tab or a button.
         if found.iter().any(|element| element.clickable) {

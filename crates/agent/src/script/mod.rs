@@ -5,10 +5,11 @@ mod arguments;
 mod locator;
 mod parse;
 mod run;
+mod slot_use;
 mod write;
 
 pub(crate) use locator::Locator;
-pub(crate) use run::{Outcome, ScriptRunner};
+pub(crate) use run::{Outcome, ScriptRunner, SetSwitch};
 pub use write::script_of;
 pub(crate) use write::{LOOKING, quote, step_line};
 
@@ -26,13 +27,21 @@ const MAX_NAMED: usize = 5;
 
 #[derive(Debug, Default)]
 pub struct Script {
-    pub(crate) wordings: Vec<Wording>,
+    pub(crate) requests: Vec<Request>,
     /// The model reads the answer off the last screen.
     pub(crate) then_read: bool,
-    /// Stands for the owner's facts, as they were when it was learned.
-    pub(crate) facts: Option<String>,
     pub(crate) dismissals: Vec<Dismissal>,
     pub(crate) lines: Vec<Line>,
+}
+
+/// A `#when` line.
+#[derive(Clone, Debug)]
+pub(crate) struct Request {
+    pub line: usize,
+    pub wording: Wording,
+    /// Stands for the owner's facts as they were when a model chose these steps for it. `None` if
+    /// the owner wrote it.
+    pub facts: Option<String>,
 }
 
 #[derive(Debug)]
@@ -96,7 +105,7 @@ pub struct Block {
 impl Script {
     /// The blocks that are whole, whatever else is wrong with the text.
     pub fn blocks(text: &str) -> Vec<Block> {
-        let lines = parse::parse(text).0.lines;
+        let lines = Self::unchecked(text).lines;
         let ends = lines.iter().filter_map(|line| match line.op {
             Op::RepeatEnd { start, times } => {
                 Some(Block { from: lines[start].number, to: line.number, times })
@@ -125,18 +134,26 @@ impl Script {
                 mistakes.push(ScriptError { line: line.number, why });
             }
         }
+        mistakes.extend(script.slot_mistakes());
         mistakes.sort_by_key(|mistake| mistake.line);
         if mistakes.is_empty() { Ok(script) } else { Err(mistakes) }
     }
 
     /// Whether it has a `#when` line.
     pub fn is_routine(&self) -> bool {
-        !self.wordings.is_empty()
+        !self.requests.is_empty()
     }
 
-    pub(crate) fn wording_on(line: &str) -> Option<Wording> {
-        let (_, rest) = parse::command_of(trimmed(line)).filter(|(command, _)| command == "when")?;
-        Wording::read(rest).ok()
+    /// As much as can be read, whatever else is wrong with the text.
+    pub(crate) fn unchecked(text: &str) -> Self {
+        parse::parse(text).0
+    }
+
+    pub(crate) fn steps(&self) -> impl Iterator<Item = (&Step, &StepOptions)> {
+        self.lines.iter().filter_map(|line| match &line.op {
+            Op::Step(step, options) => Some((step, options)),
+            _ => None,
+        })
     }
 }
 
@@ -166,7 +183,7 @@ pub(crate) async fn solve(task: &Task, session: &mut Session<'_>) -> Result<Opti
     }
     let script = Script::checked(&task.text, session.lease.executor())
         .map_err(|mistakes| TaskError::Fatal(ScriptError::explain(&mistakes)))?;
-    if let Some(slot) = script.wordings.iter().flat_map(Wording::slots).next() {
+    if let Some(slot) = script.requests.iter().flat_map(|request| request.wording.slots()).next() {
         return Err(TaskError::Fatal(words!(
             "This is a routine that needs a value for {{{slot}}}. Send its request instead.",
             "这是一个例程，需要 {{{slot}}} 的值。请直接发送它对应的请求。"

@@ -1,10 +1,13 @@
 //! From lines to a script, with every mistake and its mend.
 
-use super::{Dismissal, Line, Op, Page, Script, ScriptError, StepOptions, arguments::Arguments, trimmed};
+use super::{
+    Dismissal, Line, Op, Page, Request, Script, ScriptError, StepOptions, arguments::Arguments, trimmed,
+};
 use crate::wording::Wording;
 use serde_json::Value;
 use tapline_base::{
-    Words,
+    REDACTED, Words,
+    cards::MASK_START,
     text::{cut, fold},
     words,
 };
@@ -24,6 +27,7 @@ pub const SHORT: &[(&str, &str, &str)] = &[
     ("key", "press_key", "key"),
     ("scroll", "scroll_to_find", "text"),
     ("wait", "wait", "until"),
+    ("direct", "direct", "action"),
     ("open_url", "open_url", "url"),
     ("search_app_in_store", "search_app_in_store", "name"),
 ];
@@ -90,7 +94,7 @@ impl Parser {
             )
         })?;
         if command == "when" {
-            self.script.wordings.push(Wording::read(rest)?);
+            self.script.requests.push(Request { line: number, wording: Wording::read(rest)?, facts: None });
             return Ok(());
         }
         let mut given =
@@ -109,7 +113,10 @@ impl Parser {
                 return no_more(&command, &given);
             }
             "facts" => {
-                self.script.facts = Some(fold(&needed(&mut given, "#facts none")?));
+                let facts = fold(&needed(&mut given, "#facts none")?);
+                for request in &mut self.script.requests {
+                    request.facts.get_or_insert_with(|| facts.clone());
+                }
                 return no_more(&command, &given);
             }
             "then_read" => {
@@ -218,7 +225,19 @@ fn step(command: &str, given: &mut Arguments) -> Result<Op, Words> {
     let mut step = Step { tool: tool.to_owned(), args: std::mem::take(&mut given.options) };
     step.args.extend(args.into_iter().map(|(name, value)| (name.to_owned(), value)));
     let has = |name| step.args.get(name).is_some_and(|value| value != "");
+    let is_masked = |value: &Value| {
+        value.as_str().is_some_and(|text| text.contains(REDACTED) || text.contains(MASK_START))
+    };
     match tool {
+        // A label may rightly show a mask, but nobody means to type one.
+        _ if !matches!(tool, "tap" | "long_press" | "scroll_to_find" | "wait")
+            && step.args.values().any(is_masked) =>
+        {
+            Err(words!(
+                "This holds a mask, where a secret was not stored. Write the real text in its place, or remove the line.",
+                "这一行含有掩码，原来的敏感内容没有保存。请改写为实际内容，或删除这一行。"
+            ))
+        }
         _ if has("element") => Err(words!(
             "A script sees no element numbers. Name the target by its text.",
             "脚本中没有元素编号，请用文字指定目标。"

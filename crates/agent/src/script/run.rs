@@ -12,8 +12,8 @@ use tapline_base::{
     text::{cut, fold},
     words,
 };
-use tapline_screen::Screen;
-use tapline_steps::{Step, StepOutput};
+use tapline_screen::{Element, Screen};
+use tapline_steps::{Step, StepOutput, find_app};
 
 /// How long a page that has settled gets to bring what is looked for.
 const TARGET_TIMEOUT: Duration = Duration::from_secs(2);
@@ -32,9 +32,15 @@ pub enum Outcome {
     Ended(Words),
 }
 
+pub struct SetSwitch {
+    pub screen: Arc<Screen>,
+    pub element: Element,
+    pub was_so: bool,
+}
+
 pub struct ScriptRunner<'a, 'd> {
     script: &'a Script,
-    session: &'a mut Session<'d>,
+    pub session: &'a mut Session<'d>,
     slots: Slots,
     reads_corrections: bool,
     /// The app that the last step brought up.
@@ -44,6 +50,8 @@ pub struct ScriptRunner<'a, 'd> {
     pub done: Vec<Words>,
     /// The steps that set a switch, typed a text, or needed approval.
     pub changes: Vec<Words>,
+    /// The switches that a routine set, as it found them.
+    pub switches: Vec<SetSwitch>,
     /// What the last few steps found out.
     pub found: Vec<String>,
     /// What the owner wrote meanwhile.
@@ -68,6 +76,7 @@ impl<'a, 'd> ScriptRunner<'a, 'd> {
             line: 0,
             done: Vec::new(),
             changes: Vec::new(),
+            switches: Vec::new(),
             found: Vec::new(),
             corrections: Vec::new(),
             seeks_value: false,
@@ -77,7 +86,7 @@ impl<'a, 'd> ScriptRunner<'a, 'd> {
     /// With `reads_corrections`, it breaks off as soon as the owner writes.
     pub async fn run(&mut self, reads_corrections: bool) -> Outcome {
         self.reads_corrections = reads_corrections;
-        let mut next = 0;
+        let mut next = usize::from(self.opened.is_some());
         let mut rounds = Vec::new();
         while let Some(line) = self.script.lines.get(next) {
             self.line = line.number;
@@ -143,6 +152,17 @@ impl<'a, 'd> ScriptRunner<'a, 'd> {
         }
     }
 
+    /// A model's task may have begun in the app with which the routine begins.
+    pub async fn skip_opening(&mut self) -> bool {
+        let Some(Op::Step(step, _)) = self.script.lines.first().map(|line| &line.op) else { return false };
+        let name = step.text("name").filter(|_| step.tool == "open_app");
+        let Some((name, opened)) = name.zip(self.session.trace.just_opened()) else { return false };
+        let apps = self.session.lease.apps().await.unwrap_or_default();
+        self.opened =
+            Some(opened).filter(|opened| find_app(&apps, &name).is_ok_and(|app| app.package == *opened));
+        self.opened.is_some()
+    }
+
     async fn run_on_located(
         &mut self,
         mut step: Step,
@@ -165,6 +185,10 @@ impl<'a, 'd> ScriptRunner<'a, 'd> {
         let done = self.act(&step).await?;
         if !self.script.is_routine() {
             return Ok(());
+        }
+        if step.args.contains_key("state") {
+            let was_so = done.changed.is_none();
+            self.switches.push(SetSwitch { screen: screen.clone(), element: element.clone(), was_so });
         }
         let after = self.screen().await?;
         let name = element.label();

@@ -2,7 +2,10 @@
 //! towards the model: a word too many costs one task's tokens, a word too few a wrong replay.
 
 use super::Phrase;
-use tapline_base::text::{fold, is_han};
+use tapline_base::{
+    Pattern,
+    text::{fold, is_han},
+};
 
 /// Without quotes, anything longer may be a description of the value rather than the value.
 pub const VALUE_CHARS: usize = 40;
@@ -10,11 +13,11 @@ const VALUE_WORDS: usize = 4;
 const VALUE_HAN: usize = 8;
 
 /// Lists are words parted by spaces; `_` is a space within one.
-pub const DATES: &str = "today today's tonight tomorrow tomorrow's yesterday yesterday's ago weekend next_week \
+const DATES: &str = "today today's tonight tomorrow tomorrow's yesterday yesterday's ago weekend next_week \
     next_month last_week last_month this_week this_month from_now monday tuesday wednesday thursday friday \
     saturday sunday 今天 今日 今晚 今早 明天 明日 明早 明晚 后天 昨天 昨日 昨晚 前天 本周 这周 下周 上周 本月 这个月 下个月 \
     上个月 周末 星期 礼拜 周一 周二 周三 周四 周五 周六 周日 分钟后 小时后";
-pub const CHOICES: &str = "if unless whether whichever latest newest oldest last first top next previous recent \
+const CHOICES: &str = "if unless whether whichever latest newest oldest last first top next previous recent \
     unread cheapest best nearest closest most least any random all every each reply toggle flip cheap \
     如果 要是 假如 的话 最 第一 下一 上一 未读 随便 任意 所有 全部 每 回复 切换 便宜";
 pub const REFERENCES: &str =
@@ -33,6 +36,39 @@ const DISMISSALS: &str = "not_now no_thanks no,_thanks maybe_later later remind_
 const SKIPS: &str = "skip skip_ad skip_ads 跳过 跳过广告 点击跳过";
 pub const HALVES_OF_THE_DAY: &str = "am pm 上午 下午";
 pub const WAYS_BACK: &str = "back navigate_up cancel 返回 向上导航 转到上一层级 取消";
+
+/// Such as 12/25, 2027-03-14, 14 March and 3月14日.
+static CALENDAR_DATE: Pattern = Pattern::new(
+    r"\b\d{1,2}/\d{1,2}\b|\b\d{4}[-./]\d{1,2}[-./]\d{1,2}\b|\b\d{1,2}[-.]\d{1,2}[-.]\d{2,4}\b
+      |\b(?:january|february|march|april|june|july|august|september|october|november|december)\b
+      |\b(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)\.? \d|\d (?:of )?(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)\b
+      |[\d一二三四五六七八九十] ?[月日号]",
+);
+/// A place in a list, where something else will be another day.
+static POSITION: Pattern = Pattern::new(
+    r"\b\d+(?:st|nd|rd|th)\b|\b(?:second|third|[a-z]+teenth|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf)th|bottom|middle)\b
+      |\b(?:number|no\.|result|item|row|entry) ?\d\d?\b|#\d|第|倒数|\b(?:earli|high|low|larg|small|bigg|long|short|fast)est\b",
+);
+/// What comes before words that are themselves the text: a name that is given, or a search.
+static ANNOUNCING: Pattern = Pattern::new(
+    r"(?:\b(?:called|named|titled|title|labell?ed|search(?: for)?|look up)|叫做|名叫|名为|标题[是为]?|搜索|查找)[ :]*$
+      |^(?:find|google) $|^search [^,]* for $|^rename [^,]* to $",
+);
+
+/// Whether the same words will mean other steps on another day.
+pub fn is_dated(text: &Phrase) -> bool {
+    mentions(text, DATES) || CALENDAR_DATE.is_match(&text.folded)
+}
+
+/// Whether the steps depend on what the phone shows at the time.
+pub fn chooses(text: &Phrase) -> bool {
+    mentions(text, CHOICES) || POSITION.is_match(&text.folded)
+}
+
+/// `before` is the folded request up to a value.
+pub fn announces_a_text(before: &str) -> bool {
+    ANNOUNCING.is_match(before)
+}
 
 fn each(list: &str) -> impl Iterator<Item = String> {
     list.split(' ').map(|cue| cue.replace('_', " "))
@@ -83,21 +119,25 @@ pub fn kind_of(value: &str) -> &'static str {
     }
 }
 
-/// Whether these words can only be meant as the slot's value: no further order, negation,
-/// reference or description is among them.
-pub fn is_value(slot: &str, value: &str, quoted: bool) -> bool {
-    if let Some(kind) = ["time", "number"].into_iter().find(|kind| slot.starts_with(kind)) {
-        return kind_of(value) == kind;
-    }
-    let text = Phrase::new(value);
-    if quoted {
-        return !value.trim().is_empty() && !text.folded.contains('"');
-    }
+/// A slot whose name starts with `time` or `number` takes nothing else.
+pub fn kind_of_slot(name: &str) -> &'static str {
+    ["time", "number"].into_iter().find(|kind| name.starts_with(kind)).unwrap_or("text")
+}
+
+pub fn is_quotation(inside: &str) -> bool {
+    !inside.trim().is_empty() && !Phrase::new(inside).folded.contains('"')
+}
+
+/// Whether no further order, negation, reference or description is among these words.
+pub fn are_plain_words(value: &str) -> bool {
     let is_plain = |c: char| c.is_alphanumeric() || c == ' ' || c == '-';
+    let says_more = |text: &Phrase| {
+        mentions(text, NO_VALUE) || mentions(text, REFERENCES) || is_dated(text) || chooses(text)
+    };
     value == value.trim()
         && value.chars().all(is_plain)
         && value.contains(char::is_alphanumeric)
         && value.split(' ').count() <= VALUE_WORDS
         && value.chars().filter(|c| is_han(*c)).count() <= VALUE_HAN
-        && ![NO_VALUE, DATES, CHOICES, REFERENCES].iter().any(|list| mentions(&text, list))
+        && !says_more(&Phrase::new(value))
 }

@@ -1,115 +1,59 @@
 //! A request with slots, such as `text "{text}" to {name}`, and the requests that fit it whole.
 
 pub mod keywords;
+mod phrase;
+
+pub use phrase::{Phrase, stems};
 
 use crate::phrase::{strip_politeness, unquoted};
+use phrase::MAX_CHARS;
 use std::{fmt, ops::Range};
-use tapline_base::{
-    Words,
-    text::{fold, is_han},
-    words,
-};
+use tapline_base::{Pattern, Words, words};
 
-/// Longer orders are neither learned nor matched.
-const MAX_CHARS: usize = 500;
 const MAX_SLOTS: usize = 6;
+/// A request that fits in more ways than this is ambiguous without a further look.
+const MAX_WAYS: usize = 16;
 
-/// Names and their values.
-pub type Slots = Vec<(String, String)>;
+/// A slot in a step, also as a Chinese keyboard types it.
+static SLOT: Pattern = Pattern::new(r"[{｛] *([^\x00-\x2f:-@\[-^`{-\x7f｛｝]+) *[}｝]");
+
+pub type Slots = Vec<SlotValue>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SlotValue {
+    pub name: String,
+    pub text: String,
+    /// False for bare words, which may name a thing instead of being a text: "send flowers to Mom".
+    pub is_literal: bool,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wording(Vec<Piece>);
 
 #[derive(Clone, Debug, PartialEq)]
 enum Piece {
-    Literal(String),
-    Slot(String),
-}
-
-/// A text in the form that is compared, with the way back to how it was typed.
-pub struct Phrase<'a> {
-    typed: &'a str,
-    pub folded: String,
-    /// For each byte of `folded` and for its end, the place in `typed`.
-    origins: Vec<usize>,
-}
-
-impl<'a> Phrase<'a> {
-    pub fn new(typed: &'a str) -> Self {
-        let (mut folded, mut origins) = (String::new(), Vec::new());
-        for (at, letter) in typed.char_indices() {
-            match letter {
-                _ if letter.is_whitespace() => folded.extend((!folded.ends_with(' ')).then_some(' ')),
-                '“' | '”' | '「' | '」' => folded.push('"'),
-                _ if letter.is_ascii() => folded.push(letter.to_ascii_lowercase()),
-                _ => folded += &fold(letter.encode_utf8(&mut [0; 4])),
-            }
-            origins.resize(folded.len(), at);
-        }
-        origins.push(typed.len());
-        Self { typed, folded, origins }
-    }
-
-    /// The order in a request, politeness aside.
-    pub fn of_request(request: &'a str) -> Option<Self> {
-        (request.chars().count() <= MAX_CHARS).then(|| Self::new(strip_politeness(request)))
-    }
-
-    pub fn typed(&self, part: Range<usize>) -> &'a str {
-        &self.typed[self.origins[part.start]..self.origins[part.end]]
-    }
-
-    /// Where it has `text` as whole words.
-    pub fn places(&self, text: &str) -> Vec<Range<usize>> {
-        let wanted = Phrase::new(text.trim()).folded;
-        let places = self.folded.match_indices(&wanted).map(|(at, found)| at..at + found.len());
-        places.filter(|at| !at.is_empty() && self.parts_at(at.start) && self.parts_at(at.end)).collect()
-    }
-
-    pub fn has(&self, text: &str) -> bool {
-        !self.places(text).is_empty()
-    }
-
-    pub fn is_quoted(&self, part: &Range<usize>) -> bool {
-        self.folded[..part.start].ends_with('"') && self.folded[part.end..].starts_with('"')
-    }
-
-    /// Whether no word or number runs across this place.
-    fn parts_at(&self, at: usize) -> bool {
-        let (before, after) = self.folded.split_at(at);
-        let (mut before, mut after) = (before.chars().rev(), after.chars());
-        let in_word = |c: Option<char>| c.is_some_and(|c| c.is_alphanumeric() && !is_han(c));
-        let joins = |c: Option<char>| c.is_some_and(|c| ":.-'".contains(c));
-        let (left, right) = (before.next(), after.next());
-        let runs_on = in_word(left) && (in_word(right) || joins(right) && in_word(after.next()));
-        !(runs_on || in_word(right) && joins(left) && in_word(before.next()))
-    }
-
-    /// As typed, with a slot in each of these places. They must not overlap.
-    pub fn with_slots(&self, mut slots: Vec<(Range<usize>, &str)>) -> String {
-        slots.sort_by_key(|(place, _)| place.start);
-        let (mut text, mut from) = (String::new(), 0);
-        for (place, name) in slots {
-            if place.start >= from {
-                text += &format!("{}{{{name}}}", self.typed(from..place.start));
-                from = place.end;
-            }
-        }
-        text + self.typed(from..self.folded.len())
-    }
+    Fixed(String),
+    /// `known` are bare words that a model has taken for the text itself.
+    Slot {
+        name: String,
+        known: Option<String>,
+    },
 }
 
 impl Wording {
     pub fn read(text: &str) -> Result<Self, Words> {
         let folded = Phrase::new(strip_politeness(unquoted(text).unwrap_or(text))).folded;
         let (mut pieces, mut rest) = (Vec::new(), &*folded);
-        while let Some((before, (name, after))) =
+        while let Some((before, (slot, after))) =
             rest.split_once('{').and_then(|(before, open)| Some((before, open.split_once('}')?)))
         {
-            pieces.extend([Piece::Literal(before.into()), Piece::Slot(name.into())]);
+            let (name, known) =
+                slot.split_once('=').map_or((slot, None), |(name, known)| (name, Some(known)));
+            let known = known.map(|known| known.trim().to_owned());
+            pieces.extend([Piece::Fixed(before.into()), Piece::Slot { name: name.trim().into(), known }]);
             rest = after;
         }
-        pieces.push(Piece::Literal(rest.into()));
+        pieces.push(Piece::Fixed(rest.into()));
         let wording = Self(pieces);
         let names: Vec<_> = wording.slots().collect();
         let distinct =
@@ -124,29 +68,33 @@ impl Wording {
     }
 
     pub fn slots(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter_map(|piece| if let Piece::Slot(name) = piece { Some(&**name) } else { None })
+        self.0
+            .iter()
+            .filter_map(|piece| if let Piece::Slot { name, .. } = piece { Some(&**name) } else { None })
     }
 
     /// How much of a request it spells out.
     pub fn weight(&self) -> usize {
         let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
-        self.0.iter().map(|piece| if let Piece::Literal(text) = piece { letters(text) } else { 0 }).sum()
+        self.0.iter().map(|piece| if let Piece::Fixed(text) = piece { letters(text) } else { 0 }).sum()
     }
 
     /// The slots' values, if the whole request fits, and in only one way.
     pub fn fit(&self, request: &Phrase) -> Option<Slots> {
         // Nearly every wording is ruled out here, before any value is weighed.
-        if self.0.iter().any(|piece| matches!(piece, Piece::Literal(text) if !request.folded.contains(text)))
-        {
+        if self.0.iter().any(|piece| matches!(piece, Piece::Fixed(text) if !request.folded.contains(text))) {
             return None;
         }
         let mut ways = Vec::new();
         fit(&self.0, request, 0, &mut Slots::new(), &mut ways);
+        let literals = |slots: &Slots| slots.iter().filter(|slot| slot.is_literal).count();
+        let most = ways.iter().map(literals).max().filter(|_| ways.len() < MAX_WAYS)?;
+        ways.retain(|slots| literals(slots) == most);
         ways.pop().filter(|_| ways.is_empty())
     }
 
     pub fn ends_in_slot(&self) -> bool {
-        self.0.last() == Some(&Piece::Literal(String::new()))
+        self.0.last() == Some(&Piece::Fixed(String::new()))
     }
 }
 
@@ -154,22 +102,19 @@ fn fit(pieces: &[Piece], request: &Phrase, from: usize, slots: &mut Slots, ways:
     let rest = &request.folded[from..];
     match pieces {
         [] if rest.is_empty() => ways.push(slots.clone()),
-        [Piece::Literal(text), more @ ..] if rest.starts_with(text) => {
+        [Piece::Fixed(text), more @ ..] if rest.starts_with(text) => {
             fit(more, request, from + text.len(), slots, ways);
         }
-        [Piece::Slot(name), more @ ..] if request.parts_at(from) => {
-            let opens_quote = request.folded[..from].ends_with('"');
+        [Piece::Slot { name, known }, more @ ..] if request.parts_at(from) => {
+            let opens_quote = request.folded[..from].ends_with('"') || rest.starts_with('"');
+            let longest = if opens_quote || known.is_some() { MAX_CHARS } else { keywords::VALUE_CHARS };
             let ends = rest.char_indices().map(|(at, c)| from + at + c.len_utf8());
-            let longest =
-                if opens_quote || rest.starts_with('"') { MAX_CHARS } else { keywords::VALUE_CHARS };
             for end in ends.take(longest).filter(|end| request.parts_at(*end)) {
-                let typed = request.typed(from..end);
-                let (value, quoted) = match unquoted(typed) {
-                    Some(inside) => (inside, true),
-                    None => (typed, request.is_quoted(&(from..end))),
-                };
-                if ways.len() < 2 && keywords::is_value(name, value, quoted) {
-                    slots.push((name.clone(), value.into()));
+                let is_known = known.as_deref() == Some(&request.folded[from..end]);
+                if ways.len() < MAX_WAYS
+                    && let Some(value) = SlotValue::read(name, request, from..end, is_known)
+                {
+                    slots.push(value);
                     fit(more, request, end, slots, ways);
                     slots.pop();
                 }
@@ -179,24 +124,52 @@ fn fit(pieces: &[Piece], request: &Phrase, from: usize, slots: &mut Slots, ways:
     }
 }
 
+impl SlotValue {
+    /// This part of a request, if it can only be meant as the slot's value.
+    pub fn read(name: &str, request: &Phrase, place: Range<usize>, is_known: bool) -> Option<Self> {
+        let typed = request.typed(place.clone());
+        let value = |text: &str, is_literal| Some(Self { name: name.into(), text: text.into(), is_literal });
+        let quotation = unquoted(typed).or(request.is_quoted(&place).then_some(typed));
+        let folded = &request.folded[place.clone()];
+        match (keywords::kind_of_slot(name), quotation) {
+            ("text", Some(inside)) if keywords::is_quotation(inside) => value(inside, true),
+            ("text", None) if is_known => value(typed, true),
+            ("text", None) if keywords::are_plain_words(typed) => {
+                value(typed, keywords::announces_a_text(&request.folded[..place.start]))
+            }
+            ("text", _) => None,
+            (kind, Some(inside)) if keywords::kind_of(inside) == kind => value(inside, true),
+            (kind, None) if keywords::kind_of(typed) == kind && typed.is_ascii() => value(typed, true),
+            (kind, None) if keywords::kind_of(folded) == kind => value(folded, true),
+            _ => None,
+        }
+    }
+}
+
 impl fmt::Display for Wording {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|piece| match piece {
-            Piece::Literal(text) => f.write_str(text),
-            Piece::Slot(name) => write!(f, "{{{name}}}"),
+            Piece::Fixed(text) => f.write_str(text),
+            Piece::Slot { name, .. } => write!(f, "{{{name}}}"),
         })
     }
 }
 
+/// The names of the slots in a step's text, each with its place.
+pub fn slots_in(text: &str) -> impl Iterator<Item = (String, Range<usize>)> {
+    let found = SLOT.captures_iter(text).filter_map(|found| found.get(1).zip(found.get(0)));
+    found.map(|(name, whole)| (Phrase::new(name.as_str()).folded, whole.range()))
+}
+
 /// In one pass, so that a value which looks like a slot stays text.
 pub fn fill(text: &str, slots: &Slots) -> String {
-    let mut parts = text.split('{');
-    let start = parts.next().unwrap_or_default().to_owned();
-    parts.fold(start, |filled, part| {
-        let slot = part.split_once('}').and_then(|(name, rest)| {
-            let (_, value) = slots.iter().find(|(known, _)| *known == fold(name))?;
-            Some(format!("{value}{rest}"))
-        });
-        filled + &slot.unwrap_or_else(|| format!("{{{part}"))
-    })
+    let (mut filled, mut from) = (String::new(), 0);
+    for (name, place) in slots_in(text) {
+        if let Some(value) = slots.iter().find(|slot| slot.name == name) {
+            filled += &text[from..place.start];
+            filled += &value.text;
+            from = place.end;
+        }
+    }
+    filled + &text[from..]
 }

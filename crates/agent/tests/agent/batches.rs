@@ -22,11 +22,13 @@ async fn a_summary_written_ahead_stands_only_on_new_proof() {
     for (closing, why) in [
         (finish("guessed"), "have not seen"),
         (finish_if("Airplane mode"), "there before"),
-        (finish_if("Wi-Fi [off]"), "there before"),
+        (finish_if("Wi-Fi [off]"), "not on the screen"),
         (finish_if("Elsewhere"), "not on the screen"),
     ] {
         let mut rig = Rig::new();
-        rig.replies([calls([wifi_on(), vec![closing]].concat()), calls([finish("seen")])]);
+        // A tap that names no state does not check one.
+        let steps = [open("Settings"), tap("Network & internet"), tap("Wi-Fi"), closing];
+        rig.replies([calls(steps), calls([finish("seen")])]);
         assert_eq!(claim(&rig.order("turn on wifi").await), "seen");
         assert!(rig.sent()[1].text.contains("Wi-Fi [on]") && rig.sent()[1].text.contains(why), "{why}");
     }

@@ -8,25 +8,25 @@ use tapline_sim::{Fault, RecordedPhone};
 use tapline_steps::{Executor, PolicySettings};
 
 const DARK: &str = "turn on dark theme";
-const TEXT: &str = "text \"hello\" to Mom";
+pub const TEXT: &str = "text \"hello\" to Mom";
 
 fn reusable(kind: &str) -> Call {
     ("finish", json!({"summary": "the model's words", "success": true, "reusable": kind}))
 }
 
-fn typed(text: &str, into: &str) -> Call {
+pub fn typed(text: &str, into: &str) -> Call {
     ("input_text", json!({"text": text, "into": into}))
 }
 
-fn dark() -> Vec<Call> {
+pub fn dark() -> Vec<Call> {
     vec![open("Settings"), tap("Display"), tap("Dark theme")]
 }
 
-fn text() -> Vec<Call> {
+pub fn text() -> Vec<Call> {
     vec![open("Messages"), tap("Mom"), typed("hello", "Text message"), tap("Send")]
 }
 
-fn note() -> Vec<Call> {
+pub fn note() -> Vec<Call> {
     vec![open("Notes"), tap("New note"), typed("milk", "Title"), tap("Save")]
 }
 
@@ -36,7 +36,7 @@ impl Rig {
         self.replies(steps.into_iter().chain([reusable("steps")]).map(|call| calls([call])));
     }
 
-    async fn teach(&mut self, order: &str, steps: Vec<Call>) {
+    pub async fn teach(&mut self, order: &str, steps: Vec<Call>) {
         self.will(steps);
         (0..9).for_each(|_| self.owner.will(|| "yes"));
         let report = self.order(order).await;
@@ -44,12 +44,12 @@ impl Rig {
         self.replies([calls([("finish", json!({"summary": "gave up", "success": false}))])]);
     }
 
-    fn routines(&self) -> Vec<String> {
+    pub fn routines(&self) -> Vec<String> {
         let names = self.library.names(ScriptKind::Routines);
         names.iter().map(|name| self.library.read(ScriptKind::Routines, name).unwrap()).collect()
     }
 
-    async fn replays(&self, order: &str) -> Report {
+    pub async fn replays(&self, order: &str) -> Report {
         let report = self.order(order).await;
         assert!(report.success && self.sent().is_empty(), "{order}: {report:?} {:?}", self.routines());
         report
@@ -98,7 +98,7 @@ async fn slots_take_other_values_and_approvals_apply() {
 async fn a_request_that_says_more_or_less_goes_to_the_model_untouched() {
     let mut rig = Rig::new();
     rig.teach("add a note called milk", note()).await;
-    rig.teach("新建便签牛奶", vec![open("Notes"), tap("New note"), typed("牛奶", "Title"), tap("Save")])
+    rig.teach("新建便签叫做牛奶", vec![open("Notes"), tap("New note"), typed("牛奶", "Title"), tap("Save")])
         .await;
     rig.teach(DARK, dark()).await;
     let before = rig.phone.actions().len();
@@ -116,15 +116,15 @@ async fn a_request_that_says_more_or_less_goes_to_the_model_untouched() {
         "add a note called many thanks",
         "add a note called \"a\" and \"b\"",
         "add a note called",
-        "不要新建便签鸡蛋",
-        "新建便签鸡蛋然后锁屏",
-        "新建便签鸡蛋别保存",
+        "不要新建便签叫做鸡蛋",
+        "新建便签叫做鸡蛋然后锁屏",
+        "新建便签叫做鸡蛋别保存",
     ] {
         assert_eq!(claim(&rig.order(order).await), "gave up", "{order}");
         assert_eq!(rig.phone.actions().len(), before, "{order}");
     }
     rig.replies([]);
-    rig.replays("请帮我新建便签鸡蛋").await;
+    rig.replays("请帮我新建便签叫做鸡蛋").await;
     rig.replays("could you add a note called Green tea, please").await;
     assert_eq!(rig.phone.get("notes.notes")[5]["title"], "Green tea");
 }
@@ -178,7 +178,7 @@ async fn the_owner_is_told_why_a_routine_was_not_kept() {
     ] {
         let mut rig = Rig::new();
         rig.will(note());
-        assert!(rig.order(order).await.answer.contains(&Part::Text(why.into())), "{why}");
+        assert!(rig.order(order).await.answer.contains(&Part::Untrusted(why.into())), "{why}");
     }
 }
 
@@ -190,7 +190,7 @@ async fn a_private_app_is_never_learned() {
     rig.owner.will(|| "yes");
     let report = rig.order("add a note called milk").await;
     assert_eq!(rig.phone.get("notes.notes")[2]["title"], "milk");
-    assert!(report.answer.contains(&Part::Text("Not kept as a routine: it read a private app.".into())));
+    assert!(report.answer.contains(&Part::Untrusted("Not kept as a routine: it read a private app.".into())));
     assert_eq!(rig.routines(), [""; 0]);
 }
 
@@ -225,8 +225,8 @@ async fn a_value_that_also_names_the_app_to_open_is_no_slot() {
         open("Clock"),
         tap("06:30"),
     ];
-    rig.teach("jot and work Clock", steps).await;
-    assert!(rig.routines()[0].starts_with("#when jot and work Clock\n"), "{:?}", rig.routines());
+    rig.teach("jot 06:30 and work Clock", steps).await;
+    assert!(rig.routines()[0].starts_with("#when jot 06:30 and work Clock\n"), "{:?}", rig.routines());
 }
 
 #[tokio::test(start_paused = true)]
@@ -453,14 +453,14 @@ proptest! {
     ) {
         on_a_paused_clock(async {
             let mut rig = Rig::new();
-            rig.teach("wake me at 06:30", vec![open("Clock"), tap("06:30")]).await;
+            rig.teach("ring at 06:30", vec![open("Clock"), tap("06:30")]).await;
             let shown = |alarms: &[(usize, bool)]| {
                 let alarm = |(n, on): &(usize, bool)| json!({"time": format!("{:02}:30", n + 3), "label": "Gym", "on": on});
                 Value::from_iter(alarms.iter().map(alarm))
             };
             rig.phone.set("clock.alarms", shown(&alarms));
             pop_up.inspect(|after| rig.pop_up_after(*after));
-            let (report, untouched) = (rig.order("wake me at 06:30").await, shown(&alarms));
+            let (report, untouched) = (rig.order("ring at 06:30").await, shown(&alarms));
             alarms.iter_mut().for_each(|(n, on)| *on |= *n == 3);
             let now = rig.phone.get("clock.alarms");
             assert!(now == shown(&alarms) || !report.success && now == untouched, "{report:?}");

@@ -61,9 +61,12 @@ fn main() -> ExitCode {
 async fn simulated(targets: &mut Targets, chart: Option<&Path>) {
     let tasks = Task::simulated();
     let (mut single, mut batched, mut again) = (Vec::new(), Vec::new(), Vec::new());
+    let mut in_use = Vec::new();
     for task in &tasks {
         single.push(runs::simulated(task, Manner::OneStep, NO_CACHE, &Learned::default()).await);
         let first = runs::simulated(task, Manner::Batches, NO_CACHE, &Learned::default()).await;
+        let earlier = in_use.last().map(|run: &Run| run.learned.only_app_maps()).unwrap_or_default();
+        in_use.push(runs::simulated(task, Manner::Batches, NO_CACHE, &earlier).await);
         again.push(runs::simulated(&task.again(), Manner::Batches, NO_CACHE, &first.learned).await);
         batched.push(first);
     }
@@ -76,12 +79,30 @@ async fn simulated(targets: &mut Targets, chart: Option<&Path>) {
     let rows = [
         (APKCLAW.name, "modelled", apkclaw),
         (POKECLAW.name, "modelled", pokeclaw),
-        ("Tapline", "one step a call", ours(&single, any)),
+        ("Tapline", "one tap a call", ours(&single, any)),
         ("Tapline", "with batches", ours(&batched, any)),
         ("Tapline", "asked again", ours(&again, any)),
     ];
     print_costs("Simulated tasks", &rows);
     chart.inspect(|file| std::fs::write(file, chart::svg(&rows)).unwrap());
+    println!(
+        "\n| first runs / PokeClaw's | tasks | time | calls waited for | all calls |\n|---|---|---|---|---|"
+    );
+    let shares = |runs: &[Run], of: &dyn Fn(&Task) -> bool| {
+        let (ours, theirs) = (ours(runs, of), peer(&POKECLAW, NO_CACHE, of));
+        let [waited, all] = [ours.calls - ours.opinions_ahead, ours.calls]
+            .map(|calls| f64::from(calls) / f64::from(theirs.calls));
+        (ours.tasks, ours.total.div_duration_f64(theirs.total), waited, all)
+    };
+    for (name, (count, time, waited, all)) in [
+        ("all", shares(&batched, any)),
+        ("the first 24", shares(&batched, &|task| !task.added)),
+        ("with a direct action", shares(&batched, &|task| !task.direct.is_empty())),
+        ("with none", shares(&batched, &|task| task.direct.is_empty())),
+        ("all, knowing the apps from the tasks before", shares(&in_use, any)),
+    ] {
+        println!("| {name} | {count} | {time:.2} | {waited:.2} | {all:.2} |");
+    }
     print_cache_heading("with batches");
     for cache in CACHES {
         let mut costs = Vec::new();
@@ -97,7 +118,8 @@ async fn simulated(targets: &mut Targets, chart: Option<&Path>) {
 
     let not_done = rows.iter().map(|(.., cost)| cost.tasks - cost.done).sum::<u32>();
     targets.at_most("simulated runs not done", not_done.into(), 0.0);
-    targets.at_most("system prompt and tools, tokens", single[0].prompt as f64, 1800.0);
+    let with_a_routine = runs::simulated(&tasks[1], Manner::Batches, NO_CACHE, &batched[0].learned).await;
+    targets.at_most("system prompt and tools, tokens", with_a_routine.prompt as f64, 2100.0);
     let long: &dyn Fn(&Task) -> bool = &|task| task.steps.len() >= LONG_TASK;
     let leanest = peer(&APKCLAW, NO_CACHE, long).text.min(peer(&POKECLAW, NO_CACHE, long).text);
     targets.at_most(
@@ -105,18 +127,9 @@ async fn simulated(targets: &mut Targets, chart: Option<&Path>) {
         ours(&single, long).text as f64 / leanest as f64,
         0.5,
     );
-    let first = ours(&batched, any);
-    let calls = f64::from(first.calls - first.opinions_ahead);
-    targets.at_most(
-        "model calls waited for, with batches / ApkClaw's",
-        calls / f64::from(apkclaw.calls),
-        0.5,
-    );
-    targets.at_most(
-        "model calls waited for, with batches / PokeClaw's",
-        calls / f64::from(pokeclaw.calls),
-        0.7,
-    );
+    let (_, time, waited, _) = shares(&in_use, any);
+    targets.at_most("first runs, knowing the apps: time / PokeClaw's", time, 0.5);
+    targets.at_most("first runs, knowing the apps: calls waited for / PokeClaw's", waited, 0.4);
     let repeats = ours(&again, &Task::is_routine);
     let (count, acting) = (repeats.tasks, repeats.calls - repeats.opinions);
     targets.at_most(&format!("calls of the acting model in {count} repeats"), acting.into(), 0.0);
@@ -166,7 +179,8 @@ async fn disturbed(targets: &mut Targets, tasks: &[Task], first: &[Run]) {
     let (mut shuffled, mut popped) = (Vec::new(), Vec::new());
     for (task, first) in tasks.iter().zip(first).filter(|(task, _)| task.is_routine()) {
         shuffled.push(runs::disturbed(&task.again(), &first.learned, None, tasks).await);
-        for at in [1, task.steps.len() / 2 + 1, task.steps.len()] {
+        let steps = task.with_direct_actions().steps.len();
+        for at in [1, steps / 2 + 1, steps] {
             popped.push(runs::disturbed(&task.again(), &first.learned, Some(at), tasks).await);
         }
     }

@@ -24,8 +24,8 @@ fn decide(task: &Task, manner: Manner, request: Request) -> Vec<(&'static str, V
     let screen = newest.rsplit_once("Screen (x,y within ").map_or("", |(_, screen)| screen);
     let left = match () {
         () if manner == Manner::GivesUp || newest.contains("then stopped") => return give_up,
-        () if newest.contains("Read the answer") => &[],
-        () => &task.steps[steps_done(request).min(task.steps.len())..],
+        () if newest.contains("A saved routine did") => &[],
+        () => &task.steps[steps_done(task, request).min(task.steps.len())..],
     };
     // The owner's words, and the screens that the request still holds.
     let screens = texts.iter().filter(|text| text.starts_with("Screen (")).copied();
@@ -34,7 +34,10 @@ fn decide(task: &Task, manner: Manner, request: Request) -> Vec<(&'static str, V
         Aim::Nothing => true,
         Aim::App(name) => names(&known, name),
         // A label counts as seen only where it was one, not as a word in some other line.
-        Aim::Label(label) => names(&fold(&task.say), label) || texts.iter().any(|text| has_line(text, label)),
+        Aim::Label(label) => {
+            names(&fold(&task.say), label)
+                || texts.iter().any(|text| has_line(text, label) || is_on_map(text, label))
+        }
         Aim::Sight | Aim::Point(..) => false,
     };
     let Some((next, later)) = left.split_first() else { return vec![finish(task, screen, None)] };
@@ -51,18 +54,23 @@ fn decide(task: &Task, manner: Manner, request: Request) -> Vec<(&'static str, V
     if manner == Manner::Batches {
         calls.extend(later.iter().take_while(can_foresee).map(|step| (step.tool, step.args.clone())));
         let sign = task.sign.as_deref().filter(|sign| names(&known, sign.split(" [").next().unwrap()));
-        if calls.len() == left.len() && sign.is_some() {
-            calls.push(finish(task, screen, sign));
-        }
+        let last = left.last().filter(|_| calls.len() == left.len() && task.reads.is_none());
+        let check = last.and_then(|last| match (sign, last.tool) {
+            _ if last.args["state"].is_string() || last.tool == "direct" => Some(None),
+            (Some(sign), _) => Some(Some(("if_visible", sign))),
+            (None, "tap") => Some(Some(("if_gone", last.args["text"].as_str()?))),
+            (None, _) => None,
+        });
+        calls.extend(check.map(|check| finish(task, screen, check)));
     }
     calls
 }
 
-fn finish(task: &Task, screen: &str, sign: Option<&str>) -> (&'static str, Value) {
+fn finish(task: &Task, screen: &str, check: Option<(&str, &str)>) -> (&'static str, Value) {
     let answer = task.reads.as_ref().and_then(|part| screen.lines().find(|line| line.contains(part)));
     let mut args = json!({"summary": answer.unwrap_or("That is done now, as you asked."), "success": true});
-    if let Some(sign) = sign {
-        args["if_visible"] = sign.into();
+    if let Some((name, sign)) = check {
+        args[name] = sign.into();
     }
     if !task.once {
         args["reusable"] = if task.reads.is_some() { "then_read" } else { "steps" }.into();
@@ -82,6 +90,12 @@ fn has_line(screen: &str, label: &str) -> bool {
     lines.flat_map(|(_, line)| line.split(['|', '['])).any(|text| text.trim() == label)
 }
 
+fn is_on_map(text: &str, label: &str) -> bool {
+    let map = text.split_once("Labels seen there").map_or("", |(_, map)| map);
+    let pages = map.lines().filter_map(|line| line.split_once(": "));
+    pages.flat_map(|(_, controls)| controls.split(['|', '['])).any(|control| control.trim() == label)
+}
+
 pub fn contents(turn: &Turn) -> Vec<&Content> {
     match turn {
         Turn::User(contents) => contents.iter().collect(),
@@ -97,11 +111,15 @@ fn texts(request: Request<'_>) -> Vec<&str> {
 
 /// Those listed at the last fresh start, and those answered since. A refused one counts too, so
 /// that the task goes wrong and not round in circles.
-fn steps_done(request: Request) -> usize {
+fn steps_done(task: &Task, request: Request) -> usize {
     let listed = texts(request)[0].split_once("Done so far:\n").map_or("", |(_, listed)| listed);
     let answered = request.turns.iter().map(|turn| match turn {
         Turn::Results(results) => results.iter().filter(|result| result.name != "finish").count(),
         _ => 0,
     });
-    listed.lines().take_while(|line| line.starts_with("- ")).count() + answered.sum::<usize>()
+    // Tapline may have opened an app that a direct action has no use for.
+    let is_extra =
+        task.steps[0].tool == "direct" && listed.starts_with("- open ") && !listed.starts_with("- open the");
+    listed.lines().take_while(|line| line.starts_with("- ")).count() - usize::from(is_extra)
+        + answered.sum::<usize>()
 }

@@ -13,6 +13,7 @@ pub struct Peer {
     /// The system prompt and the tools.
     prompt: u64,
     calls_per_action: usize,
+    has_direct_actions: bool,
     /// After a tap, a launch and typing.
     waits_ms: [u64; 3],
     line: fn(&Node, usize, usize) -> String,
@@ -23,18 +24,28 @@ pub const APKCLAW: Peer = Peer {
     name: "ApkClaw",
     prompt: 3351,
     calls_per_action: 2,
+    has_direct_actions: false,
     waits_ms: [2000, 3000, 1000],
     line: apkclaw_line,
 };
 /// At 2306d29 of agents-io/PokeClaw.
-pub const POKECLAW: Peer =
-    Peer { name: "PokeClaw", prompt: 5617, calls_per_action: 1, waits_ms: [500; 3], line: pokeclaw_line };
+pub const POKECLAW: Peer = Peer {
+    name: "PokeClaw",
+    prompt: 5617,
+    calls_per_action: 1,
+    has_direct_actions: true,
+    waits_ms: [500; 3],
+    line: pokeclaw_line,
+};
 
 impl Peer {
     /// `screens` are those before each step that we made, and the last.
     pub fn cost(&self, task: &Task, screens: &[Tree], cache: Cache) -> Cost {
         let fixed = self.prompt + tokens(&task.say);
         let mut cost = Cost { tasks: 1, done: 1, ..Cost::default() };
+        if self.has_direct_actions && task.pokeclaw_direct {
+            return Cost { total: Duration::from_millis(self.waits_ms[1]), ..cost };
+        }
         let steps = &task.steps[..task.steps.len().min(screens.len() - 1)];
         // The first call has no screen yet, and each other has the newest that the peer was given.
         for call in 0..=steps.len() * self.calls_per_action {

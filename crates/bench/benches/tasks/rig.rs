@@ -9,7 +9,9 @@ use tapline_base::{Clock, Desktop, Part};
 use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Sender};
 use tapline_gateway::{Access, Gateway, GatewayEvent, Outcome, Setup};
 use tapline_model::Model;
-use tapline_phone::{Ability, Action, App, Device, FileEntry, Phone, PhoneError};
+use tapline_phone::{
+    Ability, Action, Adjusted, Adjustment, App, Device, FileEntry, Intent, Phone, PhoneError,
+};
 use tapline_screen::{Picture, Tree};
 use tapline_sim::SimPhone;
 use tapline_steps::{Event, Executor};
@@ -139,6 +141,8 @@ pub struct Watched {
     clock: Clock,
     /// A pop-up comes with the action of this number, from 1.
     pub pop_up_at: Option<usize>,
+    /// It then takes the steps that a peer would, and so sees the screens that a peer would.
+    pub lacks_direct_actions: bool,
     pub seen: Mutex<Seen>,
 }
 
@@ -157,7 +161,14 @@ pub struct Act {
 
 impl Watched {
     pub fn new(inner: Arc<dyn Phone>, clock: &Clock) -> Self {
-        Self { inner, sim: None, clock: clock.clone(), pop_up_at: None, seen: Mutex::default() }
+        Self {
+            inner,
+            sim: None,
+            clock: clock.clone(),
+            pop_up_at: None,
+            lacks_direct_actions: false,
+            seen: Mutex::default(),
+        }
     }
 
     pub fn simulated(sim: &SimPhone, clock: &Clock) -> Self {
@@ -170,7 +181,8 @@ impl Phone for Watched {
     /// A recording can do less than the phone that it was made on, and would shorten the prompt.
     async fn device(&self) -> Result<Device, PhoneError> {
         let mut device = self.inner.device().await?;
-        device.abilities.extend([Ability::Screenshot, Ability::Clipboard, Ability::Files]);
+        device.abilities.extend([Ability::Screenshot, Ability::Clipboard, Ability::Files, Ability::Direct]);
+        device.abilities.retain(|ability| *ability != Ability::Direct || !self.lacks_direct_actions);
         Ok(device)
     }
 
@@ -198,6 +210,14 @@ impl Phone for Watched {
 
     async fn apps(&self) -> Result<Vec<App>, PhoneError> {
         self.inner.apps().await
+    }
+
+    async fn handler(&self, intent: &Intent) -> Result<Option<String>, PhoneError> {
+        self.inner.handler(intent).await
+    }
+
+    async fn adjust(&self, adjustment: Adjustment) -> Result<Adjusted, PhoneError> {
+        self.inner.adjust(adjustment).await
     }
 
     fn changes(&self) -> Option<watch::Receiver<()>> {

@@ -38,6 +38,13 @@ pub struct Learned {
     routines: Vec<(String, String)>,
     /// The file of verdicts, if there is one.
     verdicts: Option<Vec<u8>>,
+    app_maps: Option<Vec<u8>>,
+}
+
+impl Learned {
+    pub fn only_app_maps(&self) -> Self {
+        Self { app_maps: self.app_maps.clone(), ..Self::default() }
+    }
 }
 
 async fn run(task: &Task, phone: Watched, model: Metered, learned: &Learned) -> Run {
@@ -45,6 +52,8 @@ async fn run(task: &Task, phone: Watched, model: Metered, learned: &Learned) -> 
     let library = Library::new(folder.path());
     let verdicts = folder.path().join("verdicts.json");
     learned.verdicts.iter().for_each(|saved| std::fs::write(&verdicts, saved).unwrap());
+    let app_maps = folder.path().join("app-maps.json");
+    learned.app_maps.iter().for_each(|saved| std::fs::write(&app_maps, saved).unwrap());
     learned.routines.iter().for_each(|(name, text)| library.save(ScriptKind::Routines, name, text).unwrap());
     let mut rig = Rig::new(phone, Some(model.clone()), library.clone(), Some(&verdicts));
     let ran = rig.order(&task.say).await;
@@ -59,6 +68,7 @@ async fn run(task: &Task, phone: Watched, model: Metered, learned: &Learned) -> 
         learned: Learned {
             routines: library.names(ScriptKind::Routines).into_iter().map(named).collect(),
             verdicts: std::fs::read(&verdicts).ok(),
+            app_maps: std::fs::read(&app_maps).ok(),
         },
     }
 }
@@ -72,8 +82,11 @@ fn phone_for(task: &Task) -> (SimPhone, Clock) {
 
 pub async fn simulated(task: &Task, manner: Manner, cache: Cache, learned: &Learned) -> Run {
     let (sim, clock) = phone_for(task);
-    let model = Metered::new(scripted(task.clone(), manner), clock.clone(), cache);
-    let mut run = run(task, Watched::simulated(&sim, &clock), model, learned).await;
+    let mut phone = Watched::simulated(&sim, &clock);
+    phone.lacks_direct_actions = manner == Manner::OneStep;
+    let played = if phone.lacks_direct_actions { task.clone() } else { task.with_direct_actions() };
+    let model = Metered::new(scripted(played, manner), clock.clone(), cache);
+    let mut run = run(task, phone, model, learned).await;
     let summary = &run.ran.outcome.record.summary;
     if run.cost.done == 0 || !task.is_done(&sim, summary) {
         eprintln!("not done: {}: {summary}", task.say);
@@ -85,7 +98,8 @@ pub async fn simulated(task: &Task, manner: Manner, cache: Cache, learned: &Lear
 /// How long a first run with batches would take if second opinions took no time.
 pub async fn time_with_instant_opinions(task: &Task) -> Duration {
     let (sim, clock) = phone_for(task);
-    let mut model = Metered::new(scripted(task.clone(), Manner::Batches), clock.clone(), NO_CACHE);
+    let mut model =
+        Metered::new(scripted(task.with_direct_actions(), Manner::Batches), clock.clone(), NO_CACHE);
     model.instant_opinions = true;
     run(task, Watched::simulated(&sim, &clock), model, &Learned::default()).await.cost.total
 }

@@ -11,6 +11,12 @@ pub struct Task {
     pub say: String,
     pub locale: Option<String>,
     pub steps: Vec<Move>,
+    /// The steps instead, on a phone that has direct actions.
+    pub direct: Vec<Move>,
+    /// PokeClaw's own patterns take it with no model.
+    pub pokeclaw_direct: bool,
+    /// It came after the first 24.
+    pub added: bool,
     pub sign: Option<String>,
     pub holds: BTreeMap<String, String>,
     pub reads: Option<String>,
@@ -51,6 +57,15 @@ impl From<String> for Move {
             ("type", Some((text, into))) => ("input_text", json!({"text": text, "into": into}), label),
             ("enter", Some((text, into))) => {
                 ("input_text", json!({"text": text, "into": into, "enter": true}), label)
+            }
+            ("hold", _) => ("long_press", json!({"text": rest}), label),
+            ("direct", _) => {
+                let (action, values) = rest.split_once(' ').unwrap();
+                let mut args = json!({"action": action});
+                for (name, value) in ["value", "text", "detail"].into_iter().zip(values.split(" > ")) {
+                    args[name] = value.into();
+                }
+                ("direct", args, Aim::Nothing)
             }
             ("back", _) => ("press_key", json!({"key": "back"}), Aim::Nothing),
             ("scroll", _) => ("scroll_to_find", json!({}), Aim::Sight),
@@ -106,6 +121,11 @@ impl Task {
             |text: &String| self.again.iter().fold(text.clone(), |text, (old, new)| text.replace(old, new));
         let holds = self.holds.iter().map(|(key, part)| (key.clone(), swapped(part))).collect();
         Self { say: swapped(&self.say), holds, reads: self.reads.as_ref().map(swapped), ..self.clone() }
+    }
+
+    pub fn with_direct_actions(&self) -> Self {
+        let steps = if self.direct.is_empty() { &self.steps } else { &self.direct };
+        Self { steps: steps.clone(), ..self.clone() }
     }
 
     /// Its repeat should need no model.

@@ -7,7 +7,7 @@ use crate::{
 };
 use async_trait::async_trait;
 use std::sync::Arc;
-use tapline_agent::Skills;
+use tapline_agent::{AppMaps, Skills};
 use tapline_base::{Words, words};
 use tapline_model::{Coordinates, Failure, Model, ModelError, Reply, Request};
 use tapline_steps::{Event, Tokens};
@@ -90,10 +90,10 @@ impl Gateway {
         &self.shared().history
     }
 
-    /// Tasks, their timelines, and what each chat's next task would have been told of them.
+    /// Tasks, their timelines, and what later tasks would have been told of them and of their apps.
     pub async fn erase_history(&self) -> Result<(), Words> {
         self.state().chats.forget_all_exchanges();
-        let erased = self.history().erase();
+        let erased = self.history().erase().and(AppMaps::in_folder(self.folder().path()).erase());
         erased.and(self.shared().purge().await)
     }
 

@@ -49,7 +49,7 @@ press() {
             KEYCODE_DEL) before=${before%?} ;;
             KEYCODE_FORWARD_DEL) after=${after#?} ;;
             KEYCODE_HOME) printf com.android.launcher3 >"$state/package" ;;
-            KEYCODE_BACK | KEYCODE_APP_SWITCH | KEYCODE_ENTER | KEYCODE_SLEEP | KEYCODE_WAKEUP) ;;
+            KEYCODE_BACK | KEYCODE_APP_SWITCH | KEYCODE_ENTER | KEYCODE_SLEEP | KEYCODE_WAKEUP | 87) ;;
             *) fail "unknown key $key" ;;
         esac
     done
@@ -92,6 +92,7 @@ END
 }
 
 am() {
+    [ "$3" != android.intent.action.SET_ALARM ] || return 0
     for last; do :; done
     case $last in
         org.example.notes/.Main | com.android.settings/.Settings) printf %s "${last%/*}" >"$state/package" ;;
@@ -108,6 +109,19 @@ case "$program $*" in
     "wm dismiss-keyguard" | "cmd statusbar expand-notifications" | "cmd statusbar collapse") ;;
     "pm list features") printf 'feature:%s\n' android.hardware.touchscreen android.hardware.wifi ;;
     "dumpsys trust") echo " User \"Owner\" (id=0, flags=0x4c13) (current): trusted=0, deviceLocked=$(recall locked 0)" ;;
+    "cmd package resolve-activity --brief -c android.intent.category.DEFAULT -a "*)
+        case $7 in
+            *SET_ALARM) printf 'priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=true\norg.example.clock/.Api\n' ;;
+            *.SEND) echo android/com.android.internal.app.ResolverActivity ;;
+            *) echo "No activity found" ;;
+        esac
+        ;;
+    "cmd media_session volume --stream 3 "*)
+        [ "$5" != --set ] || [ -f "$state/muted" ] || printf %s "$6" >"$state/volume"
+        printf '[V] will control stream=3 (STREAM_MUSIC)\n[V] volume is %s in range [0..15]\n' "$(recall volume 5)"
+        ;;
+    "settings put system screen_brightness"*) printf %s "$4" >"$state/$3" ;;
+    "settings get system screen_brightness") recall "$3" null && echo ;;
     "screencap -p") cat "$state/screen.png" ;;
     "cmd package query-activities --brief -a android.intent.action.MAIN -c android.intent.category.LAUNCHER")
         echo "2 activities found:"

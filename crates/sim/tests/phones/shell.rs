@@ -20,9 +20,19 @@ impl Fake {
             fs::create_dir(fake.path(folder)).unwrap();
         }
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/phones/android.sh");
-        for program in
-            ["adb", "input", "uiautomator", "screencap", "am", "cmd", "wm", "pm", "getprop", "dumpsys"]
-        {
+        for program in [
+            "adb",
+            "input",
+            "uiautomator",
+            "screencap",
+            "am",
+            "cmd",
+            "wm",
+            "pm",
+            "getprop",
+            "dumpsys",
+            "settings",
+        ] {
             symlink(script, fake.path("bin").join(program)).unwrap();
         }
         let mut png = png::Encoder::new(fs::File::create(fake.path("screen.png")).unwrap(), 9, 20);
@@ -84,6 +94,37 @@ async fn a_phone_that_is_unfolded_is_read_at_its_new_size() {
     assert_eq!(phone.tree().await.unwrap().size, Size { width: 720, height: 1600 });
     fake.set("size", "1840x2208");
     assert_eq!(phone.tree().await.unwrap().size, Size { width: 1840, height: 2208 });
+}
+
+#[tokio::test]
+async fn intents_and_adjustments_become_commands() {
+    use tapline_phone::{Adjusted, Adjustment, Extra, Intent, MediaKey};
+    let fake = Fake::new();
+    let phone = fake.phone();
+    let mut alarm = Intent::new("android.intent.action.SET_ALARM")
+        .with("days", Extra::Ints(vec![2, 3]))
+        .with("hour", Extra::Int(7))
+        .with("label", Extra::Text("a'; reboot $(x)".into()));
+    alarm.package = phone.handler(&alarm).await.unwrap();
+    phone.act(&Action::Start(alarm)).await.unwrap();
+    let started = "SET_ALARM -p org.example.clock --eial days 2,3 --ei hour 7 --es label a'; reboot $(x)\n";
+    assert!(fake.get("log").ends_with(started), "{}", fake.get("log"));
+    assert_eq!(phone.handler(&Intent::new("android.intent.action.SEND")).await, Ok(None));
+    assert_eq!(
+        phone.handler(&Intent::new("android.intent.action.DIAL")).await,
+        Err(PhoneError::no_handler())
+    );
+
+    for adjustment in [Adjustment::Volume(60), Adjustment::Brightness(100)] {
+        assert_eq!(phone.adjust(adjustment).await, Ok(Adjusted::Checked));
+    }
+    assert_eq!([fake.get("volume"), fake.get("screen_brightness")], ["9", "255"]);
+    assert_eq!(phone.adjust(Adjustment::Media(MediaKey::Next)).await, Ok(Adjusted::Sent));
+    fake.set("muted", "");
+    assert!(
+        phone.adjust(Adjustment::Volume(20)).await.is_err()
+            && phone.adjust(Adjustment::Torch(true)).await.is_err()
+    );
 }
 
 #[tokio::test]

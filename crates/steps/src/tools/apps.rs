@@ -24,6 +24,13 @@ const SAME_APP: &[&[&str]] = &[
     &["wechat", "微信"],
 ];
 
+/// Its label, and what it is called in the other language.
+pub fn names_of_app(app: &App) -> Vec<String> {
+    let label = fold(&app.label);
+    let same = SAME_APP.iter().find(|names| names.contains(&&*label));
+    same.map_or(vec![label], |names| names.iter().map(|name| (*name).to_owned()).collect())
+}
+
 /// The one app that has this label or package.
 pub fn find_app<'a>(apps: &'a [App], name: &str) -> Result<&'a App, Words> {
     let wanted = fold(name);

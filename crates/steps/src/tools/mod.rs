@@ -12,7 +12,7 @@ mod senses;
 mod text;
 mod touch;
 
-pub use apps::find_app;
+pub use apps::{find_app, names_of_app};
 pub use look::LONGEST_WAIT_MS;
 pub use remember::{RememberTool, Remembering};
 pub use schedule::{ScheduleTool, Scheduling, WatchKind};

@@ -1,5 +1,7 @@
 //! Simple orders that need no model. It takes an order only if the whole of it matches.
 
+pub mod direct;
+
 use crate::{
     Report, Task,
     phrase::{after, before, is_one_of, strip_politeness, unquoted},
