@@ -90,6 +90,8 @@ pub struct Abilities {
     /// The chat exists for one order: the message that has the chat's own id. Any other message
     /// can only answer that task's question, and its last reply is always a [`Purpose::Result`].
     pub one_order: bool,
+    /// A program writes here, not a person.
+    pub is_program: bool,
     /// The least time between two sends to one chat.
     pub pace: Duration,
     /// The least time between two progress updates.

@@ -92,7 +92,7 @@ impl Daemon {
             None
         } else {
             self.admit_voice(&text).await?;
-            Some(gateway.submit(Order { origin: origin(&text), text, lang, first: false })?)
+            Some(gateway.submit_spoken(Order { origin: origin(&text), text, lang, first: false })?)
         };
         Ok(async move {
             let Some(ticket) = ticket else { return String::new() };

@@ -80,6 +80,11 @@ impl Channels {
         self.get(&address.channel).is_some_and(|channel| channel.abilities(&address.chat).one_order)
     }
 
+    /// Whether a program writes there, as a cloud server does. A channel that is gone may have been one.
+    pub fn is_program(&self, address: &Address) -> bool {
+        self.get(&address.channel).is_none_or(|channel| channel.abilities(&address.chat).is_program)
+    }
+
     /// Whether a person reads this chat, and the vendor cannot deliver a message silently.
     pub fn sounds_for_every_message(&self, address: &Address) -> bool {
         let is_loud =

@@ -28,6 +28,11 @@ pub enum GatewayEvent {
         text: String,
         origin: Origin,
     },
+    /// It has begun, and waits for the phone to be unlocked; or it goes on.
+    Held {
+        task: TaskId,
+        held: bool,
+    },
     Step {
         task: TaskId,
         event: Event,
@@ -69,6 +74,7 @@ impl GatewayEvent {
         match self {
             Self::Queued { task, .. }
             | Self::Started { task, .. }
+            | Self::Held { task, .. }
             | Self::Step { task, .. }
             | Self::Told { task, .. }
             | Self::Asked { task, .. }

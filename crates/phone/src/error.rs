@@ -47,10 +47,7 @@ impl PhoneError {
     pub fn words(&self) -> Words {
         match self {
             Self::Unreachable(why) | Self::Failed(why) => why.clone(),
-            Self::Locked => words!(
-                "The phone is locked with a PIN, which only you can enter.",
-                "手机已锁定，需要你亲自解锁。"
-            ),
+            Self::Locked => words!("The phone is locked with a PIN.", "手机已被密码锁定。"),
             Self::Stale => words!("That element is no longer on the screen.", "该元素已不在屏幕上。"),
         }
     }

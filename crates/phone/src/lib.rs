@@ -74,14 +74,30 @@ pub trait Phone: Send + Sync {
         true
     }
 
-    /// Waits until the phone's people can spare it, which may take minutes or be refused.
+    /// Waits until the phone's people can spare it, which may take minutes or be refused. A
+    /// PIN is left for the caller to get past.
     async fn admit(&self, _visit: &Visit) -> Result<VisitHandle, PhoneError> {
         Ok(Box::new(()))
     }
 
-    /// Whether [`admit`](Phone::admit) would wait for a PIN.
-    async fn is_locked(&self) -> bool {
-        false
+    /// Whether it takes a PIN, pattern or password to get to the screen now.
+    async fn is_locked(&self) -> Result<bool, PhoneError> {
+        Ok(false)
+    }
+
+    /// How long a task waits for someone to unlock it.
+    fn wait_minutes(&self) -> u8 {
+        AndroidSettings::default().wait_minutes
+    }
+
+    /// Turns the screen on, and asks the lock screen for its pad.
+    async fn show_pin_pad(&self) -> Result<(), PhoneError> {
+        Err(PhoneError::Locked)
+    }
+
+    /// Clicks a node of the lock screen, where [`act`](Phone::act) may do nothing.
+    async fn press_pin_key(&self, _key: NodeRef) -> Result<(), PhoneError> {
+        Err(PhoneError::Locked)
     }
 
     /// Turns the screen on and clears a swipe lock. Behind a PIN: [`PhoneError::Locked`].

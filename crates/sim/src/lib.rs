@@ -9,4 +9,4 @@ mod simulated;
 
 pub use control_table::TableControl;
 pub use recorded::RecordedPhone;
-pub use simulated::{Fault, SimPhone};
+pub use simulated::{Fault, PinPad, PinTries, SimPhone};

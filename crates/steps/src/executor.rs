@@ -1,5 +1,6 @@
 use crate::{
     Lease, Sink, Step, Tool, ToolInfo, ToolSettings,
+    lock::LockState,
     pixels::Draft,
     policy::{PolicyState, Verdicts},
     tool::{Entry, Registered},
@@ -31,7 +32,8 @@ pub struct Executor {
     /// Ordered, so that the prompt is the same bytes every time.
     tools: RwLock<BTreeMap<&'static str, Arc<dyn Registered>>>,
     handles: RwLock<BTreeMap<&'static str, Box<dyn Any + Send + Sync>>>,
-    lock: Arc<tokio::sync::Mutex<()>>,
+    pub(crate) turn: Arc<tokio::sync::Mutex<()>>,
+    pub(crate) lock_state: LockState,
 }
 
 impl Executor {
@@ -50,7 +52,8 @@ impl Executor {
             holder: Mutex::default(),
             tools: RwLock::default(),
             handles: RwLock::default(),
-            lock: Arc::default(),
+            turn: Arc::default(),
+            lock_state: LockState::default(),
         };
         tools::register(&executor);
         Arc::new(executor)
@@ -128,17 +131,17 @@ impl Executor {
 
     /// Waits until nobody else is acting. `holder` says who is, to those who find it busy.
     pub async fn lease(self: &Arc<Self>, holder: String, events: Sink) -> Lease {
-        let lock = self.lock.clone().lock_owned().await;
+        let turn = self.turn.clone().lock_owned().await;
         *self.holder.lock() = Some(holder);
-        Lease::new(self.clone(), lock, events)
+        Lease::new(self.clone(), turn, events)
     }
 
     /// The lease if it is free, or else who has it.
     pub fn try_lease(self: &Arc<Self>, holder: String, events: Sink) -> Result<Lease, String> {
-        let lock =
-            self.lock.clone().try_lock_owned().map_err(|_| self.holder.lock().clone().unwrap_or_default())?;
+        let turn =
+            self.turn.clone().try_lock_owned().map_err(|_| self.holder.lock().clone().unwrap_or_default())?;
         *self.holder.lock() = Some(holder);
-        Ok(Lease::new(self.clone(), lock, events))
+        Ok(Lease::new(self.clone(), turn, events))
     }
 
     pub async fn apps(&self) -> Result<Vec<tapline_phone::App>, Words> {

@@ -3,6 +3,7 @@
 use crate::{
     Concern, Event, Executor, Sink, Step, StepError, StepOutput,
     admission::Admission,
+    lock::LeaseLock,
     policy::{LastApproval, Opinions, READ_NOTIFICATIONS, Trust},
     target::Target,
 };
@@ -29,7 +30,9 @@ pub struct Lease {
     pub(crate) waited: Duration,
     pub(crate) scheduling: Option<Arc<dyn crate::Scheduling>>,
     pub(crate) remembering: Option<Arc<dyn crate::Remembering>>,
-    _lock: OwnedMutexGuard<()>,
+    pub(crate) lock: LeaseLock,
+    /// `None` only while it waits for someone to unlock the phone.
+    pub(crate) turn: Option<OwnedMutexGuard<()>>,
 }
 
 /// What a lease knows of the display.
@@ -83,7 +86,7 @@ impl PlannedActions {
 }
 
 impl Lease {
-    pub(crate) fn new(executor: Arc<Executor>, lock: OwnedMutexGuard<()>, events: Sink) -> Self {
+    pub(crate) fn new(executor: Arc<Executor>, turn: OwnedMutexGuard<()>, events: Sink) -> Self {
         Self {
             executor,
             events,
@@ -98,7 +101,8 @@ impl Lease {
             waited: Duration::ZERO,
             scheduling: None,
             remembering: None,
-            _lock: lock,
+            lock: LeaseLock::default(),
+            turn: Some(turn),
         }
     }
 
@@ -212,8 +216,7 @@ impl Lease {
             return Ok(screen.clone());
         }
         if !self.screens.awake {
-            self.wait_for_admission().await?;
-            self.executor.phone.wake().await?;
+            self.get_phone_ready().await?;
             self.screens.awake = true;
         }
         let tree = self.executor.settled_tree().await;
@@ -374,7 +377,10 @@ fn retargeted(action: &Action, target: Option<&Target>, screen: &Arc<Screen>) ->
 impl Drop for Lease {
     fn drop(&mut self) {
         self.record_interrupted_step();
-        self.executor.policy.lock().allowed_private_apps.clear();
-        *self.executor.holder.lock() = None;
+        if self.turn.is_some() {
+            self.executor.policy.lock().allowed_private_apps.clear();
+            *self.executor.holder.lock() = None;
+            self.lock_at_end();
+        }
     }
 }

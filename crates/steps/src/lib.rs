@@ -6,6 +6,7 @@ mod admission;
 mod event;
 mod executor;
 mod lease;
+mod lock;
 mod pixels;
 mod policy;
 mod private_apps;
@@ -24,6 +25,7 @@ mod typing;
 pub use event::{Event, Sink, TargetRecord, Tokens};
 pub use executor::Executor;
 pub use lease::{Lease, View};
+pub use lock::{LockSetup, QueuePlace, StoredPin, Unlocking};
 pub use policy::{
     Adviser, Approval, Concern, JudgedControl, Opinion, OpinionRequest, PolicySettings, Risk, Signals,
     StoredVerdict, Verdict,

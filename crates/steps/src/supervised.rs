@@ -104,9 +104,10 @@ impl Lease {
     }
 
     /// Waits for something that is up to a person. The time counts towards [`Lease::time_waited`].
+    /// A phone that this lease has unlocked is locked meanwhile.
     pub async fn wait_for_person<T>(&mut self, wait: impl Future<Output = T>) -> T {
         let began = self.clock().uptime();
-        let result = wait.await;
+        let result = self.locked_during(wait).await;
         self.waited += self.clock().since(began);
         result
     }

@@ -10,6 +10,9 @@ pub enum Edit {
     Run,
     Approve,
     Revoke,
+    /// Its runs may enter the stored PIN.
+    AllowUnlock,
+    ForbidUnlock,
     Pause,
     Resume,
     Skip(Date),
@@ -26,6 +29,8 @@ impl Edit {
             ("run it now|run now|run|现在执行|立即执行|马上执行|执行", Self::Run),
             ("approve|批准", Self::Approve),
             ("revoke|撤销", Self::Revoke),
+            ("unlock|允许解锁", Self::AllowUnlock),
+            ("nounlock|no unlock|禁止解锁", Self::ForbidUnlock),
             ("pause|暂停", Self::Pause),
             ("resume|unpause|恢复|继续", Self::Resume),
         ];
@@ -58,6 +63,8 @@ impl Edit {
             Self::Run => format!("/schedules run {id}"),
             Self::Approve => format!("/schedules approve {id}"),
             Self::Revoke => format!("/schedules revoke {id}"),
+            Self::AllowUnlock => format!("/schedules unlock {id}"),
+            Self::ForbidUnlock => format!("/schedules nounlock {id}"),
             Self::Pause => format!("/schedules pause {id}"),
             Self::Resume => format!("/schedules resume {id}"),
             Self::Skip(date) => format!("/schedules skip {id} {date}"),
@@ -71,6 +78,8 @@ impl Edit {
             Self::Run => words!("Run now", "现在执行"),
             Self::Approve => words!("Run now, and approve ahead", "现在执行并预先批准"),
             Self::Revoke => words!("Revoke approvals", "撤销预先批准"),
+            Self::AllowUnlock => words!("Let it unlock the phone", "允许它解锁手机"),
+            Self::ForbidUnlock => words!("Do not let it unlock", "禁止它解锁"),
             Self::Pause => words!("Pause", "暂停"),
             Self::Resume => words!("Resume", "恢复"),
             Self::Skip(date) => {

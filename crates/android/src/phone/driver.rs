@@ -22,6 +22,9 @@ const HIDE_BUTTON: Op = Op::new("hide_button", "main");
 const RESTORE_BUTTON: Op = Op::new("restore_button", "main");
 /// A change to a window takes a few frames to reach the display and the routing of touches.
 const WINDOW_UPDATE: Duration = Duration::from_millis(100);
+/// The pad may close with the activity that raised it, so that stays for as long as a PIN may take.
+const PAD_SHOWN_MS: u32 = 30_000;
+const WAKE_SHOWN_MS: u32 = 4000;
 const WAKE_LIMIT: Duration = Duration::from_secs(6);
 
 pub(crate) struct Driver {
@@ -142,7 +145,7 @@ impl Driver {
         }
         let mut woken = self.woken.clone();
         woken.mark_unchanged();
-        self.bridge.ask::<()>(WAKE, json!({})).await?;
+        self.bridge.ask::<()>(WAKE, json!({"longest_ms": WAKE_SHOWN_MS})).await?;
         self.bridge.clock().timeout(WAKE_LIMIT, woken.changed()).await.ok();
         match self.facts.now().await? {
             facts if facts.pin => Err(PhoneError::Locked),
@@ -151,6 +154,19 @@ impl Driver {
                 "I could not wake the screen or clear its lock. In Tapline's app info, allow it to show on the lock screen and to open windows from the background.",
                 "无法点亮屏幕或解除锁屏。请在 Tapline 的应用信息中允许“锁屏显示”和“后台弹出界面”。"
             ))),
+        }
+    }
+
+    pub async fn show_pin_pad(&self) -> Result<(), PhoneError> {
+        let facts = self.facts.now().await?;
+        if facts.in_call {
+            Err(PhoneError::Failed(super::sharing::in_a_call()))
+        } else if self.uses_shizuku() {
+            self.shell.show_pin_pad().await
+        } else if facts.accessibility {
+            Ok(self.bridge.ask(WAKE, json!({"longest_ms": PAD_SHOWN_MS})).await?)
+        } else {
+            Err(HostError::ServiceOff.into())
         }
     }
 

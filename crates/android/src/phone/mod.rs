@@ -27,7 +27,7 @@ use sharing::PhoneSharing;
 use std::{path::Path, sync::Arc};
 use tapline_base::Words;
 use tapline_phone::{
-    Ability, Action, Adjusted, Adjustment, AndroidSettings, App, Device, FileEntry, Intent, Key,
+    Ability, Action, Adjusted, Adjustment, AndroidSettings, App, Device, FileEntry, Intent, Key, NodeRef,
     Notification, Phone, PhoneError, Senses, Signal, Visit, VisitHandle,
 };
 use tapline_screen::{Picture, Tree};
@@ -123,7 +123,7 @@ impl Phone for AndroidPhone {
         // Its owner may lock the phone at any moment, and the agent must never try a PIN.
         let harmless =
             matches!(action, Action::Key(Key::Lock | Key::Power | Key::VolumeUp | Key::VolumeDown));
-        if !harmless && self.is_locked().await {
+        if !harmless && self.is_locked().await == Ok(true) {
             return Err(PhoneError::Locked);
         }
         self.sharing.note(action);
@@ -158,8 +158,21 @@ impl Phone for AndroidPhone {
         self.sharing.admit(visit).await
     }
 
-    async fn is_locked(&self) -> bool {
-        self.driver.facts.now().await.is_ok_and(|facts| facts.pin)
+    async fn is_locked(&self) -> Result<bool, PhoneError> {
+        Ok(self.driver.facts.now().await?.pin)
+    }
+
+    fn wait_minutes(&self) -> u8 {
+        self.driver.settings.borrow().wait_minutes
+    }
+
+    async fn show_pin_pad(&self) -> Result<(), PhoneError> {
+        self.driver.show_pin_pad().await
+    }
+
+    async fn press_pin_key(&self, key: NodeRef) -> Result<(), PhoneError> {
+        self.sharing.note_own_touch();
+        self.driver.act(&Action::Click(key)).await
     }
 
     async fn wake(&self) -> Result<(), PhoneError> {

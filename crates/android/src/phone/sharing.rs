@@ -1,4 +1,4 @@
-//! How a task shares the phone with its people: it waits for a call or a PIN, gives whoever is
+//! How a task shares the phone with its people: it waits for a call to end, gives whoever is
 //! using the phone a moment to object, and leaves things as it found them.
 
 use super::{Driver, OwnWindows};
@@ -72,12 +72,14 @@ impl PhoneSharing {
             return Err(HostError::ServiceOff.into());
         }
         let held = is_unavailable(&at_first, visit);
-        let facts = if held { self.hold(visit, &at_first).await? } else { at_first };
+        let facts = if held { self.hold(visit).await? } else { at_first };
         let continued = continued.filter(|_| !held && facts.is_open());
         if visit.remote && facts.is_open() && continued.is_none() && (held || self.is_in_use(&facts)) {
             self.count_down(visit, &facts).await?;
         }
-        driver.wake().await?;
+        if !facts.pin {
+            driver.wake().await?;
+        }
         let found = match continued {
             Some(found) => found,
             None => self.record_prior_state(visit, &facts).await,
@@ -86,9 +88,14 @@ impl PhoneSharing {
         Ok(Box::new(VisitGuard { sharing: self.clone(), _lit: self.0.power.keep_screen_on() }))
     }
 
+    /// What it stirs up is then not taken for a person.
+    pub fn note_own_touch(&self) {
+        self.state().last_action = Some(self.0.driver.bridge.clock().uptime());
+    }
+
     pub fn note(&self, action: &Action) {
+        self.note_own_touch();
         let mut state = self.state();
-        state.last_action = Some(self.0.driver.bridge.clock().uptime());
         // Someone else has begun to drive.
         if state.restoring.take().is_some() {
             state.found = None;
@@ -102,18 +109,11 @@ impl PhoneSharing {
         }
     }
 
-    async fn hold(&self, visit: &Visit, facts: &Facts) -> Result<Facts, PhoneError> {
+    async fn hold(&self, visit: &Visit) -> Result<Facts, PhoneError> {
         let driver = &self.0.driver;
         let minutes = driver.settings.borrow().wait_minutes;
-        let why = |facts: &Facts| {
-            if facts.pin {
-                PhoneError::Locked.words()
-            } else {
-                words!("The phone is in a call.", "手机正在通话。")
-            }
-        };
         if minutes > 0 {
-            (visit.tell)(&why(facts).then(&words!(
+            (visit.tell)(&in_a_call().then(&words!(
                 "I will hold this task for {minutes} min, and start as soon as the phone is free. /stop cancels it.",
                 "任务会保留 {minutes} 分钟，手机一可用就开始。发送 /stop 可取消。"
             )));
@@ -121,7 +121,7 @@ impl PhoneSharing {
         let free = driver.facts.until(LOOK_AGAIN, |facts| !is_unavailable(facts, visit));
         match driver.bridge.clock().timeout(Duration::from_secs(60 * u64::from(minutes)), free).await {
             Ok(facts) => Ok(facts?),
-            Err(_) => Err(PhoneError::Unreachable(why(&driver.facts.now().await?).then(&words!(
+            Err(_) => Err(PhoneError::Unreachable(in_a_call().then(&words!(
                 "I waited {minutes} min and did not run the task. Send it again when the phone is free.",
                 "已等待 {minutes} 分钟，任务没有执行。请在手机可用时重新发送。"
             )))),
@@ -189,7 +189,7 @@ impl PhoneSharing {
             return Ok(());
         }
         if let Some(package) = found.app.filter(|_| found.left_app && found.worked) {
-            self.state().last_action = Some(driver.bridge.clock().uptime());
+            self.note_own_touch();
             // The launcher cannot be launched, and needs no return.
             driver.act(&Action::Launch { package }).await.ok();
         }
@@ -202,7 +202,11 @@ impl PhoneSharing {
 }
 
 fn is_unavailable(facts: &Facts, visit: &Visit) -> bool {
-    facts.pin || facts.in_call && visit.remote
+    facts.in_call && visit.remote
+}
+
+pub(super) fn in_a_call() -> Words {
+    words!("The phone is in a call.", "手机正在通话。")
 }
 
 /// Takes the countdown down however it ends, `/stop` included.

@@ -70,25 +70,23 @@ async fn not_now_refuses_the_task_and_takes_the_countdown_down() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_task_waits_for_a_call_or_a_pin_and_then_asks_whoever_has_the_phone() {
-    for (fact, why) in [("in_call", "in a call"), ("pin", "PIN")] {
-        let (rig, (visit, told)) = (Rig::new(36), visit(true));
-        rig.set(json!({fact: true}));
-        let (admitted, ()) = tokio::join!(rig.phone.admit(&visit), async {
-            rig.pass(299.0).await;
-            rig.set(json!({fact: false}));
-        });
-        assert!(admitted.is_ok());
-        assert_eq!(rig.clock.uptime().as_secs(), 300 + 5);
-        let told = told.lock().unwrap();
-        assert!(told.contains(why) && told.contains("10 min"), "{told}");
-    }
+async fn a_task_waits_for_a_call_and_then_asks_whoever_has_the_phone() {
+    let (rig, (visit, told)) = (Rig::new(36), visit(true));
+    rig.set(json!({"in_call": true}));
+    let (admitted, ()) = tokio::join!(rig.phone.admit(&visit), async {
+        rig.pass(299.0).await;
+        rig.set(json!({"in_call": false}));
+    });
+    assert!(admitted.is_ok());
+    assert_eq!(rig.clock.uptime().as_secs(), 300 + 5);
+    let told = told.lock().unwrap();
+    assert!(told.contains("in a call") && told.contains("10 min"), "{told}");
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_held_task_is_given_up_at_the_stated_time() {
     let rig = Rig::new(36);
-    rig.set(json!({"pin": true, "keyguard": true}));
+    rig.set(json!({"in_call": true, "keyguard": true}));
     rig.settings.send_modify(|settings| settings.wait_minutes = 3);
     assert!(task(&rig, true, &[TAP]).await.unwrap_err().words().en.contains("I waited 3 min"));
     assert_eq!((rig.clock.uptime().as_secs(), rig.asked("wake").len()), (180, 0));

@@ -71,6 +71,7 @@ impl Channel for Cloud {
     fn abilities(&self, chat: &Chat) -> Abilities {
         Abilities {
             one_order: chat.id.starts_with(TASK),
+            is_program: true,
             progress_pace: Duration::from_millis(500),
             ..Abilities::default()
         }

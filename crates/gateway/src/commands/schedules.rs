@@ -61,6 +61,12 @@ pub(crate) fn plain_schedule_edit(
 }
 
 fn edit_from_chat(shared: &Shared, call: &CommandCall, edit: Edit, id: Option<ScheduleId>) -> Reply {
+    if edit == Edit::AllowUnlock && shared.channels.is_program(&call.origin.address) {
+        return Reply::Private(vec![call.part(&words!(
+            "Only an owner can let a schedule unlock the phone.",
+            "只有主人才能允许定时任务解锁手机。"
+        ))]);
+    }
     let mut candidates = shared.schedules.of(&call.origin);
     candidates.retain(|schedule| applies(edit, schedule));
     let last_mentioned = shared.state.lock().scheduler.last_mentioned;

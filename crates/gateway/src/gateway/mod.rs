@@ -24,7 +24,7 @@ use crate::{
     state::{Shared, State},
     usage::UsageMeter,
     voice_notes::VoiceNotes,
-    workers::{recovery, runner, sender, timer},
+    workers::{lock, recovery, runner, sender, timer},
 };
 use futures_util::{FutureExt, future::BoxFuture};
 use parking_lot::{Mutex, MutexGuard, RwLock};
@@ -42,6 +42,8 @@ use tokio::sync::{broadcast, watch};
 
 /// How long a shutdown waits for last messages to leave. The rest leave after the next start.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(2);
+/// A phone that is not locked again by then is locked at the next start.
+const LOCKING_GRACE: Duration = Duration::from_secs(10);
 const UNTOLD_DAMAGE: &str = "untold-damage";
 
 pub struct Setup {
@@ -89,6 +91,7 @@ impl Gateway {
         setup.executor.add::<ScheduleTool>();
         setup.executor.add::<RememberTool>();
         let shared = assemble(setup)?;
+        lock::set_up(&shared);
         inbox::load_bot_names(&shared);
         let commands = Commands::built_in(&shared);
         let gateway = Self { router: Arc::new(Router { shared, commands }) };
@@ -200,6 +203,7 @@ impl Gateway {
             state.scheduler.close();
         }
         shared.services.end_workers(SHUTDOWN_GRACE).await;
+        shared.services.clock.timeout(LOCKING_GRACE, shared.executor.finish_locking()).await.ok();
         // Channels and commands may hold this gateway, which would then hold its folder for ever.
         shared.channels.detach_all();
         self.router.commands.clear();

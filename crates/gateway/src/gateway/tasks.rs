@@ -19,15 +19,20 @@ impl Gateway {
     /// Takes an order from a caller that has already checked who gives it. It is always a task,
     /// never a command or a correction. If its origin is a chat, the answer goes there too.
     pub fn submit(&self, order: Order) -> Result<TaskHandle, Words> {
-        self.accept(order, None)
+        self.accept(order, |_| {})
+    }
+
+    /// The same for what a microphone heard. Such a task never unlocks the phone.
+    pub fn submit_spoken(&self, order: Order) -> Result<TaskHandle, Words> {
+        self.accept(order, |job| job.is_spoken = true)
     }
 
     /// The same for another model than the configured one. It does not wait across a restart.
     pub fn submit_to(&self, order: Order, model: Arc<dyn Model>) -> Result<TaskHandle, Words> {
-        self.accept(order, Some(model))
+        self.accept(order, |job| job.model = Some(model))
     }
 
-    fn accept(&self, mut order: Order, model: Option<Arc<dyn Model>>) -> Result<TaskHandle, Words> {
+    fn accept(&self, mut order: Order, adjust: impl FnOnce(&mut Job)) -> Result<TaskHandle, Words> {
         let services = &self.shared().services;
         order.text = order.text.trim().to_owned();
         if order.text.is_empty() {
@@ -46,7 +51,7 @@ impl Gateway {
             return Err(shutting_down());
         }
         let mut job = Job::new(services.next_id(), order, services.clock.now());
-        job.model = model;
+        adjust(&mut job);
         let handle = services.events.open_handle(job.id);
         if let Err(why) = state.queue.add(job, &mut state.outbox) {
             services.events.close_handle(handle.task);

@@ -28,6 +28,9 @@ pub(crate) struct Job {
     pub(super) stage: Stage,
     #[serde(rename = "cause")]
     pub scheduled: Option<ScheduledRun>,
+    /// A voice gave it, which proves no identity.
+    #[serde(default)]
+    pub is_spoken: bool,
     /// Takes the place of the configured model. Such a job does not wait across a restart.
     #[serde(skip)]
     pub model: Option<Arc<dyn Model>>,
@@ -51,6 +54,9 @@ pub(crate) struct ScheduledRun {
     /// A watch's check: it asks nothing, and with an empty answer nothing is sent.
     #[serde(default)]
     pub quiet: bool,
+    /// The owner asked for this very run.
+    #[serde(default)]
+    pub by_hand: bool,
 }
 
 /// What a task has to say when it ends.
@@ -70,6 +76,7 @@ impl Job {
             attachments: Vec::new(),
             stage: Stage::Waiting,
             scheduled: None,
+            is_spoken: false,
             model: None,
         }
     }

@@ -1,6 +1,7 @@
 //! One task at a time, and the orders that wait for their turn.
 
 mod additions;
+mod held;
 mod job;
 mod recovery;
 mod running;
@@ -52,6 +53,8 @@ pub(crate) struct TaskQueue {
     chats: Chats,
     start_runner: StartRunner,
     running: Option<RunningTask>,
+    /// In the order in which they began.
+    held: Vec<held::HeldTask>,
     waiting: VecDeque<Entry>,
     open_pastes: Vec<additions::OpenPaste>,
     paused: watch::Sender<bool>,
@@ -65,6 +68,7 @@ impl TaskQueue {
             services,
             start_runner,
             running: None,
+            held: Vec::new(),
             waiting: VecDeque::new(),
             open_pastes: Vec::new(),
             paused: watch::Sender::new(false),
@@ -97,7 +101,7 @@ impl TaskQueue {
 
     pub fn add(&mut self, mut job: Job, outbox: &mut Outbox) -> Result<(), Words> {
         check_length(&job.order.text)?;
-        if self.waiting.len() >= QUEUE_LIMIT {
+        if self.held.len() + self.waiting.len() >= QUEUE_LIMIT {
             return Err(words!(
                 "{QUEUE_LIMIT} orders are waiting already, so this one was not taken. Wait, or empty the queue with /stop.",
                 "已有 {QUEUE_LIMIT} 条指令在排队，这条未被接受。请稍候，或用 /stop 清空队列。"
@@ -115,7 +119,7 @@ impl TaskQueue {
         }
         self.waiting.insert(index, Entry::new(job.clone(), outbox));
         self.start_next();
-        if job.scheduled.is_none() && self.running_mut(job.id).is_none() {
+        if job.scheduled.is_none() && self.begun(job.id).is_none() {
             self.tell_place(&job, index + 1, outbox);
         }
         Ok(())
@@ -143,7 +147,7 @@ impl TaskQueue {
     /// Starts the next task if it may. Its start is stored together with whatever led to it, so
     /// one sync stands between a message and its first action.
     fn start_next(&mut self) {
-        if self.running.is_some() || self.is_paused() || self.closing {
+        if self.running.is_some() || self.is_paused() || self.closing || self.resume_held() {
             return;
         }
         let now = self.services.clock.now();
@@ -164,11 +168,19 @@ impl TaskQueue {
         self.running = Some(RunningTask::new(entry, self.services.clock.uptime(), end));
     }
 
-    /// Answers the running task, and starts the next.
-    pub fn finish_running(&mut self, outcome: Outcome, outbox: &mut Outbox) {
+    /// Answers a task that has begun, and starts the next.
+    pub fn finish(&mut self, outcome: Outcome, outbox: &mut Outbox) {
+        if let Some(held) = self.take_held(outcome.record.task) {
+            return self.answer(held.job(), outcome, outbox);
+        }
         let Some(running) = self.running.take() else { return };
         self.answer(running.job(), outcome, outbox);
-        // What the task never took now waits like any other order.
+        self.queue_unread_corrections();
+        self.start_next();
+    }
+
+    /// What the running task never took now waits like any other order.
+    fn queue_unread_corrections(&mut self) {
         for Entry { job, .. } in &mut self.waiting {
             if job.stage == Stage::Correcting {
                 job.stage = Stage::Waiting;
@@ -176,7 +188,6 @@ impl TaskQueue {
                 self.services.store.put(job.key(), job);
             }
         }
-        self.start_next();
     }
 
     /// The answer is stored in the same write that removes the job: there is always one of them.
@@ -209,14 +220,14 @@ impl TaskQueue {
 
     /// Stops the chosen tasks, running or waiting, and returns how many that was.
     pub fn stop(&mut self, chosen: impl Fn(&Job) -> bool, outbox: &mut Outbox) -> usize {
-        let running = self.running.as_mut().filter(|running| chosen(running.job()));
-        let ended_running = running.is_some_and(|running| running.end(Ending::Stopped));
+        let begun = self.begun_mut().filter(|task| chosen(task.job()));
+        let ended: usize = begun.map(|task| usize::from(task.end(Ending::Stopped))).sum();
         let mut dropped = self.take_waiting(chosen);
         dropped.sort_by(|a, b| a.order.origin.address.cmp(&b.order.origin.address));
         for of_one_chat in dropped.chunk_by(|a, b| a.order.origin == b.order.origin) {
             self.report_dropped(of_one_chat, outbox);
         }
-        usize::from(ended_running) + dropped.len()
+        ended + dropped.len()
     }
 
     /// One chat hears of its dropped orders in one message.
@@ -286,9 +297,9 @@ impl TaskQueue {
         self.waiting.iter().map(|entry| &entry.job)
     }
 
-    /// The running one, and then those that wait.
+    /// The running one, those that are held, and then those that wait.
     pub fn jobs(&self) -> impl Iterator<Item = &Job> {
-        self.running().map(RunningTask::job).into_iter().chain(self.waiting_jobs())
+        self.running().map(RunningTask::job).into_iter().chain(self.held_jobs()).chain(self.waiting_jobs())
     }
 
     pub fn is_paused(&self) -> bool {
@@ -314,7 +325,7 @@ impl TaskQueue {
             running: self.running().map(|running| brief(running.job())),
             doing: self.running().and_then(|running| running.current_step.clone()),
             question: question.map(|question| question.parts.clone()),
-            waiting: self.waiting_jobs().map(brief).collect(),
+            waiting: self.held_jobs().chain(self.waiting_jobs()).map(brief).collect(),
             paused: self.is_paused(),
         }
     }
@@ -326,14 +337,15 @@ impl TaskQueue {
     /// Interrupts the running task and starts no other.
     pub fn close(&mut self) {
         self.closing = true;
-        if let Some(running) = &mut self.running {
-            running.end(Ending::Interrupted);
+        for task in self.begun_mut() {
+            task.end(Ending::Interrupted);
         }
     }
 
     /// Forgets the jobs, which stay in the database for the next start.
     pub fn unload(&mut self) {
         self.running = None;
+        self.held.clear();
         self.waiting.clear();
     }
 }

@@ -58,6 +58,11 @@ impl RunningTask {
         &self.entry.job
     }
 
+    /// Several may begin within one tick of the clock.
+    pub(super) fn start_order(&self) -> (Duration, TaskId) {
+        (self.began, self.job().id)
+    }
+
     pub fn is_asking(&self) -> bool {
         self.question.is_some()
     }

@@ -84,6 +84,7 @@ pub(super) fn save(shared: &Shared, new: Schedule) -> Result<Words, Words> {
     shared.schedules.update(id, |schedule| {
         if has_new_task {
             schedule.approved.clear();
+            schedule.unlocks = false;
             schedule.task = new.task;
         }
         schedule.when = new.when;

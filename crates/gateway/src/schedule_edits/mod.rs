@@ -16,6 +16,7 @@ use crate::{
 use jiff::civil::Date;
 use tapline_agent::{Library, ScriptKind};
 use tapline_base::{Words, words};
+use tapline_steps::StoredPin;
 use tapline_storage::DataFolder;
 use tapline_times::{Edit, When, date_words};
 
@@ -23,8 +24,8 @@ const MAX_DATES: usize = 100;
 
 pub(crate) fn usage() -> Words {
     words!(
-        "After /schedules, write: cancel 1, pause 1, resume 1, run 1, time 1 9:30, task 1 open Clock, skip 1 tomorrow, also 1 2027-03-06, approve 1 or revoke 1.",
-        "可在 /schedules 后面写：取消 1、暂停 1、恢复 1、执行 1、时间 1 9:30、任务 1 打开时钟、跳过 1 明天、另加 1 2027-03-06、批准 1、撤销 1。"
+        "After /schedules, write: cancel 1, pause 1, resume 1, run 1, time 1 9:30, task 1 open Clock, skip 1 tomorrow, also 1 2027-03-06, approve 1, revoke 1, unlock 1 or nounlock 1.",
+        "可在 /schedules 后面写：取消 1、暂停 1、恢复 1、执行 1、时间 1 9:30、任务 1 打开时钟、跳过 1 明天、另加 1 2027-03-06、批准 1、撤销 1、允许解锁 1、禁止解锁 1。"
     )
 }
 
@@ -50,6 +51,8 @@ pub(crate) fn applies(edit: Edit, schedule: &Schedule) -> bool {
         (Edit::Also(date), When::Clock(timetable)) => !timetable.falls_on(date),
         (Edit::Skip(_) | Edit::Also(_), _) => false,
         (Edit::Run | Edit::Approve, _) => !schedule.task.is_empty(),
+        (Edit::AllowUnlock, _) => schedule.could_unlock() && !schedule.unlocks,
+        (Edit::ForbidUnlock, _) => schedule.unlocks,
         (Edit::Pause, _) => !schedule.paused,
         (Edit::Resume, _) => schedule.paused,
         (Edit::Cancel | Edit::Revoke, _) => true,
@@ -65,6 +68,12 @@ pub(crate) fn apply(shared: &Shared, edit: Edit, id: ScheduleId) -> Result<Words
     }
     let schedule = shared.schedules.get(id)?;
     let now = shared.services.local_time();
+    if edit == Edit::AllowUnlock && !matches!(schedule.when, When::Clock(_)) {
+        return Err(words!(
+            "A trigger never unlocks the phone, since other people can set it off.",
+            "触发器可能被他人触发，因此永远不会解锁手机。"
+        ));
+    }
     if !applies(edit, &schedule) {
         let what = schedule.details(&now);
         return Err(words!("That would change nothing:\n{what}", "这不会带来任何变化：\n{what}"; what));
@@ -89,6 +98,17 @@ pub(crate) fn apply(shared: &Shared, edit: Edit, id: ScheduleId) -> Result<Words
             ));
         }
         Edit::Revoke => shared.schedules.update(id, |schedule| schedule.approved.clear())?,
+        Edit::AllowUnlock => {
+            shared.schedules.update(id, |schedule| schedule.unlocks = true)?;
+            if shared.executor.stored_pin() != StoredPin::Ready {
+                let allowed = words!(
+                    "#{id} may unlock the phone, but no PIN is stored yet.",
+                    "#{id} 可以解锁手机，但还没有保存锁屏密码。"
+                );
+                return Ok(allowed.then(&where_to_store_pin()));
+            }
+        }
+        Edit::ForbidUnlock => shared.schedules.update(id, |schedule| schedule.unlocks = false)?,
         Edit::Pause => {
             shared.schedules.update(id, |schedule| schedule.paused = true)?;
             return Ok(words!("Paused #{id} {what}", "已暂停 #{id} {what}"; what));
@@ -122,6 +142,13 @@ pub(crate) fn apply(shared: &Shared, edit: Edit, id: ScheduleId) -> Result<Words
     };
     let what = changed.details(&now);
     Ok(words!("Changed:\n{what}", "已修改：\n{what}"; what))
+}
+
+fn where_to_store_pin() -> Words {
+    words!(
+        "Enter it on the phone: in the Tapline app, under Device.",
+        "请在手机上打开 Tapline，在“设备”页面输入。"
+    )
 }
 
 fn fire(shared: &Shared, schedule: &Schedule, firing: Firing) {

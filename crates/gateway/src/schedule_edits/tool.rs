@@ -19,7 +19,8 @@ use serde_json::json;
 use std::sync::Arc;
 use tapline_base::{Choice, Part, Words, words};
 use tapline_steps::{
-    Concern, Lease, Risk, ScheduleTool, Scheduling, Step, StepError, StepOutput, Tool, WatchKind, find_app,
+    Concern, Lease, Risk, ScheduleTool, Scheduling, Step, StepError, StepOutput, StoredPin, Tool, WatchKind,
+    find_app,
 };
 use tapline_times::{Change, Days, Edit, Tells, When};
 
@@ -131,7 +132,8 @@ impl TaskScheduling {
             notes = words!("Times are the phone's own, now {zone}.", "时间以手机的时区为准，当前为 {zone}。")
                 .then(&notes);
         }
-        if let Some(warning) = pin_warning(has_pin).filter(|_| schedule.needs_phone()) {
+        let is_stored = self.shared.executor.stored_pin() == StoredPin::Ready;
+        if let Some(warning) = pin_warning(schedule, has_pin, is_stored).filter(|_| schedule.needs_phone()) {
             notes = words!("{warning}\n{notes}", "{warning}\n{notes}"; warning, notes);
         }
         let mut edits = vec![Edit::Cancel];
@@ -142,6 +144,9 @@ impl TaskScheduling {
                 notes
             );
             edits.insert(0, Edit::Approve);
+        }
+        if is_stored && schedule.could_unlock() {
+            edits.insert(0, Edit::AllowUnlock);
         }
         let button = |edit: Edit| Choice::new(edit.words().get(lang), edit.command(id));
         self.confirmation.lock().extend([
@@ -207,6 +212,7 @@ impl TaskScheduling {
             approved: Vec::new(),
             paused: false,
             watch,
+            unlocks: false,
         };
         check_not_past(&schedule, now)?;
         Ok(schedule)
@@ -233,20 +239,29 @@ fn zone_name(now: &ZonedDateTime) -> String {
     now.time_zone().iana_name().map_or_else(|| now.strftime("UTC%:z").to_string(), str::to_owned)
 }
 
-fn pin_warning(has_pin: Option<bool>) -> Option<Words> {
-    let then = words!(
-        "If it is locked when this is due, I can only ask you to unlock it.",
-        "到时如果手机处于锁定状态，我只能请你来解锁。"
-    );
-    match has_pin {
-        Some(false) => None,
-        Some(true) => Some(
-            words!("This phone has a PIN, which I cannot enter.", "这部手机设有锁屏密码，我无法输入。")
-                .then(&then),
-        ),
-        None => Some(
-            words!("I cannot enter a PIN, should this phone have one.", "手机如果设有锁屏密码，我无法输入。")
-                .then(&then),
-        ),
-    }
+/// What becomes of a run that meets the lock.
+fn pin_warning(schedule: &Schedule, has_pin: Option<bool>, is_stored: bool) -> Option<Words> {
+    let id = schedule.id;
+    let lock = match has_pin {
+        Some(false) => return None,
+        Some(true) => words!("This phone has a PIN.", "这部手机设有锁屏密码。"),
+        None => words!("This phone may have a PIN.", "这部手机可能设有锁屏密码。"),
+    };
+    let then = if !schedule.could_unlock() {
+        words!(
+            "A trigger never enters it, and waits for you to unlock.",
+            "触发器不会输入密码，只会等你解锁。"
+        )
+    } else if is_stored {
+        words!(
+            "To let this schedule enter it, send /schedules unlock {id}.",
+            "要让这个定时任务自动解锁，请发送 /schedules unlock {id}。"
+        )
+    } else {
+        words!(
+            "If it is locked when this is due, I can only ask you to unlock it, unless you store the PIN in the app and send /schedules unlock {id}.",
+            "到时如果手机处于锁定状态，我只能请你来解锁；除非你在应用中保存密码，并发送 /schedules unlock {id}。"
+        )
+    };
+    Some(lock.then(&then))
 }

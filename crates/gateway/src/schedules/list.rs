@@ -5,7 +5,7 @@ use jiff::{Timestamp, ZonedDateTime, civil::Date};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use tapline_base::{Lang, Words, words};
-use tapline_steps::Concern;
+use tapline_steps::{Concern, Unlocking};
 use tapline_storage::SavedList;
 use tapline_times::{Tells, When, moment_words};
 use tokio::sync::watch;
@@ -28,6 +28,9 @@ pub(crate) struct Schedule {
     pub paused: bool,
     /// Set for a watch, whose task is a condition to check.
     pub watch: Option<Tells>,
+    /// The owner allows its runs to enter the stored PIN.
+    #[serde(default)]
+    pub unlocks: bool,
 }
 
 /// A schedule as the owner sees it.
@@ -45,6 +48,8 @@ pub struct ScheduleInfo {
     pub paused: bool,
     /// It goes by the clock.
     pub timed: bool,
+    /// Whether it may enter the stored PIN. `None` if it never could, or needs no screen.
+    pub unlocks: Option<bool>,
 }
 
 impl Schedule {
@@ -62,6 +67,7 @@ impl Schedule {
             id: self.id,
             paused: self.paused,
             timed: matches!(when, When::Clock(_)),
+            unlocks: self.could_unlock().then_some(self.unlocks),
             origin: self.origin.clone(),
             when: self.with_watch(when.words()),
             task: self.task.clone(),
@@ -98,6 +104,9 @@ impl Schedule {
         if let Some(next) = info.next {
             said = words!("{said}\nNext: {next}.", "{said}\n下次：{next}。"; said, next);
         }
+        if self.unlocks {
+            said = words!("{said}\nIt may unlock the phone.", "{said}\n可以解锁手机。"; said);
+        }
         for step in info.approved {
             said = words!("{said}\nApproved ahead: {step}", "{said}\n已预先批准：{step}"; said, step);
         }
@@ -108,6 +117,19 @@ impl Schedule {
         match &self.when {
             When::Clock(timetable) => timetable.after(now.timestamp(), now.time_zone()).next().is_some(),
             _ => true,
+        }
+    }
+
+    /// Others can set a trigger off, so it must never be their way past the lock.
+    pub fn could_unlock(&self) -> bool {
+        matches!(self.when, When::Clock(_)) && (self.needs_phone() || self.watch.is_some())
+    }
+
+    pub fn unlocking(&self) -> Unlocking {
+        match (self.could_unlock(), self.unlocks) {
+            (false, _) => Unlocking::Never,
+            (true, false) => Unlocking::WithSentPin,
+            (true, true) => Unlocking::WithStoredPin,
         }
     }
 

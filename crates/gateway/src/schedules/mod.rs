@@ -75,8 +75,8 @@ pub(crate) struct Scheduler {
     recent_firings: BTreeMap<ScheduleId, triggers::RecentFirings>,
     /// Until then, a notification may be the echo of a schedule's task.
     echoes_until: Duration,
-    /// Those that the running task has used up.
-    used_approvals: Vec<Concern>,
+    /// Those that the runs under way have used up.
+    used_approvals: Vec<(ScheduleId, Concern)>,
     /// `None` while it is not known.
     is_charging: Option<bool>,
     is_on_wifi: Option<bool>,
@@ -112,8 +112,12 @@ impl Scheduler {
             let mut job = Job::new(self.services.next_id(), order, firing.due);
             job.quoted = firing.event;
             let quiet = schedule.watch.is_some() && !firing.by_hand;
-            job.scheduled =
-                Some(ScheduledRun { schedule: *id, learns_approvals: firing.learns_approvals, quiet });
+            job.scheduled = Some(ScheduledRun {
+                schedule: *id,
+                learns_approvals: firing.learns_approvals,
+                quiet,
+                by_hand: firing.by_hand,
+            });
             queue.add(job, outbox)
         } else {
             Err(words!(
@@ -148,19 +152,21 @@ impl Scheduler {
         self.log(schedule.id).missed.into_iter().map(local).collect()
     }
 
-    pub fn run_ended(&mut self) {
-        self.used_approvals.clear();
+    pub fn run_ended(&mut self, id: ScheduleId) {
+        self.used_approvals.retain(|(schedule, _)| *schedule != id);
         self.echoes_until = self.services.clock.uptime() + ECHO;
         self.list.wake_timer();
     }
 
     /// A step is allowed as often in one run as it was when the owner approved it ahead.
     pub fn use_approval(&mut self, run: ScheduledRun, concern: &Concern) -> bool {
-        let count_in = |all: &[Concern]| all.iter().filter(|one| *one == concern).count();
-        let given = self.list.get(run.schedule).map_or(0, |schedule| count_in(&schedule.approved));
-        let is_left = !run.learns_approvals && count_in(&self.used_approvals) < given;
+        let approved = self.list.get(run.schedule).map(|schedule| schedule.approved).unwrap_or_default();
+        let given = approved.iter().filter(|one| *one == concern).count();
+        let this = (run.schedule, concern.clone());
+        let used = self.used_approvals.iter().filter(|one| **one == this).count();
+        let is_left = !run.learns_approvals && used < given;
         if is_left {
-            self.used_approvals.push(concern.clone());
+            self.used_approvals.push(this);
         }
         is_left
     }

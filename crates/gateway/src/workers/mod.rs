@@ -5,6 +5,7 @@ pub(crate) mod approval;
 mod attachments;
 mod explain;
 mod last_actions;
+pub(crate) mod lock;
 pub(crate) mod recovery;
 mod requester;
 pub(crate) mod runner;

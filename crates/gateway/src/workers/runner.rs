@@ -3,7 +3,7 @@
 use super::{
     additions,
     attachments::{self, Fetched},
-    last_actions,
+    last_actions, lock,
     requester::TaskRequester,
     typing::keep_typing,
     watch::WatchRun,
@@ -53,7 +53,7 @@ impl Runner {
                 ending = &mut end => break job.report_cut_short(ending.unwrap_or(Ending::Interrupted)),
                 amended = additions::amended(shared, job.id) => amended,
                 report = self.work_or_fail(is_restart) => break report,
-                never = keep_typing(shared, &job.order.origin.address), if job.scheduled.is_none() => match never {},
+                never = keep_typing(shared, job), if job.scheduled.is_none() => match never {},
             };
             let before = std::mem::replace(&mut self.job, amended);
             if before.order.text != self.job.order.text {
@@ -164,6 +164,7 @@ impl Runner {
         let Job { id, order, .. } = &self.job;
         let mut lease = self.shared.executor.lease(format!("task {id}"), self.event_sink()).await;
         lease.set_visit(self.visit());
+        lock::prepare(&mut lease, &self.shared, &self.job);
         if !order.origin.requester.vouches_for_addresses() {
             lease.trust_no_addresses();
         }
@@ -256,7 +257,7 @@ impl Runner {
         if report.ending != Ending::Done && !job.is_quiet() {
             last_actions::add_to(&mut report, shared, job);
         }
-        let totals = shared.state.lock().queue.running().map(|running| (running.began, running.spent));
+        let totals = shared.state.lock().queue.begun(job.id).map(|running| (running.began, running.spent));
         let Some((began, spent)) = totals else { return };
         let outcome = job.outcome(report, shared.services.clock.since(began), spent);
         // History holds only a summary. If a kill comes before the next flush, the answer is here.
@@ -270,9 +271,9 @@ impl Runner {
             if let Some(log) = self.watch_log.lock().take() {
                 state.scheduler.save_watch_log(run.schedule, log);
             }
-            state.scheduler.run_ended();
+            state.scheduler.run_ended(run.schedule);
         }
-        state.queue.finish_running(outcome, &mut state.outbox);
+        state.queue.finish(outcome, &mut state.outbox);
         shared.spool.remove(job.id);
     }
 }

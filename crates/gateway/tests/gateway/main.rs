@@ -6,6 +6,7 @@ mod additions;
 mod approvals;
 mod knowledge;
 mod layers;
+mod lock;
 mod memory;
 mod orders;
 mod outbox;

@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 use tapline_agent::Agent;
-use tapline_base::{Clock, Host, Part};
+use tapline_base::{Clock, Host, Part, Secret, Words};
 use tapline_channels::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Sender,
 };
@@ -171,9 +171,20 @@ pub fn open(app: &str) -> (&'static str, Value) {
     ("open_app", json!({"name": app}))
 }
 
+/// Turns digits into letters.
+const SEAL_SHIFT: u8 = b'a' - b'0';
+
 struct TestHost(watch::Sender<()>);
 
 impl Host for TestHost {
+    fn seal(&self, secret: &Secret) -> Result<String, Words> {
+        Ok(secret.expose().bytes().map(|byte| char::from(byte + SEAL_SHIFT)).collect())
+    }
+
+    fn unseal(&self, stored: &str) -> Result<Secret, Words> {
+        Ok(stored.bytes().map(|byte| char::from(byte - SEAL_SHIFT)).collect::<String>().into())
+    }
+
     fn network_changes(&self) -> Option<watch::Receiver<()>> {
         Some(self.0.subscribe())
     }
@@ -198,6 +209,10 @@ impl Rig {
     }
 
     pub fn open(data: TempDir, clock: Clock) -> Self {
+        Self::open_on(SimPhone::new(clock.clone()), data, clock)
+    }
+
+    pub fn open_on(phone: SimPhone, data: TempDir, clock: Clock) -> Self {
         let (calls, asked) = Default::default();
         let model = Arc::new(TestModel {
             clock: clock.clone(),
@@ -205,7 +220,7 @@ impl Rig {
             asked,
             opinion: Mutex::new("harmless".into()),
         });
-        let (chat, phone) = (TestChat::new(&clock), SimPhone::new(clock.clone()));
+        let chat = TestChat::new(&clock);
         let network = watch::Sender::default();
         let gateway = Gateway::open(Setup {
             folder: DataFolder::open(data.path()).unwrap(),

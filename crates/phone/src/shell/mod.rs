@@ -11,7 +11,9 @@ mod read;
 
 pub use adb::Adb;
 
-use crate::{Action, Adjusted, Adjustment, App, AppArea, Device, FileEntry, Intent, Phone, PhoneError};
+use crate::{
+    Action, Adjusted, Adjustment, App, AppArea, Device, FileEntry, Intent, NodeRef, Phone, PhoneError,
+};
 use async_trait::async_trait;
 use bytes::Bytes;
 use std::time::Duration;
@@ -144,10 +146,23 @@ impl Phone for ShellPhone {
         None
     }
 
+    async fn is_locked(&self) -> Result<bool, PhoneError> {
+        let trust = self.run(&["dumpsys", "trust"]).await?.text();
+        Ok(trust.lines().any(|user| user.contains("(current)") && user.contains("deviceLocked=1")))
+    }
+
+    async fn show_pin_pad(&self) -> Result<(), PhoneError> {
+        self.run(&["input", "keyevent", "KEYCODE_WAKEUP"]).await?;
+        self.run(&["wm", "dismiss-keyguard"]).await.map(drop)
+    }
+
+    async fn press_pin_key(&self, key: NodeRef) -> Result<(), PhoneError> {
+        self.run_action(&Action::Click(key)).await
+    }
+
     async fn wake(&self) -> Result<(), PhoneError> {
         self.run(&["input", "keyevent", "KEYCODE_WAKEUP"]).await?;
-        let trust = self.run(&["dumpsys", "trust"]).await?.text();
-        if trust.lines().any(|user| user.contains("(current)") && user.contains("deviceLocked=1")) {
+        if self.is_locked().await? {
             return Err(PhoneError::Locked);
         }
         self.run(&["wm", "dismiss-keyguard"]).await.map(drop)

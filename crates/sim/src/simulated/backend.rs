@@ -16,7 +16,7 @@ use std::{
 };
 use tapline_base::words;
 use tapline_phone::{
-    Ability, Action, Adjusted, Adjustment, App, Device, FileEntry, Intent, Key, Notification, Phone,
+    Ability, Action, Adjusted, Adjustment, App, Device, FileEntry, Intent, Key, NodeRef, Notification, Phone,
     PhoneError, Senses, Signal, storage,
 };
 use tapline_screen::{Picture, Tree};
@@ -117,6 +117,21 @@ impl Phone for SimPhone {
     fn animates(&self) -> bool {
         let inner = self.lock();
         !inner.instant || inner.faults.at(self.clock.uptime()).any(|fault| fault.length().is_some())
+    }
+
+    async fn is_locked(&self) -> Result<bool, PhoneError> {
+        Ok(self.reach()?.world.is_behind_pin())
+    }
+
+    async fn show_pin_pad(&self) -> Result<(), PhoneError> {
+        drop(self.reach()?);
+        self.change(World::show_pin_pad);
+        Ok(())
+    }
+
+    async fn press_pin_key(&self, key: NodeRef) -> Result<(), PhoneError> {
+        let read = self.reach()?.read.clone();
+        self.change(|world| world.press_pin_key(key, &read))
     }
 
     async fn wake(&self) -> Result<(), PhoneError> {

@@ -22,7 +22,7 @@ pub enum Fault {
     ProtectedDialog,
     /// The screen locks, and waking clears it.
     SwipeLock,
-    /// The screen locks, and only [`unlock`](super::SimPhone::unlock) clears it.
+    /// The screen locks, and only its PIN or [`unlock`](super::SimPhone::unlock) clears it.
     PinLock,
     /// A screenshot within this time of the last one fails, where it would otherwise wait its turn.
     ScreenshotInterval(Duration),

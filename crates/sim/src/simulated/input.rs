@@ -18,7 +18,10 @@ impl World {
     pub fn act(&mut self, action: &Action, read: &Frame) -> Result<(), PhoneError> {
         if self.memory.locked {
             return match action {
-                Action::Key(Key::Lock) => Ok(()),
+                Action::Key(Key::Lock) => {
+                    self.pin_lock.entered = None;
+                    Ok(())
+                }
                 Action::Key(Key::Power) if !self.memory.has_pin => self.wake(),
                 _ => Err(PhoneError::Locked),
             };

@@ -37,6 +37,7 @@ impl World {
             frame.paints.push((self.size().into(), Paint::Shade));
         }
         self.add_page(&mut frame, &self.front(), stage);
+        self.add_pin_pad(&mut frame);
         if self.memory.keyboard {
             self.add_keyboard(&mut frame);
         }

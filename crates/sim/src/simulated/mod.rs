@@ -11,6 +11,7 @@ mod input;
 mod layout;
 mod motion;
 mod paint;
+mod pin_pad;
 mod senses;
 mod state;
 mod storage;
@@ -18,6 +19,7 @@ mod widgets;
 mod world;
 
 pub use faults::Fault;
+pub use pin_pad::{PinPad, PinTries};
 
 use crate::saved;
 use app::App;
@@ -99,6 +101,7 @@ impl SimPhone {
             tv,
             zone: clock.zone(),
             apps,
+            pin_lock: pin_pad::PinLock::default(),
             memory: PersistentState { locale: "en-US".into(), ..PersistentState::default() },
         };
         world.home();
@@ -229,7 +232,7 @@ impl SimPhone {
 
     /// The owner enters the PIN.
     pub fn unlock(&self) {
-        self.change(|world| world.memory.locked = false);
+        self.change(|world| (world.memory.locked, world.pin_lock.entered) = (false, None));
     }
 
     fn lock(&self) -> MutexGuard<'_, Inner> {

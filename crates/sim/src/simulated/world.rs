@@ -1,6 +1,9 @@
 //! What the simulated phone holds: its apps, their state, and the pages that are open.
 
-use super::app::{App, FIRST_PAGE, Page, Style};
+use super::{
+    app::{App, FIRST_PAGE, Page, Style},
+    pin_pad::PinLock,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::{collections::BTreeMap, sync::Arc};
@@ -15,6 +18,7 @@ pub struct World {
     pub zone: jiff::tz::TimeZone,
     pub apps: Vec<Arc<App>>,
     pub memory: PersistentState,
+    pub pin_lock: PinLock,
 }
 
 /// All that outlasts the process.

@@ -87,6 +87,7 @@ impl Executor {
 
     /// Every tree passes here on its way to anyone.
     pub(crate) async fn filter_tree(&self, mut tree: Tree) -> Result<Arc<Screen>, PhoneError> {
+        self.lock_state.refuse_looks_while_entering()?;
         self.learn_labels(tree.windows.iter().map(|window| window.package.clone()).collect()).await?;
         self.read_pixels(&mut tree).await?;
         card_numbers::mask(&mut tree);
