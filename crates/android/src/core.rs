@@ -7,6 +7,7 @@ use crate::{
     facts::FactsWatcher,
     local::{self, LocalChat},
     logcat,
+    pin::PinSetup,
     self_test::{SelfTest, report},
     status,
     voice::Assistant,
@@ -122,6 +123,7 @@ impl Components {
             bridge: self.bridge.clone(),
             facts: FactsWatcher::new(&self.bridge),
             phone: self.phone.clone(),
+            pin: PinSetup { bridge: self.bridge.clone(), problem: watch::Sender::default() },
             self_test: SelfTest::default(),
             setup: self.setup.clone(),
             settings: self.settings.subscribe(),
@@ -145,6 +147,7 @@ impl Components {
                 downtime::watch(gateway.folder().clone(), bridge.clock().clone(), |news| gateway
                     .tell_owners(news)),
                 page.serve(&daemon, &console, &mut wanted),
+                page.pin.serve(&daemon),
                 self.assistant.serve(&daemon),
                 page.self_test.serve(bridge, &daemon, &self.phone, &self.setup),
                 self.restore_accessibility(),
@@ -163,7 +166,7 @@ impl Components {
             config: Source::new(self.setup.data.join("channels.toml"), []),
         })?;
         daemon.set_audio(self.assistant.audio.clone());
-        let console = daemon.add_console(vec![page.extension()])?;
+        let console = daemon.add_console(vec![page.extension(&daemon)])?;
         Ok((daemon, console))
     }
 

@@ -5,6 +5,7 @@ use crate::{
     facts::FactsWatcher,
     grants::{self, Grant},
     makers,
+    pin::PinSetup,
     self_test::{CheckResult, SelfTest, report},
 };
 use serde::Deserialize;
@@ -40,29 +41,33 @@ pub(crate) struct DevicePage {
     pub bridge: Bridge,
     pub facts: FactsWatcher,
     pub phone: Arc<AndroidPhone>,
+    pub pin: PinSetup,
     pub self_test: SelfTest,
     pub setup: Setup,
     pub settings: watch::Receiver<AndroidSettings>,
 }
 
 impl DevicePage {
-    pub fn extension(&self) -> Extension {
+    pub fn extension(&self, daemon: &Daemon) -> Extension {
         let routes = Router::new()
             .route("/api/device", get(read_state).post(ask_for_grant))
             .route("/api/device/test", post(async |State(page): State<Self>| page.self_test.start()))
             .route("/api/device/share", post(share_report))
-            .route("/api/device/downloads", post(save_download));
+            .route("/api/device/downloads", post(save_download))
+            .merge(self.pin.routes(daemon.gateway().executor()));
         Extension { name: DEVICE, routes: routes.with_state(self.clone()) }
     }
 
     pub async fn serve(&self, daemon: &Daemon, console: &Console, wanted: &mut mpsc::Receiver<OpenedEvent>) {
         let mut changes = self.facts.changes();
         let mut test_progress = self.self_test.progress.subscribe();
+        let mut pin_changes = self.pin.problem.subscribe();
         loop {
             tokio::select! {
                 Some(OpenedEvent { page }) = wanted.recv() => self.open(daemon, console, &page).await,
                 Ok(()) = changes.changed() => console.announce(DEVICE, &()),
                 Ok(()) = test_progress.changed() => console.announce(DEVICE, &()),
+                Ok(()) = pin_changes.changed() => console.announce(DEVICE, &()),
                 else => return,
             }
         }

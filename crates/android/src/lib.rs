@@ -16,6 +16,7 @@ mod makers;
 mod native;
 mod networks;
 mod phone;
+mod pin;
 mod power;
 mod secrets;
 mod self_test;

@@ -70,6 +70,7 @@ public final class App extends Application {
         DriverService.serve(this);
         Listener.serve(this);
         bridge.onCommand("quit", args -> stopCore());
+        bridge.onQuery("ask_for_pin", call -> PinDialog.show(this, call.args));
         bridge.onCommand("console", this::showInConsole);
     }
 

@@ -53,21 +53,21 @@ final class Power {
                     hold(afterAlarm, args.getLong("release_after_ms"));
                     hold(alarm, 0);
                 });
-        bridge.onCommand("wake", args -> wake());
+        bridge.onCommand("wake", args -> wake(args.getLong("longest_ms")));
     }
 
     /**
      * The lock's way is deprecated and the activity's differs between makers, so both are tried.
      */
     @SuppressWarnings("deprecation")
-    private void wake() {
+    private void wake(long longestMs) {
         newLock(
                         app,
                         PowerManager.SCREEN_BRIGHT_WAKE_LOCK | PowerManager.ACQUIRE_CAUSES_WAKEUP,
                         "wake")
                 .acquire(BRIEFLY_MS);
         app.startActivity(
-                new Intent(app, WakeActivity.class).addFlags(Intent.FLAG_ACTIVITY_NEW_TASK));
+                new Intent(app, WakeActivity.class).putExtra(WakeActivity.LONGEST_MS, longestMs).addFlags(Intent.FLAG_ACTIVITY_NEW_TASK));
     }
 
     private static WakeLock newLock(Context context, int level, String name) {

@@ -5,17 +5,17 @@ import android.app.KeyguardManager;
 import android.os.Bundle;
 import android.os.Handler;
 
-/** An invisible activity, since only an activity may turn the screen on and clear a swipe lock. */
+/** An invisible activity, since only an activity may turn the screen on, and clear a swipe lock or raise the PIN pad. */
 public final class WakeActivity extends Activity {
     /** It must never be left lying over the lock screen, whatever the system does. */
-    private static final long LONGEST_MS = 4000;
+    static final String LONGEST_MS = "longest_ms";
 
     @Override
     protected void onCreate(Bundle saved) {
         super.onCreate(saved);
         setShowWhenLocked(true);
         setTurnScreenOn(true);
-        new Handler(getMainLooper()).postDelayed(this::finish, LONGEST_MS);
+        new Handler(getMainLooper()).postDelayed(this::finish, getIntent().getLongExtra(LONGEST_MS, 0));
     }
 
     @Override

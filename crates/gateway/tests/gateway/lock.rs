@@ -98,6 +98,7 @@ async fn an_allowed_schedule_runs_behind_any_kind_of_pad_and_locks_again() {
 async fn a_watch_unlocks_only_while_allowed_and_a_new_task_needs_new_leave() {
     let rig = with_stored_pin().await;
     rig.schedule("every hour, tell me when the parcel arrives").await;
+    rig.script([open("Shop")]);
     rig.pass(HOUR + 60).await;
     assert_eq!((rig.ran().len(), tries(&rig)), (2, (1, 0)));
     rig.say(ANN, "/schedules 允许解锁 1").await;
@@ -126,8 +127,7 @@ async fn the_pin_is_in_no_file_message_or_model_request() {
     let asked = rig.asked().concat();
     assert!(!chat.contains(PIN) && !asked.contains(PIN) && !asked.contains("Enter your PIN"), "{asked}");
     rig.gateway.shut_down().await;
-    let audit = std::fs::read_dir(rig.data.path().join("audit")).unwrap().next().unwrap().unwrap().path();
-    assert!(std::fs::read_to_string(audit).unwrap().contains("unlock {}"));
+    assert!(rig.gateway.audit_export().contains("unlock {}"));
     assert_no_file_holds_the_pin(rig.data.path());
 }
 
@@ -285,7 +285,7 @@ async fn no_trigger_program_voice_or_cloud_server_unlocks() {
 
     // Nor does one slip in while an owner's order has the phone open.
     rig.chat.abilities.lock().unwrap().is_program = false;
-    rig.say(ANN, "open Weather").await;
+    rig.say(ANN, "open Contacts").await;
     rig.takes(ANN, "Done ·").await;
     rig.pass(HOUR).await;
     let launches = rig.phone.actions().iter().filter(|action| action.opens_app()).count();

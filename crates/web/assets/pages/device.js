@@ -7,6 +7,7 @@ import { actions, badge, button, card, fold, list, note, row, section } from "..
 import { say, t } from "../lib/words.js";
 
 /** @import { Icon } from "../lib/icons.js" */
+/** @import { Words } from "../lib/words.js" */
 
 /**
  * @typedef {object} Device
@@ -171,16 +172,42 @@ export default async function device(page) {
           ),
       ),
     ),
-    section(
-      t("While locked", "锁屏时"),
-      card(
-        t(
-          "Tapline wakes the screen and clears a swipe lock, but cannot enter a PIN. A task that needs the screen then waits for you to unlock. Commands, and tasks that need no screen, work while locked.",
-          "Tapline 能点亮屏幕并解除滑动锁，但无法输入锁屏密码。此时需要屏幕的任务会等你解锁；命令和不需要屏幕的任务在锁屏时也能执行。",
-        ),
+    lockSection(await get("/api/device/pin")),
+  ];
+}
+
+/** @param {{ stored: "none" | "ready" | "failed", problem: Words | null }} pin */
+function lockSection({ stored, problem }) {
+  /** @param {string} action */
+  const send = (action) => () => post("/api/device/pin", { action });
+  const about = {
+    none: t(
+      "Tapline wakes the screen and clears a swipe lock. Behind a PIN, a task that needs the screen waits for you, unless you let Tapline enter the PIN.",
+      "Tapline 能点亮屏幕并解除滑动锁。设有锁屏密码时，需要屏幕的任务会等你解锁，除非你允许 Tapline 输入密码。",
+    ),
+    ready: t(
+      "Tapline enters the PIN for your orders and for the schedules that you allow, and locks the phone again afterwards.",
+      "执行你的指令和你允许的定时任务时，Tapline 会输入锁屏密码，结束后重新锁屏。",
+    ),
+    failed: t(
+      "The stored PIN did not unlock the phone, so Tapline has forgotten it. Enter it anew to switch unlocking on again.",
+      "保存的锁屏密码未能解锁手机，已被删除。重新输入即可再次开启自动解锁。",
+    ),
+  };
+  const enter = stored === "ready" ? t("Change the PIN", "更换密码") : t("Enter the PIN", "输入锁屏密码");
+  return section(
+    t("While locked", "锁屏时"),
+    card(
+      stored === "none"
+        ? h("p", { class: "muted" }, about.none)
+        : note(stored === "ready" ? "good" : "warn", about[stored]),
+      problem && note("bad", say(problem)),
+      actions(
+        stored !== "none" && button(t("Switch off", "关闭"), send("forget")),
+        button(enter, send("enter")),
       ),
     ),
-  ];
+  );
 }
 
 /** @param {Device} state */

@@ -22,7 +22,7 @@ import {
 import { say, t } from "../lib/words.js";
 
 /** @import { Words } from "../lib/words.js" */
-/** @typedef {{ id: number, when: Words, task: string, next: Words | null, next_date: string | null, approved: Words[], paused: boolean, timed: boolean, origin: { address: { channel: string } } }} Schedule */
+/** @typedef {{ id: number, when: Words, task: string, next: Words | null, next_date: string | null, approved: Words[], paused: boolean, timed: boolean, unlocks: boolean | null, origin: { address: { channel: string } } }} Schedule */
 
 const example = () => t("Every weekday at 8:55, clock in", "每个工作日 8:55 打卡");
 
@@ -72,7 +72,7 @@ function change({ id, when, task }, what) {
 
 /** @param {import("../app.js").Page} page @param {Schedule} schedule */
 function open(page, schedule) {
-  const { id, task, next, next_date, approved, paused, timed } = schedule;
+  const { id, task, next, next_date, approved, paused, timed, unlocks } = schedule;
   /** @param {string} verb @param {string} [date] */
   async function edit(verb, date = "") {
     const said = await post("/api/schedules", { edit: `${verb} ${id} ${date}` });
@@ -131,6 +131,12 @@ function open(page, schedule) {
         button(t("Run now", "现在执行"), () => edit("run")),
         button(t("Approve ahead", "预先批准"), approve),
       ),
+    unlocks !== null &&
+      actions(
+        unlocks
+          ? button(t("Do not let it unlock", "禁止它解锁"), () => edit("nounlock"))
+          : button(t("Let it unlock the phone", "允许它解锁手机"), () => edit("unlock")),
+      ),
     approved.length > 0 &&
       section(
         t("Approved ahead", "已预先批准"),
@@ -155,6 +161,7 @@ function scheduleList(page, all) {
         detail: [
           say(schedule.when),
           schedule.paused && [h("br"), t("Paused", "已暂停")],
+          schedule.unlocks && [h("br"), t("May unlock the phone", "可以解锁手机")],
           schedule.next && [h("br"), t("Next: ", "下次："), say(schedule.next)],
         ],
         end: badge(`#${schedule.id}`),

@@ -10,7 +10,7 @@ async fn send(rig: &Rig, pin: &str) -> Result<(), String> {
 async fn orders_that_need_no_screen_pass_those_that_wait_which_keep_their_order() {
     let rig = Rig::new();
     lock(&rig);
-    for order in ["open Clock", "open Notes", "open Weather"] {
+    for order in ["open Clock", "open Notes", "open Contacts"] {
         rig.say(ANN, order).await;
         rig.takes(ANN, HELD).await;
     }
@@ -23,8 +23,8 @@ async fn orders_that_need_no_screen_pass_those_that_wait_which_keep_their_order(
 
     rig.phone.unlock();
     rig.pass(20).await;
-    assert_eq!(rig.ran(), ["what is two and two", "open Notes", "open Clock", "open Weather"]);
-    assert_eq!(rig.phone.page(), "weather.main", "the owner unlocked it, so it stays open");
+    assert_eq!(rig.ran(), ["what is two and two", "open Notes", "open Clock", "open Contacts"]);
+    assert_eq!(rig.phone.page(), "contacts.main", "the owner unlocked it, so it stays open");
 }
 
 #[tokio::test(start_paused = true)]
@@ -38,7 +38,7 @@ async fn a_task_that_waits_ends_at_its_limit_at_a_stop_and_at_a_shutdown() {
     rig.takes(ANN, "I waited 10 min").await;
     rig.say(ANN, "/stop").await;
     assert!(rig.takes(ANN, "I stopped this task").await.contains("open Notes"));
-    rig.say(ANN, "open Weather").await;
+    rig.say(ANN, "open Contacts").await;
     rig.takes(ANN, HELD).await;
     rig.gateway.shut_down().await;
     rig.hears(ANN, "interrupted").await;
@@ -58,7 +58,7 @@ async fn a_pin_that_is_sent_serves_the_tasks_that_wait_and_is_not_kept() {
     rig.pass(30).await;
     assert_eq!(rig.takes(ANN, "Done ·").await.matches("Done ·").count(), 2);
     assert!(is_locked(&rig).await && tries(&rig).1 == 0);
-    rig.say(ANN, "open Weather").await;
+    rig.say(ANN, "open Contacts").await;
     rig.hears(ANN, HELD).await;
     rig.gateway.shut_down().await;
     assert_no_file_holds_the_pin(rig.data.path());
