@@ -67,7 +67,9 @@ final class Power {
                         "wake")
                 .acquire(BRIEFLY_MS);
         app.startActivity(
-                new Intent(app, WakeActivity.class).putExtra(WakeActivity.LONGEST_MS, longestMs).addFlags(Intent.FLAG_ACTIVITY_NEW_TASK));
+                new Intent(app, WakeActivity.class)
+                        .putExtra(WakeActivity.LONGEST_MS, longestMs)
+                        .addFlags(Intent.FLAG_ACTIVITY_NEW_TASK));
     }
 
     private static WakeLock newLock(Context context, int level, String name) {

@@ -5,7 +5,10 @@ import android.app.KeyguardManager;
 import android.os.Bundle;
 import android.os.Handler;
 
-/** An invisible activity, since only an activity may turn the screen on, and clear a swipe lock or raise the PIN pad. */
+/**
+ * An invisible activity, since only an activity may turn the screen on, and clear a swipe lock or
+ * raise the PIN pad.
+ */
 public final class WakeActivity extends Activity {
     /** It must never be left lying over the lock screen, whatever the system does. */
     static final String LONGEST_MS = "longest_ms";
@@ -15,7 +18,8 @@ public final class WakeActivity extends Activity {
         super.onCreate(saved);
         setShowWhenLocked(true);
         setTurnScreenOn(true);
-        new Handler(getMainLooper()).postDelayed(this::finish, getIntent().getLongExtra(LONGEST_MS, 0));
+        new Handler(getMainLooper())
+                .postDelayed(this::finish, getIntent().getLongExtra(LONGEST_MS, 0));
     }
 
     @Override

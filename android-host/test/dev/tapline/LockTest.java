@@ -75,7 +75,8 @@ public class LockTest extends Rig {
         assertEquals(List.of(2, 0), List.of(lockScreen.rightTries, lockScreen.wrongTries));
 
         String told = fakes.chat() + fakes.requests() + ShadowLog.getLogs();
-        for (String path : List.of("/api/device", "/api/device/pin", "/api/audit/export", "/api/settings")) {
+        for (String path :
+                List.of("/api/device", "/api/device/pin", "/api/audit/export", "/api/settings")) {
             told += console.get(path);
         }
         assertTrue(told, told.contains("unlock {}"));

@@ -159,7 +159,7 @@ async fn a_stale_pin_is_tried_exactly_once_across_restarts() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_crash_amid_the_digits_counts_as_a_failure_but_a_stop_does_not() {
+async fn a_crash_amid_the_digits_counts_as_a_failure_but_a_stop_or_a_failed_read_does_not() {
     let rig = with_stored_pin().await;
     let before = rig.phone.pin_tries().keys;
     rig.say(ANN, "open Clock").await;
@@ -167,6 +167,7 @@ async fn a_crash_amid_the_digits_counts_as_a_failure_but_a_stop_does_not() {
         rig.clock.sleep(Duration::from_millis(10)).await;
     }
     let left = rig.crash();
+    rig.phone.inject_fault(Fault::FailingReads(Duration::from_secs(1)));
     rig.say(ANN, "/stop").await;
     rig.pass(10).await;
     assert_eq!((tries(&rig), rig.gateway.executor().stored_pin()), ((2, 0), StoredPin::Ready));

@@ -49,7 +49,8 @@ press() {
             KEYCODE_DEL) before=${before%?} ;;
             KEYCODE_FORWARD_DEL) after=${after#?} ;;
             KEYCODE_HOME) printf com.android.launcher3 >"$state/package" ;;
-            KEYCODE_BACK | KEYCODE_APP_SWITCH | KEYCODE_ENTER | KEYCODE_SLEEP | KEYCODE_WAKEUP | 87) ;;
+            KEYCODE_BACK | KEYCODE_APP_SWITCH | KEYCODE_ENTER | KEYCODE_WAKEUP | 87) ;;
+            KEYCODE_SLEEP) [ ! -f "$state/pin" ] || { rm -f "$state/entered" && printf 1 >"$state/locked"; } ;;
             *) fail "unknown key $key" ;;
         esac
     done
@@ -57,12 +58,35 @@ press() {
     printf %s "$after" >"$state/after"
 }
 
+# While the file "entered" exists, a PIN pad is up: these keys, from the top down, 100 pixels each.
+PAD="7 3 0 9 1 5 8 2 6 4 Enter"
+
+pad_keys() {
+    top=0
+    for label in $PAD; do
+        echo "<node content-desc='$label' clickable='true' bounds='[0,$top][720,$((top + 100))]'/>"
+        top=$((top + 100))
+    done
+}
+
+press_pad() {
+    label=$(echo "$PAD" | cut -d ' ' -f $(($1 / 100 + 1)))
+    if [ "$label" != Enter ]; then
+        printf %s "$label" >>"$state/entered"
+    elif [ "$(recall entered)" = "$(recall pin)" ]; then
+        rm "$state/entered" "$state/locked"
+    fi
+}
+
 input() {
     [ ! -f "$state/guarded" ] || fail "java.lang.SecurityException: Injecting input events requires INJECT_EVENTS permission"
     command=$1
     shift
     case $command:$# in
-        tap:2) numbers "$@" && printf true >"$state/focused" ;;
+        tap:2)
+            numbers "$@"
+            if [ -f "$state/entered" ]; then press_pad "$2"; else printf true >"$state/focused"; fi
+            ;;
         swipe:5 | draganddrop:5) numbers "$@" ;;
         motionevent:3) numbers "$2" "$3" ;;
         keyevent:[1-9]*) press "$@" ;;
@@ -79,6 +103,10 @@ uiautomator() {
     [ "$1:$#" = dump:2 ] || fail "Unknown command"
     if [ -f "$state/dump-error" ]; then
         recall dump-error >&2
+        return
+    fi
+    if [ -f "$state/entered" ]; then
+        echo "<hierarchy><node package='com.android.systemui' bounds='[0,0][720,1600]'>$(pad_keys)</node></hierarchy>" >"$2"
         return
     fi
     text=$({ recall before && recall after; } | sed 's/&/\&amp;/g; s/</\&lt;/g; s/"/\&quot;/g')
@@ -106,7 +134,8 @@ case "$program $*" in
     adb\ * | input\ * | uiautomator\ * | "am start -a "*) "$program" "$@" ;;
     "getprop ") printf '[%s]: [%s]\n' persist.sys.locale zh-CN ro.build.version.release 14 ro.product.manufacturer Acme ro.product.model One ;;
     "wm size") printf 'Physical size: 1080x2400\nOverride size: %s\n' "$(recall size 720x1600)" ;;
-    "wm dismiss-keyguard" | "cmd statusbar expand-notifications" | "cmd statusbar collapse") ;;
+    "wm dismiss-keyguard") [ "$(recall locked 0)" = 0 ] || touch "$state/entered" ;;
+    "cmd statusbar expand-notifications" | "cmd statusbar collapse") ;;
     "pm list features") printf 'feature:%s\n' android.hardware.touchscreen android.hardware.wifi ;;
     "dumpsys trust") echo " User \"Owner\" (id=0, flags=0x4c13) (current): trusted=0, deviceLocked=$(recall locked 0)" ;;
     "cmd package resolve-activity --brief -c android.intent.category.DEFAULT -a "*)

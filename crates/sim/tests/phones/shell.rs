@@ -4,11 +4,12 @@ use crate::hand::{launch, swipe, tap};
 use async_trait::async_trait;
 use bytes::Bytes;
 use proptest::{prelude::*, test_runner::RngSeed};
-use std::{fs, os::unix::fs::symlink, path::PathBuf};
+use std::{fs, os::unix::fs::symlink, path::PathBuf, sync::Arc};
 use tapline_base::Clock;
 use tapline_phone::{Action, Adb, Key, Output, Phone, PhoneError, Shell, ShellPhone};
 use tapline_screen::{Point, Size};
 use tapline_sim::conformance::{self, Typing};
+use tapline_steps::Executor;
 use tempfile::TempDir;
 
 struct Fake(TempDir);
@@ -234,6 +235,20 @@ async fn what_the_phone_refuses_keeps_its_true_reason() {
     assert_eq!(phone.wake().await, Err(PhoneError::Locked));
     fake.set("guarded", "");
     assert!(phone.act(&Action::Key(Key::Back)).await.unwrap_err().to_string().contains("Security settings"));
+}
+
+#[tokio::test]
+async fn a_pin_that_is_sent_is_entered_through_the_shell_and_is_in_no_command() {
+    let fake = Fake::new();
+    fake.set("pin", "73914628");
+    fake.set("locked", "1");
+    let executor = Executor::new(Arc::new(fake.phone()), Clock::system(), Default::default());
+    let mut lease = executor.lease("the owner".into(), Arc::new(|_| {})).await;
+    lease.unlock_with(&"73914628".into()).await.unwrap();
+    assert!(!lease.is_locked().await && !fake.get("log").contains("73914628"));
+    drop(lease);
+    executor.finish_locking().await;
+    assert_eq!(fake.get("locked"), "1");
 }
 
 #[tokio::test(start_paused = true)]

@@ -8,7 +8,7 @@ use tapline_phone::{Action, Key, NodeRef, Phone, PhoneError};
 /// What Android allows.
 const PIN_DIGITS: RangeInclusive<usize> = 4..=16;
 const LOOK_AGAIN: Duration = Duration::from_millis(150);
-/// A pad slides in, and a scrambled one may move its digits after each press.
+/// A pad slides in and out.
 const PAD_MOVES_FOR: Duration = Duration::from_millis(400);
 const BETWEEN_KEYS: Duration = Duration::from_millis(80);
 /// For the pad to come up, for a PIN to be checked, and for the phone to lock.
@@ -59,18 +59,9 @@ impl LockScreen<'_> {
             self.clock.sleep(PAD_MOVES_FOR).await;
         }
         self.phone.show_pin_pad().await.map_err(|error| error.words())?;
-        let began = self.clock.uptime();
-        loop {
-            let pad = self.pad().await;
-            if pad.is_ok() || self.is_open().await {
-                self.clock.sleep(PAD_MOVES_FOR).await;
-                return Ok(());
-            }
-            if self.clock.since(began) >= PATIENCE {
-                return pad.map(drop).map_err(NoPad::words);
-            }
-            self.clock.sleep(LOOK_AGAIN).await;
-        }
+        self.wait_for_pad().await.map_err(NoPad::words)?;
+        self.clock.sleep(PAD_MOVES_FOR).await;
+        Ok(())
     }
 
     /// `None` if the phone stays locked, for whatever reason: Android may have counted it.
@@ -102,7 +93,8 @@ impl LockScreen<'_> {
     /// The pad is found anew for each key, so a digit never goes to whatever has taken its place.
     async fn press(&self, key_of: impl Fn(&PinPad) -> Option<NodeRef>) -> bool {
         for _ in 0..STALE_PRESSES {
-            let Some(key) = self.pad().await.ok().as_ref().and_then(&key_of) else { return false };
+            let Ok(Some(pad)) = self.wait_for_pad().await else { return false };
+            let Some(key) = key_of(&pad) else { return false };
             if self.phone.is_locked().await != Ok(true) {
                 return false;
             }
@@ -112,6 +104,19 @@ impl LockScreen<'_> {
             }
         }
         false
+    }
+
+    /// `None` if the phone has opened. A read that fails once must not cost a right PIN its try.
+    async fn wait_for_pad(&self) -> Result<Option<PinPad>, NoPad> {
+        let began = self.clock.uptime();
+        loop {
+            match self.pad().await {
+                Ok(pad) => return Ok(Some(pad)),
+                Err(_) if self.is_open().await => return Ok(None),
+                Err(why) if self.clock.since(began) >= PATIENCE => return Err(why),
+                Err(_) => self.clock.sleep(LOOK_AGAIN).await,
+            }
+        }
     }
 
     async fn pad(&self) -> Result<PinPad, NoPad> {
