@@ -31,11 +31,21 @@ final class Intents {
 
     private static void put(Intent intent, String name, JSONObject extra) throws JSONException {
         switch (extra.getString("type")) {
-            case "flag" -> intent.putExtra(name, extra.getBoolean("value"));
-            case "int" -> intent.putExtra(name, extra.getInt("value"));
-            case "long" -> intent.putExtra(name, extra.getLong("value"));
-            case "ints" -> intent.putIntegerArrayListExtra(name, ints(extra.getJSONArray("value")));
-            default -> intent.putExtra(name, extra.getString("value"));
+            case "flag":
+                intent.putExtra(name, extra.getBoolean("value"));
+                break;
+            case "int":
+                intent.putExtra(name, extra.getInt("value"));
+                break;
+            case "long":
+                intent.putExtra(name, extra.getLong("value"));
+                break;
+            case "ints":
+                intent.putIntegerArrayListExtra(name, ints(extra.getJSONArray("value")));
+                break;
+            default:
+                intent.putExtra(name, extra.getString("value"));
+                break;
         }
     }
 
