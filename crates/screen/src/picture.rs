@@ -1,4 +1,4 @@
-use crate::Size;
+use crate::{Rect, Size};
 use bytes::Bytes;
 use std::{fmt::Display, io::Cursor};
 use tapline_base::{Words, words};
@@ -29,6 +29,21 @@ impl Picture {
     /// From a PNG or JPEG file.
     pub fn decode(file: &[u8]) -> Result<Self, Words> {
         if file.starts_with(PNG) { decode_png(file) } else { decode_jpeg(file) }
+    }
+
+    /// Whether all of an area has one colour, so that no text or control shows there.
+    pub fn is_plain(&self, area: Rect) -> bool {
+        const NOISE: u8 = 6;
+        let Some(area) = area.intersection(self.size.into()).filter(|_| self.is_whole()) else {
+            return false;
+        };
+        let row = |y: i32| {
+            let start = y as usize * self.size.width as usize;
+            self.rgba[4 * (start + area.left as usize)..4 * (start + area.right as usize)].chunks_exact(4)
+        };
+        let mut pixels = (area.top..area.bottom).flat_map(row);
+        let Some(first) = pixels.next() else { return false };
+        pixels.all(|pixel| pixel.iter().zip(first).all(|(a, b)| a.abs_diff(*b) <= NOISE))
     }
 
     /// Whether it has pixels, and as many as its size says.

@@ -296,29 +296,31 @@ impl Batch {
         })
     }
 
+    async fn doubt(&self, finish: &Finish, session: &mut Session<'_>) -> Option<&'static str> {
+        if self.verified && finish.if_visible.is_none() && finish.if_gone.is_none() {
+            return None;
+        }
+        let Some(after) = session.lease.screen_if_unlocked().await else { return Some(closing::UNSEEN) };
+        if self.verified && finish.if_visible.iter().any(|sign| closing::shows(&after, sign)) {
+            return None;
+        }
+        let is_painted_over = match &finish.if_gone {
+            Some(sign) => session.lease.is_painted_over(&after, sign).await,
+            None => false,
+        };
+        if self.changed == Some(false) && finish.success && !is_painted_over {
+            return Some("the last action changed nothing");
+        }
+        let Some(before) = self.before_last_action.as_deref() else { return Some(closing::UNSEEN) };
+        let traced = session.trace.steps().unwrap_or_default();
+        let earlier: Vec<_> = traced.iter().map(|traced| traced.before.clone()).collect();
+        let typed: Vec<_> = self.steps.iter().filter_map(|step| step.text("text")).collect();
+        LastAction { before, after: &after, earlier: &earlier, typed: &typed, is_painted_over }.doubt(finish)
+    }
+
     /// A summary written before its actions ran stands only if the last one is seen to have worked.
     async fn close(&mut self, finish: Finish, session: &mut Session<'_>) -> Result<String, String> {
-        let has_sign = finish.if_visible.is_some() || finish.if_gone.is_some();
-        let doubt = match self.before_last_action.as_deref() {
-            _ if !self.unseen || self.verified && !has_sign => None,
-            _ if self.changed == Some(false) && finish.success && !self.verified => {
-                Some("the last action changed nothing")
-            }
-            before => match (before, session.lease.screen_if_unlocked().await) {
-                (_, Some(after))
-                    if self.verified && finish.if_visible.iter().any(|sign| closing::shows(&after, sign)) =>
-                {
-                    None
-                }
-                (Some(before), Some(after)) => {
-                    let traced = session.trace.steps().unwrap_or_default();
-                    let earlier: Vec<_> = traced.iter().map(|traced| traced.before.clone()).collect();
-                    let typed: Vec<_> = self.steps.iter().filter_map(|step| step.text("text")).collect();
-                    LastAction { before, after: &after, earlier: &earlier, typed: &typed }.doubt(&finish)
-                }
-                _ => Some(closing::UNSEEN),
-            },
-        };
+        let doubt = if self.unseen { self.doubt(&finish, session).await } else { None };
         match doubt {
             None => {
                 self.finish = Some(finish);

@@ -21,6 +21,8 @@ pub struct LastAction<'a> {
     pub earlier: &'a [Arc<Screen>],
     /// What the batch typed, which may itself speak of trouble.
     pub typed: &'a [String],
+    /// The text of `if_gone` is still in the tree, but no longer in the picture.
+    pub is_painted_over: bool,
 }
 
 impl LastAction<'_> {
@@ -64,7 +66,7 @@ impl LastAction<'_> {
         };
         let is_back = before.headings() != after.headings() && earlier.iter().any(is_page_seen);
         let asks_more = self.new_elements().any(|element| element.clickable || element.editable);
-        match (before.shows(sign), after.shows(sign)) {
+        match (before.shows(sign), after.shows(sign) && !self.is_painted_over) {
             (false, _) => Some("if_gone was not there before the last action, so it proves nothing"),
             (_, true) => Some("if_gone is still on the screen"),
             _ if after.package() != before.package() || asks_more && !is_back => {

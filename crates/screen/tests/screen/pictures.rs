@@ -63,3 +63,16 @@ fn a_picture_that_does_not_fit_is_refused() {
         render_screenshot(&turned, &screen, Marks::None, &[SECRET.into()]).unwrap_err().en.contains("turned")
     );
 }
+
+#[test]
+fn an_area_is_plain_unless_something_is_drawn_in_it() {
+    let mut rgba = vec![250; 4 * 10 * 10];
+    rgba[4 * (3 * 10 + 7)] = 0;
+    let picture =
+        tapline_screen::Picture { size: tapline_screen::Size { width: 10, height: 10 }, rgba: rgba.into() };
+    let areas = [(0, 0, 7, 10), (5, 4, 30, 30), (5, 2, 9, 5), (20, 20, 30, 30)];
+    let plain = areas.map(|(left, top, right, bottom)| {
+        picture.is_plain(tapline_screen::Rect::new(left, top, right, bottom))
+    });
+    assert_eq!(plain, [true, true, false, false]);
+}

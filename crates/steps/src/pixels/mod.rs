@@ -12,7 +12,7 @@ use crate::{Executor, Lease};
 use std::sync::Arc;
 use tapline_ocr::{Reader, State};
 use tapline_phone::{Action, PhoneError, Settler};
-use tapline_screen::{Label, PixelText, Rect, Screen, Tree};
+use tapline_screen::{Label, PixelText, Rect, Screen, Selector, Tree};
 
 impl Executor {
     /// Without one, pixels only tell whether a screen has changed.
@@ -81,6 +81,15 @@ impl Executor {
 }
 
 impl Lease {
+    /// Whether the picture shows nothing where the tree still has this text. A web page keeps in its
+    /// tree what it has only covered.
+    pub async fn is_painted_over(&self, screen: &Screen, text: &str) -> bool {
+        let found = screen.find(&Selector::Text(text.to_owned())).ok();
+        let Some(element) = found.filter(|element| !element.covered) else { return false };
+        let Ok(picture) = self.executor.phone.screenshot().await else { return false };
+        picture.is_plain(element.bounds.scaled(screen.tree().area(), picture.size.into()))
+    }
+
     /// Whether an action changed the screen. What a tree does not tell, such as a colour, counts
     /// where the caller was shown the picture: it would else be told that what it can see did not happen.
     pub(crate) async fn has_changed(&mut self, before: &Screen, after: &Screen) -> bool {
