@@ -24,6 +24,11 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     /// Takes out of the schema what this device cannot do.
     fn adapt_schema(_schema: &mut Value, _device: &Device) {}
 
+    /// False if it works on a locked phone.
+    fn needs_screen(&self) -> bool {
+        true
+    }
+
     fn run(self, lease: &mut Lease) -> impl Future<Output = Result<StepOutput, StepError>> + Send;
 }
 
@@ -58,6 +63,11 @@ impl Executor {
     pub fn only_looks(&self, tool: &str) -> bool {
         self.tool(tool).is_ok_and(|tool| tool.info().only_looks)
     }
+
+    /// False for a step that works on a locked phone.
+    pub fn needs_screen(&self, step: &Step) -> bool {
+        self.tool(&step.tool).and_then(|tool| tool.read(step)).map_or(true, |call| call.needs_screen())
+    }
 }
 
 /// A [`Tool`] as the registry holds it.
@@ -71,6 +81,7 @@ pub(crate) trait Registered: Send + Sync {
 #[async_trait]
 pub(crate) trait Call: Send {
     fn acts(&self) -> bool;
+    fn needs_screen(&self) -> bool;
     async fn execute(self: Box<Self>, lease: &mut Lease) -> Result<StepOutput, StepError>;
 }
 
@@ -109,6 +120,10 @@ impl<T: Tool> Registered for Entry<T> {
 impl<T: Tool> Call for T {
     fn acts(&self) -> bool {
         T::ACTS
+    }
+
+    fn needs_screen(&self) -> bool {
+        Tool::needs_screen(self)
     }
 
     async fn execute(self: Box<Self>, lease: &mut Lease) -> Result<StepOutput, StepError> {

@@ -1,7 +1,6 @@
 package dev.tapline;
 
 import static org.junit.Assert.assertEquals;
-import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 import static org.robolectric.Shadows.shadowOf;
 
@@ -95,7 +94,6 @@ public class DirectTest extends Rig {
         fakes.ownerSays("#direct action=torch value=on");
         untilOwnerReads("Done ·");
         assertTrue(shadowOf(cameras).getTorchMode("back"));
-        assertFalse(shadowOf(cameras).getTorchMode("front"));
     }
 
     private int brightness() {

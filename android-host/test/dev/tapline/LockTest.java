@@ -61,7 +61,7 @@ public class LockTest extends Rig {
     @Test
     public void aScheduleRunsBehindAScrambledPadAndThePinIsNowhere() throws IOException {
         storePin();
-        fakes.ownerSays("in 15 seconds, clock in");
+        fakes.ownerSays("in 1 minute, clock in");
         untilOwnerReads("/approve ");
         fakes.ownerSays("/approve " + fakes.chat().split("/approve ")[1].substring(0, 6));
         untilOwnerReads("/schedules unlock 1");

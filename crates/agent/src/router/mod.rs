@@ -148,7 +148,7 @@ pub async fn solve(task: &Task, session: &mut Session<'_>) -> Result<Option<Repo
         return Ok(Some(Report::plain(true, &Words::same(screen.text()), task.lang)));
     }
     let Some(step) = step_for(strip_politeness(&task.text), session).await? else { return Ok(None) };
-    if step.args.get("key") != Some(&json!("lock")) {
+    if session.lease.executor().needs_screen(&step) {
         session.ready_screen().await?;
     }
     let done = session.run_step(&step).await?;

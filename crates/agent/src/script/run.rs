@@ -137,7 +137,7 @@ impl<'a, 'd> ScriptRunner<'a, 'd> {
             _ => None,
         });
         texts.chain(&mut options.beside).for_each(|text| *text = fill(text, &self.slots));
-        if step.args.get("key") != Some(&json!("lock")) {
+        if self.session.lease.executor().needs_screen(&step) {
             self.session.ready_screen().await?;
         }
         let exact = self.script.is_routine() || options.scroll || options.beside.is_some();

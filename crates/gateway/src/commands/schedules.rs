@@ -2,7 +2,7 @@
 
 use super::{CommandCall, FileCommand, Reply};
 use crate::{
-    schedule_edits::{applies, apply, change_directly, usage},
+    schedule_edits::{applies, apply, change_directly, check_editor, usage},
     schedules::Schedule,
     state::{Shared, State},
     task::ScheduleId,
@@ -18,7 +18,8 @@ pub(super) fn schedules(shared: &Shared, call: &CommandCall) -> Result<Reply, Wo
         return Ok(edit_from_chat(shared, call, edit, id));
     }
     if let Some((change, id)) = Change::parse(&call.text) {
-        let (Ok(said) | Err(said)) = change_directly(shared, &change, id);
+        let (Ok(said) | Err(said)) =
+            check_editor(shared, &call.origin, id, None).and_then(|()| change_directly(shared, &change, id));
         return Ok(Reply::Private(vec![untrusted(&said, call.lang)]));
     }
     let lists = matches!(&*call.text.to_lowercase(), "" | "list");
@@ -61,12 +62,6 @@ pub(crate) fn plain_schedule_edit(
 }
 
 fn edit_from_chat(shared: &Shared, call: &CommandCall, edit: Edit, id: Option<ScheduleId>) -> Reply {
-    if edit == Edit::AllowUnlock && shared.channels.is_program(&call.origin.address) {
-        return Reply::Private(vec![call.part(&words!(
-            "Only an owner can let a schedule unlock the phone.",
-            "只有主人才能允许定时任务解锁手机。"
-        ))]);
-    }
     let mut candidates = shared.schedules.of(&call.origin);
     candidates.retain(|schedule| applies(edit, schedule));
     let last_mentioned = shared.state.lock().scheduler.last_mentioned;
@@ -82,7 +77,8 @@ fn edit_from_chat(shared: &Shared, call: &CommandCall, edit: Edit, id: Option<Sc
         }
         (None, several) => return Reply::Private(ask_which(shared, call, edit, several)),
     };
-    let (Ok(said) | Err(said)) = apply(shared, edit, id);
+    let (Ok(said) | Err(said)) =
+        check_editor(shared, &call.origin, id, Some(edit)).and_then(|()| apply(shared, edit, id));
     Reply::Private(vec![untrusted(&said, call.lang)])
 }
 

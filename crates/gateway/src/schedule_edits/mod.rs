@@ -9,6 +9,7 @@ pub(crate) use tool::TaskScheduling;
 
 use crate::{
     command_syntax::ParsedCommand,
+    origin::Origin,
     schedules::{Firing, Schedule},
     state::Shared,
     task::ScheduleId,
@@ -57,6 +58,29 @@ pub(crate) fn applies(edit: Edit, schedule: &Schedule) -> bool {
         (Edit::Resume, _) => schedule.paused,
         (Edit::Cancel | Edit::Revoke, _) => true,
     }
+}
+
+/// A program must not have the phone unlocked, or choose when that happens. `edit` is `None` for
+/// a new time or task.
+pub(crate) fn check_editor(
+    shared: &Shared,
+    editor: &Origin,
+    id: ScheduleId,
+    edit: Option<Edit>,
+) -> Result<(), Words> {
+    let leads_to_unlocking = match edit {
+        Some(Edit::AllowUnlock) => true,
+        Some(Edit::Run | Edit::Approve) => shared.executor.stored_pin() == StoredPin::Ready,
+        Some(Edit::Resume | Edit::Also(_)) | None => shared.schedules.get(id)?.unlocks,
+        Some(Edit::Cancel | Edit::Revoke | Edit::ForbidUnlock | Edit::Pause | Edit::Skip(_)) => false,
+    };
+    if leads_to_unlocking && shared.channels.is_program(&editor.address) {
+        return Err(words!(
+            "Only an owner can do that, since it could unlock the phone.",
+            "这可能导致手机被解锁，只有主人才能操作。"
+        ));
+    }
+    Ok(())
 }
 
 /// Waits for the disk. Returns what to tell the owner.

@@ -4,7 +4,7 @@
 use super::{
     apply,
     change::{changed, check_not_past, checked_task, save},
-    usage,
+    check_editor, usage,
 };
 use crate::{
     schedules::Schedule,
@@ -73,6 +73,7 @@ impl TaskScheduling {
 
     fn change(&self, lease: &mut Lease, edit: &str) -> Result<StepOutput, StepError> {
         if let Some((change, id)) = Change::parse(edit) {
+            check_editor(&self.shared, &self.order.origin, id, None)?;
             let new = changed(&self.shared, &change, id, &self.now)?;
             let what = on_one_line(&new);
             let summary = words!("Change #{id} to {what}", "把 #{id} 改为 {what}"; what);
@@ -86,6 +87,7 @@ impl TaskScheduling {
         else {
             return Err(usage().into());
         };
+        check_editor(&self.shared, &self.order.origin, id, Some(edit))?;
         let action = edit.words();
         let what = self.shared.schedules.get(id)?.summary();
         let summary = words!("{action}: #{id} {what}", "{action}：#{id} {what}"; action, what);

@@ -263,6 +263,40 @@ async fn a_phone_that_was_open_stays_open_and_one_that_a_person_locks_stays_lock
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_cloud_server_cannot_unlock_by_way_of_an_owners_schedule() {
+    let rig = with_stored_pin().await;
+    rig.schedule("every Monday at 3:00, open Clock").await;
+    for (is_allowed, edits) in [(false, ["unlock 1", "run 1"]), (true, ["time 1 9:30", "also 1 tomorrow"])] {
+        if is_allowed {
+            rig.say(ANN, "/schedules unlock 1").await;
+        }
+        rig.chat.abilities.lock().unwrap().is_program = true;
+        for edit in edits {
+            rig.say(BOB, &format!("/schedules {edit}")).await;
+            rig.takes(BOB, "Only an owner").await;
+        }
+        rig.chat.abilities.lock().unwrap().is_program = false;
+    }
+    assert_eq!(tries(&rig), (1, 0));
+    rig.say(ANN, "/schedules nounlock 1").await;
+    rig.say(ANN, "/schedules run 1").await;
+    rig.takes(ANN, "Schedule #1").await;
+    assert_eq!(tries(&rig), (2, 0));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_order_that_needs_neither_model_nor_screen_leaves_the_phone_locked() {
+    let rig = with_stored_pin().await;
+    rig.switch_on_senses();
+    for order in ["turn on the torch", "lock", "#direct action=volume value=40\n#senses\n#read_notifications"]
+    {
+        rig.say(ANN, order).await;
+        rig.takes(ANN, "Done ·").await;
+    }
+    assert_eq!((tries(&rig), rig.asked().len()), ((1, 0), 0));
+}
+
+#[tokio::test(start_paused = true)]
 async fn no_trigger_program_voice_or_cloud_server_unlocks() {
     let rig = with_stored_pin().await;
     rig.switch_on_senses();
@@ -279,8 +313,6 @@ async fn no_trigger_program_voice_or_cloud_server_unlocks() {
     rig.chat.abilities.lock().unwrap().is_program = true;
     rig.say(BOB, "open Notes").await;
     rig.takes(BOB, HELD).await;
-    rig.say(BOB, "/schedules unlock 1").await;
-    rig.hears(BOB, "Only an owner").await;
     assert_eq!(rig.gateway.activity().waiting.len(), 4);
     assert!(!rig.gateway.executor().wants_pin());
 

@@ -129,6 +129,10 @@ impl Tool for GetInstalledApps {
         words!("List the installed apps", "列出已安装的应用")
     }
 
+    fn needs_screen(&self) -> bool {
+        false
+    }
+
     async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let mut labels: Vec<_> = lease.apps().await?.into_iter().map(|app| app.label).collect();
         labels.sort();

@@ -24,6 +24,10 @@ impl Tool for ListFiles {
         words!("List the files in shared folders", "列出可访问文件夹中的文件")
     }
 
+    fn needs_screen(&self) -> bool {
+        false
+    }
+
     async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let doing = words!("list files", "列出文件");
         let Some(folder) = self.folder else {
@@ -58,6 +62,10 @@ impl Tool for SendFile {
 
     fn about() -> Words {
         words!("Send you a file from a shared folder", "把可访问文件夹中的文件发给你")
+    }
+
+    fn needs_screen(&self) -> bool {
+        false
     }
 
     async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {

@@ -25,9 +25,17 @@ impl Tool for PressKey {
         }
     }
 
+    fn needs_screen(&self) -> bool {
+        self.key != Key::Lock
+    }
+
     async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         if !has(lease.device().await?, self.key) {
             return Err(words!("Only a TV has that key.", "只有电视才有这个按键。").into());
+        }
+        if self.key == Key::Lock && lease.is_locked().await {
+            lease.current.turned_screen_off = true;
+            return Ok(StepOutput { doing: doing(self.key), verified: true, ..StepOutput::default() });
         }
         lease.perform(PlannedActions::untargeted(doing(self.key), Action::Key(self.key))).await
     }

@@ -75,6 +75,10 @@ impl Tool for ReadNotifications {
         words!("Read notifications and the messages in them", "读取通知及其中的消息")
     }
 
+    fn needs_screen(&self) -> bool {
+        false
+    }
+
     async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let all = notifications(lease, Self::NAME, self.app.as_deref()).await?;
         let mut found =
@@ -138,6 +142,10 @@ impl Tool for ReplyToNotification {
         words!("Reply from a notification, once you approve the text", "经你批准内容后，直接回复通知")
     }
 
+    fn needs_screen(&self) -> bool {
+        false
+    }
+
     async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let mut all = notifications(lease, Self::NAME, self.app.as_deref()).await?;
         all.retain(|one| one.can_reply && fold(&one.title) == fold(&self.to));
@@ -186,6 +194,10 @@ impl Tool for SendSms {
 
     fn about() -> Words {
         words!("Send an SMS, once you approve the number and text", "经你批准号码和内容后，发送短信")
+    }
+
+    fn needs_screen(&self) -> bool {
+        false
     }
 
     async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
@@ -243,6 +255,10 @@ impl Tool for Senses {
             "Read the battery, screen, network, what is playing and sensors",
             "读取电量、屏幕、网络、播放内容和传感器"
         )
+    }
+
+    fn needs_screen(&self) -> bool {
+        false
     }
 
     async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {

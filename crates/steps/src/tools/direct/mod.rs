@@ -64,6 +64,10 @@ impl Tool for Direct {
         )
     }
 
+    fn needs_screen(&self) -> bool {
+        !matches!(self.action, Job::Torch | Job::Volume | Job::Brightness | Job::Media)
+    }
+
     async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let Plan { doing, way } = self.plan(lease).await?;
         match way {
