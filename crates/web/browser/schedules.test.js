@@ -18,6 +18,9 @@ scenario("a schedule, a skill and an opt-in tool are set from their pages", PHON
   await page.getByRole("button", { name: /Monday to Friday/ }).click();
   await press(page, "Skip this date");
   await page.getByRole("button", { name: /08:55; not / }).click();
+  await press(page, "Let it unlock the phone");
+  await sees(page, "no PIN is stored yet");
+  await page.getByRole("button", { name: /May unlock the phone/ }).click();
   await press(page, "Pause");
   await page.getByRole("button", { name: /Paused/ }).click();
   await press(page, "Change time");

@@ -89,6 +89,9 @@ pub(super) fn status(_: &Shared, state: &mut State, call: &CommandCall) -> Reply
     let activity = state.activity();
     let mut parts = match &activity.running {
         Some((_, order)) => vec![call.part(&words!("Running:", "正在执行：")), excerpt(&order.text)],
+        None if !activity.waiting.is_empty() && !activity.paused => {
+            vec![call.part(&words!("I am waiting for the phone to be unlocked.", "正在等待手机解锁。"))]
+        }
         None => vec![call.part(&words!("Idle: nothing is running.", "空闲，当前没有任务。"))],
     };
     parts.extend(activity.doing.map(|doing| untrusted(&doing, call.lang)));

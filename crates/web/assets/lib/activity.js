@@ -54,21 +54,18 @@ export function activity(page) {
       for (const moment of timeline) add(moment.event);
     }
     if (!running) begin(0);
-    const state = paused
-      ? t("Paused", "已暂停")
-      : asking
-        ? t("Waiting for an answer", "等待回答")
-        : t("Working…", "正在执行…");
+    const working = running ? t("Working…", "正在执行…") : t("Waiting to be unlocked", "等待手机解锁");
+    const state = paused ? t("Paused", "已暂停") : asking ? t("Waiting for an answer", "等待回答") : working;
     const facts = [
       waiting.length > 0 && t(`${waiting.length} waiting`, `${waiting.length} 个排队`),
       running && running.channel !== "console" && channelName(page, running.channel),
       running?.text,
     ];
     fill(head, h("span", { role: "status" }, state), h("small", {}, facts.filter(Boolean).join(" · ")));
-    [view.hidden, pause.hidden, resume.hidden] = [!running && !paused, paused, !paused];
+    [view.hidden, pause.hidden, resume.hidden] = [!running && !paused && !waiting.length, paused, !paused];
     // A question needs the room.
     steps.hidden = asking;
-    view.classList.toggle("moving", !paused && !asking);
+    view.classList.toggle("moving", !!running && !paused && !asking);
   });
 
   page.on("gateway", ({ kind, task, event }) => {

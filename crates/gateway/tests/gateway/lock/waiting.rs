@@ -17,6 +17,8 @@ async fn orders_that_need_no_screen_pass_those_that_wait_which_keep_their_order(
     rig.script([finish("It is four.")]);
     rig.say(ANN, "what is two and two").await;
     rig.takes(ANN, "It is four.").await;
+    rig.say(ANN, "/status").await;
+    assert!(rig.takes(ANN, "waiting for the phone to be unlocked").await.contains("3. open Contacts"));
     let waiting = rig.gateway.activity().waiting;
     assert!(rig.gateway.cancel(waiting[1].0));
     rig.takes(ANN, "I stopped this task").await;
