@@ -209,7 +209,7 @@ impl Agent {
         }
         let note = match routine {
             Some(routine) if report.success && !session.trace.owner_took_part() => {
-                routine.remember(task, session.lease.has_met_risk(), library).err()
+                routine.remember(task, session.lease.has_met_risk(), library)
             }
             Some(_) => None,
             None => routine::update_library(task, &session.trace, report.success, hint, partial_run, library),

@@ -20,6 +20,7 @@ pub enum NotLearnable {
     Stepwise,
     UnreadSwitch,
     DoneAlready,
+    Unsubmitted,
     OtherTool,
 }
 
@@ -54,6 +55,9 @@ impl NotLearnable {
                 ("it flipped a switch whose state cannot be read", "它切换了一个无法读取状态的开关")
             }
             Self::DoneAlready => ("some of it was done already", "其中一部分原本就已完成"),
+            Self::Unsubmitted => {
+                ("it ended on a form that was not saved or sent", "它停在了尚未保存或发送的表单上")
+            }
             Self::OtherTool => ("it used a tool that routines do not repeat", "它用到了例程不会重复的工具"),
         };
         words!("Not kept as a routine: {en}.", "没有保存为例程：{zh}。")

@@ -96,7 +96,10 @@ static BEFORE_THE_APP: Pattern = Pattern::new(
 /// In these, the name is that of a thing, a setting or the device.
 static NOT_THE_APP: Pattern =
     Pattern::new(r"\b(?:turn|switch|log|sign|zoom) (?:on|in) (?:the |my )?$|\b(?:the|my) phone$");
-static QUOTATION: Pattern = Pattern::new(r#""[^"]*""#);
+/// A quotation, what is to be said to someone, and what is not to be done.
+static NOT_THE_ORDER: Pattern = Pattern::new(
+    r#""[^"]*"|\B'[^']*'\B|(?:: |:[^\d ]|\b(?:saying|says?|that)\b|说).*|(?:\b(?:not|don't|dont|never|without)\b|别|不要|不用|勿)[^,.;。]*"#,
+);
 
 pub fn from_home(task: &Task) -> bool {
     let order = format!(
@@ -129,7 +132,7 @@ pub async fn open_named_app(task: &Task, session: &mut Session<'_>) -> Result<Op
         return Ok(None);
     }
     let apps = session.lease.apps().await.unwrap_or_default();
-    let order = QUOTATION.replace_all(&Phrase::new(&task.text).folded, " ").into_owned();
+    let order = NOT_THE_ORDER.replace_all(&Phrase::new(&task.text).folded, " ").into_owned();
     let order = Phrase::new(&order);
     let named: Vec<_> = apps.iter().filter(|app| is_worked_in(app, &order)).collect();
     let [app] = named[..] else { return Ok(None) };

@@ -62,6 +62,16 @@ impl Trace {
     }
 }
 
+/// It typed, or opened a form with its values, and submitted nothing.
+pub fn only_fills_in(step: &Step) -> bool {
+    let job = fold(&step.text("action").unwrap_or_default());
+    match &*step.tool {
+        "input_text" => !step.is_set("enter"),
+        "direct" => ["event", "contact", "dial", "sms", "mail", "share"].contains(&&*job),
+        _ => false,
+    }
+}
+
 impl TracedStep {
     pub fn is_key(&self, key: &str) -> bool {
         let pressed = self.step.args.get("key").and_then(|key| key.as_str());

@@ -27,7 +27,9 @@ fn plain_time(scan: &mut Scan<'_>) -> Option<Time> {
     // 3.50 is a price, and 早一点 is "a little earlier".
     let is_marked = half.is_some() || read.contains([':', '：', '点']);
     let is_a_little = ["一点", "早一点", "晚一点"].contains(&read.trim_end());
-    reading.time(half).filter(|_| is_marked && !is_a_little)
+    // 上午12点 is noon to most people, and midnight to a clock.
+    let is_disputed = |time: &Time| read.starts_with("上午") && time.hour() == 0;
+    reading.time(half).filter(|time| is_marked && !is_a_little && !is_disputed(time))
 }
 
 /// As in 7:05 and 19:45.
@@ -49,7 +51,11 @@ pub fn figures_in(text: &str) -> Vec<(Range<usize>, String)> {
         let is_taken = found.last().is_some_and(|(place, _)| start < place.end);
         // In 今晚 and 明早 the half of the day is also the day.
         let is_dated = text[..start].ends_with(['今', '明', '昨']) && ['早', '晚'].contains(&letter);
-        if is_taken || is_dated || !letter.is_alphanumeric() || text[..start].ends_with(continues) {
+        // The whole was no clear time, so its rest is none either.
+        let is_rest =
+            text[..start].trim_end().ends_with(['午', '十']) || text[..start].trim_end().ends_with("晚上");
+        if is_taken || is_dated || is_rest || !letter.is_alphanumeric() || text[..start].ends_with(continues)
+        {
             continue;
         }
         let mut scan = Scan::new(&text[start..]);
@@ -122,8 +128,16 @@ mod tests {
             let [(place, found)] = &figures_in(text)[..] else { panic!("{text}") };
             assert_eq!((&text[place.clone()], &**found), (written, figures));
         }
-        for text in ["pay 3.50 to Sam", "闹钟早一点", "亮一点", "ran 1:30:00", "25:99", "the one I am"]
-        {
+        for text in [
+            "pay 3.50 to Sam",
+            "上午12点",
+            "晚上十二点",
+            "闹钟早一点",
+            "亮一点",
+            "ran 1:30:00",
+            "25:99",
+            "the one I am",
+        ] {
             assert_eq!(figures_in(text), [], "{text}");
         }
     }

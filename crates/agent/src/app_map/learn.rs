@@ -3,7 +3,7 @@
 
 use super::Page;
 use crate::{
-    routine::is_menu,
+    script::is_menu,
     trace::TracedStep,
     wording::{keywords, stems},
 };

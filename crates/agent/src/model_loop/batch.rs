@@ -10,6 +10,7 @@ use crate::{
     not_learnable::NotLearnable,
     routine::{Choice, Offer, PartialRun, Replay, RunRoutine},
     session::{Session, TaskError, unanswered},
+    trace::only_fills_in,
 };
 use std::sync::Arc;
 use tapline_base::{Part, Words, text::cut, words};
@@ -315,7 +316,16 @@ impl Batch {
         let traced = session.trace.steps().unwrap_or_default();
         let earlier: Vec<_> = traced.iter().map(|traced| traced.before.clone()).collect();
         let typed: Vec<_> = self.steps.iter().filter_map(|step| step.text("text")).collect();
-        LastAction { before, after: &after, earlier: &earlier, typed: &typed, is_painted_over }.doubt(finish)
+        let has_only_filled_in = self.steps.last().is_some_and(only_fills_in);
+        LastAction {
+            has_only_filled_in,
+            before,
+            after: &after,
+            earlier: &earlier,
+            typed: &typed,
+            is_painted_over,
+        }
+        .doubt(finish)
     }
 
     /// A summary written before its actions ran stands only if the last one is seen to have worked.

@@ -23,6 +23,7 @@ pub struct LastAction<'a> {
     pub typed: &'a [String],
     /// The text of `if_gone` is still in the tree, but no longer in the picture.
     pub is_painted_over: bool,
+    pub has_only_filled_in: bool,
 }
 
 impl LastAction<'_> {
@@ -45,14 +46,16 @@ impl LastAction<'_> {
 
     fn doubt_of_arrival(&self, sign: &str) -> Option<&'static str> {
         let Self { before, after, .. } = self;
-        // What was typed has left its field, for a chat or a list.
-        let is_taken = after.count_showing(sign) > before.count_showing(sign) && !is_in_field(after, sign);
-        match (shows(before, sign), shows(after, sign)) {
-            (_, false) => Some("if_visible is not on the screen"),
-            (true, true) if !is_taken => {
-                Some("if_visible was there before the last action too, so it proves nothing")
+        let is_new = !shows(before, sign) || after.count_showing(sign) > before.count_showing(sign);
+        match shows(after, sign) {
+            false => Some("if_visible is not on the screen"),
+            true if self.has_only_filled_in => Some("the last action only filled something in"),
+            // A search box keeps its text beside the results.
+            true if is_in_field(after, sign) && (shows(before, sign) || after.count_showing(sign) == 0) => {
+                Some("if_visible is still in its field, so nothing shows that it was saved or sent")
             }
-            _ => None,
+            true if !is_new => Some("if_visible was there before the last action too, so it proves nothing"),
+            true => None,
         }
     }
 

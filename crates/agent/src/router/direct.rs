@@ -54,14 +54,14 @@ static ORDERS: [(&str, &str, Pattern); 16] = [
         "volume",
         "",
         Pattern::new(
-            r"^(?:(?:set )?(?:the )?(?:media )?volume (?:to )?|把?(?:媒体)?音量(?:调|设置?)?[到为成]? ?)(\d{1,3}) ?(?:%|percent)$",
+            r"^(?:(?:set )?(?:the )?(?:media )?volume (?:to )?|把?(?:媒体)?音量(?:调|设置?)?[到为成]? ?)(100|\d\d?) ?(?:%|percent)$",
         ),
     ),
     (
         "brightness",
         "",
         Pattern::new(
-            r"^(?:(?:set )?(?:the )?(?:screen )?brightness (?:to )?|把?(?:屏幕)?亮度(?:调|设置?)?[到为成]? ?)(\d{1,3}) ?(?:%|percent)$",
+            r"^(?:(?:set )?(?:the )?(?:screen )?brightness (?:to )?|把?(?:屏幕)?亮度(?:调|设置?)?[到为成]? ?)(100|\d\d?) ?(?:%|percent)$",
         ),
     ),
     ("media", "pause", Pattern::new(r"^(?:pause (?:the )?(?:music|song|playback)|暂停(?:音乐|播放))$")),

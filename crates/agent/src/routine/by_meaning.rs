@@ -12,13 +12,13 @@ use crate::{
     library::Entry,
     script::{Request, StepOptions},
     session::{Session, TaskError},
-    wording::{Phrase, SlotValue, Slots, fill, keywords, stems},
+    wording::{Phrase, SlotValue, Slots, Source, Wording, fill, keywords, stems},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use std::{cmp::Reverse, sync::Arc};
-use tapline_base::{Words, text::cut};
+use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
+use tapline_base::{Words, text::cut, words};
 use tapline_steps::{Executor, Step};
 
 /// Words say little of meaning, least of all across languages, so routines that share none with the
@@ -158,7 +158,7 @@ fn slots_of(script: &Script, values: &Map<String, Value>) -> Result<Slots, Strin
         } else if kind != "text" && keywords::kind_of(&text) != kind {
             return Err(format!("Nothing was done. {name} takes a {kind} in figures, and nothing else."));
         }
-        slots.push(SlotValue { name, text, is_literal: true });
+        slots.push(SlotValue { name, text, source: Source::Literal });
     }
     if names.iter().all(|name| slots.iter().any(|slot| slot.name == *name)) {
         Ok(slots)
@@ -170,18 +170,43 @@ fn slots_of(script: &Script, values: &Map<String, Value>) -> Result<Slots, Strin
 impl Choice {
     /// The routine was the whole task, and succeeded. One that pays, sends or deletes gains no
     /// wording, since the model's one reading of it would then never be checked again.
-    pub fn remember(&self, task: &Task, is_risky: bool, library: &Library) -> Result<(), Words> {
-        let Some(request) = Phrase::of_request(&task.text).filter(|_| stands_alone(task)) else {
-            return Ok(());
-        };
-        let Some(values) = Values::given(&request, &self.slots, &self.script) else { return Ok(()) };
-        let wording = values.wording(&request);
-        let read = crate::wording::Wording::read(&wording).ok();
-        let old = self.script.requests.iter().find(|old| Some(&old.wording) == read.as_ref());
-        let is_allowed = old.map_or(!is_risky, |old| old.facts.is_some());
-        if is_allowed && checks::request(task, &wording).is_ok() {
-            library.add_wording(&self.name, &wording, &facts_digest(&task.facts))?;
+    /// Returns a note for the owner.
+    pub fn remember(&self, task: &Task, is_risky: bool, library: &Library) -> Option<Words> {
+        let request = Phrase::of_request(&task.text).filter(|_| stands_alone(task))?;
+        let written = Values::given(&request, &self.slots, &self.script)?.wording(&request);
+        let wording = Wording::read(&written).ok()?;
+        checks::request(task, &written).ok()?;
+        let old = self.script.requests.iter().find(|old| old.wording == wording);
+        let asks_instead = keywords::is_question(&request) && !self.script.then_read;
+        if !old
+            .map_or(!is_risky && !asks_instead && self.has_same_figures(&wording), |old| old.facts.is_some())
+        {
+            return None;
         }
-        Ok(())
+        let name = &self.name;
+        match library.add_wording(name, &written, &facts_digest(&task.facts)) {
+            Ok(()) if old.is_some() => None,
+            Ok(()) => Some(words!(
+                "These words now run the routine “{name}” (/routines).",
+                "以后这样说会直接运行例程“{name}”（/routines）。"
+            )),
+            Err(why) => Some(why),
+        }
+    }
+
+    /// "At 9pm" is a condition unless the routine has that time, and 90 seconds are not 90 minutes.
+    fn has_same_figures(&self, wording: &Wording) -> bool {
+        let figures = |wording: &Wording| {
+            let fixed: String = wording.to_string().split(['{', '}']).step_by(2).collect();
+            let all = fixed
+                .split(|c: char| !c.is_ascii_digit() && c != ':')
+                .filter(|part| part.contains(char::is_numeric));
+            all.map(str::to_owned).collect::<BTreeSet<_>>()
+        };
+        self.script.requests.iter().any(|Request { wording: known, .. }| {
+            let has_same_units =
+                wording.slots().all(|slot| wording.unit_after(slot) == known.unit_after(slot));
+            has_same_units && figures(wording).is_subset(&figures(known))
+        })
     }
 }

@@ -4,12 +4,13 @@ use super::prune::PathStep;
 use crate::{
     Task,
     not_learnable::NotLearnable,
-    trace::TracedStep,
+    script::is_menu,
+    trace::{TracedStep, only_fills_in},
     wording::{Phrase, Wording, keywords, stems},
 };
 use std::collections::BTreeSet;
 use tapline_base::text::fold;
-use tapline_screen::{Element, Node, Rect, Screen};
+use tapline_screen::{Element, Node, Rect};
 
 /// Routines of earlier releases were learned without some of this, so it is also asked at a replay.
 pub fn means_the_same_any_day(wording: &str) -> Result<(), NotLearnable> {
@@ -62,8 +63,24 @@ pub fn steps(
     if is_stepwise && !keywords::mentions(request, "times twice 次 遍") {
         return Err(NotLearnable::Stepwise);
     }
+    // The level or state that it set followed from the one that it found.
+    let is_relative = |traced: &TracedStep| match traced.direct_job().as_deref() {
+        Some("volume" | "brightness") => {
+            keywords::mentions(request, keywords::RELATIVE) && !keywords::mentions(request, "to 到 至")
+        }
+        Some("torch") => !keywords::mentions(request, "on off 开 关"),
+        _ => false,
+    };
+    if steps().any(is_relative) {
+        return Err(NotLearnable::Stepwise);
+    }
     if then_read {
         return Ok(());
+    }
+    if steps().next_back().is_some_and(|last| only_fills_in(&last.step))
+        && !keywords::mentions(request, keywords::FILLING_IN)
+    {
+        return Err(NotLearnable::Unsubmitted);
     }
     // A job that was found done leaves only the way to it, which another day does not do it.
     let ends_on_the_way = steps().next_back().is_some_and(TracedStep::only_moves);
@@ -79,27 +96,6 @@ pub fn steps(
         return Err(NotLearnable::DoneAlready);
     }
     Ok(())
-}
-
-/// Whether the request names this switch, and no other of its screen.
-pub fn names_switch(request: &Phrase, screen: &Screen, switch: &Element) -> bool {
-    let stems_of = |element: &Element| stems(&element.texts.join(" "));
-    let own = screen.switch_of(switch).map(|own| own.n);
-    let others = screen.elements().iter().filter(|other| other.checked.is_some() && Some(other.n) != own);
-    let shared: BTreeSet<_> = others.flat_map(stems_of).collect();
-    let asked = stems(&request.folded);
-    request.has(switch.label())
-        || stems_of(switch).iter().any(|stem| asked.contains(stem) && !shared.contains(stem))
-}
-
-/// In "turn off the alarms", the model picked the one that was on that day.
-pub fn is_picked_from_list(request: &Phrase, screen: &Screen, switch: &Element) -> bool {
-    screen.list_around(switch).is_some() && !is_menu(screen) && !names_switch(request, screen, switch)
-}
-
-/// The system's own are the only lists that are known to be fixed menus.
-pub fn is_menu(screen: &Screen) -> bool {
-    screen.package().ends_with(".settings") || screen.package() == "com.android.systemui"
 }
 
 /// On a slider, a map or a page, where a tap falls is what it means.

@@ -8,9 +8,9 @@ use super::{
 use crate::{
     Task,
     not_learnable::NotLearnable,
-    script::{Dismissal, Locator, StepOptions, quote, step_line},
+    script::{Dismissal, Locator, StepOptions, is_picked_from_list, quote, step_line},
     trace::TracedStep,
-    wording::Phrase,
+    wording::{Phrase, keywords},
 };
 use serde_json::{Value, json};
 use tapline_base::text::fold;
@@ -46,6 +46,9 @@ pub fn learn(
     let values = Values::of(&request, &path)?;
     let wording = values.wording(&request);
     checks::request(task, &wording)?;
+    if !hint.then_read && keywords::is_question(&request) {
+        return Err(NotLearnable::Chooses);
+    }
     checks::steps(task, &request, steps, &path, hint.then_read)?;
 
     let fresh: Vec<_> = known.iter().filter(|known| !dismissals.contains(known)).cloned().collect();
@@ -85,7 +88,7 @@ pub fn learn(
 }
 
 fn is_picked(traced: &TracedStep, request: &Phrase, earlier: &[PathStep]) -> bool {
-    let is_picked = |switch| checks::is_picked_from_list(request, &traced.before, switch);
+    let is_picked = |switch| is_picked_from_list(request, &traced.before, switch);
     traced.element.as_ref().is_some_and(is_picked) && !checks::narrows_own_search(traced, earlier)
 }
 

@@ -8,7 +8,6 @@ mod replay;
 mod slots;
 
 pub use by_meaning::{Choice, Offer, RunRoutine};
-pub use checks::is_menu;
 pub use learn::ReuseHint;
 pub use replay::{PartialRun, Replay, replay};
 

@@ -3,10 +3,10 @@
 use super::{checks, learn::facts_digest, stands_alone};
 use crate::{
     Library, Report, Script, Task, phrase,
-    script::{Dismissal, Outcome, Request, ScriptRunner, SetSwitch},
+    script::{Dismissal, Outcome, Request, ScriptRunner},
     session::{Session, TaskError},
     start,
-    wording::{Phrase, Slots, Wording, keywords},
+    wording::{Phrase, SlotValue, Slots, Source, Wording, keywords},
 };
 use tapline_base::{Words, text::fold, words};
 
@@ -83,16 +83,23 @@ pub async fn replay(
     };
     let current = script.requests.iter().filter(|request| holds_today(request, task));
     let fitting: Vec<_> = current.filter_map(|request| Some((request, fit(&request.wording)?))).collect();
-    let is_sure =
-        |slots: &Slots| slots.iter().all(|slot| slot.is_literal || !script.takes_any_text(&slot.name));
-    match fitting.iter().find(|(_, slots)| is_sure(slots)) {
+    let is_sure = |request: &Request, slot: &SlotValue| match slot.source {
+        Source::Literal => true,
+        Source::Sought if request.facts.is_none() => true,
+        Source::Sought | Source::Bare => !script.takes_any_text(&slot.name),
+    };
+    match fitting.iter().find(|(request, slots)| slots.iter().all(|slot| is_sure(request, slot))) {
         Some(_) if script.then_read && !has_model => Ok(Replay::None),
         Some((request, slots)) => {
             Run { name: &name, script: &script, request, slots: slots.clone(), job }
                 .go(task, session, has_model)
                 .await
         }
-        None if has_model || fitting.is_empty() => Ok(Replay::None),
+        None if has_model => Ok(Replay::None),
+        None if fitting.is_empty() => Err(TaskError::Fatal(words!(
+            "The routine “{name}” was learned under other facts, or suits only its own day, so a model must confirm it. Set one, or remove the routine's #facts line.",
+            "例程“{name}”是在记住的信息不同时学会的，或只适用于当天，需要模型确认。请设置模型，或删除该例程的 #facts 行。"
+        ))),
         None => Err(TaskError::Fatal(words!(
             "Put the text in quotes, and the routine “{name}” will take it. Without a model I cannot tell a text from the name of a thing.",
             "请给文字加上引号，例程“{name}”就能执行。没有模型时，我无法判断它是一段文字还是某样东西的名称。"
@@ -117,11 +124,12 @@ impl Run<'_> {
     ) -> Result<Replay, TaskError> {
         let Self { name, script, request, job, .. } = self;
         let mut run = ScriptRunner::new(script, session, self.slots);
+        run.job = request.facts.as_ref().map(|_| Phrase::new(job));
         if !run.skip_opening().await {
             start::go_home(run.session).await?;
         }
         let outcome = run.run(has_model).await;
-        let ScriptRunner { done, changes, switches, corrections, seeks_value, .. } = run;
+        let ScriptRunner { done, changes, lacks_proof, corrections, seeks_value, .. } = run;
         let steps = listed(&done);
         let stopped = |why: Words| {
             let said = words!("The routine “{name}” stopped. {why}", "例程“{name}”已停止。{why}"; why);
@@ -129,11 +137,9 @@ impl Run<'_> {
                 words!("{said}\nDone so far: {steps}.", "{said}\n已完成的步骤：{steps}。"; said, steps);
             Err(TaskError::Fatal(if done.is_empty() { said } else { so_far }))
         };
-        // Steps that the owner wrote are the job, whatever they find.
-        let is_shown = request.facts.is_none() || switches.iter().all(|switch| shows_job_done(switch, job));
         let left = match outcome {
             Outcome::Finished if script.then_read => Left::Answer,
-            Outcome::Finished if is_shown => {
+            Outcome::Finished if !lacks_proof => {
                 return Ok(Replay::Done(Report::plain(true, &result(job, &changes), task.lang)));
             }
             Outcome::Finished if has_model => Left::Check,
@@ -156,13 +162,6 @@ impl Run<'_> {
             corrections,
         }))
     }
-}
-
-/// A switch that was already as wanted proves nothing, unless it is the one that was asked for.
-fn shows_job_done(SetSwitch { screen, element, was_so }: &SetSwitch, job: &str) -> bool {
-    let job = Phrase::new(job);
-    checks::names_switch(&job, screen, element)
-        || !was_so && !checks::is_picked_from_list(&job, screen, element)
 }
 
 /// The request names the recipient; the steps that changed something say exactly what.

@@ -3,8 +3,8 @@
 use super::{checks, prune::PathStep};
 use crate::{
     not_learnable::NotLearnable,
-    script::Script,
-    wording::{Phrase, SlotValue, Slots, keywords},
+    script::{Script, is_menu},
+    wording::{Phrase, SlotValue, Slots, Source, keywords},
 };
 use std::ops::Range;
 use tapline_base::text::fold;
@@ -40,7 +40,7 @@ impl Values {
         // menu are too, but what follows them is particular to each.
         for PathStep { traced, .. } in path {
             let is_row = traced.element.as_ref().is_some_and(|element| traced.before.is_row(element));
-            if is_row && traced.only_moves() && !traced.opens_app() && !checks::is_menu(&traced.before) {
+            if is_row && traced.only_moves() && !traced.opens_app() && !is_menu(&traced.before) {
                 values.add(request, traced.label(), Some("name"), false);
             }
         }
@@ -75,7 +75,7 @@ impl Values {
             return None;
         }
         let is_free = SlotValue::read(slot, request, place.clone(), false)
-            .is_some_and(|value| value.is_literal || !takes_any_text);
+            .is_some_and(|value| value.source == Source::Literal || !takes_any_text);
         let can_be_spelt =
             takes_any_text && !request.folded[place.clone()].contains('"') && !text.contains('\n');
         let value =
@@ -135,7 +135,7 @@ fn affects_later_step(text: &str, later: &[PathStep]) -> bool {
         let is_choice = traced.before.switch_of(element).is_some() || traced.before.is_row(element);
         let mentions = |text: &&str| fold(text).contains(&value);
         match label == value {
-            true => checks::is_menu(&traced.before) || element.checked.is_some(),
+            true => is_menu(&traced.before) || element.checked.is_some(),
             false => {
                 is_choice
                     || label.contains(&value)

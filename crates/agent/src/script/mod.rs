@@ -6,10 +6,12 @@ mod locator;
 mod parse;
 mod run;
 mod slot_use;
+mod switches;
 mod write;
 
 pub(crate) use locator::Locator;
-pub(crate) use run::{Outcome, ScriptRunner, SetSwitch};
+pub(crate) use run::{Outcome, ScriptRunner};
+pub(crate) use switches::{is_menu, is_picked_from_list};
 pub use write::script_of;
 pub(crate) use write::{LOOKING, quote, step_line};
 

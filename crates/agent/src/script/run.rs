@@ -1,9 +1,9 @@
 //! The one runner. A routine runs strictly: whole labels only, and each step must show its effect.
 
-use super::{Dismissal, Locator, Op, Page, Script, StepOptions};
+use super::{Dismissal, Locator, Op, Page, Script, StepOptions, switches};
 use crate::{
     session::{Session, TaskError},
-    wording::{Slots, fill, keywords::without_countdown},
+    wording::{Phrase, Slots, fill, keywords::without_countdown},
 };
 use serde_json::{Value, json};
 use std::{sync::Arc, time::Duration};
@@ -12,7 +12,7 @@ use tapline_base::{
     text::{cut, fold},
     words,
 };
-use tapline_screen::{Element, Screen};
+use tapline_screen::Screen;
 use tapline_steps::{Step, StepOutput, find_app};
 
 /// How long a page that has settled gets to bring what is looked for.
@@ -32,12 +32,6 @@ pub enum Outcome {
     Ended(Words),
 }
 
-pub struct SetSwitch {
-    pub screen: Arc<Screen>,
-    pub element: Element,
-    pub was_so: bool,
-}
-
 pub struct ScriptRunner<'a, 'd> {
     script: &'a Script,
     pub session: &'a mut Session<'d>,
@@ -50,8 +44,11 @@ pub struct ScriptRunner<'a, 'd> {
     pub done: Vec<Words>,
     /// The steps that set a switch, typed a text, or needed approval.
     pub changes: Vec<Words>,
-    /// The switches that a routine set, as it found them.
-    pub switches: Vec<SetSwitch>,
+    /// What was asked, if a model chose the steps. Steps that the owner wrote are the job, whatever they find.
+    pub job: Option<Phrase<'a>>,
+    /// A switch was already as wanted, which proves nothing unless it is the one that was asked for.
+    pub lacks_proof: bool,
+    has_typed: bool,
     /// What the last few steps found out.
     pub found: Vec<String>,
     /// What the owner wrote meanwhile.
@@ -76,7 +73,9 @@ impl<'a, 'd> ScriptRunner<'a, 'd> {
             line: 0,
             done: Vec::new(),
             changes: Vec::new(),
-            switches: Vec::new(),
+            job: None,
+            lacks_proof: false,
+            has_typed: false,
             found: Vec::new(),
             corrections: Vec::new(),
             seeks_value: false,
@@ -178,6 +177,17 @@ impl<'a, 'd> ScriptRunner<'a, 'd> {
             screen = self.wait_until(TARGET_TIMEOUT, is_there).await?;
         }
         let element = locator.find(&screen).map_err(TaskError::Refused)?;
+        // The filters of a search that the routine has made are the same each time.
+        let job = self.job.as_ref().filter(|_| step.args.contains_key("state"));
+        if job.is_some_and(|job| !self.has_typed && switches::is_picked_from_list(job, &screen, element)) {
+            let name = element.label();
+            self.seeks_value = true;
+            return Err(TaskError::Refused(words!(
+                "Nothing shows that “{name}” is the one that is meant today.",
+                "无法确定“{name}”是不是这次要操作的那一项。"
+            )));
+        }
+        let is_unnamed = job.is_some_and(|job| !switches::names_switch(job, &screen, element));
         self.seeks_value = false;
         step.args.retain(|name, _| name != "into" && (locator.field || !["text", "id"].contains(&&**name)));
         step.args.insert("element".into(), element.n.into());
@@ -186,10 +196,7 @@ impl<'a, 'd> ScriptRunner<'a, 'd> {
         if !self.script.is_routine() {
             return Ok(());
         }
-        if step.args.contains_key("state") {
-            let was_so = done.changed.is_none();
-            self.switches.push(SetSwitch { screen: screen.clone(), element: element.clone(), was_so });
-        }
+        self.lacks_proof |= is_unnamed && done.changed.is_none();
         let after = self.screen().await?;
         let name = element.label();
         let took = match (step.args.get("state"), step.args.get("text").and_then(Value::as_str)) {
@@ -319,6 +326,7 @@ impl<'a, 'd> ScriptRunner<'a, 'd> {
         self.stop_if_corrected().await?;
         let done = self.session.run_traced(step).await?;
         self.opened = self.session.trace.just_opened();
+        self.has_typed |= step.tool == "input_text";
         let mut doing = done.doing.clone();
         if step.args.contains_key("state") && done.changed.is_none() {
             doing = words!("{doing} (it was so already)", "{doing}（原本就是）"; doing);

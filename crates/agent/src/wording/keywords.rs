@@ -17,11 +17,17 @@ const DATES: &str = "today today's tonight tomorrow tomorrow's yesterday yesterd
     next_month last_week last_month this_week this_month from_now monday tuesday wednesday thursday friday \
     saturday sunday 今天 今日 今晚 今早 明天 明日 明早 明晚 后天 昨天 昨日 昨晚 前天 本周 这周 下周 上周 本月 这个月 下个月 \
     上个月 周末 星期 礼拜 周一 周二 周三 周四 周五 周六 周日 分钟后 小时后";
-const CHOICES: &str = "if unless whether whichever latest newest oldest last first top next previous recent \
+const CHOICES: &str = "if when whenever once until after before while 的时候 之后 以后 之前 就 unless whether whichever latest newest oldest last first top next previous recent \
     unread cheapest best nearest closest most least any random all every each reply toggle flip cheap \
     如果 要是 假如 的话 最 第一 下一 上一 未读 随便 任意 所有 全部 每 回复 切换 便宜";
 pub const REFERENCES: &str =
     "it that this them those these him her his their there same again back 它 他 她 那 这 刚才 同样 一样 再";
+pub const SEEKING: &str = "find search search_for look_up 搜索 查找";
+pub const RELATIVE: &str = "by up down more less louder quieter brighter dimmer 高 低 大 小 加 减 暗 再";
+/// A request with one of these may be met by a form that is only filled in.
+pub const FILLING_IN: &str =
+    "draft compose prepare type enter fill dial find search look 草稿 起草 输入 填 拨号 搜 找 查";
+const QUESTIONS: &str = "is are was were does did has have am what which why how 是否 是不是";
 pub const OPENINGS: &str = "open launch go show view see check look take 打开 进入 启动 查看 看 去 显示";
 const NO_VALUE: &str = "and then but also or nor so after before when while once until because instead except \
     without only just not no never don't dont cannot can't won't stop cancel nothing none a an the my your our \
@@ -63,6 +69,10 @@ pub fn is_dated(text: &Phrase) -> bool {
 /// Whether the steps depend on what the phone shows at the time.
 pub fn chooses(text: &Phrase) -> bool {
     mentions(text, CHOICES) || POSITION.is_match(&text.folded)
+}
+
+pub fn is_question(text: &Phrase) -> bool {
+    opens_with(text, QUESTIONS) || mentions(text, "吗 没有 没 么")
 }
 
 /// `before` is the folded request up to a value.

@@ -23,8 +23,18 @@ pub type Slots = Vec<SlotValue>;
 pub struct SlotValue {
     pub name: String,
     pub text: String,
-    /// False for bare words, which may name a thing instead of being a text: "send flowers to Mom".
-    pub is_literal: bool,
+    pub source: Source,
+}
+
+/// How a request gives a value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    /// In quotes, in figures, or after a word such as "called".
+    Literal,
+    /// As all that follows "find", which does not say where to look: "find pizza", "find Mom".
+    Sought,
+    /// Bare words, which may name a thing instead of being a text: "send flowers to Mom".
+    Bare,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -87,10 +97,21 @@ impl Wording {
         }
         let mut ways = Vec::new();
         fit(&self.0, request, 0, &mut Slots::new(), &mut ways);
-        let literals = |slots: &Slots| slots.iter().filter(|slot| slot.is_literal).count();
+        let literals = |slots: &Slots| slots.iter().filter(|slot| slot.source == Source::Literal).count();
         let most = ways.iter().map(literals).max().filter(|_| ways.len() < MAX_WAYS)?;
         ways.retain(|slots| literals(slots) == most);
         ways.pop().filter(|_| ways.is_empty())
+    }
+
+    /// The seconds in the unit that follows a slot, if one does.
+    pub fn unit_after(&self, slot: &str) -> Option<u32> {
+        let mut pieces =
+            self.0.iter().skip_while(|piece| !matches!(piece, Piece::Slot { name, .. } if name == slot));
+        let Piece::Fixed(after) = pieces.nth(1)? else { return None };
+        let word = after.split([' ', '-', ',']).find(|word| !word.is_empty())?;
+        // In Chinese, no space ends the unit.
+        let starts = word.char_indices().filter(|(_, c)| !c.is_ascii()).map(|(at, _)| &word[..at]);
+        starts.chain([word]).find_map(|unit| tapline_times::seconds_of(&format!("1 {unit}")))
     }
 
     pub fn ends_in_slot(&self) -> bool {
@@ -128,19 +149,30 @@ impl SlotValue {
     /// This part of a request, if it can only be meant as the slot's value.
     pub fn read(name: &str, request: &Phrase, place: Range<usize>, is_known: bool) -> Option<Self> {
         let typed = request.typed(place.clone());
-        let value = |text: &str, is_literal| Some(Self { name: name.into(), text: text.into(), is_literal });
+        let value = |text: &str, source| Some(Self { name: name.into(), text: text.into(), source });
         let quotation = unquoted(typed).or(request.is_quoted(&place).then_some(typed));
         let folded = &request.folded[place.clone()];
         match (keywords::kind_of_slot(name), quotation) {
-            ("text", Some(inside)) if keywords::is_quotation(inside) => value(inside, true),
-            ("text", None) if is_known => value(typed, true),
+            ("text", Some(inside)) if keywords::is_quotation(inside) => value(inside, Source::Literal),
+            ("text", None) if is_known => value(typed, Source::Literal),
             ("text", None) if keywords::are_plain_words(typed) => {
-                value(typed, keywords::announces_a_text(&request.folded[..place.start]))
+                let before = &request.folded[..place.start];
+                match keywords::announces_a_text(before) {
+                    true if place.end == request.folded.len()
+                        && keywords::is_among(before, keywords::SEEKING) =>
+                    {
+                        value(typed, Source::Sought)
+                    }
+                    true => value(typed, Source::Literal),
+                    false => value(typed, Source::Bare),
+                }
             }
             ("text", _) => None,
-            (kind, Some(inside)) if keywords::kind_of(inside) == kind => value(inside, true),
-            (kind, None) if keywords::kind_of(typed) == kind && typed.is_ascii() => value(typed, true),
-            (kind, None) if keywords::kind_of(folded) == kind => value(folded, true),
+            (kind, Some(inside)) if keywords::kind_of(inside) == kind => value(inside, Source::Literal),
+            (kind, None) if keywords::kind_of(typed) == kind && typed.is_ascii() => {
+                value(typed, Source::Literal)
+            }
+            (kind, None) if keywords::kind_of(folded) == kind => value(folded, Source::Literal),
             _ => None,
         }
     }

@@ -144,3 +144,13 @@ async fn a_form_is_not_a_job_done() {
     let report = rig.order("tell 555-0123 hi").await;
     assert!(rig.sent()[1].text.contains("Not finished") && report.summary.contains("changed nothing"));
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_alarm_is_found_down_a_long_list_and_an_event_lasts_an_hour() {
+    let rig = Rig::new();
+    let alarms = (0..30).map(|minute| json!({"time": format!("04:{minute:02}"), "on": false}));
+    rig.phone.set("clock.alarms", Value::from_iter(alarms));
+    assert!(rig.order("alarm 7:45").await.success);
+    assert!(rig.order("#direct event value=\"2027-03-14 3pm\" text=Dentist").await.success);
+    assert_eq!(rig.phone.get("calendar.ends"), "2027-03-14 16:00");
+}

@@ -57,6 +57,7 @@ async fn a_switch_that_the_request_does_not_name_does_not_show_the_job_done() {
     for is_on in [false, true] {
         rig.phone.set("clock.alarms", json!([{"time": "07:00", "on": is_on}, {"time": "08:15", "on": true}]));
         assert!(!rig.order("Turn off the alarms").await.success);
+        assert_eq!(rig.phone.get("clock.alarms")[0]["on"], is_on);
     }
     assert!(rig.sent().iter().all(|sent| sent.text.contains("08:15 [on]")) && rig.sent().len() == 2);
 
@@ -124,6 +125,9 @@ async fn a_rewording_takes_one_call_and_then_none() {
 async fn a_wording_is_not_remembered_if_it_may_mean_something_else_next_time() {
     for (order, reply) in [
         ("get me up when the shops open", vec![run_routine(json!({"time": "9:00"}))]),
+        ("buzz at 9:00 once I am home", vec![run_routine(json!({"time": "9:00"}))]),
+        ("is there a buzz at 9:00", vec![run_routine(json!({"time": "9:00"}))]),
+        ("at 8pm, add a buzz for 9:00", vec![run_routine(json!({"time": "9:00"}))]),
         ("buzz at 9:00 tomorrow", vec![run_routine(json!({"time": "9:00"}))]),
         (
             "buzz at 9:00, Home after",
@@ -182,4 +186,38 @@ async fn after_the_facts_change_each_wording_is_confirmed_once() {
     }
     assert!(rig.sent()[0].text.contains("> Alice Chen >"));
     assert_eq!(claim(&rig.run(task("greet the boss with \"hi\"")).await), "not by the routine");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_row_that_was_named_by_its_second_text_must_still_have_it() {
+    let mut rig = Rig::new();
+    rig.teach("turn on the gym alarm", vec![open("Clock"), tap("06:30")]).await;
+    rig.replays("turn on the gym alarm").await;
+    let moved = json!([{"time": "05:45", "label": "Gym", "on": false}, {"time": "06:30", "label": "Pills", "on": false}]);
+    rig.phone.set("clock.alarms", moved.clone());
+    assert!(!rig.order("turn on the gym alarm").await.success);
+    assert_eq!(rig.phone.get("clock.alarms"), moved);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_direct_action_is_not_repeated_with_what_it_was_not_made_for() {
+    let direct = |action: &str, value: &str| ("direct", json!({"action": action, "value": value}));
+    for (taught, step, other) in [
+        ("turn the volume down by 20", direct("volume", "20"), "turn the volume down by 5"),
+        ("switch the torch", direct("torch", "on"), "switch the torch"),
+        ("find pizza", direct("map", "pizza"), "find Mom"),
+        ("ring 555-0123", direct("dial", "555-0123"), "ring 555-0123"),
+    ] {
+        let mut rig = Rig::new();
+        rig.teach(taught, vec![step]).await;
+        assert_eq!(claim(&rig.order(other).await), "gave up", "{other}");
+    }
+    let mut rig = Rig::new();
+    rig.teach("boil eggs for 5 minutes", vec![direct("timer", "5 min")]).await;
+    rig.replies([calls([run_routine(json!({"number": 3}))])]);
+    for order in ["count down 3 seconds", "煮蛋3分钟的"] {
+        assert!(rig.order(order).await.success);
+    }
+    let kept = rig.routines().concat();
+    assert!(!kept.contains("seconds") && kept.contains("煮蛋{number}分钟的"), "{kept}");
 }

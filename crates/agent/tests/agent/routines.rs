@@ -231,7 +231,7 @@ async fn a_value_that_also_names_the_app_to_open_is_no_slot() {
 
 #[tokio::test(start_paused = true)]
 async fn a_routine_is_named_by_its_whole_request() {
-    let order = "wake me at 06:30 so that there is time to walk the dog before the school bus comes";
+    let order = "wake me at 06:30 so that there is time to walk the dog and still catch the school bus";
     let mut rig = Rig::new();
     rig.teach(order, vec![open("Clock"), tap("06:30")]).await;
     assert_eq!(rig.library.find(ScriptKind::Routines, order).unwrap(), order.replace(':', "："));

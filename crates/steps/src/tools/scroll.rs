@@ -16,7 +16,7 @@ const MAX_PAGES: u32 = 20;
 /// A finger that rests before it lifts does not fling the list past what was never seen.
 const REST_MS: u32 = 100;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 pub struct ScrollToFind {
     text: Option<String>,
     direction: Option<Direction>,

@@ -4,7 +4,7 @@
 mod evidence;
 mod plan;
 
-use super::apps::open;
+use super::{apps::open, scroll::ScrollToFind};
 use crate::{Lease, Step, StepError, StepOutput, Tool};
 use evidence::Evidence;
 use plan::{Plan, Way};
@@ -17,6 +17,8 @@ use tapline_phone::{Ability, Action, Adjusted, Adjustment, Intent};
 /// An app may save and draw a little after its window has come to rest.
 const EVIDENCE_WITHIN: Duration = Duration::from_millis(1500);
 const LOOK_EVERY: Duration = Duration::from_millis(300);
+/// Not every clock scrolls to its new alarm.
+const MAX_PAGES: u32 = 8;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Direct {
@@ -118,20 +120,11 @@ async fn start(
         done.found = "Several apps can do this. Nothing is done until one is chosen.".into();
         return Ok(done);
     };
-    let clock = lease.clock().clone();
-    let began = clock.uptime();
-    loop {
-        let screen = lease.screen().await?;
-        if evidence.is_on(&screen, &package, done.changed == Some(true)) {
-            break;
-        }
-        if clock.since(began) >= EVIDENCE_WITHIN {
-            return Err(StepError::Refused(words!(
-                "The app was asked, but its screen does not show the result. It may still have been done, so look before doing it again.",
-                "已向应用发出请求，但屏幕上看不到结果。它也可能已经完成，请先查看，再决定是否重做。"
-            )));
-        }
-        clock.sleep(LOOK_EVERY).await;
+    if !shows(lease, evidence, &package, done.changed == Some(true)).await? {
+        return Err(StepError::Refused(words!(
+            "The app was asked, but its screen does not show the result. It may still have been done, so look before doing it again.",
+            "已向应用发出请求，但屏幕上看不到结果。它也可能已经完成，请先查看，再决定是否重做。"
+        )));
     }
     if matches!(evidence, Evidence::Form(_)) {
         done.found = "The form is filled in. Nothing is saved, sent or dialled yet.".into();
@@ -139,6 +132,33 @@ async fn start(
         done.verified = true;
     }
     Ok(done)
+}
+
+async fn shows(
+    lease: &mut Lease,
+    evidence: &Evidence,
+    package: &str,
+    has_changed: bool,
+) -> Result<bool, StepError> {
+    let clock = lease.clock().clone();
+    let began = clock.uptime();
+    let mut pages_left = if matches!(evidence, Evidence::Alarm(_)) { MAX_PAGES } else { 0 };
+    loop {
+        let screen = lease.screen().await?;
+        if evidence.is_on(&screen, package, has_changed) {
+            return Ok(true);
+        } else if clock.since(began) < EVIDENCE_WITHIN {
+            clock.sleep(LOOK_EVERY).await;
+        } else if pages_left > 0 && screen.package() == package && scrolls(lease).await {
+            pages_left -= 1;
+        } else {
+            return Ok(false);
+        }
+    }
+}
+
+async fn scrolls(lease: &mut Lease) -> bool {
+    ScrollToFind::default().run(lease).await.is_ok_and(|done| done.changed == Some(true))
 }
 
 fn not_done(error: StepError) -> StepError {

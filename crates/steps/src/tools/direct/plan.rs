@@ -142,7 +142,7 @@ impl Direct {
     fn event(&self, zone: TimeZone) -> Result<Plan, Words> {
         let title = self.text.as_ref().ok_or_else(|| write_like("text", "Dentist"))?;
         let begins = date_and_time(&self.value).ok_or_else(|| write_like("value", "2027-03-14 15:00"))?;
-        let is_all_day = !self.value.contains(':');
+        let is_all_day = !self.value.trim().contains([' ', 'T']);
         let ends = match &self.detail {
             Some(end) => date_and_time(end).or_else(|| Some(begins.date().to_datetime(time_of_day(end)?))),
             None => begins.checked_add(if is_all_day { 24.hours() } else { 1.hour() }).ok(),
@@ -279,7 +279,10 @@ impl Direct {
     }
 
     fn level(&self) -> Result<Plan, Words> {
-        let percent = fold(&self.value).trim_end_matches(['%', ' ']).parse::<u8>().ok();
+        // +10 is not a level.
+        let given = fold(&self.value);
+        let percent =
+            given.trim_end_matches(['%', ' ']).parse::<u8>().ok().filter(|_| !given.starts_with('+'));
         let percent =
             percent.filter(|percent| *percent <= 100).ok_or_else(|| write_like("value", "0, 40, 100"))?;
         Ok(match self.action {
