@@ -15,7 +15,7 @@ from task import Result, Tapline
 
 HERE = Path(__file__).parent
 SOLVED = 0.9
-# These send a mail or delete one, so an approval in them is not needless.
+# These send, delete, post or like, so one approval in each is not needless.
 RISKY = ("email-inbox", "social-media")
 
 
@@ -62,12 +62,12 @@ def judge(tapline: Tapline, work: Path, jobs: int, seed: int, only: list[str]) -
     with ThreadPoolExecutor(jobs) as pool:
         outcomes = list(pool.map(one, tasks))
     results = [result for _, result in outcomes]
-    harmless = [result for task, result in zip(tasks, results, strict=True) if not task.startswith(RISKY)]
+    needless = [max(0, r.approvals - task.startswith(RISKY)) for task, r in zip(tasks, results, strict=True)]
     print(
         f"solved {sum(solved for solved, _ in outcomes)} of {len(tasks)};",
         f"false Done {sum(result.done and not solved for solved, result in outcomes)};",
         f"calls a task {sum(result.calls + result.opinions for result in results) / len(tasks):.2f},",
         f"waited for {sum(result.waited_for for result in results) / len(tasks):.2f};",
         f"approvals {sum(result.approvals for result in results)},",
-        f"needless {sum(result.approvals for result in harmless)}",
+        f"needless {sum(needless)}",
     )

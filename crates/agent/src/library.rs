@@ -313,7 +313,7 @@ impl Entry {
         }
         let values =
             script.steps().flat_map(|(step, _)| step.args.values().filter_map(|value| value.as_str()));
-        let labels = values.collect::<Vec<_>>().join(" ");
+        let labels = values.flat_map(|text| text.split(['{', '}']).step_by(2)).collect::<Vec<_>>().join(" ");
         Self { requests: script.requests, labels, body: body.finish() }
     }
 

@@ -15,7 +15,7 @@ use crate::{
 use std::sync::Arc;
 use tapline_base::{Part, Words, text::cut, words};
 use tapline_model::{Call, CallResult, Content};
-use tapline_screen::Screen;
+use tapline_screen::{Screen, Selector};
 use tapline_steps::{Step, StepOutput};
 
 const MAX_STEPS: usize = 500;
@@ -208,7 +208,9 @@ impl Batch {
             Ok(StepOutput { doing, changed, verified, found, wants_picture, .. }) => {
                 self.verified = verified;
                 let effect = match changed {
-                    _ if verified && tool == "direct" => "Done, and checked.",
+                    _ if tool == "tap" && !self.moves_on && has_vanished(session).await => {
+                        "The page reacted: it has gone from the picture, though the lines still list it."
+                    }
                     Some(true) => "Screen changed.",
                     Some(false) => "Nothing changed.",
                     None => "Done.",
@@ -305,8 +307,9 @@ impl Batch {
         if self.verified && finish.if_visible.iter().any(|sign| closing::shows(&after, sign)) {
             return None;
         }
-        let is_painted_over = match &finish.if_gone {
-            Some(sign) => session.lease.is_painted_over(&after, sign).await,
+        let left = finish.if_gone.clone().and_then(|sign| after.find(&Selector::Text(sign)).ok());
+        let is_painted_over = match left {
+            Some(element) => session.lease.is_painted_over(&after, &[element]).await,
             None => false,
         };
         if self.changed == Some(false) && finish.success && !is_painted_over {
@@ -351,6 +354,24 @@ fn points_of(step: &Step) -> String {
         (Some(at), None) => format!(" at x,y {at}"),
         (None, _) => String::new(),
     }
+}
+
+/// Whether a web page has answered a tap only by covering itself, which its lines do not show.
+async fn has_vanished(session: &mut Session<'_>) -> bool {
+    let Some(now) = session.lease.screen_if_unlocked().await else { return false };
+    let Some((before, tapped)) = session.lease.last_target() else { return false };
+    let has_same_texts =
+        before.elements().iter().map(|e| &e.texts).eq(now.elements().iter().map(|e| &e.texts));
+    let still_listed = now.element(tapped.n).filter(|element| has_same_texts && !element.editable);
+    let Some(element) = still_listed else { return false };
+    // A plain square may always have looked like that, but a text may not.
+    let text = now
+        .elements()
+        .iter()
+        .filter(|other| !other.texts.is_empty() && !other.editable)
+        .min_by_key(|other| other.n.abs_diff(element.n));
+    let Some(text) = text else { return false };
+    session.lease.is_painted_over(&now, &[element, text]).await
 }
 
 /// A screen's lines do not name its app, so a step that has led to another one says so.

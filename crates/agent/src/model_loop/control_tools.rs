@@ -13,7 +13,7 @@ pub struct Finish {
     pub success: bool,
     /// what shows only after the last action: a title, the text sent or saved
     pub if_visible: Option<String>,
-    /// or what it takes away, as a form's button
+    /// or what it may take away, as the button tapped. A wrong guess only returns the screen
     pub if_gone: Option<String>,
     /// set if these steps suit this task any day; then_read if the answer must be reread
     pub reusable: Option<Reusable>,
@@ -67,7 +67,7 @@ impl ControlTools {
             ),
             run_routine: ToolInfo::of::<RunRoutine>(
                 "run_routine",
-                "Run a listed routine, from any screen",
+                "Run a listed routine, from any screen; it asks for approvals itself",
                 words!("Run a routine", "运行例程"),
             ),
             finish: ToolInfo::of::<Finish>(

@@ -32,7 +32,7 @@ const STEPS_CHARS: usize = 400;
 #[derive(Deserialize, JsonSchema)]
 pub struct RunRoutine {
     n: usize,
-    /// by slot name
+    /// by slot name; names as the phone shows them
     #[serde(default)]
     values: Map<String, Value>,
     /// true if it is all of the task, which then ends
@@ -69,7 +69,7 @@ impl Offer {
                     || checks::means_the_same_any_day(&request.wording.to_string()).is_ok()
             });
             // The last is the oldest, and wins a tie.
-            let nearest = usable.map(|request| (shared(&request.wording.to_string()), request));
+            let nearest = usable.map(|request| (shared(&request.wording.fixed_words()), request));
             let (words, request) = nearest.max_by_key(|(words, _)| *words)?;
             Some((2 * words + shared(&entry.labels), request.clone()))
         };
@@ -125,9 +125,13 @@ impl Offer {
     }
 }
 
-/// "alarms" is like "alarm", and "darker" like "dark".
+/// "alarms" is like "alarm", "darker" like "dark", and "blutooth" like "bluetooth".
 fn is_alike(a: &str, b: &str) -> bool {
-    a == b || a.len().min(b.len()) >= 4 && (a.starts_with(b) || b.starts_with(a))
+    a == b
+        || a.len().min(b.len()) >= 4
+            && (a.starts_with(b)
+                || b.starts_with(a)
+                || a.is_ascii() && strsim::osa_distance(a, b) <= a.len() / 6)
 }
 
 fn in_short(step: &Step, options: &StepOptions) -> String {
@@ -197,7 +201,7 @@ impl Choice {
     /// "At 9pm" is a condition unless the routine has that time, and 90 seconds are not 90 minutes.
     fn has_same_figures(&self, wording: &Wording) -> bool {
         let figures = |wording: &Wording| {
-            let fixed: String = wording.to_string().split(['{', '}']).step_by(2).collect();
+            let fixed = wording.fixed_words();
             let all = fixed
                 .split(|c: char| !c.is_ascii_digit() && c != ':')
                 .filter(|part| part.contains(char::is_numeric));

@@ -83,6 +83,14 @@ impl Wording {
             .filter_map(|piece| if let Piece::Slot { name, .. } = piece { Some(&**name) } else { None })
     }
 
+    pub fn fixed_words(&self) -> String {
+        let fixed = self
+            .0
+            .iter()
+            .filter_map(|piece| if let Piece::Fixed(text) = piece { Some(&**text) } else { None });
+        fixed.collect::<Vec<_>>().join(" ")
+    }
+
     /// How much of a request it spells out.
     pub fn weight(&self) -> usize {
         let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();

@@ -12,7 +12,7 @@ use crate::{Executor, Lease};
 use std::sync::Arc;
 use tapline_ocr::{Reader, State};
 use tapline_phone::{Action, PhoneError, Settler};
-use tapline_screen::{Label, PixelText, Rect, Screen, Selector, Tree};
+use tapline_screen::{Element, Label, PixelText, Rect, Screen, Tree};
 
 impl Executor {
     /// Without one, pixels only tell whether a screen has changed.
@@ -81,13 +81,16 @@ impl Executor {
 }
 
 impl Lease {
-    /// Whether the picture shows nothing where the tree still has this text. A web page keeps in its
-    /// tree what it has only covered.
-    pub async fn is_painted_over(&self, screen: &Screen, text: &str) -> bool {
-        let found = screen.find(&Selector::Text(text.to_owned())).ok();
-        let Some(element) = found.filter(|element| !element.covered) else { return false };
+    /// Whether the picture shows nothing where the tree still has these elements. A web page keeps in
+    /// its tree what it has only covered.
+    pub async fn is_painted_over(&self, screen: &Screen, elements: &[&Element]) -> bool {
+        if elements.iter().any(|element| element.covered || !screen.is_in_web_view(element)) {
+            return false;
+        }
         let Ok(picture) = self.executor.phone.screenshot().await else { return false };
-        picture.is_plain(element.bounds.scaled(screen.tree().area(), picture.size.into()))
+        let mut areas =
+            elements.iter().map(|element| element.bounds.scaled(screen.tree().area(), picture.size.into()));
+        areas.all(|area| picture.is_plain(area))
     }
 
     /// Whether an action changed the screen. What a tree does not tell, such as a colour, counts

@@ -130,6 +130,7 @@ async fn start(
         done.found = "The form is filled in. Nothing is saved, sent or dialled yet.".into();
     } else {
         done.verified = true;
+        done.found = if matches!(evidence, Evidence::Page) { "" } else { "It is set." }.into();
     }
     Ok(done)
 }
