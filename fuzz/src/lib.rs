@@ -3,6 +3,7 @@
 
 mod agent;
 mod daemon;
+mod hands;
 mod markup;
 mod models;
 mod phones;
@@ -30,6 +31,7 @@ pub fn parser(name: &str) -> Parser {
         "routine" => agent::routine(),
         "prose" => agent::prose(),
         "schedule" => Box::new(schedules::phrase),
+        "hands" => Box::new(hands::wish),
         "command" => daemon::command(),
         "chat" => daemon::chat(),
         "api" => daemon::api(),

@@ -1,15 +1,16 @@
 //! What every solver works through: the task's lease, its owner, its time budget and its trace.
 
 use crate::{
-    Consent, Owner,
+    Consent, HandBack, Owner,
     effects::{Effect, Effects},
+    hand_over::question_to_continue,
     not_learnable::NotLearnable,
     phrase,
     self_changing::SelfChanging,
     trace::{Trace, TracedStep},
 };
 use std::{sync::Arc, time::Duration};
-use tapline_base::{Choice, Lang, Part, Words, redact, words};
+use tapline_base::{Lang, Part, Words, redact, words};
 use tapline_screen::Screen;
 use tapline_steps::{Lease, Risk, Step, StepError, StepOutput};
 
@@ -48,7 +49,7 @@ pub struct Session<'a> {
     time_budget: Duration,
     /// In working time, which leaves out the waits for people.
     deadline: Duration,
-    /// Answers to a hand-over that said more than "continue".
+    /// What the owner said besides "continue".
     remarks: Vec<String>,
     /// A risky step has run.
     ran_approved_step: bool,
@@ -186,6 +187,7 @@ impl<'a> Session<'a> {
     /// Waits out a pause, and ends a task that has used up its time.
     pub async fn checkpoint(&mut self) -> Result<(), TaskError> {
         self.lease.wait_for_person(self.owner.wait_while_paused()).await;
+        self.lease.wait_for_hand().await;
         if working_time(self.lease) > self.deadline {
             let minutes = self.time_budget.as_secs() / 60;
             return Err(TaskError::Fatal(words!(
@@ -198,6 +200,11 @@ impl<'a> Session<'a> {
 
     pub fn corrections(&mut self) -> Vec<String> {
         let mut all = std::mem::take(&mut self.remarks);
+        if self.lease.take_was_driven() {
+            all.push(
+                "I have used the phone by hand meanwhile. Go on from the screen as it is now.".to_owned(),
+            );
+        }
         all.extend(self.owner.corrections());
         all.iter().for_each(|said| self.lease.trust_addresses_in(said));
         if !all.is_empty() {
@@ -208,45 +215,35 @@ impl<'a> Session<'a> {
 
     /// Has the owner do a step that only a person may do.
     pub async fn hand_over(&mut self, why: Words) -> Result<(), TaskError> {
-        let how = words!(
-            "Please do this on the phone, then say “continue”.",
-            "请在手机上完成这一步，然后回复“继续”。"
-        );
-        self.ask_to_continue(why, &how).await?;
+        let app = self.lease.foreground_app().await;
+        match self.owner.hand_over(self.lease, &why, self.lang).await {
+            HandBack::Unanswered => return Err(TaskError::Fatal(why.then(&unanswered()))),
+            HandBack::GiveUp => return Err(given_up()),
+            HandBack::Tell(remark) => self.remarks.push(remark),
+            HandBack::Continue => {}
+        }
+        self.lease.wait_for_person(self.owner.wait_while_paused()).await;
+        self.lease.wait_for_hand().await;
+        // Whoever drove from afar has left the phone where they want it.
+        let was_driven = self.lease.take_was_driven();
+        self.lease.return_to_app(app.filter(|_| !was_driven)).await;
+        self.trace.discard(NotLearnable::OwnerTookPart);
         self.effects.add(Effect::Changed);
         Ok(())
     }
 
     /// Asks for a fresh budget of time as well.
     pub async fn ask_for_more(&mut self, why: Words) -> Result<(), TaskError> {
-        self.ask_to_continue(why, &words!("Say “continue” and I will go on.", "回复“继续”，我就接着做。"))
-            .await?;
+        let how = words!("Say “continue” and I will go on.", "回复“继续”，我就接着做。");
+        let question = question_to_continue(self.lease.executor(), &why, &how, self.lang).await;
+        let answer = self.ask(question).await.ok_or_else(|| TaskError::Fatal(why.then(&unanswered())))?;
+        if phrase::means_give_up(&answer) {
+            return Err(given_up());
+        } else if !phrase::means_go_on(&answer) {
+            self.remarks.push(redact(&answer));
+        }
         self.deadline = working_time(self.lease) + self.time_budget;
         Ok(())
-    }
-
-    async fn ask_to_continue(&mut self, why: Words, how: &Words) -> Result<(), TaskError> {
-        let mut parts: Vec<_> =
-            self.lease.executor().screenshot().await.map(Part::Image).into_iter().collect();
-        let button = words!("Continue", "继续").get(self.lang).to_owned();
-        parts.extend([
-            Part::Untrusted(why.get(self.lang).to_owned()),
-            Part::Text(how.get(self.lang).to_owned()),
-            Part::Choices(vec![Choice::new(&button, button.to_lowercase())]),
-        ]);
-        match self.ask(parts).await {
-            None => Err(TaskError::Fatal(why.then(&unanswered()))),
-            Some(answer) if phrase::means_give_up(&answer) => {
-                Err(TaskError::Fatal(words!("I stopped, as you said.", "已按你的要求停止。")))
-            }
-            Some(answer) => {
-                if !phrase::means_go_on(&answer) {
-                    // Asked to log in, an owner who is away may well reply with the password.
-                    self.remarks.push(redact(&answer));
-                }
-                Ok(())
-            }
-        }
     }
 
     pub async fn ask(&mut self, question: Vec<Part>) -> Option<String> {
@@ -277,6 +274,10 @@ fn not_approved(consent: Consent, summary: &Words) -> TaskError {
         ),
     };
     TaskError::Fatal(words!("{why}\n{summary}", "{why}\n{summary}"; why, summary))
+}
+
+fn given_up() -> TaskError {
+    TaskError::Fatal(words!("I stopped, as you said.", "已按你的要求停止。"))
 }
 
 pub fn unanswered() -> Words {

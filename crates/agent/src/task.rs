@@ -1,9 +1,9 @@
-use crate::Skills;
+use crate::{HandBack, Skills};
 use async_trait::async_trait;
 use bytes::Bytes;
 use std::time::Duration;
 use tapline_base::{Lang, Part, Words};
-use tapline_steps::{Step, Supervisor};
+use tapline_steps::{Lease, Step, Supervisor};
 
 #[derive(Clone, Debug, Default)]
 pub struct Task {
@@ -37,6 +37,18 @@ pub struct Exchange {
 pub trait Owner: Supervisor {
     /// Their answer, or `None` if none came in time.
     async fn ask(&self, question: Vec<Part>) -> Option<String>;
+
+    /// Has them do a step that only a person may do. One who can drive from afar does so with `lease`.
+    async fn hand_over(&self, lease: &mut Lease, why: &Words, lang: Lang) -> HandBack {
+        let mut question = HandBack::question(lease.executor(), why, lang).await;
+        while let Some(answer) = lease.wait_for_person(self.ask(question)).await {
+            if let Some(ending) = HandBack::read(&answer) {
+                return ending;
+            }
+            question = vec![Part::Text(HandBack::reminder().get(lang).to_owned())];
+        }
+        HandBack::Unanswered
+    }
 
     async fn tell(&self, parts: Vec<Part>);
 

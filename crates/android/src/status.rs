@@ -77,16 +77,17 @@ pub(crate) async fn show(
 fn describe(gateway: &Gateway, facts: &Facts, idle_button: bool) -> (Button, Notice) {
     let activity = gateway.activity();
     let say = |words: &Words| cut(words.get(Lang::of_locale(&facts.locale)), 200).into_owned();
-    let (title, text) = match &activity.running {
-        Some((_, order)) => (driving(gateway.name_of(&order.origin)), Words::same(&order.text)),
-        None => (Words::same("Tapline"), words!("Ready for orders", "随时待命")),
+    let (title, text) = match (&activity.driver, &activity.running) {
+        (Some(driver), _) => (driving(gateway.name_of(driver)), words!("Driving by hand", "手动操作")),
+        (_, Some((_, order))) => (driving(gateway.name_of(&order.origin)), Words::same(&order.text)),
+        _ => (Words::same("Tapline"), words!("Ready for orders", "随时待命")),
     };
     let title = if activity.paused { words!("Paused", "已暂停") } else { title };
     let doing = match activity.question {
         Some(_) => words!("Waiting for an answer", "正在等待回复"),
         None => activity.doing.unwrap_or_else(|| text.clone()),
     };
-    let busy = activity.running.is_some() || activity.paused;
+    let busy = activity.running.is_some() || activity.driver.is_some() || activity.paused;
     // Over a lock screen, the button would take anyone's orders and show the owner's.
     let visible = facts.is_open() && (busy || idle_button);
     let button = Button { visible, busy, paused: activity.paused, title: say(&title), text: say(&doing) };

@@ -115,7 +115,10 @@ impl Daemon {
             ));
         }
         // A task can make the phone speak.
-        if activity.running.is_some() || self.gateway().executor().typed_lately(text) {
+        if activity.running.is_some()
+            || activity.driver.is_some()
+            || self.gateway().executor().typed_lately(text)
+        {
             return Err(words!(
                 "That may have been the phone's own sound. While a task runs, a voice can only say “stop”.",
                 "这可能是手机自己发出的声音。任务进行时，语音只能说“停止”。"

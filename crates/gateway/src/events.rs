@@ -62,6 +62,8 @@ pub enum GatewayEvent {
     Paused {
         paused: bool,
     },
+    /// Driving by hand has begun or ended, or another owner has made a move.
+    HandsChanged,
     OwnersChanged,
     /// A new pairing code has replaced the one before.
     PairingChanged,
@@ -81,7 +83,11 @@ impl GatewayEvent {
             | Self::QuestionClosed { task }
             | Self::Merged { task, .. }
             | Self::Ended { task, .. } => Some(*task),
-            Self::Paused { .. } | Self::OwnersChanged | Self::PairingChanged | Self::SchedulesChanged => None,
+            Self::Paused { .. }
+            | Self::HandsChanged
+            | Self::OwnersChanged
+            | Self::PairingChanged
+            | Self::SchedulesChanged => None,
         }
     }
 }

@@ -43,6 +43,8 @@ mod queue;
 
 mod approvals;
 
+mod hands;
+
 mod schedules;
 
 // The state lock, and the flush that stores what was done under it.
@@ -70,7 +72,8 @@ pub use channels::Access;
 pub use command_syntax::says_stop;
 pub use commands::CommandCall;
 pub use events::{GatewayEvent, TaskHandle};
-pub use gateway::{Command, Gateway, Setup};
+pub use gateway::{Command, Gateway, Secrecy, Setup};
+pub use hands::Wish;
 pub use history::{History, TimelineEntry};
 pub use origin::{Address, Origin, Requester};
 pub use owners::Owner;

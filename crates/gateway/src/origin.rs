@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tapline_channels::Chat;
 
 const COMMAND_LINE: &str = "command";
-const DEBUG_PAGE: &str = "console";
+const CONSOLE: &str = "console";
 const PROGRAM: &str = "api";
 
 /// One chat on one channel.
@@ -89,8 +89,13 @@ impl Origin {
         Self { address: Address::direct(COMMAND_LINE, ""), requester: Requester::CommandLine }
     }
 
+    /// The owner in the console.
+    pub fn console() -> Self {
+        Self::direct(CONSOLE, CONSOLE)
+    }
+
     pub fn debug_page() -> Self {
-        Self { address: Address::direct(DEBUG_PAGE, ""), requester: Requester::DebugPage }
+        Self { address: Address::direct(CONSOLE, ""), requester: Requester::DebugPage }
     }
 
     pub fn program() -> Self {
@@ -141,7 +146,7 @@ impl From<StoredOrigin> for Origin {
         let requester = match (stored.owner, stored.address.channel.as_str()) {
             (Some(id), _) => Requester::Owner(id),
             (None, COMMAND_LINE) => Requester::CommandLine,
-            (None, DEBUG_PAGE) => Requester::DebugPage,
+            (None, CONSOLE) => Requester::DebugPage,
             (None, _) => Requester::Program,
         };
         Self { address: stored.address, requester }

@@ -10,6 +10,7 @@ use crate::{
     channels::Channels,
     chats::Chats,
     facts::Facts,
+    hands::Hands,
     history::History,
     origin::Origin,
     outbox::{Outbox, Spool},
@@ -59,13 +60,14 @@ pub(crate) struct State {
     pub outbox: Outbox,
     pub queue: TaskQueue,
     pub approvals: Approvals,
+    pub hands: Hands,
     pub scheduler: Scheduler,
     /// Each step that a program runs outside any task holds a receiver, and ends when it changes.
     pub program_steps: watch::Sender<()>,
 }
 
 impl State {
-    /// What `/stop` does. Returns how many tasks, voice notes and programs' steps it ended.
+    /// What `/stop` does. Returns how many tasks, voice notes, programs' steps and drives it ended.
     pub fn stop_everything(&mut self) -> usize {
         let tasks = self.queue.stop(|_| true, &mut self.outbox);
         let voice_notes = self.voice_notes.clear();
@@ -73,7 +75,7 @@ impl State {
         self.program_steps.send_replace(());
         self.approvals.decide(Consent::Denied, None);
         self.queue.set_paused(false);
-        tasks + voice_notes + steps
+        tasks + voice_notes + steps + usize::from(self.hands.stop())
     }
 
     pub fn set_paused(&mut self, paused: bool, by: &Origin, audit: &AuditLog) {
@@ -88,6 +90,7 @@ impl State {
         if let Some(approval) = self.approvals.question() {
             activity.question = Some(approval.to_vec());
         }
+        self.hands.describe(&mut activity);
         activity
     }
 }

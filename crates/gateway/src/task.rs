@@ -56,6 +56,11 @@ pub struct Activity {
     pub question: Option<Vec<Part>>,
     pub waiting: Vec<(TaskId, Order)>,
     pub paused: bool,
+    /// Who drives by hand, or is asked to.
+    #[serde(default)]
+    pub driver: Option<Origin>,
+    #[serde(default)]
+    pub is_hand_over: bool,
 }
 
 impl TaskRecord {

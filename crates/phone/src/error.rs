@@ -33,6 +33,13 @@ impl PhoneError {
         Self::Failed(words!("There is no text field to type into.", "没有可输入文字的输入框。"))
     }
 
+    pub fn secret_refused() -> Self {
+        Self::Failed(words!(
+            "No field took the secret. Tap the field, and send it again.",
+            "没有输入框接受这个密码。请点按输入框后重新发送。"
+        ))
+    }
+
     pub fn notification_gone() -> Self {
         Self::Failed(words!("That notification can no longer be answered.", "这条通知已无法回复。"))
     }

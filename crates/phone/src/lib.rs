@@ -31,6 +31,7 @@ pub use visit::{Visit, VisitHandle};
 
 use async_trait::async_trait;
 use bytes::Bytes;
+use tapline_base::Secret;
 use tapline_screen::{Picture, Tree};
 use tokio::sync::{broadcast, watch};
 
@@ -46,6 +47,12 @@ pub trait Phone: Send + Sync {
 
     /// `Ok` means handed over. Only the next screen tells whether it worked.
     async fn act(&self, action: &Action) -> Result<(), PhoneError>;
+
+    /// As [`Action::SetText`], but a password field takes it too. The secret reaches no clipboard,
+    /// record or error.
+    async fn type_secret(&self, _field: Option<&NodeRef>, _secret: &Secret) -> Result<(), PhoneError> {
+        Err(PhoneError::secret_refused())
+    }
 
     /// The apps that can be launched.
     async fn apps(&self) -> Result<Vec<App>, PhoneError>;

@@ -58,9 +58,25 @@ impl Settler<'_> {
 
     /// Acts, and returns the screen that this leads to. `before` is the screen that was acted on.
     pub async fn act(&self, action: &Action, before: &Tree) -> Result<Tree, PhoneError> {
+        self.act_holding(action, before, ()).await
+    }
+
+    /// The same, and drops `guard` as soon as the phone has the action.
+    pub async fn act_holding(
+        &self,
+        action: &Action,
+        before: &Tree,
+        guard: impl Send,
+    ) -> Result<Tree, PhoneError> {
         let events = Events::from_now(self.phone, self.clock);
         self.phone.act(action).await?;
+        drop(guard);
         self.settle(events, Expected::of(action, before)).await
+    }
+
+    /// The screen that an action leads to, which the phone has just been given.
+    pub async fn wait_after(&self, action: &Action, before: &Tree) -> Result<Tree, PhoneError> {
+        self.settle(Events::from_now(self.phone, self.clock), Expected::of(action, before)).await
     }
 
     /// As [`act`](Self::act), for the return to Home before a task.

@@ -1,29 +1,22 @@
 //! Screenshots as they leave the phone: small, with secrets blacked out, and marked.
 
 use crate::{
-    Element, Frame, Picture, Point, Rect, Screen, Size, canvas::Canvas, element::Role, screen::MAX_LINES,
+    Element, Frame, Picture, Point, Rect, Screen, Size,
+    canvas::Canvas,
+    element::Role,
+    grid,
+    screen::MAX_LINES,
+    tag::{self, WHITE},
 };
 use tapline_base::{Image, Words, words};
 
 const QUALITY: u8 = 75;
 const BLACK: [u8; 3] = [0, 0, 0];
-const WHITE: [u8; 3] = [255, 255, 255];
 /// Dark enough for white digits. Neighbours differ, so that a number is seen to belong to its box.
 const COLOURS: [[u8; 3]; 4] = [[200, 0, 40], [0, 70, 210], [0, 115, 50], [140, 0, 170]];
-/// Five by seven dots; a row in each byte.
-const DIGITS: [[u8; 7]; 10] = [
-    [14, 17, 17, 17, 17, 17, 14],
-    [4, 12, 4, 4, 4, 4, 14],
-    [14, 17, 1, 2, 4, 8, 31],
-    [30, 1, 1, 14, 1, 1, 30],
-    [2, 6, 10, 18, 31, 2, 2],
-    [31, 16, 30, 1, 1, 17, 14],
-    [6, 8, 16, 30, 17, 17, 14],
-    [31, 1, 2, 4, 8, 8, 8],
-    [14, 17, 17, 14, 17, 17, 14],
-    [14, 17, 17, 15, 1, 2, 12],
-];
 const DOT: i32 = 2;
+/// A person reads the picture in a chat on a small phone.
+const OWNER_DOT: i32 = 3;
 const MAX_NUMBERS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +24,10 @@ pub enum Marks {
     None,
     /// Each element's number, for a model.
     Numbers,
+    /// Larger numbers, for an owner who drives by hand, and perhaps a grid of named cells.
+    ForOwner {
+        grid: bool,
+    },
     /// A box around what is about to be touched, for the owner.
     Target(Rect),
 }
@@ -63,7 +60,13 @@ pub fn render_screenshot(
     }
     match marks {
         Marks::None => {}
-        Marks::Numbers => number(&mut canvas, screen, frame),
+        Marks::Numbers => number(&mut canvas, screen, frame, DOT),
+        Marks::ForOwner { grid } => {
+            if grid {
+                grid::draw(&mut canvas, display, frame);
+            }
+            number(&mut canvas, screen, frame, OWNER_DOT);
+        }
         Marks::Target(target) => {
             canvas.outline(in_frame(target, frame).grown(6), 7, WHITE);
             canvas.outline(in_frame(target, frame).grown(5), 5, COLOURS[0]);
@@ -83,41 +86,38 @@ fn is_turned(picture: Size, display: Size) -> bool {
     (shape(picture) / shape(display)).ln().abs() > 0.3
 }
 
-fn number(canvas: &mut Canvas, screen: &Screen, frame: Frame) {
+fn number(canvas: &mut Canvas, screen: &Screen, frame: Frame, dot: i32) {
     let marked = |element: &&Element| element.role != Role::List && screen.tap_point(element).is_some();
     let elements: Vec<&Element> =
         screen.elements().iter().take(MAX_LINES).filter(marked).take(MAX_NUMBERS).collect();
     let colour = |element: &Element| COLOURS[element.n as usize % COLOURS.len()];
     let mut tags: Vec<Rect> = Vec::new();
     for element in &elements {
-        let width = (element.n.ilog10() as i32 + 1) * 6 * DOT + DOT;
+        let size = tag::size(&element.n.to_string(), dot);
         let misleads = |tag: Rect| {
             let under = screen.element_at(frame.to_screen(tag.centre()));
             under.is_some_and(|other| other.role == Role::Control && other.n != element.n)
         };
-        tags.push(place_tag(canvas, in_frame(element.bounds, frame), width, &tags, misleads));
+        tags.push(place_tag(canvas, in_frame(element.bounds, frame), size, &tags, misleads));
     }
     for element in &elements {
         canvas.outline(in_frame(element.bounds, frame), 1, colour(element));
     }
     for (element, tag) in elements.iter().zip(tags) {
-        canvas.fill(tag, colour(element));
-        for (digit, left) in element.n.to_string().bytes().zip((tag.left + DOT..).step_by(6 * DOT as usize)) {
-            for (dots, top) in
-                DIGITS[usize::from(digit - b'0')].iter().zip((tag.top + DOT..).step_by(DOT as usize))
-            {
-                for x in (0..5).filter(|x| dots & (16 >> x) != 0).map(|x| left + x * DOT) {
-                    canvas.fill(Rect::new(x, top, x + DOT, top + DOT), WHITE);
-                }
-            }
-        }
+        tag::draw(canvas, tag, &element.n.to_string(), dot, colour(element));
     }
 }
 
 /// At the corner or side of the box where the picture is emptiest, clear of other tags and, if
 /// it can be, not on another control.
-fn place_tag(canvas: &Canvas, of: Rect, width: i32, taken: &[Rect], misleads: impl Fn(Rect) -> bool) -> Rect {
-    let (height, page) = (9 * DOT, canvas.area());
+fn place_tag(
+    canvas: &Canvas,
+    of: Rect,
+    (width, height): (i32, i32),
+    taken: &[Rect],
+    misleads: impl Fn(Rect) -> bool,
+) -> Rect {
+    let page = canvas.area();
     let (right, low) = (of.right - width, of.bottom - height);
     let inside = [(of.left, of.top), (right, of.top), (of.left, low), (right, low)];
     let outside =
@@ -134,7 +134,7 @@ fn place_tag(canvas: &Canvas, of: Rect, width: i32, taken: &[Rect], misleads: im
     tags.enumerate().min_by_key(cost).map_or(of, |(_, tag)| tag)
 }
 
-fn in_frame(rect: Rect, frame: Frame) -> Rect {
+pub(crate) fn in_frame(rect: Rect, frame: Frame) -> Rect {
     let first = frame.to_frame(Point { x: rect.left, y: rect.top });
     let last = frame.to_frame(Point { x: rect.right.saturating_sub(1), y: rect.bottom.saturating_sub(1) });
     Rect::new(first.x, first.y, last.x.saturating_add(1), last.y.saturating_add(1))

@@ -74,6 +74,15 @@ impl Thumbnail {
         self.area() == other.area() && changed.reduce(Rect::union).is_none_or(is_cursor)
     }
 
+    /// Whether `part` of a display is nearly the same in both. A cursor or a glint may differ.
+    pub fn looks_like_within(&self, other: &Self, part: Rect, display: Rect) -> bool {
+        let part = part.scaled(display, self.area()).intersection(self.area()).unwrap_or_default();
+        let cells = (part.top..part.bottom)
+            .flat_map(|y| (part.left..part.right).map(move |x| y as usize * self.width + x as usize));
+        let differs = |at: &usize| self.cells[*at].abs_diff(other.cells[*at]) > VISIBLE;
+        self.area() == other.area() && cells.filter(differs).count() as i64 <= part.area() / 40
+    }
+
     /// Whether it shows a page, and not just a colour or a logo as an app does while it starts.
     pub fn shows_a_page(&self) -> bool {
         let has_print =

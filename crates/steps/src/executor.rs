@@ -1,8 +1,10 @@
 use crate::{
     Lease, Sink, Step, Tool, ToolInfo, ToolSettings,
+    hand::{LatestSight, Secrets},
     lock::LockState,
     pixels::Draft,
     policy::{PolicyState, Verdicts},
+    step_lock::StepLock,
     tool::{Entry, Registered},
     tools,
     typed_text::TypedTexts,
@@ -23,6 +25,9 @@ pub struct Executor {
     pub(crate) policy: Mutex<PolicyState>,
     pub(crate) verdicts: Mutex<Verdicts>,
     pub(crate) typed: Mutex<TypedTexts>,
+    pub(crate) secrets: Secrets,
+    pub(crate) latest_sight: LatestSight,
+    pub(crate) step_lock: StepLock,
     pub(crate) pixels: PixelWatch,
     pub(crate) reader: Mutex<Option<Arc<Reader>>>,
     pub(crate) draft: Mutex<Option<Draft>>,
@@ -45,6 +50,9 @@ impl Executor {
             policy: Mutex::default(),
             verdicts: Mutex::default(),
             typed: Mutex::default(),
+            secrets: Secrets::default(),
+            latest_sight: LatestSight::default(),
+            step_lock: StepLock::default(),
             pixels: PixelWatch::default(),
             reader: Mutex::default(),
             draft: Mutex::default(),
@@ -133,7 +141,7 @@ impl Executor {
     pub async fn lease(self: &Arc<Self>, holder: String, events: Sink) -> Lease {
         let turn = self.turn.clone().lock_owned().await;
         *self.holder.lock() = Some(holder);
-        Lease::new(self.clone(), turn, events)
+        Lease::new(self.clone(), Some(turn), events)
     }
 
     /// The lease if it is free, or else who has it.
@@ -141,7 +149,7 @@ impl Executor {
         let turn =
             self.turn.clone().try_lock_owned().map_err(|_| self.holder.lock().clone().unwrap_or_default())?;
         *self.holder.lock() = Some(holder);
-        Ok(Lease::new(self.clone(), turn, events))
+        Ok(Lease::new(self.clone(), Some(turn), events))
     }
 
     pub async fn apps(&self) -> Result<Vec<tapline_phone::App>, Words> {

@@ -3,8 +3,10 @@
 use crate::{
     Concern, Event, Executor, Sink, Step, StepError, StepOutput,
     admission::Admission,
+    hand::Hand,
     lock::LeaseLock,
     policy::{LastApproval, Opinions, READ_NOTIFICATIONS, Trust},
+    step_lock::Stepping,
     target::Target,
 };
 use std::{sync::Arc, time::Duration};
@@ -31,7 +33,9 @@ pub struct Lease {
     pub(crate) scheduling: Option<Arc<dyn crate::Scheduling>>,
     pub(crate) remembering: Option<Arc<dyn crate::Remembering>>,
     pub(crate) lock: LeaseLock,
-    /// `None` only while it waits for someone to unlock the phone.
+    pub(crate) stepping: Stepping,
+    pub(crate) hand: Option<Hand>,
+    /// `None` while it waits for someone to unlock the phone, and if it is borrowed from a task.
     pub(crate) turn: Option<OwnedMutexGuard<()>>,
 }
 
@@ -40,7 +44,7 @@ pub struct Lease {
 pub(crate) struct ScreenState {
     awake: bool,
     /// With the uptime of its read.
-    latest: Option<(Arc<Screen>, Duration)>,
+    pub latest: Option<(Arc<Screen>, Duration)>,
     /// The screen that numbers refer to.
     pub shown: Option<Arc<Screen>>,
     pub acted_since_shown: bool,
@@ -86,7 +90,7 @@ impl PlannedActions {
 }
 
 impl Lease {
-    pub(crate) fn new(executor: Arc<Executor>, turn: OwnedMutexGuard<()>, events: Sink) -> Self {
+    pub(crate) fn new(executor: Arc<Executor>, turn: Option<OwnedMutexGuard<()>>, events: Sink) -> Self {
         Self {
             executor,
             events,
@@ -102,7 +106,9 @@ impl Lease {
             scheduling: None,
             remembering: None,
             lock: LeaseLock::default(),
-            turn: Some(turn),
+            stepping: Stepping::default(),
+            hand: None,
+            turn,
         }
     }
 
@@ -163,6 +169,7 @@ impl Lease {
         step: &Step,
         approved: Option<Concern>,
     ) -> Result<StepOutput, StepError> {
+        let _steps = self.lock_steps().await;
         let began = self.clock().uptime();
         self.current = CurrentStep { step: step.clone(), approved, ..CurrentStep::default() };
         let outcome = self.judge_and_run(step).await;
@@ -191,7 +198,7 @@ impl Lease {
         self.check_tool_limits(step).await?;
         self.judge_tool(step, call.acts())?;
         let mut output = call.execute(self).await?;
-        output.found = tapline_base::cards::mask(&output.found).into_owned();
+        output.found = self.executor.mask_secrets(&tapline_base::cards::mask(&output.found));
         self.note_what_was_read(step);
         Ok(output)
     }
@@ -210,13 +217,18 @@ impl Lease {
         if self.current.turned_screen_off {
             return Ok(Arc::new(Screen::new(Tree::default())));
         }
+        let steps = self.lock_steps().await;
         if let Some((screen, read_at)) = &self.screens.latest
             && self.clock().since(*read_at) < FRESH_FOR
         {
             return Ok(screen.clone());
         }
         if !self.screens.awake {
-            self.get_phone_ready().await?;
+            // This may take minutes, in which the owner may want to drive.
+            steps.release();
+            let ready = self.get_phone_ready().await;
+            self.lock_steps_again(&steps).await;
+            ready?;
             self.screens.awake = true;
         }
         let tree = self.executor.settled_tree().await;
@@ -237,7 +249,9 @@ impl Lease {
     /// Shows the screen to the caller, whose numbers refer to it from now on. A picture goes
     /// along if `wants_picture` says so of that screen.
     pub async fn view(&mut self, wants_picture: impl FnOnce(&Screen) -> bool) -> Result<View, StepError> {
+        let _steps = self.lock_steps().await;
         let screen = self.screen().await?;
+        let _undisturbed = self.executor.undisturbed();
         let picture = if !self.current.turned_screen_off
             && wants_picture(&screen)
             && self.device().await?.can(Ability::Screenshot)
@@ -256,6 +270,7 @@ impl Lease {
     }
 
     pub async fn start_from_home(&mut self) -> Result<(), StepError> {
+        let _steps = self.lock_steps().await;
         let before = self.screen().await?;
         let tree = self.executor.settler().go_home(before.tree()).await;
         Ok(self.store_screen(tree).await.map(drop)?)
@@ -278,6 +293,7 @@ impl Lease {
         planned: PlannedActions,
         before: Arc<Screen>,
     ) -> Result<StepOutput, StepError> {
+        let _steps = self.lock_steps().await;
         self.announce(&planned.doing);
         self.screens.acted_since_shown = true;
         self.current.has_acted = true;
@@ -287,6 +303,7 @@ impl Lease {
             after = match self.act(&retargeted(action, target, &after), &after).await {
                 // Someone who only looked, such as the console, has made the handles old.
                 Err(PhoneError::Stale) => {
+                    let _undisturbed = self.executor.undisturbed();
                     let now = self.screen().await?;
                     self.judge_again(&planned, &now).await?;
                     self.act(&retargeted(action, target, &now), &now).await?
@@ -336,7 +353,9 @@ impl Lease {
                 self.current.turned_screen_off = true;
                 return Ok(Arc::new(Screen::new(Tree::default())));
             }
-            _ => self.executor.settler().act(action, before.tree()).await,
+            _ => {
+                self.executor.settler().act_holding(action, before.tree(), self.executor.undisturbed()).await
+            }
         };
         let after = self.store_screen(tree).await.inspect_err(|_| self.executor.forget_unseen_draft())?;
         // Pasting and tapping a keyboard's keys are typing too.
@@ -352,6 +371,7 @@ impl Lease {
     async fn store_screen(&mut self, read: Result<Tree, PhoneError>) -> Result<Arc<Screen>, PhoneError> {
         let tree = read.inspect_err(|_| self.forget_screen())?;
         let screen = self.executor.filter_settled_tree(tree).await?;
+        self.stepping.needs_pixels = screen.tree().pixels.is_some();
         self.screens.latest = Some((screen.clone(), self.clock().uptime()));
         Ok(screen)
     }
@@ -380,7 +400,10 @@ impl Drop for Lease {
         if self.turn.is_some() {
             self.executor.policy.lock().allowed_private_apps.clear();
             *self.executor.holder.lock() = None;
+        }
+        if self.turn.is_some() || self.hand.is_some() {
             self.lock_at_end();
         }
+        self.end_hand();
     }
 }

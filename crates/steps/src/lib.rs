@@ -5,6 +5,7 @@
 mod admission;
 mod event;
 mod executor;
+mod hand;
 mod lease;
 mod lock;
 mod pixels;
@@ -14,6 +15,7 @@ mod recap;
 mod schema;
 mod settings;
 mod step;
+mod step_lock;
 mod supervised;
 mod target;
 mod tool;
@@ -24,6 +26,7 @@ mod typing;
 
 pub use event::{Event, Sink, TargetRecord, Tokens};
 pub use executor::Executor;
+pub use hand::{Aim, Direction, DragEnd, LiveView, Move, MoveEnd, Sight};
 pub use lease::{Lease, View};
 pub use lock::{LockSetup, QueuePlace, StoredPin, Unlocking};
 pub use policy::{

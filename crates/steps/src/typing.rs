@@ -32,6 +32,7 @@ impl Lease {
             return Ok(after);
         }
         self.clock().sleep(LATE_TEXT).await;
+        let _undisturbed = self.executor.undisturbed();
         let later = self.screen().await?;
         let Some(field) = wrong_field(text, target, &later) else { return Ok(later) };
         let again = Action::SetText { field: Target::on(&later, field)?.node(), text: text.to_owned() };

@@ -17,7 +17,7 @@ fn decide(seen: &Seen) -> FakeReply {
     }
     // Earlier exchanges of the chat come before the order.
     let first = seen.texts.first().map_or("", String::as_str);
-    let order = ["dark theme", "深色", "ask me", "Dim the screen", "markup"]
+    let order = ["dark theme", "深色", "ask me", "Dim the screen", "markup", "my mail", "captcha"]
         .into_iter()
         .max_by_key(|word| first.rfind(word));
     let open = FakeReply::call("open_app", json!({"name": "Settings"}));
@@ -32,6 +32,16 @@ fn decide(seen: &Seen) -> FakeReply {
         ("ask me", _) => {
             FakeReply::finish(if seen.newest.contains("large") { "Large it is." } else { "No answer." })
         }
+        ("my mail", 0) => FakeReply::call("open_app", json!({"name": "Mail"}))
+            .and("input_text", json!({"into": "Password", "text": "?"})),
+        ("captcha", 0) => FakeReply::call("open_url", json!({"url": "https://captcha.example"}))
+            .and("ask_user", json!({"question": "Please solve the puzzle.", "hand_over": true})),
+        ("my mail" | "captcha", _) => FakeReply::finish(match () {
+            () if seen.mentions("Tr0ub4dor") => "I saw the password.",
+            () if seen.newest.contains("Northern Rail") => "Your ticket has come.",
+            () if seen.newest.contains("Example page") => "The page is open.",
+            () => "Still shut out.",
+        }),
         ("Dim the screen", 0) => open.and("tap", json!({"text": "Display"})),
         ("Dim the screen", _) => FakeReply::hang(),
         _ => FakeReply::finish("<img src=x onerror=alert(1)> [link](javascript:alert(1))"),

@@ -27,14 +27,19 @@ async fn a_password_is_handed_over_and_the_task_returns_to_its_app() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_password_stated_at_a_hand_over_does_not_reach_the_model() {
+async fn at_a_hand_over_only_words_after_tell_reach_the_model() {
     let mut rig = Rig::new();
     let typing = ("input_text", json!({"into": "Password", "text": "guess"}));
     rig.replies([calls([open("Mail"), typing]), calls([finish("read")])]);
     rig.owner.will(|| "I'm at work, the password is hunter2");
+    rig.owner.will(|| "Tell: use my other account");
     rig.order("read my mail").await;
+    assert!(format!("{:?}", rig.owner.asked.lock()[1]).contains("kept nothing"));
     let sent = format!("{:?}", rig.sent()[1].turns);
-    assert!(sent.contains("at work") && !sent.contains("hunter2"), "{sent}");
+    assert!(
+        sent.contains("other account") && !sent.contains("at work") && !sent.contains("hunter2"),
+        "{sent}"
+    );
 }
 
 #[tokio::test(start_paused = true)]

@@ -12,8 +12,8 @@ use std::{
     sync::atomic::{AtomicBool, Ordering},
     time::Duration,
 };
-use tapline_base::words;
-use tapline_phone::{Action, AndroidSettings, AppArea, Control, Phone, PhoneError, ShellPhone};
+use tapline_base::{Secret, words};
+use tapline_phone::{Action, AndroidSettings, AppArea, Control, NodeRef, Phone, PhoneError, ShellPhone};
 use tapline_screen::{Picture, Point, Tree};
 use tokio::sync::{Mutex, MutexGuard, watch};
 
@@ -123,6 +123,18 @@ impl Driver {
                 needs_shizuku(error, why)
             }),
             (Err(error), _) => Err(error.into()),
+        }
+    }
+
+    pub async fn type_secret(&self, field: Option<&NodeRef>, secret: &Secret) -> Result<(), PhoneError> {
+        if !self.reads_through_service() {
+            return self.shell.type_secret(field, secret).await;
+        }
+        match self.service.set_secret(field, secret).await {
+            Ok(true) => Ok(()),
+            // An exception's message may quote what it was given.
+            Ok(false) | Err(HostError::Threw(_)) => Err(PhoneError::secret_refused()),
+            Err(error) => Err(error.into()),
         }
     }
 

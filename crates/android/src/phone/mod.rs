@@ -25,7 +25,7 @@ use bytes::Bytes;
 use serde_json::json;
 use sharing::PhoneSharing;
 use std::{path::Path, sync::Arc};
-use tapline_base::Words;
+use tapline_base::{Secret, Words};
 use tapline_phone::{
     Ability, Action, Adjusted, Adjustment, AndroidSettings, App, Device, FileEntry, Intent, Key, NodeRef,
     Notification, Phone, PhoneError, Senses, Signal, Visit, VisitHandle,
@@ -128,6 +128,13 @@ impl Phone for AndroidPhone {
         }
         self.sharing.note(action);
         self.driver.act(action).await
+    }
+
+    async fn type_secret(&self, field: Option<&NodeRef>, secret: &Secret) -> Result<(), PhoneError> {
+        if self.is_locked().await? {
+            return Err(PhoneError::Locked);
+        }
+        self.driver.type_secret(field, secret).await
     }
 
     async fn apps(&self) -> Result<Vec<App>, PhoneError> {

@@ -5,6 +5,7 @@ use crate::{HostError, Op};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::ops::Range;
+use tapline_base::Secret;
 use tapline_phone::NodeRef;
 use tapline_screen::Tree;
 
@@ -106,6 +107,29 @@ impl Service {
         self.bridge.ask::<()>(CLIPBOARD, json!({"text": text})).await?;
         self.select(field, &set.text, 0..usize::MAX).await?;
         Ok(self.node(field, json!({"action": "paste"})).await?.done)
+    }
+
+    /// As [`set_text`](Self::set_text), but also into a password field, and never by the clipboard.
+    pub(super) async fn set_secret(
+        &self,
+        named: Option<&NodeRef>,
+        secret: &Secret,
+    ) -> Result<bool, HostError> {
+        let focus = self.input_focus();
+        let field = named.or(focus.field.as_ref());
+        let has_focus = match self.node(field, json!({"action": "focus"})).await {
+            Err(HostError::Stale) if named.is_none() => true,
+            Err(error) => return Err(error),
+            Ok(_) => {
+                let set = self.node(field, json!({"action": "set_text", "text": secret.expose()})).await?;
+                if set.done {
+                    return Ok(true);
+                }
+                named.is_none_or(|named| set.focused && focus.handles.contains(&named.handle))
+            }
+        };
+        let Some(editor) = self.editor(&focus).await?.filter(|_| has_focus) else { return Ok(false) };
+        self.bridge.ask(COMMIT_TEXT, json!({"text": secret.expose(), "editor": editor})).await
     }
 
     /// Types as a keyboard would. The host does so only if the editor is still the one checked here.

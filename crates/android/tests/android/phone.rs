@@ -208,3 +208,24 @@ async fn shizuku_types_chinese_by_pasting() {
     assert_eq!(rig.asked("clipboard"), [json!({"text": "面条"})]);
     assert_eq!(rig.asked("shell").pop().unwrap()["arguments"], json!(["input", "keyevent", "KEYCODE_PASTE"]));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_secret_goes_into_a_password_field_and_never_onto_the_clipboard() {
+    let password =
+        |done: bool| ("node", json!({"body": {"done": done, "text": "", "password": true, "focused": true}}));
+    let threw = ("node", json!({"error": {"threw": "bad text hunter2"}}));
+    for (sdk, set, is_typed, committed) in [
+        (30, password(true), true, 0),
+        (33, password(false), true, 1),
+        (30, password(false), false, 0),
+        (33, threw, false, 0),
+    ] {
+        let rig = Rig::new(sdk);
+        show_a_focused_field(&rig).await;
+        rig.device().editor["input_type"] = json!(0x81);
+        rig.device().replies = vec![password(true), set];
+        let typed = rig.phone.type_secret(Some(&FIELD), &"hunter2".into()).await;
+        assert_eq!(typed, if is_typed { Ok(()) } else { Err(PhoneError::secret_refused()) });
+        assert_eq!((rig.asked("commit_text").len(), rig.asked("clipboard").len()), (committed, 0));
+    }
+}

@@ -63,7 +63,7 @@ async fn answer(request: RequestBuilder) -> (u16, Value) {
 }
 
 /// Follows a link as the page does, and gives the session key.
-async fn session_from(link: &str) -> Option<String> {
+pub async fn session_from(link: &str) -> Option<String> {
     let response = client().post(link.trim().replace("/signin", "/api/signin")).send().await.unwrap();
     assert!(!response.headers().contains_key("set-cookie"));
     Some(response.json::<Value>().await.unwrap()["session"].as_str()?.to_owned())

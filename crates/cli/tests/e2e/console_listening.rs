@@ -1,7 +1,7 @@
 //! Where the console listens, and for how long: a daemon in this process, on a clock moved by hand.
 #![cfg(target_os = "linux")]
 
-use crate::console::client;
+use crate::console::{client, session_from};
 use futures_util::{FutureExt, future::BoxFuture};
 use jiff::{Timestamp, tz::TimeZone};
 use serde_json::json;
@@ -82,6 +82,24 @@ async fn the_lan_closes_when_idle_unless_the_file_keeps_it_open() {
     console.save_settings(serde_json::from_value(json!({"console": {"lan": true}})).unwrap()).await.unwrap();
     time.pass_minutes(60).await;
     assert!(reachable().await);
+}
+
+#[tokio::test]
+async fn a_secret_is_refused_over_plain_http_from_another_device() {
+    let (home, time) = (tempfile::tempdir().unwrap(), ByHand::default());
+    let (_daemon, console) = start(home.path(), &time);
+    console.open_lan(true).unwrap();
+    let port = console.port().unwrap();
+    let session = session_from(&console.sign_in_link().unwrap()).await.unwrap();
+    let as_move = ("/api/hands/move", json!({"frame": 0, "move": {"secret": "hunter2"}}));
+    for (path, body) in [as_move, ("/api/chat", json!({"text": "secret hunter2"}))] {
+        for host in [BEYOND, "127.0.0.1"] {
+            let request = client().post(format!("http://{host}:{port}{path}")).json(&body);
+            let response =
+                request.header("authorization", format!("Session {session}")).send().await.unwrap();
+            assert_eq!(response.text().await.unwrap().contains("unencrypted"), host == BEYOND, "{path}");
+        }
+    }
 }
 
 #[tokio::test]

@@ -86,6 +86,8 @@ enum Handler {
     ChangesFile(fn(&Shared, &CommandCall) -> Result<Reply, Words>),
     Background(Arc<BackgroundFn>),
     Help,
+    /// The inbox has taken it already, since its words must not be stored.
+    Inbox,
 }
 
 struct Entry {
@@ -128,6 +130,8 @@ impl Commands {
                 words!("the screen right now", "当前屏幕截图"),
                 background(shared, tasks::screenshot),
             ),
+            listed("hands", words!("drive the phone yourself", "亲自操作手机"), Handler::Inbox),
+            unlisted("secret", Handler::Inbox),
             listed(
                 "last",
                 words!("what the last task did", "上一个任务做了什么"),
@@ -217,6 +221,7 @@ impl Commands {
             }
             Some(Handler::Background(run)) => self.spawn(shared, name, run, call.clone()),
             Some(Handler::Help) => Reply::Say(self.help()),
+            Some(Handler::Inbox) => Reply::None,
             None => Reply::Say(self.unknown(name)),
         };
         reply.send(state, &call.origin, call.lang);

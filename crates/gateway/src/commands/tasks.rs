@@ -98,6 +98,9 @@ pub(super) fn status(_: &Shared, state: &mut State, call: &CommandCall) -> Reply
     if activity.question.is_some() {
         parts.push(call.part(&words!("It is waiting for an answer.", "正在等待回答。")));
     }
+    if activity.driver.is_some() && !activity.is_hand_over {
+        parts.push(call.part(&words!("An owner is driving by hand.", "主人正在手动操作。")));
+    }
     if activity.paused {
         parts.push(call.part(&words!("Paused until /resume.", "已暂停，发送 /resume 继续。")));
     }

@@ -1,7 +1,10 @@
 //! The handle that the rest of Tapline holds: opening, channels, commands and shutting down.
 
+mod hands;
 mod records;
 mod tasks;
+
+pub use hands::Secrecy;
 
 use crate::{
     approvals::{AllowedRecipients, Approvals},
@@ -11,6 +14,7 @@ use crate::{
     commands::{self, CommandCall, Commands},
     events::GatewayEvent,
     facts::Facts,
+    hands::Hands,
     history::History,
     inbox::{self, ChannelInbox, Router},
     outbox::{Outbox, Spool},
@@ -253,6 +257,7 @@ fn assemble(setup: Setup) -> Result<Arc<Shared>, Words> {
             ),
             queue: TaskQueue::new(services.clone(), start_runner),
             approvals: Approvals::new(services.clone(), channels.clone()),
+            hands: Hands::new(services.clone(), channels.clone()),
             scheduler: Scheduler::new(services.clone(), owners.clone(), schedules.clone()),
             program_steps: watch::Sender::default(),
         };

@@ -2,11 +2,13 @@
 //! acknowledged.
 
 mod courtesies;
+mod hands;
 mod router;
 mod strangers;
 mod voice;
 mod wordless;
 
+pub(crate) use hands::Reading;
 pub(crate) use router::{Router, not_a_task};
 
 use crate::{

@@ -38,8 +38,12 @@ impl Router {
         state: &mut State,
         origin: Origin,
         lang: Lang,
-        message: Incoming,
+        mut message: Incoming,
     ) -> Routed {
+        if self.route_to_hands(state, &origin, lang, &message) {
+            return Routed::default();
+        }
+        message.quoted = self.without_secrets(&message.quoted);
         if voice::needs_transcript(&message) && state.queue.too_old(message.sent_at).is_none() {
             self.start_transcription(state, origin, lang, message);
             return Routed::default();
@@ -175,8 +179,7 @@ impl Router {
     }
 
     fn refusal(&self, state: &State, origin: &Origin, said: &str, sent_at: Timestamp) -> Option<Words> {
-        let is_remote = !self.shared.channels.is_local(&origin.address.channel);
-        if is_remote && !said.is_empty() && self.shared.executor.typed_lately(said) {
+        if self.was_typed_by_agent(origin, said) {
             tracing::warn!("refused a message that the agent typed itself");
             return Some(words!(
                 "I ignored this, because I typed the same words on the phone a moment ago. If it is yours, put it another way:",
@@ -186,8 +189,13 @@ impl Router {
         state.queue.too_old(sent_at)
     }
 
+    pub(super) fn was_typed_by_agent(&self, origin: &Origin, said: &str) -> bool {
+        let is_remote = !self.shared.channels.is_local(&origin.address.channel);
+        is_remote && !said.is_empty() && self.shared.executor.typed_lately(said)
+    }
+
     /// A correction is only words: an attachment, a script or a schedule needs a task of its own.
-    fn is_correction(&self, state: &State, call: &CommandCall) -> bool {
+    pub(super) fn is_correction(&self, state: &State, call: &CommandCall) -> bool {
         state.queue.running_for(&call.origin).is_some()
             && call.attachments.is_empty()
             && !Script::is_meant(&call.text)

@@ -14,13 +14,18 @@ pub(super) fn needs_transcript(message: &Incoming) -> bool {
         && message.attachments.first().is_some_and(|first| first.kind == untranscribed)
 }
 
-/// Puts a voice note's transcript in the place of missing text. False if there is none.
-pub(super) fn use_transcript(message: &mut Incoming) -> bool {
+/// The words of a voice note that came with no text.
+pub(super) fn transcript(message: &Incoming) -> Option<&str> {
     let transcript = message.attachments.iter().find_map(|attachment| match &attachment.kind {
-        AttachmentKind::Voice { transcript } => transcript.clone(),
+        AttachmentKind::Voice { transcript } => transcript.as_deref(),
         _ => None,
     });
-    let Some(transcript) = transcript.filter(|_| message.text.trim().is_empty()) else { return false };
+    transcript.filter(|_| message.text.trim().is_empty())
+}
+
+/// Puts a voice note's transcript in the place of missing text. False if there is none.
+pub(super) fn use_transcript(message: &mut Incoming) -> bool {
+    let Some(transcript) = transcript(message).map(str::to_owned) else { return false };
     message.text = transcript;
     message.attachments.retain(|attachment| !matches!(attachment.kind, AttachmentKind::Voice { .. }));
     true

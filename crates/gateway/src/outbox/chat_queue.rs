@@ -2,6 +2,7 @@
 
 use super::{
     message::{QueuedMessage, ReplyCount},
+    panel::SentPanel,
     progress::Progress,
 };
 use std::{
@@ -30,6 +31,7 @@ pub(super) struct ChatQueue {
     pub progress: Option<Progress>,
     /// That of the task before, which may still be due its last edit.
     pub past_progress: Option<Progress>,
+    pub panel: SentPanel,
     /// Wakes this chat's sender. It is there while one runs.
     pub sender: Option<Arc<Notify>>,
     /// The vendor takes nothing until the owner writes, or the channel is set up anew.
@@ -48,6 +50,7 @@ impl Default for ChatQueue {
             messages: VecDeque::new(),
             progress: None,
             past_progress: None,
+            panel: SentPanel::default(),
             sender: None,
             held: false,
             quiet_until: Duration::ZERO,

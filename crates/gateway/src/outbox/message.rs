@@ -1,5 +1,6 @@
 //! One reply, as it is stored until it has been delivered.
 
+use super::PanelMark;
 use crate::origin::Address;
 use serde::{Deserialize, Serialize};
 use tapline_base::Part;
@@ -31,6 +32,8 @@ pub(crate) struct QueuedMessage {
     /// After a restart it waits like any other.
     #[serde(skip)]
     pub(super) answers_command: bool,
+    #[serde(skip)]
+    pub panel: Option<PanelMark>,
 }
 
 /// What the vendor counts for one chat.

@@ -4,12 +4,14 @@
 mod chat_queue;
 mod delivery;
 mod message;
+mod panel;
 mod progress;
 mod spool;
 
 pub(crate) use chat_queue::ResultDue;
 pub(crate) use delivery::{NextSend, ProgressUpdate};
 pub(crate) use message::QueuedMessage;
+pub(crate) use panel::PanelMark;
 pub(crate) use spool::Spool;
 
 use crate::{
@@ -106,6 +108,11 @@ impl Outbox {
 
     /// A question is always asked in the direct chat.
     pub fn post_question(&mut self, to: &Origin, lang: Lang, parts: Vec<Part>) {
+        self.point_to_direct_chat(to, lang);
+        self.post_as(Purpose::Question, &to.private(), parts);
+    }
+
+    pub fn point_to_direct_chat(&mut self, to: &Origin, lang: Lang) {
         if to.address.chat.group {
             self.say(
                 to,
@@ -113,7 +120,6 @@ impl Outbox {
                 &words!("I have a question for you in our direct chat.", "我有个问题，已私聊发给你。"),
             );
         }
-        self.post_as(Purpose::Question, &to.private(), parts);
     }
 
     /// Puts a question into each of these chats, in its own language or else in `lang`.
@@ -188,6 +194,7 @@ impl Outbox {
             is_failure_notice: false,
             answers_command: false,
             silent: false,
+            panel: None,
         };
         let bytes: usize = message.parts.iter().map(stored_size).sum();
         if bytes > INLINE_BYTES || message.parts.iter().any(Part::is_media) {

@@ -327,6 +327,7 @@ impl TaskQueue {
             question: question.map(|question| question.parts.clone()),
             waiting: self.held_jobs().chain(self.waiting_jobs()).map(brief).collect(),
             paused: self.is_paused(),
+            ..Activity::default()
         }
     }
 

@@ -130,12 +130,18 @@ impl TaskQueue {
         parts: Vec<Part>,
         outbox: &mut Outbox,
     ) -> Option<oneshot::Receiver<String>> {
+        let answered = self.open_question(task, parts.clone())?;
+        let order = &self.running()?.job().order;
+        outbox.post_question(&order.origin, order.lang, parts);
+        Some(answered)
+    }
+
+    /// The same, for a caller that puts the question into the chat itself.
+    pub fn open_question(&mut self, task: TaskId, parts: Vec<Part>) -> Option<oneshot::Receiver<String>> {
         let running = self.running_mut(task).filter(|running| !running.job().is_quiet())?;
         let (answer, answered) = oneshot::channel();
         running.can_restart = false;
         running.question = Some(OpenQuestion { parts: parts.clone(), answer });
-        let order = &running.job().order;
-        outbox.post_question(&order.origin, order.lang, parts.clone());
         self.services.events.publish(GatewayEvent::Asked { task, parts });
         Some(answered)
     }

@@ -4,6 +4,7 @@ mod additions;
 pub(crate) mod approval;
 mod attachments;
 mod explain;
+pub(crate) mod hands;
 mod last_actions;
 pub(crate) mod lock;
 pub(crate) mod recovery;

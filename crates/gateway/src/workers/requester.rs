@@ -1,6 +1,6 @@
 //! The running task's way to whoever gave it.
 
-use super::approval;
+use super::{approval, hands};
 use crate::{
     audit::StandingApproval,
     queue::Job,
@@ -9,9 +9,9 @@ use crate::{
 };
 use async_trait::async_trait;
 use std::{sync::Arc, time::Duration};
-use tapline_agent::Owner;
-use tapline_base::Part;
-use tapline_steps::{Approval, Concern, Consent, Risk, Supervisor};
+use tapline_agent::{HandBack, Owner};
+use tapline_base::{Lang, Part, Words};
+use tapline_steps::{Approval, Concern, Consent, Lease, Risk, Supervisor};
 
 /// How many steps a schedule may have approved ahead.
 const MAX_APPROVED: usize = 50;
@@ -49,6 +49,10 @@ impl Owner for TaskRequester<'_> {
         let answer = answer.ok()?.ok()?;
         self.shared.audit.add_answer(self.job.id, &self.job.order.origin, &question, &answer);
         Some(answer)
+    }
+
+    async fn hand_over(&self, lease: &mut Lease, why: &Words, _: Lang) -> HandBack {
+        hands::hand_over(self.shared, self.job, lease, why).await
     }
 
     async fn tell(&self, parts: Vec<Part>) {

@@ -2,7 +2,7 @@
 
 use crate::{
     origin::Address,
-    outbox::{NextSend, ProgressUpdate, QueuedMessage},
+    outbox::{NextSend, PanelMark, ProgressUpdate, QueuedMessage},
     state::{Shared, on_disk_thread},
 };
 use std::{sync::Arc, time::Duration};
@@ -82,9 +82,33 @@ impl Sender {
             purpose: message.purpose,
             silent: message.silent || index > 0,
         };
-        let result = self.within(SEND_LIMIT, channel.send(outgoing)).await;
+        let result = match message.panel {
+            Some(mark) => self.send_panel(channel, outgoing, mark, abilities.edit_picture && last == 0).await,
+            None => self.within(SEND_LIMIT, channel.send(outgoing)).await,
+        };
         shared.state.lock().outbox.end_attempt(address, attempt, result);
         shared.flush_or_warn().await;
+    }
+
+    /// Replaces the last picture if it can, as it cannot once the owner has deleted that.
+    async fn send_panel(
+        &self,
+        channel: &dyn Channel,
+        piece: Outgoing<'_>,
+        mark: PanelMark,
+        may_edit: bool,
+    ) -> Result<String, ChannelError> {
+        let may_edit = may_edit && piece.parts.iter().any(Part::is_media);
+        let last = self.shared.state.lock().outbox.begin_panel(&self.address, mark);
+        if let Some(id) = last.filter(|_| may_edit) {
+            match self.within(SEND_LIMIT, channel.edit(&id, piece)).await {
+                Err(ChannelError::Rejected(_)) => {}
+                edited => return edited.map(|()| id),
+            }
+        }
+        let sent = self.within(SEND_LIMIT, channel.send(piece)).await;
+        self.shared.state.lock().outbox.end_panel(&self.address, sent.clone().ok().filter(|_| may_edit));
+        sent
     }
 
     async fn read_parts(&self, message: &QueuedMessage) -> Result<Vec<Part>, Words> {

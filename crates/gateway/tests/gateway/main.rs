@@ -4,6 +4,7 @@
 
 mod additions;
 mod approvals;
+mod hands;
 mod knowledge;
 mod layers;
 mod lock;

@@ -3,7 +3,7 @@
 use super::{DEADLINE, ShellPhone};
 use crate::{Action, Key, NodeRef, Phone, PhoneError};
 use std::time::Duration;
-use tapline_base::words;
+use tapline_base::{Secret, words};
 use tapline_screen::{Node, Point};
 
 /// Before Android 12 `input` takes longer to start than a double tap may last, so they overlap.
@@ -14,6 +14,7 @@ const DRAG: &str = r#"trap 'input motionevent UP "$3" "$4"' EXIT; trap exit HUP 
 input motionevent DOWN "$1" "$2" && sleep "$5" &&
 input motionevent MOVE $((($1 + $3) / 2)) $((($2 + $4) / 2)) && sleep "$6" &&
 input motionevent MOVE "$3" "$4" && sleep "$7""#;
+const TYPE_INPUT: &str = r#"input text "$(cat)""#;
 
 /// How long a tapped field takes to get the focus.
 const FOCUSING: Duration = Duration::from_millis(300);
@@ -119,6 +120,49 @@ impl ShellPhone {
         if !plain && !self.shell.types_any_text() {
             return Err(untypable(text));
         }
+        self.focus_and_empty(field, text.chars().count()).await?;
+        if !plain {
+            return self.within(DEADLINE, self.shell.type_text(text)).await;
+        }
+        for piece in pieces(text) {
+            self.run(&["input", "text", piece]).await?;
+        }
+        Ok(())
+    }
+
+    /// It goes on standard input, since any program on the computer can read adb's arguments.
+    pub(super) async fn set_secret(
+        &self,
+        field: Option<&NodeRef>,
+        secret: &Secret,
+    ) -> Result<(), PhoneError> {
+        // The shell's other way to type goes through the clipboard.
+        if !secret.expose().chars().all(is_typable) {
+            return Err(PhoneError::Failed(words!(
+                "Through the shell, a secret can hold only plain ASCII. The Tapline app can type any.",
+                "通过命令行只能输入纯 ASCII 的密码。Tapline 应用可以输入任意密码。"
+            )));
+        }
+        let field = match field {
+            Some(field) => Some((field.at, self.resolve(field).await?)),
+            None => None,
+        };
+        self.focus_and_empty(field, secret.expose().len()).await?;
+        for piece in pieces(secret.expose()) {
+            let typing = self.shell.run(&["sh", "-c", TYPE_INPUT], piece.to_owned().into());
+            // What a failed command prints may repeat its argument.
+            if !self.within(DEADLINE, typing).await.is_ok_and(|output| output.status == 0) {
+                return Err(PhoneError::secret_refused());
+            }
+        }
+        Ok(())
+    }
+
+    async fn focus_and_empty(
+        &self,
+        field: Option<(Point, Node)>,
+        new_chars: usize,
+    ) -> Result<(), PhoneError> {
         // What has the focus now, not at the last read, is what will be emptied.
         let (at, node) = match field {
             Some((at, node)) if node.editable => (Some(at).filter(|_| !node.focused), Some(node)),
@@ -127,7 +171,7 @@ impl ShellPhone {
         };
         let held =
             node.map_or(0, |node| if node.password { LONGEST_PASSWORD } else { node.text.chars().count() });
-        if held.max(text.chars().count()) > LONGEST_TEXT {
+        if held.max(new_chars) > LONGEST_TEXT {
             return Err(PhoneError::Failed(words!(
                 "Through the shell, a field can take or lose at most {LONGEST_TEXT} characters.",
                 "通过命令行，一次最多只能输入或清除 {LONGEST_TEXT} 个字符。"
@@ -141,12 +185,6 @@ impl ShellPhone {
         let deletions = [["KEYCODE_FORWARD_DEL"].repeat(held), ["KEYCODE_DEL"].repeat(held)].concat();
         for keys in deletions.chunks(BATCH) {
             self.run(&[&["input", "keyevent"], keys].concat()).await?;
-        }
-        if !plain {
-            return self.within(DEADLINE, self.shell.type_text(text)).await;
-        }
-        for piece in pieces(text) {
-            self.run(&["input", "text", piece]).await?;
         }
         Ok(())
     }

@@ -17,7 +17,7 @@ use crate::{
 use async_trait::async_trait;
 use bytes::Bytes;
 use std::time::Duration;
-use tapline_base::{Clock, Lang, text::cut, words};
+use tapline_base::{Clock, Lang, Secret, text::cut, words};
 use tapline_screen::{Picture, Tree};
 use tokio::sync::{Mutex, OnceCell, watch};
 
@@ -127,6 +127,10 @@ impl Phone for ShellPhone {
 
     async fn act(&self, action: &Action) -> Result<(), PhoneError> {
         self.run_action(action).await
+    }
+
+    async fn type_secret(&self, field: Option<&NodeRef>, secret: &Secret) -> Result<(), PhoneError> {
+        self.set_secret(field, secret).await
     }
 
     async fn apps(&self) -> Result<Vec<App>, PhoneError> {

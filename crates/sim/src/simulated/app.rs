@@ -91,7 +91,7 @@ pub struct Widget {
     pub colour: String,
     /// The state that a switch, field or slider shows and changes.
     pub bind: String,
-    /// What a radio button puts into `bind`.
+    /// What a radio button puts into `bind`, or where a puzzle's gap is, in percent of the width.
     pub value: String,
     /// A list: the widget is there once for each `item` of it.
     pub each: String,
@@ -121,6 +121,7 @@ pub enum Kind {
     Switch,
     Radio,
     Slider,
+    Puzzle,
     Heading,
     Text,
     Big,

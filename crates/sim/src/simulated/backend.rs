@@ -14,7 +14,7 @@ use std::{
     sync::{Arc, MutexGuard},
     time::Duration,
 };
-use tapline_base::words;
+use tapline_base::{Secret, words};
 use tapline_phone::{
     Ability, Action, Adjusted, Adjustment, App, Device, FileEntry, Intent, Key, NodeRef, Notification, Phone,
     PhoneError, Senses, Signal, storage,
@@ -91,6 +91,12 @@ impl Phone for SimPhone {
         let typing = matches!(action, Action::SetText { .. } | Action::Paste(_));
         let length = if typing { motion::AFTER_TYPING } else { motion::AFTER_TAP };
         self.animate(length, |world, read| world.act(action, read))
+    }
+
+    async fn type_secret(&self, field: Option<&NodeRef>, secret: &Secret) -> Result<(), PhoneError> {
+        self.reach()?.secrets.push(secret.clone());
+        let typing = Action::SetText { field: field.copied(), text: secret.expose().to_owned() };
+        self.animate(motion::AFTER_TYPING, |world, read| world.act(&typing, read))
     }
 
     async fn apps(&self) -> Result<Vec<App>, PhoneError> {

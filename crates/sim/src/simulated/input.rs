@@ -128,6 +128,7 @@ impl World {
                 self.memory.keyboard = !self.tv;
                 return;
             }
+            Kind::Puzzle => return,
             Kind::Switch => {
                 let on = control.value(self) == "true";
                 control.put(self, !on);
@@ -151,6 +152,7 @@ impl World {
         match frame.target_at(from) {
             _ if right.saturating_abs().max(down.saturating_abs()) < SLOP => self.tap(from, 1),
             Some(target) if sideways && target.control.widget.is == Kind::Slider => self.click(target, to),
+            Some(target) if target.control.widget.is == Kind::Puzzle => self.drag_puzzle(target, from, to),
             _ if sideways => {}
             _ if from.y < STATUS_BAR && down > 0 => self.press(frame, Key::Notifications),
             _ if frame.list.contains(from) => self.scroll(frame, down.saturating_neg()),

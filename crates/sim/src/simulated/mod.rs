@@ -12,6 +12,7 @@ mod layout;
 mod motion;
 mod paint;
 mod pin_pad;
+mod puzzle;
 mod senses;
 mod state;
 mod storage;
@@ -31,7 +32,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
-use tapline_base::{Clock, Words};
+use tapline_base::{Clock, Secret, Words};
 use tapline_phone::{Action, PhoneError, Signal};
 use tokio::sync::{broadcast, watch};
 use world::{PersistentState, SYSTEM, World};
@@ -68,6 +69,8 @@ struct Inner {
     read: frame::Frame,
     last_screenshot: Option<Duration>,
     actions: VecDeque<(Duration, Action)>,
+    /// Its apps hold them, but its file does not.
+    secrets: Vec<Secret>,
 }
 
 impl SimPhone {
@@ -116,6 +119,7 @@ impl SimPhone {
             read: frame::Frame::default(),
             last_screenshot: None,
             actions: VecDeque::new(),
+            secrets: Vec::new(),
         };
         Self {
             clock,
@@ -255,7 +259,7 @@ impl SimPhone {
 impl Inner {
     fn save(&mut self) -> Result<(), PhoneError> {
         if let Some((path, kept)) = self.file.as_mut().filter(|(_, kept)| *kept != self.world.memory) {
-            saved::store(path, &self.world.memory).map_err(PhoneError::Failed)?;
+            saved::store(path, &self.world.memory.without(&self.secrets)).map_err(PhoneError::Failed)?;
             kept.clone_from(&self.world.memory);
         }
         Ok(())

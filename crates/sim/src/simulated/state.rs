@@ -200,7 +200,7 @@ fn show(value: &Value) -> String {
     }
 }
 
-fn map_texts(value: &Value, change: &dyn Fn(&str) -> String) -> Value {
+pub fn map_texts(value: &Value, change: &dyn Fn(&str) -> String) -> Value {
     match value {
         Value::String(text) => change(text).into(),
         Value::Array(list) => list.iter().map(|value| map_texts(value, change)).collect(),

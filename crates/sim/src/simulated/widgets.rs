@@ -67,6 +67,7 @@ impl WidgetContext<'_> {
             Kind::Big | Kind::Spinner => 260,
             Kind::Tile => 290,
             Kind::Picture => 560,
+            Kind::Puzzle => super::puzzle::HEIGHT,
         }
     }
 
@@ -82,6 +83,7 @@ impl WidgetContext<'_> {
         let view = match widget.is {
             Kind::Row | Kind::Switch | Kind::Radio => self.row(&control, area, &text, &icon, colour),
             Kind::Slider => self.slider(&control, area, &text),
+            Kind::Puzzle => super::puzzle::view(&control, area, &text, theme),
             Kind::Field | Kind::Password => self.field(&control, area, &text, &icon, focused),
             Kind::Received | Kind::Sent => self.bubble(area, &text, widget.is == Kind::Sent),
             Kind::Heading => View::label(

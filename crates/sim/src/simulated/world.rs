@@ -1,5 +1,6 @@
 //! What the simulated phone holds: its apps, their state, and the pages that are open.
 
+use super::state::map_texts;
 use super::{
     app::{App, FIRST_PAGE, Page, Style},
     pin_pad::PinLock,
@@ -7,7 +8,7 @@ use super::{
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::{collections::BTreeMap, sync::Arc};
-use tapline_base::Lang;
+use tapline_base::{Lang, Secret};
 use tapline_screen::Size;
 
 pub const LAUNCHER: &str = "launcher";
@@ -43,6 +44,18 @@ pub struct PageState {
     pub scroll: i32,
     /// The identity of the control that has the input focus.
     pub focus: Option<String>,
+}
+
+impl PersistentState {
+    /// With every text emptied that holds one of these.
+    pub fn without(&self, secrets: &[Secret]) -> Self {
+        let kept = |text: &str| {
+            let holds_one = secrets.iter().any(|secret| text.contains(secret.expose()));
+            if holds_one { String::new() } else { text.to_owned() }
+        };
+        let state = self.state.iter().map(|(key, value)| (key.clone(), map_texts(value, &kept))).collect();
+        Self { state, clipboard: kept(&self.clipboard), ..self.clone() }
+    }
 }
 
 impl PageState {

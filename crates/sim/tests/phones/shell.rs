@@ -276,3 +276,27 @@ proptest! {
         prop_assert_eq!(fake.get("before"), text);
     }
 }
+
+/// Notes every command line, as other programs on the computer could.
+struct Overheard(Adb, Arc<std::sync::Mutex<String>>);
+
+#[async_trait]
+impl Shell for Overheard {
+    async fn run(&self, arguments: &[&str], input: Bytes) -> Result<Output, PhoneError> {
+        *self.1.lock().unwrap() += &arguments.join(" ");
+        self.0.run(arguments, input).await
+    }
+}
+
+#[tokio::test]
+async fn a_secret_is_typed_exactly_and_is_on_no_command_line_and_in_no_error() {
+    const SECRET: &str = r#"hunter2 $(id) '%s' "`\"#;
+    let (fake, lines) = (Fake::new(), Arc::default());
+    let phone = ShellPhone::new(Overheard(fake.adb(None), Arc::clone(&lines)), Clock::system());
+    fake.set("focused", "true");
+    phone.type_secret(None, &SECRET.into()).await.unwrap();
+    assert_eq!(fake.get("before"), SECRET);
+    assert!(!lines.lock().unwrap().contains("hunter2"));
+    let refusal = phone.type_secret(None, &"hunter2密".into()).await.unwrap_err().to_string();
+    assert!(refusal.contains("plain ASCII") && !refusal.contains('密'), "{refusal}");
+}

@@ -39,14 +39,19 @@ impl Executor {
             )
         })?;
         lease.unlock_with(pin).await?;
-        if let Some(pin) = lease.lock.sent_pin.take() {
-            self.lock_state.sent_pins.send(pin).ok();
-        }
+        lease.pass_pin_on();
         Ok(())
     }
 }
 
 impl Lease {
+    /// Gives the tasks that wait for a PIN the one that has just worked.
+    pub(crate) fn pass_pin_on(&self) {
+        if let Some(pin) = self.lock.sent_pin.clone() {
+            self.executor.lock_state.sent_pins.send(pin).ok();
+        }
+    }
+
     /// Without this, a task that meets the lock fails at once.
     pub fn wait_for_lock_in(&mut self, place: Arc<dyn QueuePlace>) {
         self.lock.place = Some(place);

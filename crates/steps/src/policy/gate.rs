@@ -172,6 +172,9 @@ impl Lease {
             self.judge_place(scene, target)?;
         }
         let asks = self.executor.policy.lock().asks(&app, &step.tool);
+        if self.hand.is_some() {
+            return self.judge_risk_by_hand(planned, scene, asks);
+        }
         let settings = Settings { asks, flagged: step.is_flagged(), allows: ruled(&policy.allow) && !asks };
         self.judge_risk(planned, scene, &app, settings).await
     }

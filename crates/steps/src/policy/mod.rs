@@ -3,6 +3,7 @@
 
 mod approval;
 mod apps;
+mod by_hand;
 mod card_numbers;
 mod confirmation;
 mod control;
@@ -33,8 +34,10 @@ pub use risk::Risk;
 pub use settings::PolicySettings;
 
 pub(crate) use confirmation::LastApproval;
+pub(crate) use control::is_slider;
 pub(crate) use describe::one_line;
 pub(crate) use gate::Trust;
+pub(crate) use hide::Hidden;
 pub(crate) use launch_prompt::check_launch_prompt;
 pub(crate) use near_miss::{could_be_risky, could_name_a_recipient};
 pub(crate) use opinion::{Opinions, Verdicts};

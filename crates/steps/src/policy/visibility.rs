@@ -6,14 +6,14 @@ use super::{
     previews::{self, AppSign},
     settings::covers,
 };
-use crate::Executor;
+use crate::{Executor, hand};
 use std::{
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
 };
 use tapline_base::{Image, text::fold};
-use tapline_phone::{App, PhoneError};
-use tapline_screen::{Marks, Screen, Tree, render_screenshot};
+use tapline_phone::{App, PhoneError, PixelWatch};
+use tapline_screen::{Marks, Node, Picture, Rect, Screen, Tree, render_screenshot};
 
 #[derive(Default)]
 pub struct PolicyState {
@@ -90,6 +90,7 @@ impl Executor {
         self.lock_state.refuse_looks_while_entering()?;
         self.learn_labels(tree.windows.iter().map(|window| window.package.clone()).collect()).await?;
         self.read_pixels(&mut tree).await?;
+        self.secrets.mask_tree(&mut tree);
         card_numbers::mask(&mut tree);
         let signs = self.app_signs(&tree).await;
         {
@@ -129,17 +130,35 @@ impl Executor {
         Ok(())
     }
 
-    /// What is hidden just before or just after the picture was taken is black in it.
     pub(crate) async fn masked_screenshot(&self, screen: &Screen, marks: Marks) -> Result<Image, PhoneError> {
-        let picture = self.phone.screenshot().await?;
-        let after = self.pixels.with_picture(self.phone.tree().await?, picture.clone());
-        let after = self.filter_tree(after).await?;
-        let secret = screen
-            .tree()
-            .nodes()
-            .chain(after.tree().nodes())
-            .filter(|node| node.password || Hidden::of(node).is_some() || card_numbers::is_masked(node));
-        let black: Vec<_> = secret.map(|node| node.bounds).collect();
-        render_screenshot(&picture, screen, marks, &black).map_err(PhoneError::Failed)
+        let shot = self.screenshot_to_mask(screen, &self.pixels).await?;
+        render_screenshot(&shot.picture, screen, marks, &shot.black).map_err(PhoneError::Failed)
     }
+
+    /// What is hidden just before or just after the picture was taken must be black in it.
+    pub(crate) async fn screenshot_to_mask(
+        &self,
+        before: &Screen,
+        pixels: &PixelWatch,
+    ) -> Result<Screenshot, PhoneError> {
+        let picture = self.phone.screenshot().await?;
+        let after = pixels.with_picture(self.phone.tree().await?, picture.clone());
+        let after = self.filter_tree(after).await?;
+        let is_secret = |node: &&Node| {
+            node.password
+                || Hidden::of(node).is_some()
+                || card_numbers::is_masked(node)
+                || hand::is_masked(node)
+        };
+        let nodes = before.tree().nodes().chain(after.tree().nodes());
+        let black = nodes.filter(is_secret).map(|node| node.bounds).collect();
+        Ok(Screenshot { picture, after, black })
+    }
+}
+
+/// A picture as the phone gave it, which nobody may be shown.
+pub(crate) struct Screenshot {
+    pub picture: Picture,
+    pub after: Arc<Screen>,
+    pub black: Vec<Rect>,
 }

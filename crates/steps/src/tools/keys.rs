@@ -35,9 +35,9 @@ impl Tool for PressKey {
         }
         if self.key == Key::Lock && lease.is_locked().await {
             lease.current.turned_screen_off = true;
-            return Ok(StepOutput { doing: doing(self.key), verified: true, ..StepOutput::default() });
+            return Ok(StepOutput { doing: describe_key(self.key), verified: true, ..StepOutput::default() });
         }
-        lease.perform(PlannedActions::untargeted(doing(self.key), Action::Key(self.key))).await
+        lease.perform(PlannedActions::untargeted(describe_key(self.key), Action::Key(self.key))).await
     }
 }
 
@@ -46,7 +46,7 @@ fn has(device: &Device, key: Key) -> bool {
     device.can(Ability::Remote) || !matches!(key, Up | Down | Left | Right | Select | Menu | Power)
 }
 
-fn doing(key: Key) -> Words {
+pub(crate) fn describe_key(key: Key) -> Words {
     match key {
         Key::Back => words!("go back", "返回"),
         Key::Home => words!("go Home", "回到主屏幕"),

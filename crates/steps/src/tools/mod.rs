@@ -13,9 +13,11 @@ mod text;
 mod touch;
 
 pub use apps::{find_app, names_of_app};
+pub(crate) use keys::describe_key;
 pub use look::LONGEST_WAIT_MS;
 pub use remember::{RememberTool, Remembering};
 pub use schedule::{ScheduleTool, Scheduling, WatchKind};
+pub(crate) use touch::{HOLD_MS, LONGEST_GESTURE_MS};
 
 use crate::Executor;
 

@@ -14,9 +14,9 @@ use tapline_base::{Words, words};
 use tapline_phone::{Ability, Action, Device};
 use tapline_screen::Point;
 
-const LONGEST_GESTURE_MS: u32 = 10_000;
+pub(crate) const LONGEST_GESTURE_MS: u32 = 10_000;
 /// Above the longest "touch and hold delay" that phones ship with.
-const HOLD_MS: u32 = 800;
+pub(crate) const HOLD_MS: u32 = 800;
 const MAX_TAPS: u32 = 10;
 
 #[derive(Deserialize, JsonSchema)]

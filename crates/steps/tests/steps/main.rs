@@ -6,6 +6,7 @@ mod confirmations;
 mod controls;
 mod dumps;
 mod gate;
+mod hand;
 mod hidden;
 mod leaks;
 mod opinions;

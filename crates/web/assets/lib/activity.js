@@ -10,11 +10,13 @@ import { say, t } from "./words.js";
 
 const STEPS_SHOWN = 4;
 
-/** @param {import("../app.js").Page} page */
-export function activity(page) {
+/** @param {import("../app.js").Page} page @param {() => void} showPhone */
+export function activity(page, showPhone) {
   const [head, controls] = [h("div", { class: "row-text" }), h("div", { class: "bar-actions" })];
   const steps = h("ol", { "aria-live": "polite" });
-  const view = h("div", { class: "activity", hidden: true }, h("header", {}, head, controls), steps);
+  const asked = h("div", { class: "asked" });
+  const view = h("div", { class: "activity", hidden: true }, h("header", {}, head, controls), steps, asked);
+  let shownQuestion = "";
   /** @type {HTMLElement | null} */
   let open = null;
   let shownTask = 0;
@@ -47,7 +49,7 @@ export function activity(page) {
   fill(controls, pause, resume, stop);
 
   const draw = coalesced(async () => {
-    const { running, waiting, asking, paused } = await get("/api/activity");
+    const { running, waiting, asking, paused, question, driver, hand_over } = await get("/api/activity");
     if (running && running.task !== shownTask) {
       const { timeline } = await get(`/api/tasks/${running.task}`);
       begin(running.task);
@@ -55,17 +57,30 @@ export function activity(page) {
     }
     if (!running) begin(0);
     const working = running ? t("Working…", "正在执行…") : t("Waiting to be unlocked", "等待手机解锁");
-    const state = paused ? t("Paused", "已暂停") : asking ? t("Waiting for an answer", "等待回答") : working;
+    const moving = driver ? t("Driving by hand", "正在手动操作") : working;
+    const state = paused ? t("Paused", "已暂停") : asking ? t("Waiting for an answer", "等待回答") : moving;
     const facts = [
       waiting.length > 0 && t(`${waiting.length} waiting`, `${waiting.length} 个排队`),
       running && running.channel !== "console" && channelName(page, running.channel),
       running?.text,
     ];
     fill(head, h("span", { role: "status" }, state), h("small", {}, facts.filter(Boolean).join(" · ")));
-    [view.hidden, pause.hidden, resume.hidden] = [!running && !paused && !waiting.length, paused, !paused];
+    [view.hidden, pause.hidden, resume.hidden] = [
+      !running && !paused && !driver && !waiting.length,
+      paused,
+      !paused,
+    ];
     // A question needs the room.
     steps.hidden = asking;
-    view.classList.toggle("moving", !!running && !paused && !asking);
+    view.classList.toggle("moving", !!running && !paused && !asking && !driver);
+    view.classList.toggle("handed-over", hand_over);
+    // An answer that is being typed must outlast other news.
+    if (shownQuestion === (shownQuestion = JSON.stringify([question, hand_over]))) return;
+    fill(
+      asked,
+      question && (await import("./question.js")).questionCard(question),
+      hand_over && button(t("Do it here", "在这里操作"), showPhone, { kind: "small peek", icon: "phone" }),
+    );
   });
 
   page.on("gateway", ({ kind, task, event }) => {

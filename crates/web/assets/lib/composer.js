@@ -33,6 +33,11 @@ export function composer(name, label, send, extra) {
   const go = iconButton("send", t("Send", "发送"), submit, "primary");
   // The keyboard stays up.
   go.onmousedown = (event) => event.preventDefault();
+  input.addEventListener("input", () => {
+    const mayBeSecret =
+      /^\s*[/／]?(secret|密码)/i.test(input.value) || document.querySelector(".handed-over");
+    input.toggleAttribute("data-secret", !!mayBeSecret);
+  });
   keepDraft(name, { text: input });
   input.oninput = fit;
   // By then it is in the document.

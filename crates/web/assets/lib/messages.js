@@ -24,6 +24,16 @@ function picture({ url, width, height }, signal) {
   return frame;
 }
 
+/** @param {Choice[]} choices @param {(text: string) => unknown} send */
+export const choiceButtons = (choices, send) =>
+  h(
+    "fieldset",
+    { class: "choices" },
+    choices.map(({ label, reply, style }) =>
+      button(label, () => send(reply), { kind: BUTTON_KINDS[style ?? ""] }),
+    ),
+  );
+
 /** @param {Message["pieces"][number]} piece @param {(text: string) => unknown} send @param {AbortSignal} signal */
 function draw(piece, send, signal) {
   switch (piece.kind) {
@@ -37,13 +47,7 @@ function draw(piece, send, signal) {
         icon: "download",
       });
     case "choices":
-      return h(
-        "fieldset",
-        { class: "choices" },
-        piece.choices.map((/** @type {Choice} */ choice) =>
-          button(choice.label, () => send(choice.reply), { kind: BUTTON_KINDS[choice.style ?? ""] }),
-        ),
-      );
+      return choiceButtons(piece.choices, send);
     case "figures":
       return null;
     default:

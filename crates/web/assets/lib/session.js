@@ -15,3 +15,6 @@ export function forgetSession() {
 
 /** For an event stream or a WebSocket, which take no header. @param {string} path */
 export const withSession = (path) => `${path}${path.includes("?") ? "&" : "?"}session=${sessionKey()}`;
+
+/** @param {string} path */
+export const socketTo = (path) => new WebSocket(`ws://${location.host}${withSession(path)}`);

@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { icon } from "./icons.js";
 import { on } from "./live.js";
 import { lang } from "./prefs.js";
-import { withSession } from "./session.js";
+import { socketTo } from "./session.js";
 import { toast } from "./ui.js";
 import { t } from "./words.js";
 
@@ -22,9 +22,6 @@ import { t } from "./words.js";
 const RATE = 16000;
 const hush = () => globalThis.speechSynthesis?.cancel();
 on("gateway", ({ kind }) => kind === "asked" && hush());
-
-/** @param {string} path */
-export const socketTo = (path) => new WebSocket(`ws://${location.host}${withSession(path)}`);
 
 /** @param {string} text @param {string} language */
 function speak(text, language) {

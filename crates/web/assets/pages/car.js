@@ -4,7 +4,7 @@ import { icon } from "../lib/icons.js";
 import { stick, turned } from "../lib/stick.js";
 import { pushToTalk } from "../lib/talk.js";
 import { empty, iconButton } from "../lib/ui.js";
-import { socketTo } from "../lib/voice.js";
+import { socketTo } from "../lib/session.js";
 import { duration, t } from "../lib/words.js";
 
 /** @import { Page } from "../app.js" */

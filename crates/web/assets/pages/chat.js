@@ -109,5 +109,5 @@ export default async function chat(page) {
     microphoneButton(field, page.signal),
   );
   const dock = h("div", { class: "dock" }, examples(page), input);
-  return [h("div", { class: "talk" }, history, activity(page), dock), side];
+  return [h("div", { class: "talk" }, history, activity(page, peek), dock), side];
 }

@@ -12,11 +12,12 @@ use parking_lot::Mutex;
 use std::{collections::VecDeque, convert::Infallible, sync::Arc};
 use tapline_base::{Clock, Lang, Part, Words, text};
 use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Purpose, Sender};
-use tapline_gateway::{Gateway, TaskRecord};
+use tapline_gateway::{Gateway, Secrecy, TaskRecord};
 use tapline_storage::Journal;
 use tokio::sync::broadcast;
 
 pub(crate) const NAME: &str = "console";
+const WITHHELD: &str = "•••";
 const JOURNAL_BYTES: u64 = 512 << 10;
 const UNMASKED_KEPT: usize = 20;
 const MESSAGES_SHOWN: usize = 200;
@@ -78,10 +79,12 @@ impl Conversation {
         erased.and(self.media.erase_except(&kept.iter().flat_map(Message::media_urls).collect::<Vec<_>>()))
     }
 
-    /// Notes what the owner wrote, and returns it for the inbox.
+    /// Notes what the owner wrote, unless it may be a secret, and returns it for the inbox.
     pub fn record_incoming(&self, text: String, lang: Lang) -> Incoming {
         let id = format!("owner-{}", rand::random::<u64>());
-        self.add(&id, None, vec![Piece::Text { text: text::cut(&text, KEPT_CHARS).into_owned() }]);
+        let is_plain = self.gateway.secrecy_in_console(&text) == Secrecy::Plain;
+        let kept = if is_plain { text::cut(&text, KEPT_CHARS).into_owned() } else { WITHHELD.to_owned() };
+        self.add(&id, None, vec![Piece::Text { text: kept }]);
         Incoming {
             id,
             chat: Chat::direct(NAME),

@@ -1,10 +1,12 @@
+use super::hands::{require_browser, require_this_device};
 use crate::{
     Console,
     chat::{Message, NAME},
-    http::{ApiError, Body, Reply, lang_of},
+    http::{ApiError, Body, Peer, Reply, lang_of},
+    sign_in::SignedIn,
 };
 use axum::{
-    Json, Router,
+    Extension, Json, Router,
     extract::{Path, State},
     http::{HeaderMap, StatusCode, header},
     response::IntoResponse,
@@ -12,14 +14,15 @@ use axum::{
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tapline_base::words;
-use tapline_gateway::{Order, Origin, TaskId};
+use tapline_base::{Part, words};
+use tapline_gateway::{Activity, Order, Origin, Secrecy, TaskId};
 
 pub fn routes() -> Router<Console> {
     Router::new()
         .route("/api/chat", get(messages).post(send))
         .route("/api/chat/media/{name}", get(media))
         .route("/api/open-replies", get(open_replies))
+        .route("/api/answer", post(answer))
         .route("/api/activity", get(activity))
         .route("/api/activity/{control}", post(control))
         .route("/api/screen.jpg", get(screenshot))
@@ -37,11 +40,17 @@ struct TypedMessage {
 
 async fn send(
     State(console): State<Console>,
+    Extension(peer): Extension<Peer>,
+    session: Option<Extension<SignedIn>>,
     headers: HeaderMap,
     Body(TypedMessage { text }): Body<TypedMessage>,
 ) -> Result<StatusCode, ApiError> {
     if text.trim().is_empty() {
         return Err(ApiError::from(words!("`text` is empty.", "`text` 不能为空。")).with("field", "text"));
+    }
+    if console.gateway().secrecy_in_console(&text) == Secrecy::Secret {
+        require_browser(session.as_ref())?;
+        require_this_device(peer)?;
     }
     let message = console.0.chat.record_incoming(text, lang_of(&headers));
     console
@@ -79,7 +88,47 @@ async fn activity(State(console): State<Console>) -> Json<Value> {
         "waiting": activity.waiting.iter().map(brief).collect::<Vec<_>>(),
         "asking": activity.question.is_some(),
         "paused": activity.paused,
+        "question": question_from_elsewhere(&activity),
+        "driver": activity.driver.as_ref().map(|driver| &driver.address.channel),
+        "hand_over": activity.is_hand_over,
     }))
+}
+
+/// The open question, unless the console's own chat has it.
+fn question_from_elsewhere(activity: &Activity) -> Option<Value> {
+    let running = activity.running.as_ref();
+    let asked = running.map(|(_, order)| &order.origin).or(activity.driver.as_ref())?;
+    let parts = activity.question.as_ref()?;
+    let choices =
+        parts.iter().find_map(|part| if let Part::Choices(choices) = part { Some(choices) } else { None });
+    let is_approval =
+        choices.is_some_and(|choices| choices.iter().any(|choice| choice.reply.starts_with('/')));
+    if asked.address.channel == NAME || is_approval && !asked.requester.may_approve() {
+        return None;
+    }
+    // The last paragraph before the buttons only says how to type them.
+    let lines: Vec<_> = parts.iter().filter_map(Part::text).collect();
+    let shown = &lines[..lines.len().saturating_sub(usize::from(choices.is_some()))];
+    let takes_words = choices.is_none() && matches!(parts[..], [Part::Markdown(_)]);
+    Some(
+        json!({"task": running.map(|(task, _)| task), "lines": shown, "choices": choices, "takes_words": takes_words}),
+    )
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Answer {
+    task: TaskId,
+    text: String,
+}
+
+/// For a question that was asked in another chat. An approval is answered by its command instead.
+async fn answer(State(console): State<Console>, Body(Answer { task, text }): Body<Answer>) -> Reply {
+    if !console.gateway().answer_as_program(task, &text) {
+        let why = words!("That question has been answered, or has expired.", "这个问题已被回答或已过期。");
+        return Err(ApiError::new(StatusCode::CONFLICT, why));
+    }
+    Ok(Json(json!({})))
 }
 
 #[derive(Deserialize)]

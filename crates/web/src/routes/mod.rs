@@ -5,6 +5,7 @@ mod audit;
 mod chat;
 mod cloud;
 mod debug_page;
+mod hands;
 mod library;
 pub(crate) mod scan;
 mod schedules;
@@ -28,6 +29,7 @@ pub(crate) fn all() -> Router<Console> {
         .merge(debug_page::routes())
         .merge(chat::routes())
         .merge(cloud::routes())
+        .merge(hands::routes())
         .merge(setting_aliases::routes())
         .merge(library::routes())
         .merge(schedules::routes())

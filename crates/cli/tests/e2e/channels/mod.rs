@@ -2,6 +2,7 @@
 
 mod cloud;
 mod faults;
+mod hands;
 mod media;
 mod outages;
 mod people;
@@ -51,6 +52,7 @@ macro_rules! chat_conforms {
     ($module:ident, $vendor:ident $(, $file:ident::$scenario:ident)*) => {
         conforms!($module, $vendor, $($file::$scenario,)*
             people::an_owner_pairs_and_a_stranger_or_an_old_order_does_nothing,
+            hands::a_login_and_a_captcha_are_finished_from_the_chat,
             shared::a_quoted_photo_reaches_the_model,
             shared::a_split_paste_is_one_task,
             quiet::a_text_a_deletion_a_schedule_and_a_watch_sound_only_to_ask_and_answer,
@@ -67,6 +69,7 @@ chat_conforms!(
     shared::a_forward_goes_with_the_order_before_or_after_it,
     shared::a_location_or_contact_is_data_and_can_answer_a_question,
     shared::the_answer_goes_to_the_thread_of_its_order,
+    hands::buttons_drive_and_the_picture_is_replaced_in_place,
     replies::typing_shows_while_a_task_works_and_not_while_it_asks,
     people::only_listed_groups_and_mentions_count,
     replies::progress_is_one_message
@@ -77,6 +80,7 @@ chat_conforms!(
     shared::a_forward_goes_with_the_order_before_or_after_it,
     shared::the_answer_goes_to_the_thread_of_its_order,
     faults::broken_frames_cost_only_a_reconnect,
+    hands::buttons_drive_and_the_picture_is_replaced_in_place,
     replies::typing_shows_while_a_task_works_and_not_while_it_asks,
     people::only_listed_groups_and_mentions_count,
     replies::progress_is_one_message
@@ -87,6 +91,7 @@ chat_conforms!(
     shared::a_forward_goes_with_the_order_before_or_after_it,
     shared::a_location_or_contact_is_data_and_can_answer_a_question,
     shared::the_answer_goes_to_the_thread_of_its_order,
+    hands::buttons_drive_and_the_picture_is_replaced_in_place,
     faults::broken_frames_cost_only_a_reconnect,
     people::only_listed_groups_and_mentions_count
 );

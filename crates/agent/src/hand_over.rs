@@ -1,0 +1,62 @@
+//! A step that only a person may do: the plain question, and what can be answered.
+
+use crate::phrase::{self, means_give_up, means_go_on};
+use tapline_base::{Choice, Lang, Part, Words, redact, words};
+use tapline_steps::Executor;
+
+/// How the owner gave the phone back.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum HandBack {
+    Continue,
+    /// Continue, with these words for the model.
+    Tell(String),
+    GiveUp,
+    Unanswered,
+}
+
+impl HandBack {
+    /// `None` for any other words. They may hold a password, and must go no further.
+    pub fn read(said: &str) -> Option<Self> {
+        let said = said.trim().trim_start_matches(['/', '／']);
+        if means_go_on(said) {
+            return Some(Self::Continue);
+        } else if means_give_up(said) {
+            return Some(Self::GiveUp);
+        }
+        let told = phrase::after(said, &["tell ", "告诉 ", "告诉:", "转告 ", "转告:"])?;
+        (!told.is_empty()).then(|| Self::Tell(redact(told)))
+    }
+
+    /// For someone who has said other words.
+    pub fn reminder() -> Words {
+        words!(
+            "I kept nothing of that. Say “continue” when it is done, “cancel” to give up, or “tell” and your words for the model.",
+            "这条消息我没有保存。完成后回复“继续”，放弃请回复“取消”，要对模型说话请回复“告诉 内容”。"
+        )
+    }
+
+    /// For someone who cannot drive from where they are asked.
+    pub async fn question(executor: &Executor, why: &Words, lang: Lang) -> Vec<Part> {
+        let how = words!(
+            "Please do this on the phone, or on its picture in the console, then say “continue”.",
+            "请在手机上或控制台的手机画面中完成这一步，然后回复“继续”。"
+        );
+        question_to_continue(executor, why, &how, lang).await
+    }
+}
+
+pub(crate) async fn question_to_continue(
+    executor: &Executor,
+    why: &Words,
+    how: &Words,
+    lang: Lang,
+) -> Vec<Part> {
+    let mut parts: Vec<_> = executor.screenshot().await.map(Part::Image).into_iter().collect();
+    let button = words!("Continue", "继续").get(lang).to_owned();
+    parts.extend([
+        Part::Untrusted(why.get(lang).to_owned()),
+        Part::Text(how.get(lang).to_owned()),
+        Part::Choices(vec![Choice::new(&button, button.to_lowercase())]),
+    ]);
+    parts
+}

@@ -1,0 +1,27 @@
+//! A PIN that an owner sends for the tasks that wait behind the lock.
+
+use crate::{origin::Origin, state::Shared, task::TaskId};
+use std::sync::Arc;
+use tapline_base::{Lang, Secret, Words, words};
+use tapline_steps::{Event, Step};
+
+/// `note` is said with the outcome.
+pub(crate) fn send_pin(shared: &Arc<Shared>, by: Origin, lang: Lang, pin: Secret, note: Option<Words>) {
+    let (shared, task): (_, TaskId) = (shared.clone(), shared.services.next_id());
+    shared.services.clone().spawn_awake(async move {
+        // A redelivery after a crash must not try a wrong PIN again.
+        let outcome = match shared.flush().await {
+            Ok(()) => shared.executor.send_pin(&pin).await.map_err(|error| error.words().clone()),
+            Err(why) => Err(why),
+        };
+        let step = Step::new("unlock", serde_json::json!({"by_hand": true}));
+        let result = outcome.as_ref().err().map(|why| why.en.clone()).unwrap_or_default();
+        shared.audit.add_event(
+            task,
+            &by,
+            &Event::Done { step, ok: outcome.is_ok(), changed: None, result, ms: 0 },
+        );
+        let said = outcome.map_or_else(|why| why, |()| words!("The PIN worked.", "锁屏密码正确。"));
+        shared.state.lock().outbox.say(&by, lang, &note.iter().fold(said, Words::then));
+    });
+}

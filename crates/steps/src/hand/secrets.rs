@@ -1,0 +1,85 @@
+//! Masks the secrets that the owner has typed, wherever they turn up later. They are kept in
+//! memory alone, so a restart forgets them.
+
+use crate::Executor;
+use parking_lot::RwLock;
+use std::collections::VecDeque;
+use tapline_base::{Secret, text::fold};
+use tapline_screen::{Node, Tree};
+
+const MASK: &str = "(secret)";
+const KEPT: usize = 32;
+/// A shorter secret is part of too many other texts, and is masked only in a field.
+const DISTINCT_CHARS: usize = 4;
+
+#[derive(Default)]
+pub(crate) struct Secrets(RwLock<VecDeque<Secret>>);
+
+impl Secrets {
+    pub fn add(&self, secret: &Secret) {
+        let mut all = self.0.write();
+        all.retain(|other| other != secret);
+        all.truncate(KEPT - 1);
+        all.push_front(secret.clone());
+    }
+
+    pub fn mask_tree(&self, tree: &mut Tree) {
+        for secret in self.0.read().iter() {
+            let wanted = squeezed(secret.expose());
+            for window in &mut tree.windows {
+                mask_text(&mut window.title, secret, &wanted);
+                window.root.iter_mut().for_each(|root| mask_nodes(root, secret, &wanted));
+            }
+        }
+    }
+}
+
+impl Executor {
+    /// `text` without the secrets that an owner has typed by hand.
+    pub fn mask_secrets(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        for secret in self.secrets.0.read().iter() {
+            mask_text(&mut text, secret, &squeezed(secret.expose()));
+        }
+        text
+    }
+}
+
+/// Whether a picture must be black where this node is.
+pub(crate) fn is_masked(node: &Node) -> bool {
+    [&node.text, &node.description, &node.hint, &node.state].iter().any(|text| text.contains(MASK))
+}
+
+fn mask_nodes(root: &mut Node, secret: &Secret, wanted: &str) {
+    // A code is often spread over one box for each character.
+    let is_box = |node: &Node| node.editable && node.text.chars().count() == 1;
+    let in_boxes: String = root.walk().filter(|node| is_box(node)).map(|node| &*node.text).collect();
+    let is_spread = squeezed(&in_boxes).contains(wanted);
+    let mut pending = vec![root];
+    while let Some(node) = pending.pop() {
+        if is_spread && is_box(node) || node.editable && squeezed(&node.text) == wanted && !wanted.is_empty()
+        {
+            node.text = MASK.into();
+        }
+        for text in [&mut node.text, &mut node.description, &mut node.hint, &mut node.state] {
+            mask_text(text, secret, wanted);
+        }
+        pending.extend(&mut node.children);
+    }
+}
+
+fn mask_text(text: &mut String, secret: &Secret, wanted: &str) {
+    if wanted.chars().count() < DISTINCT_CHARS || !squeezed(text).contains(wanted) {
+        return;
+    }
+    let mask_line = |line: &str| {
+        let masked = line.replace(secret.expose(), MASK);
+        if squeezed(&masked.replace(MASK, "\0")).contains(wanted) { MASK.to_owned() } else { masked }
+    };
+    *text = text.split('\n').map(mask_line).collect::<Vec<_>>().join("\n");
+}
+
+/// Fields put a code in capitals or in groups, and text that is read from pixels gains spaces.
+fn squeezed(text: &str) -> String {
+    fold(text).replace([' ', '-'], "")
+}

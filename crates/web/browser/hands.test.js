@@ -1,0 +1,109 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { DESKTOP, order, PHONE, press, sees, until } from "./rig.js";
+import { scenario } from "./scenario.js";
+
+/** @import { Page } from "playwright-core" */
+
+const PASSWORD = "Tr0ub4dor&3";
+const KNOB_Y = 795;
+
+/** A pixel of the simulated phone, as a point of the page. @param {Page} page @param {number} x @param {number} y */
+async function spot(page, x, y) {
+  const box = await page.locator(".driven .glass img").boundingBox();
+  assert.ok(box);
+  return /** @type {const} */ ([box.x + (box.width * x) / 1080, box.y + (box.height * y) / 2400]);
+}
+
+/** Makes a move, again if the picture was not yet the newest. @param {Page} page @param {() => Promise<unknown>} move */
+const moves = (page, move) =>
+  until(async () => (await Promise.all([page.waitForResponse("**/api/hands/move"), move()]))[0].ok());
+
+/** @param {Page} page @param {number} x @param {number} y */
+const tap = (page, x, y) => moves(page, async () => page.mouse.click(...(await spot(page, x, y))));
+
+/** @param {string} folder */
+function assertInNoFile(folder) {
+  const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((file) => file.isFile());
+  assert.ok(files.length > 5);
+  for (const { parentPath, name } of files)
+    assert.ok(!readFileSync(join(parentPath, name)).includes("Tr0ub4dor"), name);
+}
+
+scenario(
+  "a login is finished on the live picture, and its password is kept nowhere",
+  DESKTOP,
+  async (rig) => {
+    const { page } = rig;
+    await rig.ready("#chat");
+    await order(page, "read my mail");
+    await sees(page, "A secret goes into “Password”.");
+    await page.locator(".handed-over").waitFor();
+    await page.locator(".composer textarea").fill(`it is ${PASSWORD}`);
+    assert.ok(!(await page.evaluate(() => JSON.stringify({ ...localStorage }))).includes("Tr0ub4dor"));
+    await page.keyboard.press("Enter");
+    await sees(page, "I kept nothing of that");
+
+    await tap(page, 540, 480);
+    await sees(page, "A secret goes into “Email address”.");
+    await page.getByLabel("Text", { exact: true }).fill("ann");
+    await moves(page, () => press(page, "Type"));
+    await sees(page, "A secret goes into “Password”.");
+    await page.getByLabel("Secret", { exact: true }).fill(PASSWORD);
+    await moves(page, () => press(page, "Type secret"));
+    await page.screenshot({ path: "target/screenshots/hands.png" });
+    assertInNoFile(dirname(rig.configFile));
+    await tap(page, 540, 830);
+    await press(page, "Done, go on");
+    await sees(page, "Your ticket has come.");
+    assertInNoFile(dirname(rig.configFile));
+    const audit = JSON.stringify(await rig.api("/api/audit"));
+    assert.ok(audit.includes("type a secret into") && !audit.includes("Tr0ub4dor"));
+  },
+);
+
+scenario("a captcha that was handed over in Telegram is dragged on a small screen", PHONE, async (rig) => {
+  const { page } = rig;
+  await rig.ready("#chat");
+  await rig.connectTelegram("7");
+  rig.text("get past the captcha at https://captcha.example");
+  await sees(page, "Please solve the puzzle.");
+  await page.screenshot({ path: "target/screenshots/hands-asked.png" });
+  await press(page, "Do it here");
+  await moves(page, async () => {
+    await page.mouse.move(...(await spot(page, 131, KNOB_Y)));
+    await page.mouse.down();
+    await page.mouse.move(...(await spot(page, 702, KNOB_Y)), { steps: 8 });
+    await page.mouse.up();
+  });
+  await page.screenshot({ path: "target/screenshots/hands-small.png" });
+  await press(page, "Close");
+  await press(page, "Continue");
+  await until(async () => JSON.stringify(await rig.api("/api/tasks")).includes("The page is open."));
+
+  rig.text("ask me something");
+  await page.getByLabel("Your answer").fill("large");
+  await press(page, "Answer");
+  await until(async () => JSON.stringify(await rig.api("/api/tasks")).includes("Large it is."));
+});
+
+scenario("watching does nothing, and taking over drives at once", DESKTOP, async (rig) => {
+  const { page } = rig;
+  await rig.ready("#chat");
+  await order(page, "Dim the screen");
+  await sees(page, "tap “Display”");
+  await page.locator(".glass img").click();
+  assert.equal((await rig.api("/api/activity")).driver, null);
+  await assert.rejects(rig.api("/api/hands/take-over", {}), /signed-in browser/);
+  await assert.rejects(rig.api("/api/chat", { text: `secret ${PASSWORD}` }), /signed-in browser/);
+
+  await press(page, "Take over");
+  await sees(page, "Driving by hand");
+  const before = await page.locator(".glass img").getAttribute("src");
+  await moves(page, () => press(page, "Home"));
+  await until(async () => (await page.locator(".glass img").getAttribute("src")) !== before);
+  assert.match(rig.command("screen"), /Star Catch/);
+  await press(page, "Hand back");
+  await sees(page, "Working…");
+});
