@@ -63,16 +63,19 @@ public class LockTest extends Rig {
         storePin();
         fakes.ownerSays("in 1 minute, clock in");
         untilOwnerReads("/approve ");
-        fakes.ownerSays("/approve " + fakes.chat().split("/approve ")[1].substring(0, 6));
+        approveNewest();
         untilOwnerReads("/schedules unlock 1");
-        fakes.modelReplies(call("tap", "text", "At work"));
+        fakes.modelReplies(call("tap", "text", "At work", "risky", true));
         fakes.modelReplies(finish("Clocked in."));
         lockScreen.setLocked(true);
         fakes.ownerSays("/schedules unlock 1");
+        untilOwnerReads("Action: tap");
+        until("it is locked for the question", () -> lockScreen.locked);
+        approveNewest();
         untilOwnerReads("Clocked in.");
         until("it is locked again", () -> lockScreen.locked);
         assertTrue(clockIn.isChecked());
-        assertEquals(List.of(2, 0), List.of(lockScreen.rightTries, lockScreen.wrongTries));
+        assertEquals(List.of(3, 0), List.of(lockScreen.rightTries, lockScreen.wrongTries));
 
         String told = fakes.chat() + fakes.requests() + ShadowLog.getLogs();
         for (String path :
@@ -125,6 +128,12 @@ public class LockTest extends Rig {
         fakes.ownerSays("go back");
         untilOwnerReads("hold this task");
         assertEquals(PIN.length(), lockScreen.presses);
+    }
+
+    private void approveNewest() {
+        String chat = fakes.chat();
+        fakes.ownerSays(
+                chat.substring(chat.lastIndexOf("/approve ")).lines().findFirst().orElseThrow());
     }
 
     private void storePin() {
