@@ -29,6 +29,8 @@ pub fn attach_captions(elements: &mut Vec<Element>, layout: &Layout, nodes: &[&N
             (other.role == Role::Text || (other.role == Role::Control && (is_row || is_switch)))
                 && other.checked.is_none()
                 && !other.editable
+                // A web page's table cell takes the text of the field in it for its own name.
+                && !(is_row && control.value.as_deref() == Some(other.label()))
                 && other.label().contains(char::is_alphanumeric)
                 && !layout[other.place].large
                 && layout[other.place].window == layout[control.place].window

@@ -117,9 +117,9 @@ fn steps_done(task: &Task, request: Request) -> usize {
         Turn::Results(results) => results.iter().filter(|result| result.name != "finish").count(),
         _ => 0,
     });
-    // Tapline may have opened an app that a direct action has no use for.
+    // Tapline may have opened an app that these steps do not open by name.
     let is_extra =
-        task.steps[0].tool == "direct" && listed.starts_with("- open ") && !listed.starts_with("- open the");
+        task.steps[0].tool != "open_app" && listed.starts_with("- open ") && !listed.starts_with("- open the");
     listed.lines().take_while(|line| line.starts_with("- ")).count() - usize::from(is_extra)
         + answered.sum::<usize>()
 }

@@ -119,6 +119,14 @@ fn a_field_takes_only_a_near_text_as_its_caption() {
 }
 
 #[test]
+fn a_field_is_not_named_after_its_own_content() {
+    let input = field("", "2011", [500, 400, 1040, 530]);
+    let cell = Node { text: input.text.clone(), ..group([480, 390, 1060, 540], vec![input]) };
+    let shown = screen(vec![text("Year", [300, 430, 460, 490]), cell]);
+    assert!(lines(&shown).contains(&"Year [field] 2011"), "{}", shown.text());
+}
+
+#[test]
 fn dumps_are_read_as_phones_print_them() {
     let node = |text: &str| {
         format!("<hierarchy rotation=\"0\"><node text=\"{text}\" bounds=\"[0,0][90,90]\"/></hierarchy>")
