@@ -118,8 +118,9 @@ fn steps_done(task: &Task, request: Request) -> usize {
         _ => 0,
     });
     // Tapline may have opened an app that these steps do not open by name.
-    let is_extra =
-        task.steps[0].tool != "open_app" && listed.starts_with("- open ") && !listed.starts_with("- open the");
+    let is_extra = task.steps[0].tool != "open_app"
+        && listed.starts_with("- open ")
+        && !listed.starts_with("- open the");
     listed.lines().take_while(|line| line.starts_with("- ")).count() - usize::from(is_extra)
         + answered.sum::<usize>()
 }
