@@ -1,5 +1,6 @@
 //! What a task's steps did to the phone. The owner hears it where it casts doubt on a model's word.
 
+use crate::trace::TracedStep;
 use tapline_base::{Words, words};
 use tapline_steps::{Step, StepOutput};
 
@@ -13,27 +14,32 @@ pub enum Effect {
     Failed,
     /// It acted, and the screen stayed as it was.
     NoneVisible,
+    /// As far as the screen shows, it only opened the page that it names, or scrolled by a swipe.
+    OpenedPage,
     /// It changed something, or may have.
     Changed,
 }
 
 impl Effect {
-    /// Of a step that ran and is not just a look. `readable` is false for a screen such as a game's,
-    /// whose changes do not show in its tree.
-    pub fn of(step: &Step, output: &StepOutput, readable: bool) -> Self {
+    /// Of a step that ran and is not just a look. `traced` is missing if its screens could not be read.
+    pub fn of(step: &Step, output: &StepOutput, traced: Option<&TracedStep>) -> Self {
         let key = step.text("key").unwrap_or_default().to_lowercase();
         let moves = matches!(&*step.tool, "open_app" | "scroll_to_find") || matches!(&*key, "back" | "home");
-        // A form that is only filled in has changed nothing yet.
-        let job = step.text("action").unwrap_or_default().to_lowercase();
-        let only_opens =
-            matches!(&*job, "settings" | "app_info") || output.changed.is_some() && !output.verified;
-        let moves = moves || step.tool == "direct" && only_opens;
-        let never_shows = step.tool == "clipboard" || key.starts_with("volume");
+        // A form that is only filled in, or a choice of apps, has changed nothing yet.
+        let only_opens = step.tool == "direct"
+            && (traced.is_some_and(TracedStep::only_moves) || output.changed.is_some() && !output.verified);
+        // "Pay" may lead to a page of that name too.
+        let opens_page = output.approved_risk.is_none()
+            && traced.is_some_and(|traced| traced.only_moves() || traced.only_scrolls());
+        // A game's changes do not show in its tree.
+        let would_show = traced.is_some_and(|traced| !traced.before.lacks_readable_text())
+            && !(output.verified || step.tool == "clipboard" || key.starts_with("volume"));
         match output.changed {
-            _ if moves => Self::Moved,
+            _ if moves || only_opens => Self::Moved,
             // A switch that was already as wanted.
             None if step.tool == "tap" => Self::Nothing,
-            Some(false) if readable && !output.verified && !never_shows => Self::NoneVisible,
+            Some(false) if would_show => Self::NoneVisible,
+            Some(true) if opens_page => Self::OpenedPage,
             _ => Self::Changed,
         }
     }
@@ -43,23 +49,15 @@ impl Effect {
 pub struct Effects {
     greatest: Effect,
     last: Effect,
-    changes: usize,
-    /// Of those changes, the ones that scrolled a list, or opened an app or the page that they name.
-    navigations: usize,
 }
 
 impl Effects {
     pub fn add(&mut self, effect: Effect) {
         self.greatest = self.greatest.max(effect);
-        self.changes += usize::from(effect == Effect::Changed);
         // Going back after a dead tap does not mend it.
         if effect != Effect::Moved {
             self.last = effect;
         }
-    }
-
-    pub fn note_navigation(&mut self) {
-        self.navigations += 1;
     }
 
     /// A sentence to follow the model's summary, unless the steps bear it out.
@@ -86,7 +84,7 @@ impl Effects {
                 "My last action changed nothing on the screen.",
                 "我的最后一步操作没有让屏幕发生变化。"
             )),
-            _ if self.changes == self.navigations => Some(words!(
+            (Effect::OpenedPage, _) => Some(words!(
                 "As far as the screen shows, I only opened pages and changed nothing.",
                 "从屏幕上看，我只打开了页面，没有改动任何内容。"
             )),

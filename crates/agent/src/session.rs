@@ -107,9 +107,13 @@ impl<'a> Session<'a> {
         match &mut outcome {
             Ok(output) => {
                 if acts {
-                    self.note_effect(step, before.as_deref(), output).await;
+                    self.discount_own_changes(before.as_deref(), output).await;
                 }
-                self.add_to_trace(step, before, output.changed).await;
+                let traced = self.traced(step, before, output.changed).await;
+                if acts {
+                    self.effects.add(Effect::of(step, output, traced.as_ref()));
+                }
+                self.add_to_trace(traced);
             }
             Err(TaskError::Refused(_)) if acts => self.effects.add(Effect::Failed),
             Err(TaskError::Refused(_)) => {}
@@ -119,7 +123,7 @@ impl<'a> Session<'a> {
     }
 
     /// A change that would have come without the step does not count as its effect.
-    async fn note_effect(&mut self, step: &Step, before: Option<&Screen>, output: &mut StepOutput) {
+    async fn discount_own_changes(&mut self, before: Option<&Screen>, output: &mut StepOutput) {
         if output.changed == Some(true)
             && let Some(before) = before
             && let Some(after) = self.lease.screen_if_unlocked().await
@@ -128,25 +132,25 @@ impl<'a> Session<'a> {
             output.changed = Some(false);
             output.found += "Only texts that change by themselves differ.";
         }
-        let readable = before.is_some_and(|screen| !screen.lacks_readable_text());
-        self.effects.add(Effect::of(step, output, readable));
     }
 
-    async fn add_to_trace(&mut self, step: &Step, before: Option<Arc<Screen>>, changed: Option<bool>) {
+    async fn traced(
+        &mut self,
+        step: &Step,
+        before: Option<Arc<Screen>>,
+        changed: Option<bool>,
+    ) -> Option<TracedStep> {
         let target = self.lease.last_target();
         let element = target.map(|(_, element)| element.clone());
-        let before = target.map(|(screen, _)| screen.clone()).or(before);
-        let Some((before, after)) = before.zip(self.lease.screen_if_unlocked().await) else {
-            return self.trace.discard(NotLearnable::Unseen);
-        };
+        let before = target.map(|(screen, _)| screen.clone()).or(before)?;
+        let after = self.lease.screen_if_unlocked().await?;
+        Some(TracedStep { step: step.clone(), before, element, after, changed })
+    }
+
+    fn add_to_trace(&mut self, traced: Option<TracedStep>) {
+        let Some(traced) = traced else { return self.trace.discard(NotLearnable::Unseen) };
         if self.lease.executor().shows_private_app() {
             self.trace.discard(NotLearnable::Private);
-        }
-        let traced = TracedStep { step: step.clone(), before, element, after, changed };
-        // "Pay" may lead to a page of that name too.
-        let opens_page = step.tool == "tap" && traced.only_moves() && !self.ran_approved_step;
-        if changed == Some(true) && (opens_page || traced.only_scrolls()) {
-            self.effects.note_navigation();
         }
         self.trace.push(traced);
     }

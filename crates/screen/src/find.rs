@@ -101,13 +101,13 @@ impl Screen {
         self.elements().iter().any(|element| wanted.matches(element).is_some())
     }
 
-    /// How many elements say this, fields aside: a text that was typed has then been taken.
-    pub fn count_showing(&self, text: &str) -> usize {
+    /// The elements that say this, fields aside.
+    pub fn labels_showing(&self, text: &str) -> Vec<&Element> {
         let wanted = TextQuery::new(text);
         self.elements()
             .iter()
             .filter(|element| !element.editable && wanted.matches(element).is_some())
-            .count()
+            .collect()
     }
 
     fn caption_of(&self, element: &Element) -> Option<&Element> {

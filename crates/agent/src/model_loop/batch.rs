@@ -4,6 +4,7 @@ use super::{
     closing::{self, LastAction},
     control_tools::{AskUser, ControlTools, Finish, RepeatActions},
     prompt,
+    remarks::{has_vanished, other_app, points_of},
 };
 use crate::{
     Report, Task,
@@ -15,7 +16,7 @@ use crate::{
 use std::sync::Arc;
 use tapline_base::{Part, Words, text::cut, words};
 use tapline_model::{Call, CallResult, Content};
-use tapline_screen::{Screen, Selector};
+use tapline_screen::Screen;
 use tapline_steps::{Step, StepOutput};
 
 const MAX_STEPS: usize = 500;
@@ -307,11 +308,10 @@ impl Batch {
         if self.verified && finish.if_visible.iter().any(|sign| closing::shows(&after, sign)) {
             return None;
         }
-        let left = finish.if_gone.clone().and_then(|sign| after.find(&Selector::Text(sign)).ok());
-        let is_painted_over = match left {
-            Some(element) => session.lease.is_painted_over(&after, &[element]).await,
-            None => false,
-        };
+        let mut left = finish.if_gone.as_ref().map(|sign| after.labels_showing(sign)).unwrap_or_default();
+        // A web page's title is listed, and never drawn.
+        left.retain(|element| !element.class.ends_with("WebView"));
+        let is_painted_over = !left.is_empty() && session.lease.is_painted_over(&after, &left).await;
         if self.changed == Some(false) && finish.success && !is_painted_over {
             return Some("the last action changed nothing");
         }
@@ -344,41 +344,6 @@ impl Batch {
             )),
         }
     }
-}
-
-/// Where the model aimed, in its own frame. Without that it could not correct a miss.
-fn points_of(step: &Step) -> String {
-    let point = |x: &str, y: &str| Some(format!("({},{})", step.args.get(x)?, step.args.get(y)?));
-    match (point("x", "y"), point("to_x", "to_y")) {
-        (Some(from), Some(to)) => format!(" from x,y {from} to {to}"),
-        (Some(at), None) => format!(" at x,y {at}"),
-        (None, _) => String::new(),
-    }
-}
-
-/// Whether a web page has answered a tap only by covering itself, which its lines do not show.
-async fn has_vanished(session: &mut Session<'_>) -> bool {
-    let Some(now) = session.lease.screen_if_unlocked().await else { return false };
-    let Some((before, tapped)) = session.lease.last_target() else { return false };
-    let has_same_texts =
-        before.elements().iter().map(|e| &e.texts).eq(now.elements().iter().map(|e| &e.texts));
-    let still_listed = now.element(tapped.n).filter(|element| has_same_texts && !element.editable);
-    let Some(element) = still_listed else { return false };
-    // A plain square may always have looked like that, but a text may not.
-    let text = now
-        .elements()
-        .iter()
-        .filter(|other| !other.texts.is_empty() && !other.editable)
-        .min_by_key(|other| other.n.abs_diff(element.n));
-    let Some(text) = text else { return false };
-    session.lease.is_painted_over(&now, &[element, text]).await
-}
-
-/// A screen's lines do not name its app, so a step that has led to another one says so.
-async fn other_app(left: Option<&Screen>, session: &mut Session<'_>) -> Option<String> {
-    let (left, now) = (left?, session.lease.screen_if_unlocked().await?);
-    let package = Some(now.package()).filter(|package| *package != left.package())?;
-    session.lease.apps().await.ok()?.into_iter().find(|app| app.package == package).map(|app| app.label)
 }
 
 fn expanded(RepeatActions { actions, times }: RepeatActions) -> Result<Vec<Step>, Words> {

@@ -46,12 +46,15 @@ impl LastAction<'_> {
 
     fn doubt_of_arrival(&self, sign: &str) -> Option<&'static str> {
         let Self { before, after, .. } = self;
-        let is_new = !shows(before, sign) || after.count_showing(sign) > before.count_showing(sign);
+        let is_new =
+            !shows(before, sign) || after.labels_showing(sign).len() > before.labels_showing(sign).len();
         match shows(after, sign) {
             false => Some("if_visible is not on the screen"),
             true if self.has_only_filled_in => Some("the last action only filled something in"),
             // A search box keeps its text beside the results.
-            true if is_in_field(after, sign) && (shows(before, sign) || after.count_showing(sign) == 0) => {
+            true if is_in_field(after, sign)
+                && (shows(before, sign) || after.labels_showing(sign).is_empty()) =>
+            {
                 Some("if_visible is still in its field, so nothing shows that it was saved or sent")
             }
             true if !is_new => Some("if_visible was there before the last action too, so it proves nothing"),

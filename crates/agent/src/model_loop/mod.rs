@@ -6,6 +6,7 @@ mod control_tools;
 mod history;
 mod no_call;
 mod prompt;
+mod remarks;
 mod stall;
 
 pub use control_tools::optional_tools;
