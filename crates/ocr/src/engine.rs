@@ -1,4 +1,5 @@
 use crate::{
+    badge::Badge,
     changes::{Changes, Reading},
     detect::{DetectedLine, detect},
     grey::Grey,
@@ -36,11 +37,11 @@ impl Engine {
 
     /// The texts in `wanted`, in reading order, with bounds in the picture's pixels. What is as it was in the
     /// last picture, or has only scrolled, is not read again.
-    pub fn read(&mut self, picture: &Picture, wanted: Rect) -> Result<Vec<Label>, Words> {
-        if !picture.is_whole() {
+    pub fn read(&mut self, colours: &Picture, wanted: Rect) -> Result<Vec<Label>, Words> {
+        if !colours.is_whole() {
             return Err(words!("The phone sent a broken screenshot.", "手机返回的截图已损坏。"));
         }
-        let mut picture = Grey::of(picture);
+        let mut picture = Grey::of(colours);
         picture.blank_around(wanted);
         let Changes { kept: mut lines, unread } = self.last.changes(&picture);
         let mut found = detect(&self.detector, &self.workers, &picture, &unread)?;
@@ -48,8 +49,11 @@ impl Engine {
         found.truncate(MAX_LINES);
         let read = self
             .workers
-            .map(&found, MAX_THREADS, |found, worker| self.read_line(&picture, *found, worker))?;
-        for line in read.into_iter().flatten() {
+            .map(&found, MAX_THREADS, |found, worker| self.read_line(&picture, colours, *found, worker))?;
+        let mut read: Vec<Line> = read.into_iter().flatten().collect();
+        // A line takes the place of those within it, such as its badge.
+        read.sort_by_key(|line| line.bounds.area());
+        for line in read {
             lines.retain(|kept| !line.bounds.contains(kept.bounds.centre()));
             lines.push(line);
         }
@@ -58,12 +62,23 @@ impl Engine {
         Ok(labels)
     }
 
-    fn read_line(&self, picture: &Grey, found: DetectedLine, worker: &Worker) -> Result<Vec<Line>, Words> {
+    fn read_line(
+        &self,
+        picture: &Grey,
+        colours: &Picture,
+        found: DetectedLine,
+        worker: &Worker,
+    ) -> Result<Vec<Line>, Words> {
         let shades = Shades::of(picture, found);
         let mut lines = Vec::new();
         for bounds in shades.lines(picture, found) {
             let letters = self.recogniser.read(picture, bounds, shades, worker)?;
-            lines.extend(split(picture, bounds, shades, &letters));
+            lines.extend(split(picture, colours, bounds, shades, &letters));
+        }
+        for line in &mut lines {
+            if let Some(badge) = Badge::after(line, picture) {
+                badge.add_to(line, &self.recogniser.read(picture, badge.print, badge.shades, worker)?);
+            }
         }
         Ok(lines)
     }

@@ -2,10 +2,10 @@
 
 use crate::{
     detect::DetectedLine,
-    grey::{Grey, runs},
+    grey::{Grey, columns_of, rows_of, runs},
 };
 use std::ops::Range;
-use tapline_screen::Rect;
+use tapline_screen::{Picture, Rect};
 
 /// In pixels. What is lower is a stroke, as in 二.
 const LOWEST_LINE: usize = 12;
@@ -26,6 +26,11 @@ impl Shades {
         Self { paper, ink }
     }
 
+    /// For print that is cut out of a filled shape, and so has the shade of what is `around` that.
+    pub fn on_fill(picture: &Grey, inside: Rect, around: u8) -> Self {
+        Self { paper: percentile(picture, inside, 50), ink: around }
+    }
+
     fn is_ink(self, pixel: u8) -> bool {
         pixel.abs_diff(self.paper) > self.ink.abs_diff(self.paper) / 3
     }
@@ -44,12 +49,28 @@ impl Shades {
         2.0 * area as f32 / (edges(1) + edges(rect.width() as usize)).max(1) as f32
     }
 
-    /// From the highest stroke in `rect` to the lowest.
-    pub fn height(self, picture: &Grey, rect: Rect) -> usize {
-        self.rows(picture, rect)
-            .into_iter()
-            .reduce(|first, last| first.start..last.end)
-            .map_or(0, |rows| rows.len())
+    /// How far the strokes in `rect` are from grey. `colours` is what `picture` was made of.
+    pub fn saturation(self, picture: &Grey, colours: &Picture, rect: Rect) -> u8 {
+        let pixels = colours.rgba.as_chunks::<4>().0;
+        let places = rows_of(rect).flat_map(|y| columns_of(rect).map(move |x| y * picture.width + x));
+        let (mut sum, mut count) = (0, 0);
+        for at in places.filter(|at| self.is_ink(picture.pixels[*at])) {
+            let [red, green, blue, _] = pixels[at];
+            sum += usize::from(red.max(green).max(blue) - red.min(green).min(blue));
+            count += 1;
+        }
+        (sum / count.max(1)) as u8
+    }
+
+    pub fn inked_share(self, picture: &Grey, rect: Rect) -> f32 {
+        picture.rows(rect).flatten().filter(|pixel| self.is_ink(**pixel)).count() as f32 / rect.area() as f32
+    }
+
+    /// The box around all strokes in `rect`.
+    pub fn strokes(self, picture: &Grey, rect: Rect) -> Option<Rect> {
+        let span = |runs: Vec<Range<usize>>| Some(runs.first()?.start as i32..runs.last()?.end as i32);
+        let (x, y) = (span(self.columns(picture, rect))?, span(self.rows(picture, rect))?);
+        Some(Rect::new(rect.left + x.start, rect.top + y.start, rect.left + x.end, rect.top + y.end))
     }
 
     /// The stretches of columns in `rect` that have strokes, counted from its left.

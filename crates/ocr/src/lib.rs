@@ -1,6 +1,7 @@
 //! Reads the text in a screenshot, with PaddleOCR's models on `rten`, and fetches those models.
 //! It knows no phone.
 
+mod badge;
 mod changes;
 mod detect;
 mod download;

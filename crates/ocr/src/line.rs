@@ -8,7 +8,7 @@ use crate::{
 };
 use std::ops::Range;
 use tapline_base::text::is_han;
-use tapline_screen::Rect;
+use tapline_screen::{Picture, Rect};
 
 /// As shares of the line's height: a gap that is wider than any space, and the narrowest space.
 const WIDE_GAP: f32 = 0.65;
@@ -17,6 +17,8 @@ const SPACE: f32 = 0.2;
 const OTHER_COLOUR: u8 = 60;
 /// Bold strokes are at least this much wider.
 const BOLDER: f32 = 1.25;
+/// As in "Total: 5" and "[Unread] Hello".
+const CAPTION_ENDS: &str = ":：])）】";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
@@ -25,7 +27,13 @@ pub struct Line {
     pub shades: Shades,
 }
 
-pub fn split(picture: &Grey, bounds: Rect, shades: Shades, letters: &[RecognisedChar]) -> Vec<Line> {
+pub fn split(
+    picture: &Grey,
+    colours: &Picture,
+    bounds: Rect,
+    shades: Shades,
+    letters: &[RecognisedChar],
+) -> Vec<Line> {
     let words = words(picture, bounds, shades);
     let mut lines = Vec::new();
     let mut left = bounds.left;
@@ -36,14 +44,16 @@ pub fn split(picture: &Grey, bounds: Rect, shades: Shades, letters: &[Recognised
             rest.split_at(rest.partition_point(|letter| letter.x < gap.start.midpoint(gap.end)));
         let wide = if is_punctuation_gap(before, after) { 2.0 * WIDE_GAP } else { WIDE_GAP };
         let [ink, next_ink] = [pair[0], pair[1]].map(|word| shades.strongest(picture, word));
-        let parts_caption_from_value = || {
+        let is_other_print = || {
             let [weight, next_weight] = [pair[0], pair[1]].map(|word| shades.stroke_width(picture, word));
-            let is_other_print = ink.abs_diff(next_ink) > VISIBLE
-                || weight.max(next_weight) > BOLDER * weight.min(next_weight);
-            last_letter(before).is_some_and(|letter| ":：".contains(letter)) && is_other_print
+            let [tint, next_tint] = [pair[0], pair[1]].map(|word| shades.saturation(picture, colours, word));
+            ink.abs_diff(next_ink) > VISIBLE
+                || tint.abs_diff(next_tint) > OTHER_COLOUR
+                || weight.max(next_weight) > BOLDER * weight.min(next_weight)
         };
+        let ends_caption = last_letter(before).is_some_and(|letter| CAPTION_ENDS.contains(letter));
         let is_wide = gap.len() as f32 > wide * bounds.height() as f32;
-        if is_wide || ink.abs_diff(next_ink) > OTHER_COLOUR || parts_caption_from_value() {
+        if is_wide || ink.abs_diff(next_ink) > OTHER_COLOUR || (ends_caption && is_other_print()) {
             lines.extend(line(picture, Rect { left, right: gap.start, ..bounds }, shades, before));
             left = gap.end;
             rest = after;
@@ -100,8 +110,9 @@ fn is_price_without_point(text: &str) -> bool {
 
 /// Shops print cents small and with no point, and $4²¹ must not be read as $421.
 fn ends_in_small_print(picture: &Grey, bounds: Rect, shades: Shades) -> bool {
-    let height = |columns: Range<usize>| shades.height(picture, across(bounds, columns));
-    let heights: Vec<usize> = shades.columns(picture, bounds).into_iter().map(height).collect();
+    let height =
+        |columns: Range<usize>| shades.strokes(picture, across(bounds, columns)).map_or(0, Rect::height);
+    let heights: Vec<i32> = shades.columns(picture, bounds).into_iter().map(height).collect();
     let [.., units, tens_of_cents, cents] = heights[..] else { return false };
     tens_of_cents.max(cents) * 4 < units * 3
 }

@@ -18,6 +18,7 @@ const STEP: usize = 8;
 const PADDING: usize = 4;
 /// A longer line is squeezed. It is about 250 letters.
 const MAX_WIDTH: usize = 2400;
+const SURELY_A_LETTER: f32 = 0.9;
 
 #[derive(Clone, Copy, Debug)]
 pub struct RecognisedChar {
@@ -73,7 +74,19 @@ impl Recogniser {
             }
             previous = class;
         }
+        read_zeros(&mut letters);
         Ok(letters)
+    }
+}
+
+/// In many typefaces the two look alike. Beside a digit, an O that the model doubts is a zero.
+fn read_zeros(letters: &mut [RecognisedChar]) {
+    for at in 0..letters.len() {
+        let near = &letters[at.saturating_sub(1)..letters.len().min(at + 2)];
+        let is_beside_digit = near.iter().any(|letter| letter.value.is_ascii_digit());
+        if is_beside_digit && letters[at].value == 'O' && letters[at].certainty < SURELY_A_LETTER {
+            letters[at].value = '0';
+        }
     }
 }
 
