@@ -16,6 +16,7 @@ impl Daemon {
     pub fn add_console(&self, mut extensions: Vec<Extension>) -> Result<Console, Words> {
         extensions.push(self.api().console_page());
         extensions.push(crate::sockets::extension(self));
+        extensions.push(crate::reader::extension(self));
         let console = Console::new(Setup {
             backend: Arc::new(self.clone()),
             gateway: self.gateway().clone(),

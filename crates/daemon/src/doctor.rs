@@ -1,5 +1,5 @@
-//! Checks the config, the model, each channel, the phone and the routines, and says how to mend each. It only
-//! looks, so it is safe while a task runs.
+//! Checks the config, the model, each channel, the phone, the text reader and the routines, and says
+//! how to mend each. It only looks, so it is safe while a task runs.
 
 use crate::{Daemon, running_channels::BuiltChannel};
 use futures_util::future::join_all;
@@ -9,6 +9,7 @@ use tapline_agent::ScriptKind;
 use tapline_base::{Lang, Part, Words, words};
 use tapline_channels::ConnectionState;
 use tapline_gateway::Command;
+use tapline_ocr::State;
 
 const CHECK_LIMIT: Duration = Duration::from_secs(60);
 const MAX_ROUTINES_NAMED: usize = 10;
@@ -105,7 +106,7 @@ impl Daemon {
             );
             findings.push(Finding::new(words!("Channels", "渠道"), Ok((Health::Note, mend))));
         }
-        findings.extend(channels.into_iter().chain([phone]));
+        findings.extend(channels.into_iter().chain([phone, self.text_reader()]));
         let (library, executor) = (self.library(), self.gateway().executor());
         let mistakes = library
             .names(ScriptKind::Routines)
@@ -138,6 +139,14 @@ impl Daemon {
             ))
         };
         Finding::new(subject, self.clock().timeout(CHECK_LIMIT, check).await.unwrap_or_else(silent))
+    }
+
+    fn text_reader(&self) -> Finding {
+        let health = match self.reader().state() {
+            State::Ready | State::Off => Health::Good,
+            State::Missing | State::Downloading(_) => Health::Note,
+        };
+        Finding::new(words!("Text reader", "文字识别"), Ok((health, self.reader().describe())))
     }
 
     fn config_file(&self) -> Result<(Health, Words), Words> {

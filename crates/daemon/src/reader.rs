@@ -1,11 +1,25 @@
-//! Offers the text reader when a screen first needs it, and downloads it at the owner's word.
+//! Offers the text reader in the console and when a screen first needs it, and downloads it at the
+//! owner's word.
 
 use crate::Daemon;
-use std::sync::Arc;
+use serde_json::{Value, json};
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
 use tapline_base::{Secret, Words, words};
 use tapline_gateway::Command;
 use tapline_net::Route;
-use tapline_ocr::{Reader, State};
+use tapline_ocr::{Progress, Reader, State};
+use tapline_web::{
+    Console, Extension,
+    axum::{self, Json, Router, extract, routing::get},
+};
+
+/// The console's news that the reader's state has changed. It carries the reason if a download failed.
+const TOPIC: &str = "reader";
+/// In per cent. More news would crowd out a page's other news.
+const PROGRESS_STEP: u64 = 5;
 
 pub(crate) fn command(daemon: Daemon) -> Command {
     let help =
@@ -32,6 +46,28 @@ pub(crate) fn command(daemon: Daemon) -> Command {
     })
 }
 
+pub(crate) fn extension(daemon: &Daemon) -> Extension {
+    let routes = Router::new().route("/api/reader", get(state).post(start_download));
+    Extension { name: "reader", routes: routes.layer(axum::Extension(daemon.clone())) }
+}
+
+async fn state(axum::Extension(daemon): axum::Extension<Daemon>) -> Json<Value> {
+    Json(match daemon.reader().state() {
+        State::Downloading(progress) => json!({"state": "downloading", "percent": progress.percent()}),
+        state => json!({"state": state}),
+    })
+}
+
+/// The download goes on when the page is left.
+async fn start_download(
+    extract::State(console): extract::State<Console>,
+    axum::Extension(daemon): axum::Extension<Daemon>,
+) {
+    if daemon.reader().state() == State::Missing {
+        console.spawn(async move { drop(daemon.download_reader().await) });
+    }
+}
+
 impl Daemon {
     pub fn reader(&self) -> &Arc<Reader> {
         &self.0.reader
@@ -41,7 +77,22 @@ impl Daemon {
     pub async fn download_reader(&self) -> Result<(), Words> {
         let route = Route::new(&self.settings().network, &Secret::default())?;
         let _awake = self.host().stay_awake();
-        self.reader().download(&route, drop).await
+        let announced = AtomicU64::new(u64::MAX);
+        let report = |progress: Progress| {
+            let step = progress.percent() / PROGRESS_STEP;
+            if announced.swap(step, Ordering::Relaxed) != step {
+                self.announce_reader(None);
+            }
+        };
+        let outcome = self.reader().download(&route, report).await;
+        self.announce_reader(outcome.as_ref().err());
+        outcome
+    }
+
+    fn announce_reader(&self, fault: Option<&Words>) {
+        if let Some(console) = self.console() {
+            console.announce(TOPIC, &fault.map(|why| console.with_labels(why, None)));
+        }
     }
 
     /// Once in a run, so that an owner who does not want it is left in peace.

@@ -120,6 +120,9 @@ impl Reader {
             *self.progress.lock() = Some(progress);
             report(progress);
         };
+        if self.state() == State::Missing {
+            note(Progress::default());
+        }
         let outcome = download.run(&WEIGHTS, note).await;
         *self.progress.lock() = None;
         outcome

@@ -3,6 +3,7 @@
 import { get, post } from "../lib/api.js";
 import { channelList } from "../lib/channels.js";
 import { h } from "../lib/dom.js";
+import { readerOffer } from "../lib/reader.js";
 import { settingsForm } from "../lib/settings-form.js";
 import { button, confirmRemoval, list, row, section, toast } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
@@ -24,10 +25,11 @@ const ICONS = {
   speech: "mic",
   car: "car",
   policy: "shield",
+  reader: "eye",
 };
 
 /** @param {Page} page @param {Settings} settings @param {string} name @param {boolean} running */
-function sectionPage(page, settings, name, running) {
+async function sectionPage(page, settings, name, running) {
   const { label, properties = {} } = settings.schema.properties[name];
   page.title(say(label) || name);
 
@@ -56,7 +58,8 @@ function sectionPage(page, settings, name, running) {
 
   if (running) page.actions(button(t("Disconnect", "断开"), remove, { kind: "quiet small" }));
   const scanned = () => (toast(t("Saved", "已保存")), (location.hash = "status"));
-  return settingsForm(page, settings, name, { running, saved, scanned });
+  const form = settingsForm(page, settings, name, { running, saved, scanned });
+  return name === "reader" ? [await readerOffer(page), form] : form;
 }
 
 /** @param {Page} page */

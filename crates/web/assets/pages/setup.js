@@ -77,7 +77,8 @@ function step(number, { back, skip, title, lead }, ...content) {
   ];
 }
 
-const done = () => [
+/** @param {Page} page */
+const done = async (page) => [
   empty(
     "check",
     t("You are all set", "设置完成"),
@@ -90,6 +91,7 @@ const done = () => [
       ),
     ),
   ),
+  await (await import("../lib/reader.js")).readerOffer(page),
   button(t("Start chatting", "开始对话"), finish, { kind: "primary" }),
 ];
 
@@ -106,7 +108,7 @@ async function content(page) {
   const [stage, channel] = page.args;
   if (!stage) return welcome(page);
   if (stage === "pair") return pair(page);
-  if (stage === "done") return done();
+  if (stage === "done") return done(page);
   /** @type {import("../lib/settings-form.js").Settings} */
   const settings = await get("/api/settings");
   // Not at the top, so that the welcome page loads without them.
