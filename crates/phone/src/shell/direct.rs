@@ -1,7 +1,7 @@
 //! Intents and adjustments as commands.
 
 use super::ShellPhone;
-use crate::{Adjusted, Adjustment, Extra, Intent, Phone, PhoneError, brightness_level, volume_level};
+use crate::{Adjusted, Adjustment, Extra, Intent, PhoneError, brightness_level, volume_level};
 use tapline_base::{Pattern, words};
 
 /// `AudioManager.STREAM_MUSIC`.
@@ -55,7 +55,7 @@ impl ShellPhone {
 
     /// The level after these options, and the highest.
     async fn volume(&self, options: &[&str]) -> Result<(u32, u32), PhoneError> {
-        let android = self.device().await?.android;
+        let android = &self.known_device().await?.android;
         let is_old = android.split('.').next().and_then(|major| major.parse().ok()) < Some(11);
         let program: &[&str] = if is_old { &["media"] } else { &["cmd", "media_session"] };
         let output = self.run(&[program, &["volume", "--stream", MUSIC], options].concat()).await?;

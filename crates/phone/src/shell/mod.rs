@@ -84,6 +84,11 @@ impl ShellPhone {
         Self { shell: Box::new(shell), clock, device: OnceCell::new(), latest: Mutex::default() }
     }
 
+    /// As it was when first asked.
+    async fn known_device(&self) -> Result<&Device, PhoneError> {
+        self.device.get_or_try_init(|| self.describe()).await
+    }
+
     async fn within<T>(
         &self,
         limit: Duration,
@@ -111,7 +116,11 @@ impl ShellPhone {
 #[async_trait]
 impl Phone for ShellPhone {
     async fn device(&self) -> Result<Device, PhoneError> {
-        self.device.get_or_try_init(|| self.describe()).await.cloned()
+        match self.device.get() {
+            // A folding phone changes its size.
+            Some(known) => Ok(Device { size: self.display_size().await?, ..known.clone() }),
+            None => self.known_device().await.cloned(),
+        }
     }
 
     async fn tree(&self) -> Result<Tree, PhoneError> {
@@ -134,7 +143,7 @@ impl Phone for ShellPhone {
     }
 
     async fn apps(&self) -> Result<Vec<App>, PhoneError> {
-        let lang = Lang::of_locale(&self.device().await?.locale);
+        let lang = Lang::of_locale(&self.known_device().await?.locale);
         Ok(App::from_packages(self.entry_points().await?.1.keys().map(String::as_str), lang))
     }
 

@@ -1,7 +1,7 @@
 //! What the shell can tell of the phone and its screen.
 
 use super::ShellPhone;
-use crate::{Ability, Device, Phone, PhoneError};
+use crate::{Ability, Device, PhoneError};
 use png::{ColorType, Decoder, Transformations};
 use std::{collections::BTreeMap, io::Cursor};
 use tapline_base::words;
@@ -43,7 +43,7 @@ impl ShellPhone {
         })
     }
 
-    async fn display_size(&self) -> Result<Size, PhoneError> {
+    pub(super) async fn display_size(&self) -> Result<Size, PhoneError> {
         // An override, which is what apps and `input` go by, follows the physical size.
         let sizes = self.run(&["wm", "size"]).await?;
         let size = sizes.text().lines().rev().find_map(|line| {
@@ -79,7 +79,7 @@ impl ShellPhone {
 
     /// The launcher's category, and by package the activity that it would start.
     pub(super) async fn entry_points(&self) -> Result<(&'static str, BTreeMap<String, String>), PhoneError> {
-        let category = match self.device().await?.can(Ability::Remote) {
+        let category = match self.known_device().await?.can(Ability::Remote) {
             true => "android.intent.category.LEANBACK_LAUNCHER",
             false => "android.intent.category.LAUNCHER",
         };

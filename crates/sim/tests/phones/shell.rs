@@ -93,7 +93,9 @@ async fn a_phone_that_is_unfolded_is_read_at_its_new_size() {
     let fake = Fake::new();
     let phone = fake.phone();
     assert_eq!(phone.tree().await.unwrap().size, Size { width: 720, height: 1600 });
+    assert_eq!(phone.device().await.unwrap().size.width, 720);
     fake.set("size", "1840x2208");
+    assert_eq!(phone.device().await.unwrap().size.width, 1840);
     assert_eq!(phone.tree().await.unwrap().size, Size { width: 1840, height: 2208 });
 }
 
