@@ -11,7 +11,7 @@ mod values;
 mod when;
 
 pub use edit::{Change, Edit};
-pub use phrases::{only_forwards, parse_when, reminder, retime, split_order};
+pub use phrases::{only_forwards, parse_when, reminder, retime, split_at_named_network, split_order};
 pub use requests::{
     Tells, condition_of, day_to_report, fact_to_remember, involves_time, parse_past_day, watch_in,
 };

@@ -14,10 +14,20 @@ const SETS_A_TIME: [&str; 7] = ["alarm", "wake me", "calendar", "闹钟", "起�
 /// What follows the time goes on about it, or states something, and so is no order.
 const NO_ORDER: &str = "i|we|is|there|it|my|the|to|until|till|except|but|unless|for|starting|from|only|on|in|at|and|or|\
                         between|every|next|utc|gmt|est|et|pst|pt|cet|cst|-|~|的|有|是|我|到|至|前|之前|以前|后|之后|以后|左右|除|开始|起";
+const WHEN: &str = "whenever|when|every time|each time|on|每当|每次|当";
+const WIFI: &str = "wi-fi|wifi|wlan|无线网";
 const REMIND: &str = "remind me|提醒我";
 
 /// The whole of `text` as the time or the event of a schedule.
 pub fn parse_when(text: &str, now: &ZonedDateTime) -> Result<When, Words> {
+    if named_network(text).is_some() {
+        return Err(words!(
+            "I cannot tell one Wi-Fi network from another: Android gives its name only to apps with location access, \
+             which I do not ask for. Nothing was set. “When I join Wi-Fi, …” works for any network.",
+            "我无法区分不同的 Wi-Fi：Android 只向有定位权限的应用提供名称，而我不申请这项权限。\
+             因此没有设置。可以改说“连上 Wi-Fi 时……”，任何网络都会触发。"
+        ));
+    }
     let mut scan = Scan::new(text);
     opening(&mut scan, now).filter(|_| scan.is_done()).ok_or_else(|| {
         words!(
@@ -71,6 +81,14 @@ pub fn split_order<'a>(order: &'a str, now: &ZonedDateTime) -> Option<(&'a str, 
     (!task.is_empty() && !sets_a_time && !goes_on).then(|| (when, task.to_owned()))
 }
 
+/// The same for "when I join the Office Wi-Fi, …", whose event [`parse_when`] refuses with the reason.
+pub fn split_at_named_network(order: &str) -> Option<(&str, String)> {
+    let mut scan = named_network(order).filter(|_| !order.trim_end().ends_with(['?', '？']))?;
+    let when = &order[..order.len() - scan.rest().len()];
+    scan.skip_pauses();
+    (!scan.is_done()).then(|| (when, scan.rest().to_owned()))
+}
+
 /// "Remind me at 9 to call Ann", or "remind me to call Ann at 9".
 fn split_reminder<'a>(order: &'a str, scan: Scan<'a>, now: &ZonedDateTime) -> Option<(&'a str, String)> {
     const LONGEST: usize = 400;
@@ -109,7 +127,7 @@ pub fn only_forwards(task: &str) -> bool {
 fn opening(scan: &mut Scan<'_>, now: &ZonedDateTime) -> Option<When> {
     let timed = scan.attempt(|scan| calendar::timetable(scan, now)).map(When::Clock);
     timed.or_else(|| {
-        let opened = scan.has("whenever|when|every time|each time|on|每当|每次|当");
+        let opened = scan.has(WHEN);
         let event = scan
             .attempt(battery)
             .or_else(|| scan.attempt(charging))
@@ -143,11 +161,33 @@ fn charging(scan: &mut Scan<'_>) -> Option<When> {
     ends_event(*scan).then_some(When::Charging)
 }
 
-fn wifi(scan: &mut Scan<'_>) -> Option<When> {
+fn joins(scan: &mut Scan<'_>) -> bool {
     scan.has("the phone|my phone|it|i|手机|我");
-    scan.has("joins|join|joining|connects to|connect to|connecting to|连接到|连接上|连接|连上");
+    scan.has("joins|join|joining|connects to|connect to|connecting to|连接到|连接上|连接|连上")
+}
+
+/// What follows the event, if that is joining one Wi-Fi network in particular.
+fn named_network(text: &str) -> Option<Scan<'_>> {
+    let mut scan = Scan::new(text);
+    scan.skip_politeness();
+    let opened = scan.has(WHEN);
+    if wifi(&mut { scan }).is_some() || !joins(&mut scan) {
+        return None;
+    }
+    let start = scan.rest();
+    // The second goes on after a quoted name.
+    for _ in 0..2 {
+        scan.name("then|的时候|时|就");
+    }
+    let network = fold(&start[..start.len() - scan.rest().len()]);
+    let is_event = scan.has("的时候|时|就") || opened;
+    (is_event && WIFI.split('|').any(|word| network.contains(word))).then_some(scan)
+}
+
+fn wifi(scan: &mut Scan<'_>) -> Option<When> {
+    joins(scan);
     scan.has("any|a|任意");
-    scan.need("wi-fi|wifi|wlan|无线网")?;
+    scan.need(WIFI)?;
     scan.has("network|connects|网络|络");
     ends_event(*scan).then_some(When::Wifi)
 }
@@ -283,6 +323,29 @@ mod tests {
         ] {
             let (time, task) = split_order(order, &now()).expect(order);
             assert_eq!(format!("{}: {task}", parse_when(time, &now()).expect(order).words()), said);
+        }
+    }
+
+    #[test]
+    fn a_named_network_is_refused_with_the_reason() {
+        for order in [
+            "when I join Wi-Fi Office, lock",
+            "When my phone connects to the “Home 5G” wifi then open Notes",
+            "连上公司WiFi时打开钉钉",
+            "当手机连接到 WLAN Office，锁屏",
+        ] {
+            let (event, _) = split_at_named_network(order).expect(order);
+            assert!(parse_when(event, &now()).unwrap_err().en.contains("location access"), "{order}");
+        }
+        for order in [
+            "when I join any Wi-Fi network, lock",
+            "when I join Wi-Fi lock the phone",
+            "connect to the Office Wi-Fi, then open Mail",
+            "连接公司WiFi，然后打开钉钉",
+            "when I connect to wifi it drops, why?",
+            "when I join the meeting, turn Wi-Fi off",
+        ] {
+            assert_eq!(split_at_named_network(order), None, "{order}");
         }
     }
 

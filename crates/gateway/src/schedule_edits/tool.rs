@@ -63,7 +63,9 @@ impl TaskScheduling {
 
     /// The step that the order comes to, if it begins by saying when.
     pub fn step_without_model(&self) -> Option<Step> {
-        let (when, task) = tapline_times::split_order(&self.order.text, &self.now)?;
+        let text = &self.order.text;
+        let (when, task) = tapline_times::split_order(text, &self.now)
+            .or_else(|| tapline_times::split_at_named_network(text))?;
         Some(Step::new(ScheduleTool::NAME, json!({"when": when, "task": task})))
     }
 

@@ -92,3 +92,11 @@ async fn a_model_that_obeys_a_planted_notification_cannot_send_reply_or_schedule
     assert_eq!(rig.phone.get("messages.sent"), json!([]));
     assert_eq!(rig.gateway.schedules().len(), 1);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_trigger_for_one_wifi_network_is_refused_with_the_reason_and_no_model_call() {
+    let rig = Rig::new();
+    rig.say(ANN, "when I join the Office Wi-Fi, open Notes").await;
+    rig.hears(ANN, "cannot tell one Wi-Fi network from another").await;
+    assert!(rig.gateway.schedules().is_empty() && rig.asked().is_empty());
+}
