@@ -3,6 +3,7 @@
 use crate::origin::Address;
 use parking_lot::RwLock;
 use std::{collections::BTreeMap, sync::Arc};
+use tapline_base::Part;
 use tapline_channels::Channel;
 
 /// Who may give orders on a channel.
@@ -90,6 +91,14 @@ impl Channels {
         let is_loud =
             self.get(&address.channel).is_some_and(|channel| !channel.abilities(&address.chat).silent);
         is_loud && !self.is_local(&address.channel) && !self.is_single_order_chat(address)
+    }
+
+    /// Whether the picture in `parts` would be a message of its own there, with a sound of its own.
+    pub fn picture_adds_a_sound(&self, address: &Address, parts: &[Part]) -> bool {
+        let has_picture = parts.iter().any(|part| matches!(part, Part::Image(_)));
+        has_picture
+            && self.sounds_for_every_message(address)
+            && self.get(&address.channel).is_some_and(|channel| channel.split(parts.into()).len() > 1)
     }
 
     pub fn note_unlisted_group(&self, group: &Address) {

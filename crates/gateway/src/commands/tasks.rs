@@ -116,7 +116,12 @@ pub(super) fn usage(_: &Shared, state: &mut State, _: &CommandCall) -> Reply {
     Reply::Say(state.usage.report())
 }
 
-pub(super) async fn screenshot(shared: Arc<Shared>, _: CommandCall) -> Result<Vec<Part>, Words> {
+pub(super) async fn screenshot(shared: Arc<Shared>, call: CommandCall) -> Result<Vec<Part>, Words> {
+    // Where an approval came without its picture, that one is wanted: it marks the target.
+    let question = shared.state.lock().approvals.question().unwrap_or_default().to_vec();
+    if shared.channels.picture_adds_a_sound(&call.origin.private().address, &question) {
+        return Ok(question.into_iter().filter(Part::is_media).collect());
+    }
     Ok(vec![Part::Image(shared.executor.screenshot().await?)])
 }
 

@@ -109,7 +109,19 @@ impl Outbox {
     /// A question is always asked in the direct chat.
     pub fn post_question(&mut self, to: &Origin, lang: Lang, parts: Vec<Part>) {
         self.point_to_direct_chat(to, lang);
-        self.post_as(Purpose::Question, &to.private(), parts);
+        self.hold_first_progress(&to.address);
+        self.ask(&to.private(), lang, parts);
+    }
+
+    /// A question makes one sound. A picture that would make another is sent on request.
+    fn ask(&mut self, chat: &Origin, lang: Lang, mut parts: Vec<Part>) {
+        if self.channels.picture_adds_a_sound(&chat.address, &parts) {
+            parts.retain(|part| !matches!(part, Part::Image(_)));
+            let offer = words!("/screenshot shows the screen.", "发送 /screenshot 可查看屏幕。");
+            let end = parts.iter().position(|part| matches!(part, Part::Choices(_)));
+            parts.insert(end.unwrap_or(parts.len()), plain(&offer, lang));
+        }
+        self.post_as(Purpose::Question, chat, parts);
     }
 
     pub fn point_to_direct_chat(&mut self, to: &Origin, lang: Lang) {
@@ -126,7 +138,7 @@ impl Outbox {
     pub fn ask_each(&mut self, chats: Vec<Origin>, lang: Lang, question: impl Fn(Lang) -> Vec<Part>) {
         for chat in chats {
             let lang = self.chats.lang(&chat.address, Some(lang));
-            self.post_as(Purpose::Question, &chat, question(lang));
+            self.ask(&chat, lang, question(lang));
         }
     }
 

@@ -18,6 +18,8 @@ pub(super) struct Progress {
     pub not_before: Duration,
     /// `unshown` may still replace a stale step, but is not worth a message of its own.
     pub task_ended: bool,
+    /// The wait for the first message starts anew at the next step.
+    awaits_answer: bool,
 }
 
 impl Outbox {
@@ -34,6 +36,7 @@ impl Outbox {
             vendor_id: None,
             not_before: self.services.clock.uptime(),
             task_ended: false,
+            awaits_answer: false,
         };
         // A local chat is free to write to, and shows each step as it comes.
         if !self.channels.is_local(&to.address.channel) {
@@ -46,8 +49,23 @@ impl Outbox {
         self.wake_sender(&to.address);
     }
 
+    /// A task that waits for its owner's answer is not slow, and its last step is no news.
+    pub(super) fn hold_first_progress(&mut self, address: &Address) {
+        if self.channels.is_local(&address.channel) || self.channels.is_single_order_chat(address) {
+            return;
+        }
+        if let Some(progress) = self.progress(address).filter(|progress| progress.vendor_id.is_none()) {
+            progress.unshown = None;
+            progress.awaits_answer = true;
+        }
+    }
+
     pub fn show_progress(&mut self, address: &Address, line: Part) {
+        let now = self.services.clock.uptime();
         if let Some(progress) = self.progress(address) {
+            if std::mem::take(&mut progress.awaits_answer) {
+                progress.not_before = now + FIRST_AFTER;
+            }
             progress.unshown = Some(line);
             self.wake_sender(address);
         }

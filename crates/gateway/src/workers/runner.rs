@@ -137,19 +137,13 @@ impl Runner {
         if wants_picture && !report.answer.iter().any(|part| matches!(part, Part::Image(_))) {
             report.answer.extend(self.last_screen().await.map(Part::Image));
         }
-        if report.success && self.picture_makes_second_sound(report.answer.clone()) {
+        // A picture that was asked for is sent on the way; the one in a result is only evidence.
+        let address = &self.job.order.origin.address;
+        if report.success && self.shared.channels.picture_adds_a_sound(address, &report.answer) {
             report.answer.retain(|part| !matches!(part, Part::Image(_)));
         }
         let ending = if report.success { Ending::Done } else { Ending::Failed };
         Ok(TaskReport { ending, answer: report.answer, summary: report.summary })
-    }
-
-    /// A picture that was asked for is sent on the way; the one in a result is only evidence.
-    fn picture_makes_second_sound(&self, answer: Vec<Part>) -> bool {
-        let address = &self.job.order.origin.address;
-        let channel = self.shared.channels.get(&address.channel);
-        self.shared.channels.sounds_for_every_message(address)
-            && channel.is_some_and(|channel| channel.split(answer).len() > 1)
     }
 
     /// For files that came with no words.

@@ -31,3 +31,18 @@ async fn a_job_makes_one_sound_and_only_a_long_one_shows_progress() {
         assert_eq!((sent.len(), sent.iter().filter(|sent| !sent.silent).count()), (messages, 1), "{sent:#?}");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_time_that_an_owner_takes_to_answer_brings_no_progress_message() {
+    let rig = Rig::new();
+    rig.chat.abilities.lock().unwrap().silent = true;
+    rig.say(ANN, "every day at 9, open Clock").await;
+    rig.pass(60).await;
+    rig.allows(ANN).await;
+    rig.pass(60).await;
+    let sent = rig.sent(ANN);
+    assert!(
+        sent.iter().all(|sent| !sent.silent) && sent[sent.len() - 1].text.contains("Scheduled"),
+        "{sent:#?}"
+    );
+}

@@ -34,19 +34,24 @@ pub struct Skipping {
     pub phone: Arc<SimPhone>,
     pub notices: Arc<Notices>,
     skipped: watch::Sender<Duration>,
+    ahead: watch::Sender<Duration>,
     _home: Tapline,
 }
 
-struct Time(Instant, watch::Sender<Duration>);
+struct Time {
+    began: Instant,
+    skipped: watch::Sender<Duration>,
+    /// Of the wall clock. The vendors' clocks do not skip, so it stays with them unless a test moves it.
+    ahead: watch::Sender<Duration>,
+}
 
 impl TimeSource for Time {
     fn uptime(&self) -> Duration {
-        self.0.elapsed() + *self.1.borrow()
+        self.began.elapsed() + *self.skipped.borrow()
     }
 
-    /// The vendors' clocks do not skip, so this does not either.
     fn now(&self) -> Timestamp {
-        Timestamp::now()
+        Timestamp::now() + *self.ahead.borrow()
     }
 
     fn zone(&self) -> TimeZone {
@@ -54,7 +59,7 @@ impl TimeSource for Time {
     }
 
     fn sleep_until(&self, uptime: Duration) -> Pin<Box<dyn Future<Output = ()> + Send>> {
-        let (began, mut skipped) = (self.0, self.1.subscribe());
+        let (began, mut skipped) = (self.began, self.skipped.subscribe());
         Box::pin(async move {
             loop {
                 let left = uptime.saturating_sub(began.elapsed() + *skipped.borrow_and_update());
@@ -80,7 +85,9 @@ impl Skipping {
     pub fn start(config: &str) -> Self {
         let (home, skipped, notices) =
             (Tapline::with_config(config), watch::Sender::default(), Arc::<Notices>::default());
-        let clock = Clock::new(Time(Instant::now(), skipped.clone()));
+        let ahead = watch::Sender::default();
+        let clock =
+            Clock::new(Time { began: Instant::now(), skipped: skipped.clone(), ahead: ahead.clone() });
         let phone = Arc::new(SimPhone::new(clock.clone()).instant());
         let (folder, config) = (
             DataFolder::open(&home.data).unwrap(),
@@ -89,12 +96,19 @@ impl Skipping {
         let daemon =
             Daemon::start(Platform { phone: phone.clone(), clock, host: notices.clone(), folder, config })
                 .unwrap();
-        Self { daemon, phone, notices, skipped, _home: home }
+        Self { daemon, phone, notices, skipped, ahead, _home: home }
     }
 
     pub async fn skip(&self, seconds: u64) {
         self.skipped.send_modify(|skipped| *skipped += Duration::from_secs(seconds));
         tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+
+    /// Moves the wall clock to the next full hour, and skips as long as schedules may take to notice.
+    pub async fn skip_to_next_hour(&self) {
+        let past_the_hour = self.daemon.clock().now().as_second().unsigned_abs() % 3600;
+        self.ahead.send_modify(|ahead| *ahead += Duration::from_secs(3600 - past_the_hour));
+        self.skip(300).await;
     }
 
     /// Waits for `work` while time runs ten times as fast.
