@@ -26,6 +26,18 @@ use toml_edit::Document;
 const PREFIX: &str = "TAPLINE_";
 const FILE_BYTES: u64 = 256 << 10;
 const PROBLEMS_SHOWN: usize = 10;
+/// A part of the parser's message, which is in English only, and what it means.
+const SYNTAX_FAULTS: [(&str, &str); 9] = [
+    ("must be quoted", "文本没有加引号"),
+    ("key with no value", "键的后面缺少 = 和值"),
+    ("missing comma", "列表中缺少逗号"),
+    ("unclosed", "缺少右括号"),
+    ("escape", "反斜杠要写成两个"),
+    ("unicode", "反斜杠要写成两个"),
+    ("invalid basic string", "缺少右引号"),
+    ("invalid literal string", "缺少右引号"),
+    ("unexpected key or value", "值的后面有多余的内容"),
+];
 
 /// Where settings come from. It is not `Debug`, since the environment holds keys.
 #[derive(Clone, Default)]
@@ -206,9 +218,13 @@ impl Source {
         } else if cause.contains("duplicate") {
             words!("This key or section appears twice. Keep one.", "这个键或小节出现了两次，请只保留一个。")
         } else {
+            let known = SYNTAX_FAULTS.iter().find(|(english, _)| cause.contains(english));
+            let cause =
+                Words { en: cause.into(), zh: known.map_or("语法有误", |(_, chinese)| chinese).into() };
             words!(
                 "This is not valid TOML ({cause}). Write [section] or key = \"text\", with text in quotes.",
-                "这不是有效的 TOML（{cause}）。请写成 [小节] 或 键 = \"文本\"，文本要加引号。"
+                "这不是有效的 TOML（{cause}）。请写成 [小节] 或 键 = \"文本\"，文本要加引号。";
+                cause
             )
         };
         self.at_offset(text, offset).then(&mend)

@@ -44,3 +44,16 @@ scenario("the side bar shows a part once it is in use, and More shows all", DESK
   await rig.open("#chat");
   await page.getByRole("group", { name: "Automation" }).getByRole("link", { name: "Scripts" }).waitFor();
 });
+
+scenario(
+  "in Chinese, the system's errors are in Chinese too",
+  { ...DESKTOP, locale: "zh-CN" },
+  async (rig) => {
+    const { page } = rig;
+    await page.goto(`${rig.link}#settings/network`);
+    await page.getByText("高级").click();
+    await page.locator("[name=ca_file]").fill(`${rig.configFile}.missing`);
+    await press(page, "保存");
+    await sees(page, "文件或文件夹不存在，错误码 2");
+  },
+);

@@ -171,3 +171,27 @@ scenario("removing an owner names what goes, and erasing leaves an open approval
   await press(page, "Allow once");
   await sees(page, "Scheduled: #1");
 });
+
+scenario("messages entered while one is on its way leave in order, or all come back", PHONE, async (rig) => {
+  const { page } = rig;
+  await rig.ready("#chat");
+  /** @type {import("playwright-core").Route[]} */
+  const held = [];
+  await page.route("**/api/chat", (route) =>
+    route.request().method() === "POST" ? held.push(route) : route.continue(),
+  );
+  const box = page.locator(".composer textarea");
+  for (const text of ["/status", "/help", "secret 1234", "/last"]) await order(page, text);
+  assert.equal(await box.inputValue(), "");
+
+  await until(() => held.length);
+  await held[0].continue();
+  await until(() => held.length > 1);
+  await held[1].abort();
+  await sees(page, "Tapline cannot be reached");
+  assert.deepEqual(
+    held.map((route) => route.request().postDataJSON().text),
+    ["/status", "/help"],
+  );
+  assert.equal(await box.inputValue(), "/help\n/last");
+});

@@ -139,8 +139,6 @@ export const sees = (page, text) => page.getByText(text).filter({ visible: true 
 
 /** @param {Page} page @param {string} text */
 export async function order(page, text) {
-  // Enter does nothing while the last message is on its way.
-  await page.locator(".composer [aria-busy]").waitFor({ state: "detached" });
   await page.locator(".composer textarea").fill(text);
   await page.keyboard.press("Enter");
 }

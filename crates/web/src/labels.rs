@@ -1,6 +1,6 @@
 //! Messages name settings by their keys in the file. In a browser they name the form's labels.
 
-use crate::Console;
+use crate::{Console, causes};
 use regex_lite::{Captures, Regex};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -12,12 +12,12 @@ static WORD: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?:\[(\w+)\] )?(`?)(\w[\w./:@-]*\w)`?").ok());
 
 impl Console {
-    /// `field` is the one beside which the message is shown, such as `model.name`.
+    /// The message as a page shows it. `field` is the one beside which the message is shown, such as `model.name`.
     pub fn with_labels(&self, message: &Words, field: Option<&str>) -> Words {
         let schema = self.backend().schema();
         let labelled =
             |lang| Labels { sections: &schema["properties"], lang, field }.apply(message.get(lang));
-        Words { en: labelled(Lang::En), zh: labelled(Lang::Zh) }
+        Words { en: labelled(Lang::En), zh: causes::in_chinese(&labelled(Lang::Zh)) }
     }
 
     /// Each channel's state, for a page.

@@ -7,6 +7,7 @@
 pub mod api;
 mod assets;
 mod backend;
+mod causes;
 mod chat;
 mod console;
 pub mod http;

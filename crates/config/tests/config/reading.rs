@@ -134,3 +134,21 @@ fn a_variable_with_one_underscore_is_told_its_right_name() {
         assert!(parse("", &[(typed, ""), ("TAPLINE_TOKEN", "a"), ("TAPLINE_MODEL_FOLDER", "a")]).is_ok());
     }
 }
+
+#[test]
+fn a_syntax_error_has_its_cause_in_chinese() {
+    for (line, cause) in [
+        ("name = gpt", "文本没有加引号"),
+        ("name", "缺少 = 和值"),
+        ("name = \"gpt", "缺少右引号"),
+        ("name = 'gpt", "缺少右引号"),
+        ("name = [1", "缺少右括号"),
+        ("name = [\"a\" \"b\"]", "缺少逗号"),
+        (r#"name = "C:\data""#, "反斜杠"),
+        (r#"name = "C:\Users""#, "反斜杠"),
+        ("name = \"a\" b", "多余的内容"),
+    ] {
+        let why = parse(&format!("[model]\n{line}\n"), &[]).unwrap_err();
+        assert!(why.zh.contains(cause), "{line}: {why:?}");
+    }
+}

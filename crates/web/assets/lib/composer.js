@@ -2,8 +2,10 @@
 
 import { h } from "./dom.js";
 import { keepDraft } from "./drafts.js";
-import { iconButton } from "./ui.js";
+import { busy, iconButton } from "./ui.js";
 import { t } from "./words.js";
+
+const SECRET = /^\s*[/／]?(secret|密码)/i;
 
 /**
  * @param {string} name Of its draft.
@@ -17,25 +19,35 @@ export function composer(name, label, send, extra) {
     input.style.height = "";
     input.style.height = `${input.scrollHeight}px`;
   };
-  async function submit() {
-    const text = input.value;
-    if (!text.trim()) return;
-    input.value = "";
+  /** What was entered and has not arrived yet. It leaves in order. @type {string[]} */
+  const waiting = [];
+  async function sendWaiting() {
     try {
-      await send(text);
+      for (; waiting.length; waiting.shift()) await send(waiting[0]);
     } catch (error) {
-      input.value = text + input.value;
+      // The later ones may depend on the one that failed, so all come back.
+      const unsent = [...waiting.splice(0), input.value].filter(Boolean);
+      // Among other lines, a secret would be sent as part of an order.
+      input.value = unsent.filter((text) => unsent.length === 1 || !SECRET.test(text)).join("\n");
       throw error;
     } finally {
       input.dispatchEvent(new Event("input"));
     }
   }
+  function submit() {
+    if (!input.value.trim()) return;
+    waiting.push(input.value);
+    input.value = "";
+    fit();
+    // It does nothing while busy: the run under way takes this one too.
+    busy(go, sendWaiting);
+  }
   const go = iconButton("send", t("Send", "发送"), submit, "primary");
+  go.onclick = submit;
   // The keyboard stays up.
   go.onmousedown = (event) => event.preventDefault();
   input.addEventListener("input", () => {
-    const mayBeSecret =
-      /^\s*[/／]?(secret|密码)/i.test(input.value) || document.querySelector(".handed-over");
+    const mayBeSecret = SECRET.test(input.value) || document.querySelector(".handed-over");
     input.toggleAttribute("data-secret", !!mayBeSecret);
   });
   keepDraft(name, { text: input });
@@ -46,7 +58,7 @@ export function composer(name, label, send, extra) {
     // Enter also ends a word in an input method.
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
-    go.click();
+    submit();
   };
   return h("div", { class: "composer" }, input, extra?.(input), go);
 }
