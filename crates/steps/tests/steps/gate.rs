@@ -1,7 +1,12 @@
 use crate::rig::Rig;
 use proptest::{prelude::*, sample::select, test_runner::*};
 use serde_json::{Value, json};
-use tapline_steps::{PolicySettings, Risk, StepError};
+use std::{
+    sync::{Arc, Once},
+    task::{Context, Waker},
+};
+use tapline_phone::Phone;
+use tapline_steps::{Event, PolicySettings, Risk, StepError};
 
 async fn writing_to_mom(text: &str) -> Rig {
     let mut rig = Rig::at("messages").await;
@@ -262,5 +267,31 @@ async fn an_address_is_given_in_json_or_brackets_too() {
         let mut rig = Rig::at("launcher").await;
         rig.lease.trust_addresses_in(said);
         assert!(rig.run("open_url", json!({"url": url})).await.is_ok(), "{said}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_step_whose_node_has_gone_stale_is_judged_anew() {
+    for (recipient, is_sent) in [("Mom", true), ("Mum", false)] {
+        let mut rig = writing_to_mom("").await;
+        let approval = rig.question("input_text", json!({"text": "pay 10", "enter": true})).await;
+        let (phone, first) = (rig.phone.clone(), Once::new());
+        // Between the verdict and the action, somebody else reads the screen.
+        let interrupt = move |event: &Event| {
+            if matches!(event, Event::Judged { .. }) {
+                first.call_once(|| {
+                    phone.set("messages.with", recipient);
+                    let read = phone.tree().as_mut().poll(&mut Context::from_waker(Waker::noop()));
+                    assert!(read.is_ready());
+                });
+            }
+        };
+        drop(rig.lease);
+        let mut lease = rig.executor.lease("test".into(), Arc::new(interrupt)).await;
+        match lease.run_approved(approval).await {
+            Ok(_) => assert!(is_sent),
+            Err(error) => assert!(!is_sent && error.words().en.contains("allowed on"), "{error:?}"),
+        }
+        assert_eq!(rig.phone.get("messages.sent") != json!([]), is_sent);
     }
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tapline_channels::{ConnectionState, LineKind};
 use tapline_testkit::{
     chat::{Cloud, Fake, Sent},
-    model::{FakeModel, FakeReply},
+    model::{FakeModel, FakeReply, Gate},
     proxy::FakeProxy,
 };
 
@@ -105,4 +105,37 @@ async fn every_task_gets_one_result_and_none_is_taken_for_an_answer() {
     }
     let results = server.sent(OWNER).iter().filter(|sent| frame(sent)["type"] == "result").count();
     assert_eq!((results, model.requests().len()), (5, 1));
+}
+
+#[tokio::test]
+async fn what_waits_for_one_server_is_not_sent_to_the_next() {
+    let (first, next) = (Fake::<Cloud>::start().await, Fake::<Cloud>::start().await);
+    let gate = Gate::default();
+    let model = FakeModel::scripted([FakeReply::finish("For the first only.").held_by(&gate)]);
+    let proxy = FakeProxy::before(first.url()).await;
+    let daemon =
+        Skipping::start(&format!("{}proxy = \"{}\"", proxy.hide(&owned(&first, &model)), proxy.url("http")));
+    daemon.reach(&first).await;
+    first.say(OWNER, "think of a secret");
+    model.wait_for(1).await;
+    proxy.go_silent(usize::MAX);
+    let chat = daemon.daemon.cloud_chat().unwrap();
+    chat.say("for the first only").await.unwrap();
+
+    daemon.daemon.config().save(&owned(&next, &model)).unwrap();
+    daemon.daemon.reload().unwrap();
+    daemon.reach(&next).await;
+    gate.open();
+    let chat = daemon.daemon.cloud_chat().unwrap();
+    chat.say("for the next").await.unwrap();
+    next.wait_text(OWNER, "for the next").await;
+    // Tasks run in turn, so the first one's result has had its chance by then.
+    next.send_frame(json!({"type": "task", "id": "later", "text": "open Clock"}));
+    daemon.hurry(result(&next, "later")).await;
+    daemon.hurry(daemon.daemon.clock().sleep(std::time::Duration::from_secs(10))).await;
+
+    let sent = next.sent(OWNER);
+    assert!(sent.iter().all(|sent| !sent.markup.contains("the first only")), "{sent:#?}");
+    assert_eq!(chat.lines_from(0)[0].kind, LineKind::Withheld);
+    assert_eq!(daemon.daemon.gateway().history().tasks(9).len(), 2);
 }
