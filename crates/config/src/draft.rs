@@ -26,7 +26,7 @@ pub struct Draft<S> {
 /// Why changes were not taken.
 #[derive(Debug, PartialEq)]
 pub struct ChangeError {
-    pub ground: ChangeErrorKind,
+    pub kind: ChangeErrorKind,
     /// Such as `model.name`.
     pub fields: Vec<String>,
     pub why: Words,
@@ -43,8 +43,8 @@ pub enum ChangeErrorKind {
 }
 
 impl ChangeError {
-    pub fn new(ground: ChangeErrorKind, field: Option<String>, why: Words) -> Self {
-        Self { ground, fields: field.into_iter().collect(), why }
+    pub fn new(kind: ChangeErrorKind, field: Option<String>, why: Words) -> Self {
+        Self { kind, fields: field.into_iter().collect(), why }
     }
 
     /// Lays a fault that only the settings as a whole have shown at the field that it speaks of.
@@ -118,11 +118,11 @@ impl Source {
                 "The key comes from {name}, so make this change in the config file or the environment.",
                 "密钥来自 {name}，因此请在配置文件或环境变量中修改。"
             );
-            return ChangeError { ground: ChangeErrorKind::Blocked, fields, why: rule.then(&mend) };
+            return ChangeError { kind: ChangeErrorKind::Blocked, fields, why: rule.then(&mend) };
         }
         let names = fields.join("`, `");
         ChangeError {
-            ground: ChangeErrorKind::NeedsKeys,
+            kind: ChangeErrorKind::NeedsKeys,
             why: rule.then(&words!("Enter `{names}` again.", "请重新输入 `{names}`。")),
             fields,
         }

@@ -90,9 +90,10 @@ impl Daemon {
         let Platform { phone, clock, host, folder, config } = platform;
         config.remove_unfinished_copies();
         let settings: Settings = config.load(&*host)?;
-        let Parts { model, agent, channels, speech } = settings.build(&config, &clock, None)?;
-        let library = Library::new(folder.path());
         let executor = Executor::new(phone, clock.clone(), settings.tools.clone());
+        Gateway::add_tools(&executor);
+        let Parts { model, agent, channels, speech } = settings.build(&config, &clock, &executor, None)?;
+        let library = Library::new(folder.path());
         let reader = Arc::new(Reader::new(settings.reader.clone(), folder.path(), clock.clone()));
         executor.set_reader(reader.clone());
         executor.set_policy(settings.policy.clone());
@@ -106,7 +107,6 @@ impl Daemon {
             agent: Arc::new(agent.with_library(library.clone())),
             settings: settings.gateway.clone(),
         })?;
-        settings.check_tool_names(&config, gateway.executor())?;
         gateway.set_speech(speech);
         let mut links = RunningChannels::default();
         links.replace(channels, None);
@@ -157,8 +157,8 @@ impl Daemon {
         let Shared { clock, host, config, gateway, .. } = &*self.0;
         let mut wiring = self.wiring();
         let settings: Settings = config.load(&**host)?;
-        settings.check_tool_names(config, gateway.executor())?;
-        let Parts { model, agent, channels, speech } = settings.build(config, clock, Some(&wiring))?;
+        let Parts { model, agent, channels, speech } =
+            settings.build(config, clock, gateway.executor(), Some(&wiring))?;
         gateway.executor().configure(settings.tools.clone());
         self.reader().configure(settings.reader.clone());
         gateway.executor().set_policy(settings.policy.clone());
@@ -192,8 +192,7 @@ impl Daemon {
     }
 
     fn check_settings(&self, settings: &Settings, config: &Source) -> Result<(), Words> {
-        settings.check_tool_names(config, self.gateway().executor())?;
-        settings.build(config, self.clock(), Some(&self.wiring())).map(drop)
+        settings.build(config, self.clock(), self.gateway().executor(), Some(&self.wiring())).map(drop)
     }
 
     /// The data folder is free again once every handle is dropped too.

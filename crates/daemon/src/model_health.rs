@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use std::sync::Arc;
 use tapline_base::Words;
-use tapline_model::{Coordinates, Failure, Model, ModelError, Reply, Request};
+use tapline_model::{Failure, Model, ModelError, ModelWrapper, Reply, Request};
 
 pub(crate) struct MonitoredModel {
     model: Arc<dyn Model>,
@@ -23,24 +23,12 @@ impl MonitoredModel {
 }
 
 #[async_trait]
-impl Model for MonitoredModel {
-    fn name(&self) -> &str {
-        self.model.name()
+impl ModelWrapper for MonitoredModel {
+    fn wrapped(&self) -> &dyn Model {
+        &*self.model
     }
 
-    fn takes_images(&self) -> bool {
-        self.model.takes_images()
-    }
-
-    fn coordinates(&self) -> Coordinates {
-        self.model.coordinates()
-    }
-
-    fn needs_screenshots(&self) -> bool {
-        self.model.needs_screenshots()
-    }
-
-    async fn ask(&self, request: Request<'_>) -> Result<Reply, ModelError> {
+    async fn ask_wrapped(&self, request: Request<'_>) -> Result<Reply, ModelError> {
         let reply = self.model.ask(request).await;
         match &reply {
             Ok(_) => *self.last_call.lock() = Some(Ok(())),

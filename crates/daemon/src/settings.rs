@@ -64,7 +64,7 @@ impl Settings {
     }
 
     /// A rule with a mistyped tool would protect nothing.
-    pub(crate) fn check_tool_names(&self, config: &Source, executor: &Executor) -> Result<(), Words> {
+    fn check_tool_names(&self, config: &Source, executor: &Executor) -> Result<(), Words> {
         let mut known = executor.tool_names();
         // It is there only while a car is set.
         known.push(crate::car::TOOL_NAME);
@@ -90,8 +90,15 @@ impl Settings {
         Err(config.blame(&path, &fault.then(&mend)))
     }
 
-    /// Takes from `old` whatever these settings leave as it was.
-    pub(crate) fn build(&self, config: &Source, clock: &Clock, old: Option<&Wiring>) -> Result<Parts, Words> {
+    /// The one check of the settings as a whole. Takes from `old` whatever they leave as it was.
+    pub(crate) fn build(
+        &self,
+        config: &Source,
+        clock: &Clock,
+        executor: &Executor,
+        old: Option<&Wiring>,
+    ) -> Result<Parts, Words> {
+        self.check_tool_names(config, executor)?;
         Route::new(&self.network, &Secret::default()).map_err(|why| config.blame(&["network"], &why))?;
         self.voice.check().map_err(|why| config.blame(&["voice", "wake_phrase"], &why))?;
         if self.car.is_set() {

@@ -19,6 +19,7 @@ mod reply;
 mod scripted;
 mod settings;
 mod sse;
+mod wrapper;
 
 pub use client::connect;
 pub use conversation::{Call, CallResult, Content, Reply, Request, ToolSpec, Turn, Usage};
@@ -30,6 +31,7 @@ pub use probe::{Aim, Probe, probe};
 pub use reasoning::without_thinking;
 pub use scripted::Scripted;
 pub use settings::{ModelSettings, Provider, Vision};
+pub use wrapper::ModelWrapper;
 
 use async_trait::async_trait;
 use tapline_base::Words;

@@ -172,9 +172,13 @@ impl Window {
         self.package.contains("launcher") || self.package.ends_with(".home")
     }
 
+    /// Whether it has the shape of the status bar or the navigation bar.
+    pub fn is_strip(&self) -> bool {
+        self.bounds.height() < self.bounds.width() / 6
+    }
+
     pub(crate) fn is_status_bar(&self) -> bool {
-        let strip = self.bounds.top == 0 && self.bounds.height() < self.bounds.width() / 6;
-        self.kind == WindowKind::System && strip
+        self.kind == WindowKind::System && self.bounds.top == 0 && self.is_strip()
     }
 }
 

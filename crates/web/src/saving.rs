@@ -117,8 +117,8 @@ impl Console {
 }
 
 impl From<ChangeError> for ApiError {
-    fn from(ChangeError { ground, fields, why }: ChangeError) -> Self {
-        let error = match ground {
+    fn from(ChangeError { kind, fields, why }: ChangeError) -> Self {
+        let error = match kind {
             ChangeErrorKind::Wrong => Self::from(why),
             ChangeErrorKind::NeedsKeys => {
                 Self::from(why).with("code", "needs_keys").with("fields", fields.clone())

@@ -36,7 +36,7 @@ fn saved(text: &str, changes: Value) -> String {
 
 fn refused(text: &str, changes: Value) -> (ChangeErrorKind, Vec<String>) {
     let objection = draft_on(&Desktop, text, &[], changes).err().unwrap();
-    (objection.ground, objection.fields)
+    (objection.kind, objection.fields)
 }
 
 #[test]
@@ -139,8 +139,7 @@ fn the_environment_cannot_be_overruled_or_led_elsewhere() {
     for changes in [json!({"api_key": "other"}), json!({"base_url": "http://127.0.0.1:1"})] {
         let objection = draft(changes).err().unwrap();
         assert!(
-            objection.ground == ChangeErrorKind::Blocked
-                && objection.why.en.contains("TAPLINE_MODEL__API_KEY")
+            objection.kind == ChangeErrorKind::Blocked && objection.why.en.contains("TAPLINE_MODEL__API_KEY")
         );
     }
     assert_eq!(draft(json!({"api_key": "****cdef", "name": "a"})).unwrap().text, "[model]\nname = \"a\"\n");

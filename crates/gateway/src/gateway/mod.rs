@@ -90,10 +90,15 @@ impl Command {
 }
 
 impl Gateway {
+    /// [`open`](Gateway::open) does this. Settings that name these tools can be checked before it.
+    pub fn add_tools(executor: &Executor) {
+        executor.add::<ScheduleTool>();
+        executor.add::<RememberTool>();
+    }
+
     /// Attach the channels next, then call [`recover`](Gateway::recover), then let them listen.
     pub fn open(setup: Setup) -> Result<Self, Words> {
-        setup.executor.add::<ScheduleTool>();
-        setup.executor.add::<RememberTool>();
+        Self::add_tools(&setup.executor);
         let shared = assemble(setup)?;
         lock::set_up(&shared);
         inbox::load_bot_names(&shared);

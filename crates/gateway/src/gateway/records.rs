@@ -9,7 +9,7 @@ use async_trait::async_trait;
 use std::sync::Arc;
 use tapline_agent::{AppMaps, Skills};
 use tapline_base::{Words, words};
-use tapline_model::{Coordinates, Failure, Model, ModelError, Reply, Request};
+use tapline_model::{Failure, Model, ModelError, ModelWrapper, Reply, Request};
 use tapline_steps::{Event, Tokens};
 use tapline_times::{Change, Edit};
 
@@ -128,24 +128,12 @@ struct MeteredModel {
 }
 
 #[async_trait]
-impl Model for MeteredModel {
-    fn name(&self) -> &str {
-        self.model.name()
+impl ModelWrapper for MeteredModel {
+    fn wrapped(&self) -> &dyn Model {
+        &*self.model
     }
 
-    fn takes_images(&self) -> bool {
-        self.model.takes_images()
-    }
-
-    fn coordinates(&self) -> Coordinates {
-        self.model.coordinates()
-    }
-
-    fn needs_screenshots(&self) -> bool {
-        self.model.needs_screenshots()
-    }
-
-    async fn ask(&self, request: Request<'_>) -> Result<Reply, ModelError> {
+    async fn ask_wrapped(&self, request: Request<'_>) -> Result<Reply, ModelError> {
         if self.shared.state.lock().usage.tokens_left_today() == Some(0) {
             let why = words!(
                 "Today's tokens are used up, so the model was not called. Raise [gateway] daily_tokens, or wait until midnight.",

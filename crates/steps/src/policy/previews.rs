@@ -24,15 +24,14 @@ impl AppSign {
 }
 
 pub fn shows_notifications(window: &Window) -> bool {
-    let is_bar = window.bounds.height() < window.bounds.width() / 6;
-    (window.kind == WindowKind::System || window.package == SYSTEM_UI) && !is_bar
+    (window.kind == WindowKind::System || window.package == SYSTEM_UI) && !window.is_strip()
 }
 
-pub fn shows_previews(window: &Window) -> bool {
+fn shows_previews(window: &Window) -> bool {
     shows_notifications(window) || window.is_launcher()
 }
 
-pub fn hide(tree: &mut Tree, signs: &[AppSign], hides: impl Fn(&str) -> Option<Hidden>) {
+pub fn hide(tree: &mut Tree, signs: &[&AppSign], hides: impl Fn(&str) -> Option<Hidden>) {
     for window in tree.windows.iter_mut().filter(|window| shows_previews(window)) {
         let whole = window.bounds.area();
         let smallest = if shows_notifications(window) { 0 } else { whole / SMALLEST_CARD };
@@ -48,7 +47,7 @@ pub fn hide(tree: &mut Tree, signs: &[AppSign], hides: impl Fn(&str) -> Option<H
     }
 }
 
-fn hidden_app_in(card: &Node, signs: &[AppSign], hides: impl Fn(&str) -> Option<Hidden>) -> Option<Hidden> {
+fn hidden_app_in(card: &Node, signs: &[&AppSign], hides: impl Fn(&str) -> Option<Hidden>) -> Option<Hidden> {
     let texts = card.walk().flat_map(|node| [&node.text, &node.description]);
     texts.filter(|text| !text.is_empty()).find_map(|text| {
         let text = sign_text(text);

@@ -22,6 +22,8 @@ pub struct PolicyState {
     pub(super) bot_names: Vec<String>,
     /// By package; empty for one that has no launcher icon.
     labels: BTreeMap<String, String>,
+    /// Made from `labels`, by package.
+    label_signs: BTreeMap<String, AppSign>,
     /// The private apps that the owner has allowed for as long as this lease lasts.
     pub allowed_private_apps: BTreeSet<String>,
 }
@@ -30,6 +32,14 @@ impl PolicyState {
     pub fn app(&self, package: &str) -> App {
         let label = self.labels.get(package).filter(|label| !label.is_empty());
         App { label: label.map_or(package, String::as_str).to_owned(), package: package.to_owned() }
+    }
+
+    fn note_label(&mut self, package: String, label: String) {
+        match AppSign::new(&label, &package) {
+            Some(sign) => self.label_signs.insert(package.clone(), sign),
+            None => self.label_signs.remove(&package),
+        };
+        self.labels.insert(package, label);
     }
 
     /// Whether nothing may open this app, even with approval.
@@ -71,7 +81,7 @@ impl Executor {
     /// Whether an app is neither private nor off limits, and no rule holds up its opening.
     pub fn is_open_to_all(&self, app: &App) -> bool {
         let policy = &mut *self.policy.lock();
-        policy.labels.insert(app.package.clone(), app.label.clone());
+        policy.note_label(app.package.clone(), app.label.clone());
         let is_private = policy.hides_app(&app.package) || policy.allowed_private_apps.contains(&app.package);
         !is_private && !policy.asks(app, "open_app") && !covers(&policy.settings.deny, app, Some("open_app"))
     }
@@ -92,24 +102,19 @@ impl Executor {
         self.read_pixels(&mut tree).await?;
         self.secrets.mask_tree(&mut tree);
         card_numbers::mask(&mut tree);
-        let signs = self.app_signs(&tree).await;
+        let posted = self.notification_signs(&tree).await;
         {
             let policy = self.policy.lock();
+            let signs: Vec<_> = policy.label_signs.values().chain(&posted).collect();
             previews::hide(&mut tree, &signs, |package| policy.hides(package));
             hide(&mut tree, &policy.bot_names, |package| policy.hides(package));
         }
         Ok(Arc::new(Screen::new(tree)))
     }
 
-    async fn app_signs(&self, tree: &Tree) -> Vec<AppSign> {
-        if !tree.windows.iter().any(previews::shows_previews) {
-            return Vec::new();
-        }
-        let mut signs: Vec<_> = {
-            let labels = &self.policy.lock().labels;
-            labels.iter().filter_map(|(package, label)| AppSign::new(label, package)).collect()
-        };
-        // Since Android 12, a collapsed notification does not name its app.
+    /// Since Android 12, a collapsed notification does not name its app.
+    async fn notification_signs(&self, tree: &Tree) -> Vec<AppSign> {
+        let mut signs = Vec::new();
         if tree.windows.iter().any(previews::shows_notifications) {
             for posted in self.phone.notifications().await.unwrap_or_default() {
                 signs.extend(AppSign::new(&posted.title, &posted.package));
@@ -123,9 +128,9 @@ impl Executor {
     pub(crate) async fn learn_labels(&self, packages: Vec<String>) -> Result<(), PhoneError> {
         if packages.iter().any(|package| !self.policy.lock().labels.contains_key(package)) {
             let apps = self.phone.apps().await?;
-            let labels = &mut self.policy.lock().labels;
-            labels.extend(packages.into_iter().map(|package| (package, String::new())));
-            labels.extend(apps.into_iter().map(|app| (app.package, app.label)));
+            let policy = &mut *self.policy.lock();
+            packages.into_iter().for_each(|package| policy.note_label(package, String::new()));
+            apps.into_iter().for_each(|app| policy.note_label(app.package, app.label));
         }
         Ok(())
     }
