@@ -45,6 +45,12 @@ pub trait Phone: Send + Sync {
 
     async fn screenshot(&self) -> Result<Picture, PhoneError>;
 
+    /// For the live picture. Tapline's floating button stays in view, where hiding it for each
+    /// picture would make it flicker and keep Stop out of reach.
+    async fn live_screenshot(&self) -> Result<Picture, PhoneError> {
+        self.screenshot().await
+    }
+
     /// `Ok` means handed over. Only the next screen tells whether it worked.
     async fn act(&self, action: &Action) -> Result<(), PhoneError>;
 

@@ -103,7 +103,18 @@ scenario("watching does nothing, and taking over drives at once", DESKTOP, async
   const before = await page.locator(".glass img").getAttribute("src");
   await moves(page, () => press(page, "Home"));
   await until(async () => (await page.locator(".glass img").getAttribute("src")) !== before);
-  assert.match(rig.command("screen"), /Star Catch/);
+  await until(() => rig.command("screen").includes("Star Catch"));
+  const times = [];
+  for (let touches = 0; touches < 9; touches++) {
+    await page.waitForTimeout(700);
+    const [response] = await Promise.all([
+      page.waitForResponse("**/api/hands/move"),
+      page.mouse.click(...(await spot(page, 540, 1900))),
+    ]);
+    assert.ok(response.ok());
+    times.push(Math.round(response.request().timing().responseStart));
+  }
+  console.log(`a touch reached the phone in ${times.sort((a, b) => a - b).join(", ")} ms`);
   await press(page, "Hand back");
   await sees(page, "Working…");
 });

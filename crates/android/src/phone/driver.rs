@@ -81,6 +81,10 @@ impl Driver {
 
     pub async fn screenshot(&self) -> Result<Picture, PhoneError> {
         let _hidden = self.hide_button(None).await?;
+        self.screenshot_with_button().await
+    }
+
+    pub async fn screenshot_with_button(&self) -> Result<Picture, PhoneError> {
         let picture = self.capture().await?;
         self.app_area.borrow().refuse_if_black(picture)
     }

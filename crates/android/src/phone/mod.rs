@@ -119,6 +119,10 @@ impl Phone for AndroidPhone {
         self.driver.screenshot().await
     }
 
+    async fn live_screenshot(&self) -> Result<Picture, PhoneError> {
+        self.driver.screenshot_with_button().await
+    }
+
     async fn act(&self, action: &Action) -> Result<(), PhoneError> {
         // Its owner may lock the phone at any moment, and the agent must never try a PIN.
         let harmless =

@@ -80,6 +80,7 @@ async fn screenshots_keep_androids_pace_and_a_refused_one_is_tried_again() {
         rig.phone.screenshot().await.unwrap();
         rig.phone.screenshot().await.unwrap();
         assert!((2 * interval + 1..2 * interval + 50).contains(&rig.clock.uptime().as_millis()));
+        rig.phone.live_screenshot().await.unwrap();
         assert_eq!(rig.asked("hide_button"), [json!({"at": null}), json!({"at": null})]);
     }
 }

@@ -199,3 +199,15 @@ async fn a_password_is_not_tried_as_the_pin_of_a_phone_that_has_locked_itself() 
     rig.phone.inject_fault(Fault::PinLock);
     assert!(!assert_says(&rig, "secret 73914826", "The phone is locked").await.contains('✓'));
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_keys_of_an_apps_own_pad_are_not_recorded() {
+    let rig = Rig::new();
+    let pad = "name = 'pad'\npackage = 'com.example.pad'\nlabel = 'Pad'\n\
+        [pages.main]\nbody = [{ is = 'button', text = '7 PQRS', set = { pressed = true } }]";
+    rig.phone.install(pad).unwrap();
+    rig.phone.show("pad");
+    assert_says(&rig, "/hands", "You are driving").await;
+    assert_says(&rig, "tap 7 PQRS", "✓ tap a key").await;
+    assert!(rig.phone.get("pad.pressed") == true && !holds(rig.data.path(), "PQRS"));
+}

@@ -23,12 +23,23 @@ use std::{
     time::Duration,
 };
 use tapline_base::words;
+use tapline_phone::Action;
 use tapline_screen::Screen;
 use tokio::sync::OwnedMutexGuard;
+
+/// An older move has had its effect.
+const SETTLED_AFTER: Duration = Duration::from_secs(2);
+
+struct SentMove {
+    action: Action,
+    before: Arc<Screen>,
+    at: Duration,
+}
 
 /// What a lease holds while an owner drives with it.
 pub(crate) struct Hand {
     _steps: OwnedMutexGuard<()>,
+    unsettled: Option<SentMove>,
     events_before: Sink,
     /// The uptime at its start, less what the lease had waited by then. All of it is a wait for a person.
     waiting_since: Duration,
@@ -68,6 +79,7 @@ impl Lease {
         self.executor.step_lock.is_driven.send_replace(true);
         self.hand = Some(Hand {
             _steps: steps,
+            unsettled: None,
             waiting_since: self.clock().uptime().saturating_sub(self.waited),
             events_before: std::mem::replace(&mut self.events, events),
             private_apps_before: self.executor.policy.lock().allowed_private_apps.clone(),
@@ -155,11 +167,29 @@ impl Lease {
             self.executor.phone.act(action).await?;
         }
         drop(undisturbed);
-        if let Some(action) = planned.actions.last().filter(|_| end == MoveEnd::Settled) {
-            // The move is made, whatever becomes of this read.
-            self.executor.settler().wait_after(action, now.screen.tree()).await.ok();
+        if let Some(action) = planned.actions.last() {
+            self.end_move(action.clone(), now.screen.clone(), end).await;
         }
         Ok(StepOutput { doing: planned.doing, ..StepOutput::default() })
+    }
+
+    async fn end_move(&mut self, action: Action, before: Arc<Screen>, end: MoveEnd) {
+        let at = self.clock().uptime();
+        if let Some(hand) = &mut self.hand {
+            hand.unsettled = Some(SentMove { action, before, at });
+        }
+        if end == MoveEnd::Settled {
+            self.settle_last_move().await;
+        }
+    }
+
+    /// Waits until the last move has had its effect, for whatever must not see the screen from before it.
+    pub async fn settle_last_move(&mut self) {
+        let sent = self.hand.as_mut().and_then(|hand| hand.unsettled.take());
+        if let Some(sent) = sent.filter(|sent| self.clock().since(sent.at) < SETTLED_AFTER) {
+            // The move is made, whatever becomes of this read.
+            self.executor.settler().wait_after(&sent.action, sent.before.tree()).await.ok();
+        }
     }
 
     /// Passes the gate, and records that the phone is about to be acted on.

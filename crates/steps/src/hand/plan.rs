@@ -9,10 +9,12 @@ use crate::{
 };
 use tapline_base::{Words, words};
 use tapline_phone::{Ability, Action, Key};
-use tapline_screen::{Point, Rect};
+use tapline_screen::{Point, Rect, Window, WindowKind};
 
 /// Slow enough that a list does not fly on, so that nothing is skipped between two pictures.
 const SWIPE_MS: u32 = 600;
+/// As in "7 PQRS".
+const KEY_LABEL_CHARS: usize = 7;
 
 impl Lease {
     pub(super) async fn plan_move(
@@ -26,13 +28,14 @@ impl Lease {
         Ok(match wanted {
             Move::Tap(aim) => {
                 let target = seen.target(aim, now)?;
-                let (name, tap) = (target.name(), Action::Tap { at: target.at, count: 1 });
+                let (name, tap) = (name_for_record(&target), Action::Tap { at: target.at, count: 1 });
                 let action = target.node().filter(|_| !has_touch).map_or(tap, Action::Click);
                 aimed(words!("tap {name}", "点按{name}"; name), target, action)
             }
             Move::Hold(aim) => {
                 let target = seen.target(aim, now)?;
-                let (name, hold) = (target.name(), Action::LongPress { at: target.at, ms: HOLD_MS });
+                let (name, hold) =
+                    (name_for_record(&target), Action::LongPress { at: target.at, ms: HOLD_MS });
                 aimed(words!("hold {name}", "长按{name}"; name), target, hold)
             }
             Move::Drag { from, to, ms, holds } => drag(seen, now, (from, to), *ms, *holds)?,
@@ -65,6 +68,23 @@ impl Lease {
                 PlannedActions { doing: Words::default(), target: None, actions: Vec::new() }
             }
         })
+    }
+}
+
+/// A row of keys or of exact places would spell out a PIN that is tapped on an app's own pad.
+fn name_for_record(target: &Target) -> Words {
+    let tree = target.screen.tree();
+    let is_on_keyboard =
+        |window: &Window| window.kind == WindowKind::Keyboard && window.bounds.contains(target.at);
+    let label = target.element.as_ref().map_or("", |element| element.label());
+    let is_digit_key =
+        label.starts_with(|c: char| c.is_ascii_digit()) && label.chars().count() <= KEY_LABEL_CHARS;
+    if tree.windows.iter().any(is_on_keyboard) || is_digit_key || label.chars().count() == 1 {
+        words!("a key", "按键")
+    } else if label.is_empty() {
+        words!("the screen", "屏幕")
+    } else {
+        target.name()
     }
 }
 
@@ -108,14 +128,14 @@ fn drag(
     let hold_ms = if holds { HOLD_MS } else { 0 };
     let ms = ms.clamp(1, LONGEST_GESTURE_MS);
     let action = Action::Swipe { from: target.at, to: end, ms, hold_ms, hover_ms: 0 };
-    let name = target.name();
+    let name = name_for_record(&target);
     Ok(aimed(words!("drag {name}", "拖动{name}"; name), target, action))
 }
 
 fn swipe(now: &Sight, direction: Direction) -> PlannedActions {
     let tree = now.screen.tree();
     let mut area: Rect = tree.front().map_or(tree.area(), |window| window.bounds);
-    let keyboard = tree.windows.iter().find(|window| window.kind == tapline_screen::WindowKind::Keyboard);
+    let keyboard = tree.windows.iter().find(|window| window.kind == WindowKind::Keyboard);
     area.bottom = keyboard.map_or(area.bottom, |keyboard| keyboard.bounds.top.min(area.bottom));
     let (wide, high) = (area.width() / 3, area.height() / 4);
     let (x, y, doing) = match direction {

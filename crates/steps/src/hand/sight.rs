@@ -50,6 +50,12 @@ impl Sight {
     }
 }
 
+#[derive(Clone, Copy)]
+enum Purpose {
+    Live,
+    Chat { wants_grid: bool },
+}
+
 /// The newest live picture.
 #[derive(Default)]
 pub(crate) struct LatestSight(Mutex<Option<Taken>>);
@@ -84,14 +90,15 @@ impl Executor {
     }
 
     /// It waits for nothing, and leaves a task's count of pictures alone.
-    async fn sight(
-        &self,
-        marks: impl Fn(&Sight) -> Marks,
-    ) -> Result<(Sight, Result<Image, Words>), PhoneError> {
+    async fn sight(&self, purpose: Purpose) -> Result<(Sight, Result<Image, Words>), PhoneError> {
         let before = self.filter_tree(self.phone.tree().await?).await?;
         let is_locked = self.phone.is_locked().await?;
-        let shot = match self.screenshot_to_mask(&before, &PixelWatch::default()).await {
-            Ok(shot) => shot,
+        let picture = match purpose {
+            Purpose::Live => self.phone.live_screenshot().await,
+            Purpose::Chat { .. } => self.phone.screenshot().await,
+        };
+        let shot = match picture {
+            Ok(picture) => self.find_black_areas(picture, &before, &PixelWatch::default()).await?,
             Err(error) => return Ok((Sight { is_locked, ..self.sight_of(before) }, Err(error.words()))),
         };
         // If the two differ, the picture may be of either. No move passes on what has gone.
@@ -99,7 +106,11 @@ impl Executor {
         let screen = if held_still { shot.after } else { before };
         let thumbnail = Thumbnail::new(&shot.picture, screen.tree());
         let sight = Sight { thumbnail, is_locked, ..self.sight_of(screen) };
-        let image = render_screenshot(&shot.picture, &sight.screen, marks(&sight), &shot.black);
+        let marks = match purpose {
+            Purpose::Live => Marks::None,
+            Purpose::Chat { wants_grid } => Marks::ForOwner { grid: wants_grid || sight.needs_grid() },
+        };
+        let image = render_screenshot(&shot.picture, &sight.screen, marks, &shot.black);
         Ok((sight, image))
     }
 }
@@ -114,7 +125,7 @@ impl Lease {
         self.screen().await?;
         let _undisturbed = self.executor.undisturbed();
         self.screens.latest = None;
-        Ok(self.executor.sight(|sight| Marks::ForOwner { grid: wants_grid || sight.needs_grid() }).await?)
+        Ok(self.executor.sight(Purpose::Chat { wants_grid }).await?)
     }
 
     /// The screen to check a move against, read anew only if the live picture does not tell.
@@ -126,7 +137,7 @@ impl Lease {
         self.screens.latest = None;
         let screen = self.screen().await?;
         if wanted.aim().is_some_and(|aim| seen.needs_pixels(aim)) {
-            return Ok(Arc::new(self.executor.sight(|_| Marks::None).await?.0));
+            return Ok(Arc::new(self.executor.sight(Purpose::Live).await?.0));
         }
         Ok(Arc::new(self.executor.sight_of(screen)))
     }
@@ -182,7 +193,7 @@ impl LiveView {
             let taken = tokio::select! {
                 biased;
                 _ = steps.changed() => continue,
-                taken = executor.sight(|_| Marks::None) => taken,
+                taken = executor.sight(Purpose::Live) => taken,
             };
             let (sight, image) = match taken {
                 Ok((sight, image)) => (Arc::new(sight), image),

@@ -96,9 +96,7 @@ impl Lease {
         self.judge_move(&planned, &now.screen).await?;
         self.executor.secrets.add(secret);
         self.executor.phone.type_secret(field.as_ref(), secret).await?;
-        if end == MoveEnd::Settled {
-            self.executor.settler().wait_after(&stand_in, now.screen.tree()).await.ok();
-        }
+        self.end_move(stand_in, now.screen, end).await;
         Ok(StepOutput { doing: planned.doing, ..StepOutput::default() })
     }
 
@@ -108,6 +106,7 @@ impl Lease {
         seen: &Sight,
         choose: fn(&Sight) -> Option<&Element>,
     ) -> Result<(Sight, Option<Target>), StepError> {
+        self.settle_last_move().await;
         self.screens.latest = None;
         let screen = self.screen().await?;
         let now = self.executor.sight_of(screen);

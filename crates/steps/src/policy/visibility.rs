@@ -136,17 +136,17 @@ impl Executor {
     }
 
     pub(crate) async fn masked_screenshot(&self, screen: &Screen, marks: Marks) -> Result<Image, PhoneError> {
-        let shot = self.screenshot_to_mask(screen, &self.pixels).await?;
+        let shot = self.find_black_areas(self.phone.screenshot().await?, screen, &self.pixels).await?;
         render_screenshot(&shot.picture, screen, marks, &shot.black).map_err(PhoneError::Failed)
     }
 
     /// What is hidden just before or just after the picture was taken must be black in it.
-    pub(crate) async fn screenshot_to_mask(
+    pub(crate) async fn find_black_areas(
         &self,
+        picture: Picture,
         before: &Screen,
         pixels: &PixelWatch,
     ) -> Result<Screenshot, PhoneError> {
-        let picture = self.phone.screenshot().await?;
         let after = pixels.with_picture(self.phone.tree().await?, picture.clone());
         let after = self.filter_tree(after).await?;
         let is_secret = |node: &&Node| {

@@ -146,6 +146,7 @@ impl<'a> Driving<'a> {
                 _ => Some(HandBack::Unanswered),
             };
             if let Some(ending) = ending {
+                lease.settle_last_move().await;
                 return ending;
             }
         }
