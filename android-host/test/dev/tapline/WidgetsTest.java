@@ -76,14 +76,14 @@ public class WidgetsTest extends Rig {
     public void anOwnerTypesASecretIntoAPasswordFieldFromTheChat() {
         EditText password = field("Password");
         password.setInputType(InputType.TYPE_CLASS_TEXT | InputType.TYPE_TEXT_VARIATION_PASSWORD);
-        fakes.modelReplies(call("input_text", "into", "Password", "text", "?"), finish("Signed in"));
+        fakes.modelReplies(call("input_text", "into", "Password", "text", "?"));
         fakes.ownerSays("sign in");
         untilOwnerReads("needs a password");
         fakes.ownerSays("secret hunter2-秘密");
         untilOwnerReads("type a secret");
         assertEquals("hunter2-秘密", password.getText().toString());
         fakes.ownerSays("continue");
-        untilOwnerReads("Signed in");
+        untilOwnerReads("Done ·");
         assertFalse((fakes.requests() + fakes.chat()).contains("hunter2"));
     }
 
