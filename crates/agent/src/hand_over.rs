@@ -1,7 +1,7 @@
 //! A step that only a person may do: the plain question, and what can be answered.
 
-use crate::phrase::{self, means_give_up, means_go_on};
-use tapline_base::{Choice, Lang, Part, Words, redact, words};
+use crate::phrase::{self, means_give_up};
+use tapline_base::{Choice, Lang, Part, Pattern, Words, redact, words};
 use tapline_steps::Executor;
 
 /// How the owner gave the phone back.
@@ -18,7 +18,8 @@ impl HandBack {
     /// `None` for any other words. They may hold a password, and must go no further.
     pub fn read(said: &str) -> Option<Self> {
         let said = said.trim().trim_start_matches(['/', '／']);
-        if means_go_on(said) {
+        // Not "ok" or "yes", which may come before the password.
+        if phrase::is_one_of(said, &["continue", "go on", "done", "finished", "继续", "完成", "好了"]) {
             return Some(Self::Continue);
         } else if means_give_up(said) {
             return Some(Self::GiveUp);
@@ -43,6 +44,12 @@ impl HandBack {
         );
         question_to_continue(executor, why, &how, lang).await
     }
+}
+
+/// A model that asks for one would be sent it, so such a question is made a hand-over.
+pub(crate) fn asks_for_a_secret(question: &str) -> bool {
+    static SECRET: Pattern = Pattern::new(r"(?i:\bpass(?:word|code|phrase))|\b(?:PIN|CV[VC])\b|密码|口令");
+    SECRET.is_match(question)
 }
 
 pub(crate) async fn question_to_continue(

@@ -7,7 +7,7 @@ use crate::{Executor, Lease};
 use parking_lot::Mutex;
 use std::sync::{
     Arc, Weak,
-    atomic::{AtomicU64, Ordering},
+    atomic::{AtomicBool, AtomicU64, Ordering},
 };
 use tokio::sync::{OwnedMutexGuard, watch};
 
@@ -19,6 +19,8 @@ pub(crate) struct StepLock {
     pub is_driven: watch::Sender<bool>,
     /// How many times an owner's hand has acted.
     pub moves: AtomicU64,
+    /// The hand's last move was a tap, so the focus is where the owner put it.
+    pub has_tapped: AtomicBool,
 }
 
 /// While one lives, the live picture leaves the phone alone. Its reads would make nodes stale,

@@ -70,7 +70,13 @@ scenario("a captcha that was handed over in Telegram is dragged on a small scree
   rig.text("get past the captcha at https://captcha.example");
   await sees(page, "Please solve the puzzle.");
   await page.screenshot({ path: "target/screenshots/hands-asked.png" });
+  await order(page, `the pw is ${PASSWORD}`);
+  await sees(page, "I kept nothing of that");
+  await page.setViewportSize({ width: 360, height: 640 });
   await press(page, "Do it here");
+  const picture = await page.locator("dialog .glass img").boundingBox();
+  const done = await page.getByRole("button", { name: "Done, go on" }).boundingBox();
+  assert.ok(picture && picture.width >= 250 && done && done.y + done.height <= 640);
   await moves(page, async () => {
     await page.mouse.move(...(await spot(page, 131, KNOB_Y)));
     await page.mouse.down();
@@ -81,6 +87,7 @@ scenario("a captcha that was handed over in Telegram is dragged on a small scree
   await press(page, "Close");
   await press(page, "Continue");
   await until(async () => JSON.stringify(await rig.api("/api/tasks")).includes("The page is open."));
+  assertInNoFile(dirname(rig.configFile));
 
   rig.text("ask me something");
   await page.getByLabel("Your answer").fill("large");

@@ -249,7 +249,7 @@ impl Batch {
     ) -> Result<Result<String, String>, TaskError> {
         let question = tapline_model::without_thinking(&ask.question);
         session.trace.discard(NotLearnable::OwnerTookPart);
-        let answer = if ask.hand_over == Some(true) {
+        let answer = if ask.hand_over == Some(true) || crate::hand_over::asks_for_a_secret(&question) {
             session.hand_over(Words::same(&question)).await?;
             "continue".to_owned()
         } else {

@@ -149,6 +149,9 @@ async fn what_may_differ_next_time_is_not_kept() {
         ("sign in with hunter2", vec![open("Mail"), typed("hunter2", "Password"), key("home")]),
     ] {
         let mut rig = Rig::new();
+        if order.starts_with("sign in") {
+            rig.owner.will(|| "continue");
+        }
         rig.teach(order, steps).await;
         assert_eq!(rig.routines(), [""; 0], "{order}");
     }

@@ -119,7 +119,7 @@ impl Channel for Telegram {
         let mut pacer = PollPacer::default();
         let mut limit = Some(FIRST_BATCH);
         loop {
-            let kinds = [AllowedUpdate::Message, AllowedUpdate::CallbackQuery];
+            let kinds = [AllowedUpdate::Message, AllowedUpdate::EditedMessage, AllowedUpdate::CallbackQuery];
             let poll = GetUpdates { limit: limit.take(), ..GetUpdates::new() };
             let poll = poll.offset(offset).timeout(POLL_SECONDS).allowed_updates(kinds);
             let began = self.rest.clock.uptime();

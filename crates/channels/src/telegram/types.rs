@@ -8,6 +8,7 @@ use teloxide::types::{CallbackQueryId, ChatId, User};
 #[derive(Deserialize)]
 pub struct Update {
     pub message: Option<Message>,
+    pub edited_message: Option<Message>,
     pub callback_query: Option<RawCallbackQuery>,
 }
 
@@ -23,6 +24,7 @@ pub struct RawCallbackQuery {
 pub struct Message {
     pub message_id: i32,
     pub date: i64,
+    pub edit_date: Option<i64>,
     pub chat: Chat,
     pub from: Option<User>,
     #[serde(default, alias = "caption")]

@@ -7,7 +7,7 @@ use super::{
 use crate::{AttachmentKind, Chat, Incoming, Sender, body::Body, markup::parse_button_data, wire::JsonExt};
 use jiff::Timestamp;
 use serde_json::Value;
-use tapline_base::Lang;
+use tapline_base::{Lang, text::fold};
 use teloxide::types::User;
 
 pub fn read(updates: &[Update], me: &User, now: Timestamp) -> Vec<Incoming> {
@@ -17,7 +17,7 @@ pub fn read(updates: &[Update], me: &User, now: Timestamp) -> Vec<Incoming> {
         let (incoming, album) = match (&update.message, &update.callback_query) {
             (Some(sent), _) => (message(sent, me), sent.media_group_id.as_ref()),
             (_, Some(query)) => (press(query, now), None),
-            _ => continue,
+            _ => (update.edited_message.as_ref().and_then(|edited| edited_secret(edited, me)), None),
         };
         let Some(incoming) = incoming else { continue };
         match batch.last_mut() {
@@ -70,6 +70,14 @@ fn message(sent: &Message, me: &User) -> Option<Incoming> {
         incoming.add_quoted(card);
     }
     Some(incoming)
+}
+
+/// An edit gives no order. One that brings a secret still counts, so that it is deleted.
+fn edited_secret(edited: &Message, me: &User) -> Option<Incoming> {
+    let (incoming, at) = (message(edited, me)?, edited.edit_date?);
+    let first_word = fold(incoming.text.trim_start_matches('/').split([' ', ':', '：']).next()?);
+    let (id, sent_at) = (format!("edit:{at}:{}", incoming.id), Timestamp::from_second(at).ok()?);
+    matches!(&*first_word, "secret" | "密码").then_some(Incoming { id, sent_at, ..incoming })
 }
 
 fn press(query: &RawCallbackQuery, now: Timestamp) -> Option<Incoming> {

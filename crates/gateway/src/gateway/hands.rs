@@ -44,9 +44,11 @@ impl Gateway {
         let now = self.shared().services.clock.now();
         match self.router.read_for_hands(&mut self.state(), &Origin::console(), trim(text), now) {
             None
-            | Some(Reading::Start | Reading::Wish(Wish::End(HandBack::Continue | HandBack::GiveUp), _)) => {
-                Secrecy::Plain
-            }
+            | Some(
+                Reading::Start
+                | Reading::EndOfLateWords
+                | Reading::Wish(Wish::End(HandBack::Continue | HandBack::GiveUp), _),
+            ) => Secrecy::Plain,
             Some(Reading::StraySecret(_)) => Secrecy::Secret,
             Some(_) => Secrecy::Withheld,
         }

@@ -1,8 +1,10 @@
 //! The one session in which an owner drives the phone by hand. Nothing that they say in it is stored.
 
 pub(crate) mod panel;
+mod pins;
 mod syntax;
 
+pub(crate) use pins::{pin_meant, pins_in};
 pub use syntax::Wish;
 pub(crate) use syntax::{picture_tag, secret_in};
 
@@ -26,7 +28,7 @@ const WAITING_MOVES: usize = 16;
 const PICTURES_KEPT: usize = 8;
 const LATE_WORDS: &str = "late-words";
 /// Someone who went to fetch a password may send it this long after the session has lapsed.
-const LATE_WORDS_FOR: SignedDuration = SignedDuration::from_mins(30);
+const LATE_WORDS_FOR: SignedDuration = SignedDuration::from_mins(15);
 
 pub(crate) struct Request {
     pub by: Origin,
@@ -63,6 +65,8 @@ pub(crate) struct Session {
     /// The chat that gets the pictures.
     pub chat: Option<(Origin, Lang)>,
     last_mover: Origin,
+    /// Others who have written to it, as from the console.
+    writers: Vec<Origin>,
     /// That chat's next message is a secret.
     pub awaits_secret: bool,
     /// How many messages have pushed the picture up in that chat.
@@ -93,7 +97,7 @@ impl Session {
 
     fn people(&self) -> Vec<Origin> {
         let asked = self.asked.iter().map(Origin::private);
-        asked.chain(self.chat.iter().map(|(chat, _)| chat.clone())).collect()
+        asked.chain(self.chat.iter().map(|(chat, _)| chat.clone())).chain(self.writers.clone()).collect()
     }
 }
 
@@ -101,11 +105,14 @@ pub(crate) struct Hands {
     services: Arc<Services>,
     channels: Arc<Channels>,
     session: Option<Session>,
+    /// Until then, a PIN may come for a task that no longer waits for it.
+    pin_until: Timestamp,
+    knows_pin: bool,
 }
 
 impl Hands {
     pub fn new(services: Arc<Services>, channels: Arc<Channels>) -> Self {
-        Self { services, channels, session: None }
+        Self { services, channels, session: None, pin_until: Timestamp::MIN, knows_pin: false }
     }
 
     /// Whether this is an owner in a direct chat that can show pictures and take moves. The
@@ -139,6 +146,7 @@ impl Hands {
             asked: is_hand_over.then(|| by.clone()),
             chat: self.can_drive(&chat).then_some((chat, lang)),
             last_mover: by.clone(),
+            writers: Vec::new(),
             awaits_secret: false,
             messages_below: 0,
             pictures: VecDeque::new(),
@@ -169,7 +177,9 @@ impl Hands {
         if session.chat.as_ref().is_some_and(|(chat, _)| chat == sender) {
             return Some(Role::Driver);
         }
-        session.asked.as_ref().filter(|asked| asked.is_answered_by(sender)).map(|_| Role::Asked)
+        // The console and the terminal show a hand-over, wherever it was asked.
+        let is_local = self.channels.is_local(&sender.address.channel);
+        session.asked.as_ref().filter(|asked| is_local || asked.is_answered_by(sender)).map(|_| Role::Asked)
     }
 
     pub fn request(&mut self, request: Request) -> Result<(), Words> {
@@ -235,10 +245,34 @@ impl Hands {
         until.is_some_and(|until| sent_at < until)
     }
 
-    /// They have been told. What they send from this second on is an order.
-    pub fn note_told_of_end(&self, sender: &Origin) {
-        let now = Timestamp::from_second(self.services.clock.now().as_second()).unwrap_or_default();
-        self.services.store.put(sender.address.key(LATE_WORDS), &now);
+    pub fn end_late_words(&self, sender: &Origin) {
+        self.services.store.remove(sender.address.key(LATE_WORDS));
+    }
+
+    /// Someone whose words the session has taken may send more after its end.
+    pub fn note_wrote(&mut self, sender: &Origin) {
+        if self.role_of(sender).is_some()
+            && let Some(session) = self.session().filter(|session| !session.writers.contains(sender))
+        {
+            session.writers.push(sender.clone());
+            self.expect_late_words();
+        }
+    }
+
+    /// A task has stopped waiting for the PIN, perhaps without its owner's knowing.
+    pub fn expect_late_pin(&mut self) {
+        if !self.knows_pin {
+            self.pin_until = self.services.clock.now() + LATE_WORDS_FOR;
+        }
+    }
+
+    /// The PIN is known now, and is masked like any secret.
+    pub fn note_pin_worked(&mut self) {
+        (self.knows_pin, self.pin_until) = (true, Timestamp::MIN);
+    }
+
+    pub fn expects_pin(&self) -> bool {
+        self.services.clock.now() < self.pin_until
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::text::{plain, untrusted};
 use tapline_base::{Choice, ChoiceStyle, Image, Lang, Part, Words, text::cut, words};
+use tapline_screen::Element;
 use tapline_steps::Sight;
 
 /// Two rows. Discord allows five rows in all.
@@ -18,6 +19,8 @@ pub(crate) struct Panel<'a> {
     /// Our own words.
     pub advice: Vec<Words>,
     pub has_grid: bool,
+    /// False after too many wrong PINs.
+    pub takes_pin: bool,
     pub is_hand_over: bool,
     /// Which page of numbers is on the buttons; `None` where buttons may not show.
     pub keypad: Option<usize>,
@@ -36,7 +39,7 @@ impl Panel<'_> {
             let lines = cut(self.sight.screen.text(), SCREEN_CHARS).into_owned();
             parts.extend((!self.sight.screen.elements().is_empty()).then_some(Part::Untrusted(lines)));
         }
-        parts.extend(self.secret_field().map(|field| untrusted(&field, lang)));
+        parts.extend(self.fields().iter().map(|field| untrusted(field, lang)));
         parts.extend(self.hint().iter().chain(&self.advice).map(|advice| plain(advice, lang)));
         // A picture can be replaced only if it has words.
         if parts.iter().all(Part::is_media) {
@@ -46,18 +49,29 @@ impl Panel<'_> {
         parts
     }
 
-    fn secret_field(&self) -> Option<Words> {
-        let field = self.sight.secret_field().filter(|field| field.password || self.has_password_field())?;
-        let name = cut(field.label(), 40);
-        (!name.is_empty()).then(|| words!("A secret goes into “{name}”.", "密码会输入到“{name}”。"))
-    }
-
-    fn has_password_field(&self) -> bool {
-        self.sight.screen.elements().iter().any(|element| element.password)
+    /// On a form with a password field, where typing the wrong thing into the wrong field does harm.
+    fn fields(&self) -> Vec<Words> {
+        let has_password = self.sight.screen.elements().iter().any(|element| element.password);
+        let name = |field: Option<&Element>| {
+            field
+                .filter(|_| has_password)
+                .map(|field| cut(field.label(), 40).into_owned())
+                .filter(|name| !name.is_empty())
+        };
+        let text = name(self.sight.text_field().filter(|field| !field.password));
+        let text = text.map(|name| words!("Text goes into “{name}”.", "文字会输入到“{name}”。"));
+        let secret = name(self.sight.secret_field());
+        let secret = secret.map(|name| words!("A secret goes into “{name}”.", "密码会输入到“{name}”。"));
+        text.into_iter().chain(secret).collect()
     }
 
     fn hint(&self) -> Option<Words> {
-        if self.sight.is_locked {
+        if self.sight.is_locked && !self.takes_pin {
+            Some(words!(
+                "The phone is locked. Someone must unlock it by hand.",
+                "手机已锁定，需要有人亲手解锁。"
+            ))
+        } else if self.sight.is_locked {
             let how = words!(
                 "The phone is locked. Send “secret” and its PIN.",
                 "手机已锁定。请发送“密码 锁屏密码”。"
@@ -110,7 +124,7 @@ impl Panel<'_> {
 }
 
 pub(crate) fn vendor_sees() -> Words {
-    words!("I keep no copy, but this chat's vendor sees it.", "我不会保存，但聊天平台能看到。")
+    words!("I keep no copy, but a chat app's vendor sees it.", "我不会保存，但聊天应用的平台能看到。")
 }
 
 /// What is enough for most logins.

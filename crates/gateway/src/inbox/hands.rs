@@ -1,86 +1,25 @@
 //! What an owner sends while they drive, and any secret. It is read here, before all else, and
 //! none of it is stored or repeated.
 
-use super::{Router, voice};
+use super::{Reading, Router, voice};
 use crate::{
-    command_syntax::{ParsedCommand, trim},
+    command_syntax::trim,
     commands::{CommandCall, queue_order},
-    hands::{Reply, Request, Role, Wish, nobody_drives, panel, picture_tag, secret_in},
+    hands::{Reply, Request, Wish, nobody_drives, secret_in},
     origin::Origin,
     state::State,
     text::plain,
     workers,
 };
-use jiff::Timestamp;
 use std::time::Duration;
 use tapline_agent::HandBack;
-use tapline_base::{Lang, Secret, Words, text::fold, words};
+use tapline_base::{Lang, Secret, Words, words};
 use tapline_channels::Incoming;
 use tapline_steps::Move;
 
 const DELETE_LIMIT: Duration = Duration::from_secs(20);
-const PIN_DIGITS: std::ops::RangeInclusive<usize> = 4..=16;
-
-/// A message that must not take the usual way.
-pub(crate) enum Reading {
-    Start,
-    /// With the picture that its button belongs to.
-    Wish(Wish, Option<u32>),
-    /// From someone who is not driving.
-    StraySecret(Secret),
-    /// It is answered with these words.
-    Dropped(Words),
-    /// It may be a secret for a session that has lapsed.
-    Late,
-}
 
 impl Router {
-    /// `None` if the message is an ordinary command, answer or order.
-    pub fn read_for_hands(
-        &self,
-        state: &mut State,
-        sender: &Origin,
-        said: &str,
-        sent_at: Timestamp,
-    ) -> Option<Reading> {
-        let role = state.hands.role_of(sender);
-        let command = ParsedCommand::parse(said).filter(|command| self.commands.has(&command.name));
-        let (said, is_addressed) = match &command {
-            Some(command) if command.name == "hands" && command.argument.is_empty() => {
-                return Some(Reading::Start);
-            }
-            Some(command) if command.name == "hands" => (command.argument, true),
-            Some(command) if command.name == "help" && role == Some(Role::Driver) => ("help", true),
-            Some(command) if command.name == "secret" => (said, true),
-            Some(_) => return None,
-            None => (said, false),
-        };
-        let (picture, said) =
-            picture_tag(said).filter(|_| is_addressed).map_or((None, said), |(tag, said)| (Some(tag), said));
-        if role == Some(Role::Driver) {
-            let awaits_secret = state.hands.session().is_some_and(|session| session.awaits_secret);
-            return Some(driver_says(said, picture, awaits_secret && !is_addressed));
-        }
-        let is_late = state.hands.is_late(sender, sent_at);
-        // "Secret Santa ideas" is an order.
-        let is_meant =
-            |secret: &Secret| is_addressed || role.is_some() || is_late || !secret.expose().contains(' ');
-        if let Some(secret) = secret_in(said).filter(|secret| picture.is_none() && is_meant(secret)) {
-            return Some(Reading::StraySecret(secret));
-        }
-        match role {
-            Some(_) => Some(HandBack::read(said).map_or(Reading::Dropped(HandBack::reminder()), |ending| {
-                Reading::Wish(Wish::End(ending), None)
-            })),
-            None if is_addressed => Some(Reading::Dropped(nobody_drives())),
-            None if self.shared.executor.wants_pin() && is_pin(said) => Some(Reading::Dropped(words!(
-                "I kept nothing of that. If it is the PIN, delete it, and send /secret before it.",
-                "这条消息我没有保存。如果是锁屏密码，请删除，并在前面加上 /secret 重新发送。"
-            ))),
-            None => is_late.then_some(Reading::Late),
-        }
-    }
-
     /// False if the message is still to be routed.
     pub(super) fn route_to_hands(
         &self,
@@ -94,6 +33,9 @@ impl Router {
         let Some(reading) = self.read_for_hands(state, sender, said, message.sent_at) else { return false };
         let is_stale =
             state.queue.too_old(message.sent_at).is_some() || self.was_typed_by_agent(sender, said);
+        if let Reading::StraySecret(secret) | Reading::Wish(Wish::Move(Move::Secret(secret)), _) = &reading {
+            self.shared.executor.note_secret(secret);
+        }
         let refusal = match reading {
             _ if spoken.is_some() => Err(words!(
                 "I kept nothing of that. Moves and secrets must be typed, not spoken.",
@@ -108,13 +50,16 @@ impl Router {
             Reading::Start | Reading::Wish(..) if is_stale => Err(stale()),
             Reading::Start => self.start_driving(state, sender, lang),
             Reading::Wish(wish, picture) => self.pass_on(state, sender, lang, message, wish, picture),
-            Reading::Dropped(answer) => Err(answer),
-            Reading::Late => {
-                state.hands.note_told_of_end(sender);
-                Err(words!(
-                    "Driving by hand has ended, so I kept nothing of that, in case it was a password. If it was, delete it. If it was an order, send it again.",
-                    "手动操作已结束。为防其中含有密码，这条消息我没有保存。如果是密码，请删除；如果是指令，请再发一次。"
-                ))
+            Reading::Dropped(answer) => {
+                state.hands.note_wrote(sender);
+                Err(answer)
+            }
+            Reading::Unsafe(answer) => {
+                Err(self.delete(sender, lang, message).iter().fold(answer, Words::then))
+            }
+            Reading::EndOfLateWords => {
+                state.hands.end_late_words(sender);
+                Err(words!("That has ended. Send your order again.", "那次操作已经结束。请重新发送指令。"))
             }
         };
         if let Err(why) = refusal {
@@ -128,11 +73,9 @@ impl Router {
 
     /// A quote may repeat a secret, or be the very message that brought one.
     pub(super) fn without_secrets(&self, quoted: &str) -> String {
-        let kept = quoted.split('\n').map(|line| match secret_in(line) {
-            Some(secret) if !secret.expose().contains(' ') || line.starts_with('/') => "(secret)",
-            _ => line,
-        });
-        self.shared.executor.mask_secrets(&kept.collect::<Vec<_>>().join("\n"))
+        let is_secret = |line| secret_in(line).is_some_and(|secret| !secret.expose().contains(' '));
+        let kept = quoted.split('\n').map(|line| if is_secret(line) { "(secret)" } else { line });
+        self.shared.executor.mask_message(&kept.collect::<Vec<_>>().join("\n"))
     }
 
     fn start_driving(&self, state: &mut State, sender: &Origin, lang: Lang) -> Result<(), Words> {
@@ -180,7 +123,7 @@ impl Router {
                 Wish::Move(Move::Secret(text.into()))
             }
             Wish::End(HandBack::Tell(told)) => {
-                Wish::End(HandBack::Tell(self.shared.executor.mask_secrets(&told)))
+                Wish::End(HandBack::Tell(self.shared.executor.mask_message(&told)))
             }
             // An old button must not hand back a later hand-over.
             Wish::End(_) if button_of.is_some() && seen.is_none() => {
@@ -234,8 +177,8 @@ impl Router {
             )
         } else {
             words!(
-                "I neither used nor kept that. To enter a secret, first send /hands in our direct chat.",
-                "这个密码我没有使用，也没有保存。要输入密码，请先在私聊中发送 /hands。"
+                "I neither used nor kept that. To enter a secret, first send /hands in our direct chat. If it was an order, put /later before it.",
+                "这个密码我没有使用，也没有保存。要输入密码，请先在私聊中发送 /hands。如果这是指令，请在前面加上 /later。"
             )
         };
         Err(note.iter().fold(why, Words::then))
@@ -257,26 +200,6 @@ impl Router {
         });
         None
     }
-}
-
-fn driver_says(said: &str, picture: Option<u32>, is_awaited_secret: bool) -> Reading {
-    let wish = match (Wish::parse(said), is_awaited_secret) {
-        // It only calls the secret off.
-        (Some(Wish::End(HandBack::GiveUp)), true) => Wish::Help,
-        (
-            Some(wish @ (Wish::Move(Move::Secret(_)) | Wish::SendSecret | Wish::End(HandBack::Continue))),
-            true,
-        ) => wish,
-        (_, true) if !said.is_empty() => Wish::Move(Move::Secret(said.into())),
-        (Some(wish), _) => wish,
-        (None, _) => return Reading::Dropped(panel::reminder()),
-    };
-    Reading::Wish(wish, picture)
-}
-
-fn is_pin(said: &str) -> bool {
-    let digits = fold(said).replace(' ', "");
-    PIN_DIGITS.contains(&digits.len()) && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn stale() -> Words {

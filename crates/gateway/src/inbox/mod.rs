@@ -4,12 +4,13 @@
 mod courtesies;
 mod hands;
 mod router;
+mod secrecy;
 mod strangers;
 mod voice;
 mod wordless;
 
-pub(crate) use hands::Reading;
 pub(crate) use router::{Router, not_a_task};
+pub(crate) use secrecy::Reading;
 
 use crate::{
     origin::{Address, Origin},

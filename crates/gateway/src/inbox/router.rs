@@ -63,6 +63,7 @@ impl Router {
         mut message: Incoming,
     ) -> Option<FileCommand> {
         let was_spoken = voice::use_transcript(&mut message);
+        message.text = self.shared.executor.mask_message(&message.text);
         let said = trim(&message.text);
         let has_more = !message.attachments.is_empty();
         let command = ParsedCommand::parse(said)

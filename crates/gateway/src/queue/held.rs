@@ -1,7 +1,10 @@
 //! Tasks that have begun and wait for the phone to be unlocked. Others run meanwhile.
 
-use super::{Job, TaskQueue, running::RunningTask};
-use crate::{events::GatewayEvent, task::TaskId};
+use super::{Job, TaskQueue, job::Stage, running::RunningTask};
+use crate::{
+    events::GatewayEvent,
+    task::{Ending, Spent, TaskId},
+};
 use tokio::sync::oneshot;
 
 pub(super) struct HeldTask {
@@ -16,6 +19,9 @@ impl TaskQueue {
     pub fn hold(&mut self, id: TaskId) -> Option<oneshot::Receiver<()>> {
         let mut task = self.running.take_if(|running| running.job().id == id)?;
         task.can_restart = false;
+        if has_done_nothing(&task) {
+            self.services.store.put(task.job().key(), &Job { stage: Stage::Waiting, ..task.job().clone() });
+        }
         let (turn, its_turn) = oneshot::channel();
         let index = self.held.partition_point(|held| held.task.start_order() <= task.start_order());
         self.held.insert(index, HeldTask { task, is_due: false, turn });
@@ -45,6 +51,7 @@ impl TaskQueue {
         let Some(index) = self.held.iter().position(|held| held.is_due) else { return false };
         let HeldTask { task, turn, .. } = self.held.remove(index);
         self.services.events.publish_to_views(GatewayEvent::Held { task: task.job().id, held: false });
+        self.services.store.put(task.job().key(), task.job());
         self.running = Some(task);
         turn.send(()).ok();
         true
@@ -54,8 +61,23 @@ impl TaskQueue {
         self.running.iter_mut().chain(self.held.iter_mut().map(|held| &mut held.task))
     }
 
+    /// Those that have done nothing are left to wait again after the next start.
+    pub(super) fn interrupt_begun(&mut self) {
+        let held = self.held.iter_mut().map(|held| &mut held.task).filter(|task| !has_done_nothing(task));
+        for task in self.running.iter_mut().chain(held) {
+            task.end(Ending::Interrupted);
+        }
+    }
+
     pub(super) fn take_held(&mut self, id: TaskId) -> Option<RunningTask> {
         let index = self.held.iter().position(|held| held.task.job().id == id)?;
         Some(self.held.remove(index).task)
     }
+}
+
+/// Whether it is an owner's, and running it from its start would repeat nothing.
+fn has_done_nothing(task: &RunningTask) -> bool {
+    let job = task.job();
+    let is_stored = job.order.origin.owner_id().is_some() && job.model.is_none();
+    is_stored && task.spent == Spent::default() && job.attachments.is_empty()
 }

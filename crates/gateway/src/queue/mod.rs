@@ -338,9 +338,7 @@ impl TaskQueue {
     /// Interrupts the running task and starts no other.
     pub fn close(&mut self) {
         self.closing = true;
-        for task in self.begun_mut() {
-            task.end(Ending::Interrupted);
-        }
+        self.interrupt_begun();
     }
 
     /// Forgets the jobs, which stay in the database for the next start.

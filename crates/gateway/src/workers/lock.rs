@@ -2,8 +2,10 @@
 
 use crate::{origin::Requester, queue::Job, state::Shared, task::TaskId};
 use async_trait::async_trait;
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 use tapline_steps::{Lease, LockSetup, QueuePlace, Unlocking};
+
+const FLUSH_AGAIN: Duration = Duration::from_secs(10);
 
 /// Call it before any task can start, so that a phone which a crash left open is locked first.
 pub(crate) fn set_up(shared: &Arc<Shared>) {
@@ -46,11 +48,21 @@ impl QueuePlace for Place {
     async fn step_aside(&self) {
         let turn = self.shared.state.lock().queue.hold(self.task);
         if let Some(turn) = turn {
+            // A crash from now on must find it waiting.
+            self.shared.flush_or_warn().await;
             turn.await.ok();
+            // Unless its new start is on disk, a crash could make it run twice.
+            while self.shared.flush().await.is_err() {
+                self.shared.services.clock.sleep(FLUSH_AGAIN).await;
+            }
         }
     }
 
     fn ask_for_turn(&self) {
-        self.shared.state.lock().queue.call_back_held();
+        let mut state = self.shared.state.lock();
+        if self.shared.executor.wants_pin() {
+            state.hands.expect_late_pin();
+        }
+        state.queue.call_back_held();
     }
 }

@@ -75,6 +75,7 @@ async fn other_words_voices_and_forwards_neither_continue_nor_are_kept() {
     let kind = AttachmentKind::Voice { transcript: Some(format!("secret {PASSWORD}")) };
     let voice = Attachment { kind, name: "voice.ogg".into(), source: String::new(), quoted: false };
     for message in [
+        rig.message(ANN, "ok"),
         rig.message(ANN, PASSWORD),
         rig.message(ANN, &format!("/{PASSWORD}")),
         Incoming { attachments: vec![voice], ..rig.message(ANN, "") },
@@ -96,10 +97,12 @@ async fn a_password_that_comes_after_the_end_or_a_crash_is_no_order() {
     before.pass(6 * 60).await;
     before.takes(ANN, "No answer came").await;
     for rig in [before, restarted] {
+        assert_says(&rig, "sorry, one sec", "in case it was a password").await;
         assert_says(&rig, PASSWORD, "in case it was a password").await;
         assert_says(&rig, &format!("secret {PASSWORD}"), "neither used nor kept").await;
         rig.deliver(rig.aged(60, &format!("/secret {PASSWORD} too"))).await;
         assert!(!rig.takes(ANN, "neither used nor kept").await.contains(PASSWORD));
+        assert_says(&rig, "done", "Send your order again").await;
         assert_says(&rig, "open Clock", "Done").await;
         assert_nowhere(&rig, PASSWORD);
     }
@@ -210,4 +213,89 @@ async fn the_keys_of_an_apps_own_pad_are_not_recorded() {
     assert_says(&rig, "/hands", "You are driving").await;
     assert_says(&rig, "tap 7 PQRS", "✓ tap a key").await;
     assert!(rig.phone.get("pad.pressed") == true && !holds(rig.data.path(), "PQRS"));
+}
+
+async fn waiting_for_the_pin() -> Rig {
+    let rig = Rig::new();
+    rig.phone.set_pin("73914826");
+    rig.phone.inject_fault(Fault::PinLock);
+    assert_says(&rig, "open Notes", "I will hold this task").await;
+    rig
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_pin_in_any_wording_is_never_an_order() {
+    let rig = waiting_for_the_pin().await;
+    for said in ["it is 73914826", "73914826.", "the PIN is 7391 4826", "锁屏密码是７３９１４８２６"]
+    {
+        assert_says(&rig, said, "in case it holds the PIN").await;
+    }
+    assert_says(&rig, "alarm 7:45", "I will hold this task").await;
+    rig.pass(11 * 60).await;
+    assert_says(&rig, "it is 73914826", "in case it holds the PIN").await;
+    assert_nowhere(&rig, "73914826");
+
+    for said in ["secret73914826", "secret: 73914826 thanks", "secret 7391 4826", "密码73914826"] {
+        let rig = waiting_for_the_pin().await;
+        assert_says(&rig, said, "Done").await;
+        assert_says(&rig, "73914826", "That is a secret of yours").await;
+        assert_nowhere(&rig, "73914826");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_wrong_pin_that_is_sent_twice_costs_one_try() {
+    let rig = waiting_for_the_pin().await;
+    rig.say(ANN, "secret 11112222").await;
+    assert_says(&rig, "secret 11112222", "did not try it again").await;
+    assert_says(&rig, "secret 73914826", "Done").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_order_that_waits_for_the_pin_still_waits_after_a_crash() {
+    let before = waiting_for_the_pin().await;
+    let rig = Rig::open(before.crash(), before.clock.clone());
+    assert!(!rig.takes(ANN, "Done").await.contains("partly done"));
+    assert_eq!(rig.phone.page(), "notes.main");
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_idle_drivers_phone_is_locked_and_opens_for_the_next_move() {
+    let rig = waiting_for_the_pin().await;
+    assert_says(&rig, "/stop", "Stopped").await;
+    assert_says(&rig, "/hands", "The phone is locked").await;
+    assert_says(&rig, "secret 73914826", "✓ unlock").await;
+    assert_ne!(rig.phone.page(), "system.lock");
+    rig.pass(40).await;
+    assert_eq!(rig.phone.page(), "system.lock");
+    assert_says(&rig, "tap Clock", "✓ tap “Clock”").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_known_secret_is_masked_in_later_orders_and_one_of_many_words_is_no_order() {
+    let rig = driving("mail").await;
+    assert_says(&rig, &format!("secret {PASSWORD}"), "✓ type a secret").await;
+    assert_says(&rig, "done", "has ended").await;
+    rig.script([finish("Sorry.")]);
+    assert_says(&rig, &format!("{PASSWORD} did not work, try again"), "Sorry.").await;
+    assert!(rig.asked()[0].contains("(secret) did not work"));
+    assert_says(&rig, "secret correct horse16 battery", "neither used nor kept").await;
+    assert_nowhere(&rig, PASSWORD);
+    assert_nowhere(&rig, "horse16");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_models_question_for_a_password_is_a_hand_over_that_names_both_fields() {
+    let rig = Rig::new();
+    let question = ("ask_user", json!({"question": "What is your mail password?"}));
+    rig.script([open("Mail"), ("tap", json!({"text": "Email address"})), question]);
+    let asked = assert_says(&rig, "read my mail", "What is your mail password?").await;
+    assert!(asked.contains("Text goes into “Email address”.\nA secret goes into “Password”."), "{asked}");
+    assert_says(&rig, &format!("it is {PASSWORD}"), "I kept nothing").await;
+    assert_says(&rig, "type ann", "✓ type 3").await;
+    assert_says(&rig, &format!("type {PASSWORD}"), "I typed nothing").await;
+    assert_says(&rig, &format!("secret {PASSWORD}"), "✓ type a secret into “Password”").await;
+    assert_says(&rig, "clear", "✓ clear “Password”").await;
+    assert_eq!((rig.phone.get("mail.user"), rig.phone.get("mail.password")), (json!("ann"), json!("")));
+    assert_nowhere(&rig, PASSWORD);
 }

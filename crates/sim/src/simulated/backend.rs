@@ -94,7 +94,7 @@ impl Phone for SimPhone {
     }
 
     async fn type_secret(&self, field: Option<&NodeRef>, secret: &Secret) -> Result<(), PhoneError> {
-        self.reach()?.secrets.push(secret.clone());
+        self.reach()?.secrets.extend((!secret.is_empty()).then(|| secret.clone()));
         let typing = Action::SetText { field: field.copied(), text: secret.expose().to_owned() };
         self.animate(motion::AFTER_TYPING, |world, read| world.act(&typing, read))
     }

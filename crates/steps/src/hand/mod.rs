@@ -22,7 +22,7 @@ use std::{
     sync::{Arc, atomic::Ordering},
     time::Duration,
 };
-use tapline_base::words;
+use tapline_base::{Secret, words};
 use tapline_phone::Action;
 use tapline_screen::Screen;
 use tokio::sync::OwnedMutexGuard;
@@ -76,6 +76,7 @@ impl Lease {
     /// Until [`end_hand`](Self::end_hand), nothing else acts, and events go to `events`.
     pub async fn begin_hand(&mut self, events: Sink) {
         let steps = self.executor.step_lock.mutex.clone().lock_owned().await;
+        self.executor.step_lock.has_tapped.store(false, Ordering::Relaxed);
         self.executor.step_lock.is_driven.send_replace(true);
         self.hand = Some(Hand {
             _steps: steps,
@@ -158,8 +159,16 @@ impl Lease {
         if now.is_private() && !matches!(wanted, Move::Key(_) | Move::Open(_)) {
             return self.judge_reading().await.map(|()| looked());
         }
-        if let Move::Secret(secret) = wanted {
-            return self.type_secret(secret, seen, end).await;
+        match wanted {
+            Move::Secret(secret) if secret.is_empty() => {
+                return Err(words!("The secret is empty.", "密码为空。").into());
+            }
+            Move::Secret(secret) => return self.type_secret(secret, seen, end).await,
+            // Only a secret's way leads into a password field.
+            Move::Type(text) if text.is_empty() && seen.text_field().is_some_and(|field| field.password) => {
+                return self.type_secret(&Secret::default(), seen, end).await;
+            }
+            _ => {}
         }
         let planned = self.plan_move(wanted, seen, &now).await?;
         self.judge_move(&planned, &now.screen).await?;
@@ -201,6 +210,8 @@ impl Lease {
         self.current.has_acted = true;
         self.screens.latest = None;
         self.executor.step_lock.moves.fetch_add(1, Ordering::Relaxed);
+        let taps = matches!(planned.actions[..], [Action::Tap { .. } | Action::Click(_)]);
+        self.executor.step_lock.has_tapped.store(taps, Ordering::Relaxed);
         self.executor.latest_sight.forget();
         Ok(())
     }

@@ -139,10 +139,10 @@ fn swipe(now: &Sight, direction: Direction) -> PlannedActions {
     area.bottom = keyboard.map_or(area.bottom, |keyboard| keyboard.bounds.top.min(area.bottom));
     let (wide, high) = (area.width() / 3, area.height() / 4);
     let (x, y, doing) = match direction {
-        Direction::Up => (0, -high, words!("swipe up", "向上滑动")),
-        Direction::Down => (0, high, words!("swipe down", "向下滑动")),
-        Direction::Left => (-wide, 0, words!("swipe left", "向左滑动")),
-        Direction::Right => (wide, 0, words!("swipe right", "向右滑动")),
+        Direction::Up => (0, -high, words!("scroll down", "向上滑动")),
+        Direction::Down => (0, high, words!("scroll up", "向下滑动")),
+        Direction::Left => (-wide, 0, words!("scroll right", "向左滑动")),
+        Direction::Right => (wide, 0, words!("scroll left", "向右滑动")),
     };
     let centre = area.centre();
     let (from, to) = (Point { x: centre.x - x, y: centre.y - y }, Point { x: centre.x + x, y: centre.y + y });

@@ -4,7 +4,7 @@
 use crate::Executor;
 use parking_lot::RwLock;
 use std::collections::VecDeque;
-use tapline_base::{Secret, text::fold};
+use tapline_base::{Pattern, Secret, text::fold};
 use tapline_screen::{Node, Tree};
 
 const MASK: &str = "(secret)";
@@ -13,18 +13,30 @@ const KEPT: usize = 32;
 const DISTINCT_CHARS: usize = 4;
 
 #[derive(Default)]
-pub(crate) struct Secrets(RwLock<VecDeque<Secret>>);
+pub(crate) struct Secrets {
+    typed: RwLock<VecDeque<Secret>>,
+    /// Also PINs and what was refused. These are masked only in the owner's messages: masking a
+    /// PIN on screens would show what it is.
+    sent: RwLock<VecDeque<Secret>>,
+}
 
-impl Secrets {
-    pub fn add(&self, secret: &Secret) {
-        let mut all = self.0.write();
+fn keep(all: &RwLock<VecDeque<Secret>>, secret: &Secret) {
+    if !secret.is_empty() {
+        let mut all = all.write();
         all.retain(|other| other != secret);
         all.truncate(KEPT - 1);
         all.push_front(secret.clone());
     }
+}
+
+impl Secrets {
+    pub fn add(&self, secret: &Secret) {
+        keep(&self.typed, secret);
+        keep(&self.sent, secret);
+    }
 
     pub fn mask_tree(&self, tree: &mut Tree) {
-        for secret in self.0.read().iter() {
+        for secret in self.typed.read().iter() {
             let wanted = squeezed(secret.expose());
             for window in &mut tree.windows {
                 mask_text(&mut window.title, secret, &wanted);
@@ -35,10 +47,29 @@ impl Secrets {
 }
 
 impl Executor {
+    /// An owner has sent it, whether or not it is typed.
+    pub fn note_secret(&self, secret: &Secret) {
+        keep(&self.secrets.sent, secret);
+    }
+
+    /// An owner's message without the secrets and PINs that they have sent.
+    pub fn mask_message(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        for secret in self.secrets.sent.read().iter() {
+            let wanted = squeezed(secret.expose());
+            if wanted.bytes().all(|byte| byte.is_ascii_digit()) {
+                text = mask_number(&text, &wanted);
+            } else {
+                mask_text(&mut text, secret, &wanted);
+            }
+        }
+        text
+    }
+
     /// `text` without the secrets that an owner has typed by hand.
     pub fn mask_secrets(&self, text: &str) -> String {
         let mut text = text.to_owned();
-        for secret in self.secrets.0.read().iter() {
+        for secret in self.secrets.typed.read().iter() {
             mask_text(&mut text, secret, &squeezed(secret.expose()));
         }
         text
@@ -77,6 +108,20 @@ fn mask_text(text: &mut String, secret: &Secret, wanted: &str) {
         if squeezed(&masked.replace(MASK, "\0")).contains(wanted) { MASK.to_owned() } else { masked }
     };
     *text = text.split('\n').map(mask_line).collect::<Vec<_>>().join("\n");
+}
+
+/// Only the whole number, since a phone number may hold a PIN's digits by chance.
+fn mask_number(text: &str, wanted: &str) -> String {
+    static NUMBER: Pattern = Pattern::new(r"[0-9０-９](?: ?[0-9０-９])*");
+    let mut masked = text.to_owned();
+    let found: Vec<_> = NUMBER.find_iter(text).filter(|_| wanted.len() >= DISTINCT_CHARS).collect();
+    for number in found.iter().rev() {
+        let digits = number.as_str();
+        if squeezed(digits) == wanted || digits.split(' ').any(|part| squeezed(part) == wanted) {
+            masked.replace_range(number.range(), MASK);
+        }
+    }
+    masked
 }
 
 /// Fields put a code in capitals or in groups, and text that is read from pixels gains spaces.

@@ -27,6 +27,8 @@ pub struct Sight {
     pub(super) thumbnail: Option<Thumbnail>,
     /// How many moves had been made by then.
     pub(super) moves: u64,
+    /// The last of them was a tap.
+    pub(super) follows_tap: bool,
 }
 
 impl Sight {
@@ -35,7 +37,13 @@ impl Sight {
     }
 
     pub fn blank() -> Self {
-        Self { screen: Arc::new(Screen::new(Tree::default())), is_locked: false, thumbnail: None, moves: 0 }
+        Self {
+            screen: Arc::new(Screen::new(Tree::default())),
+            is_locked: false,
+            thumbnail: None,
+            moves: 0,
+            follows_tap: false,
+        }
     }
 
     /// Whether the app in front is hidden until the owner allows it.
@@ -86,6 +94,7 @@ impl Executor {
             is_locked: false,
             thumbnail: None,
             moves: self.step_lock.moves.load(Ordering::Relaxed),
+            follows_tap: self.step_lock.has_tapped.load(Ordering::Relaxed),
         }
     }
 

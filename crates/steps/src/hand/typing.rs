@@ -15,12 +15,12 @@ impl Sight {
         self.screen.focused_field().or_else(|| only(fields(&self.screen)))
     }
 
-    /// The same, but for a form whose other field is filled in and still has the focus: a
-    /// password must not take the place of the user name, where it would show.
+    /// The same, but on a form with one password field it is that, unless the owner has just tapped
+    /// an empty field: a password must not go where the user name belongs, and show there.
     pub fn secret_field(&self) -> Option<&Element> {
         let password = only(fields(&self.screen).filter(|field| field.password));
-        let is_ready = |field: &&Element| field.password || field.value.as_ref().is_none_or(String::is_empty);
-        self.screen.focused_field().filter(is_ready).or(password).or(self.text_field())
+        let is_chosen = |field: &&Element| field.password || self.follows_tap && is_empty(field);
+        self.screen.focused_field().filter(is_chosen).or(password).or(self.text_field())
     }
 
     pub(super) fn check_same_focus(&self, now: &Sight) -> Result<(), Words> {
@@ -58,7 +58,20 @@ impl Lease {
         if text.chars().count() > TEXT_CHARS {
             return Err(too_long(TEXT_CHARS).into());
         }
-        let (_, target) = self.field_now(seen, Sight::text_field).await?;
+        let (now, target) = self.field_now(seen, Sight::text_field).await?;
+        let is_filled = now.text_field().is_some_and(|field| !field.password && !is_empty(field));
+        if is_filled
+            && !text.is_empty()
+            && !now.follows_tap
+            && fields(&now.screen).any(|field| field.password)
+        {
+            let name = field_name(target.as_ref());
+            return Err(StepError::Refused(words!(
+                "I typed nothing, since {name} is filled in. Send a password as a secret, or tap that field first to replace its text.",
+                "{name}已有内容，因此没有输入。密码请作为密码发送；要替换内容，请先点按该输入框。";
+                name
+            )));
+        }
         if target.as_ref().and_then(|target| target.element.as_ref()).is_some_and(|field| field.password) {
             let why =
                 words!("That is a password field. Send it as a secret.", "这是密码框，请作为密码发送。");
@@ -82,15 +95,17 @@ impl Lease {
         seen: &Sight,
         end: MoveEnd,
     ) -> Result<StepOutput, StepError> {
-        if secret.is_empty() {
-            return Err(words!("The secret is empty.", "密码为空。").into());
-        } else if secret.expose().chars().count() > SECRET_CHARS {
+        if secret.expose().chars().count() > SECRET_CHARS {
             return Err(too_long(SECRET_CHARS).into());
         }
         let (now, target) = self.field_now(seen, Sight::secret_field).await?;
         let field = target.as_ref().and_then(Target::node);
         let name = field_name(target.as_ref());
-        let doing = words!("type a secret into {name}", "在{name}中输入密码"; name);
+        let doing = if secret.is_empty() {
+            words!("clear {name}", "清空{name}"; name)
+        } else {
+            words!("type a secret into {name}", "在{name}中输入密码"; name)
+        };
         let stand_in = Action::SetText { field, text: String::new() };
         let planned = PlannedActions { doing, target, actions: vec![stand_in.clone()] };
         self.judge_move(&planned, &now.screen).await?;
@@ -120,6 +135,10 @@ impl Lease {
 
 fn field_name(target: Option<&Target>) -> Words {
     target.map_or_else(|| words!("the field", "输入框"), Target::name)
+}
+
+fn is_empty(field: &Element) -> bool {
+    field.value.as_ref().is_none_or(String::is_empty)
 }
 
 fn fields(screen: &Screen) -> impl Iterator<Item = &Element> {

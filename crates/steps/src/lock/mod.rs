@@ -20,7 +20,7 @@ use parking_lot::{Mutex, RwLock};
 use record::{Record, RecordFile};
 use serde::Serialize;
 use std::{path::PathBuf, sync::Arc, time::Duration};
-use tapline_base::{Desktop, Host, Words, words};
+use tapline_base::{Desktop, Host, Secret, Words, words};
 use tapline_phone::PhoneError;
 use tokio::sync::{OwnedMutexGuard, broadcast};
 
@@ -45,6 +45,8 @@ pub enum StoredPin {
 }
 
 pub(crate) struct LockState {
+    /// In memory only, so that a message which is sent twice costs one try.
+    last_wrong: Mutex<Option<Secret>>,
     record: Mutex<RecordFile>,
     setup: RwLock<Option<Arc<LockSetup>>>,
     /// Held for writing while a PIN is entered.
@@ -58,6 +60,7 @@ pub(crate) struct LockState {
 impl Default for LockState {
     fn default() -> Self {
         Self {
+            last_wrong: Mutex::default(),
             record: Mutex::default(),
             setup: RwLock::default(),
             entering: Arc::default(),

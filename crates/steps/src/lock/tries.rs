@@ -33,7 +33,8 @@ impl Executor {
         trying.await.unwrap_or_else(|_| Err(words!("The PIN could not be entered.", "未能输入锁屏密码。")))
     }
 
-    pub(super) fn takes_sent_pins(&self) -> bool {
+    /// False after too many wrong ones.
+    pub fn takes_sent_pins(&self) -> bool {
         self.lock_state.record().wrong_pins < MOST_WRONG_PINS
     }
 
@@ -64,12 +65,20 @@ impl Executor {
             record.left_open = !is_off;
             record.sealed_pin.take_if(|_| is_stored);
         });
+        *self.lock_state.last_wrong.lock() = Some(pin.secret().clone());
         Err(if is_stored { self.report_stored_pin_failed() } else { self.report_wrong_pin() })
     }
 
     fn pin_from(&self, source: &PinSource) -> Result<Pin, Words> {
         let record = self.lock_state.record();
+        let has_failed = |pin: &Pin| self.lock_state.last_wrong.lock().as_ref() == Some(pin.secret());
         match source {
+            PinSource::Sent(pin) if record.wrong_pins > 0 && self.takes_sent_pins() && has_failed(pin) => {
+                Err(words!(
+                    "That PIN has just failed, so I did not try it again.",
+                    "这个密码刚才已经失败，因此没有再试。"
+                ))
+            }
             PinSource::Sent(pin) if self.takes_sent_pins() => Ok(pin.clone()),
             PinSource::Sent(_) => Err(no_more_pins()),
             PinSource::Stored => {

@@ -51,6 +51,7 @@ impl Lease {
     /// is not locked, nothing is entered.
     pub async fn unlock_with(&mut self, pin: &Secret) -> Result<(), StepError> {
         let pin = Pin::new(pin)?;
+        self.executor.note_secret(pin.secret());
         if self.executor.phone.is_locked().await?
             && self.enter(PinSource::Sent(pin.clone())).await? == Opened::ByPin
         {

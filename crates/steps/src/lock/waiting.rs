@@ -144,7 +144,7 @@ fn how_it_waits(minutes: u8, takes_pin: bool) -> Words {
         return waits;
     }
     waits.then(&words!(
-        "If you are away, send “secret” and the PIN in our direct chat, as in “secret 1234”. I keep no copy, but the chat's vendor sees it.",
-        "如果不在手机旁，可在私聊中发送“密码”加锁屏密码，例如“密码 1234”。我不会保存，但聊天平台能看到。"
+        "If you are away, send “secret” and the PIN in our direct chat, as in “secret 1234”. I keep no copy. If you send it in a chat app, its vendor sees it.",
+        "如果不在手机旁，可在私聊中发送“密码”加锁屏密码，例如“密码 1234”。我不会保存；如果通过聊天应用发送，其平台能看到。"
     ))
 }

@@ -108,7 +108,7 @@ export function hands(image, shown) {
     key(t("Apps", "多任务"), { key: "recents" }),
     key(t("Enter", "回车"), { key: "enter" }),
   ];
-  const look = key("", "look");
+  const look = button("", () => ask("look"), { kind: "small" });
   const done = button("", () => post("/api/hands/hand-back"), { kind: "primary small" });
   const hint = h("small", { role: "status" });
 

@@ -83,7 +83,8 @@ impl Conversation {
     pub fn record_incoming(&self, text: String, lang: Lang) -> Incoming {
         let id = format!("owner-{}", rand::random::<u64>());
         let is_plain = self.gateway.secrecy_in_console(&text) == Secrecy::Plain;
-        let kept = if is_plain { text::cut(&text, KEPT_CHARS).into_owned() } else { WITHHELD.to_owned() };
+        let masked = self.gateway.executor().mask_message(&text);
+        let kept = if is_plain { text::cut(&masked, KEPT_CHARS).into_owned() } else { WITHHELD.to_owned() };
         self.add(&id, None, vec![Piece::Text { text: kept }]);
         Incoming {
             id,

@@ -94,3 +94,20 @@ pub async fn buttons_drive_and_the_picture_is_replaced_in_place<V: Vendor>() {
     assert_eq!(fake.wait_text(OWNER, "Driving by hand has ended").await.id, first.id + 1);
     assert!(model.requests().is_empty());
 }
+
+#[tokio::test]
+async fn a_telegram_message_that_is_edited_into_a_secret_is_answered_and_no_other_edit_is() {
+    let (model, fake) = (FakeModel::scripted([]), Fake::<Telegram>::start().await);
+    let tapline = Tapline::with_config(&owned(&fake, &model));
+    let _daemon = connect(&tapline, &fake).await;
+    for text in ["open Clock".to_owned(), format!("secret {PASSWORD}")] {
+        fake.say_modified(OWNER, text, |update| {
+            let mut message = update.as_object_mut().unwrap().remove("message").unwrap();
+            message["edit_date"] = message["date"].clone();
+            update["edited_message"] = message;
+        });
+    }
+    assert_eq!(fake.wait_text(OWNER, "neither used nor kept").await.id, fake.sent(OWNER)[0].id);
+    assert!(!tapline.run(&["screen"]).await.stdout.contains("Alarm"));
+    assert_in_no_file(tapline.home());
+}

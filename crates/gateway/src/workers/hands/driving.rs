@@ -24,6 +24,9 @@ use tokio::sync::{mpsc, oneshot};
 /// With more messages below it, a picture is off a small screen, and is sent anew.
 const MOST_BELOW: usize = 3;
 
+/// A phone that Tapline has unlocked stays open this long between two moves.
+const OPEN_WHILE_IDLE: Duration = Duration::from_secs(30);
+
 pub(super) struct Driving<'a> {
     shared: &'a Arc<Shared>,
     requests: mpsc::Receiver<Request>,
@@ -137,7 +140,8 @@ impl<'a> Driving<'a> {
                     else => Err(None),
                 }
             });
-            let next = if is_awaited { lease.wait_for_person(next).await } else { next.await };
+            let open_for = if is_awaited { Duration::ZERO } else { OPEN_WHILE_IDLE };
+            let next = locked_after(lease, open_for, next).await;
             let ending = match (next, &mut question) {
                 (Ok(Ok(request)), _) => self.serve(lease, request).await,
                 (Ok(Err(Some(said))), Some((answered, parts))) => {
@@ -289,6 +293,7 @@ impl<'a> Driving<'a> {
         }
         let panel = Panel {
             has_grid: image.is_ok() && (self.wants_grid || sight.needs_grid()),
+            takes_pin: self.shared.executor.takes_sent_pins(),
             sight: &sight,
             image,
             picture: mark.picture,
@@ -299,5 +304,14 @@ impl<'a> Driving<'a> {
             lang,
         };
         state.outbox.post_panel(&chat, panel.parts(), mark, !is_first);
+    }
+}
+
+/// Past `open_for`, a phone that the lease has unlocked is locked. The next move unlocks it again.
+async fn locked_after<T>(lease: &mut Lease, open_for: Duration, wait: impl Future<Output = T>) -> T {
+    let mut wait = std::pin::pin!(wait);
+    match lease.clock().clone().timeout(open_for, &mut wait).await {
+        Ok(result) => result,
+        Err(_) => lease.wait_for_person(wait).await,
     }
 }

@@ -21,6 +21,9 @@ pub(crate) fn send_pin(shared: &Arc<Shared>, by: Origin, lang: Lang, pin: Secret
             &by,
             &Event::Done { step, ok: outcome.is_ok(), changed: None, result, ms: 0 },
         );
+        if outcome.is_ok() {
+            shared.state.lock().hands.note_pin_worked();
+        }
         let said = outcome.map_or_else(|why| why, |()| words!("The PIN worked.", "锁屏密码正确。"));
         shared.state.lock().outbox.say(&by, lang, &note.iter().fold(said, Words::then));
     });

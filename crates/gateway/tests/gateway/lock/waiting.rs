@@ -30,7 +30,7 @@ async fn orders_that_need_no_screen_pass_those_that_wait_which_keep_their_order(
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_task_that_waits_ends_at_its_limit_at_a_stop_and_at_a_shutdown() {
+async fn a_task_that_waits_ends_at_its_limit_and_at_a_stop_but_outlasts_a_shutdown() {
     let rig = Rig::new();
     lock(&rig);
     rig.say(ANN, "open Clock").await;
@@ -43,7 +43,11 @@ async fn a_task_that_waits_ends_at_its_limit_at_a_stop_and_at_a_shutdown() {
     rig.say(ANN, "open Contacts").await;
     rig.takes(ANN, HELD).await;
     rig.gateway.shut_down().await;
-    rig.hears(ANN, "interrupted").await;
+    let left = rig.crash();
+    let rig = restart(rig, left, |_| {}).await;
+    rig.phone.unlock();
+    assert!(!rig.takes(ANN, "Done").await.contains("interrupted"));
+    assert_eq!(rig.phone.page(), "contacts.main");
 }
 
 #[tokio::test(start_paused = true)]
