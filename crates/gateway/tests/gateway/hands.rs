@@ -299,3 +299,16 @@ async fn a_models_question_for_a_password_is_a_hand_over_that_names_both_fields(
     assert_eq!((rig.phone.get("mail.user"), rig.phone.get("mail.password")), (json!("ann"), json!("")));
     assert_nowhere(&rig, PASSWORD);
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_schedule_behind_the_lock_runs_on_a_pin_from_the_chat() {
+    let rig = Rig::new();
+    rig.schedule("in 5 minutes, open Notes").await;
+    rig.phone.set_pin("73914826");
+    rig.phone.inject_fault(Fault::PinLock);
+    rig.pass(5 * 60).await;
+    rig.takes(ANN, "secret 1234").await;
+    assert_says(&rig, "secret 73914826", "Done").await;
+    assert_eq!(rig.phone.page(), "system.lock");
+    assert_nowhere(&rig, "73914826");
+}
