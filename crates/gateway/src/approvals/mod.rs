@@ -102,7 +102,7 @@ impl Approvals {
     ) -> oneshot::Receiver<Decision> {
         let on_phone_only = prompt.approval.on_phone_only;
         let parts = if on_phone_only { prompt.without_code() } else { prompt.with_code() };
-        outbox.post_question(origin, prompt.lang, parts.clone());
+        outbox.post_question(origin, prompt.lang, parts.clone(), prompt.needs_picture());
         let for_requester =
             if origin.requester.may_approve() { parts.clone() } else { prompt.without_code() };
         self.services.events.publish_to_handle(&GatewayEvent::Asked { task, parts: for_requester });

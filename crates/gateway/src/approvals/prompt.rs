@@ -1,7 +1,7 @@
 //! The question, as the owner reads it.
 
 use tapline_base::{Choice, ChoiceStyle, Lang, Notice, Part, Words, words};
-use tapline_steps::Approval;
+use tapline_steps::{Approval, Risk};
 
 pub(crate) const NOTICE_TAG: &str = "approval";
 
@@ -44,6 +44,11 @@ impl ApprovalPrompt<'_> {
             words!("The owner has been asked.", "已询问主人。")
         };
         self.closing_with([Part::Text(self.said(&how))])
+    }
+
+    /// Words say all of a message or a deletion, but not of a purchase or of a control that nothing could judge.
+    pub fn needs_picture(&self) -> bool {
+        matches!(self.approval.concern().risk, Risk::Pay | Risk::Unsure | Risk::Flagged)
     }
 
     /// For the phone's notifications.

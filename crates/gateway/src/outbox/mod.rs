@@ -106,22 +106,19 @@ impl Outbox {
         self.enqueue(purpose, to, parts, Manner::AnswersCommand);
     }
 
-    /// A question is always asked in the direct chat.
-    pub fn post_question(&mut self, to: &Origin, lang: Lang, parts: Vec<Part>) {
+    /// A question is always asked in the direct chat, and makes one sound. A picture that would make
+    /// another is sent only on request, unless the answer depends on it.
+    pub fn post_question(&mut self, to: &Origin, lang: Lang, mut parts: Vec<Part>, needs_picture: bool) {
         self.point_to_direct_chat(to, lang);
         self.hold_first_progress(&to.address);
-        self.ask(&to.private(), lang, parts);
-    }
-
-    /// A question makes one sound. A picture that would make another is sent on request.
-    fn ask(&mut self, chat: &Origin, lang: Lang, mut parts: Vec<Part>) {
-        if self.channels.picture_adds_a_sound(&chat.address, &parts) {
+        let chat = to.private();
+        if !needs_picture && self.channels.picture_adds_a_sound(&chat.address, &parts) {
             parts.retain(|part| !matches!(part, Part::Image(_)));
             let offer = words!("/screenshot shows the screen.", "发送 /screenshot 可查看屏幕。");
             let end = parts.iter().position(|part| matches!(part, Part::Choices(_)));
             parts.insert(end.unwrap_or(parts.len()), plain(&offer, lang));
         }
-        self.post_as(Purpose::Question, chat, parts);
+        self.post_as(Purpose::Question, &chat, parts);
     }
 
     pub fn point_to_direct_chat(&mut self, to: &Origin, lang: Lang) {
@@ -138,7 +135,7 @@ impl Outbox {
     pub fn ask_each(&mut self, chats: Vec<Origin>, lang: Lang, question: impl Fn(Lang) -> Vec<Part>) {
         for chat in chats {
             let lang = self.chats.lang(&chat.address, Some(lang));
-            self.ask(&chat, lang, question(lang));
+            self.post_as(Purpose::Question, &chat, question(lang));
         }
     }
 

@@ -132,7 +132,7 @@ impl TaskQueue {
     ) -> Option<oneshot::Receiver<String>> {
         let answered = self.open_question(task, parts.clone())?;
         let order = &self.running()?.job().order;
-        outbox.post_question(&order.origin, order.lang, parts);
+        outbox.post_question(&order.origin, order.lang, parts, false);
         Some(answered)
     }
 
