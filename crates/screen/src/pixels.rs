@@ -1,6 +1,11 @@
 //! Windows that say too little, and the text read from their pixels, as nodes of the tree.
 
 use crate::{Element, Node, Picture, Rect, Screen, Size, Tree, Window, WindowKind};
+use tapline_base::Pattern;
+
+static MESSAGE_BOX_HINT: Pattern = Pattern::new(
+    r"(?i)^(?:(?:type|write|enter)(?: a| your)? message|[请請]?[输輸]入(?:消息|訊息|信息|聊天内容))[.…]*$",
+);
 
 /// The class of such nodes.
 const CLASS: &str = "tapline.TextFromPixels";
@@ -222,6 +227,11 @@ impl Node {
 impl Element {
     pub fn is_from_pixels(&self) -> bool {
         self.class == CLASS
+    }
+
+    /// Pixels show an empty message box only by the words in it.
+    pub fn is_message_box_hint(&self) -> bool {
+        self.is_from_pixels() && MESSAGE_BOX_HINT.is_match(self.label())
     }
 }
 

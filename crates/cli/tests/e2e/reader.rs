@@ -107,8 +107,8 @@ mod with_weights {
         ));
         let daemon = tapline.start().await;
         let mut calls = Vec::new();
-        for (to, text, answer) in
-            [("王小明", "我六点到", "已经告诉他了"), ("王小明", "作业交了", "已按例程完成")]
+        let repeats = ["作业交了", "好", "明天见"].map(|text| ("王小明", text, "已按例程完成"));
+        for (to, text, answer) in [("王小明", "我六点到", "已经告诉他了")].into_iter().chain(repeats)
         {
             telegram.say(OWNER, format!("在微信上告诉{to}“{text}”").as_str());
             let question = telegram.wait_text(OWNER, &format!("内容：{text}")).await;
@@ -118,7 +118,7 @@ mod with_weights {
             calls.push(model.requests().len() + model.opinions().len());
             tapline.run(&["do", "#back\n#back"]).await.expect_code(0);
         }
-        assert_eq!(calls[0], calls[1], "the second time needs no model");
+        assert_eq!(calls, [calls[0]; 4], "a repeat needs no model, however the chat grows");
         assert!(
             model.requests().iter().all(|seen| !seen.mentions("手电筒，还有")),
             "the bot's conversation was seen"

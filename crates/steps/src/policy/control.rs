@@ -25,7 +25,7 @@ impl Scene<'_> {
         let Some(element) = element.filter(|element| !element.scrollable || element.clickable) else {
             return Ruling::Unsure;
         };
-        if element.editable {
+        if element.editable || element.is_message_box_hint() {
             return Ruling::Go;
         }
         match self.known_risk(element) {

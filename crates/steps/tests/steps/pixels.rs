@@ -147,7 +147,9 @@ mod with_weights {
             }
             rig.lease.run_approved(send).await.unwrap();
             assert_eq!(rig.phone.get("wechat.sent"), json!([{"to": "王小明", "text": text}]));
-            assert!(!rig.look().await.contains("[field"), "what was sent is no draft");
+            let after = rig.look().await;
+            assert!(!after.contains("[field"), "what was sent is no draft");
+            assert!(text == "👍" || after.contains("[sent]") && after.contains("[received]"), "{after}");
         }
     }
 
