@@ -69,7 +69,7 @@ pub fn bridge() -> Parser {
             let asking = async {
                 let others = [
                     !signals.is_empty(),
-                    phone.is_locked().await,
+                    phone.is_locked().await.is_ok(),
                     phone.notifications().await.is_ok(),
                     phone.senses(true).await.is_ok(),
                     phone.send_sms("1", "a").await.is_ok(),
