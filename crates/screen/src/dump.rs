@@ -60,8 +60,8 @@ fn windows_of_first_display<'a>(displays: Tag<'a, 'a>) -> Vec<Tag<'a, 'a>> {
 
 fn refusal(why: &Words) -> Words {
     words!(
-        "This screen dump cannot be read: {why}. Make a new one with `uiautomator dump`.",
-        "无法读取这份界面转储：{why}。请用 `uiautomator dump` 重新导出。";
+        "This screen dump cannot be read: {why}. Make a new one with `uiautomator dump`. A picture must be PNG or JPEG.",
+        "无法读取这份界面转储：{why}。请用 `uiautomator dump` 重新导出。图片须为 PNG 或 JPEG。";
         why
     )
 }

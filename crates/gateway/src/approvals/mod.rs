@@ -52,8 +52,8 @@ impl From<AnswerError> for Words {
                 "这个问题已经结束：已被回答或已过期。"
             ),
             AnswerError::WrongCode => words!(
-                "To allow it, send /approve with the code in the question. /deny refuses it.",
-                "要允许，请发送 /approve 加上问题中的代码；要拒绝，请发送 /deny。"
+                "To allow it, press the question's button, or send /approve with its code. /deny refuses it.",
+                "要允许，请点问题下的按钮，或发送 /approve 加上它的代码；要拒绝，请发送 /deny。"
             ),
             AnswerError::OnlyOnPhone => {
                 words!("This can be allowed only on the phone itself.", "这一步只能在手机上批准。")

@@ -85,7 +85,7 @@ impl ApprovalPrompt<'_> {
             return choices;
         }
         if self.approval.concern().recipient.is_some() {
-            choices.push(choice(words!("Always for them", "始终允许此人"), "always"));
+            choices.push(choice(words!("Always for them", "发给此人不再询问"), "always"));
         } else if self.approval.unjudged.is_some() {
             choices.push(choice(words!("Harmless for good", "此控件始终无害"), "always"));
         }

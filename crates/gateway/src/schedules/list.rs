@@ -86,9 +86,11 @@ impl Schedule {
         match self.watch {
             None => when,
             Some(Tells::Once) => {
-                words!("{when}, a watch that tells once and ends", "{when} 检查，告知一次后结束"; when)
+                words!("{when}, until there is news", "{when} 检查，有结果就告诉你并停止"; when)
             }
-            Some(Tells::EachTime) => words!("{when}, a watch that goes on", "{when} 检查，持续监控"; when),
+            Some(Tells::EachTime) => {
+                words!("{when}, even after there is news", "{when} 检查，每次有结果都告诉你"; when)
+            }
         }
     }
 

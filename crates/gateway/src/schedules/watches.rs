@@ -66,7 +66,7 @@ impl WatchLog {
                 self.was_met = *is_met;
                 self.has_ended = is_new_text && tells == Tells::Once;
                 if self.has_ended {
-                    return Some(words!("{sentence}\nThis watch has ended.", "{sentence}\n这项监控已结束。"));
+                    return Some(words!("{sentence}\nThis watch has ended.", "{sentence}\n已停止检查。"));
                 }
                 is_new_text.then(|| Words::same(sentence.clone()))
             }

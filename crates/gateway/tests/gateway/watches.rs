@@ -104,7 +104,7 @@ async fn a_model_sets_a_watch_which_asks_nothing_and_says_when_its_time_is_up() 
         json!({"when": "every day at 9:00 until tomorrow", "task": "the parcel has come", "watch": "once"});
     rig.script([("schedule", watch), finish("I will.")]);
     rig.say(ANN, "tell me when it comes").await;
-    assert!(rig.allows(ANN).await.contains("a watch that tells once and ends"));
+    assert!(rig.allows(ANN).await.contains("until there is news"));
     rig.takes(ANN, "Scheduled").await;
     rig.chat.sent.lock().unwrap().clear();
     rig.script((0..2).map(|_| ("ask_user", json!({"question": "Which parcel?"}))));
@@ -123,5 +123,5 @@ async fn a_watch_in_chinese_is_as_quiet_and_as_cheap() {
     rig.script([verdict("是\n$45.00\n降到 45 美元了。")]);
     rig.pass(2 * HOUR).await;
     let [news] = &rig.sent(ANN)[..] else { panic!("{:#?}", rig.sent(ANN)) };
-    assert!(news.text.contains("降到 45 美元了。\n这项监控已结束。"), "{news:?}");
+    assert!(news.text.contains("降到 45 美元了。\n已停止检查。"), "{news:?}");
 }

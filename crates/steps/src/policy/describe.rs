@@ -92,7 +92,9 @@ pub fn concern(
 /// The window's first words, without its buttons and fields.
 pub fn page_summary(scene: &Scene) -> String {
     let read = scene.elements.iter().filter(|element| {
-        !element.editable && !element.class.contains("Button") && !element.class.contains("Image")
+        let is_note_to_model = element.id.starts_with(super::hide::OWN_PACKAGE);
+        let is_control = element.editable || element.class.contains("Button");
+        !is_note_to_model && !is_control && !element.class.contains("Image")
     });
     let labels: Vec<_> = read.map(|element| element.label()).filter(|label| !label.is_empty()).collect();
     cut(&labels.join(" · "), PAGE_SUMMARY_CHARS).replace(char::is_control, " ")

@@ -2,7 +2,7 @@
 
 import { t } from "./words.js";
 
-/** @typedef {{ kind: string, ok?: boolean, paused?: boolean } & Partial<Record<"text" | "reply" | "step" | "summary" | "summary_zh" | "verdict" | "consent" | "standing", string>>} AuditEvent */
+/** @typedef {{ kind: string, ok?: boolean, paused?: boolean } & Partial<Record<"text" | "reply" | "step" | "result" | "summary" | "summary_zh" | "verdict" | "consent" | "standing", string>>} AuditEvent */
 
 /** @param {AuditEvent} event @returns {[import("./icons.js").Icon, import("./ui.js").Tone, string]} */
 export function auditLooks({ kind, verdict, standing, consent, ok, paused }) {
@@ -39,7 +39,8 @@ export function auditLooks({ kind, verdict, standing, consent, ok, paused }) {
 const calls = (reply) => [...reply.matchAll(/"name":"(\w+)"/g)].map((found) => found[1]).join(", ") || reply;
 
 /** @param {AuditEvent} event */
-export function auditDetail({ text, reply, summary, summary_zh, step }) {
+export function auditDetail({ text, reply, summary, summary_zh, step, result }) {
   if (summary) return t(summary, summary_zh || summary);
+  if (result) return `${step}\n${result}`;
   return reply ? calls(reply) : (text ?? step ?? "");
 }

@@ -152,3 +152,16 @@ async fn where_a_question_comes_without_its_picture_screenshot_sends_it() {
     let sent = daemon.hurry(fake.wait_for(OWNER, "a picture", Sent::is_photo)).await;
     assert!(sent.media.unwrap().bytes() == marked.jpeg);
 }
+
+#[tokio::test]
+async fn a_question_about_a_payment_keeps_its_picture() {
+    let (fake, model) = (Fake::<WeChat>::start().await, model(Lang::En));
+    let daemon = Skipping::start(&owned(&fake, &model));
+    daemon.reach(&fake).await;
+    let taps = ["Coffee beans", "Add to cart", "View cart", "Checkout", "Place order"];
+    let taps = taps.map(|text| format!("#tap \"{text}\"")).join("\n");
+    fake.say(OWNER, format!("#launch Shop\n{taps}").as_str());
+    daemon.hurry(fake.wait_for(OWNER, "a picture", Sent::is_photo)).await;
+    let question = daemon.hurry(fake.wait_text(OWNER, "may pay")).await;
+    assert!(!question.text.contains("/screenshot"), "{question:?}");
+}
