@@ -59,7 +59,7 @@ const CONSOLE_ROUTES: &[&str] = &[
     "GET /api/tasks/TASK/export",
     "GET /api/tasks/TASK/script",
     "GET /api/audit",
-    "GET /api/audit?skip=5000",
+    "GET /api/audit?after=2000-01-01T00:00:00Z",
     "GET /api/audit/export",
     "GET /api/library/routines",
     "GET /api/library/routines/list%200",
