@@ -10,19 +10,14 @@ use crate::{
     terminal::{approving_reply, typed_lines},
 };
 use std::{
-    fs::File,
-    io::{self, IsTerminal, Read},
+    io::{self, IsTerminal},
     path::Path,
 };
-use tapline_base::{Lang, Words, words};
+use tapline_base::{Lang, words};
 use tapline_daemon::Health;
 use tapline_gateway::{Ending, GatewayEvent};
-use tapline_screen::{Screen, read_dump};
 use tapline_steps::Event;
 use tokio::sync::mpsc;
-
-/// Far above what the reader of dumps takes, so that it is the one to refuse.
-const DUMP_BYTES: u64 = 64 << 20;
 
 pub async fn task(options: &Options, output: Output, text: String) -> Result<(), Failure> {
     let output = Output { lang: Lang::of_text(&text).unwrap_or(output.lang) };
@@ -97,27 +92,6 @@ async fn follow(client: &mut Client, data: &Path, output: Output, request: &Requ
             client.connection.send(&input).await.ok();
         };
     }
-}
-
-pub fn screen(output: Output, dump: &Path, json: bool) -> Result<(), Failure> {
-    let screen = read_screen(dump).map_err(|why| {
-        let dump = dump.display();
-        Failure::Usage(words!("{dump}: {why}", "{dump}：{why}"; why))
-    })?;
-    if json {
-        output.json(&serde_json::json!(screen));
-    } else {
-        output.print(screen.text());
-    }
-    Ok(())
-}
-
-fn read_screen(dump: &Path) -> Result<Screen, Words> {
-    let mut bytes = Vec::new();
-    File::open(dump)
-        .and_then(|file| file.take(DUMP_BYTES).read_to_end(&mut bytes))
-        .map_err(|error| words!("Cannot read it: {error}", "无法读取：{error}"))?;
-    read_dump(&bytes).map(Screen::new)
 }
 
 pub async fn doctor(options: &Options, output: Output) -> Result<(), Failure> {

@@ -131,16 +131,16 @@ pub async fn play(output: Output) -> Result<(), Failure> {
         phone.set("settings.dark", false);
         let order = &example.order;
         output.say(&words!("\nYou: {order}", "\n你：{order}"; order));
-        let ticket = example.submit(daemon.gateway(), Origin::command_line(), output.lang)?;
-        all_done &= narrate(daemon.gateway(), ticket, output).await;
+        let handle = example.submit(daemon.gateway(), Origin::command_line(), output.lang)?;
+        all_done &= narrate(daemon.gateway(), handle, output).await;
     }
     daemon.shut_down().await;
     if all_done { Ok(()) } else { Err(Failure::NotDone(None)) }
 }
 
-async fn narrate(gateway: &Gateway, mut ticket: TaskHandle, output: Output) -> bool {
+async fn narrate(gateway: &Gateway, mut handle: TaskHandle, output: Output) -> bool {
     let mut calls = 0;
-    while let Some(event) = ticket.next().await {
+    while let Some(event) = handle.next().await {
         match event {
             GatewayEvent::Step { event: Event::Decided { .. }, .. } => {
                 calls += 1;

@@ -17,6 +17,7 @@ mod output;
 mod protocol;
 mod reader;
 mod run;
+mod screen_file;
 mod server;
 mod signals;
 mod terminal;
@@ -43,11 +44,10 @@ fn main() -> ExitCode {
             Command::Do { text } => commands::task(&options, output, text.join(" ")).await,
             Command::Script { file } => commands::script(&options, output, &file).await,
             Command::Car { text } => car::command(&options, output, text.join(" ")).await,
-            Command::Screen { from: Some(file), flags } if reader::is_picture(&file) => {
-                reader::screen(&options, output, &file, flags.json).await
-            }
             Command::Reader => reader::download(&options, output).await,
-            Command::Screen { from: Some(dump), flags } => commands::screen(output, &dump, flags.json),
+            Command::Screen { from: Some(file), flags } => {
+                screen_file::show(&options, output, &file, flags.json).await
+            }
             Command::Screen { from: None, flags } => api_commands::screen(&options, output, &flags).await,
             Command::ApiCommand(command) => api_commands::run(&options, output, command).await,
             Command::Controls(args) => args.run(&options, output).await,

@@ -101,15 +101,15 @@ pub async fn answer(daemon: Daemon, phone: PhoneChoice, mut caller: Connection) 
 
 async fn follow(daemon: &Daemon, text: String, lang: Lang, mut caller: Connection) -> io::Result<()> {
     let gateway = daemon.gateway();
-    let mut ticket = match gateway.submit(Order { text, lang, origin: Origin::command_line(), first: false })
+    let mut handle = match gateway.submit(Order { text, lang, origin: Origin::command_line(), first: false })
     {
-        Ok(ticket) => ticket,
+        Ok(handle) => handle,
         Err(why) => return caller.send(&Reply::Refused(why)).await,
     };
-    let task = ticket.task;
+    let task = handle.task;
     loop {
         tokio::select! {
-            event = ticket.next() => match event {
+            event = handle.next() => match event {
                 Some(event) => if caller.send(&Reply::Task(event.into())).await.is_err() { break },
                 None => break,
             },

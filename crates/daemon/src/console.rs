@@ -86,7 +86,7 @@ impl Backend for Daemon {
         };
         let plan = plan.ok_or_else(unset)?;
         // The running one can tell without a second connection, which might displace the first.
-        let running = self.wiring().links.built_from(&plan);
+        let running = self.wiring().channels.built_from(&plan);
         let channel = running.map_or_else(|| plan.build(clock), Ok)?;
         let ignored = self.ignored_group(section);
         let signed_in = move |account| {

@@ -66,7 +66,7 @@ pub(crate) fn command(daemon: Daemon) -> Command {
 
 impl Daemon {
     pub async fn doctor(&self) -> Vec<Finding> {
-        let built = self.wiring().links.built();
+        let built = self.wiring().channels.built();
         let channels = join_all(
             built.iter().map(|built| self.examine(Words::same(built.plan.name), self.channel(built))),
         );

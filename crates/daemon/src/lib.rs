@@ -16,10 +16,11 @@ pub use doctor::{Finding, Health};
 pub use settings::Settings;
 pub use tapline_web::{self as web, ChannelStatus};
 
+use parking_lot::{Mutex, MutexGuard};
 use running_channels::RunningChannels;
 use serde::Serialize;
 use settings::Parts;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use tapline_agent::Library;
 use tapline_base::{Clock, Host, Words};
 use tapline_channels::CloudChat;
@@ -59,7 +60,7 @@ struct Shared {
 struct Wiring {
     settings: Arc<Settings>,
     model: Option<Arc<model_health::MonitoredModel>>,
-    links: RunningChannels,
+    channels: RunningChannels,
     car: Option<tapline_car::Car>,
     audio: Option<Arc<dyn tapline_voice::Audio>>,
     can_wake: bool,
@@ -108,12 +109,12 @@ impl Daemon {
             settings: settings.gateway.clone(),
         })?;
         gateway.set_speech(speech);
-        let mut links = RunningChannels::default();
-        links.replace(channels, None);
+        let mut running = RunningChannels::default();
+        running.replace(channels, None);
         let wiring = Mutex::new(Wiring {
             settings: Arc::new(settings),
             model,
-            links,
+            channels: running,
             car: None,
             audio: None,
             can_wake: false,
@@ -141,9 +142,9 @@ impl Daemon {
             let library = self.library().clone();
             tokio::task::spawn_blocking(move || library.warm_up());
             wiring.car.iter().for_each(tapline_car::Car::stop_if_left_moving);
-            wiring.links.attach(self.gateway());
+            wiring.channels.attach(self.gateway());
             self.gateway().recover();
-            wiring.links.listen(&self.0.clock, &self.0.host);
+            wiring.channels.listen(&self.0.clock, &self.0.host);
             wiring.configure_listeners(self.api());
         }
     }
@@ -169,10 +170,10 @@ impl Daemon {
         if other_car {
             self.configure_car(&mut wiring);
         }
-        wiring.links.replace(channels, Some(gateway));
+        wiring.channels.replace(channels, Some(gateway));
         if wiring.serving {
-            wiring.links.attach(gateway);
-            wiring.links.listen(clock, host);
+            wiring.channels.attach(gateway);
+            wiring.channels.listen(clock, host);
             wiring.configure_listeners(self.api());
         }
         self.0.reloads.send_replace(());
@@ -203,8 +204,8 @@ impl Daemon {
         if let Some(console) = console {
             console.shut_down().await;
         }
-        let links = std::mem::take(&mut self.wiring().links);
-        links.close().await;
+        let channels = std::mem::take(&mut self.wiring().channels);
+        channels.close().await;
         self.gateway().shut_down().await;
         parked.await;
     }
@@ -241,17 +242,17 @@ impl Daemon {
     }
 
     pub fn channels(&self) -> Vec<ChannelStatus> {
-        self.wiring().links.status()
+        self.wiring().channels.status()
     }
 
     /// Whether a pairing code could be sent on any channel.
     pub fn can_pair(&self) -> bool {
-        self.wiring().links.built().iter().any(|built| built.plan.pairs)
+        self.wiring().channels.built().iter().any(|built| built.plan.pairs)
     }
 
     /// The chat with the cloud server, if one is set. Ask again after a reload.
     pub fn cloud_chat(&self) -> Option<CloudChat> {
-        self.wiring().links.cloud_chat()
+        self.wiring().channels.cloud_chat()
     }
 
     /// Asks the phone, but no server; [`doctor`](Daemon::doctor) does that.
@@ -262,6 +263,6 @@ impl Daemon {
     }
 
     fn wiring(&self) -> MutexGuard<'_, Wiring> {
-        self.0.wiring.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.wiring.lock()
     }
 }

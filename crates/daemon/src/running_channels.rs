@@ -27,22 +27,24 @@ pub(crate) struct RunningChannels(Vec<RunningChannel>);
 
 impl RunningChannels {
     pub fn built_from(&self, plan: &ChannelPlan) -> Option<Arc<dyn Channel>> {
-        self.0.iter().find(|link| link.built.plan == *plan).map(|link| link.built.channel.clone())
+        self.0.iter().find(|running| running.built.plan == *plan).map(|running| running.built.channel.clone())
     }
 
     pub fn built(&self) -> Vec<BuiltChannel> {
-        self.0.iter().map(|link| link.built.clone()).collect()
+        self.0.iter().map(|running| running.built.clone()).collect()
     }
 
-    /// Keeps the links whose plan is the same, unless they have stopped and deserve another try.
+    /// Keeps the channels whose plan is the same, unless they have stopped and deserve another try.
     pub fn replace(&mut self, wanted: Vec<BuiltChannel>, gateway: Option<&Gateway>) {
         let mut old = std::mem::take(&mut self.0);
         for built in wanted {
-            let same =
-                old.iter().position(|link| link.built.plan.name == built.plan.name).map(|at| old.remove(at));
-            let kept = same.filter(|link| {
-                link.built.plan == built.plan
-                    && !matches!(*link.state.borrow(), ConnectionState::Stopped { .. })
+            let same = old
+                .iter()
+                .position(|running| running.built.plan.name == built.plan.name)
+                .map(|at| old.remove(at));
+            let kept = same.filter(|running| {
+                running.built.plan == built.plan
+                    && !matches!(*running.state.borrow(), ConnectionState::Stopped { .. })
             });
             let fresh = || RunningChannel {
                 built,
@@ -68,37 +70,37 @@ impl RunningChannels {
 
     pub fn listen(&mut self, clock: &Clock, host: &Arc<dyn Host>) {
         for RunningChannel { built, inbox, state, listener } in
-            self.0.iter_mut().filter(|link| link.listener.is_empty())
+            self.0.iter_mut().filter(|running| running.listener.is_empty())
         {
             if let Some(inbox) = inbox.clone() {
-                let link =
+                let supervisor =
                     supervise(built.channel.clone(), inbox, clock.clone(), host.clone(), state.clone());
-                listener.spawn(link.instrument(tracing::warn_span!("channel", name = built.plan.name)));
+                listener.spawn(supervisor.instrument(tracing::warn_span!("channel", name = built.plan.name)));
             }
         }
     }
 
     pub fn status(&self) -> Vec<ChannelStatus> {
-        let status = |link: &RunningChannel| {
-            let mut changes = link.state.subscribe();
+        let status = |running: &RunningChannel| {
+            let mut changes = running.state.subscribe();
             let now = changes.borrow_and_update().clone();
             ChannelStatus {
-                name: link.built.plan.name,
+                name: running.built.plan.name,
                 link: now,
                 changes,
-                channel: link.built.channel.clone(),
+                channel: running.built.channel.clone(),
             }
         };
         self.0.iter().map(status).collect()
     }
 
     pub fn cloud_chat(&self) -> Option<CloudChat> {
-        self.0.iter().find_map(|link| link.built.channel.cloud_chat(link.inbox.clone()?))
+        self.0.iter().find_map(|running| running.built.channel.cloud_chat(running.inbox.clone()?))
     }
 
     pub async fn close(self) {
-        for mut link in self.0 {
-            link.listener.shutdown().await;
+        for mut running in self.0 {
+            running.listener.shutdown().await;
         }
     }
 }

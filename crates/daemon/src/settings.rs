@@ -120,7 +120,7 @@ impl Settings {
         let agent = Agent::new(model.clone().map(|model| model as Arc<dyn Model>), self.agent.clone());
         let agent = agent.with_local(local).with_opinions_from(faster);
         let channels = self.channels.enabled(&self.network).into_iter().map(|plan| {
-            let channel = match old.and_then(|old| old.links.built_from(&plan)) {
+            let channel = match old.and_then(|old| old.channels.built_from(&plan)) {
                 Some(unchanged) => unchanged,
                 None => plan.build(clock.clone()).map_err(|why| config.blame(&[plan.name], &why))?,
             };

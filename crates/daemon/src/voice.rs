@@ -86,7 +86,7 @@ impl Daemon {
         origin: F,
     ) -> Result<impl Future<Output = String> + use<F>, Words> {
         let gateway = self.gateway();
-        let ticket = if tapline_gateway::says_stop(&text) {
+        let handle = if tapline_gateway::says_stop(&text) {
             gateway.stop();
             self.car().inspect(tapline_car::Car::stop).ok();
             None
@@ -95,8 +95,8 @@ impl Daemon {
             Some(gateway.submit_spoken(Order { origin: origin(&text), text, lang, first: false })?)
         };
         Ok(async move {
-            let Some(ticket) = ticket else { return String::new() };
-            let answer = ticket.outcome().await.map(|outcome| StyledText::of(&outcome.answer).plain());
+            let Some(handle) = handle else { return String::new() };
+            let answer = handle.outcome().await.map(|outcome| StyledText::of(&outcome.answer).plain());
             cut(&answer.unwrap_or_default(), SPOKEN_CHARS).into_owned()
         })
     }

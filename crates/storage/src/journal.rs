@@ -1,11 +1,11 @@
 use super::{DataFolder, cannot_use, folder::private_file};
+use parking_lot::Mutex;
 use serde::{Serialize, de::DeserializeOwned};
 use std::{
     fs::{self, File},
     io::{self, ErrorKind, Write},
     os::unix::fs::FileExt,
     path::PathBuf,
-    sync::{Mutex, MutexGuard, PoisonError},
 };
 use tapline_base::Words;
 
@@ -37,7 +37,7 @@ impl Journal {
         if line.len() as u64 > self.bytes_per_file {
             return Err(io::Error::other("one entry is larger than the whole file may be"));
         }
-        let mut slot = self.lock();
+        let mut slot = self.file.lock();
         let mut file = match slot.take() {
             Some(file) => file,
             None => self.reopen()?,
@@ -75,7 +75,7 @@ impl Journal {
         wanted_line: impl Fn(&[u8]) -> bool,
         limit: usize,
     ) -> Vec<T> {
-        let _no_rotation = self.lock();
+        let _no_rotation = self.file.lock();
         let mut entries = Vec::new();
         for path in [&self.newer, &self.older] {
             let wanted = limit - entries.len();
@@ -89,16 +89,12 @@ impl Journal {
     }
 
     pub fn erase(&self) -> Result<(), Words> {
-        let mut slot = self.lock();
+        let mut slot = self.file.lock();
         *slot = None;
         [&self.newer, &self.older].into_iter().try_for_each(|path| match fs::remove_file(path) {
             Err(error) if error.kind() != ErrorKind::NotFound => Err(cannot_use(path, error)),
             _ => Ok(()),
         })
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Option<File>> {
-        self.file.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -24,11 +24,11 @@ const USE_WITHIN: Duration = Duration::from_secs(5 * 60);
 const ACCESS_LASTS: Duration = Duration::from_secs(10 * 60);
 /// Or a program could go on asking until the owner gave in.
 const REFUSALS_AN_HOUR: usize = 10;
-const MAX_TICKETS: usize = 16;
+const MAX_PENDING: usize = 16;
 
 #[derive(Default)]
 pub struct Approvals {
-    pending_approvals: VecDeque<PendingApproval>,
+    pending: VecDeque<PendingApproval>,
     refusals: HourlyLimit,
     /// With the uptime at which it ends.
     private_app_access: Option<(PrivateAppAccess, Duration)>,
@@ -94,8 +94,8 @@ impl Api {
         });
         let (answered, consent) = watch::channel(None);
         let withdrawn = CancellationToken::new();
-        approvals.pending_approvals.truncate(MAX_TICKETS - 1);
-        approvals.pending_approvals.push_front(PendingApproval {
+        approvals.pending.truncate(MAX_PENDING - 1);
+        approvals.pending.push_front(PendingApproval {
             token: token.clone(),
             asked,
             waiting: waiting.clone(),
@@ -133,13 +133,13 @@ impl Api {
         holder: String,
         lang: Lang,
     ) -> CallOutcome {
-        let (consent, waiting) = self.with_ticket(token, |pending_approval| {
+        let (consent, waiting) = self.with_pending(token, |pending| {
             let other = words!(
                 "This token is for another tool or other arguments. Repeat the call exactly.",
                 "此令牌对应的是其他工具或其他参数，请原样重复那次调用。"
             );
-            (pending_approval.asked == *asked)
-                .then(|| (pending_approval.consent.clone(), pending_approval.waiting.clone()))
+            (pending.asked == *asked)
+                .then(|| (pending.consent.clone(), pending.waiting.clone()))
                 .ok_or_else(|| forbidden("wrong_approval", other))
         })?;
         match wait.until(&self.0.clock, consent, Option::is_some).await {
@@ -158,11 +158,11 @@ impl Api {
             }
         }
         // A busy phone does not use the token up.
-        let (mut lease, GrantedStep { step, context, .. }) = self.with_ticket(token, |pending_approval| {
-            pending_approval.granted.take_if(|granted| granted.expires <= self.0.clock.uptime());
-            let events = pending_approval.granted.as_ref().ok_or_else(spent)?.context.events.clone();
+        let (mut lease, GrantedStep { step, context, .. }) = self.with_pending(token, |pending| {
+            pending.granted.take_if(|granted| granted.expires <= self.0.clock.uptime());
+            let events = pending.granted.as_ref().ok_or_else(spent)?.context.events.clone();
             let lease = self.lease(holder, events)?;
-            Ok((lease, pending_approval.granted.take().ok_or_else(spent)?))
+            Ok((lease, pending.granted.take().ok_or_else(spent)?))
         })?;
         let access = self.private_app_access().unwrap_or_default();
         lease.restore_private_app_access(access.clone());
@@ -184,27 +184,23 @@ impl Api {
     }
 
     fn grant(&self, token: &str, granted: GrantedStep) {
-        let mut approvals = self.0.approvals.lock();
-        if let Some(pending_approval) =
-            approvals.pending_approvals.iter_mut().find(|pending_approval| pending_approval.token == token)
-        {
-            pending_approval.granted = Some(granted);
+        if let Some(pending) = self.0.approvals.lock().with_token(token) {
+            pending.granted = Some(granted);
         }
     }
 
-    fn with_ticket<T>(
+    fn with_pending<T>(
         &self,
         token: &str,
         work: impl FnOnce(&mut PendingApproval) -> Result<T, ApiError>,
     ) -> Result<T, ApiError> {
-        let mut approvals = self.0.approvals.lock();
-        work(
-            approvals
-                .pending_approvals
-                .iter_mut()
-                .find(|pending_approval| pending_approval.token == token)
-                .ok_or_else(spent)?,
-        )
+        work(self.0.approvals.lock().with_token(token).ok_or_else(spent)?)
+    }
+}
+
+impl Approvals {
+    fn with_token(&mut self, token: &str) -> Option<&mut PendingApproval> {
+        self.pending.iter_mut().find(|pending| pending.token == token)
     }
 }
 
@@ -221,12 +217,12 @@ pub async fn withdraw(
     Extension(api): Extension<Api>,
     Path(token): Path<String>,
 ) -> Result<StatusCode, ApiError> {
-    let mut pending_approval = {
-        let pending_approvals = &mut api.0.approvals.lock().pending_approvals;
-        let place = pending_approvals.iter().position(|pending_approval| pending_approval.token == token);
-        place.and_then(|place| pending_approvals.remove(place)).ok_or(StatusCode::NOT_FOUND)?
+    let mut pending = {
+        let all = &mut api.0.approvals.lock().pending;
+        let place = all.iter().position(|pending| pending.token == token);
+        place.and_then(|place| all.remove(place)).ok_or(StatusCode::NOT_FOUND)?
     };
-    pending_approval.withdrawn.cancel();
-    pending_approval.consent.wait_for(Option::is_some).await.ok();
+    pending.withdrawn.cancel();
+    pending.consent.wait_for(Option::is_some).await.ok();
     Ok(StatusCode::NO_CONTENT)
 }

@@ -48,7 +48,7 @@ pub(super) struct Server(Arc<dyn Transport>);
 
 /// Until the client hangs up.
 pub async fn serve(
-    link: Arc<dyn Transport>,
+    transport: Arc<dyn Transport>,
     from: impl AsyncRead + Send + Unpin + 'static,
     to: impl AsyncWrite + Send + Unpin + 'static,
 ) -> Result<(), Words> {
@@ -58,7 +58,7 @@ pub async fn serve(
             "MCP 已结束：{error}。此命令应由 MCP 客户端启动，详见 docs/api.md。"
         )
     };
-    let running = Server(link).serve((from, to)).await.map_err(|error| failed(&error))?;
+    let running = Server(transport).serve((from, to)).await.map_err(|error| failed(&error))?;
     running.waiting().await.map(drop).map_err(|error| failed(&error))
 }
 

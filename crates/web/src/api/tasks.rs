@@ -121,8 +121,8 @@ pub async fn start(
     let lease = api.lease("a program's new task".into(), Arc::new(|_| {}))?;
     let submitted = api.0.gateway.submit(Order { text, lang, origin: Origin::program(), first: false });
     drop(lease);
-    let mut ticket = submitted.map_err(|why| conflict("refused", why))?;
-    let first = Task { id: ticket.task, ..Task::default() };
+    let mut handle = submitted.map_err(|why| conflict("refused", why))?;
+    let first = Task { id: handle.task, ..Task::default() };
     let task = watch::Sender::new(first.clone());
     let mut tasks = api.0.tasks.lock();
     tasks.truncate(KEPT - 1);
@@ -131,7 +131,7 @@ pub async fn start(
     }
     tasks.push_front(task.clone());
     api.spawn(async move {
-        while let Some(event) = ticket.next().await {
+        while let Some(event) = handle.next().await {
             task.send_modify(|task| task.note(event, lang));
         }
     });

@@ -137,7 +137,7 @@ impl ScanWorker {
 
     async fn save(&self, scanned: Scanned, mut changes: Changes) -> Result<Stage, Words> {
         changes.entry(self.section.clone()).or_default().extend(scanned.settings);
-        self.console.save_settings(changes).await.map_err(|objection| objection.why)?;
+        self.console.save_settings(changes).await.map_err(|error| error.why)?;
         if let Some(owner) = &scanned.owner {
             self.console.gateway().add_owner(&self.section, owner, "")?;
         }

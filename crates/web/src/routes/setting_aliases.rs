@@ -59,16 +59,16 @@ async fn write(console: Console, aliases: Aliases, given: Map<String, Value>) ->
         }
         changes.entry((*section).into()).or_default().insert((*key).into(), value);
     }
-    console.save_settings(changes).await.map_err(|objection| with_aliases(objection, aliases))?;
+    console.save_settings(changes).await.map_err(|error| with_aliases(error, aliases))?;
     Ok(read(&console, aliases))
 }
 
-fn with_aliases(mut objection: ChangeError, aliases: Aliases) -> ChangeError {
-    let ChangeError { fields, why, .. } = &mut objection;
+fn with_aliases(mut error: ChangeError, aliases: Aliases) -> ChangeError {
+    let ChangeError { fields, why, .. } = &mut error;
     for said in fields.iter_mut().chain([&mut why.en, &mut why.zh]) {
         for (name, section, key) in aliases {
             *said = said.replace(&format!("{section}.{key}"), name);
         }
     }
-    objection
+    error
 }

@@ -61,10 +61,8 @@ async fn save(
     let unless_stale = move |current: &Value| {
         let current = tapline_config::masked(&schema, current);
         // The version is that of the form's section. The others only bring their keys again.
-        let mut checks: Vec<_> = changes.keys().map(|section| if_match.check(&current[section])).collect();
-        if checks.iter().all(Result::is_err) {
-            checks.pop().transpose()?;
-        }
+        let checks = changes.keys().map(|section| if_match.check(&current[section]));
+        checks.reduce(Result::or).transpose()?;
         Ok::<_, ApiError>(changes)
     };
     let saved = console.change_settings(unless_stale).await;

@@ -9,7 +9,7 @@ use axum::{
     routing::{get, post},
 };
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tapline_agent::optional_tools;
 use tapline_config::Changes;
 use tapline_steps::{ToolInfo, ToolSettings};
@@ -51,12 +51,16 @@ async fn switch(
         return Err(StatusCode::NOT_FOUND.into());
     }
     let change = move |settings: &Value| {
-        let off = settings["tools"]["off"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let others = off.filter(|other| !other.trim().eq_ignore_ascii_case(&name));
+        let listed = settings["tools"]["off"].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let mut off: Vec<_> = listed.filter(|other| !other.trim().eq_ignore_ascii_case(&name)).collect();
+        let mut keys = Map::new();
         // A tool that must be opted into has a key of its own.
-        let own_key = ToolSettings::default().opted_in(&name).map(|_| (name.clone(), on.into()));
-        let off = others.chain((!on && own_key.is_none()).then_some(&*name)).collect();
-        let keys = [("off".into(), off)].into_iter().chain(own_key).collect();
+        if ToolSettings::default().opted_in(&name).is_some() {
+            keys.insert(name.clone(), on.into());
+        } else if !on {
+            off.push(&name);
+        }
+        keys.insert("off".into(), off.into());
         Ok::<_, ApiError>(Changes::from([("tools".into(), keys)]))
     };
     console.change_settings(change).await?;
