@@ -3,6 +3,7 @@
 
 use crate::{origin::Origin, task::TaskId};
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tapline_base::{Clock, Words, redact, text::cut};
@@ -42,6 +43,10 @@ pub enum AuditEvent {
     Decision {
         reply: String,
     },
+    /// The reply to a request for a second opinion, and then what was asked.
+    Opinion {
+        text: String,
+    },
     Verdict {
         step: String,
         verdict: Verdict,
@@ -60,8 +65,13 @@ pub enum AuditEvent {
     },
     Step {
         step: String,
+        /// It names the target, which `step` may only number. `None` if the step never began.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        doing: Option<Words>,
         ok: bool,
         result: String,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        result_zh: String,
     },
 }
 
@@ -77,11 +87,13 @@ pub enum StandingApproval {
 pub(crate) struct AuditLog {
     journal: Journal,
     clock: Clock,
+    /// The step that has begun. There is at most one, since steps take turns.
+    begun: Mutex<Option<(TaskId, Words)>>,
 }
 
 impl AuditLog {
     pub fn open(folder: &DataFolder, clock: Clock) -> Result<Self, Words> {
-        Ok(Self { journal: Journal::open(folder, "audit", FILE_BYTES)?, clock })
+        Ok(Self { journal: Journal::open(folder, "audit", FILE_BYTES)?, clock, begun: Mutex::default() })
     }
 
     pub fn newest(&self, limit: usize) -> Vec<AuditEntry> {
@@ -155,15 +167,23 @@ impl AuditLog {
                 AuditEvent::Decision { reply: brief(&without_signatures(reply).to_string()) }
             }
             Event::Opinion { asked, reply, .. } => {
-                AuditEvent::Decision { reply: brief(&format!("Second opinion: {reply}\n{asked}")) }
+                AuditEvent::Opinion { text: brief(&format!("{reply}\n{asked}")) }
             }
             Event::Judged { step, verdict, risk } => {
                 AuditEvent::Verdict { step: written(step), verdict: *verdict, risk: *risk }
             }
-            Event::Done { step, ok, result, .. } => {
-                AuditEvent::Step { step: written(step), ok: *ok, result: brief(result) }
+            Event::Resolved { doing, .. } => {
+                *self.begun.lock() = Some((task, Words { en: brief(&doing.en), zh: brief(&doing.zh) }));
+                return;
             }
-            Event::Shown { .. } | Event::Resolved { .. } => return,
+            Event::Done { step, ok, result, result_zh, .. } => AuditEvent::Step {
+                step: written(step),
+                doing: self.begun.lock().take_if(|(of, _)| *of == task).map(|(_, doing)| doing),
+                ok: *ok,
+                result: brief(result),
+                result_zh: brief(result_zh),
+            },
+            Event::Shown { .. } => return,
         };
         self.add(task, origin, what);
     }

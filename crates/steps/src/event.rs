@@ -23,7 +23,17 @@ pub enum Event {
     /// What the policy made of a step that would act.
     Judged { step: Step, verdict: Verdict, risk: Option<Risk> },
     /// Follows every step, also one that was refused, but not one that waits for approval.
-    Done { step: Step, ok: bool, changed: Option<bool>, result: String, ms: u64 },
+    Done {
+        step: Step,
+        ok: bool,
+        changed: Option<bool>,
+        /// What it found, or why it failed.
+        result: String,
+        /// Why it failed, in Chinese.
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        result_zh: String,
+        ms: u64,
+    },
 }
 
 /// What a step fell on. `label` is untrusted text and may be empty; `at` is in the screen's pixels.
@@ -42,6 +52,12 @@ pub struct Tokens {
 }
 
 impl Event {
+    /// The end of a step that has nothing to tell but its fault, if it had one.
+    pub fn ended(step: Step, fault: Option<&Words>, ms: u64) -> Self {
+        let Words { en, zh } = fault.cloned().unwrap_or_default();
+        Self::Done { step, ok: fault.is_none(), changed: None, result: en, result_zh: zh, ms }
+    }
+
     /// For storing: with card numbers, one-time codes and keys masked.
     pub fn redacted(&self) -> Self {
         let masked = serde_json::to_value(self).map(mask).and_then(serde_json::from_value);

@@ -180,17 +180,18 @@ impl Lease {
     /// Tells the event stream how the current step ended. One that waits for approval has not.
     pub(crate) fn record_outcome(&mut self, outcome: &Result<StepOutput, StepError>, began: Duration) {
         self.current.has_ended = true;
-        let (changed, result) = match outcome {
-            Ok(output) => {
-                self.announce(&output.doing);
-                (output.changed, output.found.clone())
-            }
-            Err(StepError::NeedsApproval(_)) => return,
-            Err(error) => (None, error.words().en.clone()),
-        };
         let ms = self.clock().since(began).as_millis() as u64;
         let step = self.current.step.clone();
-        self.emit(&Event::Done { step, ok: outcome.is_ok(), changed, result, ms });
+        let end = match outcome {
+            Ok(output) => {
+                self.announce(&output.doing);
+                let result = output.found.clone();
+                Event::Done { step, ok: true, changed: output.changed, result, result_zh: String::new(), ms }
+            }
+            Err(StepError::NeedsApproval(_)) => return,
+            Err(error) => Event::ended(step, Some(error.words()), ms),
+        };
+        self.emit(&end);
     }
 
     async fn judge_and_run(&mut self, step: &Step) -> Result<StepOutput, StepError> {

@@ -3,8 +3,6 @@
 use crate::{Event, Lease, Step};
 use tapline_base::{Words, words};
 
-const INTERRUPTED: &str = "Interrupted after it began. It may have been carried out.";
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StepStatus {
     Done,
@@ -68,7 +66,11 @@ impl Event {
     }
 
     fn interrupted(step: Step) -> Self {
-        Self::Done { step, ok: false, changed: None, result: INTERRUPTED.to_owned(), ms: 0 }
+        let why = words!(
+            "Interrupted after it began. It may have been carried out.",
+            "开始后被中断，可能已经执行。"
+        );
+        Self::ended(step, Some(&why), 0)
     }
 }
 

@@ -45,6 +45,11 @@ scenario(
     });
     await rig.api("/api/chat", { text: "markup" });
     await page.locator(".row:has(.tile.bad)", { hasText: "“模型 › API 密钥”" }).waitFor();
+    await sees(page, "模拟手机");
+    await rig.open("#chat");
+    await sees(page, "Check “Model › API key”");
+    await page.locator("main a[href^='#tasks/']").last().click();
+    await page.locator(".card", { has: page.locator(".badge"), hasText: "“Model › API key”" }).waitFor();
     for (const hash of ["#setup/channel", "#settings"]) {
       await rig.open(hash);
       await sees(page, "已停止");
@@ -172,6 +177,21 @@ scenario("Audit has corrections, all of an approval, and says where /always appl
   assert.doesNotMatch(await standing.innerText(), /Console/);
   assert.ok(await standing.getByText("See you at six").evaluate((text) => !text.matches(".clamped")));
 });
+
+scenario(
+  "Audit names what was tapped, and why a step failed, in Chinese",
+  { ...PHONE, locale: "zh-CN" },
+  async (rig) => {
+    const { page } = rig;
+    await rig.ready("#audit");
+    rig.command("do", "open Settings");
+    const [element] = rig.command("screen").match(/^\S+(?= Display)/m) ?? [];
+    rig.command("tap", `${element}`);
+    await rig.api("/api/chat", { text: "#tap Nowhere" });
+    await page.locator(".row:has(.tile.good)", { hasText: "点按“Display”" }).waitFor();
+    await page.locator(".row:has(.tile.bad)", { hasText: "屏幕上没有“Nowhere”" }).waitFor();
+  },
+);
 
 scenario("a message for one cloud server is withheld from the next", PHONE, async (rig) => {
   const { page } = rig;

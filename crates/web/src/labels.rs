@@ -1,6 +1,6 @@
 //! Messages name settings by their keys in the file. In a browser they name the form's labels.
 
-use crate::{Console, causes};
+use crate::{Backend, Console, causes};
 use regex_lite::{Captures, Regex};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -15,9 +15,8 @@ impl Console {
     /// The message as a page shows it. `field` is the one beside which the message is shown, such as `model.name`.
     pub fn with_labels(&self, message: &Words, field: Option<&str>) -> Words {
         let schema = self.backend().schema();
-        let labelled =
-            |lang| Labels { sections: &schema["properties"], lang, field }.apply(message.get(lang));
-        Words { en: labelled(Lang::En), zh: causes::in_chinese(&labelled(Lang::Zh)) }
+        let labelled = |lang| Labels { sections: &schema["properties"], lang, field }.show(message.get(lang));
+        Words { en: labelled(Lang::En), zh: labelled(Lang::Zh) }
     }
 
     /// Each channel's state, for a page.
@@ -33,6 +32,17 @@ impl Console {
     }
 }
 
+/// Why a task failed, as a page shows it. What names no `[section]` may quote a screen, and stays as it is.
+pub(crate) fn failure_with_labels(backend: &dyn Backend, why: &str) -> String {
+    let schema = backend.schema();
+    let sections = &schema["properties"];
+    let mut names = sections.as_object().into_iter().flat_map(|sections| sections.keys());
+    if !names.any(|name| why.contains(&format!("[{name}]"))) {
+        return why.to_owned();
+    }
+    Labels { sections, lang: Lang::of_text(why).unwrap_or_default(), field: None }.show(why)
+}
+
 struct Labels<'a> {
     sections: &'a Value,
     lang: Lang,
@@ -40,6 +50,11 @@ struct Labels<'a> {
 }
 
 impl Labels<'_> {
+    fn show(&self, text: &str) -> String {
+        let labelled = self.apply(text);
+        if self.lang == Lang::Zh { causes::in_chinese(&labelled) } else { labelled }
+    }
+
     fn label<'a>(&self, schema: &'a Value) -> Option<&'a str> {
         schema["label"][usize::from(self.lang == Lang::Zh)].as_str()
     }

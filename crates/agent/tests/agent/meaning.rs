@@ -100,7 +100,7 @@ async fn no_slot_and_no_mask_is_typed_as_it_stands() {
     }
 
     let step = Step::new("input_text", json!({"text": "the code is 481516"}));
-    let done = Event::Done { step: step.clone(), ok: true, changed: None, result: String::new(), ms: 0 };
+    let done = Event::ended(step.clone(), None, 0);
     let events = [Event::Resolved { step, doing: Default::default(), target: None }, done]
         .map(|event| event.redacted());
     assert!(Script::checked(&script_of(&events), &rig.executor).unwrap_err()[0].why.en.contains("mask"));

@@ -144,9 +144,8 @@ impl Lease {
         self.lock.must_lock = self.executor.lock_state.record().left_open;
         let doing = words!("unlock the phone", "解锁手机");
         self.emit(&Event::Resolved { step: step.clone(), doing, target: None });
-        let result = opened.as_ref().err().map(|why| why.en.clone()).unwrap_or_default();
         let ms = self.clock().since(began).as_millis() as u64;
-        self.emit(&Event::Done { step, ok: opened.is_ok(), changed: None, result, ms });
+        self.emit(&Event::ended(step, opened.as_ref().err(), ms));
         opened
     }
 }

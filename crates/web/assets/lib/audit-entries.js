@@ -1,8 +1,8 @@
 // What the audit log's entries are called, on its own page and in a task's timeline.
 
-import { t } from "./words.js";
+import { say, t } from "./words.js";
 
-/** @typedef {{ kind: string, ok?: boolean, paused?: boolean } & Partial<Record<"text" | "reply" | "step" | "result" | "summary" | "summary_zh" | "verdict" | "consent" | "standing", string>>} AuditEvent */
+/** @typedef {{ kind: string, ok?: boolean, paused?: boolean, doing?: import("./words.js").Words } & Partial<Record<"text" | "reply" | "step" | "result" | "result_zh" | "summary" | "summary_zh" | "verdict" | "consent" | "standing", string>>} AuditEvent */
 
 /** @param {AuditEvent} event @returns {[import("./icons.js").Icon, import("./ui.js").Tone, string]} */
 export function auditLooks({ kind, verdict, standing, consent, ok, paused }) {
@@ -14,6 +14,7 @@ export function auditLooks({ kind, verdict, standing, consent, ok, paused }) {
     "pause true": ["pause", "plain", t("Paused", "已暂停")],
     "pause false": ["play", "plain", t("Resumed", "已继续")],
     decision: ["spark", "plain", t("Decision", "模型决定")],
+    opinion: ["spark", "plain", t("Second opinion", "复核意见")],
     "verdict allowed": ["shield", "plain", t("Allowed", "允许")],
     "verdict asked": ["shield", "warn", t("Needs approval", "需要批准")],
     "verdict approved": ["shield", "good", t("Still as approved", "与批准时一致")],
@@ -38,9 +39,13 @@ export function auditLooks({ kind, verdict, standing, consent, ok, paused }) {
 /** The tools that a raw reply names; the export has all of it. @param {string} reply */
 const calls = (reply) => [...reply.matchAll(/"name":"(\w+)"/g)].map((found) => found[1]).join(", ") || reply;
 
+/** @param {Record<string, any>} end Of a step. */
+export const stepResult = ({ result = "", result_zh }) => t(result, result_zh || result);
+
 /** @param {AuditEvent} event */
-export function auditDetail({ text, reply, summary, summary_zh, step, result }) {
+export function auditDetail(event) {
+  const { text, reply, summary, summary_zh, step, doing } = event;
   if (summary) return t(summary, summary_zh || summary);
-  if (result) return `${step}\n${result}`;
-  return reply ? calls(reply) : (text ?? step ?? "");
+  if (step) return [say(doing) || step, stepResult(event)].filter(Boolean).join("\n");
+  return reply ? calls(reply) : (text ?? "");
 }

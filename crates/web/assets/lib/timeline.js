@@ -1,6 +1,6 @@
 // A task's events, in order. Its looks are in pages/tasks.css.
 
-import { auditDetail, auditLooks } from "./audit-entries.js";
+import { auditDetail, auditLooks, stepResult } from "./audit-entries.js";
 import { h } from "./dom.js";
 import { icon } from "./icons.js";
 import { count, duration, say, t } from "./words.js";
@@ -74,7 +74,7 @@ export function timeline(moments, risks) {
         const facts = [
           duration(event.ms),
           event.changed === false && t("nothing changed", "屏幕没有变化"),
-          !event.ok && event.result,
+          !event.ok && stepResult(event),
         ];
         doing = "";
         return entry(
@@ -82,7 +82,7 @@ export function timeline(moments, risks) {
           event.ok ? "good" : "bad",
           title,
           facts,
-          `${json(event.step)}\n${event.result}`,
+          `${json(event.step)}\n${stepResult(event)}`,
         );
       }
       case "judged": {

@@ -22,7 +22,8 @@ function entryRow(page, entry) {
     channel &&
     [channelName(page, channel), person.owner !== channel && person.owner].filter(Boolean).join(" ");
   // Only a model's raw reply is cut short.
-  const detail = h("span", { class: `prose ${entry.reply ? "clamped" : ""}` }, auditDetail(entry));
+  const isRaw = entry.kind === "decision" || entry.kind === "opinion";
+  const detail = h("span", { class: `prose ${isRaw ? "clamped" : ""}` }, auditDetail(entry));
   return row({ icon, tone, title: [name, time(entry.at), who].filter(Boolean).join(" · "), detail });
 }
 

@@ -72,6 +72,17 @@ function modelRow(name, health) {
   return row({ ...link, tone: health ? "good" : "plain", title: name, detail });
 }
 
+/** A real phone has a make and model, which need no translation. @param {string} name */
+function phoneName(name) {
+  /** @type {Record<string, string>} */
+  const chinese = {
+    "Simulated phone": "模拟手机",
+    "Simulated TV": "模拟电视",
+    "Recorded phone": "录制的手机",
+  };
+  return t(name, chinese[name] ?? name);
+}
+
 /** @param {Page} page */
 export default async function status(page) {
   const view = h("div", { class: "sections" });
@@ -84,7 +95,7 @@ export default async function status(page) {
         row({
           icon: "phone",
           tone: phone ? "good" : "bad",
-          title: phone?.name ?? t("The phone cannot be reached", "无法连接手机"),
+          title: phone ? phoneName(phone.name) : t("The phone cannot be reached", "无法连接手机"),
           detail: phone ? `Android ${phone.android}` : say(phone_fault),
         }),
         modelRow(model, model_health),

@@ -5,14 +5,14 @@ mod message;
 
 pub(crate) use message::{Message, Piece};
 
-use crate::{Setup, live, live::LiveEvent};
+use crate::{Backend, Setup, labels::failure_with_labels, live, live::LiveEvent};
 use async_trait::async_trait;
 use media::Media;
 use parking_lot::Mutex;
 use std::{collections::VecDeque, convert::Infallible, sync::Arc};
 use tapline_base::{Clock, Lang, Part, Words, text};
 use tapline_channels::{Abilities, Channel, ChannelError, Chat, Inbox, Incoming, Outgoing, Purpose, Sender};
-use tapline_gateway::{Gateway, Secrecy, TaskRecord};
+use tapline_gateway::{Ending, Gateway, Secrecy, TaskRecord};
 use tapline_storage::Journal;
 use tokio::sync::broadcast;
 
@@ -30,6 +30,7 @@ pub(crate) struct Conversation {
     unmasked: Mutex<VecDeque<Message>>,
     pub media: Media,
     gateway: Gateway,
+    backend: Arc<dyn Backend>,
     clock: Clock,
     news: broadcast::Sender<LiveEvent>,
 }
@@ -42,6 +43,7 @@ impl Conversation {
             unmasked: Mutex::default(),
             media: Media(folder.subfolder(NAME)?),
             gateway: setup.gateway.clone(),
+            backend: setup.backend.clone(),
             clock: setup.clock.clone(),
             news,
         })
@@ -146,6 +148,9 @@ impl Conversation {
     fn piece(&self, part: &Part, name: &str, result_of: Option<&TaskRecord>) -> Result<Piece, Words> {
         Ok(match part {
             Part::Text(text) => Piece::text(text, result_of),
+            Part::Untrusted(why) if result_of.is_some_and(|record| record.ending == Ending::Failed) => {
+                Piece::Text { text: failure_with_labels(&*self.backend, why) }
+            }
             Part::Untrusted(text) => Piece::Text { text: text.clone() },
             Part::Markdown(source) => Piece::markdown(source),
             Part::Choices(choices) => Piece::Choices { choices: choices.clone() },

@@ -2,6 +2,7 @@ use crate::{
     Console,
     chat::Piece,
     http::{ApiError, Reply},
+    labels::failure_with_labels,
 };
 use axum::{
     Json, Router,
@@ -14,7 +15,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tapline_base::{redact, words};
 use tapline_config::schema;
-use tapline_gateway::TaskId;
+use tapline_gateway::{Ending, TaskId};
 use tapline_steps::PolicySettings;
 
 const PAGE: usize = 50;
@@ -44,7 +45,12 @@ async fn list(State(console): State<Console>, Query(Paging { after }): Query<Pag
 
 async fn read(State(console): State<Console>, Path(task): Path<TaskId>) -> Reply {
     let mut report = report(&console, task)?;
-    report["answer"] = json!(report["record"]["summary"].as_str().map(Piece::markdown));
+    let has_failed = report["record"]["ending"] == json!(Ending::Failed);
+    let answer = report["record"]["summary"].as_str().map(|summary| match has_failed {
+        true => Piece::markdown(&failure_with_labels(console.backend(), summary)),
+        false => Piece::markdown(summary),
+    });
+    report["answer"] = json!(answer);
     report["risks"] = schema::<PolicySettings>()["properties"]["on_phone"]["options"].take();
     Ok(Json(report))
 }

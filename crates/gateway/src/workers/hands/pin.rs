@@ -15,12 +15,7 @@ pub(crate) fn send_pin(shared: &Arc<Shared>, by: Origin, lang: Lang, pin: Secret
             Err(why) => Err(why),
         };
         let step = Step::new("unlock", serde_json::json!({"by_hand": true}));
-        let result = outcome.as_ref().err().map(|why| why.en.clone()).unwrap_or_default();
-        shared.audit.add_event(
-            task,
-            &by,
-            &Event::Done { step, ok: outcome.is_ok(), changed: None, result, ms: 0 },
-        );
+        shared.audit.add_event(task, &by, &Event::ended(step, outcome.as_ref().err(), 0));
         if outcome.is_ok() {
             shared.state.lock().hands.note_pin_worked();
         }
