@@ -26,6 +26,7 @@ scenario("a schedule, a skill and an opt-in tool are set from their pages", PHON
   await press(page, "Change time");
   await page.getByRole("textbox").fill("9:30");
   await press(page, "Save");
+  await page.locator("body > .toasts", { hasText: "09:30" }).waitFor();
   await page.getByRole("button", { name: /Friday at 09:30/ }).click();
   await press(page, "Cancel this schedule");
   await sees(page, "What stays");

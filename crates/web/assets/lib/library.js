@@ -6,42 +6,19 @@ import { fill, h } from "./dom.js";
 import { keepDraft } from "./drafts.js";
 import { saveText } from "./files.js";
 import { scriptEditor } from "./script-editor.js";
-import { actions, button, card, confirmRemoval, iconButton, list, row, toast } from "./ui.js";
+import { searchableList } from "./search.js";
+import { actions, button, card, confirmRemoval, iconButton, row, toast } from "./ui.js";
 import { say, t } from "./words.js";
 
 /** @import { Page } from "../app.js" */
 /** @typedef {"scripts" | "routines"} Kind */
 
-const SEARCH_FROM = 10;
-const MOST_SHOWN = 200;
-
 /** @param {Kind} kind @param {string} name */
 const address = (kind, name) => `#${kind}/${encodeURIComponent(name)}`;
 
 /** @param {Kind} kind @param {string[]} names @param {import("./icons.js").Icon} icon */
-export function nameList(kind, names, icon) {
-  const rows = list();
-  const search = h("input", {
-    type: "search",
-    "aria-label": t("Search", "搜索"),
-    placeholder: t("Search", "搜索"),
-  });
-  const draw = () => {
-    const found = names.filter((name) => name.toLowerCase().includes(search.value.trim().toLowerCase()));
-    const shown = found
-      .slice(0, MOST_SHOWN)
-      .map((name) => row({ icon, title: name, href: address(kind, name) }));
-    const more = found.length - shown.length;
-    fill(
-      rows,
-      shown,
-      more > 0 && row({ title: t(`${more} more: search to find them`, `另有 ${more} 个，请搜索`) }),
-    );
-  };
-  search.oninput = draw;
-  draw();
-  return h("div", { class: "stack" }, names.length >= SEARCH_FROM && search, rows);
-}
+export const nameList = (kind, names, icon) =>
+  searchableList(names, (name) => row({ icon, title: name, href: address(kind, name) }));
 
 /** @param {Page} page @param {Kind} kind @param {string} name */
 export async function savedPage(page, kind, name) {

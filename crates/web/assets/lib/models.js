@@ -1,31 +1,17 @@
 // What a model's form has beyond its schema: providers to pick from, and the server's own list.
 
-import { fill, h } from "./dom.js";
-import { button, dialog, list, row } from "./ui.js";
+import { h } from "./dom.js";
+import { searchableList } from "./search.js";
+import { button, dialog, row } from "./ui.js";
 import { say, t } from "./words.js";
 
 /** @import { Field } from "./form.js" */
 
-const SHOWN = 100;
-
 /** @param {string[]} names @param {Field} target */
 function pick(names, target) {
-  const rows = list();
-  const search = h("input", {
-    type: "search",
-    placeholder: t("Search", "搜索"),
-    "aria-label": t("Search", "搜索"),
-  });
-  const draw = () => {
-    const found = names.filter((name) => name.toLowerCase().includes(search.value.trim().toLowerCase()));
-    const choices = found
-      .slice(0, SHOWN)
-      .map((title) => row({ title, action: () => (target.set(title), sheet.close()) }));
-    fill(rows, choices.length ? choices : row({ title: t("None found", "没有找到") }));
-  };
-  search.oninput = draw;
-  draw();
-  const sheet = dialog(t("Choose a model", "选择模型"), names.length > 8 && search, rows);
+  const rowOf = (/** @type {string} */ title) =>
+    row({ title, action: () => (target.set(title), sheet.close()) });
+  const sheet = dialog(t("Choose a model", "选择模型"), searchableList(names, rowOf));
 }
 
 /**

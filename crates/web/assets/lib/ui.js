@@ -150,7 +150,8 @@ export function dialog(title, ...children) {
   const close = iconButton("close", t("Close", "关闭"), () => element.close());
   const body = h("div", { class: "stack" }, h("header", {}, h("h2", {}, title), close), ...children);
   const element = h("dialog", { "aria-label": title, tabindex: -1 }, body);
-  element.onclose = () => element.remove();
+  // A toast that it shows outlasts it.
+  element.onclose = () => (element.contains(toasts) ? element.replaceWith(toasts) : element.remove());
   // A stray click outside must not take away what has been typed.
   let typedIn = false;
   element.oninput = () => void (typedIn = true);

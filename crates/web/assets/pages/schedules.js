@@ -29,45 +29,54 @@ const example = () => t("Every weekday at 8:55, clock in", "每个工作日 8:55
 /** @param {Schedule} schedule */
 const titleOf = ({ task }) => task || t("Tell me", "告诉我");
 
-function add() {
-  const label = ["When, then what", "先说时间，再说做什么"];
-  const { input: order, node, blame } = field("text", { type: "string", label });
-  order.setAttribute("placeholder", example());
-  const draft = keepDraft("new-schedule", { order });
-  async function send() {
+/**
+ * A dialog with one line to type, which is kept as a draft until `send` has taken it.
+ * @param {{ name: string, title: string, label: string[], placeholder: string, value?: string, action: string }} parts
+ * @param {(text: string) => Promise<unknown>} send
+ */
+function askForLine({ name, title, label, placeholder, value, action }, send) {
+  const { input, node, blame } = field("text", { type: "string", label }, value);
+  input.setAttribute("placeholder", placeholder);
+  const draft = keepDraft(name, { input });
+  async function submit() {
     try {
-      await post("/api/schedules/new", { text: order.value });
+      await send(input.value);
     } catch (error) {
       return blame(messageOf(error));
     }
     draft.discard();
     sheet.close();
-    location.hash = "chat";
   }
-  const go = button(t("Continue", "继续"), send, { kind: "primary" });
-  const sheet = dialog(t("New schedule", "新建定时任务"), node, actions(go));
-  order.onkeydown = (event) => void (event.key === "Enter" && !event.isComposing && go.click());
-  order.focus();
+  const go = button(action, submit, { kind: "primary" });
+  const sheet = dialog(title, node, actions(go));
+  input.onkeydown = (event) => void (event.key === "Enter" && !event.isComposing && go.click());
+  input.focus();
+}
+
+function add() {
+  const parts = {
+    name: "new-schedule",
+    title: t("New schedule", "新建定时任务"),
+    label: ["When, then what", "先说时间，再说做什么"],
+    placeholder: example(),
+    action: t("Continue", "继续"),
+  };
+  askForLine(parts, async (text) => {
+    await post("/api/schedules/new", { text });
+    location.hash = "chat";
+  });
 }
 
 /** @param {Schedule} schedule @param {"time" | "task"} what */
 function change({ id, when, task }, what) {
-  const label = what === "time" ? ["New time", "新的时间"] : ["New task", "新的内容"];
-  const { input, node, blame } = field(what, { type: "string", label });
-  input.setAttribute("placeholder", what === "time" ? say(when) : task);
-  if (what === "task") input.value = task;
-  const draft = keepDraft(`schedule/${id}/${what}`, { input });
-  async function save() {
-    try {
-      toast(say(await post("/api/schedules", { edit: `${what} ${id} ${input.value}` })));
-    } catch (error) {
-      return blame(messageOf(error));
-    }
-    draft.discard();
-    sheet.close();
-  }
-  const sheet = dialog(`#${id}`, node, actions(button(t("Save", "保存"), save, { kind: "primary" })));
-  input.focus();
+  const line = {
+    time: { label: ["New time", "新的时间"], placeholder: say(when) },
+    task: { label: ["New task", "新的内容"], placeholder: task, value: task },
+  };
+  const parts = { name: `schedule/${id}/${what}`, title: `#${id}`, action: t("Save", "保存"), ...line[what] };
+  askForLine(parts, async (text) =>
+    toast(say(await post("/api/schedules", { edit: `${what} ${id} ${text}` }))),
+  );
 }
 
 /** @param {import("../app.js").Page} page @param {Schedule} schedule */
