@@ -23,7 +23,7 @@ pub enum Effect {
 impl Effect {
     /// Of a step that ran and is not just a look. `traced` is missing if its screens could not be read.
     pub fn of(step: &Step, output: &StepOutput, traced: Option<&TracedStep>) -> Self {
-        let key = step.text("key").unwrap_or_default().to_lowercase();
+        let key = step.text("key").unwrap_or_default();
         let moves = matches!(&*step.tool, "open_app" | "scroll_to_find") || matches!(&*key, "back" | "home");
         // A form that is only filled in, or a choice of apps, has changed nothing yet.
         let only_opens = step.tool == "direct"

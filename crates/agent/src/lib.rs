@@ -22,6 +22,7 @@ mod session;
 mod settings;
 mod skills;
 mod start;
+mod step_kinds;
 mod task;
 mod task_skills;
 mod trace;

@@ -103,6 +103,7 @@ impl<'a> Session<'a> {
         let before = self.lease.screen_if_unlocked().await;
         let mut outcome = self.run_step(step).await;
         self.trace.forget_opened_app();
+        let step = &self.as_read_by_tool(step);
         let acts = !self.lease.executor().only_looks(&step.tool);
         match &mut outcome {
             Ok(output) => {
@@ -120,6 +121,17 @@ impl<'a> Session<'a> {
             Err(_) => self.trace.discard(NotLearnable::OwnerTookPart),
         }
         outcome
+    }
+
+    /// Models and scripts write `"3"` for 3, `Back` for `back`, and `null` for what they leave out.
+    fn as_read_by_tool(&self, step: &Step) -> Step {
+        let tool = self.lease.executor().registered().into_iter().find(|tool| tool.name == step.tool);
+        let Some(Ok(args)) = tool.map(|tool| tool.read(step)) else { return step.clone() };
+        let mut read = Step::new(&step.tool, args);
+        if step.is_flagged() {
+            read.args.insert("risky".into(), true.into());
+        }
+        read
     }
 
     /// A change that would have come without the step does not count as its effect.

@@ -1,6 +1,6 @@
 //! What a task did and on which screens, kept in memory until it ends.
 
-use crate::not_learnable::NotLearnable;
+use crate::{not_learnable::NotLearnable, step_kinds::swipes_vertically};
 use std::sync::Arc;
 use tapline_base::text::fold;
 use tapline_screen::{Element, Screen};
@@ -11,6 +11,7 @@ const MAX_STEPS: usize = 80;
 
 #[derive(Clone)]
 pub struct TracedStep {
+    /// With its arguments as the tool read them.
     pub step: Step,
     pub before: Arc<Screen>,
     /// On `before`.
@@ -23,19 +24,21 @@ pub struct TracedStep {
 pub struct Trace {
     steps: Vec<TracedStep>,
     discarded: Option<NotLearnable>,
+    owner_took_part: bool,
     opened: Option<String>,
 }
 
 impl Trace {
     /// Whether the task took a correction, an answer or a helping hand.
     pub fn owner_took_part(&self) -> bool {
-        matches!(self.discarded, Some(NotLearnable::OwnerTookPart))
+        self.owner_took_part
     }
 
     /// Nothing of this task will be learned.
     pub fn discard(&mut self, why: NotLearnable) {
         self.steps = Vec::new();
         self.discarded.get_or_insert(why);
+        self.owner_took_part |= matches!(why, NotLearnable::OwnerTookPart);
     }
 
     pub fn push(&mut self, traced: TracedStep) {
@@ -62,21 +65,9 @@ impl Trace {
     }
 }
 
-/// It typed, or opened a form with its values, and submitted nothing.
-pub fn only_fills_in(step: &Step) -> bool {
-    let job = fold(&step.text("action").unwrap_or_default());
-    match &*step.tool {
-        "input_text" => !step.is_set("enter"),
-        "direct" => ["event", "contact", "dial", "sms", "mail", "share"].contains(&&*job),
-        _ => false,
-    }
-}
-
 impl TracedStep {
     pub fn is_key(&self, key: &str) -> bool {
-        let pressed = self.step.args.get("key").and_then(|key| key.as_str());
-        self.step.tool == "press_key"
-            && pressed.is_some_and(|pressed| pressed.trim().eq_ignore_ascii_case(key))
+        self.step.tool == "press_key" && self.step.args.get("key").is_some_and(|pressed| pressed == key)
     }
 
     pub fn label(&self) -> &str {
@@ -84,7 +75,7 @@ impl TracedStep {
     }
 
     pub fn direct_job(&self) -> Option<String> {
-        self.step.text("action").filter(|_| self.step.tool == "direct").map(|job| fold(&job))
+        self.step.text("action").filter(|_| self.step.tool == "direct")
     }
 
     /// It opened an app, or the page that its label names.
@@ -99,17 +90,12 @@ impl TracedStep {
 
     /// It swiped a list up or down. In Recents, which is the launcher's, that closes an app.
     pub fn only_scrolls(&self) -> bool {
-        let number = |name: &str| self.step.text(name).and_then(|text| text.parse::<f64>().ok());
-        let distance = |from, to| Some((number(from)? - number(to)?).abs());
-        let is_vertical = distance("y", "to_y") > distance("x", "to_x");
         let in_list = |element: &Element| {
             let mut lists = self.before.elements().iter().filter(|list| list.scrollable);
             !element.class.ends_with("Picker")
                 && lists.any(|list| list.bounds.contains(element.bounds.centre()))
         };
-        self.step.tool == "swipe"
-            && is_vertical
-            && !self.step.is_set("drag")
+        swipes_vertically(&self.step)
             && !self.before.tree().is_home()
             && self.element.as_ref().is_some_and(in_list)
     }

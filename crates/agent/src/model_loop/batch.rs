@@ -11,7 +11,7 @@ use crate::{
     not_learnable::NotLearnable,
     routine::{Choice, Offer, PartialRun, Replay, RunRoutine},
     session::{Session, TaskError, unanswered},
-    trace::only_fills_in,
+    step_kinds::only_fills_in,
 };
 use std::sync::Arc;
 use tapline_base::{Part, Words, text::cut, words};

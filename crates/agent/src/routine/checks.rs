@@ -5,7 +5,8 @@ use crate::{
     Task,
     not_learnable::NotLearnable,
     script::is_menu,
-    trace::{TracedStep, only_fills_in},
+    step_kinds::only_fills_in,
+    trace::TracedStep,
     wording::{Phrase, Wording, keywords, stems},
 };
 use std::collections::BTreeSet;
@@ -60,7 +61,10 @@ pub fn steps(
             && typed(a).is_none()
             && (a.step == b.step || !a.label().is_empty() && a.label() == b.label())
     });
-    if is_stepwise && !keywords::mentions(request, "times twice 次 遍") {
+    let repeats_a_tap = steps().any(|traced| tap_count(traced) > 1);
+    let asks_for_repeats = keywords::mentions(request, "times twice 次 遍");
+    let asks_for_double_tap = keywords::mentions(request, "double double-tap 双击");
+    if !asks_for_repeats && (is_stepwise || repeats_a_tap && !asks_for_double_tap) {
         return Err(NotLearnable::Stepwise);
     }
     // The level or state that it set followed from the one that it found.
@@ -96,6 +100,10 @@ pub fn steps(
         return Err(NotLearnable::DoneAlready);
     }
     Ok(())
+}
+
+pub fn tap_count(traced: &TracedStep) -> u64 {
+    traced.step.args.get("count").and_then(|count| count.as_u64()).unwrap_or(1)
 }
 
 /// On a slider, a map or a page, where a tap falls is what it means.
@@ -158,10 +166,8 @@ pub fn state_set_by(traced: &TracedStep) -> Result<Option<bool>, NotLearnable> {
     if has_node(&["radiobutton", "checkedtextview"]) && before.headings() != after.headings() {
         return Ok(None);
     }
-    if let Some(state) =
-        traced.step.args.get("state").and_then(|state| state.as_str()).filter(|s| !s.is_empty())
-    {
-        return Ok(Some(fold(state) == "on"));
+    if let Some(state) = traced.step.text("state") {
+        return Ok(Some(state == "on"));
     }
     let same_page = before.package() == after.package() && before.headings() == after.headings();
     let now = after.elements().iter().find(|now| {

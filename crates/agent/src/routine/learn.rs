@@ -12,7 +12,7 @@ use crate::{
     trace::TracedStep,
     wording::{Phrase, keywords},
 };
-use serde_json::{Value, json};
+use serde_json::json;
 use tapline_base::text::fold;
 use tapline_screen::Screen;
 use tapline_steps::Step;
@@ -124,7 +124,7 @@ fn is_landmark(text: &str) -> bool {
 /// The step as it must be written to mean the same on another day.
 fn restated(kept: &PathStep, request: &Phrase, values: &Values) -> Result<(Step, StepOptions), NotLearnable> {
     let traced = &kept.traced;
-    let given = |name: &str| traced.step.args.get(name).and_then(Value::as_str).unwrap_or_default();
+    let given = |name: &str| traced.step.text(name).unwrap_or_default();
     let mut step = traced.step.clone();
     let mut options = StepOptions::default();
     match &*traced.step.tool {
@@ -134,7 +134,7 @@ fn restated(kept: &PathStep, request: &Phrase, values: &Values) -> Result<(Step,
             if checks::point_matters(traced) {
                 return Err(NotLearnable::ByPosition);
             }
-            step.args.retain(|name, value| name == "ms" || name == "count" && value.as_u64() > Some(1));
+            step.args.retain(|name, _| name == "ms" || name == "count" && checks::tap_count(traced) > 1);
             step.args.extend(locator.label.map(|label| ("text".into(), values.whole(&label).into())));
             step.args.extend(locator.id.map(|id| ("id".into(), id.into())));
             options.beside = locator.beside.map(|text| values.whole(&text));
@@ -162,22 +162,24 @@ fn restated(kept: &PathStep, request: &Phrase, values: &Values) -> Result<(Step,
             step.args.extend(traced.step.is_set("enter").then(|| ("enter".into(), true.into())));
             options.scroll = kept.scrolled;
         }
-        "search_app_in_store" => drop(step.args.insert("name".into(), values.whole(given("name")).into())),
+        "search_app_in_store" => drop(step.args.insert("name".into(), values.whole(&given("name")).into())),
         "direct" if traced.direct_job().is_some_and(|job| job == "event") => return Err(NotLearnable::Dated),
         "direct" => {
-            for name in
-                ["value", "text", "detail"].into_iter().filter(|name| traced.step.args.contains_key(*name))
-            {
-                let text = traced.step.text(name).unwrap_or_default();
-                step.args.insert(name.into(), values.slotted(&text).into());
+            for name in ["value", "text", "detail"] {
+                if let Some(text) = traced.step.text(name) {
+                    step.args.insert(name.into(), values.slotted(&text).into());
+                }
             }
         }
         "open_url" => {
-            let address = given("url").trim_start_matches("https://").trim_end_matches('/');
-            request.folded.contains(&fold(address)).then_some(()).ok_or(NotLearnable::OwnAddress)?;
+            let url = given("url");
+            let address = url.trim_start_matches("https://").trim_end_matches('/');
+            if !request.folded.contains(&fold(address)) {
+                return Err(NotLearnable::OwnAddress);
+            }
         }
         "wait" if !given("until").is_empty() => {
-            step.args.insert("until".into(), values.slotted(given("until")).into());
+            step.args.insert("until".into(), values.slotted(&given("until")).into());
         }
         "press_key" if is_arrow(traced) => return Err(NotLearnable::ByPosition),
         "open_app" | "press_key" | "wait" | "take_screenshot" => {}

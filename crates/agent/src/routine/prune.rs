@@ -3,7 +3,8 @@
 
 use crate::{
     not_learnable::NotLearnable,
-    script::{Dismissal, LOOKING, Locator},
+    script::{Dismissal, Locator},
+    step_kinds::{only_informs_the_model, swipes_vertically},
     trace::TracedStep,
     wording::{Phrase, keywords},
 };
@@ -24,21 +25,24 @@ pub struct Pruned {
 }
 
 pub fn prune(steps: &[TracedStep], request: &Phrase) -> Result<Pruned, NotLearnable> {
-    let steps: Vec<_> = steps.iter().filter(|traced| !only_looks(traced)).collect();
+    let steps: Vec<_> = steps.iter().filter(|traced| !only_informs_the_model(&traced.step)).collect();
     let mut pruned = Pruned::default();
     let mut unscrolled = None;
     for (index, &traced) in steps.iter().enumerate() {
         let next = steps.get(index + 1);
         if scrolls(traced) {
-            unscrolled =
-                unscrolled.or(traced.changed.filter(|changed| *changed).map(|_| traced.before.clone()));
+            if traced.changed == Some(true) {
+                unscrolled.get_or_insert_with(|| traced.before.clone());
+            }
             continue;
         }
         if next.is_some_and(|next| missed(traced, next)) {
             continue;
         }
         if let Some(dismissal) = dismissal(traced, request).filter(|_| next.is_some()) {
-            pruned.dismissals.extend((!pruned.dismissals.contains(&dismissal)).then_some(dismissal));
+            if !pruned.dismissals.contains(&dismissal) {
+                pruned.dismissals.push(dismissal);
+            }
             // The step before it led to what lay under the pop-up.
             if let Some(last) = pruned.path.last_mut() {
                 last.traced.after = traced.after.clone();
@@ -98,21 +102,10 @@ impl Pruned {
     }
 }
 
-fn only_looks(traced: &TracedStep) -> bool {
-    let tool = &*traced.step.tool;
-    LOOKING.contains(&tool) || tool == "take_screenshot" && !traced.step.is_set("to_owner")
-}
-
 fn scrolls(traced: &TracedStep) -> bool {
-    let number = |name: &str| traced.step.text(name)?.parse::<i64>().ok();
-    let span = |from, to| Some(number(from)?.abs_diff(number(to)?));
-    match &*traced.step.tool {
-        "scroll_to_find" => {
-            traced.step.args.get("direction").is_none_or(|way| way != "left" && way != "right")
-        }
-        "swipe" => span("y", "to_y") > span("x", "to_x") && !traced.step.is_set("drag"),
-        _ => false,
-    }
+    let step = &traced.step;
+    let is_sideways = step.args.get("direction").is_some_and(|way| way == "left" || way == "right");
+    step.tool == "scroll_to_find" && !is_sideways || swipes_vertically(step)
 }
 
 /// A tap that was lost and made again, or that fell on a title.

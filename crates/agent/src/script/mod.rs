@@ -13,7 +13,7 @@ pub(crate) use locator::Locator;
 pub(crate) use run::{Outcome, ScriptRunner};
 pub(crate) use switches::{is_menu, is_picked_from_list};
 pub use write::script_of;
-pub(crate) use write::{LOOKING, quote, step_line};
+pub(crate) use write::{quote, step_line};
 
 use crate::{
     Report, Task,

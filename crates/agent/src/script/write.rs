@@ -4,12 +4,10 @@ use super::{
     StepOptions,
     parse::{KEYS, SHORT},
 };
+use crate::step_kinds::only_informs_the_model;
 use serde_json::Value;
 use tapline_screen::Point;
 use tapline_steps::{Event, Step};
-
-/// Steps that only show a model something.
-pub const LOOKING: [&str; 3] = ["get_screen_info", "find_node_info", "get_installed_apps"];
 
 pub fn quote(text: &str) -> String {
     let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', "\\r");
@@ -20,9 +18,12 @@ pub fn step_line(step: &Step, options: &StepOptions) -> String {
     let mut args = step.args.clone();
     args.retain(|name, value| !value.is_null() && (*value != "" || name == "text"));
     let short = SHORT.iter().find(|(_, tool, _)| *tool == step.tool);
-    let key = args.get("key").and_then(Value::as_str).filter(|key| KEYS.contains(key));
+    let key = KEYS.into_iter().find(|key| args.get("key").is_some_and(|pressed| pressed == key));
     let mut line = match (&*step.tool, key, short) {
-        ("press_key", Some(key), _) => return format!("#{key}"),
+        ("press_key", Some(key), _) => {
+            args.shift_remove("key");
+            format!("#{key}")
+        }
         ("take_screenshot", ..) => return "#screenshot".into(),
         (.., Some((command, _, main))) => match args.shift_remove(*main) {
             Some(value) => format!("#{command} {}", quote(&plain(&value))),
@@ -35,9 +36,9 @@ pub fn step_line(step: &Step, options: &StepOptions) -> String {
     args.extend(flags.into_iter().filter(|flag| flag.1).map(|(name, on)| (name.into(), on.into())));
     for (name, value) in &args {
         let value = plain(value);
-        let is_word =
-            !matches!(&**name, "into" | "beside") && value.bytes().all(|b| b.is_ascii_alphanumeric());
-        line += &format!(" {name}={}", if is_word { value } else { quote(&value) });
+        let is_word = !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_alphanumeric());
+        let is_label = matches!(&**name, "into" | "beside");
+        line += &format!(" {name}={}", if is_word && !is_label { value } else { quote(&value) });
     }
     line
 }
@@ -55,8 +56,7 @@ pub fn script_of<'a>(events: impl IntoIterator<Item = &'a Event>) -> String {
             Event::Resolved { step, target, .. } => pending = Some((step, target)),
             Event::Done { ok, .. } => {
                 let Some((step, target)) = pending.take().filter(|_| *ok) else { continue };
-                let for_the_model = step.tool == "take_screenshot" && !step.is_set("to_owner");
-                if LOOKING.contains(&&*step.tool) || for_the_model {
+                if only_informs_the_model(step) {
                     continue;
                 }
                 let mut step = step.clone();

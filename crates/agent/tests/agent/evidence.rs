@@ -30,7 +30,7 @@ body = [
 ]
 "#;
 
-fn at_sale() -> Rig {
+pub fn at_sale() -> Rig {
     let rig = Rig::new();
     rig.phone.install(SALE).unwrap();
     assert!(rig.phone.show("sale"));

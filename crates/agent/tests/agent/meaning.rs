@@ -159,6 +159,27 @@ async fn a_routine_that_sends_gains_no_wording_even_where_sending_is_allowed() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_wording_that_took_the_owners_answer_is_not_remembered_even_after_a_private_app() {
+    let mut rig = Rig::new();
+    rig.executor.set_policy(PolicySettings { private_apps: vec!["Notes".into()], ..Default::default() });
+    rig.write_routine("#when read my notes\n#launch Notes\n#then_read");
+    let before = rig.routines();
+    let ask = ("ask_user", json!({"question": "Is this the list you mean?"}));
+    rig.replies([calls([run_routine(json!({}))]), calls([ask]), calls([finish("Groceries")])]);
+    (0..3).for_each(|_| rig.owner.will(|| "yes"));
+    assert!(rig.order("tell me my jottings").await.success);
+    assert_eq!(rig.routines(), before);
+}
+
+#[test]
+fn an_empty_option_does_not_swallow_the_next() {
+    let step = Step::new("direct", json!({"action": "alarm", "value": "7:45", "text": "", "detail": "mon"}));
+    let done = Event::Done { step: step.clone(), ok: true, changed: None, result: String::new(), ms: 0 };
+    let events = [Event::Resolved { step, doing: Default::default(), target: None }, done];
+    assert_eq!(script_of(&events), "#direct \"alarm\" value=\"7:45\" text=\"\" detail=mon\n");
+}
+
+#[tokio::test(start_paused = true)]
 async fn wrong_values_run_nothing() {
     let mut rig = Rig::new();
     rig.teach("get me up at 7am", alarm()).await;

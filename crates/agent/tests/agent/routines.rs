@@ -1,4 +1,4 @@
-use crate::rig::*;
+use crate::{evidence::at_sale, rig::*};
 use proptest::prelude::*;
 use serde_json::{Value, json};
 use std::{path::Path, sync::Arc, time::Duration};
@@ -92,6 +92,37 @@ async fn slots_take_other_values_and_approvals_apply() {
         json!({"to": "Alice Chen", "text": "Don't wait, {name}\n#home"})
     );
     assert_eq!(rig.owner.asked.lock().len(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_key_that_the_model_flagged_is_asked_about_at_each_replay() {
+    let mut rig = Rig::new();
+    let mut steps = note();
+    steps.insert(3, ("press_key", json!({"key": "enter", "risky": true})));
+    rig.teach("add a note called milk", steps).await;
+    rig.owner.asked.lock().clear();
+    rig.replays("add a note called eggs").await;
+    assert_eq!(rig.owner.asked.lock().len(), 1, "{:?}", rig.routines());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_step_is_kept_as_its_tool_read_it() {
+    let mut rig = at_sale();
+    let thrice = ("tap", json!({"text": "More", "count": "3", "x": null, "y": null}));
+    rig.teach("poke More 3 times", vec![open("Sale"), thrice]).await;
+    assert!(rig.routines().concat().contains("#tap \"More\" count=3"), "{:?}", rig.routines());
+
+    let mut rig = Rig::new();
+    let timer = ("direct", json!({"action": "Timer", "value": "5 min", "text": null, "detail": ""}));
+    rig.teach("boil eggs for 5 minutes", vec![timer]).await;
+    rig.replays("boil eggs for 7 minutes").await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn taps_that_count_towards_a_value_are_not_kept() {
+    let mut rig = at_sale();
+    rig.teach("make the quantity 5", vec![open("Sale"), ("tap", json!({"text": "More", "count": 3}))]).await;
+    assert_eq!(rig.routines(), [""; 0]);
 }
 
 #[tokio::test(start_paused = true)]
