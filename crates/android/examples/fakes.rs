@@ -1,13 +1,10 @@
 //! The fake Telegram and model servers, for the Java tests. It reads one JSON command a line, and
 //! answers each with all that has happened so far. `android-host/test/…/Fakes.java` drives it.
 
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::{
-    collections::VecDeque,
-    io,
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::{collections::VecDeque, io, sync::Arc};
 use tapline_testkit::{
     car::FakeCar,
     chat::{FakeTelegram, Sent},
@@ -36,7 +33,7 @@ async fn main() -> io::Result<()> {
     let (replies, gate) = (Arc::new(Mutex::new(VecDeque::new())), Gate::default());
     let next = replies.clone();
     let model = FakeModel::start(move |_| {
-        let reply = next.lock().unwrap_or_else(PoisonError::into_inner).pop_front();
+        let reply = next.lock().pop_front();
         reply.unwrap_or_else(|| FakeReply::finish("The script is over."))
     });
     let telegram = FakeTelegram::start().await;
@@ -52,7 +49,7 @@ async fn main() -> io::Result<()> {
                 let reply =
                     calls.into_iter().fold(FakeReply::default(), |all, (name, args)| all.and(&name, args));
                 let reply = if held { reply.held_by(&gate) } else { reply };
-                replies.lock().unwrap_or_else(PoisonError::into_inner).push_back(reply);
+                replies.lock().push_back(reply);
             }
             Command::Release => gate.open(),
         }

@@ -10,15 +10,12 @@
 //! A new request is an [`Op`] here and a `bridge.onQuery` or `bridge.onCommand` in Java. A new event is
 //! a `bridge.report` in Java and a [`Bridge::on`] here.
 
-use crate::HostError;
+use crate::{HostError, on_drop::OnDrop};
 use bytes::Bytes;
+use parking_lot::Mutex;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 use tapline_base::Clock;
 use tokio::sync::{mpsc, oneshot, watch};
 
@@ -110,13 +107,19 @@ impl Bridge {
         }
     }
 
+    /// Undoes a request however its caller ends, cancellation included.
+    pub(crate) fn tell_on_drop(&self, op: Op, args: Value) -> OnDrop {
+        let bridge = self.clone();
+        OnDrop::new(move || bridge.tell(op, args.clone()))
+    }
+
     /// The listener runs on the host's thread, perhaps the main one, so it must not wait.
     pub fn on<T: DeserializeOwned>(&self, event: &'static str, listener: impl Fn(T) + Send + Sync + 'static) {
         let typed = move |body: &Value| match T::deserialize(body) {
             Ok(body) => listener(body),
             Err(error) => tracing::error!(event, %error, "an event could not be read"),
         };
-        self.state().listeners.push((event, Arc::new(typed)));
+        self.state.lock().listeners.push((event, Arc::new(typed)));
     }
 
     /// Ticks at each such event. Listeners stay for good, so call it once and clone the result.
@@ -146,32 +149,28 @@ impl Bridge {
         };
         if let Some(event) = head.event {
             let listeners: Vec<_> =
-                self.state().listeners.iter().filter(|(name, _)| *name == event).cloned().collect();
+                self.state.lock().listeners.iter().filter(|(name, _)| *name == event).cloned().collect();
             listeners.iter().for_each(|(_, listener)| listener(&head.body));
-        } else if let Some(answer) = self.state().waiting.remove(&head.id) {
+        } else if let Some(answer) = self.state.lock().waiting.remove(&head.id) {
             answer.send(head.error.map_or_else(|| Ok((head.body, frame.slice(end..))), Err)).ok();
         }
     }
 
     /// Fails all requests, and ends the host's polling.
     pub fn close(&self) {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         state.requests = None;
         state.waiting.clear();
         state.listeners.clear();
     }
 
     fn send(&self, op: Op, args: Value, answer: Option<oneshot::Sender<Reply>>) -> Result<u64, HostError> {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         state.last_id += 1;
         let id = state.last_id;
         state.queue(&json!({"id": id, "op": op.name, "lane": op.lane, "args": args}))?;
         state.waiting.extend(answer.map(|answer| (id, answer)));
         Ok(id)
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -190,7 +189,7 @@ struct PendingRequest<'a> {
 
 impl Drop for PendingRequest<'_> {
     fn drop(&mut self) {
-        let mut state = self.bridge.state();
+        let mut state = self.bridge.state.lock();
         if state.waiting.remove(&self.id).is_some() {
             state.queue(&json!({"id": self.id, "cancel": true})).ok();
         }

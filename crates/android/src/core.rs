@@ -13,13 +13,9 @@ use crate::{
     voice::Assistant,
 };
 use bytes::Bytes;
+use parking_lot::Mutex;
 use serde_json::json;
-use std::{
-    io,
-    sync::{Arc, Mutex, PoisonError},
-    thread,
-    time::Duration,
-};
+use std::{io, sync::Arc, thread, time::Duration};
 use tapline_base::{Clock, Host, Lang, Notice, Words, words};
 use tapline_channels::Channel;
 use tapline_config::Source;
@@ -69,7 +65,7 @@ impl Core {
         let phone = Arc::new(AndroidPhone::new(&bridge, &power, &host, &setup, settings.subscribe()));
         let local = Arc::new(LocalChat::new(&bridge, &host));
         let console_wanted = bridge.queue("console_wanted");
-        let parts = Components {
+        let components = Components {
             setup,
             bridge: bridge.clone(),
             power,
@@ -80,7 +76,7 @@ impl Core {
             assistant: Assistant::new(&bridge),
         };
         let stopping = CancellationToken::new();
-        let running = runtime.spawn(parts.run(console_wanted, stopping.clone()));
+        let running = runtime.spawn(components.run(console_wanted, stopping.clone()));
         let ended = bridge.clone();
         let thread = thread::Builder::new().name("tapline-core".into()).spawn(move || {
             // After a panic the host starts another core, with its next alarm.
@@ -96,7 +92,7 @@ impl Core {
     /// Blocks until the data folder is free.
     pub fn stop(&self) {
         self.stopping.cancel();
-        if let Some(thread) = self.thread.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        if let Some(thread) = self.thread.lock().take() {
             thread.join().ok();
         }
         self.bridge.close();
@@ -108,7 +104,7 @@ impl Core {
 
     /// Blocks until there is a request for the host. `None` once stopped.
     pub fn poll(&self) -> Option<Vec<u8>> {
-        self.requests.lock().unwrap_or_else(PoisonError::into_inner).blocking_recv()
+        self.requests.lock().blocking_recv()
     }
 
     pub fn phone(&self) -> &AndroidPhone {
@@ -178,15 +174,19 @@ impl Components {
     }
 
     async fn follow_settings(&self, daemon: &Daemon) {
-        let (mut reloads, mut channels, mut _awake) = (daemon.reloads(), daemon.channels().len(), None);
+        let mut reloads = daemon.reloads();
+        let mut known_channels = daemon.channels().len();
+        let mut _awake = None;
         loop {
             let settings = daemon.settings().android.clone();
             _awake = settings.stay_awake.then(|| self.power.keep_cpu_on());
             self.settings.send_replace(settings);
             // Once tasks can come from afar, Stop and the alerts must be visible.
-            if std::mem::replace(&mut channels, daemon.channels().len()) < channels {
+            let channels = daemon.channels().len();
+            if channels > known_channels {
                 self.host.ask_to_notify();
             }
+            known_channels = channels;
             if reloads.changed().await.is_err() {
                 return;
             }

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use std::sync::Arc;
 use tapline_base::{Lang, Words};
 use tapline_daemon::Daemon;
-use tapline_phone::{AndroidSettings, Control, Phone};
+use tapline_phone::{AndroidSettings, Phone};
 use tapline_web::{
     Console, ConsoleSettings, Extension,
     axum::{
@@ -78,7 +78,7 @@ impl DevicePage {
         if console.port().is_err() {
             console.configure(&ConsoleSettings { port: 0, ..daemon.settings().console.clone() });
         }
-        let can_work = self.facts.now().await.is_ok_and(|facts| facts.accessibility) || self.uses_shizuku();
+        let can_work = self.phone.driver().facts_if_usable().await.is_ok();
         let page = page.split_once('#').map_or(if can_work { "" } else { DEVICE }, |(_, name)| name);
         match console.sign_in_link() {
             Ok(link) => self.bridge.tell(CONSOLE, json!({"url": format!("{link}#{page}")})),
@@ -91,10 +91,6 @@ impl DevicePage {
         let results = self.self_test.progress.borrow().results.clone();
         report::write(&self.bridge, &self.setup, &settings, &results).await
     }
-
-    fn uses_shizuku(&self) -> bool {
-        self.settings.borrow().control == Control::Shizuku
-    }
 }
 
 async fn read_state(State(page): State<DevicePage>) -> Result<Json<Value>, ApiError> {
@@ -106,7 +102,7 @@ async fn read_state(State(page): State<DevicePage>) -> Result<Json<Value>, ApiEr
     Ok(Json(json!({
         "granted": granted,
         "connected": facts.accessibility,
-        "uses_shizuku": page.uses_shizuku(),
+        "uses_shizuku": page.phone.driver().uses_shizuku(),
         "restores_accessibility": page.settings.borrow().restore_accessibility,
         "autostart": maker.map(|maker| maker.autostart.instructions),
         "pop_ups": maker.and_then(|maker| maker.pop_ups.as_ref()).map(|setting| setting.instructions),

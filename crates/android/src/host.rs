@@ -1,8 +1,11 @@
 use crate::{Bridge, Op, Power, Setup, grants::Grant, networks::Wifi, secrets::SecretCipher};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::{net::IpAddr, os::fd::BorrowedFd};
+use std::{
+    net::IpAddr,
+    os::fd::BorrowedFd,
+    sync::atomic::{AtomicBool, Ordering},
+};
 use tapline_base::{Awake, Host, Lang, Notice, Secret, Words, text::cut, words};
 use tokio::sync::watch;
 

@@ -15,6 +15,7 @@ mod logcat;
 mod makers;
 mod native;
 mod networks;
+mod on_drop;
 mod phone;
 mod pin;
 mod power;

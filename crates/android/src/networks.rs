@@ -1,6 +1,6 @@
 //! Two networks at once: a car's Wi-Fi, which has no internet, and mobile data beside it.
 
-use crate::{Bridge, Op, voice::OnDrop};
+use crate::{Bridge, Op, on_drop::OnDrop};
 use serde::Deserialize;
 use serde_json::json;
 use std::{
@@ -61,9 +61,8 @@ fn is_neighbour(own: &str, other: IpAddr) -> Option<bool> {
 /// does. That leads to `service` alone, whatever it is asked for.
 pub(crate) async fn over_mobile_data(bridge: &Bridge, service: &Url) -> Option<MobileDataProxy> {
     let id = rand::random::<u32>();
-    let host = bridge.clone();
     let port = service.port_or_known_default()?;
-    let held = OnDrop::new(move || host.tell(MOBILE_DONE, json!({"id": id})));
+    let held = bridge.tell_on_drop(MOBILE_DONE, json!({"id": id}));
     let mobile =
         bridge.ask::<Option<Network>>(MOBILE, json!({"id": id, "host": service.host_str()})).await.ok()??;
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.ok()?;

@@ -23,7 +23,7 @@ const SOONEST_ALARM: Duration = Duration::from_secs(5);
 pub(crate) const LATEST_ALARM: Duration = Duration::from_secs(5 * 60);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum WakeLockKind {
+enum PowerNeed {
     Timer(Duration),
     Cpu,
     Screen,
@@ -37,13 +37,13 @@ enum Plan {
 }
 
 /// How many have each need.
-type WakeLockCounts = BTreeMap<WakeLockKind, usize>;
+type NeedCounts = BTreeMap<PowerNeed, usize>;
 
 #[derive(Clone)]
 pub struct Power {
     /// Reads the true time, but may oversleep.
     system: Clock,
-    needs: watch::Sender<WakeLockCounts>,
+    needs: watch::Sender<NeedCounts>,
     alarms: watch::Sender<()>,
 }
 
@@ -53,11 +53,11 @@ impl Power {
     }
 
     pub fn keep_cpu_on(&self) -> Awake {
-        Box::new(self.need(WakeLockKind::Cpu))
+        Box::new(self.need(PowerNeed::Cpu))
     }
 
     pub fn keep_screen_on(&self) -> Awake {
-        Box::new(self.need(WakeLockKind::Screen))
+        Box::new(self.need(PowerNeed::Screen))
     }
 
     /// Keeps the host's locks and alarm in step with the needs.
@@ -91,18 +91,18 @@ impl Power {
         Plan::Asleep { until: None }.send(bridge, Duration::ZERO);
     }
 
-    fn need(&self, need: WakeLockKind) -> WakeLockGuard {
+    fn need(&self, need: PowerNeed) -> NeedGuard {
         self.needs.send_modify(|needs| *needs.entry(need).or_default() += 1);
-        WakeLockGuard { need, needs: self.needs.clone() }
+        NeedGuard { need, needs: self.needs.clone() }
     }
 }
 
 impl Plan {
-    fn of(needs: &WakeLockCounts) -> Self {
+    fn of(needs: &NeedCounts) -> Self {
         match (needs.keys().next(), needs.keys().next_back()) {
-            (_, Some(WakeLockKind::Screen)) => Self::Awake { screen: true },
-            (_, Some(WakeLockKind::Cpu)) => Self::Awake { screen: false },
-            (Some(WakeLockKind::Timer(at)), _) => Self::Asleep { until: Some(*at) },
+            (_, Some(PowerNeed::Screen)) => Self::Awake { screen: true },
+            (_, Some(PowerNeed::Cpu)) => Self::Awake { screen: false },
+            (Some(PowerNeed::Timer(at)), _) => Self::Asleep { until: Some(*at) },
             _ => Self::Asleep { until: None },
         }
     }
@@ -122,12 +122,12 @@ impl Plan {
     }
 }
 
-struct WakeLockGuard {
-    need: WakeLockKind,
-    needs: watch::Sender<WakeLockCounts>,
+struct NeedGuard {
+    need: PowerNeed,
+    needs: watch::Sender<NeedCounts>,
 }
 
-impl Drop for WakeLockGuard {
+impl Drop for NeedGuard {
     fn drop(&mut self) {
         self.needs.send_modify(|needs| {
             if let Some(others @ 1..) = needs.remove(&self.need).map(|count| count - 1) {
@@ -153,7 +153,7 @@ impl TimeSource for Power {
     fn sleep_until(&self, uptime: Duration) -> BoxFuture<'static, ()> {
         let power = self.clone();
         Box::pin(async move {
-            let _timer = power.need(WakeLockKind::Timer(uptime));
+            let _timer = power.need(PowerNeed::Timer(uptime));
             let mut alarms = power.alarms.subscribe();
             while power.uptime() < uptime {
                 tokio::select! {

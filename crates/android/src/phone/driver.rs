@@ -6,13 +6,16 @@ use super::{
     service::{self, OwnWindows, Service},
     shizuku::Shizuku,
 };
-use crate::{Bridge, HostError, Op, Setup, facts::FactsWatcher};
+use crate::{
+    Bridge, HostError, Op, Setup,
+    facts::{Facts, FactsWatcher},
+};
 use serde_json::json;
 use std::{
     sync::atomic::{AtomicBool, Ordering},
     time::Duration,
 };
-use tapline_base::{Secret, words};
+use tapline_base::{Secret, Words, words};
 use tapline_phone::{Action, AndroidSettings, AppArea, Control, NodeRef, Phone, PhoneError, ShellPhone};
 use tapline_screen::{Picture, Point, Tree};
 use tokio::sync::{Mutex, MutexGuard, watch};
@@ -60,6 +63,12 @@ impl Driver {
         self.settings.borrow().control == Control::Shizuku
     }
 
+    /// Fails if neither the service nor Shizuku is there to drive the phone.
+    pub async fn facts_if_usable(&self) -> Result<Facts, HostError> {
+        let facts = self.facts.now().await?;
+        if facts.accessibility || self.uses_shizuku() { Ok(facts) } else { Err(HostError::ServiceOff) }
+    }
+
     pub fn changes(&self) -> Option<watch::Receiver<()>> {
         self.reads_through_service().then(|| self.service.changes.clone())
     }
@@ -94,13 +103,11 @@ impl Driver {
             return self.shell.screenshot().await;
         }
         match self.service.screenshot().await {
-            Err(HostError::Unsupported) => self.shell.screenshot().await.map_err(|error| {
-                let why = words!(
-                    "Before Android 11, screenshots need Shizuku.",
-                    "Android 11 之前，截图需要 Shizuku。"
-                );
-                needs_shizuku(error, why)
-            }),
+            Err(HostError::Unsupported) => self
+                .shell
+                .screenshot()
+                .await
+                .map_err(|error| needs_shizuku(error, screenshots_need_shizuku())),
             taken => Ok(taken?),
         }
     }
@@ -149,10 +156,8 @@ impl Driver {
     }
 
     pub async fn wake(&self) -> Result<(), PhoneError> {
-        let facts = self.facts.now().await?;
-        if !facts.accessibility && !self.uses_shizuku() {
-            return Err(HostError::ServiceOff.into());
-        } else if facts.pin {
+        let facts = self.facts_if_usable().await?;
+        if facts.pin {
             return Err(PhoneError::Locked);
         } else if facts.is_open() {
             return Ok(());
@@ -216,7 +221,11 @@ impl Drop for HiddenButton<'_> {
     }
 }
 
+pub(crate) fn screenshots_need_shizuku() -> Words {
+    words!("Before Android 11, screenshots need Shizuku.", "Android 11 之前，截图需要 Shizuku。")
+}
+
 /// Where Shizuku only fills a gap, its absence must not end the task.
-fn needs_shizuku(error: PhoneError, why: tapline_base::Words) -> PhoneError {
+fn needs_shizuku(error: PhoneError, why: Words) -> PhoneError {
     if matches!(error, PhoneError::Unreachable(_)) { PhoneError::Failed(why) } else { error }
 }

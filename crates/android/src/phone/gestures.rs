@@ -59,20 +59,20 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
-            #[test]
-            fn every_touch_is_one_that_android_accepts(x: i32, y: i32, count: u8, times: [u32; 3], plain: [bool; 2]) {
-                let at = Point { x, y };
-    let ms = times[0];
-                let [hold_ms, hover_ms] = [0, 1].map(|i| if plain[i] { 0 } else { times[i + 1] });
-                let swipe = Action::Swipe { from: at, to: Point { x: y, y: x }, ms, hold_ms, hover_ms };
-                for strokes in [Action::Tap { at, count }, Action::LongPress { at, ms }, swipe].iter().map(super::strokes) {
-                    assert!(strokes.len() <= 20 && strokes.last().unwrap().lifts);
-                    for s in &strokes {
-                        assert!(s.ms > 0 && s.start_ms + s.ms <= 60_000);
-                        assert!([s.from.x, s.from.y, s.to.x, s.to.y].iter().all(|side| *side >= 0));
-                    }
-                    assert!(strokes.windows(2).all(|pair| pair[0].lifts || pair[0].to == pair[1].from));
+        #[test]
+        fn every_touch_is_one_that_android_accepts(x: i32, y: i32, count: u8, times: [u32; 3], plain: [bool; 2]) {
+            let at = Point { x, y };
+            let ms = times[0];
+            let [hold_ms, hover_ms] = [0, 1].map(|i| if plain[i] { 0 } else { times[i + 1] });
+            let swipe = Action::Swipe { from: at, to: Point { x: y, y: x }, ms, hold_ms, hover_ms };
+            for strokes in [Action::Tap { at, count }, Action::LongPress { at, ms }, swipe].iter().map(super::strokes) {
+                assert!(strokes.len() <= 20 && strokes.last().unwrap().lifts);
+                for s in &strokes {
+                    assert!(s.ms > 0 && s.start_ms + s.ms <= 60_000);
+                    assert!([s.from.x, s.from.y, s.to.x, s.to.y].iter().all(|side| *side >= 0));
                 }
+                assert!(strokes.windows(2).all(|pair| pair[0].lifts || pair[0].to == pair[1].from));
             }
         }
+    }
 }

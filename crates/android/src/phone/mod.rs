@@ -12,7 +12,7 @@ mod shizuku;
 mod tree;
 mod typing;
 
-pub(crate) use driver::Driver;
+pub(crate) use driver::{Driver, screenshots_need_shizuku};
 pub(crate) use service::OwnWindows;
 pub(crate) use shizuku::Shizuku;
 
@@ -82,10 +82,7 @@ impl Phone for AndroidPhone {
     async fn device(&self) -> Result<Device, PhoneError> {
         let Setup { maker, model, android, sdk, touch, tv, .. } = &self.setup;
         let bridge = &self.driver.bridge;
-        let facts = self.driver.facts.now().await?;
-        if !facts.accessibility && !self.driver.uses_shizuku() {
-            return Err(crate::HostError::ServiceOff.into());
-        }
+        let facts = self.driver.facts_if_usable().await?;
         let display = self.driver.settings.borrow().display;
         let screenshots = *sdk >= 30 || grants::granted(bridge).await?.contains(&Grant::Shizuku);
         let abilities = [

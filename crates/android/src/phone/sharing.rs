@@ -2,12 +2,10 @@
 //! using the phone a moment to object, and leaves things as it found them.
 
 use super::{Driver, OwnWindows};
-use crate::{AndroidHost, HostError, Op, Power, facts::Facts};
+use crate::{AndroidHost, Op, Power, facts::Facts};
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::json;
-use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 use tapline_base::{Awake, Choice, Host, Lang, Notice, Words, text::cut, words};
 use tapline_phone::{Action, Key, PhoneError, Visit, VisitHandle};
 use tokio::{sync::watch, task::JoinSet};
@@ -67,12 +65,9 @@ impl PhoneSharing {
             state.restoring = None;
             state.found.take()
         };
-        let at_first = driver.facts.now().await?;
-        if !at_first.accessibility && !driver.uses_shizuku() {
-            return Err(HostError::ServiceOff.into());
-        }
+        let at_first = driver.facts_if_usable().await?;
         let held = is_unavailable(&at_first, visit);
-        let facts = if held { self.hold(visit).await? } else { at_first };
+        let facts = if held { self.wait_for_call_to_end(visit).await? } else { at_first };
         let continued = continued.filter(|_| !held && facts.is_open());
         if visit.remote && facts.is_open() && continued.is_none() && (held || self.is_in_use(&facts)) {
             self.count_down(visit, &facts).await?;
@@ -109,7 +104,7 @@ impl PhoneSharing {
         }
     }
 
-    async fn hold(&self, visit: &Visit) -> Result<Facts, PhoneError> {
+    async fn wait_for_call_to_end(&self, visit: &Visit) -> Result<Facts, PhoneError> {
         let driver = &self.0.driver;
         let minutes = driver.settings.borrow().wait_minutes;
         if minutes > 0 {
@@ -197,7 +192,7 @@ impl PhoneSharing {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.state.lock()
     }
 }
 

@@ -129,7 +129,7 @@ impl Nodes<'_> {
     }
 }
 
-/// Driver finished nodes to their parents, until the path from the root is `depth` long.
+/// Moves finished nodes into their parents, until the path from the root is `depth` long.
 fn close_nodes_below(path: &mut Vec<Node>, depth: usize) -> Option<()> {
     while path.len() > depth {
         let child = path.pop()?;

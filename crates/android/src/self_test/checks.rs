@@ -3,7 +3,7 @@
 
 use crate::{
     AndroidPhone, Op, Setup,
-    phone::{Driver, OwnWindows},
+    phone::{Driver, OwnWindows, screenshots_need_shizuku},
 };
 use serde_json::json;
 use std::time::Duration;
@@ -156,10 +156,7 @@ impl Checker<'_> {
 
     async fn screenshot(&self) -> Result<(), NotPassed> {
         if !self.phone.device().await?.can(Ability::Screenshot) {
-            return Err(NotPassed::Skipped(words!(
-                "Before Android 11, screenshots need Shizuku.",
-                "Android 11 之前，截图需要 Shizuku。"
-            )));
+            return Err(NotPassed::Skipped(screenshots_need_shizuku()));
         }
         self.phone.screenshot().await?;
         Ok(())

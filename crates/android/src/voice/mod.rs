@@ -5,15 +5,13 @@ mod wake;
 
 pub(crate) use assistant::Assistant;
 
-use crate::{Bridge, Op, facts::FactsWatcher, grants::Grant, host::OFFER, networks};
+use crate::{Bridge, Op, facts::FactsWatcher, grants::Grant, host::OFFER, networks, on_drop::OnDrop};
 use async_trait::async_trait;
 use base64::{Engine, prelude::BASE64_STANDARD};
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 use tapline_base::{Lang, Words, words};
 use tapline_voice::{Abilities, Audio, Microphone, MicrophoneEvent, MobileDataProxy, Source};
 use tokio::sync::{mpsc, watch};
@@ -77,7 +75,7 @@ impl AndroidAudio {
         let current = session.clone();
         let host = bridge.clone();
         let ended = spoken.clone();
-        bridge.on("sound", move |report| route_report(report, &mut lock(&current), &host));
+        bridge.on("sound", move |report| route_report(report, &mut current.lock(), &host));
         bridge.on("spoken", move |SpeechFinished { id }| _ = ended.send_replace(id));
         Self {
             bridge: bridge.clone(),
@@ -102,8 +100,8 @@ impl AndroidAudio {
         let mut requests = engines.iter().map(|engine| json!({"id": id, "engine": engine, "locale": locale}));
         let request = requests.next().unwrap_or_default();
         let (hear, sounds) = mpsc::channel(SOUNDS_WAITING);
-        *lock(&self.session) = Some(Session { id, sounds: hear, otherwise: requests.next() });
-        let closing = self.tell_later(CLOSE, id);
+        *self.session.lock() = Some(Session { id, sounds: hear, otherwise: requests.next() });
+        let closing = self.bridge.tell_on_drop(CLOSE, json!({"id": id}));
         let bridge = self.bridge.clone();
         if !self.bridge.ask::<bool>(HEAR, request).await? {
             return Err(not_allowed());
@@ -113,11 +111,6 @@ impl AndroidAudio {
             bridge.tell(FINISH, json!({"id": id}));
         };
         Ok(Microphone { sounds, finish: Box::new(finish) })
-    }
-
-    fn tell_later(&self, op: Op, id: u32) -> OnDrop {
-        let bridge = self.bridge.clone();
-        OnDrop::new(move || bridge.tell(op, json!({"id": id})))
     }
 
     fn occupy(&self) -> OnDrop {
@@ -149,9 +142,9 @@ impl Audio for AndroidAudio {
         let id = rand::random();
         let mut spoken = self.spoken.subscribe();
         let _occupied = self.occupy();
-        let _hush = self.tell_later(STOP_SPEAKING, id);
+        let _stop_speaking = self.bridge.tell_on_drop(STOP_SPEAKING, json!({"id": id}));
         // Whoever is speaking into the microphone goes first.
-        if lock(&self.session).as_ref().is_some_and(|session| !session.sounds.is_closed())
+        if self.session.lock().as_ref().is_some_and(|session| !session.sounds.is_closed())
             && *self.users.borrow() > 1
         {
             return;
@@ -167,10 +160,6 @@ impl Audio for AndroidAudio {
     async fn mobile_data_proxy(&self, service: &Url) -> Option<MobileDataProxy> {
         networks::over_mobile_data(&self.bridge, service).await
     }
-}
-
-fn lock(session: &Mutex<Option<Session>>) -> MutexGuard<'_, Option<Session>> {
-    session.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn route_report(Report { id, news }: Report, current: &mut Option<Session>, bridge: &Bridge) {
@@ -207,19 +196,4 @@ fn not_allowed() -> Words {
         "Allow Tapline to use the microphone, on its Device page, and try again.",
         "请在 Tapline 的“设备”页面允许使用麦克风，然后重试。"
     )
-}
-
-/// Runs when dropped, which is how a cancelled future cleans up.
-pub(crate) struct OnDrop(Box<dyn Fn() + Send + Sync>);
-
-impl OnDrop {
-    pub fn new(undo: impl Fn() + Send + Sync + 'static) -> Self {
-        Self(Box::new(undo))
-    }
-}
-
-impl Drop for OnDrop {
-    fn drop(&mut self) {
-        (self.0)();
-    }
 }
