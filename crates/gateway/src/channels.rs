@@ -4,7 +4,7 @@ use crate::origin::Address;
 use parking_lot::RwLock;
 use std::{collections::BTreeMap, sync::Arc};
 use tapline_base::Part;
-use tapline_channels::Channel;
+use tapline_channels::{Abilities, Channel};
 
 /// Who may give orders on a channel.
 #[derive(Clone, Debug)]
@@ -72,24 +72,31 @@ impl Channels {
         self.access(name).is_some_and(|access| access.is_local())
     }
 
-    /// Whether the chat exists for one order only, as a cloud task's does.
-    pub fn splits_pastes_at(&self, address: &Address) -> Option<usize> {
-        self.get(&address.channel)?.abilities(&address.chat).splits_pastes_at
+    fn abilities(&self, address: &Address) -> Option<Abilities> {
+        Some(self.get(&address.channel)?.abilities(&address.chat))
     }
 
+    pub fn has_buttons(&self, address: &Address) -> bool {
+        self.abilities(address).is_some_and(|abilities| abilities.buttons)
+    }
+
+    pub fn splits_pastes_at(&self, address: &Address) -> Option<usize> {
+        self.abilities(address)?.splits_pastes_at
+    }
+
+    /// Whether the chat exists for one order only, as a cloud task's does.
     pub fn is_single_order_chat(&self, address: &Address) -> bool {
-        self.get(&address.channel).is_some_and(|channel| channel.abilities(&address.chat).one_order)
+        self.abilities(address).is_some_and(|abilities| abilities.one_order)
     }
 
     /// Whether a program writes there, as a cloud server does. A channel that is gone may have been one.
     pub fn is_program(&self, address: &Address) -> bool {
-        self.get(&address.channel).is_none_or(|channel| channel.abilities(&address.chat).is_program)
+        self.abilities(address).is_none_or(|abilities| abilities.is_program)
     }
 
     /// Whether a person reads this chat, and the vendor cannot deliver a message silently.
     pub fn sounds_for_every_message(&self, address: &Address) -> bool {
-        let is_loud =
-            self.get(&address.channel).is_some_and(|channel| !channel.abilities(&address.chat).silent);
+        let is_loud = self.abilities(address).is_some_and(|abilities| !abilities.silent);
         is_loud && !self.is_local(&address.channel) && !self.is_single_order_chat(address)
     }
 

@@ -124,7 +124,7 @@ impl PlainRequest {
 }
 
 /// The length of the longest of these `|`-separated phrases that `text` begins with, in whole words.
-fn longest_prefix(text: &str, phrases: &str) -> usize {
+pub(crate) fn longest_prefix(text: &str, phrases: &str) -> usize {
     let begins_with = |phrase: &&str| {
         let Some(after) = text.strip_prefix(*phrase) else { return false };
         !(phrase.is_ascii() && after.starts_with(|c: char| c.is_ascii_alphanumeric()))

@@ -68,6 +68,11 @@ impl Services {
         self.settings.read().language.or(spoken)
     }
 
+    /// How long a task waits for its owner.
+    pub fn time_to_answer(&self) -> Duration {
+        Duration::from_mins(self.settings.read().answer_minutes)
+    }
+
     /// Starts work that a shutdown ends.
     pub fn spawn(&self, work: impl Future<Output = ()> + Send + 'static) {
         self.workers.spawn(self.ended.clone().run_until_cancelled_owned(work));

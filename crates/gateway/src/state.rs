@@ -10,14 +10,14 @@ use crate::{
     channels::Channels,
     chats::Chats,
     facts::Facts,
-    hands::Hands,
+    hands::{Hands, LatePin},
     history::History,
     origin::Origin,
     outbox::{Outbox, Spool},
     owners::Owners,
     pairing::Pairing,
     queue::TaskQueue,
-    schedules::{ScheduleList, Scheduler},
+    schedules::{ScheduleList, Scheduler, TimerPlan},
     seen::SeenMessages,
     services::Services,
     task::{Activity, ScheduleId},
@@ -61,6 +61,7 @@ pub(crate) struct State {
     pub queue: TaskQueue,
     pub approvals: Approvals,
     pub hands: Hands,
+    pub late_pin: LatePin,
     pub scheduler: Scheduler,
     /// Each step that a program runs outside any task holds a receiver, and ends when it changes.
     pub program_steps: watch::Sender<()>,
@@ -83,6 +84,10 @@ impl State {
             audit.add_pause(task, by, paused);
         }
         self.queue.set_paused(paused);
+    }
+
+    pub fn fire_due_schedules(&mut self) -> TimerPlan {
+        self.scheduler.fire_due(&mut self.queue, &mut self.outbox)
     }
 
     pub fn activity(&self) -> Activity {

@@ -14,6 +14,13 @@ pub(crate) fn untrusted(words: &Words, lang: Lang) -> Part {
     Part::Untrusted(words.get(lang).to_owned())
 }
 
+pub(crate) fn with_note(words: Words, note: Option<Words>) -> Words {
+    match note {
+        Some(note) => words.then(&note),
+        None => words,
+    }
+}
+
 /// The start of an order, to say which one is meant.
 pub(crate) fn excerpt(order: &str) -> Part {
     Part::Untrusted(text::cut(order, EXCERPT_CHARS).into_owned())

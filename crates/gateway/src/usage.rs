@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use tapline_base::{Words, words};
-use tapline_steps::Event;
+use tapline_steps::{Event, Tokens};
 
 const KEY: &str = "usage";
 
@@ -39,6 +39,16 @@ impl UsageMeter {
             usage.ever.count(event);
             self.services.store.put(KEY, &usage);
         }
+    }
+
+    /// For a model call that is no part of a task.
+    pub fn count_call(&mut self, usage: &tapline_model::Usage) {
+        let usage = Tokens { input: usage.input, cached: usage.cached, output: usage.output };
+        self.count(&Event::Decided { reply: Default::default(), usage, ms: 0 });
+    }
+
+    pub fn is_used_up(&self) -> bool {
+        self.tokens_left_today() == Some(0)
     }
 
     /// `None` if there is no cap.

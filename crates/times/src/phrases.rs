@@ -29,7 +29,7 @@ pub fn parse_when(text: &str, now: &ZonedDateTime) -> Result<When, Words> {
         ));
     }
     let mut scan = Scan::new(text);
-    opening(&mut scan, now).filter(|_| scan.is_done()).ok_or_else(|| {
+    time_or_event(&mut scan, now).filter(|_| scan.is_done()).ok_or_else(|| {
         words!(
             "I cannot read that as a time. Write it like: every weekday at 08:55; every Mon and Thu at 9:00 and 18:00; \
              every month on the 1st at 10:00; every 30 minutes (5 or more, dividing a day); tomorrow at 19:00; \
@@ -68,7 +68,7 @@ pub fn split_order<'a>(order: &'a str, now: &ZonedDateTime) -> Option<(&'a str, 
     if scan.has(REMIND) {
         return split_reminder(start, scan, now);
     }
-    let timed = matches!(opening(&mut scan, now)?, When::Clock(_));
+    let timed = time_or_event(&mut scan, now)?.is_timed();
     let when = start[..start.len() - scan.rest().len()].trim();
     scan.skip_pauses();
     scan.has("then|就");
@@ -124,7 +124,7 @@ pub fn only_forwards(task: &str) -> bool {
     scan.is_done()
 }
 
-fn opening(scan: &mut Scan<'_>, now: &ZonedDateTime) -> Option<When> {
+fn time_or_event(scan: &mut Scan<'_>, now: &ZonedDateTime) -> Option<When> {
     let timed = scan.attempt(|scan| calendar::timetable(scan, now)).map(When::Clock);
     timed.or_else(|| {
         let opened = scan.has(WHEN);

@@ -89,10 +89,6 @@ impl Timetable {
         Self { days, times, extra: BTreeSet::new(), skipped: BTreeSet::new(), until: None }
     }
 
-    pub fn is_interval(&self) -> bool {
-        matches!(self.times, Times::EveryMinutes(_))
-    }
-
     pub fn forget_dates_before(&mut self, today: Date) {
         self.extra.retain(|date| *date >= today);
         self.skipped.retain(|date| *date >= today);
@@ -207,6 +203,15 @@ impl Timetable {
 }
 
 impl When {
+    /// False for a trigger.
+    pub fn is_timed(&self) -> bool {
+        matches!(self, Self::Clock(_))
+    }
+
+    pub fn is_interval(&self) -> bool {
+        matches!(self, Self::Clock(Timetable { times: Times::EveryMinutes(_), .. }))
+    }
+
     pub fn words(&self) -> Words {
         match self {
             Self::Clock(timetable) => timetable.words(),

@@ -1,31 +1,32 @@
 //! The table of `/commands`, and how each kind is run. None waits for the running task.
 
 mod approvals;
+mod deferred;
 mod knowledge;
 mod schedules;
 mod tasks;
 mod verdicts;
 
+pub(crate) use deferred::{FileCommand, recover};
 pub(crate) use knowledge::plain_memory_request;
 pub(crate) use schedules::plain_schedule_edit;
 pub(crate) use tasks::queue_order;
 
 use crate::{
     origin::Origin,
-    state::{Shared, State, on_disk_thread},
+    state::{Shared, State},
     text::plain,
 };
+use deferred::Unanswered;
 use futures_util::{FutureExt, future::BoxFuture};
 use jiff::Timestamp;
 use parking_lot::RwLock;
-use serde::{Deserialize, Serialize};
 use std::{panic::AssertUnwindSafe, sync::Arc};
 use tapline_base::{Lang, Part, Words, words};
 use tapline_channels::{Attachment, Purpose};
 use tokio::sync::Semaphore;
 
 const BACKGROUND_LIMIT: usize = 16;
-const UNANSWERED_PREFIX: &str = "command/";
 
 /// An owner's message, as a command gets it.
 #[derive(Clone, Debug)]
@@ -40,6 +41,10 @@ pub struct CommandCall {
 }
 
 impl CommandCall {
+    pub(crate) fn words_only(origin: Origin, lang: Lang, text: String, sent_at: Timestamp) -> Self {
+        Self { origin, lang, text, sent_at, quoted: String::new(), attachments: Vec::new() }
+    }
+
     /// Our own words, in the caller's language.
     pub fn part(&self, words: &Words) -> Part {
         plain(words, self.lang)
@@ -76,14 +81,13 @@ impl Reply {
 
 pub(crate) type BackgroundFn =
     dyn Fn(CommandCall) -> BoxFuture<'static, Result<Vec<Part>, Words>> + Send + Sync;
-type FileFn = dyn FnOnce(&Shared, &CommandCall) -> Result<Reply, Words> + Send;
 
 #[derive(Clone)]
 enum Handler {
     /// Runs under the state lock, so what it stores is stored with the mark that its message was seen.
     Immediate(fn(&Shared, &mut State, &CommandCall) -> Reply),
     /// See [`FileCommand`].
-    ChangesFile(fn(&Shared, &CommandCall) -> Result<Reply, Words>),
+    UsesFiles(fn(&Shared, &CommandCall) -> Result<Reply, Words>),
     Background(Arc<BackgroundFn>),
     Help,
     /// The inbox has taken it already, since its words must not be stored.
@@ -104,7 +108,7 @@ pub(crate) struct Commands {
 
 impl Commands {
     pub fn built_in(shared: &Arc<Shared>) -> Self {
-        use Handler::{ChangesFile, Help, Immediate};
+        use Handler::{Help, Immediate, UsesFiles};
         let listed = |name, help, handler| Entry { name, help: Some(help), handler };
         let unlisted = |name, handler| Entry { name, help: None, handler };
         let entries = vec![
@@ -140,7 +144,7 @@ impl Commands {
             listed(
                 "history",
                 words!("what was done today, or on another day", "今天或某一天做了什么"),
-                ChangesFile(knowledge::history),
+                UsesFiles(knowledge::history),
             ),
             listed(
                 "usage",
@@ -150,22 +154,22 @@ impl Commands {
             listed(
                 "allowed",
                 words!("who gets messages without a question", "发消息时不再询问的对象"),
-                ChangesFile(approvals::allowed),
+                UsesFiles(approvals::allowed),
             ),
             listed(
                 "verdicts",
                 words!("the controls that are remembered as harmless", "已记为无害的控件"),
-                ChangesFile(verdicts::verdicts),
+                UsesFiles(verdicts::verdicts),
             ),
             listed(
                 "schedules",
                 words!("list and change schedules", "查看和修改定时任务"),
-                ChangesFile(schedules::schedules),
+                UsesFiles(schedules::schedules),
             ),
             listed(
                 "remember",
                 words!("keep a fact about you, or list them", "记住关于你的一件事，或查看已记住的"),
-                ChangesFile(knowledge::remember),
+                UsesFiles(knowledge::remember),
             ),
             listed(
                 "skills",
@@ -173,7 +177,7 @@ impl Commands {
                 background(shared, knowledge::skills),
             ),
             unlisted("approve", Immediate(approvals::approve)),
-            unlisted("always", ChangesFile(approvals::always)),
+            unlisted("always", UsesFiles(approvals::always)),
             unlisted("deny", Immediate(approvals::deny)),
             unlisted("help", Help),
             unlisted("start", Help),
@@ -216,7 +220,7 @@ impl Commands {
     ) -> Option<FileCommand> {
         let reply = match self.handler(name) {
             Some(Handler::Immediate(run)) => run(shared, state, &call),
-            Some(Handler::ChangesFile(run)) => {
+            Some(Handler::UsesFiles(run)) => {
                 return Some(FileCommand::new(shared, name, call, Box::new(run)));
             }
             Some(Handler::Background(run)) => self.spawn(shared, name, run, call.clone()),
@@ -288,63 +292,4 @@ where
 {
     let shared = shared.clone();
     Handler::Background(Arc::new(move |call| run(shared.clone(), call).boxed()))
-}
-
-/// A command that may change one of the owner's lists, and so runs outside the state lock.
-pub(crate) struct FileCommand {
-    unanswered: Unanswered,
-    call: CommandCall,
-    run: Box<FileFn>,
-}
-
-impl FileCommand {
-    fn new(shared: &Shared, name: &str, call: CommandCall, run: Box<FileFn>) -> Self {
-        Self { unanswered: Unanswered::store(shared, name, &call), call, run }
-    }
-
-    pub async fn run(self, shared: &Arc<Shared>) {
-        let Self { unanswered, call, run } = self;
-        let reply = async {
-            // "Forget 1" must not happen twice, so its message is stored as seen first. With no
-            // argument a command only lists, which works on a full disk too.
-            if !call.text.is_empty() {
-                shared.flush().await?;
-            }
-            let shared = shared.clone();
-            on_disk_thread(move || run(&shared, &call)).await
-        };
-        unanswered.answer(shared, reply.await.unwrap_or_else(Reply::Say));
-    }
-}
-
-/// Stored from a command's arrival to its answer: its key, its sender, their language and its name.
-#[derive(Serialize, Deserialize)]
-struct Unanswered(String, Origin, Lang, String);
-
-impl Unanswered {
-    fn store(shared: &Shared, name: &str, call: &CommandCall) -> Self {
-        let key = format!("{UNANSWERED_PREFIX}{}", shared.services.next_id());
-        let unanswered = Self(key.clone(), call.origin.clone(), call.lang, name.to_owned());
-        shared.services.store.put(key, &unanswered);
-        unanswered
-    }
-
-    fn answer(self, shared: &Shared, reply: Reply) {
-        let Self(key, origin, lang, _) = self;
-        let mut state = shared.state.lock();
-        shared.services.store.remove(key);
-        reply.send(&mut state, &origin, lang);
-    }
-}
-
-/// Answers the commands that the last process left unanswered.
-pub(crate) fn recover(shared: &Shared) {
-    for unanswered in shared.services.store.all::<Unanswered>(UNANSWERED_PREFIX) {
-        let Unanswered(.., name) = &unanswered;
-        let lost = words!(
-            "Tapline restarted before it could answer /{name}.",
-            "Tapline 在回复 /{name} 之前重启了。"
-        );
-        unanswered.answer(shared, Reply::Say(lost));
-    }
 }

@@ -14,7 +14,7 @@ use crate::{
     commands::{self, CommandCall, Commands},
     events::GatewayEvent,
     facts::Facts,
-    hands::Hands,
+    hands::{Hands, LatePin},
     history::History,
     inbox::{self, ChannelInbox, Router},
     outbox::{Outbox, Spool},
@@ -263,6 +263,7 @@ fn assemble(setup: Setup) -> Result<Arc<Shared>, Words> {
             queue: TaskQueue::new(services.clone(), start_runner),
             approvals: Approvals::new(services.clone(), channels.clone()),
             hands: Hands::new(services.clone(), channels.clone()),
+            late_pin: LatePin::default(),
             scheduler: Scheduler::new(services.clone(), owners.clone(), schedules.clone()),
             program_steps: watch::Sender::default(),
         };

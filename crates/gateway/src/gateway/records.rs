@@ -10,7 +10,6 @@ use std::sync::Arc;
 use tapline_agent::{AppMaps, Skills};
 use tapline_base::{Words, words};
 use tapline_model::{Failure, Model, ModelError, ModelWrapper, Reply, Request};
-use tapline_steps::{Event, Tokens};
 use tapline_times::{Change, Edit};
 
 impl Gateway {
@@ -134,7 +133,7 @@ impl ModelWrapper for MeteredModel {
     }
 
     async fn ask_wrapped(&self, request: Request<'_>) -> Result<Reply, ModelError> {
-        if self.shared.state.lock().usage.tokens_left_today() == Some(0) {
+        if self.shared.state.lock().usage.is_used_up() {
             let why = words!(
                 "Today's tokens are used up, so the model was not called. Raise [gateway] daily_tokens, or wait until midnight.",
                 "今日的 token 已用完，因此没有调用模型。请调高 [gateway] daily_tokens，或等到明天。"
@@ -142,9 +141,7 @@ impl ModelWrapper for MeteredModel {
             return Err(ModelError { kind: Failure::Final, why });
         }
         let reply = self.model.ask(request).await?;
-        let usage =
-            Tokens { input: reply.usage.input, cached: reply.usage.cached, output: reply.usage.output };
-        self.shared.state.lock().usage.count(&Event::Decided { reply: Default::default(), usage, ms: 0 });
+        self.shared.state.lock().usage.count_call(&reply.usage);
         self.shared.flush_or_warn().await;
         Ok(reply)
     }

@@ -1,9 +1,11 @@
 //! The one session in which an owner drives the phone by hand. Nothing that they say in it is stored.
 
+mod late;
 pub(crate) mod panel;
 mod pins;
 mod syntax;
 
+pub(crate) use late::LatePin;
 pub(crate) use pins::{pin_meant, pins_in};
 pub use syntax::Wish;
 pub(crate) use syntax::{picture_tag, secret_in};
@@ -15,7 +17,7 @@ use crate::{
     services::Services,
     task::Activity,
 };
-use jiff::{SignedDuration, Timestamp};
+use late::LateWords;
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 use tapline_base::{Lang, Words, words};
 use tapline_steps::Sight;
@@ -26,9 +28,8 @@ use tokio_util::sync::CancellationToken;
 const WAITING_MOVES: usize = 16;
 /// The pictures on which a move can still be checked. An older one is outdated.
 const PICTURES_KEPT: usize = 8;
-const LATE_WORDS: &str = "late-words";
-/// Someone who went to fetch a password may send it this long after the session has lapsed.
-const LATE_WORDS_FOR: SignedDuration = SignedDuration::from_mins(15);
+/// With more messages below it, a picture is off a small screen, and is sent anew.
+const MOST_MESSAGES_BELOW: usize = 3;
 
 pub(crate) struct Request {
     pub by: Origin,
@@ -70,7 +71,7 @@ pub(crate) struct Session {
     /// That chat's next message is a secret.
     pub awaits_secret: bool,
     /// How many messages have pushed the picture up in that chat.
-    pub messages_below: usize,
+    messages_below: usize,
     pictures: VecDeque<(u32, Arc<Sight>)>,
     next_picture: u32,
     patience: Duration,
@@ -95,6 +96,24 @@ impl Session {
         self.pictures.iter().find(|(kept, _)| *kept == number).map(|(_, sight)| sight.clone())
     }
 
+    pub fn count_messages(&mut self, count: usize) {
+        self.messages_below = self.messages_below.saturating_add(count);
+    }
+
+    /// The next picture is a new message, and does not replace the last.
+    pub fn send_picture_anew(&mut self) {
+        self.messages_below = usize::MAX;
+    }
+
+    /// Whether the next picture can replace the last. If not, the count of messages starts again.
+    pub fn place_picture(&mut self) -> bool {
+        let is_in_view = self.messages_below <= MOST_MESSAGES_BELOW;
+        if !is_in_view {
+            self.messages_below = 0;
+        }
+        is_in_view
+    }
+
     fn people(&self) -> Vec<Origin> {
         let asked = self.asked.iter().map(Origin::private);
         asked.chain(self.chat.iter().map(|(chat, _)| chat.clone())).chain(self.writers.clone()).collect()
@@ -105,14 +124,12 @@ pub(crate) struct Hands {
     services: Arc<Services>,
     channels: Arc<Channels>,
     session: Option<Session>,
-    /// Until then, a PIN may come for a task that no longer waits for it.
-    pin_until: Timestamp,
-    knows_pin: bool,
+    pub late_words: LateWords,
 }
 
 impl Hands {
     pub fn new(services: Arc<Services>, channels: Arc<Channels>) -> Self {
-        Self { services, channels, session: None, pin_until: Timestamp::MIN, knows_pin: false }
+        Self { late_words: LateWords::new(services.clone()), services, channels, session: None }
     }
 
     /// Whether this is an owner in a direct chat that can show pictures and take moves. The
@@ -148,7 +165,8 @@ impl Hands {
             last_mover: by.clone(),
             writers: Vec::new(),
             awaits_secret: false,
-            messages_below: 0,
+            // It has no picture to replace yet.
+            messages_below: usize::MAX,
             pictures: VecDeque::new(),
             // So that the buttons of an earlier session name none of this one's pictures.
             next_picture: rand::random_range(0..1 << 30),
@@ -172,6 +190,11 @@ impl Hands {
         self.session.as_mut()
     }
 
+    /// The chat that gets the pictures, also while the session is ending.
+    pub fn chat(&self) -> Option<(Origin, Lang)> {
+        self.session.as_ref()?.chat.clone()
+    }
+
     pub fn role_of(&self, sender: &Origin) -> Option<Role> {
         let session = self.session.as_ref().filter(|session| !session.is_ending)?;
         if session.chat.as_ref().is_some_and(|(chat, _)| chat == sender) {
@@ -184,18 +207,19 @@ impl Hands {
 
     pub fn request(&mut self, request: Request) -> Result<(), Words> {
         let session = self.session().ok_or_else(nobody_drives)?;
-        let (ends, by) = (matches!(request.wish, Wish::End(_)), request.by.clone());
-        let sent = session.requests.try_send(request);
-        sent.map_err(|_| {
-            words!("Too many moves at once. Wait for the picture.", "操作太快了，请等图片更新。")
-        })?;
-        if std::mem::replace(&mut session.last_mover, by.clone()) != by {
+        let ends = matches!(request.wish, Wish::End(_));
+        let by = request.by.clone();
+        let too_many =
+            |_| words!("Too many moves at once. Wait for the picture.", "操作太快了，请等图片更新。");
+        session.requests.try_send(request).map_err(too_many)?;
+        if session.last_mover != by {
+            session.last_mover = by;
             self.services.events.publish_to_views(GatewayEvent::HandsChanged);
         }
         if ends {
-            self.note_ended()
+            self.note_ended();
         } else {
-            self.expect_late_words()
+            self.expect_late_words();
         }
         Ok(())
     }
@@ -213,8 +237,8 @@ impl Hands {
     pub fn note_ended(&mut self) {
         let Some(session) = &mut self.session else { return };
         session.is_ending = true;
-        for person in session.people().iter().filter(|_| !session.awaits_secret) {
-            self.services.store.remove(person.address.key(LATE_WORDS));
+        if !session.awaits_secret {
+            session.people().iter().for_each(|person| self.late_words.end(person));
         }
     }
 
@@ -228,25 +252,13 @@ impl Hands {
         activity.is_hand_over = self.session.as_ref().is_some_and(Session::is_hand_over);
     }
 
-    /// Stored, since the session may also end by a crash.
     fn expect_late_words(&self) {
         let Some(session) = &self.session else { return };
-        let until = self.services.clock.now() + session.patience + LATE_WORDS_FOR;
         for person in session.people() {
             if person.owner_id().is_some() && !self.channels.is_single_order_chat(&person.address) {
-                self.services.store.put(person.address.key(LATE_WORDS), &until);
+                self.late_words.expect(&person, session.patience);
             }
         }
-    }
-
-    /// Whether a message may be meant for a session that has ended without its sender.
-    pub fn is_late(&self, sender: &Origin, sent_at: Timestamp) -> bool {
-        let until: Option<Timestamp> = self.services.store.get(&sender.address.key(LATE_WORDS));
-        until.is_some_and(|until| sent_at < until)
-    }
-
-    pub fn end_late_words(&self, sender: &Origin) {
-        self.services.store.remove(sender.address.key(LATE_WORDS));
     }
 
     /// Someone whose words the session has taken may send more after its end.
@@ -257,22 +269,6 @@ impl Hands {
             session.writers.push(sender.clone());
             self.expect_late_words();
         }
-    }
-
-    /// A task has stopped waiting for the PIN, perhaps without its owner's knowing.
-    pub fn expect_late_pin(&mut self) {
-        if !self.knows_pin {
-            self.pin_until = self.services.clock.now() + LATE_WORDS_FOR;
-        }
-    }
-
-    /// The PIN is known now, and is masked like any secret.
-    pub fn note_pin_worked(&mut self) {
-        (self.knows_pin, self.pin_until) = (true, Timestamp::MIN);
-    }
-
-    pub fn expects_pin(&self) -> bool {
-        self.services.clock.now() < self.pin_until
     }
 }
 

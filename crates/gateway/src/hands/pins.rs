@@ -1,6 +1,6 @@
 //! Finds what may be the phone's PIN in a message.
 
-use super::secret_in;
+use super::syntax::names_a_secret;
 use tapline_base::{Pattern, Secret, text::fold};
 
 const PIN_DIGITS: std::ops::RangeInclusive<usize> = 4..=16;
@@ -24,9 +24,6 @@ pub(crate) fn pins_in(said: &str) -> Vec<Secret> {
 
 /// The PIN of a message that is plainly meant as one, such as "secret2580" or "secret: 2580 thanks".
 pub(crate) fn pin_meant(said: &str) -> Option<Secret> {
-    let folded = fold(said);
-    let rest = ["secret", "密码"].iter().find_map(|word| folded.trim_start_matches('/').strip_prefix(word));
-    let is_named = secret_in(said).is_some() || rest?.starts_with(|c: char| c.is_ascii_digit());
-    let mut pins = pins_in(said);
-    pins.pop().filter(|_| is_named && pins.is_empty())
+    let [pin] = <[Secret; 1]>::try_from(pins_in(said)).ok()?;
+    names_a_secret(said).then_some(pin)
 }

@@ -11,7 +11,9 @@ use tapline_steps::{Aim, Direction, DragEnd, Move};
 const DRAG_MS: u32 = 900;
 /// A longer number is no mark on a picture, and may be a code.
 const NUMBER_DIGITS: usize = 3;
+const SECRET: &str = "secret|密码";
 
+/// What the driver asks for with one message or button.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Wish {
     Move(Move),
@@ -50,8 +52,18 @@ impl Wish {
 
 /// What follows "secret" or "/secret", which may be nothing.
 pub(crate) fn secret_in(said: &str) -> Option<Secret> {
-    let said = said.trim().trim_start_matches(['/', '／']).trim_start();
-    after_word(said, "secret|密码").map(Secret::from)
+    after_word(without_slash(said), SECRET).map(Secret::from)
+}
+
+/// Whether it begins with "secret", also with no space before a number, as in "secret2580".
+pub(super) fn names_a_secret(said: &str) -> bool {
+    let folded = fold(without_slash(said));
+    let rest = SECRET.split('|').find_map(|word| folded.strip_prefix(word));
+    secret_in(said).is_some() || rest.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+fn without_slash(said: &str) -> &str {
+    said.trim().trim_start_matches(['/', '／'])
 }
 
 /// The number of the picture that a button belongs to, and the button's words.

@@ -1,6 +1,7 @@
 //! Thanks and greetings, which need neither the model nor the phone.
 
 use crate::{
+    command_syntax::longest_prefix,
     commands::CommandCall,
     state::{Shared, State},
     text::plain,
@@ -43,24 +44,16 @@ fn reply_to(said: &str, was_asked: bool) -> Option<Words> {
     while !rest.is_empty() {
         let lists =
             [THANKS, GREETINGS, FAREWELLS, FILLERS].into_iter().chain((!was_asked).then_some(AGREEMENTS));
-        let mut begun = lists.filter_map(|list| Some((list, after_phrase(rest, list)?)));
-        let (list, after) = begun.next()?;
+        let (list, length) =
+            lists.map(|list| (list, longest_prefix(rest, list))).find(|(_, length)| *length > 0)?;
         if ![FILLERS, AGREEMENTS].contains(&list) {
             found = Some(list);
         }
-        rest = after.trim_start_matches(is_gap);
+        rest = rest[length..].trim_start_matches(is_gap);
     }
     Some(match found? {
         THANKS => words!("You're welcome.", "不客气。"),
         GREETINGS => words!("Hello. What shall I do on the phone?", "你好，要我在手机上做什么？"),
         _ => words!("Bye for now.", "再见。"),
-    })
-}
-
-fn after_phrase<'a>(text: &'a str, phrases: &str) -> Option<&'a str> {
-    phrases.split('|').find_map(|phrase| {
-        let after = text.strip_prefix(phrase)?;
-        let in_a_word = phrase.is_ascii() && after.starts_with(|c: char| c.is_ascii_alphanumeric());
-        (!in_a_word).then_some(after)
     })
 }

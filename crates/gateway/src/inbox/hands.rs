@@ -5,19 +5,16 @@ use super::{Reading, Router, voice};
 use crate::{
     command_syntax::trim,
     commands::{CommandCall, queue_order},
-    hands::{Reply, Request, Wish, nobody_drives, secret_in},
+    hands::{Reply, Request, Wish, nobody_drives},
     origin::Origin,
     state::State,
-    text::plain,
+    text::with_note,
     workers,
 };
-use std::time::Duration;
 use tapline_agent::HandBack;
-use tapline_base::{Lang, Secret, Words, words};
+use tapline_base::{Lang, Words, words};
 use tapline_channels::Incoming;
 use tapline_steps::Move;
-
-const DELETE_LIMIT: Duration = Duration::from_secs(20);
 
 impl Router {
     /// False if the message is still to be routed.
@@ -36,7 +33,7 @@ impl Router {
         if let Reading::StraySecret(secret) | Reading::Wish(Wish::Move(Move::Secret(secret)), _) = &reading {
             self.shared.executor.note_secret(secret);
         }
-        let refusal = match reading {
+        let outcome = match reading {
             _ if spoken.is_some() => Err(words!(
                 "I kept nothing of that. Moves and secrets must be typed, not spoken.",
                 "这条语音我没有保存。手动操作和密码只能打字发送。"
@@ -45,7 +42,7 @@ impl Router {
                 self.take_stray_secret(state, sender, lang, message, secret, is_stale)
             }
             Reading::Wish(Wish::Move(Move::Secret(_)), _) if is_stale => {
-                Err(self.delete(sender, lang, message).iter().fold(stale(), Words::then))
+                Err(with_note(stale(), self.delete_message(sender, lang, message)))
             }
             Reading::Start | Reading::Wish(..) if is_stale => Err(stale()),
             Reading::Start => self.start_driving(state, sender, lang),
@@ -54,28 +51,20 @@ impl Router {
                 state.hands.note_wrote(sender);
                 Err(answer)
             }
-            Reading::Unsafe(answer) => {
-                Err(self.delete(sender, lang, message).iter().fold(answer, Words::then))
-            }
+            Reading::Unsafe(answer) => Err(with_note(answer, self.delete_message(sender, lang, message))),
             Reading::EndOfLateWords => {
-                state.hands.end_late_words(sender);
+                state.hands.late_words.end(sender);
                 Err(words!("That has ended. Send your order again.", "那次操作已经结束。请重新发送指令。"))
             }
         };
-        if let Err(why) = refusal {
+        if let Err(why) = outcome {
             if let Some(session) = state.hands.session() {
-                session.messages_below = session.messages_below.saturating_add(2);
+                // Theirs, and this answer.
+                session.count_messages(2);
             }
             state.outbox.say(sender, lang, &why);
         }
         true
-    }
-
-    /// A quote may repeat a secret, or be the very message that brought one.
-    pub(super) fn without_secrets(&self, quoted: &str) -> String {
-        let is_secret = |line| secret_in(line).is_some_and(|secret| !secret.expose().contains(' '));
-        let kept = quoted.split('\n').map(|line| if is_secret(line) { "(secret)" } else { line });
-        self.shared.executor.mask_message(&kept.collect::<Vec<_>>().join("\n"))
     }
 
     fn start_driving(&self, state: &mut State, sender: &Origin, lang: Lang) -> Result<(), Words> {
@@ -95,12 +84,14 @@ impl Router {
                 "已有人在手动操作。发送 /stop 可结束。"
             ));
         };
-        (session.chat, session.messages_below) = (Some((sender.clone(), lang)), usize::MAX);
+        session.chat = Some((sender.clone(), lang));
+        session.send_picture_anew();
         session.awaits_secret = false;
         let reply = Reply::InChat { note: None };
         state.hands.request(Request { by: sender.clone(), wish: Wish::Help, seen: None, reply })
     }
 
+    /// Hands a wish to the session. `button_of` is the picture whose button was pressed, if one was.
     fn pass_on(
         &self,
         state: &mut State,
@@ -114,7 +105,9 @@ impl Router {
         let session = state.hands.session().ok_or_else(nobody_drives)?;
         let seen = picture.and_then(|picture| session.picture(picture));
         let is_hand_over = session.is_hand_over();
-        session.messages_below = session.messages_below.saturating_add(usize::from(button_of.is_none()));
+        if button_of.is_none() {
+            session.count_messages(1);
+        }
         session.awaits_secret = wish == Wish::SendSecret;
         let into_password =
             seen.as_ref().and_then(|seen| seen.text_field()).is_some_and(|field| field.password);
@@ -135,70 +128,19 @@ impl Router {
             wish => wish,
         };
         let is_secret = matches!(wish, Wish::Move(Move::Secret(_)));
-        let note = if is_secret { self.delete(sender, lang, message) } else { None };
+        let note = if is_secret { self.delete_message(sender, lang, message) } else { None };
         let order = match &wish {
             Wish::End(HandBack::Tell(told)) if !is_hand_over => Some(told.clone()),
             _ => None,
         };
         let request = Request { by: sender.clone(), wish, seen, reply: Reply::InChat { note: note.clone() } };
-        state.hands.request(request).map_err(|why| note.iter().fold(why, Words::then))?;
+        state.hands.request(request).map_err(|why| with_note(why, note))?;
         if let Some(text) = order {
-            let (origin, sent_at) = (sender.clone(), message.sent_at);
-            let call =
-                CommandCall { origin, lang, text, sent_at, quoted: String::new(), attachments: Vec::new() };
+            let call = CommandCall::words_only(sender.clone(), lang, text, message.sent_at);
             let corrects = self.is_correction(state, &call);
             queue_order(&self.shared, state, &call, corrects);
         }
         Ok(())
-    }
-
-    fn take_stray_secret(
-        &self,
-        state: &mut State,
-        sender: &Origin,
-        lang: Lang,
-        message: &Incoming,
-        secret: Secret,
-        is_stale: bool,
-    ) -> Result<(), Words> {
-        let note = if secret.is_empty() { None } else { self.delete(sender, lang, message) };
-        let is_console = *sender == Origin::console();
-        let may_send = !is_stale && (is_console || state.hands.can_drive(sender));
-        let why = if may_send && self.shared.executor.wants_pin() {
-            if !secret.is_empty() {
-                workers::hands::send_pin(&self.shared, sender.clone(), lang, secret, note);
-                return Ok(());
-            }
-            words!("Put the PIN after it, in one message.", "请在同一条消息里紧接着写上锁屏密码。")
-        } else if is_console {
-            words!(
-                "I neither used nor kept that. Enter a secret under the phone's picture.",
-                "这个密码我没有使用，也没有保存。请在手机画面下方输入密码。"
-            )
-        } else {
-            words!(
-                "I neither used nor kept that. To enter a secret, first send /hands in our direct chat. If it was an order, put /later before it.",
-                "这个密码我没有使用，也没有保存。要输入密码，请先在私聊中发送 /hands。如果这是指令，请在前面加上 /later。"
-            )
-        };
-        Err(note.iter().fold(why, Words::then))
-    }
-
-    /// Deletes a message that brought a secret. Where that cannot be tried, returns what to say.
-    fn delete(&self, sender: &Origin, lang: Lang, message: &Incoming) -> Option<Words> {
-        let by_hand = words!("Please delete your message: I cannot.", "请删除你的那条消息，我无法删除。");
-        let channel = self.shared.channels.get(&sender.address.channel)?;
-        if !channel.abilities(&message.chat).delete_incoming {
-            return (!self.shared.channels.is_local(&sender.address.channel)).then_some(by_hand);
-        }
-        let (shared, sender, id) = (self.shared.clone(), sender.clone(), message.id.clone());
-        self.shared.services.spawn_awake(async move {
-            let deleting = channel.delete_incoming(&sender.address.chat, &id);
-            if !matches!(shared.services.clock.timeout(DELETE_LIMIT, deleting).await, Ok(Ok(()))) {
-                shared.state.lock().outbox.post(&sender, vec![plain(&by_hand, lang)]);
-            }
-        });
-        None
     }
 }
 

@@ -5,6 +5,7 @@ mod courtesies;
 mod hands;
 mod router;
 mod secrecy;
+mod sent_secrets;
 mod strangers;
 mod voice;
 mod wordless;

@@ -140,14 +140,9 @@ impl Router {
             return Routed::default();
         }
         let command = ParsedCommand::parse(said);
-        let call = CommandCall {
-            lang: state.chats.lang(&origin.address, None),
-            origin,
-            text: command.as_ref().map_or(said.trim(), |command| command.argument).to_owned(),
-            sent_at: self.shared.services.clock.now(),
-            quoted: String::new(),
-            attachments: Vec::new(),
-        };
+        let lang = state.chats.lang(&origin.address, None);
+        let text = command.as_ref().map_or(said.trim(), |command| command.argument).to_owned();
+        let call = CommandCall::words_only(origin, lang, text, self.shared.services.clock.now());
         let mut routed = Routed::default();
         match command.as_ref().map(|command| command.name.as_str()) {
             Some(name @ ("approve" | "always" | "deny" | "stop")) => {

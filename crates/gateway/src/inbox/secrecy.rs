@@ -48,8 +48,10 @@ impl Router {
             Some(_) => return None,
             None => (said, false),
         };
-        let (picture, said) =
-            picture_tag(said).filter(|_| is_addressed).map_or((None, said), |(tag, said)| (Some(tag), said));
+        let (picture, said) = match picture_tag(said) {
+            Some((picture, said)) if is_addressed => (Some(picture), said),
+            _ => (None, said),
+        };
         if role == Some(Role::Driver) {
             let awaits_secret = state.hands.session().is_some_and(|session| session.awaits_secret);
             return Some(driver_says(said, picture, awaits_secret && !is_addressed));
@@ -64,7 +66,7 @@ impl Router {
             (Some(_), Some(ending)) => Some(Reading::Wish(Wish::End(ending), None)),
             (Some(_), None) => Some(Reading::Dropped(HandBack::reminder())),
             (None, _) if is_addressed => Some(Reading::Dropped(nobody_drives())),
-            (None, ending) if state.hands.is_late(sender, sent_at) => Some(match ending {
+            (None, ending) if state.hands.late_words.is_late(sender, sent_at) => Some(match ending {
                 Some(HandBack::Continue | HandBack::GiveUp) => Reading::EndOfLateWords,
                 _ => Reading::Dropped(late()),
             }),
@@ -75,7 +77,8 @@ impl Router {
     /// Whether a task waits for the PIN, or lately did.
     fn may_send_pin(&self, state: &State, sender: &Origin) -> bool {
         let is_answer = state.queue.task_asking(sender, &state.outbox).is_some();
-        !is_answer && (self.shared.executor.wants_pin() || state.hands.expects_pin())
+        let may_be_late = state.late_pin.is_expected(self.shared.services.clock.now());
+        !is_answer && (self.shared.executor.wants_pin() || may_be_late)
     }
 
     fn read_as_order(&self, state: &State, sender: &Origin, said: &str) -> Option<Reading> {

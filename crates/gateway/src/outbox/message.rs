@@ -56,6 +56,10 @@ impl QueuedMessage {
         self.spooled_bytes > 0
     }
 
+    pub(super) fn is_untried(&self) -> bool {
+        self.pieces_sent == 0 && self.attempt.is_none()
+    }
+
     /// A question or a result, for which a reply quota always keeps room.
     pub(super) fn is_essential(&self) -> bool {
         matches!(self.purpose, Purpose::Question | Purpose::Result { .. })

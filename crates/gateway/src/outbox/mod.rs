@@ -171,10 +171,7 @@ impl Outbox {
         if purpose == Purpose::Remark && is_last_word {
             purpose = Purpose::Result { success: false, task: None };
         }
-        let channel = self.channels.get(&to.address.channel);
-        if purpose == Purpose::Question
-            && channel.is_some_and(|channel| channel.abilities(&to.address.chat).buttons)
-        {
+        if purpose == Purpose::Question && self.channels.has_buttons(&to.address) {
             drop_typed_commands(&mut parts);
         }
         let (private, public): (Vec<_>, Vec<_>) =
@@ -254,7 +251,7 @@ impl Outbox {
     /// Whether a question or result waits that has not been tried. One that is being sent does
     /// not count, since its answer may come before the vendor's receipt.
     pub fn has_unsent_essential(&self, address: &Address) -> bool {
-        self.essentials(address).any(|message| message.pieces_sent == 0 && message.attempt.is_none())
+        self.essentials(address).any(QueuedMessage::is_untried)
     }
 
     pub fn has_undelivered_essential(&self, address: &Address) -> bool {

@@ -27,8 +27,7 @@ impl Outbox {
     pub fn post_panel(&mut self, to: &Origin, parts: Vec<Part>, mark: PanelMark, silent: bool) {
         let address = &to.address;
         let is_needless = |message: &&QueuedMessage| {
-            let is_untried = message.pieces_sent == 0 && message.attempt.is_none();
-            is_untried && message.panel.is_some_and(|panel| panel.may_be_skipped)
+            message.is_untried() && message.panel.is_some_and(|panel| panel.may_be_skipped)
         };
         // The oldest may be in its sender's hands already.
         let waiting = self.queue(address).messages.iter().skip(1);

@@ -18,7 +18,7 @@ const TASK_CHARS: usize = 1000;
 
 /// A task as it is stored, or what is wrong with it.
 pub(super) fn checked_task(shared: &Shared, when: &When, task: &str) -> Result<String, Words> {
-    let timed = matches!(when, When::Clock(_));
+    let timed = when.is_timed();
     if !timed && tapline_times::only_forwards(task) {
         return Ok(String::new());
     }
@@ -63,7 +63,7 @@ pub(super) fn changed(
             };
             let When::Clock(old) = &schedule.when else { return Err(is_trigger()) };
             schedule.when = tapline_times::retime(old, time, now)?;
-            if !matches!(schedule.when, When::Clock(_)) {
+            if !schedule.when.is_timed() {
                 return Err(is_trigger());
             }
             check_not_past(&schedule, now)?;
@@ -75,10 +75,7 @@ pub(super) fn changed(
 /// Waits for the disk. What was approved ahead or seen for one task does not hold for another.
 pub(super) fn save(shared: &Shared, new: Schedule) -> Result<Words, Words> {
     let id = new.id;
-    {
-        let state = &mut *shared.state.lock();
-        state.scheduler.fire_due(&mut state.queue, &mut state.outbox);
-    }
+    shared.state.lock().fire_due_schedules();
     let now = shared.services.local_time();
     let has_new_task = shared.schedules.get(id)?.task != new.task;
     shared.schedules.update(id, |schedule| {

@@ -85,14 +85,11 @@ pub(crate) fn check_editor(
 
 /// Waits for the disk. Returns what to tell the owner.
 pub(crate) fn apply(shared: &Shared, edit: Edit, id: ScheduleId) -> Result<Words, Words> {
-    {
-        // An edit of dates forgets the past, so the past is settled first.
-        let state = &mut *shared.state.lock();
-        state.scheduler.fire_due(&mut state.queue, &mut state.outbox);
-    }
+    // An edit of dates forgets the past, so the past is settled first.
+    shared.state.lock().fire_due_schedules();
     let schedule = shared.schedules.get(id)?;
     let now = shared.services.local_time();
-    if edit == Edit::AllowUnlock && !matches!(schedule.when, When::Clock(_)) {
+    if edit == Edit::AllowUnlock && !schedule.when.is_timed() {
         return Err(words!(
             "A trigger never unlocks the phone, since other people can set it off.",
             "触发器可能被他人触发，因此永远不会解锁手机。"

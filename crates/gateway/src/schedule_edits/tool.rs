@@ -131,7 +131,7 @@ impl TaskScheduling {
     fn confirm(&self, schedule: &Schedule, details: &Words, has_pin: Option<bool>) {
         let Schedule { id, lang, .. } = *schedule;
         let mut notes = words!("/schedules lists and cancels.", "发送 /schedules 可查看或取消。");
-        if matches!(schedule.when, When::Clock(_)) {
+        if schedule.when.is_timed() {
             let zone = zone_name(&self.now);
             notes = words!("Times are the phone's own, now {zone}.", "时间以手机的时区为准，当前为 {zone}。")
                 .then(&notes);
@@ -175,7 +175,7 @@ impl TaskScheduling {
             (When::Clock(_), Some(WatchKind::Once)) => Some(Tells::Once),
             (When::Clock(_), Some(WatchKind::Always)) => Some(Tells::EachTime),
             // Once a day, "tell me if it will rain" wants its answer either way.
-            (When::Clock(timetable), None) if timetable.is_interval() => tapline_times::watch_in(&task),
+            (_, None) if when.is_interval() => tapline_times::watch_in(&task),
             _ => None,
         };
         let hears_network = self.shared.services.host.network_changes().is_some();

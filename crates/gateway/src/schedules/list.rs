@@ -66,7 +66,7 @@ impl Schedule {
         ScheduleInfo {
             id: self.id,
             paused: self.paused,
-            timed: matches!(when, When::Clock(_)),
+            timed: when.is_timed(),
             unlocks: self.could_unlock().then_some(self.unlocks),
             origin: self.origin.clone(),
             when: self.with_watch(when.words()),
@@ -124,7 +124,7 @@ impl Schedule {
 
     /// Others can set a trigger off, so it must never be their way past the lock.
     pub fn could_unlock(&self) -> bool {
-        matches!(self.when, When::Clock(_)) && (self.needs_phone() || self.watch.is_some())
+        self.when.is_timed() && (self.needs_phone() || self.watch.is_some())
     }
 
     pub fn unlocking(&self) -> Unlocking {

@@ -1,6 +1,5 @@
 //! Tasks that start by themselves: at a time, on a notification, or on a change of the battery or
-//! the network. That a
-//! schedule has fired is stored in one write with the task that it starts.
+//! the network. That a schedule has fired is stored in one write with the task that it starts.
 
 mod list;
 mod timed;
@@ -9,6 +8,7 @@ mod watches;
 
 pub use list::ScheduleInfo;
 pub(crate) use list::{Schedule, ScheduleList};
+pub(crate) use timed::TimerPlan;
 pub(crate) use watches::WatchLog;
 
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
     task::{Order, ScheduleId},
     text::plain,
 };
-use jiff::{Timestamp, civil::DateTime, tz::TimeZone};
+use jiff::{Timestamp, civil::DateTime};
 use serde::{Deserialize, Serialize};
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -29,7 +29,6 @@ use std::{
 use tapline_base::{Part, words};
 use tapline_channels::Purpose;
 use tapline_steps::Concern;
-use tapline_times::When;
 
 const LAST_ID: &str = "last-schedule";
 /// For this long after a schedule's task, a notification may be that task's own doing.
@@ -139,17 +138,6 @@ impl Scheduler {
     fn active_schedules(&self) -> Vec<Schedule> {
         let is_active = |schedule: &&Schedule| !schedule.paused && !self.owners.rejects(&schedule.origin);
         self.list.all().iter().filter(is_active).cloned().collect()
-    }
-
-    /// The runs that were reported as missed, as far back as each schedule's log goes.
-    pub fn missed_runs(&self, schedule: &Schedule) -> Vec<DateTime> {
-        let zone = self.services.clock.zone();
-        let is_named_in_utc = matches!(&schedule.when, When::Clock(timetable) if timetable.is_interval());
-        let local = |name: DateTime| match TimeZone::UTC.to_timestamp(name) {
-            Ok(at) if is_named_in_utc => zone.to_datetime(at),
-            _ => name,
-        };
-        self.log(schedule.id).missed.into_iter().map(local).collect()
     }
 
     pub fn run_ended(&mut self, id: ScheduleId) {

@@ -8,10 +8,10 @@ use crate::{
     task::ScheduleId,
     text::{excerpt, plain},
 };
-use jiff::{SignedDuration, Timestamp, tz::TimeZone};
+use jiff::{SignedDuration, Timestamp, civil::DateTime, tz::TimeZone};
 use tapline_base::{Choice, Part, words};
 use tapline_channels::Purpose;
-use tapline_times::{Times, Timetable, When, moment_words};
+use tapline_times::{Timetable, When, moment_words};
 
 /// A clock that jumps by years passes a million runs of the shortest interval.
 const MAX_COUNTED: usize = 1000;
@@ -69,10 +69,8 @@ impl Scheduler {
         let zone = self.services.clock.zone();
         let since = self.services.memory_lost_at().unwrap_or_default().max(schedule.since);
         let mut log = self.log(schedule.id);
-        let passed = timetable.between(since, now, &zone).map(|(local, at)| match timetable.times {
-            Times::At(_) | Times::Random { .. } => (local, at),
-            Times::EveryMinutes(_) => (TimeZone::UTC.to_datetime(at), at),
-        });
+        let log_zone = self.log_zone(schedule);
+        let passed = timetable.between(since, now, &zone).map(|(_, at)| (log_zone.to_datetime(at), at));
         let mut not_run = passed.take_while(|(name, _)| !log.ran.contains(name)).peekable();
         // One that was reported when the clock was wrong still runs when its time really comes.
         let due = not_run.next_if(|(_, at)| now.duration_since(*at) <= START_WITHIN);
@@ -93,12 +91,24 @@ impl Scheduler {
         }
     }
 
+    /// The zone in which the log names a schedule's runs. An interval's are named in UTC, so that
+    /// they go on when the zone goes back.
+    fn log_zone(&self, schedule: &Schedule) -> TimeZone {
+        if schedule.when.is_interval() { TimeZone::UTC } else { self.services.clock.zone() }
+    }
+
+    /// The local times of the runs that were reported as missed, as far back as the log goes.
+    pub fn missed_runs(&self, schedule: &Schedule) -> Vec<DateTime> {
+        let log_zone = self.log_zone(schedule);
+        let zone = self.services.clock.zone();
+        let local = |name| log_zone.to_timestamp(name).map_or(name, |at| zone.to_datetime(at));
+        self.log(schedule.id).missed.into_iter().map(local).collect()
+    }
+
     /// For a run that was queued and never started.
     fn log_missed(&self, schedule: &Schedule, due: Timestamp) {
-        let is_interval = matches!(&schedule.when, When::Clock(timetable) if timetable.is_interval());
-        let zone = if is_interval { TimeZone::UTC } else { self.services.clock.zone() };
         let mut log = self.log(schedule.id);
-        push_bounded(&mut log.missed, zone.to_datetime(due));
+        push_bounded(&mut log.missed, self.log_zone(schedule).to_datetime(due));
         self.save_log(schedule.id, &log);
     }
 

@@ -61,14 +61,14 @@ impl WatchLog {
             }),
             Check::Judged { seen, is_met, sentence } => {
                 let is_same = self.seen.as_ref().is_some_and(|last| last.value == seen.value);
-                let is_new_text = *is_met && !(self.was_met && is_same);
+                let is_news = *is_met && !(self.was_met && is_same);
                 self.seen = Some(seen.clone());
                 self.was_met = *is_met;
-                self.has_ended = is_new_text && tells == Tells::Once;
+                self.has_ended = is_news && tells == Tells::Once;
                 if self.has_ended {
                     return Some(words!("{sentence}\nThis watch has ended.", "{sentence}\n已停止检查。"));
                 }
-                is_new_text.then(|| Words::same(sentence.clone()))
+                is_news.then(|| Words::same(sentence.clone()))
             }
         }
     }

@@ -4,7 +4,7 @@ use crate::{approvals::AskedBack, state::Shared, text::plain};
 use std::{convert::Infallible, time::Duration};
 use tapline_agent::Explanation;
 use tapline_base::{Part, words};
-use tapline_steps::{Approval, Event, Tokens};
+use tapline_steps::Approval;
 use tokio::sync::mpsc;
 
 const PATIENCE: Duration = Duration::from_secs(45);
@@ -31,11 +31,10 @@ pub(super) async fn answer_questions(
 }
 
 async fn models_answer(shared: &Shared, approval: &Approval, question: &str) -> Option<String> {
-    let has_tokens = shared.state.lock().usage.tokens_left_today() != Some(0);
+    let has_tokens = !shared.state.lock().usage.is_used_up();
     let model = shared.agent.read().model().filter(|_| has_tokens)?;
     let explanation = Explanation::new(approval, question);
     let reply = shared.services.clock.timeout(PATIENCE, model.ask(explanation.request())).await.ok()?.ok()?;
-    let usage = Tokens { input: reply.usage.input, cached: reply.usage.cached, output: reply.usage.output };
-    shared.state.lock().usage.count(&Event::Decided { reply: Default::default(), usage, ms: 0 });
+    shared.state.lock().usage.count_call(&reply.usage);
     Some(reply.text).filter(|text| !text.is_empty())
 }

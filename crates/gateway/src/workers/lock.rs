@@ -61,7 +61,7 @@ impl QueuePlace for Place {
     fn ask_for_turn(&self) {
         let mut state = self.shared.state.lock();
         if self.shared.executor.wants_pin() {
-            state.hands.expect_late_pin();
+            state.late_pin.expect(self.shared.services.clock.now());
         }
         state.queue.call_back_held();
     }

@@ -8,7 +8,7 @@ use crate::{
     task::ScheduleId,
 };
 use async_trait::async_trait;
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 use tapline_agent::{HandBack, Owner};
 use tapline_base::{Lang, Part, Words};
 use tapline_steps::{Approval, Concern, Consent, Lease, Risk, Supervisor};
@@ -43,8 +43,7 @@ impl Owner for TaskRequester<'_> {
             state.queue.ask(self.job.id, parts, &mut state.outbox)?
         };
         let services = &self.shared.services;
-        let patience = Duration::from_secs(60 * services.settings.read().answer_minutes);
-        let answer = services.clock.timeout(patience, answered).await;
+        let answer = services.clock.timeout(services.time_to_answer(), answered).await;
         self.shared.state.lock().queue.close_question(self.job.id, None);
         let answer = answer.ok()?.ok()?;
         self.shared.audit.add_answer(self.job.id, &self.job.order.origin, &question, &answer);

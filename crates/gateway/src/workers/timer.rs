@@ -28,14 +28,14 @@ async fn watch_clock(shared: Arc<Shared>) {
     let mut wakeups = shared.schedules.wakeups();
     loop {
         wakeups.mark_unchanged();
-        let outlook = {
-            let state = &mut *shared.state.lock();
+        let plan = {
+            let mut state = shared.state.lock();
             if state.scheduler.is_closing() {
                 return;
             }
-            state.scheduler.fire_due(&mut state.queue, &mut state.outbox)
+            state.fire_due_schedules()
         };
-        for id in outlook.finished {
+        for id in plan.finished {
             say_if_watch_ran_out(&shared, id);
             // Its last reminder is stored before the schedule is gone.
             shared.flush_or_warn().await;
@@ -44,7 +44,7 @@ async fn watch_clock(shared: Arc<Shared>) {
                 .await
                 .unwrap_or_else(|why| tracing::warn!("{why}"));
         }
-        match outlook.next {
+        match plan.next {
             Some(next) => {
                 let wait = Duration::try_from(clock.now().duration_until(next)).unwrap_or_default();
                 clock.timeout(wait.min(LONGEST_SLEEP), wakeups.changed()).await.ok();

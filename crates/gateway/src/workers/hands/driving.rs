@@ -1,12 +1,9 @@
-//! Makes the owner's moves one by one, and answers each with the next picture.
+//! Makes the owner's moves one by one, until they give the phone back.
 
+use super::pictures::{Caption, Pictures};
 use crate::{
-    hands::{
-        Reply, Request, Wish,
-        panel::{self, Panel},
-    },
+    hands::{Reply, Request, Wish, panel},
     origin::Origin,
-    outbox::PanelMark,
     state::Shared,
     task::TaskId,
     text::plain,
@@ -16,13 +13,10 @@ use futures_util::future::OptionFuture;
 use parking_lot::Mutex;
 use std::{sync::Arc, time::Duration};
 use tapline_agent::HandBack;
-use tapline_base::{Image, Lang, Part, Words, words};
+use tapline_base::{Lang, Part, Words, words};
 use tapline_phone::PhoneError;
 use tapline_steps::{Approval, Consent, Event, Lease, Move, MoveEnd, Sight, Sink, StepError, Visit};
 use tokio::sync::{mpsc, oneshot};
-
-/// With more messages below it, a picture is off a small screen, and is sent anew.
-const MOST_BELOW: usize = 3;
 
 /// A phone that Tapline has unlocked stays open this long between two moves.
 const OPEN_WHILE_IDLE: Duration = Duration::from_secs(30);
@@ -36,20 +30,21 @@ pub(super) struct Driving<'a> {
     mover: Arc<Mutex<Origin>>,
     lang: Lang,
     patience: Duration,
-    /// Until the phone has been reached.
+    /// What the phone shows of the driver. It is kept until the phone has been reached.
     visit: Option<Visit>,
     has_moved: bool,
-    has_shown: bool,
-    wants_grid: bool,
-    button_page: usize,
+    pictures: Pictures<'a>,
 }
 
-/// What goes with a picture.
-#[derive(Default)]
-struct Caption {
-    news: Option<Words>,
-    advice: Vec<Words>,
-    is_refusal: bool,
+/// The hand-over's question, which a program or the console may answer in place of the driver.
+pub(super) struct TaskQuestion {
+    parts: Vec<Part>,
+    answered: oneshot::Receiver<String>,
+}
+
+enum Input {
+    Request(Request),
+    Answer(String),
 }
 
 impl<'a> Driving<'a> {
@@ -70,9 +65,7 @@ impl<'a> Driving<'a> {
             patience,
             visit: None,
             has_moved: false,
-            has_shown: false,
-            wants_grid: false,
-            button_page: 0,
+            pictures: Pictures::new(shared),
         }
     }
 
@@ -107,7 +100,7 @@ impl<'a> Driving<'a> {
     pub async fn hand_over(&mut self, lease: &mut Lease, why: &Words) -> HandBack {
         let (origin, lang) = (self.mover(), self.lang);
         let question = HandBack::question(lease.executor(), why, lang).await;
-        let has_chat = self.chat().is_some();
+        let has_chat = self.shared.state.lock().hands.chat().is_some();
         let answered = {
             let state = &mut *self.shared.state.lock();
             if has_chat {
@@ -120,34 +113,21 @@ impl<'a> Driving<'a> {
         let Some(answered) = answered else { return HandBack::Unanswered };
         let advice = vec![panel::first_help(true)];
         self.show(lease, Caption { news: Some(why.clone()), advice, is_refusal: false }).await;
-        self.until_handed_back(lease, Some((answered, question))).await
+        self.until_handed_back(lease, Some(TaskQuestion { parts: question, answered })).await
     }
 
-    /// `question` is the task's, which a program or the console may answer.
     pub async fn until_handed_back(
         &mut self,
         lease: &mut Lease,
-        mut question: Option<(oneshot::Receiver<String>, Vec<Part>)>,
+        mut question: Option<TaskQuestion>,
     ) -> HandBack {
         loop {
-            // Until the owner is there, a phone that a task has unlocked is locked again.
-            let is_awaited = question.is_some() && !self.has_moved;
-            let answered = OptionFuture::from(question.as_mut().map(|(answered, _)| answered));
-            let next = self.shared.services.clock.timeout(self.patience, async {
-                tokio::select! {
-                    Some(request) = self.requests.recv() => Ok(request),
-                    Some(answer) = answered => Err(answer.ok()),
-                    else => Err(None),
+            let ending = match self.next_input(lease, question.as_mut()).await {
+                Some(Input::Request(request)) => self.serve(lease, request).await,
+                Some(Input::Answer(said)) => {
+                    HandBack::read(&said).or_else(|| self.ask_again(question.as_mut()?))
                 }
-            });
-            let open_for = if is_awaited { Duration::ZERO } else { OPEN_WHILE_IDLE };
-            let next = locked_after(lease, open_for, next).await;
-            let ending = match (next, &mut question) {
-                (Ok(Ok(request)), _) => self.serve(lease, request).await,
-                (Ok(Err(Some(said))), Some((answered, parts))) => {
-                    HandBack::read(&said).or_else(|| self.ask_again(answered, parts))
-                }
-                _ => Some(HandBack::Unanswered),
+                None => Some(HandBack::Unanswered),
             };
             if let Some(ending) = ending {
                 lease.settle_last_move().await;
@@ -156,14 +136,31 @@ impl<'a> Driving<'a> {
         }
     }
 
-    fn ask_again(&self, answered: &mut oneshot::Receiver<String>, question: &[Part]) -> Option<HandBack> {
+    /// `None` if nothing came in time, or the question was closed without an answer.
+    async fn next_input(&mut self, lease: &mut Lease, question: Option<&mut TaskQuestion>) -> Option<Input> {
+        // Until the owner is there, a phone that a task has unlocked is locked again.
+        let awaits_owner = question.is_some() && !self.has_moved;
+        let open_for = if awaits_owner { Duration::ZERO } else { OPEN_WHILE_IDLE };
+        let answered = OptionFuture::from(question.map(|question| &mut question.answered));
+        let next = self.shared.services.clock.timeout(self.patience, async {
+            tokio::select! {
+                Some(request) = self.requests.recv() => Some(Input::Request(request)),
+                Some(answer) = answered => answer.ok().map(Input::Answer),
+                else => None,
+            }
+        });
+        locked_after(lease, open_for, next).await.ok()?
+    }
+
+    /// Returns an ending if the task can no longer ask.
+    fn ask_again(&self, question: &mut TaskQuestion) -> Option<HandBack> {
         let mut parts = vec![plain(&HandBack::reminder(), self.lang)];
-        parts.extend(question.iter().filter(|part| !part.is_media()).cloned());
+        parts.extend(question.parts.iter().filter(|part| !part.is_media()).cloned());
         let state = &mut *self.shared.state.lock();
-        let Some(next) = state.queue.ask(self.task, parts, &mut state.outbox) else {
+        let Some(answered) = state.queue.ask(self.task, parts, &mut state.outbox) else {
             return Some(HandBack::Unanswered);
         };
-        *answered = next;
+        question.answered = answered;
         None
     }
 
@@ -181,8 +178,10 @@ impl<'a> Driving<'a> {
             Wish::End(ending) => return Some(ending),
             Wish::Move(wanted) => {
                 let outcome = self.make_move(lease, &wanted, seen, &mut to_console).await;
-                to_console.map(|sender| sender.send(outcome.clone()));
-                self.button_page = 0;
+                if let Some(console) = to_console {
+                    console.send(outcome.clone()).ok();
+                }
+                self.pictures.button_page = 0;
                 caption.is_refusal = outcome.is_err();
                 caption.news = Some(outcome.map_or_else(|why| why, |did| words!("✓ {did}", "✓ {did}"; did)));
             }
@@ -193,10 +192,10 @@ impl<'a> Driving<'a> {
                 )
                 .then(&panel::vendor_sees()),
             ),
-            Wish::Help if self.has_shown => caption.advice.push(panel::full_help()),
+            Wish::Help if self.pictures.has_shown => caption.advice.push(panel::full_help()),
             Wish::Help => caption.advice.push(panel::first_help(self.is_hand_over())),
-            Wish::Grid => self.wants_grid = !self.wants_grid,
-            Wish::MoreButtons => self.button_page += 1,
+            Wish::Grid => self.pictures.wants_grid = !self.pictures.wants_grid,
+            Wish::MoreButtons => self.pictures.button_page += 1,
         }
         if is_in_chat {
             self.show(lease, caption).await;
@@ -225,11 +224,13 @@ impl<'a> Driving<'a> {
         let mut outcome = lease.make_move(wanted, &seen, end).await;
         if let Err(StepError::NeedsApproval(approval)) = outcome {
             let asked = words!("This app is private. Answer in the chat.", "这是私密应用，请在聊天中回答。");
-            to_console.take().map(|sender| sender.send(Err(asked)));
+            if let Some(console) = to_console.take() {
+                console.send(Err(asked)).ok();
+            }
             self.ask(&approval).await?;
             outcome = lease.make_approved_move(wanted, &seen, end, &approval).await;
         }
-        // The lock may have turned the first one away.
+        // A locked phone may have refused to show the visit.
         if let Some(visit) = self.visit.clone().filter(|_| is_pin && outcome.is_ok()) {
             lease.set_visit(visit);
         }
@@ -246,64 +247,20 @@ impl<'a> Driving<'a> {
         }
         let consent = approval::ask(self.shared, approval, self.task, &self.mover(), self.lang).await;
         if let Some(session) = self.shared.state.lock().hands.session() {
-            session.messages_below = usize::MAX;
+            session.send_picture_anew();
         }
         let refused = || words!("Not allowed, so nothing was done.", "未获允许，因此没有执行。");
         (consent == Consent::Given).then_some(()).ok_or_else(refused)
-    }
-
-    fn chat(&self) -> Option<(Origin, Lang)> {
-        self.shared.state.lock().hands.session_until_closed()?.chat.clone()
     }
 
     fn is_hand_over(&self) -> bool {
         self.shared.state.lock().hands.session_until_closed().is_some_and(|session| session.is_hand_over())
     }
 
-    async fn look(&mut self, lease: &mut Lease) -> (Sight, Result<Image, Words>) {
-        let looked = match lease.is_locked_out().await {
-            true => Err(PhoneError::Locked.into()),
-            false => lease.marked_sight(self.wants_grid).await,
-        };
-        self.visit.take_if(|_| looked.is_ok());
-        match looked {
-            Ok(looked) => looked,
-            Err(error) if lease.is_locked().await => (Sight::locked(), Err(error.words().clone())),
-            Err(error) => (Sight::blank(), Err(error.words().clone())),
-        }
-    }
-
-    /// Does nothing if no chat is driving.
     async fn show(&mut self, lease: &mut Lease, caption: Caption) {
-        let Some((chat, lang)) = self.chat() else { return };
-        let (sight, image) = self.look(lease).await;
-        let sight = Arc::new(sight);
-        let channel = self.shared.channels.get(&chat.address.channel);
-        let has_buttons = channel.is_some_and(|channel| channel.abilities(&chat.address.chat).buttons);
-        let state = &mut *self.shared.state.lock();
-        let Some(session) = state.hands.session_until_closed() else { return };
-        let is_first = !std::mem::replace(&mut self.has_shown, true);
-        let mark = PanelMark {
-            picture: session.add_picture(sight.clone()),
-            in_place: !is_first && session.messages_below <= MOST_BELOW,
-            may_be_skipped: !caption.is_refusal && caption.advice.is_empty(),
-        };
-        if !mark.in_place {
-            session.messages_below = 0;
+        if self.pictures.show(lease, caption).await {
+            self.visit = None;
         }
-        let panel = Panel {
-            has_grid: image.is_ok() && (self.wants_grid || sight.needs_grid()),
-            takes_pin: self.shared.executor.takes_sent_pins(),
-            sight: &sight,
-            image,
-            picture: mark.picture,
-            news: caption.news,
-            advice: caption.advice,
-            is_hand_over: session.is_hand_over(),
-            keypad: has_buttons.then_some(self.button_page),
-            lang,
-        };
-        state.outbox.post_panel(&chat, panel.parts(), mark, !is_first);
     }
 }
 

@@ -1,6 +1,7 @@
 //! The two ways into driving by hand: a task hands the phone over, or an owner takes it.
 
 mod driving;
+mod pictures;
 mod pin;
 
 pub(crate) use pin::send_pin;
@@ -56,7 +57,7 @@ async fn take_over(shared: Arc<Shared>, opened: Opened, task: TaskId, by: Origin
         ),
         Some(Ok(_)) => words!("Driving by hand has ended.", "手动操作已结束。"),
     };
-    let chat = shared.state.lock().hands.session_until_closed().and_then(|session| session.chat.clone());
+    let chat = shared.state.lock().hands.chat();
     drop(closing);
     let (to, lang) = chat.unwrap_or((by, lang));
     shared.state.lock().outbox.post_silently(&to, vec![plain(&farewell, lang)]);
@@ -76,7 +77,7 @@ pub(super) async fn hand_over(shared: &Arc<Shared>, job: &Job, lease: &mut Lease
     if job.is_quiet() {
         return HandBack::Unanswered;
     }
-    let patience = Duration::from_secs(60 * shared.services.settings.read().answer_minutes);
+    let patience = shared.services.time_to_answer();
     let opened = loop {
         lease.wait_for_hand().await;
         if let Some(opened) = shared.state.lock().hands.open(origin, lang, true, patience) {
