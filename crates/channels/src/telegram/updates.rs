@@ -74,10 +74,16 @@ fn message(sent: &Message, me: &User) -> Option<Incoming> {
 
 /// An edit gives no order. One that brings a secret still counts, so that it is deleted.
 fn edited_secret(edited: &Message, me: &User) -> Option<Incoming> {
-    let (incoming, at) = (message(edited, me)?, edited.edit_date?);
-    let first_word = fold(incoming.text.trim_start_matches('/').split([' ', ':', '：']).next()?);
-    let (id, sent_at) = (format!("edit:{at}:{}", incoming.id), Timestamp::from_second(at).ok()?);
-    matches!(&*first_word, "secret" | "密码").then_some(Incoming { id, sent_at, ..incoming })
+    let incoming = message(edited, me).filter(|incoming| begins_with_secret(&incoming.text))?;
+    let at = edited.edit_date?;
+    let id = format!("edit:{at}:{}", incoming.id);
+    Some(Incoming { id, sent_at: Timestamp::from_second(at).ok()?, ..incoming })
+}
+
+fn begins_with_secret(text: &str) -> bool {
+    let folded = fold(text);
+    let first_word = folded.trim_start_matches('/').split([' ', ':']).next();
+    matches!(first_word, Some("secret" | "密码"))
 }
 
 fn press(query: &RawCallbackQuery, now: Timestamp) -> Option<Incoming> {
@@ -167,4 +173,17 @@ fn card(attached: &Attached) -> Option<Body> {
     let mut body = Body::card("Poll", poll, &["question"]);
     poll["options"].items().iter().for_each(|option| body.append(Body::of(option["text"].text())));
     Some(body)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::begins_with_secret;
+
+    #[test]
+    fn an_edit_brings_a_secret_after_any_kind_of_space() {
+        for text in ["secret abc", "Secret\nabc", "密码\u{3000}abc", "／secret：abc"] {
+            assert!(begins_with_secret(text), "{text}");
+        }
+        assert!(!begins_with_secret("secretary's number"));
+    }
 }

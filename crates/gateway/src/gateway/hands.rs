@@ -31,6 +31,9 @@ impl Gateway {
 
     /// Returns what was done. `seen` is the picture that the move was made on, if it is still kept.
     pub async fn move_by_hand(&self, wanted: Move, seen: Option<Arc<Sight>>) -> Result<Words, Words> {
+        if let Move::Secret(secret) = &wanted {
+            self.executor().note_secret(secret);
+        }
         let (sender, outcome) = oneshot::channel();
         self.request_from_console(Wish::Move(wanted), seen, sender)?;
         outcome.await.unwrap_or_else(|_| Err(not_driving()))

@@ -11,10 +11,11 @@ use crate::{
     text::with_note,
     workers,
 };
+use std::sync::Arc;
 use tapline_agent::HandBack;
 use tapline_base::{Lang, Words, words};
 use tapline_channels::Incoming;
-use tapline_steps::Move;
+use tapline_steps::{Move, Sight};
 
 impl Router {
     /// False if the message is still to be routed.
@@ -28,6 +29,7 @@ impl Router {
         let spoken = voice::transcript(message);
         let said = trim(spoken.unwrap_or(&message.text));
         let Some(reading) = self.read_for_hands(state, sender, said, message.sent_at) else { return false };
+        let reading = password_as_secret(state, sender, reading);
         let is_stale =
             state.queue.too_old(message.sent_at).is_some() || self.was_typed_by_agent(sender, said);
         if let Reading::StraySecret(secret) | Reading::Wish(Wish::Move(Move::Secret(secret)), _) = &reading {
@@ -101,20 +103,14 @@ impl Router {
         wish: Wish,
         button_of: Option<u32>,
     ) -> Result<(), Words> {
-        let picture = button_of.or(state.outbox.picture_shown(&sender.address));
+        let seen = picture_meant(state, sender, button_of);
         let session = state.hands.session().ok_or_else(nobody_drives)?;
-        let seen = picture.and_then(|picture| session.picture(picture));
         let is_hand_over = session.is_hand_over();
         if button_of.is_none() {
             session.count_messages(1);
         }
         session.awaits_secret = wish == Wish::SendSecret;
-        let into_password =
-            seen.as_ref().and_then(|seen| seen.text_field()).is_some_and(|field| field.password);
         let wish = match wish {
-            Wish::Move(Move::Type(text)) if into_password && !text.is_empty() => {
-                Wish::Move(Move::Secret(text.into()))
-            }
             Wish::End(HandBack::Tell(told)) => {
                 Wish::End(HandBack::Tell(self.shared.executor.mask_message(&told)))
             }
@@ -142,6 +138,23 @@ impl Router {
         }
         Ok(())
     }
+}
+
+/// The picture that the button belongs to, or for typed words the last one sent.
+fn picture_meant(state: &mut State, sender: &Origin, button_of: Option<u32>) -> Option<Arc<Sight>> {
+    let number = button_of.or(state.outbox.picture_shown(&sender.address))?;
+    state.hands.session()?.picture(number)
+}
+
+/// Text for a password field is a secret, also if it is sent with "type".
+fn password_as_secret(state: &mut State, sender: &Origin, reading: Reading) -> Reading {
+    let Reading::Wish(Wish::Move(Move::Type(text)), button_of) = &reading else { return reading };
+    let seen = picture_meant(state, sender, *button_of);
+    let field = seen.as_ref().and_then(|seen| seen.text_field());
+    if text.is_empty() || !field.is_some_and(|field| field.password) {
+        return reading;
+    }
+    Reading::Wish(Wish::Move(Move::Secret(text.as_str().into())), *button_of)
 }
 
 fn stale() -> Words {

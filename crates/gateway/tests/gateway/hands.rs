@@ -3,7 +3,7 @@ use serde_json::json;
 use std::path::Path;
 use tapline_channels::{Attachment, AttachmentKind, Incoming};
 use tapline_sim::Fault;
-use tapline_steps::{PolicySettings, Risk};
+use tapline_steps::{Move, PolicySettings, Risk};
 
 const PASSWORD: &str = "Tr0ub4dor";
 
@@ -67,6 +67,25 @@ async fn text_for_a_password_field_is_a_secret_and_a_changed_app_gets_none() {
     assert_says(&rig, &format!("secret {PASSWORD}"), "has changed since that picture").await;
     assert_eq!(rig.phone.get("browser.url"), "");
     assert_nowhere(&rig, PASSWORD);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_password_is_masked_in_later_orders_however_it_was_sent() {
+    for is_from_console in [false, true] {
+        let rig = driving("mail").await;
+        assert_says(&rig, "tap Password", "✓ tap").await;
+        if is_from_console {
+            // With no picture it is refused, and is a secret all the same.
+            rig.gateway.move_by_hand(Move::Secret(PASSWORD.into()), None).await.unwrap_err();
+        } else {
+            assert_says(&rig, &format!("type {PASSWORD}"), "✓ type a secret").await;
+        }
+        assert_says(&rig, "done", "has ended").await;
+        rig.script([finish("Sorry.")]);
+        assert_says(&rig, &format!("{PASSWORD} did not work, try again"), "Sorry.").await;
+        assert!(rig.asked()[0].contains("(secret) did not work"), "console: {is_from_console}");
+        assert_nowhere(&rig, PASSWORD);
+    }
 }
 
 #[tokio::test(start_paused = true)]
