@@ -55,7 +55,7 @@ public class SensesTest extends Rig {
         listener.onListenerConnected();
         fakes.ownerSays("when a notification contains \"饺子\", forward it");
         approve();
-        untilOwnerReads("/schedules");
+        untilOwnerReads("Scheduled:");
 
         List<String> replies = new ArrayList<>();
         app.registerReceiver(
@@ -115,7 +115,7 @@ public class SensesTest extends Rig {
         shadowOf(app.getSystemService(KeyguardManager.class)).setIsDeviceSecure(true);
         fakes.ownerSays("when the battery is low, tell me");
         approve();
-        untilOwnerReads("/schedules");
+        untilOwnerReads("Scheduled:");
         app.sendBroadcast(
                 new Intent(Intent.ACTION_BATTERY_CHANGED)
                         .putExtra(BatteryManager.EXTRA_LEVEL, 30)

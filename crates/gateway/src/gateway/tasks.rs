@@ -173,6 +173,6 @@ impl Gateway {
 
     /// Puts a question into every owner's direct chat, the console's and the terminal's.
     pub fn ask_everyone(&self, lang: Lang, question: impl Fn(Lang) -> Vec<Part>) {
-        self.state().outbox.ask_everyone(lang, question);
+        self.state().outbox.ask_everyone(lang, false, question);
     }
 }

@@ -106,19 +106,23 @@ impl Outbox {
         self.enqueue(purpose, to, parts, Manner::AnswersCommand);
     }
 
-    /// A question is always asked in the direct chat, and makes one sound. A picture that would make
-    /// another is sent only on request, unless the answer depends on it.
-    pub fn post_question(&mut self, to: &Origin, lang: Lang, mut parts: Vec<Part>, needs_picture: bool) {
+    /// A question is always asked in the direct chat.
+    pub fn post_question(&mut self, to: &Origin, lang: Lang, parts: Vec<Part>, needs_picture: bool) {
         self.point_to_direct_chat(to, lang);
         self.hold_first_progress(&to.address);
-        let chat = to.private();
+        self.ask_in(&to.private(), lang, parts, needs_picture);
+    }
+
+    /// A question makes one sound. A picture that would make another is sent only on request,
+    /// unless the answer depends on it.
+    fn ask_in(&mut self, chat: &Origin, lang: Lang, mut parts: Vec<Part>, needs_picture: bool) {
         if !needs_picture && self.channels.picture_adds_a_sound(&chat.address, &parts) {
             parts.retain(|part| !matches!(part, Part::Image(_)));
             let offer = words!("/screenshot shows the screen.", "发送 /screenshot 可查看屏幕。");
             let end = parts.iter().position(|part| matches!(part, Part::Choices(_)));
             parts.insert(end.unwrap_or(parts.len()), plain(&offer, lang));
         }
-        self.post_as(Purpose::Question, &chat, parts);
+        self.post_as(Purpose::Question, chat, parts);
     }
 
     pub fn point_to_direct_chat(&mut self, to: &Origin, lang: Lang) {
@@ -132,15 +136,21 @@ impl Outbox {
     }
 
     /// Puts a question into each of these chats, in its own language or else in `lang`.
-    pub fn ask_each(&mut self, chats: Vec<Origin>, lang: Lang, question: impl Fn(Lang) -> Vec<Part>) {
+    pub fn ask_each(
+        &mut self,
+        chats: Vec<Origin>,
+        lang: Lang,
+        needs_picture: bool,
+        question: impl Fn(Lang) -> Vec<Part>,
+    ) {
         for chat in chats {
             let lang = self.chats.lang(&chat.address, Some(lang));
-            self.post_as(Purpose::Question, &chat, question(lang));
+            self.ask_in(&chat, lang, question(lang), needs_picture);
         }
     }
 
     /// Puts a question into the console's chat, the terminal's, and every owner's direct chat.
-    pub fn ask_everyone(&mut self, lang: Lang, question: impl Fn(Lang) -> Vec<Part>) {
+    pub fn ask_everyone(&mut self, lang: Lang, needs_picture: bool, question: impl Fn(Lang) -> Vec<Part>) {
         let mut chats = Vec::new();
         for (name, access) in self.channels.access_by_name() {
             if matches!(*access, Access::Local) {
@@ -148,7 +158,7 @@ impl Outbox {
             }
         }
         chats.extend(self.owners.all().iter().map(|owner| owner.direct_chat()));
-        self.ask_each(chats, lang, question);
+        self.ask_each(chats, lang, needs_picture, question);
     }
 
     /// Each in their direct chat and their own language.

@@ -206,9 +206,12 @@ impl TaskQueue {
         }
 
         let mut parts: Vec<_> = job.heading().into_iter().chain(outcome.answer.clone()).collect();
-        // The figures follow the words, so that they need no message of their own.
-        let end_of_words = parts.iter().take_while(|part| part.text().is_some()).count();
-        parts.insert(end_of_words, figures);
+        // A watch's alert is news, not the report of a task.
+        if !job.is_quiet() {
+            // The figures follow the words, so that they need no message of their own.
+            let end_of_words = parts.iter().take_while(|part| part.text().is_some()).count();
+            parts.insert(end_of_words, figures);
+        }
         let purpose = Purpose::Result { success: record.ending == Ending::Done, task: Some(job.id) };
         if record.ending == Ending::Stopped {
             outbox.post_command_reply(purpose, origin, parts);

@@ -128,36 +128,30 @@ impl TaskScheduling {
         Ok(output(words!("set schedule #{id}", "设置定时任务 #{id}"), details))
     }
 
+    /// It says only what could keep the schedule from running as meant. The buttons offer the rest.
     fn confirm(&self, schedule: &Schedule, details: &Words, has_pin: Option<bool>) {
         let Schedule { id, lang, .. } = *schedule;
-        let mut notes = words!("/schedules lists and cancels.", "发送 /schedules 可查看或取消。");
-        if schedule.when.is_timed() {
-            let zone = zone_name(&self.now);
-            notes = words!("Times are the phone's own, now {zone}.", "时间以手机的时区为准，当前为 {zone}。")
-                .then(&notes);
-        }
         let is_stored = self.shared.executor.stored_pin() == StoredPin::Ready;
-        if let Some(warning) = pin_warning(schedule, has_pin, is_stored).filter(|_| schedule.needs_phone()) {
-            notes = words!("{warning}\n{notes}", "{warning}\n{notes}"; warning, notes);
+        let mut parts = vec![untrusted(&words!("Scheduled: {details}", "已设置：{details}"; details), lang)];
+        if schedule.when.is_timed() && !schedule.when.is_interval() {
+            let zone = zone_name(&self.now);
+            parts.push(plain(&words!("Time zone: {zone}.", "时区：{zone}。"), lang));
         }
-        let mut edits = vec![Edit::Cancel];
-        if schedule.needs_phone() && !runs_once(schedule) && schedule.watch.is_none() {
-            notes = words!(
-                "{notes}\nRisky steps will ask you each time. To approve them ahead, run it once now with /schedules approve {id}; money is always asked.",
-                "{notes}\n有风险的步骤每次都会询问。要预先批准，请用 /schedules approve {id} 现在执行一次；付款始终会询问。";
-                notes
-            );
-            edits.insert(0, Edit::Approve);
+        if schedule.needs_phone() {
+            parts.extend(pin_warning(schedule, has_pin, is_stored).map(|warning| plain(&warning, lang)));
         }
+
+        let mut edits = Vec::new();
         if is_stored && schedule.could_unlock() {
-            edits.insert(0, Edit::AllowUnlock);
+            edits.push(Edit::AllowUnlock);
         }
+        if schedule.needs_phone() && !runs_once(schedule) && schedule.watch.is_none() {
+            edits.push(Edit::Approve);
+        }
+        edits.push(Edit::Cancel);
         let button = |edit: Edit| Choice::new(edit.words().get(lang), edit.command(id));
-        self.confirmation.lock().extend([
-            untrusted(&words!("Scheduled: {details}", "已设置：{details}"; details), lang),
-            plain(&notes, lang),
-            Part::Choices(edits.into_iter().map(button).collect()),
-        ]);
+        parts.push(Part::Choices(edits.into_iter().map(button).collect()));
+        self.confirmation.lock().extend(parts);
     }
 
     /// Whatever is wrong with it is said before the owner is asked.

@@ -76,14 +76,15 @@ fn ask_other_owners(shared: &Shared, prompt: &ApprovalPrompt<'_>, origin: &Origi
     let question = |lang| ApprovalPrompt { lang, ..*prompt }.with_code();
     let outbox = &mut shared.state.lock().outbox;
     if !origin.requester.may_approve() {
-        outbox.ask_everyone(prompt.lang, question);
+        outbox.ask_everyone(prompt.lang, prompt.needs_picture(), question);
         return true;
     }
     let is_out_of_reach = outbox.has_undelivered_essential(&origin.private().address);
     if is_out_of_reach {
         let elsewhere =
             shared.owners.all().into_iter().filter(|owner| owner.channel != origin.address.channel);
-        outbox.ask_each(elsewhere.map(|owner| owner.direct_chat()).collect(), prompt.lang, question);
+        let chats = elsewhere.map(|owner| owner.direct_chat()).collect();
+        outbox.ask_each(chats, prompt.lang, prompt.needs_picture(), question);
     }
     is_out_of_reach
 }

@@ -149,6 +149,20 @@ async fn a_program_that_gave_the_task_gets_no_code_and_cannot_say_yes() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_question_about_a_programs_task_makes_one_sound_too() {
+    let rig = Rig::new();
+    rig.chat.abilities.lock().unwrap().silent = false;
+    script_message(&rig, "hello");
+    let origin = Origin::program();
+    let order = Order { text: "tell my mother".into(), lang: Default::default(), origin, first: false };
+    rig.gateway.submit(order).unwrap();
+    let asked = rig.takes(ANN, "/approve").await;
+    assert!(asked.contains("/screenshot") && !asked.contains("<image>"), "{asked}");
+    rig.say(ANN, "/screenshot").await;
+    rig.hears(ANN, "<image>").await;
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_risk_kept_for_the_phone_itself_sends_no_code_to_the_chat() {
     let rig = Rig::new();
     rig.gateway.executor().set_policy(PolicySettings { on_phone: vec![Risk::Send], ..Default::default() });

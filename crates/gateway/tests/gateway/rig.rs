@@ -322,7 +322,7 @@ impl Rig {
     pub async fn schedule(&self, order: &str) -> String {
         self.say(ANN, order).await;
         self.allows(ANN).await;
-        self.takes(ANN, "/schedules").await
+        self.takes(ANN, "<choices>").await
     }
 
     pub fn switch_on_senses(&self) {

@@ -104,6 +104,16 @@ async fn a_weekday_schedule_needs_no_model_and_takes_skips_and_extra_dates() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn on_a_phone_with_no_pin_a_confirmation_adds_only_the_time_zone() {
+    let (rig, _) = rig_at("2027-01-15T08:00");
+    let confirmed = rig.schedule("every day at 8:55, open Clock").await;
+    assert!(
+        confirmed.contains("Next: Fri 15 Jan 2027 at 08:55.\nTime zone: UTC-05:00.\nDone ·"),
+        "{confirmed}"
+    );
+}
+
+#[tokio::test(start_paused = true)]
 async fn daylight_saving_neither_loses_nor_doubles_a_run() {
     let (rig, _) = rig_at("2027-03-13T00:00");
     rig.schedule("every day at 2:30 go home").await;

@@ -56,7 +56,7 @@ async fn a_day_of_no_news_costs_no_message_and_no_further_model_call() {
     rig.script([verdict("YES\n$45.00\nThe shoes are now $45.")]);
     rig.pass(DAY).await;
     let [news] = &rig.sent(ANN)[..] else { panic!("{:#?}", rig.sent(ANN)) };
-    assert!(!news.silent && news.text.contains("The shoes are now $45.\nThis watch has ended."), "{news:?}");
+    assert!(!news.silent && news.text.ends_with("The shoes are now $45.\nThis watch has ended."), "{news:?}");
     assert!(rig.gateway.schedules().is_empty());
 }
 
