@@ -27,18 +27,18 @@ const MONTHS: [&str; 12] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Half {
+pub(super) enum DayPart {
     Morning,
     Noon,
     Afternoon,
     Evening,
 }
 
-const HALVES: [(&str, Half); 4] = [
-    ("a.m.|am|in the morning|morning|早上|早晨|上午|凌晨|早", Half::Morning),
-    ("中午", Half::Noon),
-    ("p.m.|pm|in the afternoon|afternoon|下午", Half::Afternoon),
-    ("in the evening|evening|at night|night|晚上|傍晚|晚", Half::Evening),
+const DAY_PARTS: [(&str, DayPart); 4] = [
+    ("a.m.|am|in the morning|morning|早上|早晨|上午|凌晨|早", DayPart::Morning),
+    ("中午", DayPart::Noon),
+    ("p.m.|pm|in the afternoon|afternoon|下午", DayPart::Afternoon),
+    ("in the evening|evening|at night|night|晚上|傍晚|晚", DayPart::Evening),
 ];
 
 /// Such as "every weekday at 8:55", "at 9 pm tomorrow", "in 20 minutes" or "每周一三早上八点半".
@@ -73,7 +73,7 @@ fn length_in_days(scan: &mut Scan<'_>) -> Option<i16> {
 fn every_few_days(scan: &mut Scan<'_>, today: Date) -> Option<Days> {
     let on_weekday = |scan: &mut Scan<'_>| {
         scan.has("on|的");
-        let ahead = weekday(scan, false)?.0 - today.weekday().to_monday_zero_offset();
+        let ahead = weekday_offset(scan, today)?;
         today.checked_add(ahead.rem_euclid(7).days()).ok()
     };
     // With a larger number, people disagree on whether 每隔 counts the days between.
@@ -90,7 +90,7 @@ fn every_few_days(scan: &mut Scan<'_>, today: Date) -> Option<Days> {
 }
 
 /// Such as "at a random time between 8:40 and 8:55" or "8点到9点之间".
-fn window(scan: &mut Scan<'_>, half: Option<Half>) -> Option<(Time, Time)> {
+fn window(scan: &mut Scan<'_>, day_part: Option<DayPart>) -> Option<(Time, Time)> {
     scan.has("at a random time|at a random moment|at random|randomly|sometime|some time|在");
     let opened = scan.has("between");
     let first = clock_time(scan, true, opened)?;
@@ -98,8 +98,8 @@ fn window(scan: &mut Scan<'_>, half: Option<Half>) -> Option<(Time, Time)> {
     let last = clock_time(scan, true, opened)?;
     let closed = scan.has("之间");
     let says_random = scan.has("at random|randomly|的随机时间|的随机时刻|随机时间|随机");
-    let from = first.time(first.half.or(half).or(last.half))?;
-    let to = last.time(last.half.or(first.half).or(half))?;
+    let from = first.time(first.day_part.or(day_part).or(last.day_part))?;
+    let to = last.time(last.day_part.or(first.day_part).or(day_part))?;
     ((opened || closed || says_random) && from < to).then_some((from, to))
 }
 
@@ -129,8 +129,8 @@ fn days_and_times(scan: &mut Scan<'_>, now: &ZonedDateTime) -> Option<Timetable>
         let days = days_after(scan).map_or(Days::Weekly((0..7).collect()), |(days, _)| days);
         return Some(Timetable::new(days, Times::EveryMinutes(step)));
     }
-    let half_of_day = first.as_ref().and_then(|(_, half)| *half);
-    if let Some((mut from, to)) = scan.attempt(|scan| window(scan, half_of_day)) {
+    let part_of_days = first.as_ref().and_then(|(_, day_part)| *day_part);
+    if let Some((mut from, to)) = scan.attempt(|scan| window(scan, part_of_days)) {
         let (days, _) = days_after(scan)?;
         if days == Days::Once(today) && now.time() < to {
             from = from.max(now.time().saturating_add(1.second()));
@@ -139,22 +139,23 @@ fn days_and_times(scan: &mut Scan<'_>, now: &ZonedDateTime) -> Option<Timetable>
         return Some(Timetable::new(days, Times::Random { from, to, seed }));
     }
     let readings = clock_times(scan, first.is_some())?;
-    let (days, mut half) = days_after(scan).map_or((None, None), |(days, half)| (Some(days), half));
+    let (days, mut day_part) =
+        days_after(scan).map_or((None, None), |(days, day_part)| (Some(days), day_part));
     let mut times = BTreeSet::new();
     for (index, reading) in readings.iter().enumerate() {
-        // "8 and 9 pm" and "晚上8点和9点" share their half of the day; "9:00 and 6 pm" do not.
-        if half.is_none()
-            && reading.half.is_none()
-            && readings[index..].iter().any(|later| later.half.is_some())
+        // "8 and 9 pm" and "晚上8点和9点" share their part of the day; "9:00 and 6 pm" do not.
+        if day_part.is_none()
+            && reading.day_part.is_none()
+            && readings[index..].iter().any(|later| later.day_part.is_some())
         {
             return None;
         }
-        half = reading.half.or(half);
-        times.insert(reading.time(half)?);
+        day_part = reading.day_part.or(day_part);
+        times.insert(reading.time(day_part)?);
     }
     let or_afternoon = |reading: Reading| {
-        let either = half.is_none() && !reading.padded && (1..12).contains(&reading.hour);
-        reading.time(Some(Half::Afternoon)).filter(|_| either)
+        let either = day_part.is_none() && !reading.padded && (1..12).contains(&reading.hour);
+        reading.time(Some(DayPart::Afternoon)).filter(|_| either)
     };
     // Once the morning's has passed, "today at 4" can only be the afternoon's.
     if days == Some(Days::Once(today)) && times.iter().all(|time| *time <= now.time()) {
@@ -175,7 +176,11 @@ fn days_and_times(scan: &mut Scan<'_>, now: &ZonedDateTime) -> Option<Timetable>
 fn delay(scan: &mut Scan<'_>) -> Option<i32> {
     let opened = scan.has("in|过");
     let mut minutes = length(scan)?;
-    minutes += scan.attempt(|scan| (scan.has("and"), length(scan)).1).unwrap_or(0);
+    let more = scan.attempt(|scan| {
+        scan.has("and");
+        length(scan)
+    });
+    minutes += more.unwrap_or(0);
     (scan.has("from now|之后|以后|后") || opened).then_some(minutes)
 }
 
@@ -197,16 +202,16 @@ fn length(scan: &mut Scan<'_>) -> Option<i32> {
     Some(i32::from(count) * unit)
 }
 
-fn days(scan: &mut Scan<'_>, today: Date) -> Option<(Days, Option<Half>)> {
+fn days(scan: &mut Scan<'_>, today: Date) -> Option<(Days, Option<DayPart>)> {
     let weekly = |days: std::ops::Range<i8>| Days::Weekly(days.collect());
-    let days = if let Some(half) = scan.pick(&[("tonight|今晚", Half::Evening), ("今早", Half::Morning)]) {
-        return Some((Days::Once(today), Some(half)));
-    } else if let Some(half) = scan.attempt(|scan| scan.need("this").and_then(|()| scan.pick(&HALVES))) {
-        return Some((Days::Once(today), Some(half)));
-    } else if let Some(half) = scan.pick(&[("明晚", Half::Evening), ("明早", Half::Morning)]) {
-        return Some((Days::Once(today.tomorrow().ok()?), Some(half)));
-    } else if let Some(half) = scan.attempt(|scan| scan.need("every|each|每").and_then(|()| scan.pick(&HALVES))) {
-        return Some((weekly(0..7), Some(half)));
+    let days = if let Some(day_part) = scan.pick(&[("tonight|今晚", DayPart::Evening), ("今早", DayPart::Morning)]) {
+        return Some((Days::Once(today), Some(day_part)));
+    } else if let Some(day_part) = scan.attempt(|scan| scan.need("this").and_then(|()| scan.pick(&DAY_PARTS))) {
+        return Some((Days::Once(today), Some(day_part)));
+    } else if let Some(day_part) = scan.pick(&[("明晚", DayPart::Evening), ("明早", DayPart::Morning)]) {
+        return Some((Days::Once(today.tomorrow().ok()?), Some(day_part)));
+    } else if let Some(day_part) = scan.attempt(|scan| scan.need("every|each|每").and_then(|()| scan.pick(&DAY_PARTS))) {
+        return Some((weekly(0..7), Some(day_part)));
     } else if scan.has("every day|everyday|each day|daily|每天|每日|天天") {
         weekly(0..7)
     } else if scan.has("every weekday|each weekday|every workday|every working day|on weekdays|weekdays|每个工作日|每工作日|工作日") {
@@ -222,13 +227,13 @@ fn days(scan: &mut Scan<'_>, today: Date) -> Option<(Days, Option<Half>)> {
     } else {
         Days::Once(date(scan, today)?)
     };
-    Some((days, scan.pick(&HALVES)))
+    Some((days, scan.pick(&DAY_PARTS)))
 }
 
 /// Monday is 0. `true` if it is said in the plural.
-fn weekday(scan: &mut Scan<'_>, after_zhou: bool) -> Option<(i8, bool)> {
+fn weekday(scan: &mut Scan<'_>, may_be_bare_numeral: bool) -> Option<(i8, bool)> {
     scan.attempt(|scan| {
-        let chinese = scan.has("周|星期|礼拜") || after_zhou;
+        let chinese = scan.has("周|星期|礼拜") || may_be_bare_numeral;
         (0..).zip(WEEKDAYS).find_map(|(day, (name, numeral))| {
             let short = ["mon", "tues|tue", "wed", "thurs|thur|thu", "fri", "sat", "sun"][day as usize];
             if chinese {
@@ -253,7 +258,7 @@ pub(super) fn weekdays(scan: &mut Scan<'_>) -> Option<BTreeSet<i8>> {
         while !through && scan.has(",|and|&|、|和") {}
         let (day, _) = weekday(scan, chinese)?;
         // In 每周一八点 and 每周一三点, the second numeral is an hour.
-        (!{ *scan }.has("点|时|十")).then_some((through, day))
+        (!scan.is_next("点|时|十")).then_some((through, day))
     }) {
         let from = if through { last } else { day };
         days.extend((0..=(day - from).rem_euclid(7)).map(|step| (from + step) % 7));
@@ -286,11 +291,30 @@ pub(super) fn date(scan: &mut Scan<'_>, today: Date) -> Option<Date> {
     if let Some(days) = scan.attempt(|scan| days_to_weekday(scan, today)) {
         return today.checked_add(days.days()).ok();
     }
-    let month_name =
-        |scan: &mut Scan<'_>| (1..).zip(MONTHS).find(|(_, name)| scan.has(name)).map(|row| row.0);
-    let year = |scan: &mut Scan<'_>| {
-        scan.attempt(|scan| scan.digits().filter(|read| read.1 == 4).map(|read| read.0))
+    let (year, month, day) = month_and_day(scan)?;
+    let year = year.unwrap_or(today.year() + i16::from((month, day) < (today.month(), today.day())));
+    Date::new(year, month, day).ok()
+}
+
+/// The same looking back: with no year or week it is the latest such day.
+pub(super) fn past_date(scan: &mut Scan<'_>, today: Date) -> Option<Date> {
+    scan.has("on|在");
+    let near = [("today|今天", 0), ("yesterday|昨天", 1), ("the day before yesterday|前天", 2)];
+    let days_since_weekday = |scan: &mut Scan<'_>| {
+        scan.has("this|这个|这|本");
+        Some((-weekday_offset(scan, today)?).rem_euclid(7))
     };
+    if let Some(days) = scan.pick(&near).or_else(|| scan.attempt(days_since_weekday)) {
+        return today.checked_sub(days.days()).ok();
+    }
+    let (year, month, day) = month_and_day(scan)?;
+    let year = year.unwrap_or(today.year() - i16::from((month, day) > (today.month(), today.day())));
+    Date::new(year, month, day).ok()
+}
+
+/// A year if one is given, a month and a day.
+fn month_and_day(scan: &mut Scan<'_>) -> Option<(Option<i16>, i8, i8)> {
+    let year = |scan: &mut Scan<'_>| scan.attempt(|scan| scan.exact_digits(4));
     let in_figures = scan.attempt(|scan| {
         let year = year(scan);
         if year.is_some() {
@@ -300,26 +324,34 @@ pub(super) fn date(scan: &mut Scan<'_>, today: Date) -> Option<Date> {
         scan.need(if year.is_some() { "-|/|月" } else { "月" })?;
         Some((year, i8::try_from(month).ok()?, day_of_month(scan)?))
     });
-    let (year, month, day) = in_figures.or_else(|| {
-        let (month, day) = match month_name(scan) {
-            Some(month) => (month, day_of_month(scan)?),
-            None => {
-                let day = day_of_month(scan)?;
-                scan.has("of");
-                (month_name(scan)?, day)
-            }
-        };
-        Some((scan.attempt(|scan| (scan.has(","), year(scan)).1), month, day))
-    })?;
-    let year = year.unwrap_or(today.year() + i16::from((month, day) < (today.month(), today.day())));
-    Date::new(year, month, day).ok()
+    if in_figures.is_some() {
+        return in_figures;
+    }
+    let (month, day) = match scan.position(&MONTHS) {
+        Some(month) => (month, day_of_month(scan)?),
+        None => {
+            let day = day_of_month(scan)?;
+            scan.has("of");
+            (scan.position(&MONTHS)?, day)
+        }
+    };
+    let year = scan.attempt(|scan| {
+        scan.has(",");
+        year(scan)
+    });
+    Some((year, month + 1, day))
+}
+
+/// Days from `today` to the named day of the same week, which may have passed.
+fn weekday_offset(scan: &mut Scan<'_>, today: Date) -> Option<i8> {
+    Some(weekday(scan, false)?.0 - today.weekday().to_monday_zero_offset())
 }
 
 fn days_to_weekday(scan: &mut Scan<'_>, today: Date) -> Option<i8> {
     let weeks = scan.pick(&[("下个|下", 1), ("这个|这|本", 0)]);
     let next = scan.has("next");
     scan.has("this");
-    let ahead = weekday(scan, false)?.0 - today.weekday().to_monday_zero_offset();
+    let ahead = weekday_offset(scan, today)?;
     Some(match weeks {
         Some(weeks) => ahead + 7 * weeks,
         None if next && ahead == 0 => 7,
@@ -332,20 +364,19 @@ fn days_to_weekday(scan: &mut Scan<'_>, today: Date) -> Option<i8> {
 pub(super) struct Reading {
     hour: i16,
     minute: i16,
-    pub half: Option<Half>,
+    pub day_part: Option<DayPart>,
     /// As in 08:00, which is on the 24-hour clock.
     padded: bool,
 }
 
 impl Reading {
-    pub fn time(self, half: Option<Half>) -> Option<Time> {
-        let hour = match (half, self.hour) {
+    pub fn time(self, day_part: Option<DayPart>) -> Option<Time> {
+        let hour = match (day_part, self.hour) {
             // Which day is "twelve at night" or "one at night" on?
-            (Some(Half::Evening), 0..=4 | 12) | (Some(Half::Morning), 13..) => return None,
-            (Some(Half::Morning), 12) => 0,
-            (Some(Half::Afternoon | Half::Evening), hour @ 1..12) | (Some(Half::Noon), hour @ 1..=2) => {
-                hour + 12
-            }
+            (Some(DayPart::Evening), 0..=4 | 12) | (Some(DayPart::Morning), 13..) => return None,
+            (Some(DayPart::Morning), 12) => 0,
+            (Some(DayPart::Afternoon | DayPart::Evening), hour @ 1..12)
+            | (Some(DayPart::Noon), hour @ 1..=2) => hour + 12,
             (_, hour) => hour,
         };
         Time::new(hour.try_into().ok()?, self.minute.try_into().ok()?, 0, 0).ok()
@@ -368,17 +399,17 @@ fn clock_times(scan: &mut Scan<'_>, after_days: bool) -> Option<Vec<Reading>> {
 
 /// `expected`: the words before call for a time. `bare`: even a number alone is one.
 pub(super) fn clock_time(scan: &mut Scan<'_>, expected: bool, bare: bool) -> Option<Reading> {
-    if let Some((hour, half)) =
-        scan.pick(&[("noon|midday", (12, Half::Noon)), ("midnight", (0, Half::Morning))])
+    if let Some((hour, day_part)) =
+        scan.pick(&[("noon|midday", (12, DayPart::Noon)), ("midnight", (0, DayPart::Morning))])
     {
-        return expected.then_some(Reading { hour, minute: 0, half: Some(half), padded: true });
+        return expected.then_some(Reading { hour, minute: 0, day_part: Some(day_part), padded: true });
     }
-    let before = scan.pick(&HALVES);
+    let before = scan.pick(&DAY_PARTS);
     let padded = scan.rest().starts_with(['0', '０']);
     let hour = scan.number()?;
     let after_colon = |scan: &mut Scan<'_>| {
         scan.need(":|.")?;
-        scan.digits().filter(|read| read.1 == 2).map(|read| read.0)
+        scan.exact_digits(2)
     };
     let in_figures = scan.attempt(after_colon);
     let in_chinese = in_figures.is_none() && scan.has("点钟|点|时");
@@ -389,7 +420,7 @@ pub(super) fn clock_time(scan: &mut Scan<'_>, expected: bool, bare: bool) -> Opt
         in_figures
     };
     let marked = scan.has("o'clock");
-    let half = before.or_else(|| (!in_chinese).then(|| scan.pick(&HALVES)).flatten());
-    let is_time = bare || marked || in_chinese || half.is_some() || (expected && in_figures.is_some());
-    is_time.then_some(Reading { hour, minute: minute.unwrap_or(0), half, padded })
+    let day_part = before.or_else(|| (!in_chinese).then(|| scan.pick(&DAY_PARTS)).flatten());
+    let is_time = bare || marked || in_chinese || day_part.is_some() || (expected && in_figures.is_some());
+    is_time.then_some(Reading { hour, minute: minute.unwrap_or(0), day_part, padded })
 }

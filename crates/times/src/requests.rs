@@ -1,7 +1,7 @@
 //! Requests that are about Tapline's own memory: a fact to keep, a day to report, a thing to watch.
 
 use crate::{calendar, scan::Scan};
-use jiff::{ToSpan, civil::Date};
+use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use tapline_base::text::fold;
 
@@ -15,6 +15,9 @@ const CHINESE_TIME_WORDS: [&str; 15] = [
     "天", "点", "分钟", "小时", "周", "星期", "月", "今", "之前", "之后", "到期", "过期", "超时", "还没",
     "时间",
 ];
+const TELL_ME: &str = "tell me|let me know|notify me|alert me|warn me";
+const CONDITION_WORDS: [(&str, Tells); 2] =
+    [("whenever|each time|every time", Tells::EachTime), ("when|if|once|as soon as", Tells::Once)];
 
 /// How often a watch speaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,7 +34,9 @@ pub fn fact_to_remember(order: &str) -> Option<&str> {
     scan.has("请");
     if !scan.has("remember that|remember :|remember ,|记住") {
         scan.need("remember")?;
-        { scan }.need("my|i|our|we")?;
+        if !scan.is_next("my|i|our|we") {
+            return None;
+        }
     }
     scan.skip_pauses();
     let fact = scan.rest().trim_end().trim_end_matches(['.', '。', '!', '！']);
@@ -47,7 +52,7 @@ pub fn day_to_report(order: &str, today: Date) -> Option<Date> {
     scan.skip_politeness();
     scan.has("tell me|send me|give me|告诉我|给我发|发给我");
     scan.has("你");
-    let day_first = scan.attempt(|scan| past_day(scan, today));
+    let day_first = scan.attempt(|scan| calendar::past_date(scan, today));
     scan.has("你|的");
     scan.has("都|帮我");
     let is_question = scan.has(
@@ -57,36 +62,23 @@ pub fn day_to_report(order: &str, today: Date) -> Option<Date> {
         scan.has("a|the|my|一份");
         scan.need("daily digest|digest|每日摘要|每日小结")?;
     }
-    let day = day_first.or_else(|| scan.attempt(|scan| past_day(scan, today)));
+    let day = day_first.or_else(|| scan.attempt(|scan| calendar::past_date(scan, today)));
     // With no day, the question is about the last task.
     day.or((!is_question).then_some(today)).filter(|_| scan.is_done())
 }
 
-/// The whole of `text` as today or an earlier day.
+/// The whole of `text` as a day: the latest such day, unless it names the year.
 pub fn parse_past_day(text: &str, today: Date) -> Option<Date> {
     let mut scan = Scan::new(text);
-    past_day(&mut scan, today).filter(|_| scan.is_done())
-}
-
-fn past_day(scan: &mut Scan<'_>, today: Date) -> Option<Date> {
-    let near = [("today|今天", 0), ("yesterday|昨天", 1), ("the day before yesterday|前天", 2)];
-    if let Some(days) = scan.pick(&near) {
-        return today.checked_sub(days.days()).ok();
-    }
-    // Read from six days ago, a weekday is the latest such day.
-    let date = calendar::date(scan, today.checked_sub(6.days()).ok()?)?;
-    if date > today { date.checked_sub(1.year()).ok() } else { Some(date) }
+    calendar::past_date(&mut scan, today).filter(|_| scan.is_done())
 }
 
 /// Whether a task that runs at intervals is a watch, as "tell me when the price drops" is.
 pub fn watch_in(task: &str) -> Option<Tells> {
     let mut scan = Scan::new(task);
     scan.has("check and");
-    if scan.has("tell me|let me know|notify me|alert me|warn me") {
-        return scan.pick(&[
-            ("whenever|each time|every time", Tells::EachTime),
-            ("when|if|once|as soon as", Tells::Once),
-        ]);
+    if scan.has(TELL_ME) {
+        return scan.pick(&CONDITION_WORDS);
     }
     let task = task.trim_end_matches(['。', '！', '.', '!', ' ']);
     let condition = ["告诉我", "通知我", "提醒我"].iter().find_map(|end| task.strip_suffix(end))?;
@@ -100,8 +92,10 @@ pub fn watch_in(task: &str) -> Option<Tells> {
 pub fn condition_of(task: &str) -> &str {
     let mut scan = Scan::new(task);
     scan.has("check and");
-    scan.has("tell me|let me know|notify me|alert me|warn me");
-    scan.has("whenever|each time|every time|when|if|once|as soon as|每次|每当|如果");
+    scan.has(TELL_ME);
+    if scan.pick(&CONDITION_WORDS).is_none() {
+        scan.has("每次|每当|如果");
+    }
     Some(scan.rest()).filter(|rest| !rest.is_empty()).unwrap_or(task)
 }
 
@@ -143,6 +137,10 @@ mod tests {
             ("What did you do yesterday?", Some(14)),
             ("what did you do on Monday", Some(11)),
             ("你昨天都做了什么？", Some(14)),
+            ("你这周一做了什么", Some(11)),
+            ("what did you do on Saturday", Some(9)),
+            ("what did you do on Jan 3rd", Some(3)),
+            ("what did you do tomorrow", None),
             ("send me a digest", Some(15)),
             ("what did you do?", None),
             ("what did you do today in Notes", None),

@@ -4,6 +4,7 @@ use tapline_base::text::{fold, is_invisible};
 
 const NUMBER_WORDS: [&str; 12] =
     ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"];
+const HAN_DIGITS: [&str; 10] = ["零", "一", "二|两", "三", "四", "五", "六", "七", "八", "九"];
 const PAUSES: &str = ",，:：;；、.。!！";
 
 #[derive(Clone, Copy)]
@@ -34,6 +35,12 @@ impl<'a> Scan<'a> {
         self.need(phrases).is_some()
     }
 
+    /// The same, but takes nothing.
+    pub fn is_next(mut self, phrases: &str) -> bool {
+        self.has(phrases)
+    }
+
+    /// [`has`](Scan::has), for use with `?`.
     pub fn need(&mut self, phrases: &str) -> Option<()> {
         let mut phrases = phrases.split('|');
         phrases.find_map(|phrase| self.attempt(|scan| phrase.split(' ').try_for_each(|word| scan.word(word))))
@@ -42,6 +49,11 @@ impl<'a> Scan<'a> {
     /// The value beside the first phrase that comes next.
     pub fn pick<T: Copy>(&mut self, table: &[(&str, T)]) -> Option<T> {
         table.iter().find(|(phrases, _)| self.has(phrases)).map(|(_, value)| *value)
+    }
+
+    /// The index of the first of these that comes next.
+    pub fn position(&mut self, list: &[&str]) -> Option<i8> {
+        list.iter().position(|phrases| self.has(phrases))?.try_into().ok()
     }
 
     fn word(&mut self, word: &str) -> Option<()> {
@@ -63,19 +75,20 @@ impl<'a> Scan<'a> {
         Some((number, digits.len()))
     }
 
+    pub fn exact_digits(&mut self, count: usize) -> Option<i16> {
+        let (number, found) = self.digits()?;
+        (found == count).then_some(number)
+    }
+
     pub fn number(&mut self) -> Option<i16> {
-        let in_words = |scan: &mut Self| (1..).zip(NUMBER_WORDS).find(|(_, word)| scan.has(word));
-        self.digits()
-            .or_else(|| in_words(self).map(|(number, _)| (number, 0)))
-            .map(|(number, _)| number)
-            .or_else(|| self.han_number())
+        if let Some((number, _)) = self.digits() {
+            return Some(number);
+        }
+        self.position(&NUMBER_WORDS).map(|index| i16::from(index) + 1).or_else(|| self.han_number())
     }
 
     fn han_number(&mut self) -> Option<i16> {
-        let digit = |scan: &mut Self| {
-            let digits = ["零", "一", "二|两", "三", "四", "五", "六", "七", "八", "九"];
-            (0..).zip(digits).find(|(_, digit)| scan.has(digit)).map(|(value, _)| value)
-        };
+        let digit = |scan: &mut Self| scan.position(&HAN_DIGITS).map(i16::from);
         match (digit(self), self.has("十")) {
             (tens, true) => Some(10 * tens.unwrap_or(1) + digit(self).unwrap_or(0)),
             (Some(0), false) => digit(self).or(Some(0)),

@@ -23,13 +23,12 @@ fn plain_time(scan: &mut Scan<'_>) -> Option<Time> {
     let start = scan.rest();
     let reading = scan.attempt(|scan| calendar::clock_time(scan, true, false))?;
     let read = &start[..start.len() - scan.rest().len()];
-    let half = reading.half;
     // 3.50 is a price, and 早一点 is "a little earlier".
-    let is_marked = half.is_some() || read.contains([':', '：', '点']);
+    let is_marked = reading.day_part.is_some() || read.contains([':', '：', '点']);
     let is_a_little = ["一点", "早一点", "晚一点"].contains(&read.trim_end());
     // 上午12点 is noon to most people, and midnight to a clock.
     let is_disputed = |time: &Time| read.starts_with("上午") && time.hour() == 0;
-    reading.time(half).filter(|time| is_marked && !is_a_little && !is_disputed(time))
+    reading.time(reading.day_part).filter(|time| is_marked && !is_a_little && !is_disputed(time))
 }
 
 /// As in 7:05 and 19:45.
@@ -73,19 +72,19 @@ pub fn figures_in(text: &str) -> Vec<(Range<usize>, String)> {
 fn count_in_words(scan: &mut Scan<'_>) -> Option<String> {
     let is_in_words = !scan.rest().starts_with(char::is_numeric);
     let count = scan.number().filter(|_| is_in_words)?;
-    { *scan }.has(COUNTED).then(|| count.to_string())
+    scan.is_next(COUNTED).then(|| count.to_string())
 }
 
 /// The whole text as a length of time, such as "90 s", "1 hour 30 min" or "半小时".
 pub fn seconds_of(text: &str) -> Option<u32> {
     let mut scan = Scan::new(text);
-    let mut seconds = None;
-    while let Some(part) = scan.attempt(length) {
-        *seconds.get_or_insert(0) += part;
-        seconds = seconds.filter(|seconds| *seconds < u32::MAX / 2);
+    let mut seconds = scan.attempt(length)?;
+    scan.has("and");
+    while let Some(more) = scan.attempt(length) {
+        seconds = seconds.checked_add(more)?;
         scan.has("and");
     }
-    seconds.filter(|_| scan.rest().is_empty())
+    scan.rest().is_empty().then_some(seconds)
 }
 
 fn length(scan: &mut Scan<'_>) -> Option<u32> {
