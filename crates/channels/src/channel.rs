@@ -94,7 +94,7 @@ pub struct Abilities {
     pub is_program: bool,
     /// The least time between two sends to one chat.
     pub pace: Duration,
-    /// The least time between two progress updates.
+    /// The least time between two progress updates. A person gets those only where they are `silent`.
     pub progress_pace: Duration,
     /// How often "typing" must be renewed, where the vendor shows it and no quota counts it.
     pub typing: Option<Duration>,

@@ -1,14 +1,13 @@
 //! Wraps every vendor: retries downloads, and gives up on a piece that alone never gets through.
 
-use crate::{
-    Abilities, Attachment, Channel, ChannelError, Chat, CloudChat, Inbox, Outgoing, Purpose, wire::lock,
-};
+use crate::{Abilities, Attachment, Channel, ChannelError, Chat, CloudChat, Inbox, Outgoing, Purpose};
 use async_trait::async_trait;
 use bytes::Bytes;
+use parking_lot::Mutex;
 use std::{
     collections::BTreeMap,
     convert::Infallible,
-    sync::{Arc, Mutex, Weak},
+    sync::{Arc, Weak},
     time::Duration,
 };
 use tapline_base::{Clock, Part};
@@ -35,9 +34,7 @@ impl RetryingChannel {
     pub fn new(vendor: Arc<dyn Channel>, clock: Clock) -> Self {
         Self { vendor, clock, inbox: Mutex::default(), failing: Mutex::default() }
     }
-}
 
-impl RetryingChannel {
     /// Turns a failure into a refusal once it has lasted too long while the vendor otherwise works.
     async fn send_or_give_up(&self, piece: Outgoing<'_>) -> Result<String, ChannelError> {
         let sent = self.vendor.send(piece).await;
@@ -51,16 +48,16 @@ impl RetryingChannel {
             }
             _ => None,
         };
-        let inbox = lock(&self.inbox).as_ref().and_then(Weak::upgrade);
+        let inbox = self.inbox.lock().as_ref().and_then(Weak::upgrade);
         let still_receives = inbox.is_some_and(|inbox| inbox.sending(trouble));
-        let since = lock(&self.failing).remove(piece.chat).unwrap_or_else(|| self.clock.uptime());
+        let since = self.failing.lock().remove(piece.chat).unwrap_or_else(|| self.clock.uptime());
         let Err(ChannelError::Transient { why, after: None }) = &sent else { return sent };
         let failing_for = self.clock.since(since);
         if still_receives && (failing_for < CHECK_VENDOR_AFTER || self.vendor.check().await.is_ok()) {
             if failing_for >= give_up_after(piece.parts) {
                 return Err(ChannelError::Rejected(why.clone()));
             }
-            lock(&self.failing).insert(piece.chat.clone(), since);
+            self.failing.lock().insert(piece.chat.clone(), since);
         }
         sent
     }
@@ -84,7 +81,7 @@ fn give_up_after(parts: &[Part]) -> Duration {
 #[async_trait]
 impl Channel for RetryingChannel {
     async fn listen(&self, inbox: Arc<dyn Inbox>) -> Result<Infallible, ChannelError> {
-        *lock(&self.inbox) = Some(Arc::downgrade(&inbox));
+        *self.inbox.lock() = Some(Arc::downgrade(&inbox));
         self.vendor.listen(inbox).await
     }
 

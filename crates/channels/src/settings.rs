@@ -1,4 +1,4 @@
-//! The only place that lists the vendors.
+//! The vendors' sections, and the channels that they switch on.
 
 use crate::{
     Channel, Scan, cloud, dingtalk, discord, feishu, misconfigured::MisconfiguredChannel, qq,

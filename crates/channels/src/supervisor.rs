@@ -1,14 +1,11 @@
 //! Keeps one channel connected.
 
-use crate::{Channel, ChannelError, Inbox, Incoming, wire::lock};
+use crate::{Channel, ChannelError, Inbox, Incoming};
 use async_trait::async_trait;
 use futures_util::FutureExt;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use std::{
-    panic::AssertUnwindSafe,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 use tapline_base::{Clock, Host, Notice, Words, words};
 use tapline_net::Backoff;
 use tokio::sync::watch;
@@ -52,7 +49,7 @@ pub async fn supervise(
             ended = AssertUnwindSafe(channel.listen(inbox.clone())).catch_unwind() => Some(ended),
             () = changed(&mut network) => None,
         };
-        let was_up = lock(&inbox.account).take().is_some();
+        let was_up = inbox.account.lock().take().is_some();
         let failure = match ended {
             Some(Ok(Err(failure))) => failure,
             Some(Err(_panic)) => ChannelError::transient(words!(
@@ -138,7 +135,7 @@ impl Inbox for SupervisedInbox {
     }
 
     fn sending(&self, trouble: Option<&Words>) -> bool {
-        let Some(account) = &*lock(&self.account) else { return false };
+        let Some(account) = &*self.account.lock() else { return false };
         let now = match trouble {
             Some(why) => ConnectionState::Retrying {
                 why: words!("Replies are waiting.", "回复暂时发不出去。").then(why),
@@ -158,7 +155,7 @@ impl Inbox for SupervisedInbox {
     }
 
     fn connected(&self, account: &str) {
-        *lock(&self.account) = Some(account.to_owned());
+        *self.account.lock() = Some(account.to_owned());
         self.sending(None);
         self.inbox.connected(account);
     }

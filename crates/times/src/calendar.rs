@@ -129,8 +129,8 @@ fn days_and_times(scan: &mut Scan<'_>, now: &ZonedDateTime) -> Option<Timetable>
         let days = days_after(scan).map_or(Days::Weekly((0..7).collect()), |(days, _)| days);
         return Some(Timetable::new(days, Times::EveryMinutes(step)));
     }
-    let part_of_days = first.as_ref().and_then(|(_, day_part)| *day_part);
-    if let Some((mut from, to)) = scan.attempt(|scan| window(scan, part_of_days)) {
+    let part_named_with_days = first.as_ref().and_then(|(_, day_part)| *day_part);
+    if let Some((mut from, to)) = scan.attempt(|scan| window(scan, part_named_with_days)) {
         let (days, _) = days_after(scan)?;
         if days == Days::Once(today) && now.time() < to {
             from = from.max(now.time().saturating_add(1.second()));

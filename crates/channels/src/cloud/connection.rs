@@ -4,7 +4,7 @@
 use super::{ChatLine, Cloud, CloudChat, ConfirmSender, LineKind, SERVER, TASK};
 use crate::{
     ChannelError, Chat, Incoming,
-    wire::{HeartbeatSocket, JsonExt, SocketEvent, lock},
+    wire::{HeartbeatSocket, JsonExt, SocketEvent},
 };
 use serde_json::{Value, json};
 use std::{collections::VecDeque, convert::Infallible, time::Duration};
@@ -51,7 +51,7 @@ impl Cloud {
         let session_id = self.session_id(&chat).await?;
         let mut socket = self.connect().await?;
         let (frames, mut outgoing) = mpsc::channel(1);
-        *lock(&self.frames) = Some(frames);
+        *self.frames.lock() = Some(frames);
         chat.inbox.connected(&self.account());
         let mut changes = chat.changes();
         changes.mark_changed();

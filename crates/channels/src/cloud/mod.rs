@@ -8,18 +8,15 @@ mod settings;
 use crate::{
     Abilities, Channel, ChannelError, Chat, Inbox, Outgoing, Purpose,
     markup::Content,
-    wire::{RestClient, lock, too_large},
+    wire::{RestClient, check_size},
 };
 use async_trait::async_trait;
 use base64::{Engine, prelude::BASE64_STANDARD};
 pub use chat::{ChatLine, CloudChat, LineKind};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 pub use settings::Settings;
-use std::{
-    convert::Infallible,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 use tapline_base::{Part, Secret};
 use tokio::sync::{mpsc, oneshot};
 
@@ -52,7 +49,7 @@ impl Cloud {
     }
 
     fn open_frames(&self) -> Option<mpsc::Sender<(Value, ConfirmSender)>> {
-        lock(&self.frames).clone().filter(|frames| !frames.is_closed())
+        self.frames.lock().clone().filter(|frames| !frames.is_closed())
     }
 
     fn chat(&self, inbox: Arc<dyn Inbox>) -> CloudChat {
@@ -124,9 +121,7 @@ fn frame(piece: Outgoing<'_>) -> Result<Value, ChannelError> {
     let text = piece.parts.iter().filter_map(Part::text).collect::<Vec<_>>().join("\n");
     let content = Content::of(piece.parts);
     if let Some(media) = content.media {
-        if media.content.len() > FILE_LIMIT {
-            return Err(too_large(FILE_LIMIT));
-        }
+        check_size(media.content, FILE_LIMIT)?;
         return Ok(
             json!({"type": "file", "id": id, "name": media.name, "data": BASE64_STANDARD.encode(media.content)}),
         );

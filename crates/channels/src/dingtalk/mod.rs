@@ -9,8 +9,8 @@ use crate::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
     markup::{self, Code, Content, Dialect, Escape, Media},
     wire::{
-        CALL_LIMIT, HttpResponse, JsonExt, RestClient, TRANSFER_LIMIT, Token, TokenIssuer, file_part,
-        is_vendor_address, seconds, too_large, url_encode,
+        CALL_LIMIT, HttpResponse, JsonExt, RestClient, TRANSFER_LIMIT, Token, TokenIssuer, check_size,
+        file_part, is_vendor_address, seconds, url_encode,
     },
 };
 use async_trait::async_trait;
@@ -129,9 +129,7 @@ impl DingTalk {
     }
 
     async fn upload(&self, media: &Media<'_>) -> Result<String, ChannelError> {
-        if media.content.len() > UPLOAD_LIMIT {
-            return Err(too_large(UPLOAD_LIMIT));
-        }
+        check_size(media.content, UPLOAD_LIMIT)?;
         let kind = if media.is_image { "image" } else { "file" };
         let request = |token: &str| {
             let form = Form::new().text("type", kind).part("media", file_part(media.name, media.content));
@@ -156,13 +154,7 @@ fn quota_spent() -> tapline_base::Words {
 #[async_trait]
 impl Channel for DingTalk {
     fn abilities(&self, _: &Chat) -> Abilities {
-        // Each progress line is a new message, and counts against the month's free calls.
-        Abilities {
-            pace: Duration::from_millis(500),
-            progress_pace: Duration::from_secs(30),
-            splits_pastes_at: Some(4096),
-            ..Abilities::default()
-        }
+        Abilities { pace: Duration::from_millis(500), splits_pastes_at: Some(4096), ..Abilities::default() }
     }
 
     async fn check(&self) -> Result<String, ChannelError> {

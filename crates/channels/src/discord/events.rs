@@ -6,7 +6,7 @@ use crate::{
     body::Body,
     inbox::sent_at,
     markup::parse_button_data,
-    wire::{CALL_LIMIT, JsonExt, lock, session::SessionProtocol, url_encode},
+    wire::{CALL_LIMIT, JsonExt, session::SessionProtocol, url_encode},
 };
 use async_trait::async_trait;
 use jiff::Timestamp;
@@ -57,7 +57,7 @@ impl SessionProtocol for Discord {
     }
 
     fn signed_in(&self, user: &Value) {
-        lock(&self.cache).me = user["id"].text().parse().unwrap_or(0);
+        self.cache.lock().me = user["id"].text().parse().unwrap_or(0);
     }
 
     async fn event(&self, frame: Value, inbox: &dyn Inbox) -> Result<(), ChannelError> {
@@ -150,7 +150,7 @@ impl Discord {
             tracing::warn!("a Discord message has a shape that cannot be read");
             return None;
         };
-        read(&message, data, lock(&self.cache).me, self.rest.now())
+        read(&message, data, self.cache.lock().me, self.rest.now())
     }
 
     async fn pressed(&self, data: &Value, inbox: &dyn Inbox) -> Result<(), ChannelError> {

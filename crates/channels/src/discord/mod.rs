@@ -8,12 +8,13 @@ use crate::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
     markup::{self, Code, Content, Dialect, Escape},
     wire::{
-        CALL_LIMIT, JsonExt, RestClient, TRANSFER_LIMIT, file_part, lock, md5, seconds, session, too_large,
+        CALL_LIMIT, JsonExt, RestClient, TRANSFER_LIMIT, check_size, file_part, md5, seconds, session,
         url_encode,
     },
 };
 use async_trait::async_trait;
 use bytes::Bytes;
+use parking_lot::Mutex;
 use reqwest::{Method, RequestBuilder, multipart::Form};
 use serde_json::{Value, json};
 use serenity::{
@@ -24,11 +25,7 @@ use serenity::{
     },
 };
 pub use settings::Settings;
-use std::{
-    convert::Infallible,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 use tapline_base::{Choice, ChoiceStyle, Part, Secret, words};
 
 const MARKUP: Dialect =
@@ -67,7 +64,7 @@ impl Discord {
         let response = self.rest.call(limit, request).await?;
         if response.header("x-ratelimit-remaining") == "0" && response.json.get("channel_id").is_some() {
             let wait = seconds(response.header("x-ratelimit-reset-after")).unwrap_or_default();
-            lock(&self.cache).full_until = self.rest.clock.uptime() + wait;
+            self.cache.lock().full_until = self.rest.clock.uptime() + wait;
         }
         match (response.status.as_u16(), response.json["code"].number()) {
             (204, _) => Ok(Value::Null),
@@ -88,7 +85,7 @@ impl Discord {
 
     /// The path of a chat's channel.
     async fn channel(&self, chat: &Chat) -> Result<String, ChannelError> {
-        let known = lock(&self.cache).direct.get(&chat.id).cloned();
+        let known = self.cache.lock().direct.get(&chat.id).cloned();
         let channel = match known {
             _ if chat.group => chat.thread.as_ref().unwrap_or(&chat.id).clone(),
             Some(channel) => channel,
@@ -96,7 +93,7 @@ impl Discord {
                 let open =
                     self.request(Method::POST, "/users/@me/channels").json(&json!({"recipient_id": chat.id}));
                 let channel = self.rest.required(&self.call(CALL_LIMIT, open).await?["id"])?;
-                let direct = &mut lock(&self.cache).direct;
+                let direct = &mut self.cache.lock().direct;
                 if direct.len() == MAX_DIRECT_CHANNELS {
                     direct.clear();
                 }
@@ -115,9 +112,7 @@ impl Discord {
         content: &Content<'_>,
     ) -> Result<Value, ChannelError> {
         let Some(media) = &content.media else { return self.call(CALL_LIMIT, request.json(&payload)).await };
-        if media.content.len() > UPLOAD_LIMIT {
-            return Err(too_large(UPLOAD_LIMIT));
-        }
+        check_size(media.content, UPLOAD_LIMIT)?;
         // In an edit, this list replaces the files that the message had.
         payload["attachments"] = json!([{"id": 0, "filename": media.name}]);
         let form = Form::new().percent_encode_noop().text("payload_json", payload.to_string());
@@ -127,7 +122,7 @@ impl Discord {
 
     /// The path of a chat's messages, once the rate limit has room for one.
     async fn messages(&self, chat: &Chat) -> Result<String, ChannelError> {
-        if let Some(wait) = lock(&self.cache).full_until.checked_sub(self.rest.clock.uptime()) {
+        if let Some(wait) = self.cache.lock().full_until.checked_sub(self.rest.clock.uptime()) {
             return Err(self.rest.slow_down(Some(wait)));
         }
         Ok(self.channel(chat).await? + "/messages")

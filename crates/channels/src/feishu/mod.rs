@@ -10,8 +10,8 @@ use crate::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing,
     markup::{self, Code, Content, Dialect, Escape, Media, break_live_syntax},
     wire::{
-        CALL_LIMIT, HttpResponse, JsonExt, RestClient, TRANSFER_LIMIT, Token, TokenIssuer, file_part, md5,
-        seconds, too_large, url_encode,
+        CALL_LIMIT, HttpResponse, JsonExt, RestClient, TRANSFER_LIMIT, Token, TokenIssuer, check_size,
+        file_part, md5, seconds, url_encode,
     },
 };
 use async_trait::async_trait;
@@ -101,7 +101,10 @@ impl Feishu {
     ) -> Result<HttpResponse, ChannelError> {
         let request = |token: &str| {
             let request = self.rest.http().request(method.clone(), self.url(path)).bearer_auth(token);
-            body.into_iter().fold(request, |request, body| request.json(body))
+            match body {
+                Some(body) => request.json(body),
+                None => request,
+            }
         };
         self.authorised(CALL_LIMIT, &request).await
     }
@@ -182,9 +185,7 @@ impl Feishu {
 
     /// Returns the kind and content of the message that shows it.
     async fn upload(&self, media: &Media<'_>) -> Result<(&'static str, Value), ChannelError> {
-        if media.content.len() > UPLOAD_LIMIT {
-            return Err(too_large(UPLOAD_LIMIT));
-        }
+        check_size(media.content, UPLOAD_LIMIT)?;
         let (kind, use_as) = if media.is_image { ("image", "message") } else { ("file", "stream") };
         let request = |token: &str| {
             let mut form = Form::new().text(format!("{kind}_type"), use_as);
@@ -202,13 +203,11 @@ impl Feishu {
 #[async_trait]
 impl Channel for Feishu {
     fn abilities(&self, _: &Chat) -> Abilities {
-        // Every edit counts against the free plan's 10,000 calls a month.
         Abilities {
             buttons: true,
             edit: true,
             edit_picture: true,
             pace: Duration::from_millis(250),
-            progress_pace: Duration::from_secs(5),
             splits_pastes_at: Some(4096),
             ..Abilities::default()
         }

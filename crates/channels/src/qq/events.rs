@@ -5,7 +5,7 @@ use crate::{
     AttachmentKind, ChannelError, Inbox, Incoming,
     body::Body,
     wire::{
-        JsonExt, TokenIssuer, lock,
+        JsonExt, TokenIssuer,
         session::{SESSION_REFUSED, SessionProtocol},
         url_encode,
     },
@@ -30,12 +30,12 @@ const KEEP_GATEWAY: Duration = Duration::from_mins(10);
 #[async_trait]
 impl SessionProtocol for Qq {
     async fn address(&self) -> Result<String, ChannelError> {
-        let kept = lock(&self.gateway).clone();
+        let kept = self.gateway.lock().clone();
         if let Some((url, _)) = kept.filter(|(_, since)| self.rest.clock.since(*since) < KEEP_GATEWAY) {
             return Ok(url);
         }
         let url = self.rest.required(&self.call(Method::GET, "/gateway", None).await?["url"])?;
-        *lock(&self.gateway) = Some((url.clone(), self.rest.clock.uptime()));
+        *self.gateway.lock() = Some((url.clone(), self.rest.clock.uptime()));
         Ok(url)
     }
 

@@ -1,4 +1,4 @@
-//! QQ's bot platform. It allows four replies to a message, and perhaps more on sufferance.
+//! QQ's bot platform. It allows four replies to a message, and may take more unprompted.
 
 mod events;
 mod scan;
@@ -13,14 +13,11 @@ use crate::{
 };
 use async_trait::async_trait;
 use bytes::Bytes;
+use parking_lot::Mutex;
 use reqwest::Method;
 use serde_json::{Value, json};
 pub use settings::Settings;
-use std::{
-    convert::Infallible,
-    sync::{Arc, Mutex},
-    time::Duration,
-};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 use tapline_base::{Part, Secret, words};
 
 const UNLISTED_ADDRESS: [i64; 2] = [11298, 40_023_002];
@@ -83,10 +80,11 @@ impl Qq {
     ) -> Result<HttpResponse, ChannelError> {
         let request = |token: &str| {
             let request = self.rest.http().request(method.clone(), format!("{}{path}", self.api));
-            body.into_iter()
-                .fold(request.header("authorization", format!("QQBot {token}")), |request, body| {
-                    request.json(body)
-                })
+            let request = request.header("authorization", format!("QQBot {token}"));
+            match body {
+                Some(body) => request.json(body),
+                None => request,
+            }
         };
         self.authorised(if path.ends_with("/files") { TRANSFER_LIMIT } else { CALL_LIMIT }, &request).await
     }
@@ -130,12 +128,9 @@ fn quota(chat: &Chat) -> u32 {
 #[async_trait]
 impl Channel for Qq {
     fn abilities(&self, chat: &Chat) -> Abilities {
-        let pace = Duration::from_millis(250);
-        let progress_pace = Duration::from_secs(30);
         Abilities {
             reply_quota: Some(quota(chat)),
-            pace,
-            progress_pace,
+            pace: Duration::from_millis(250),
             quota_is_soft: true,
             knows_repeats_by_number: true,
             splits_pastes_at: Some(4096),

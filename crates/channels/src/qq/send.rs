@@ -4,7 +4,7 @@ use super::{Qq, has_code, quota};
 use crate::{
     ChannelError, Outgoing,
     markup::{Code, Content, Dialect, Escape, GAP, Media, break_live_syntax, button_rows},
-    wire::{JsonExt, TRANSFER_LIMIT, md5, too_large, url_encode},
+    wire::{JsonExt, TRANSFER_LIMIT, check_size, md5, url_encode},
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use reqwest::Method;
@@ -127,9 +127,7 @@ impl Qq {
         };
         let kind = if media.is_image { 1 } else { 4 };
         let bytes = media.content;
-        if bytes.len() > UPLOAD_LIMIT {
-            return Err(too_large(UPLOAD_LIMIT));
-        }
+        check_size(bytes, UPLOAD_LIMIT)?;
         if bytes.len() <= INLINE_LIMIT {
             let data = BASE64_STANDARD.encode(bytes);
             return post(

@@ -4,7 +4,7 @@ use super::{Telegram, html, number};
 use crate::{
     ChannelError, Outgoing,
     markup::{Content, Media, button_data, button_rows},
-    wire::{TRANSFER_LIMIT, file_part, too_large},
+    wire::{TRANSFER_LIMIT, check_size, file_part},
 };
 use reqwest::multipart::Form;
 use serde_json::{Value, json};
@@ -59,9 +59,7 @@ impl Telegram {
         file_field: &'static str,
         media: &Media<'_>,
     ) -> Result<Value, ChannelError> {
-        if media.content.len() > UPLOAD_LIMIT {
-            return Err(too_large(UPLOAD_LIMIT));
-        }
+        check_size(media.content, UPLOAD_LIMIT)?;
         let mut form = Form::new().percent_encode_noop();
         for (name, value) in fields.as_object().into_iter().flatten() {
             form = form.text(name.clone(), value.as_str().map_or_else(|| value.to_string(), str::to_owned));

@@ -4,7 +4,7 @@ use super::WeChat;
 use crate::{
     ChannelError,
     markup::Media,
-    wire::{JsonExt, TRANSFER_LIMIT, md5, too_large, url_encode},
+    wire::{JsonExt, TRANSFER_LIMIT, check_size, md5, too_large, url_encode},
 };
 use aes::{
     Aes128,
@@ -22,9 +22,7 @@ impl WeChat {
     pub(super) async fn upload(&self, to: &str, media: &Media<'_>) -> Result<Value, ChannelError> {
         let rest = &self.api.rest;
         let plain = media.content;
-        if plain.len() > UPLOAD_LIMIT {
-            return Err(too_large(UPLOAD_LIMIT));
-        }
+        check_size(plain, UPLOAD_LIMIT)?;
         let key = rand::random::<[u8; BLOCK]>();
         let name = hex::encode(rand::random::<[u8; BLOCK]>());
         let sealed = ecb::Encryptor::<Aes128>::new(&key.into()).encrypt_padded_vec::<Pkcs7>(plain);

@@ -11,17 +11,18 @@ use crate::{
     Abilities, Attachment, Channel, ChannelError, Chat, Inbox, Outgoing, Purpose,
     body::Body,
     markup::{Code, Content, Dialect, Escape},
-    wire::{CALL_LIMIT, JsonExt, PollPacer, lock, md5},
+    wire::{CALL_LIMIT, JsonExt, PollPacer, md5},
 };
 use api::Api;
 use async_trait::async_trait;
 use bytes::Bytes;
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 pub use settings::Settings;
 use std::{
     convert::Infallible,
     sync::{
-        Arc, Mutex,
+        Arc,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
@@ -80,7 +81,7 @@ impl WeChat {
             hold =
                 got["longpolling_timeout_ms"].as_u64().unwrap_or(hold).clamp(USUAL_HOLD_MS, LONGEST_HOLD_MS);
             let owners = inbox.owners();
-            let read = |message| messages::read(message, &mut lock(&self.recent), &owners, rest.now());
+            let read = |message| messages::read(message, &mut self.recent.lock(), &owners, rest.now());
             let mut batch: Vec<_> = got["msgs"].items().iter().filter_map(read).collect();
             // One message sometimes comes again under a new id, with its first time.
             batch.retain(|it| {
@@ -126,7 +127,6 @@ impl Channel for WeChat {
         Abilities {
             reply_quota: Some(QUOTA),
             pace: Duration::from_secs(2),
-            progress_pace: Duration::from_secs(30),
             typing: Some(Duration::from_secs(5)),
             splits_pastes_at: Some(2048),
             ..Abilities::default()
@@ -162,7 +162,7 @@ impl Channel for WeChat {
             "微信暂不允许继续回复，请再给机器人发一条消息。"
         );
         let is_end = matches!(piece.purpose, Purpose::Question | Purpose::Result { .. });
-        let typing = lock(&self.typing).take_if(|_| is_end);
+        let typing = self.typing.lock().take_if(|_| is_end);
         if let Some((user, ticket)) = typing {
             self.api.rest.best_effort("stop typing", self.set_typing(&user, &ticket, false)).await;
         }
@@ -188,18 +188,18 @@ impl Channel for WeChat {
         let response = self.api.request_raw(CALL_LIMIT, "sendmessage", json!({"msg": message})).await?;
         if api::code(&response) != SEND_REFUSED {
             let id = self.api.parse_response(response)?["message_id"].text();
-            lock(&self.recent).add(&id, &piece.chat.id, shown);
+            self.recent.lock().add(&id, &piece.chat.id, shown);
             return Ok(id);
         }
         let this = format!("{} {}", piece.key, piece.anchor);
-        if piece.anchor.is_empty() || std::mem::replace(&mut *lock(&self.refused), this.clone()) == this {
+        if piece.anchor.is_empty() || std::mem::replace(&mut *self.refused.lock(), this.clone()) == this {
             return Err(ChannelError::UntilOwnerWrites(spent));
         }
         Err(self.api.rest.slow_down(SECOND_TRY))
     }
 
     async fn show_typing(&self, chat: &Chat, anchor: &str) -> Result<(), ChannelError> {
-        let held = lock(&self.typing).clone().filter(|(user, _)| *user == chat.id);
+        let held = self.typing.lock().clone().filter(|(user, _)| *user == chat.id);
         let ticket = match held {
             Some((_, ticket)) => ticket,
             None => {
@@ -207,7 +207,7 @@ impl Channel for WeChat {
                 self.api.rest.required(&self.api.call("getconfig", about).await?["typing_ticket"])?
             }
         };
-        *lock(&self.typing) = Some((chat.id.clone(), ticket.clone()));
+        *self.typing.lock() = Some((chat.id.clone(), ticket.clone()));
         self.set_typing(&chat.id, &ticket, true).await
     }
 

@@ -7,10 +7,9 @@ mod socket;
 mod token;
 
 pub use poll_pacer::PollPacer;
-pub use rest::{CALL_LIMIT, HttpResponse, RestClient, TRANSFER_LIMIT, file_part, too_large};
+pub use rest::{CALL_LIMIT, HttpResponse, RestClient, TRANSFER_LIMIT, check_size, file_part, too_large};
 use serde_json::Value;
 pub use socket::{HeartbeatSocket, SocketEvent};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 pub use token::{Token, TokenIssuer};
 
 /// Vendors write one field as a string here and a number there, or leave it out.
@@ -73,10 +72,6 @@ pub fn is_vendor_address(address: &str, configured: &str, domain: &str) -> bool 
     };
     let under_domain = address.host_str().is_some_and(|host| host.ends_with(&format!(".{domain}")));
     address.origin() == configured.origin() || (address.scheme() == "https" && under_domain)
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

@@ -1,12 +1,13 @@
 //! HTTP calls to a vendor, with time and size limits and errors that hold no address.
 
-use super::{JsonExt, lock, seconds};
+use super::{JsonExt, seconds};
 use crate::{ChannelError, Inbox, Incoming};
 use bytes::Bytes;
 use jiff::{SignedDuration, Timestamp, fmt::rfc2822::DateTimeParser};
+use parking_lot::Mutex;
 use reqwest::{RequestBuilder, Response, StatusCode, header::HeaderMap, multipart};
 use serde_json::Value;
-use std::{sync::Mutex, time::Duration};
+use std::time::Duration;
 use tapline_base::{Clock, Words, words};
 use tapline_net::{Route, cause};
 
@@ -54,13 +55,13 @@ impl RestClient {
     }
 
     pub fn http(&self) -> reqwest::Client {
-        lock(&self.http).clone()
+        self.http.lock().clone()
     }
 
     /// Forgets pooled connections. Whatever broke the link has likely killed them without a sign.
     pub fn renew(&self) {
         if let Ok(fresh) = self.route.http() {
-            *lock(&self.http) = fresh;
+            *self.http.lock() = fresh;
         }
     }
 
@@ -84,14 +85,14 @@ impl RestClient {
         if !response.json.is_null()
             && let Ok(theirs) = DateTimeParser::new().parse_timestamp(response.header("date"))
         {
-            *lock(&self.their_time) = Some((theirs, self.clock.uptime()));
+            *self.their_time.lock() = Some((theirs, self.clock.uptime()));
         }
         Ok(response)
     }
 
     /// How far this device's clock is ahead of the vendor's, once that has answered.
     pub fn skew(&self) -> Option<SignedDuration> {
-        let (theirs, uptime) = (*lock(&self.their_time))?;
+        let (theirs, uptime) = (*self.their_time.lock())?;
         let skew = self.clock.now().duration_since(theirs.checked_add(self.clock.since(uptime)).ok()?);
         Some(if skew.abs() < LEAST_SKEW { SignedDuration::ZERO } else { skew })
     }
@@ -239,6 +240,10 @@ impl RestClient {
 pub fn too_large(limit: usize) -> ChannelError {
     let megabytes = (limit >> 20).max(1);
     ChannelError::Rejected(words!("The file is larger than {megabytes} MB.", "文件超过了 {megabytes} MB。"))
+}
+
+pub fn check_size(content: &[u8], limit: usize) -> Result<(), ChannelError> {
+    if content.len() > limit { Err(too_large(limit)) } else { Ok(()) }
 }
 
 /// Some forms carry the name as it is, so it may not end its own header.

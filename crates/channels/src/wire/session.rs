@@ -1,15 +1,12 @@
 //! The resumable gateway protocol of numbered operations, which Discord and QQ both speak.
 
-use super::{CALL_LIMIT, HeartbeatSocket, JsonExt, RestClient, SocketEvent, lock, md5};
+use super::{CALL_LIMIT, HeartbeatSocket, JsonExt, RestClient, SocketEvent, md5};
 use crate::{ChannelError, Inbox};
 use async_trait::async_trait;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use std::{
-    convert::Infallible,
-    sync::{Mutex, Once},
-    time::Duration,
-};
+use std::{convert::Infallible, sync::Once, time::Duration};
 use tapline_net::Frame;
 
 const DISPATCH: u64 = 0;
@@ -62,29 +59,29 @@ impl Resume {
     fn recall(&self, inbox: &dyn Inbox) {
         self.recalled.call_once(|| {
             let kept = inbox.kept(KEPT).and_then(|kept| serde_json::from_str::<Session>(&kept).ok());
-            *lock(&self.session) = kept.filter(|kept| kept.settings == self.settings);
+            *self.session.lock() = kept.filter(|kept| kept.settings == self.settings);
         });
     }
 
     fn count_start(&self, now: Duration) {
-        let mut paced_until = lock(&self.paced_until);
+        let mut paced_until = self.paced_until.lock();
         *paced_until = now.max(*paced_until) + START_PACE;
     }
 
     fn wait_for_start(&self, now: Duration) -> Option<Duration> {
-        lock(&self.paced_until).checked_sub(now + START_PACE * QUICK_STARTS).filter(|wait| !wait.is_zero())
+        self.paced_until.lock().checked_sub(now + START_PACE * QUICK_STARTS).filter(|wait| !wait.is_zero())
     }
 
     pub fn forget(&self) {
-        *lock(&self.session) = None;
+        *self.session.lock() = None;
     }
 
     fn change(&self, change: impl FnOnce(&mut Session)) {
-        lock(&self.session).as_mut().map(change);
+        self.session.lock().as_mut().map(change);
     }
 
     fn get(&self) -> Option<Session> {
-        lock(&self.session).clone().filter(|session| session.tries < RESUME_TRIES)
+        self.session.lock().clone().filter(|session| session.tries < RESUME_TRIES)
     }
 }
 
@@ -123,7 +120,9 @@ pub async fn run<G: SessionProtocol>(
     rest.renew();
     resume.recall(inbox);
     let old = resume.get();
-    old.iter().for_each(|session| vendor.signed_in(&session.user));
+    if let Some(session) = &old {
+        vendor.signed_in(&session.user);
+    }
     let url = match &old {
         Some(session) => session.url.clone(),
         None => match resume.wait_for_start(rest.clock.uptime()) {
@@ -149,7 +148,7 @@ pub async fn run<G: SessionProtocol>(
     loop {
         let heartbeat = || {
             Frame::text(
-                json!({"op": HEARTBEAT, "d": lock(&resume.session).as_ref().map(|it| it.seq)}).to_string(),
+                json!({"op": HEARTBEAT, "d": resume.session.lock().as_ref().map(|it| it.seq)}).to_string(),
             )
         };
         let frame = match socket.next().await? {
@@ -205,15 +204,17 @@ pub async fn run<G: SessionProtocol>(
                     seq,
                     tries: 0,
                 });
-                started.iter().for_each(|session| vendor.signed_in(&session.user));
+                if let Some(session) = &started {
+                    vendor.signed_in(&session.user);
+                }
                 let up = ready || frame["t"] == "RESUMED";
                 // The sequence moves only once the event is stored, so a failure brings it back.
                 vendor.event(frame, inbox).await?;
-                let Some(session) = started.or_else(|| lock(&resume.session).clone()) else { continue };
+                let Some(session) = started.or_else(|| resume.session.lock().clone()) else { continue };
                 let session = Session { seq: seq.max(session.seq), tries: 0, ..session };
                 let kept = json!(session).to_string();
                 let account = session.user["username"].text();
-                *lock(&resume.session) = Some(session);
+                *resume.session.lock() = Some(session);
                 if ready {
                     // A full disk must not break the link that `/stop` arrives on.
                     if let Err(why) = inbox.keep(KEPT, Some(kept)).await {

@@ -35,7 +35,8 @@ pub trait TokenIssuer: Sync {
     }
 
     async fn forget_token(&self) {
-        *self.parts().1.0.lock().await = None;
+        let (_, Token(held)) = self.parts();
+        *held.lock().await = None;
     }
 
     /// Makes a call, and once more with a new token if this one died early.
@@ -44,7 +45,7 @@ pub trait TokenIssuer: Sync {
         limit: Duration,
         request: &(dyn for<'t> Fn(&'t str) -> RequestBuilder + Sync),
     ) -> Result<HttpResponse, ChannelError> {
-        let rest = self.parts().0;
+        let (rest, _) = self.parts();
         let response = rest.call(limit, request(&self.token().await?)).await?;
         if !Self::is_stale(&response) {
             return Ok(response);
