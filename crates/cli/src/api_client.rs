@@ -26,6 +26,7 @@ use tokio::{sync::Mutex, task::JoinHandle};
 /// Above the longest wait that a call can ask for.
 const CALL_TIMEOUT: Duration = Duration::from_secs(300);
 const ANSWER_BYTES: usize = 64 << 20;
+const URL_VARIABLE: &str = "TAPLINE_URL";
 
 pub enum ApiClient {
     Address {
@@ -49,10 +50,7 @@ pub struct OwnDaemon {
 
 impl ApiClient {
     pub fn new(options: &Options, output: Output, remote: &Remote, long_lived: bool) -> Result<Self, Words> {
-        let given = |flag: &Option<String>, variable| {
-            flag.clone().or_else(|| env::var(variable).ok()).filter(|text| !text.trim().is_empty())
-        };
-        let Some(url) = given(&remote.url, "TAPLINE_URL") else {
+        let Some(url) = given(&remote.url, URL_VARIABLE) else {
             return Ok(Self::Folder { options: options.clone(), output, long_lived, own: Mutex::default() });
         };
         let url = tapline_net::web_address(&url).ok_or_else(|| {
@@ -108,6 +106,14 @@ impl ApiClient {
             daemon.shut_down().await;
         }
     }
+}
+
+fn given(flag: &Option<String>, variable: &str) -> Option<String> {
+    flag.clone().or_else(|| env::var(variable).ok()).filter(|text| !text.trim().is_empty())
+}
+
+pub fn url_in_environment() -> Option<String> {
+    given(&None, URL_VARIABLE)
 }
 
 /// Lets other commands use this daemon.

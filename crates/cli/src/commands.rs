@@ -1,6 +1,7 @@
 //! The commands that do one thing and exit.
 
 use crate::{
+    api_client,
     client::{Client, connection_lost},
     failure::Failure,
     options::Options,
@@ -31,7 +32,15 @@ pub async fn script(options: &Options, output: Output, file: &Path) -> Result<()
 
 async fn run_task(options: &Options, output: Output, request: &Request) -> Result<(), Failure> {
     let mut client = Client::open(options, output).await?;
-    let ended = follow(&mut client, &options.data()?, output, request).await;
+    let is_simulated_unasked = client.own.is_some() && options.phone.is_none();
+    let ended = if is_simulated_unasked && api_client::url_in_environment().is_some() {
+        Err(Failure::Usage(words!(
+            "TAPLINE_URL names another phone, but this command works only on this computer's. Send the task to POST /tasks there, or name a phone with --phone.",
+            "TAPLINE_URL 指向另一部手机，但此命令只能操作本机连接的手机。请把任务发到那里的 POST /tasks，或用 --phone 指定手机。"
+        )))
+    } else {
+        follow(&mut client, &options.data()?, output, request).await
+    };
     client.close().await;
     ended
 }

@@ -81,10 +81,12 @@ pub async fn answer(daemon: Daemon, phone: PhoneChoice, mut caller: Connection) 
             answer = daemon.api().answer(call) => Reply::Api(answer),
             _ = caller.receive::<TaskInput>() => return Ok(()),
         },
-        Some(Request::ApiToken) => match daemon.api().token(&daemon.settings().api) {
-            Ok(token) => Reply::ApiToken(token.expose().to_owned()),
-            Err(why) => Reply::Failed(why),
-        },
+        Some(Request::ApiToken) => {
+            match daemon.api().token(&daemon.settings().api, daemon.console().as_ref()) {
+                Ok(token) => Reply::ApiToken(token.expose().to_owned()),
+                Err(why) => Reply::Failed(why),
+            }
+        }
         Some(Request::Car { text }) => drive_car(&daemon, &text, &mut caller).await,
         Some(Request::Doctor) => Reply::Findings(daemon.doctor().await),
         Some(Request::Console { token }) => match daemon.console() {

@@ -101,8 +101,11 @@ impl<'a> Shape<'a> {
     /// What to write instead.
     pub fn wanted(self) -> Words {
         let choices = self.choices().join("\", \"");
+        let item_choices = Shape(self.get("items").unwrap_or(&Value::Null)).choices().join("\", \"");
         if !choices.is_empty() {
             words!("one of \"{choices}\"", "以下之一：\"{choices}\"")
+        } else if !item_choices.is_empty() {
+            words!("a list of any of \"{item_choices}\"", "由以下各项组成的列表：\"{item_choices}\"")
         } else if self.takes("array") {
             words!("a list, such as [\"a\", \"b\"]", "列表，例如 [\"a\", \"b\"]")
         } else if self.takes("string") {

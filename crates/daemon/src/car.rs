@@ -75,6 +75,10 @@ impl Tool for DriveCar {
         words!("Drive the toy car for a few seconds", "让小车行驶几秒")
     }
 
+    fn needs_screen(&self) -> bool {
+        false
+    }
+
     async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let car: Car = lease.executor().handle_of::<Self, _>().ok_or_else(no_car)?;
         let length = self.ms.map_or(SPOKEN_MOVE, Duration::from_millis);

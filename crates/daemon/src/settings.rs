@@ -81,10 +81,12 @@ impl Settings {
             Some(near) => words!("Did you mean “{near}”?", "是否想写“{near}”？"),
             None => {
                 let all = known.join(", ");
-                words!(
-                    "The tools are: {all}. After an app's name that has a colon, add “: *”.",
-                    "可用的工具：{all}。应用名本身含有冒号时，请在其后加上“: *”。"
-                )
+                let tools = words!("The tools are: {all}.", "可用的工具：{all}。");
+                let colon = words!(
+                    "After an app's name that has a colon, add “: *”.",
+                    "应用名本身含有冒号时，请在其后加上“: *”。"
+                );
+                if path[0] == "policy" { tools.then(&colon) } else { tools }
             }
         };
         Err(config.blame(&path, &fault.then(&mend)))

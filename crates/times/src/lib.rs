@@ -4,6 +4,7 @@
 
 mod calendar;
 mod edit;
+mod leftover;
 mod phrases;
 mod requests;
 mod scan;

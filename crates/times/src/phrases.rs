@@ -1,7 +1,7 @@
 //! Orders that begin by saying when: they need no model to become a schedule.
 
 use super::{
-    calendar,
+    calendar, leftover,
     scan::Scan,
     when::{Days, Timetable, When},
 };
@@ -11,9 +11,6 @@ use tapline_base::{Words, text::fold, words};
 const LOW_BATTERY: i16 = 20;
 /// The time in such an order belongs to what is to be set, not to the doing of it.
 const SETS_A_TIME: [&str; 7] = ["alarm", "wake me", "calendar", "闹钟", "起床", "日历", "日程"];
-/// What follows the time goes on about it, or states something, and so is no order.
-const NO_ORDER: &str = "i|we|is|there|it|my|the|to|until|till|except|but|unless|for|starting|from|only|on|in|at|and|or|\
-                        between|every|next|utc|gmt|est|et|pst|pt|cet|cst|-|~|的|有|是|我|到|至|前|之前|以前|后|之后|以后|左右|除|开始|起";
 const WHEN: &str = "whenever|when|every time|each time|on|每当|每次|当";
 const WIFI: &str = "wi-fi|wifi|wlan|无线网";
 const REMIND: &str = "remind me|提醒我";
@@ -76,9 +73,8 @@ pub fn split_order<'a>(order: &'a str, now: &ZonedDateTime) -> Option<(&'a str, 
     let task = scan.rest().trim();
     let sets_a_time =
         timed && reminder(task).is_none() && SETS_A_TIME.iter().any(|word| fold(task).contains(word));
-    // "At 8 every day, at 9 …" or a second sentence of conditions is the model's to read.
-    let goes_on = scan.has(NO_ORDER) || scan.number().is_some() && scan.has("点|:");
-    (!task.is_empty() && !sets_a_time && !goes_on).then(|| (when, task.to_owned()))
+    let is_whole = leftover::begins_an_order(scan) && !(timed && leftover::changes_the_days(when, task, now));
+    (!task.is_empty() && !sets_a_time && is_whole).then(|| (when, task.to_owned()))
 }
 
 /// The same for "when I join the Office Wi-Fi, …", whose event [`parse_when`] refuses with the reason.
@@ -98,11 +94,13 @@ fn split_reminder<'a>(order: &'a str, scan: Scan<'a>, now: &ZonedDateTime) -> Op
     if calendar::timetable(&mut after, now).is_some() {
         let when = rest[..rest.len() - after.rest().len()].trim();
         after.skip_pauses();
-        return (!after.is_done()).then(|| (when, format!("{remind}{}", after.rest())));
+        let is_whole =
+            leftover::begins_a_reminder(after) && !leftover::changes_the_days(when, after.rest(), now);
+        return (!after.is_done() && is_whole).then(|| (when, format!("{remind}{}", after.rest())));
     }
     let mut halves = rest.match_indices(' ').map(|(at, _)| rest.split_at(at));
     let (about, time) = halves.find(|(_, time)| parse_when(time, now).is_ok())?;
-    Some((time.trim(), format!("{remind}{about}")))
+    (!leftover::names_a_day(about)).then(|| (time.trim(), format!("{remind}{about}")))
 }
 
 /// What a task such as "remind me to stretch" is to say. It needs no phone.
@@ -297,6 +295,18 @@ mod tests {
             ("2027-03-01 08:00 lock", "on Mon 1 Mar 2027 at 08:00: lock"),
             ("Remind me to call Ann tomorrow at 9", "on Sat 16 Jan 2027 at 09:00: Remind me to call Ann"),
             ("remind me in 20 minutes to stretch", "on Fri 15 Jan 2027 at 14:20: remind me to stretch"),
+            ("at 3 tell me today's weather", "on Fri 15 Jan 2027 at 15:00: tell me today's weather"),
+            (
+                "in 5 minutes remind me to book Friday",
+                "on Fri 15 Jan 2027 at 14:05: remind me to book Friday",
+            ),
+            (
+                "every day at 8 archive all mail except Ann's",
+                "every day at 08:00: archive all mail except Ann's",
+            ),
+            ("提醒我明天9点到公司", "on Sat 16 Jan 2027 at 09:00: 提醒我到公司"),
+            ("提醒我明天9点有会", "on Sat 16 Jan 2027 at 09:00: 提醒我有会"),
+            ("3点告诉我明天的天气", "on Fri 15 Jan 2027 at 15:00: 告诉我明天的天气"),
             ("每个工作日早上8:55打卡", "Monday to Friday at 08:55: 打卡"),
             ("每周一到周五八点五十五分，帮我打卡", "Monday to Friday at 08:55: 打卡"),
             ("每周一三五晚上九点半锁屏", "every Monday, Wednesday, Friday at 21:30: 锁屏"),
@@ -373,6 +383,22 @@ mod tests {
             "when did the last message arrive",
             "电量低于20%了吗",
             "every day at 8",
+            "Remind me in an hour and a half to leave",
+            "Remind me to call Ann next week at 9",
+            "Remind me tomorrow to call Ann at 9",
+            "Remind me at 9 to call Ann on Friday",
+            "Remind me every day at 8 except Sunday to run",
+            "Remind me at 5 thirty to leave",
+            "Remind me at 5 to 9 to leave",
+            "Remind me tomorrow at 3pm EST to call",
+            "at 5 ten lock",
+            "at 8 clock in every weekday",
+            "every day at 8 clock in, but not on Sundays",
+            "every day at 8 clock in for two weeks",
+            "每天8点，周末除外，打开时钟",
+            "每天8点打卡，节假日除外",
+            "明天八点差五分提醒我开会",
+            "提醒我9点给妈妈打电话，明天",
         ] {
             assert_eq!(split_order(order, &now()), None, "{order}");
         }

@@ -142,6 +142,11 @@ impl Approvals {
         self.open.as_ref().is_some_and(|open| open.origin.is_answered_by(sender))
     }
 
+    /// Whether the requester may not approve, so that the owners were asked instead.
+    pub fn is_asking_everyone(&self) -> bool {
+        self.open.as_ref().is_some_and(|open| !open.origin.requester.may_approve())
+    }
+
     /// False if too many questions wait for their answers already.
     pub fn ask_back(&self, question: AskedBack) -> bool {
         self.open.as_ref().is_some_and(|open| open.asked_back.try_send(question).is_ok())

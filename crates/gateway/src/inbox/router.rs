@@ -94,7 +94,8 @@ impl Router {
         };
 
         if let Some(command) = command {
-            if self.shared.channels.is_single_order_chat(&call.origin.address) {
+            // After `/later` comes an order, whatever its first word.
+            if command.name != "later" && self.shared.channels.is_single_order_chat(&call.origin.address) {
                 state.outbox.say(&call.origin, lang, &not_a_task());
                 return None;
             }
@@ -225,6 +226,19 @@ fn answer_open_question(state: &mut State, call: &CommandCall) -> bool {
     }
     let asking = state.queue.task_asking(&call.origin, &state.outbox);
     asking.is_some_and(|task| state.queue.close_question(task, Some(&call.text)))
+        || answer_for_program(state, call)
+}
+
+/// Every owner is asked about a program's step. Their other words are still orders of their own.
+fn answer_for_program(state: &mut State, call: &CommandCall) -> bool {
+    if !state.approvals.is_asking_everyone() {
+        return false;
+    }
+    if means_go_on(&call.text) {
+        state.outbox.say(&call.origin, call.lang, &AnswerError::WrongCode.into());
+        return true;
+    }
+    means_give_up(&call.text) && state.approvals.decide(Consent::Denied, Some(&call.origin))
 }
 
 pub(crate) fn not_a_task() -> Words {

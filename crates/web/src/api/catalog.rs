@@ -8,8 +8,8 @@ use tapline_steps::{Step, ToolInfo};
 
 pub const ELEMENT: &str = "element";
 pub const APPROVAL: &str = "approval";
-/// It works only within an owner's own order.
-const OWNERS_TOOL: &str = "schedule";
+/// They work only within an owner's own order.
+const OWNERS_TOOLS: [&str; 2] = ["schedule", "remember"];
 
 impl Api {
     /// Those that are on. While the phone is out of reach, also those that it may turn out to lack.
@@ -17,7 +17,7 @@ impl Api {
         let executor = self.0.gateway.executor();
         let mut tools =
             executor.device().await.map_or_else(|_| executor.registered(), |it| executor.offered(&it));
-        tools.retain(|tool| executor.is_on(tool.name) && tool.name != OWNERS_TOOL);
+        tools.retain(|tool| executor.is_on(tool.name) && !OWNERS_TOOLS.contains(&tool.name));
         tools.into_iter().map(published).collect()
     }
 

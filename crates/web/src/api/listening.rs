@@ -65,14 +65,7 @@ pub struct Listening {
 impl Api {
     /// From the first call on, the owner can be asked. A new token ends the open connections.
     pub fn configure(&self, settings: &ApiSettings, console: Option<&Console>) {
-        let token = if settings.enabled { self.token(settings) } else { Err(off()) };
-        let token = token.and_then(|token| match console {
-            Some(console) if console.token() == token => Err(words!(
-                "The API is off, because its token is the console's, which can approve steps. Set another under [api] token.",
-                "API 没有启动：它的令牌与控制台相同，而后者可以批准操作。请在 [api] token 中另设一个。"
-            )),
-            _ => Ok(token),
-        });
+        let token = if settings.enabled { self.token(settings, console) } else { Err(off()) };
         let mut listening = self.0.listening.lock();
         let same_port = listening.as_ref().filter(|old| old.settings.port == settings.port);
         let port = same_port.and_then(|old| old.listener.as_ref().ok()).map(|old| old.address().port());
@@ -95,13 +88,20 @@ impl Api {
         *listening = Some(Listening { settings: settings.clone(), listener, console: console.cloned() });
     }
 
-    pub fn token(&self, settings: &ApiSettings) -> Result<Secret, Words> {
+    pub fn token(&self, settings: &ApiSettings, console: Option<&Console>) -> Result<Secret, Words> {
         check_token_length("api", &settings.token)?;
-        if settings.token.is_empty() {
-            stored_token(self.0.gateway.folder(), &*self.0.host, TOKEN_FILE)
+        let token = if settings.token.is_empty() {
+            stored_token(self.0.gateway.folder(), &*self.0.host, TOKEN_FILE)?
         } else {
-            Ok(settings.token.clone())
+            settings.token.clone()
+        };
+        if console.is_some_and(|console| console.token() == token) {
+            return Err(words!(
+                "The API is off, because its token is the console's, which can approve steps. Set another under [api] token.",
+                "API 没有启动：它的令牌与控制台相同，而后者可以批准操作。请在 [api] token 中另设一个。"
+            ));
         }
+        Ok(token)
     }
 
     /// The port that it listens on, or why it does not.
@@ -160,10 +160,10 @@ async fn status(State(console): State<Console>, Extension(api): Extension<Api>) 
 }
 
 /// For the lines that the page offers to copy. Whoever may ask could as well replace the token.
-async fn credentials(Extension(api): Extension<Api>) -> Reply {
+async fn credentials(State(console): State<Console>, Extension(api): Extension<Api>) -> Reply {
     let settings = api.0.listening.lock().as_ref().map(|listening| listening.settings.clone());
     let port = api.port()?;
-    let token = api.token(&settings.unwrap_or_default())?;
+    let token = api.token(&settings.unwrap_or_default(), Some(&console))?;
     Ok(Json(json!({"port": port, "token": token.expose()})))
 }
 
