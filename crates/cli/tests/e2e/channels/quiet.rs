@@ -130,7 +130,7 @@ async fn everyday_jobs<V: Vendor>(lang: Lang) {
     chat.daemon.phone.set("shop.products", products);
     chat.run_next_check().await;
     let day = chat.hear(&Words::same("45")).await;
-    assert!(matches!(&day[..], [news] if !news.silent), "{day:#?}");
+    assert!(matches!(&day[..], [news] if !news.silent && !news.text.contains("token")), "{day:#?}");
     assert_eq!(model.requests().len(), 12);
     println!("## {}, {lang:?}\n\n```\n{}\n```\n", V::NAME, chat.transcript.join("\n"));
 }
