@@ -7,6 +7,9 @@ use std::borrow::Cow;
 
 pub const MASK: &str = "•••";
 
+/// Whatever [`ABOUT_A_CODE`] or [`STATED_PASSWORD`] matches holds one of these.
+const CAPTION_PARTS: [&str; 9] = ["code", "otp", "pin", "pass", "pwd", "verif", "cv", "码", "口令"];
+
 static CODE: Pattern = Pattern::new(r"\b(?:\d{3}[ -]\d{3}|\d{4,8})\b");
 static ABOUT_A_CODE: Pattern = Pattern::new(
     r"(?i)\b(?:code|otp|pin|passcode|password|verification|cvv|cvc)\b|验证码|校验码|动态码|密码|口令",
@@ -47,10 +50,7 @@ pub fn redact(text: &str) -> String {
     let text = cards::replace(&text, &cards::candidates(&text), |_| MASK.into());
     // Most texts have no such word, and searching for it plainly is many times faster than the patterns.
     let lower = text.to_ascii_lowercase();
-    if !["code", "otp", "pin", "pass", "pwd", "verif", "cv", "码", "口令"]
-        .iter()
-        .any(|word| lower.contains(word))
-    {
+    if !CAPTION_PARTS.iter().any(|part| lower.contains(part)) {
         return text.into_owned();
     }
     mask_passwords(&mask_codes(&text)).into_owned()

@@ -44,8 +44,7 @@ impl Secret {
     }
 
     fn encodings(&self) -> Vec<String> {
-        let hex: String = self.0.bytes().map(|byte| format!("{byte:02x}")).collect();
-        let mut encodings = vec![hex.to_uppercase(), hex];
+        let mut encodings = vec![hex::encode_upper(&self.0), hex::encode(&self.0)];
         // Inside a longer value, such as "user:secret", it may start anywhere in a group of three bytes.
         for skipped in 0..3 {
             let bytes = &self.0.as_bytes()[skipped..];

@@ -11,7 +11,7 @@ use crate::{
     weights::{DETECTION, RECOGNITION},
 };
 use std::path::Path;
-use tapline_base::{Words, words};
+use tapline_base::Words;
 use tapline_screen::{Label, Picture, Rect};
 
 /// Several times what a dense page has.
@@ -38,9 +38,7 @@ impl Engine {
     /// The texts in `wanted`, in reading order, with bounds in the picture's pixels. What is as it was in the
     /// last picture, or has only scrolled, is not read again.
     pub fn read(&mut self, colours: &Picture, wanted: Rect) -> Result<Vec<Label>, Words> {
-        if !colours.is_whole() {
-            return Err(words!("The phone sent a broken screenshot.", "手机返回的截图已损坏。"));
-        }
+        colours.check_whole()?;
         let mut picture = Grey::of(colours);
         picture.blank_around(wanted);
         let Changes { kept: mut lines, unread } = self.last.changes(&picture);

@@ -59,3 +59,9 @@ impl PhoneError {
         }
     }
 }
+
+impl From<PhoneError> for Words {
+    fn from(error: PhoneError) -> Self {
+        error.words()
+    }
+}

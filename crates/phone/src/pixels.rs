@@ -1,7 +1,7 @@
 //! Where the tree says too little, only the pixels tell that a screen has changed or holds still.
 
 use crate::Phone;
-use std::sync::{Mutex, PoisonError};
+use parking_lot::Mutex;
 use tapline_screen::{Picture, PixelText, Pixels, Thumbnail, Tree};
 
 /// Numbers the pictures of one display: two in a row that look alike get the same number.
@@ -40,11 +40,11 @@ impl PixelWatch {
 
     /// The number of the last picture.
     pub fn version(&self) -> u64 {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).as_ref().map_or(0, |(_, version)| *version)
+        self.0.lock().as_ref().map_or(0, |(_, version)| *version)
     }
 
     fn number(&self, thumbnail: Thumbnail) -> u64 {
-        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = self.0.lock();
         match &*last {
             // The older picture stays, so that a slow drift adds up to a change.
             Some((earlier, version)) if earlier.looks_like(&thumbnail) => *version,

@@ -2,6 +2,7 @@
 
 use crate::{Picture, Rect, Size};
 use std::ops::Range;
+use tapline_base::Words;
 
 pub struct Canvas {
     size: Size,
@@ -9,13 +10,10 @@ pub struct Canvas {
 }
 
 impl Canvas {
-    /// Each pixel is the mean of those that it replaces, which keeps small print legible. `None`
-    /// if the picture's bytes do not fit its size.
-    pub fn resampled(picture: &Picture, size: Size) -> Option<Self> {
+    /// Each pixel is the mean of those that it replaces, which keeps small print legible.
+    pub fn resampled(picture: &Picture, size: Size) -> Result<Self, Words> {
+        picture.check_whole()?;
         let (width, height) = (picture.size.width as usize, picture.size.height as usize);
-        if !picture.is_whole() {
-            return None;
-        }
         let columns: Vec<_> = spans(width, size.width as usize).collect();
         let mut rgb = Vec::with_capacity(columns.len() * size.height as usize * 3);
         let mut sums = vec![0_u32; width * 4];
@@ -33,7 +31,7 @@ impl Canvas {
                 rgb.extend_from_slice(&total.map(|sum| (sum / count) as u8));
             }
         }
-        Some(Self { size, rgb })
+        Ok(Self { size, rgb })
     }
 
     pub fn rgb(&self) -> &[u8] {

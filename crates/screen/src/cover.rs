@@ -32,7 +32,7 @@ impl Layers {
     }
 
     /// Whether `over` is on top where both are.
-    pub fn lies_over(&self, layout: &Layout, over: usize, under: usize) -> bool {
+    fn lies_over(&self, layout: &Layout, over: usize, under: usize) -> bool {
         self.is_later(layout, over, under) && (self.is_certain[over] || !may_be_pinned(layout, under, over))
     }
 

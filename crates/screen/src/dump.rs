@@ -2,7 +2,7 @@
 
 mod printed;
 
-use crate::{Node, Rect, Size, Tree, Window, WindowKind};
+use crate::{Node, Rect, SYSTEM_UI, Size, Tree, Window, WindowKind};
 use roxmltree::Node as Tag;
 use tapline_base::{Words, text::cut, words};
 
@@ -115,7 +115,7 @@ fn window(tag: Tag, windows: usize, handles: &mut u32) -> Window {
     let package = tag.attribute("package").unwrap_or_default();
     let kind = match package {
         _ if windows == 1 => WindowKind::App,
-        "com.android.systemui" => WindowKind::System,
+        SYSTEM_UI => WindowKind::System,
         _ if package.contains("inputmethod") || package.contains("keyboard") => WindowKind::Keyboard,
         _ => WindowKind::App,
     };

@@ -1,4 +1,4 @@
-use crate::Rect;
+use crate::{Rect, tree::is_slider_class};
 use serde::Serialize;
 
 /// One thing that a person would see or touch: a line of the screen's text.
@@ -69,6 +69,15 @@ impl Element {
     /// Empty if nothing names it.
     pub fn label(&self) -> &str {
         self.texts.first().map_or("", String::as_str)
+    }
+
+    /// Its texts, and then a field's content.
+    pub fn texts_and_value(&self) -> impl Iterator<Item = &str> + Clone {
+        self.texts.iter().chain(&self.value).map(String::as_str)
+    }
+
+    pub fn is_slider(&self) -> bool {
+        is_slider_class(&self.class)
     }
 
     /// The id without its package.

@@ -3,7 +3,7 @@
 use crate::{
     Element, Screen,
     element::Role,
-    line::{inert, says},
+    line::{sanitised, says},
 };
 use tapline_base::{Pattern, text::fold};
 
@@ -60,19 +60,15 @@ impl Screen {
         if let [a, b] = found[..] {
             for (control, caption) in [(a, b), (b, a)] {
                 if control.caption == Some(caption.place) {
-                    found = vec![if caption.role == Role::Control && !control.editable {
-                        caption
-                    } else {
-                        control
-                    }];
+                    let is_row = caption.role == Role::Control && !control.editable;
+                    found = vec![if is_row { caption } else { control }];
                 }
             }
         }
         // So are controls within one another that have one label.
-        if let [outer, inner @ ..] = &found[..]
+        if let [outer, inner] = found[..]
             && outer.role == Role::Control
             && !outer.texts.is_empty()
-            && let [inner] = inner
             && self.layout.holds(outer.place, inner.place)
             && inner.texts == outer.texts
         {
@@ -145,8 +141,7 @@ impl<'a> TextQuery<'a> {
             return None;
         }
         let line = fold(&element.line);
-        let texts: Vec<String> =
-            element.texts.iter().chain(&element.value).map(|text| comparable(text)).collect();
+        let texts: Vec<String> = element.texts_and_value().map(comparable).collect();
         let is_line = self.line == line || self.line == format!("{} {line}", element.n);
         if let Some((text, state)) = self.state.as_ref().filter(|(_, state)| is_state(state)) {
             let marks = line.split(['[', ']']).nth(1).unwrap_or_default();
@@ -186,5 +181,5 @@ fn is_state(marks: &str) -> bool {
 }
 
 fn comparable(text: &str) -> String {
-    fold(&inert(text, usize::MAX))
+    fold(&sanitised(text, usize::MAX))
 }

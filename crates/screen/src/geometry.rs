@@ -102,6 +102,11 @@ impl Rect {
         )
     }
 
+    /// Whether it lies in the top of `window`, where a page has its title.
+    pub fn is_in_toolbar_of(self, window: Self) -> bool {
+        self.centre().y.saturating_sub(window.top) < window.height().max(window.width()) / 8
+    }
+
     /// Whether the two are side by side, or at least at one height.
     pub fn is_level_with(self, other: Self) -> bool {
         self.top < other.bottom && other.top < self.bottom

@@ -14,7 +14,7 @@ impl Screen {
         let Some(front) = self.tree().front() else { return Vec::new() };
         let upper_part = front.bounds.top.saturating_add(self.tree().area().height() / 3);
         let shown = (self.elements().iter())
-            .filter(|e| std::ptr::eq(&self.tree().windows[self.layout[e.place].window], front))
+            .filter(|e| std::ptr::eq(self.window_of(e), front))
             .filter(|e| e.bounds.top < upper_part);
         // Pixels do not tell a title from a button, nor what scrolls, so only the place does.
         let is_text = |e: &&Element| match e.is_from_pixels() {
@@ -61,8 +61,7 @@ impl Screen {
     }
 
     fn is_in_toolbar(&self, element: &Element) -> bool {
-        let window = self.tree().windows[self.layout[element.place].window].bounds;
-        element.bounds.centre().y - window.top < window.height().max(window.width()) / 8
+        element.bounds.is_in_toolbar_of(self.window_of(element).bounds)
     }
 
     /// The other texts of the item that it is part of, as a coupon's name is to its button.

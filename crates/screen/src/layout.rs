@@ -34,7 +34,7 @@ impl Layout {
         let area = tree.area();
         let (mut spots, mut nodes) = (Vec::<NodePosition>::new(), Vec::new());
         for (index, window) in tree.windows.iter().enumerate() {
-            let controls = window.root.iter().flat_map(Node::walk).filter(|node| node.is_control());
+            let controls = window.nodes().filter(|node| node.is_control());
             let has_keys = window.kind == WindowKind::Keyboard && controls.count() >= FEWEST_KEYS;
             let mut pending: Vec<_> = window.root.iter().map(|root| (root, None, None, area)).collect();
             while let Some((node, parent, list, clip)) = pending.pop() {

@@ -36,4 +36,4 @@ pub use pixels::{Label, PixelText, Pixels, TypedField};
 pub use screen::Screen;
 pub use screenshot::{Marks, render_screenshot};
 pub use thumbnail::Thumbnail;
-pub use tree::{Node, Tree, Window, WindowKind};
+pub use tree::{Node, SYSTEM_UI, Tree, Window, WindowKind};

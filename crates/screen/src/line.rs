@@ -16,8 +16,7 @@ const HEAD_CHARACTERS: usize = 90;
 const TAIL_CHARACTERS: usize = 45;
 const MAX_CHARACTERS: usize = HEAD_CHARACTERS + TAIL_CHARACTERS + 2;
 
-/// `covered` says that a window above, such as the keyboard, hides all of it.
-pub fn line(element: &Element, node: &Node, area: Rect, covered: bool) -> String {
+pub fn line(element: &Element, node: &Node, area: Rect) -> String {
     let mut line = texts(element);
     let value = element.value.as_deref().map(shown).unwrap_or_default();
     let name = match element.role {
@@ -36,7 +35,7 @@ pub fn line(element: &Element, node: &Node, area: Rect, covered: bool) -> String
         (element.sender == Some(Sender::Owner), "sent"),
         (element.sender == Some(Sender::Other), "received"),
         (element.disabled, "disabled"),
-        (covered, "covered"),
+        (element.covered, "covered"),
     ];
     let states = states.into_iter().filter_map(|(holds, word)| holds.then_some(word));
     let marks: Vec<&str> =
@@ -121,7 +120,7 @@ fn describe_position(bounds: Rect, area: Rect) -> &'static str {
 }
 
 fn shown(text: &str) -> String {
-    let plain = inert(text, MAX_CHARACTERS + 1);
+    let plain = sanitised(text, MAX_CHARACTERS + 1);
     if plain.chars().count() <= MAX_CHARACTERS {
         return plain;
     }
@@ -135,11 +134,11 @@ fn shown(text: &str) -> String {
     } else {
         &text[start..]
     };
-    format!("{}… {}", head.trim_end(), inert(tail, TAIL_CHARACTERS)).trim_end().into()
+    format!("{}… {}", head.trim_end(), sanitised(tail, TAIL_CHARACTERS)).trim_end().into()
 }
 
 /// The text's first `limit` characters or so, on one line and without our own signs.
-pub fn inert(text: &str, limit: usize) -> String {
+pub fn sanitised(text: &str, limit: usize) -> String {
     let mut plain = String::with_capacity(text.len().min(limit));
     let (mut count, mut gap) = (0, None);
     for c in text.chars() {

@@ -102,7 +102,7 @@ impl Tree {
     /// Those of `labels` that belong to this window, and that the tree does not have already.
     pub fn labels_of(&self, window: usize, area: Rect, labels: &[Label]) -> Vec<Label> {
         let above = self.windows[window + 1..].iter().filter(|other| other.kind != WindowKind::Overlay);
-        let nodes = self.windows[window..].iter().flat_map(|window| &window.root).flat_map(Node::walk);
+        let nodes = self.windows[window..].iter().flat_map(Window::nodes);
         let known = nodes.filter(|node| node.editable || node.password || node.names_a_part_of(area));
         let taken: Vec<Rect> = above.map(|other| other.bounds).chain(known.map(|node| node.bounds)).collect();
         let is_new = |label: &&Label| {
@@ -182,8 +182,7 @@ impl Window {
         let is_drawing = |node: &&Node| {
             let is_plain_view =
                 node.children.is_empty() && !NOT_DRAWINGS.iter().any(|end| node.class.ends_with(end));
-            let draws =
-                (is_plain_view || node.class.ends_with("WebView")) && !node.editable && node.text.is_empty();
+            let draws = (is_plain_view || node.is_web_view()) && !node.editable && node.text.is_empty();
             let texts_on_it = || texts.iter().filter(|text| node.bounds.contains(text.centre())).count();
             draws && node.bounds.area() > display.area() / 3 && texts_on_it() < FEWEST_TEXTS
         };
@@ -229,9 +228,9 @@ impl Element {
         self.class == CLASS
     }
 
-    /// Pixels show an empty message box only by the words in it.
-    pub fn is_message_box_hint(&self) -> bool {
-        self.is_from_pixels() && MESSAGE_BOX_HINT.is_match(self.label())
+    /// A field, or the words by which alone pixels show an empty message box.
+    pub fn takes_text(&self) -> bool {
+        self.editable || self.is_from_pixels() && MESSAGE_BOX_HINT.is_match(self.label())
     }
 }
 

@@ -1,6 +1,6 @@
 use crate::{
-    Element, Tree, WindowKind, captions::attach_captions, cover::Layers, element::Role, gather::gather,
-    layout::Layout, line::line, touch::is_hidden_by,
+    Element, Tree, Window, WindowKind, captions::attach_captions, cover::Layers, element::Role,
+    gather::gather, layout::Layout, line::line, touch::is_hidden_by,
 };
 use serde::Serialize;
 use std::fmt::Write;
@@ -30,18 +30,24 @@ impl Screen {
         attach_captions(&mut elements, &layout, &nodes);
         let area = tree.area();
         let layers = Layers::of(&layout, &nodes, &elements);
-        let shown = elements.iter().take(MAX_LINES);
-        let mut hidden =
-            Vec::from_iter(shown.map(|e| is_hidden_by(e.bounds, layers.over(&layout, &elements, e))))
-                .into_iter();
+        for index in 0..elements.len() {
+            let element = &elements[index];
+            let windows_above = &tree.windows[layout[element.place].window + 1..];
+            let is_under_window = windows_above.iter().any(|window| window.bounds.encloses(element.bounds));
+            let is_under_layer =
+                index < MAX_LINES && is_hidden_by(element.bounds, layers.over(&layout, &elements, element));
+            elements[index].covered = is_under_window || is_under_layer;
+        }
         for (element, n) in elements.iter_mut().zip(1..) {
             element.n = n;
-            let above = &tree.windows[layout[element.place].window + 1..];
-            element.covered = hidden.next() == Some(true)
-                || above.iter().any(|window| window.bounds.encloses(element.bounds));
-            element.line = line(element, nodes[element.place], area, element.covered);
+            element.line = line(element, nodes[element.place], area);
         }
         Self { text: text(&tree, &elements), elements, tree, layout, layers }
+    }
+
+    /// With no window, as when the display is off.
+    pub fn blank() -> Self {
+        Self::new(Tree::default())
     }
 
     /// One numbered line for each element, then any notes in brackets.
@@ -68,19 +74,23 @@ impl Screen {
         self.elements.get(usize::try_from(n.checked_sub(1)?).ok()?)
     }
 
+    pub(crate) fn window_of(&self, element: &Element) -> &Window {
+        &self.tree.windows[self.layout[element.place].window]
+    }
+
     /// The field that typed text goes to. Every window keeps a focus of its own, but only one
     /// takes the input.
     pub fn focused_field(&self) -> Option<&Element> {
         let is_known = self.tree.focused_window().is_some();
-        let takes_input = |field: &Element| self.tree.windows[self.layout[field.place].window].focused;
-        self.elements.iter().rfind(|e| e.editable && e.focused && (!is_known || takes_input(e)))
+        let takes_input = |field: &Element| !is_known || self.window_of(field).focused;
+        self.elements.iter().rfind(|field| field.editable && field.focused && takes_input(field))
     }
 
     /// Whether a screenshot should go along: the app names nothing, most of its controls have no
     /// name, or much of it is a canvas with nothing readable on it.
     pub fn lacks_readable_text(&self) -> bool {
         let in_app = |element: &&Element| {
-            let window = &self.tree.windows[self.layout[element.place].window];
+            let window = self.window_of(element);
             window.kind != WindowKind::Keyboard && window.bounds.height() > window.bounds.width() / 6
         };
         let (named, unnamed): (Vec<&Element>, Vec<_>) = (self.elements.iter().filter(in_app))
@@ -125,7 +135,7 @@ fn text(tree: &Tree, elements: &[Element]) -> String {
             "[the web page gives no text: it is still loading, or only a screenshot shows it]\n",
         ),
         (tree.truncated, "[only part of the screen was read]\n"),
-        (tree.windows.iter().any(|window| window.kind == WindowKind::Keyboard), "[keyboard open]\n"),
+        (tree.keyboard().is_some(), "[keyboard open]\n"),
     ];
     text.extend(notes.into_iter().filter_map(|(holds, note)| holds.then_some(note)));
     text.extend(tree.note_on_pixels());

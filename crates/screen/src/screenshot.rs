@@ -43,8 +43,7 @@ pub fn render_screenshot(
     let display =
         Some(screen.tree().size).filter(|size| !Rect::from(*size).is_empty()).unwrap_or(picture.size);
     let frame = Frame::picture(display);
-    let mut canvas = Canvas::resampled(picture, frame.size())
-        .ok_or_else(|| words!("The phone sent a broken screenshot.", "手机返回的截图已损坏。"))?;
+    let mut canvas = Canvas::resampled(picture, frame.size())?;
     let passwords = screen.tree().nodes().filter(|node| node.password).map(|node| node.bounds);
     let secrets: Vec<Rect> =
         passwords.chain(hidden.iter().copied()).filter(|rect| !rect.is_empty()).collect();

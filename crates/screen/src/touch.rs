@@ -1,4 +1,4 @@
-//! Where a finger lands. A tree does not say what is drawn over what, so that is inferred.
+//! Where a finger lands. Where `cover.rs` cannot tell what is on top, nesting and size decide.
 
 use crate::{Element, Point, Rect, Screen, element::Role};
 
@@ -35,7 +35,7 @@ impl Screen {
     }
 
     pub fn is_in_web_view(&self, element: &Element) -> bool {
-        let mut web_views = self.tree().nodes().filter(|node| node.class.ends_with("WebView"));
+        let mut web_views = self.tree().nodes().filter(|node| node.is_web_view());
         web_views.any(|view| view.walk().any(|node| node.handle == element.handle))
     }
 

@@ -7,6 +7,8 @@ use std::{
     rc::Rc,
 };
 
+/// The package of Android's status bar, notification shade and lock screen.
+pub const SYSTEM_UI: &str = "com.android.systemui";
 /// Stands for any password.
 const TYPED: &str = "•";
 
@@ -88,7 +90,7 @@ pub struct Node {
 
 impl Tree {
     pub fn nodes(&self) -> impl Iterator<Item = &Node> {
-        self.windows.iter().flat_map(|window| &window.root).flat_map(Node::walk)
+        self.windows.iter().flat_map(Window::nodes)
     }
 
     /// The topmost window of the app in use. In split screen that is the half with the focus.
@@ -111,6 +113,10 @@ impl Tree {
         self.windows.iter().rfind(|window| window.focused)
     }
 
+    pub fn keyboard(&self) -> Option<&Window> {
+        self.windows.iter().find(|window| window.kind == WindowKind::Keyboard)
+    }
+
     pub fn is_home(&self) -> bool {
         self.foreground().is_some_and(Window::is_launcher)
     }
@@ -124,7 +130,7 @@ impl Tree {
         for window in self.windows.iter().filter(|window| !window.is_status_bar()) {
             (&window.package, window.kind, window.display, &window.title, window.bounds).hash(&mut hasher);
             window.focused.hash(&mut hasher);
-            for n in window.root.iter().flat_map(Node::walk) {
+            for n in window.nodes() {
                 let text = if n.password && !n.text.is_empty() { TYPED } else { &n.text };
                 (&n.class, &n.id, text, &n.description, &n.hint, &n.state, n.bounds).hash(&mut hasher);
                 let uses = [n.clickable, n.long_clickable, n.editable, n.scrollable, n.focusable];
@@ -137,8 +143,7 @@ impl Tree {
 
     /// The window in front cannot be read, or has nothing in it.
     pub fn is_blank(&self) -> bool {
-        let root = self.front().and_then(|window| window.root.as_ref());
-        !root.into_iter().flat_map(Node::walk).any(|node| {
+        !self.front().into_iter().flat_map(Window::nodes).any(|node| {
             !node.bounds.is_empty()
                 && (node.is_control() || !node.text.is_empty() || !node.description.is_empty())
         })
@@ -167,6 +172,10 @@ impl Tree {
 }
 
 impl Window {
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.root.iter().flat_map(Node::walk)
+    }
+
     /// Told by the package's name, so an unusual launcher is missed.
     pub fn is_launcher(&self) -> bool {
         self.package.contains("launcher") || self.package.ends_with(".home")
@@ -193,6 +202,15 @@ impl Node {
         })
     }
 
+    /// Every text that it shows, or that a screen reader would say of it.
+    pub fn texts(&self) -> [&String; 4] {
+        [&self.text, &self.description, &self.hint, &self.state]
+    }
+
+    pub fn texts_mut(&mut self) -> [&mut String; 4] {
+        [&mut self.text, &mut self.description, &mut self.hint, &mut self.state]
+    }
+
     pub(crate) fn takes_touches(&self) -> bool {
         self.clickable || self.long_clickable || self.editable || self.password || self.is_slider()
     }
@@ -211,10 +229,10 @@ impl Node {
     }
 
     pub fn is_slider(&self) -> bool {
-        ["SeekBar", "Slider", "RatingBar"].iter().any(|kind| self.class.ends_with(kind))
+        is_slider_class(&self.class)
     }
 
-    pub(crate) fn is_web_view(&self) -> bool {
+    pub fn is_web_view(&self) -> bool {
         self.class.ends_with("WebView")
     }
 
@@ -240,8 +258,7 @@ impl Node {
                 secret = node.text.as_str().into();
             }
             if !secret.is_empty() {
-                let texts = [&mut node.text, &mut node.description, &mut node.hint, &mut node.state];
-                texts.into_iter().filter(|text| text.contains(&*secret)).for_each(String::clear);
+                node.texts_mut().into_iter().filter(|text| text.contains(&*secret)).for_each(String::clear);
             }
             if filled {
                 node.text.push_str(TYPED);
@@ -249,6 +266,10 @@ impl Node {
             pending.extend(node.children.iter_mut().map(|child| (child, secret.clone())));
         }
     }
+}
+
+pub(crate) fn is_slider_class(class: &str) -> bool {
+    ["SeekBar", "Slider", "RatingBar"].iter().any(|kind| class.ends_with(kind))
 }
 
 /// The state that a switch's text stands for, if it is no more than that.

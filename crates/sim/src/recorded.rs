@@ -17,6 +17,7 @@ use tapline_phone::{Ability, Action, App, Device, FileEntry, Key, NodeRef, Phone
 use tapline_screen::{Node, Picture, Point, Screen, Size, Tree, read_dump};
 use tokio::sync::{Mutex, watch};
 
+const LOG_FILE: &str = "recorded.jsonl";
 const PICTURE_ENDINGS: [&str; 3] = ["png", "jpg", "jpeg"];
 
 pub struct RecordedPhone {
@@ -103,14 +104,7 @@ impl RecordedPhone {
             episode.app.map_or_else(|| shown.filter(|name| !name.is_empty()).collect(), |app| [app].into());
         let lang = Lang::of_text(&episode.task).unwrap_or_default();
         fs::create_dir_all(data_dir).map_err(|error| cannot_write(data_dir, &error))?;
-        Ok(Self {
-            steps,
-            pictures,
-            lang,
-            packages,
-            log: data_dir.join("recorded.jsonl"),
-            progress: Mutex::default(),
-        })
+        Ok(Self { steps, pictures, lang, packages, log: data_dir.join(LOG_FILE), progress: Mutex::default() })
     }
 
     /// One that stays on this screen.
@@ -120,7 +114,7 @@ impl RecordedPhone {
             steps: vec![(tree, Recorded::Anything)],
             pictures: vec![None],
             lang: Lang::En,
-            log: data_dir.join("recorded.jsonl"),
+            log: data_dir.join(LOG_FILE),
             progress: Mutex::default(),
         }
     }

@@ -46,7 +46,7 @@ impl Lease {
             unlocked.map_err(StepError::NeedsHandover)?;
             woken = self.executor.phone.wake().await;
         }
-        self.lock.has_had_chance |= woken.is_ok();
+        self.lock.may_not_enter_pin |= woken.is_ok();
         Ok(woken?)
     }
 
@@ -54,7 +54,7 @@ impl Lease {
     async fn wait_for_admission(&mut self, visit: &Visit) -> Result<VisitHandle, Words> {
         loop {
             self.wait_for_unlock(visit).await?;
-            let handle = self.executor.phone.admit(visit).await.map_err(|error| error.words())?;
+            let handle = self.executor.phone.admit(visit).await?;
             if self.can_unlock()
                 && self.is_locked().await
                 && let Some(Err(why)) = self.unlock_by_itself().await

@@ -14,7 +14,7 @@ use parking_lot::{Mutex, RwLock};
 use std::{any::Any, collections::BTreeMap, sync::Arc};
 use tapline_base::{Clock, Image, Words, words};
 use tapline_ocr::Reader;
-use tapline_phone::{Device, Phone, PhoneError, PixelWatch};
+use tapline_phone::{App, Device, Phone, PhoneError, PixelWatch, Senses};
 use tapline_screen::{Marks, Screen, Tree};
 
 /// Holds the phone and the tools. Anyone may look; acting takes the one [`Lease`].
@@ -152,17 +152,22 @@ impl Executor {
         Ok(Lease::new(self.clone(), Some(turn), events))
     }
 
-    pub async fn apps(&self) -> Result<Vec<tapline_phone::App>, Words> {
-        self.phone.apps().await.map_err(|error| error.words())
+    pub async fn apps(&self) -> Result<Vec<App>, Words> {
+        Ok(self.phone.apps().await?)
     }
 
     pub async fn device(&self) -> Result<Device, Words> {
-        self.phone.device().await.map_err(|error| error.words())
+        Ok(self.phone.device().await?)
+    }
+
+    /// For Tapline's own use; a model gets it only through the `senses` tool.
+    pub async fn senses(&self) -> Option<Senses> {
+        self.phone.senses(false).await.ok()
     }
 
     pub async fn screen(&self) -> Result<Arc<Screen>, Words> {
-        let tree = self.settled_tree().await.map_err(|error| error.words())?;
-        self.filter_settled_tree(tree).await.map_err(|error| error.words())
+        let tree = self.settled_tree().await?;
+        Ok(self.filter_settled_tree(tree).await?)
     }
 
     /// A game's window never fills, so it is waited for only once.
@@ -184,10 +189,10 @@ impl Executor {
 
     /// For the owner: without marks.
     pub async fn screenshot(&self) -> Result<Image, Words> {
-        self.masked_screenshot(&*self.screen().await?, Marks::None).await.map_err(|error| error.words())
+        Ok(self.masked_screenshot(&*self.screen().await?, Marks::None).await?)
     }
 
     pub async fn save_download(&self, name: &str, content: Bytes) -> Result<String, Words> {
-        self.phone.save_download(name, content).await.map_err(|error| error.words())
+        Ok(self.phone.save_download(name, content).await?)
     }
 }

@@ -59,7 +59,7 @@ pub(crate) struct CurrentStep {
     /// What the owner has allowed it.
     pub approved: Option<Concern>,
     /// Its approved action, which may cover a confirmation on the next screen.
-    pub deed: Option<LastApproval>,
+    pub approved_action: Option<LastApproval>,
     /// What it said it would do.
     pub announced: Option<Words>,
     pub target: Option<Target>,
@@ -84,6 +84,10 @@ pub(crate) struct PlannedActions {
 }
 
 impl PlannedActions {
+    pub fn targeted(doing: Words, target: Target, action: Action) -> Self {
+        Self { doing, target: Some(target), actions: vec![action] }
+    }
+
     pub fn untargeted(doing: Words, action: Action) -> Self {
         Self { doing, target: None, actions: vec![action] }
     }
@@ -215,7 +219,7 @@ impl Lease {
     /// The screen as it is now, once it holds still.
     pub async fn screen(&mut self) -> Result<Arc<Screen>, StepError> {
         if self.current.turned_screen_off {
-            return Ok(Arc::new(Screen::new(Tree::default())));
+            return Ok(Arc::new(Screen::blank()));
         }
         let steps = self.lock_steps().await;
         if let Some((screen, read_at)) = &self.screens.latest
@@ -256,9 +260,7 @@ impl Lease {
             && wants_picture(&screen)
             && self.device().await?.can(Ability::Screenshot)
         {
-            Some(
-                self.executor.masked_screenshot(&screen, Marks::Numbers).await.map_err(|error| error.words()),
-            )
+            Some(self.executor.masked_screenshot(&screen, Marks::Numbers).await.map_err(Words::from))
         } else {
             None
         };
@@ -315,7 +317,7 @@ impl Lease {
                 after = self.confirm_typed(text, target, after).await?;
             }
         }
-        self.trust.last_approval = self.current.deed.take();
+        self.trust.last_approval = self.current.approved_action.take();
         let changed = self.has_changed(&before, &after).await;
         Ok(StepOutput { doing: planned.doing, changed: Some(changed), ..StepOutput::default() })
     }
@@ -351,7 +353,7 @@ impl Lease {
                 self.executor.phone.act(action).await?;
                 self.forget_screen();
                 self.current.turned_screen_off = true;
-                return Ok(Arc::new(Screen::new(Tree::default())));
+                return Ok(Arc::new(Screen::blank()));
             }
             _ => {
                 self.executor.settler().act_holding(action, before.tree(), self.executor.undisturbed()).await

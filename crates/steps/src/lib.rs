@@ -1,6 +1,6 @@
 //! Tools and the one executor that carries out their steps. It is the only holder of the phone,
-//! and knows nothing of models, chats or who wrote a step. Where a step needs
-//! approval, `supervised.rs` asks whoever the caller names.
+//! and knows nothing of models, chats or who wrote a step. Where a step needs approval,
+//! `supervised.rs` asks whoever the caller names.
 
 mod admission;
 mod event;

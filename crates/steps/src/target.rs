@@ -10,7 +10,7 @@ use tapline_base::{
     text::{cut, is_han},
     words,
 };
-use tapline_phone::NodeRef;
+use tapline_phone::{Action, NodeRef};
 use tapline_screen::{Element, FindError, Point, Rect, Screen, Selector, Size};
 
 const LABEL_CHARS: usize = 60;
@@ -71,6 +71,14 @@ impl Target {
         crate::TargetRecord {
             label: self.element.as_ref().map_or("", Element::label).to_owned(),
             at: self.at,
+        }
+    }
+
+    /// A device with no touch screen clicks the node instead.
+    pub fn tap(&self, count: u8, has_touch: bool) -> Action {
+        match self.node() {
+            Some(node) if !has_touch => Action::Click(node),
+            _ => Action::Tap { at: self.at, count },
         }
     }
 
@@ -176,10 +184,10 @@ impl Lease {
 
     /// The element that had this number on the screen last shown.
     pub(crate) fn numbered<'a>(&self, screen: &'a Screen, n: u32) -> Result<&'a Element, Words> {
-        let (shown, element) =
-            self.screens.shown.as_ref().and_then(|shown| Some((shown, shown.element(n)?))).ok_or_else(
-                || words!("The screen last shown has no element {n}.", "上次看到的屏幕上没有第 {n} 个元素。"),
-            )?;
+        let missing =
+            || words!("The screen last shown has no element {n}.", "上次看到的屏幕上没有第 {n} 个元素。");
+        let shown = self.screens.shown.as_ref().ok_or_else(missing)?;
+        let element = shown.element(n).ok_or_else(missing)?;
         screen.same_as(shown, element).ok_or_else(|| gone(element))
     }
 
@@ -225,7 +233,7 @@ pub fn selected<'a>(screen: &'a Screen, selector: &Selector) -> Result<&'a Eleme
     })
 }
 
-pub fn may_be_protected() -> Words {
+fn may_be_protected() -> Words {
     words!(
         "If it is a confirm or pay button, Android may be protecting it, and only a person can tap it.",
         "如果它是确认或支付按钮，可能受到了系统保护，只能由人亲自点按。"

@@ -21,7 +21,7 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     /// For the owner.
     fn about() -> Words;
 
-    /// Takes out of the schema what this device cannot do.
+    /// Changes the schema that callers see, as by taking out what this device cannot do.
     fn adapt_schema(_schema: &mut Value, _device: &Device) {}
 
     /// False if it works on a locked phone.

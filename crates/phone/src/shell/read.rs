@@ -2,8 +2,7 @@
 
 use super::ShellPhone;
 use crate::{Ability, Device, PhoneError};
-use png::{ColorType, Decoder, Transformations};
-use std::{collections::BTreeMap, io::Cursor};
+use std::collections::BTreeMap;
 use tapline_base::words;
 use tapline_screen::{Picture, Size, Tree, read_dump};
 
@@ -103,18 +102,7 @@ impl ShellPhone {
 }
 
 pub(super) fn picture(output: &[u8]) -> Result<Picture, PhoneError> {
-    let decode = || {
-        // A phone with several displays prints a warning first.
-        let start = output.windows(4).position(|bytes| bytes == b"\x89PNG")?;
-        let mut decoder = Decoder::new(Cursor::new(&output[start..]));
-        decoder.set_transformations(Transformations::ALPHA | Transformations::STRIP_16);
-        let mut reader = decoder.read_info().ok()?;
-        // Room for an 8K display.
-        let mut rgba = vec![0; reader.output_buffer_size().filter(|bytes| *bytes <= 1 << 28)?];
-        let frame = reader.next_frame(&mut rgba).ok().filter(|frame| frame.color_type == ColorType::Rgba)?;
-        Some(Picture { size: Size { width: frame.width, height: frame.height }, rgba: rgba.into() })
-    };
-    decode().ok_or_else(|| {
+    Picture::of_screencap(output).ok_or_else(|| {
         PhoneError::Failed(words!(
             "The phone gave no screenshot. The app in front may forbid them.",
             "手机没有返回截图，当前应用可能禁止截屏。"

@@ -14,8 +14,7 @@ static SEARCHES: Pattern = Pattern::new(r"(?i)search|搜索|搜尋");
 static TIME: Pattern = Pattern::new(r"(?i)^(?:[上下]午)?\s*\d{1,2}:\d\d\W*(?:[ap]m)?$");
 
 pub fn mark_senders(elements: &mut [Element], layout: &Layout, nodes: &[&Node]) {
-    let takes_text = |element: &&Element| element.editable || element.is_message_box_hint();
-    let Some(composer) = elements.iter().rfind(takes_text).cloned() else { return };
+    let Some(composer) = elements.iter().rfind(|element| element.takes_text()).cloned() else { return };
     let describes = |pattern: &Pattern, element: &Element| {
         pattern.is_match(element.short_id()) || element.texts.iter().any(|text| pattern.is_match(text))
     };

@@ -68,11 +68,19 @@ fn a_picture_that_does_not_fit_is_refused() {
 fn an_area_is_plain_unless_something_is_drawn_in_it() {
     let mut rgba = vec![250; 4 * 10 * 10];
     rgba[4 * (3 * 10 + 7)] = 0;
-    let picture =
-        tapline_screen::Picture { size: tapline_screen::Size { width: 10, height: 10 }, rgba: rgba.into() };
+    let picture = Picture { size: Size { width: 10, height: 10 }, rgba: rgba.into() };
     let areas = [(0, 0, 7, 10), (5, 4, 30, 30), (5, 2, 9, 5), (20, 20, 30, 30)];
-    let plain = areas.map(|(left, top, right, bottom)| {
-        picture.is_plain(tapline_screen::Rect::new(left, top, right, bottom))
-    });
+    let plain = areas.map(|(left, top, right, bottom)| picture.is_plain(Rect::new(left, top, right, bottom)));
     assert_eq!(plain, [true, true, false, false]);
+}
+
+#[test]
+fn a_photo_is_turned_upright() {
+    let stored = render_screenshot(&picture(0, 1), &screen(vec![]), Marks::None, &[]).unwrap().jpeg;
+    let turn_right =
+        b"\xff\xe1\0\x22Exif\0\0MM\0\x2a\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    let photo = Picture::decode(&[&stored[..2], turn_right, &stored[2..]].concat()).unwrap();
+    assert_eq!(photo.size, Size { width: 1280, height: 576 });
+    let red_at = |x: usize, y: usize| photo.rgba[(y * 1280 + x) * 4];
+    assert!(red_at(980, 200) < 16 && red_at(300, 200) > 240);
 }

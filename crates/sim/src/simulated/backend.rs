@@ -10,10 +10,8 @@ use super::{
 };
 use async_trait::async_trait;
 use bytes::Bytes;
-use std::{
-    sync::{Arc, MutexGuard},
-    time::Duration,
-};
+use parking_lot::MutexGuard;
+use std::{sync::Arc, time::Duration};
 use tapline_base::{Secret, words};
 use tapline_phone::{
     Ability, Action, Adjusted, Adjustment, App, Device, FileEntry, Intent, Key, NodeRef, Notification, Phone,
@@ -194,9 +192,12 @@ impl Phone for SimPhone {
 
 impl SimPhone {
     fn reach(&self) -> Result<MutexGuard<'_, Inner>, PhoneError> {
-        Some(self.lock()).filter(|inner| !inner.faults.has(Fault::Unreachable)).ok_or_else(|| {
-            PhoneError::Unreachable(words!("The simulated phone is disconnected.", "模拟手机已断开连接。"))
-        })
+        let inner = self.lock();
+        if inner.faults.has(Fault::Unreachable) {
+            let why = words!("The simulated phone is disconnected.", "模拟手机已断开连接。");
+            return Err(PhoneError::Unreachable(why));
+        }
+        Ok(inner)
     }
 
     /// The world changes at once; the screen follows as slowly as a real one.
@@ -221,7 +222,7 @@ impl SimPhone {
             Fault::SlowAnimations(length) => Some(length),
             _ => None,
         });
-        let (course, length) = match front.app.as_str() {
+        let (transition, length) = match front.app.as_str() {
             LAUNCHER | SYSTEM if front.app != was.app => (Transition::Slide, usual),
             _ if front.app != was.app && (opened || was.app != SYSTEM) => {
                 (Transition::Launch, motion::AFTER_LAUNCH)
@@ -233,7 +234,7 @@ impl SimPhone {
         };
         let loads_ms = world.page(&front).filter(|_| opened).map_or(0, |(_, page)| page.loads_ms);
         let loading = Duration::from_millis(loads_ms);
-        let motion = Motion { began, length: slow.unwrap_or(length), loading, course, before };
+        let motion = Motion { began, length: slow.unwrap_or(length), loading, transition, before };
         self.report_after(motion.events());
         inner.motion = Some(motion);
         Ok(())
@@ -255,8 +256,7 @@ impl SimPhone {
     pub(super) fn report_while(&self, fault: Fault) {
         let (clock, changes, inner) = (self.clock.clone(), self.changes.clone(), Arc::downgrade(&self.inner));
         tokio::spawn(async move {
-            while inner.upgrade().is_some_and(|inner| inner.lock().is_ok_and(|inner| inner.faults.has(fault)))
-            {
+            while inner.upgrade().is_some_and(|inner| inner.lock().faults.has(fault)) {
                 changes.send_replace(());
                 clock.sleep(motion::TICK).await;
             }
@@ -291,7 +291,9 @@ impl Inner {
             }
             _ => None,
         });
-        failure.map_or(Ok(()), |why| Err(PhoneError::Failed(why)))?;
+        if let Some(why) = failure {
+            return Err(PhoneError::Failed(why));
+        }
         let earliest = self.last_screenshot.filter(|_| !self.instant).map(|last| last + SCREENSHOT_INTERVAL);
         Ok(*self.last_screenshot.insert(now.max(earliest.unwrap_or_default())))
     }

@@ -209,12 +209,10 @@ impl World {
     /// To the nearest control in that direction, which is scrolled into view.
     fn move_focus(&mut self, frame: &Frame, x: i32, y: i32) {
         let Some(from) = self.focused(frame).map(|target| target.whole.centre()) else {
-            return frame
-                .targets
-                .iter()
-                .filter(|target| !target.shown.is_empty())
-                .take(1)
-                .for_each(|t| self.focus(t));
+            if let Some(first) = frame.targets.iter().find(|target| !target.shown.is_empty()) {
+                self.focus(first);
+            }
+            return;
         };
         let distance = |target: &Target| {
             let (right, down) = (target.whole.centre().x - from.x, target.whole.centre().y - from.y);

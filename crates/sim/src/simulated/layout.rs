@@ -8,7 +8,7 @@ use super::{
     world::{PageState, World},
 };
 use std::sync::Arc;
-use tapline_screen::{Point, Rect, WindowKind};
+use tapline_screen::{Point, Rect, SYSTEM_UI, WindowKind};
 
 pub const STATUS_BAR: i32 = 110;
 const GESTURE_BAR: i32 = 60;
@@ -109,7 +109,7 @@ impl World {
         for (x, icon) in [(996, "battery_full"), (942, network), (884, wifi)] {
             view = view.icon(Point { x, y: 60 }, icon, 44, ink);
         }
-        frame.add_window(self, "com.android.systemui", WindowKind::System, view);
+        frame.add_window(self, SYSTEM_UI, WindowKind::System, view);
         let handle = inset(band(screen, screen.bottom - 34, 10), 400, 0);
         frame.paints.push((screen, Paint::Shape { area: handle, radius: 5, colour: ink }));
     }

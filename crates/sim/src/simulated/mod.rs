@@ -1,4 +1,4 @@
-//! A phone made of data. This file is what tests and front doors hold; `backend` is its [`Phone`].
+//! A phone made of data. This file is what tests and the command line hold; `backend` is its [`Phone`].
 //!
 //! [`Phone`]: tapline_phone::Phone
 
@@ -25,11 +25,12 @@ pub use pin_pad::{PinPad, PinTries};
 use crate::saved;
 use app::App;
 use bytes::Bytes;
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::Value;
 use std::{
     collections::VecDeque,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::Duration,
 };
 use tapline_base::{Clock, Secret, Words};
@@ -240,7 +241,7 @@ impl SimPhone {
     }
 
     fn lock(&self) -> MutexGuard<'_, Inner> {
-        self.inner.lock().unwrap_or_else(PoisonError::into_inner)
+        self.inner.lock()
     }
 
     /// A change from outside, which shows at once.

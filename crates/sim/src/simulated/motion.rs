@@ -16,7 +16,7 @@ pub struct Motion {
     pub length: Duration,
     /// A spinner shows for this long after the rest.
     pub loading: Duration,
-    pub course: Transition,
+    pub transition: Transition,
     pub before: Frame,
 }
 
@@ -33,7 +33,7 @@ pub enum Transition {
 impl Motion {
     /// When the phone reports changes, counted from the beginning.
     pub fn events(&self) -> Vec<Duration> {
-        let mut events = match self.course {
+        let mut events = match self.transition {
             Transition::Redraw => Vec::new(),
             Transition::Slide => (0..).map(|n| TICK * n).take_while(|at| *at < self.length).collect(),
             Transition::Launch => (0..4).map(|quarter| self.length * quarter / 4).collect(),
@@ -48,7 +48,7 @@ impl Motion {
         if elapsed >= self.length {
             return (elapsed < self.length + self.loading).then(|| world.frame(Stage::Loading));
         }
-        Some(match (self.course, (elapsed * 4).as_millis() / self.length.as_millis().max(1)) {
+        Some(match (self.transition, (elapsed * 4).as_millis() / self.length.as_millis().max(1)) {
             (Transition::Slide, _) if elapsed >= TICK => {
                 let mut frame =
                     world.frame(if self.loading.is_zero() { Stage::Drawn } else { Stage::Loading });

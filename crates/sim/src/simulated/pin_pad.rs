@@ -7,9 +7,8 @@ use super::{
     world::World,
 };
 use tapline_phone::{NodeRef, PhoneError};
-use tapline_screen::{Rect, WindowKind};
+use tapline_screen::{Rect, SYSTEM_UI, WindowKind};
 
-const SYSTEM_UI: &str = "com.android.systemui";
 const ENTER: &str = "Enter";
 
 /// What comes up when the lock screen is asked for its pad.

@@ -1,9 +1,9 @@
 //! What the simulated phone holds: its apps, their state, and the pages that are open.
 
-use super::state::map_texts;
 use super::{
     app::{App, FIRST_PAGE, Page, Style},
     pin_pad::PinLock,
+    state::map_texts,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -28,15 +28,14 @@ impl Lease {
         Ok(match wanted {
             Move::Tap(aim) => {
                 let target = seen.target(aim, now)?;
-                let (name, tap) = (name_for_record(&target), Action::Tap { at: target.at, count: 1 });
-                let action = target.node().filter(|_| !has_touch).map_or(tap, Action::Click);
-                aimed(words!("tap {name}", "点按{name}"; name), target, action)
+                let (name, action) = (name_for_record(&target), target.tap(1, has_touch));
+                PlannedActions::targeted(words!("tap {name}", "点按{name}"; name), target, action)
             }
             Move::Hold(aim) => {
                 let target = seen.target(aim, now)?;
                 let (name, hold) =
                     (name_for_record(&target), Action::LongPress { at: target.at, ms: HOLD_MS });
-                aimed(words!("hold {name}", "长按{name}"; name), target, hold)
+                PlannedActions::targeted(words!("hold {name}", "长按{name}"; name), target, hold)
             }
             Move::Drag { from, to, ms, holds } => drag(seen, now, (from, to), *ms, *holds)?,
             Move::Swipe(direction) if has_touch => {
@@ -88,10 +87,6 @@ fn name_for_record(target: &Target) -> Words {
     }
 }
 
-fn aimed(doing: Words, target: Target, action: Action) -> PlannedActions {
-    PlannedActions { doing, target: Some(target), actions: vec![action] }
-}
-
 fn drag(
     seen: &Sight,
     now: &Sight,
@@ -121,7 +116,7 @@ fn drag(
     };
     // A captcha's track takes a finger only on its knob, which starts at the left.
     if let (Aim::Number(_) | Aim::Text(_), Some(track)) = (from, &target.element)
-        && crate::policy::is_slider(track)
+        && track.is_slider()
     {
         target.at.x = track.bounds.left + track.bounds.height().min(track.bounds.width() / 8) / 2;
     }
@@ -129,14 +124,13 @@ fn drag(
     let ms = ms.clamp(1, LONGEST_GESTURE_MS);
     let action = Action::Swipe { from: target.at, to: end, ms, hold_ms, hover_ms: 0 };
     let name = name_for_record(&target);
-    Ok(aimed(words!("drag {name}", "拖动{name}"; name), target, action))
+    Ok(PlannedActions::targeted(words!("drag {name}", "拖动{name}"; name), target, action))
 }
 
 fn swipe(now: &Sight, direction: Direction) -> PlannedActions {
     let tree = now.screen.tree();
     let mut area: Rect = tree.front().map_or(tree.area(), |window| window.bounds);
-    let keyboard = tree.windows.iter().find(|window| window.kind == WindowKind::Keyboard);
-    area.bottom = keyboard.map_or(area.bottom, |keyboard| keyboard.bounds.top.min(area.bottom));
+    area.bottom = tree.keyboard().map_or(area.bottom, |keyboard| keyboard.bounds.top.min(area.bottom));
     let (wide, high) = (area.width() / 3, area.height() / 4);
     let (x, y, doing) = match direction {
         Direction::Up => (0, -high, words!("scroll down", "向上滑动")),
@@ -147,5 +141,5 @@ fn swipe(now: &Sight, direction: Direction) -> PlannedActions {
     let centre = area.centre();
     let (from, to) = (Point { x: centre.x - x, y: centre.y - y }, Point { x: centre.x + x, y: centre.y + y });
     let action = Action::Swipe { from, to, ms: SWIPE_MS, hold_ms: 0, hover_ms: 0 };
-    aimed(doing, Target::at(&now.screen, from), action)
+    PlannedActions::targeted(doing, Target::at(&now.screen, from), action)
 }

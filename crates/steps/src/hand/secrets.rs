@@ -78,7 +78,7 @@ impl Executor {
 
 /// Whether a picture must be black where this node is.
 pub(crate) fn is_masked(node: &Node) -> bool {
-    [&node.text, &node.description, &node.hint, &node.state].iter().any(|text| text.contains(MASK))
+    node.texts().iter().any(|text| text.contains(MASK))
 }
 
 fn mask_nodes(root: &mut Node, secret: &Secret, wanted: &str) {
@@ -92,7 +92,7 @@ fn mask_nodes(root: &mut Node, secret: &Secret, wanted: &str) {
         {
             node.text = MASK.into();
         }
-        for text in [&mut node.text, &mut node.description, &mut node.hint, &mut node.state] {
+        for text in node.texts_mut() {
             mask_text(text, secret, wanted);
         }
         pending.extend(&mut node.children);
@@ -103,11 +103,11 @@ fn mask_text(text: &mut String, secret: &Secret, wanted: &str) {
     if wanted.chars().count() < DISTINCT_CHARS || !squeezed(text).contains(wanted) {
         return;
     }
-    let mask_line = |line: &str| {
-        let masked = line.replace(secret.expose(), MASK);
-        if squeezed(&masked.replace(MASK, "\0")).contains(wanted) { MASK.to_owned() } else { masked }
-    };
-    *text = text.split('\n').map(mask_line).collect::<Vec<_>>().join("\n");
+    // First in the whole text, since a secret may itself have several lines.
+    let masked = text.replace(secret.expose(), MASK);
+    let holds_it = |line: &str| squeezed(&line.replace(MASK, "\0")).contains(wanted);
+    let lines: Vec<_> = masked.split('\n').map(|line| if holds_it(line) { MASK } else { line }).collect();
+    *text = lines.join("\n");
 }
 
 /// Only the whole number, since a phone number may hold a PIN's digits by chance.

@@ -9,7 +9,7 @@ use std::{
 };
 use tapline_base::{Image, Words};
 use tapline_phone::{PhoneError, PixelWatch};
-use tapline_screen::{Marks, Screen, Thumbnail, Tree, render_screenshot};
+use tapline_screen::{Element, Marks, Screen, Thumbnail, render_screenshot};
 use tokio::sync::watch;
 
 /// A move may be checked against a live picture of this age, if no event has come since.
@@ -38,7 +38,7 @@ impl Sight {
 
     pub fn blank() -> Self {
         Self {
-            screen: Arc::new(Screen::new(Tree::default())),
+            screen: Arc::new(Screen::blank()),
             is_locked: false,
             thumbnail: None,
             moves: 0,
@@ -48,13 +48,12 @@ impl Sight {
 
     /// Whether the app in front is hidden until the owner allows it.
     pub fn is_private(&self) -> bool {
-        let root = self.screen.tree().front().and_then(|window| window.root.as_ref());
-        root.and_then(Hidden::of) == Some(Hidden::Private)
+        self.screen.tree().front().and_then(Hidden::of_window) == Some(Hidden::Private)
     }
 
     /// Whether numbers are not enough to say where a finger should go.
     pub fn needs_grid(&self) -> bool {
-        self.screen.lacks_readable_text() || self.screen.elements().iter().any(crate::policy::is_slider)
+        self.screen.lacks_readable_text() || self.screen.elements().iter().any(Element::is_slider)
     }
 }
 
@@ -169,7 +168,7 @@ impl LiveView {
         let executor = self.executor.clone();
         loop {
             executor.clock.sleep_until(self.not_before).await;
-            let (sight, image, mut changes) = self.undisturbing_sight().await;
+            let (sight, image, mut changes) = self.sight_between_steps().await;
             let shown = (sight.screen.tree().fingerprint_of_source(), image.clone());
             if self.last.replace(shown.clone()) != Some(shown) {
                 return (sight, image);
@@ -189,7 +188,7 @@ impl LiveView {
     }
 
     /// Begins again whenever a step needs the phone to itself.
-    async fn undisturbing_sight(
+    async fn sight_between_steps(
         &mut self,
     ) -> (Arc<Sight>, Result<Image, Words>, Option<watch::Receiver<()>>) {
         let executor = &self.executor;

@@ -58,7 +58,7 @@ impl LockScreen<'_> {
             self.turn_off().await?;
             self.clock.sleep(PAD_MOVES_FOR).await;
         }
-        self.phone.show_pin_pad().await.map_err(|error| error.words())?;
+        self.phone.show_pin_pad().await?;
         self.wait_for_pad().await.map_err(NoPad::words)?;
         self.clock.sleep(PAD_MOVES_FOR).await;
         Ok(())
@@ -83,7 +83,7 @@ impl LockScreen<'_> {
     }
 
     pub async fn turn_off(&self) -> Result<(), Words> {
-        self.phone.act(&Action::Key(Key::Lock)).await.map_err(|error| error.words())
+        Ok(self.phone.act(&Action::Key(Key::Lock)).await?)
     }
 
     pub async fn is_open(&self) -> bool {

@@ -5,9 +5,7 @@
 
 use tapline_base::{Pattern, Words, text::fold, words};
 use tapline_phone::NodeRef;
-use tapline_screen::{Node, Tree, Window, WindowKind};
-
-const SYSTEM_UI: &str = "com.android.systemui";
+use tapline_screen::{Node, SYSTEM_UI, Tree, Window, WindowKind};
 
 /// The system's other pads: a SIM's, and the one that it shows for an app.
 static OTHER_PAD_ID: Pattern = Pattern::new(
@@ -61,12 +59,14 @@ impl PinPad {
         let mut windows = tree.windows.iter().enumerate().rev();
         let found = windows.find_map(|(index, window)| Some((index, window, Self::in_window(tree, window)?)));
         let (index, window, pad) = found.ok_or(NoPad::NotFound)?;
-        let nodes = || window.root.iter().flat_map(Node::walk);
         let says = |pattern: &Pattern| {
-            nodes().flat_map(|node| [&node.text, &node.description]).any(|text| pattern.is_match(&fold(text)))
+            window
+                .nodes()
+                .flat_map(|node| [&node.text, &node.description])
+                .any(|text| pattern.is_match(&fold(text)))
         };
         if window.package != SYSTEM_UI
-            || nodes().any(|node| OTHER_PAD_ID.is_match(&node.id))
+            || window.nodes().any(|node| OTHER_PAD_ID.is_match(&node.id))
             || says(&SIM_TEXT)
         {
             return Err(NoPad::Foreign);
@@ -87,7 +87,7 @@ impl PinPad {
 
     /// `None` unless each digit is on exactly one key.
     fn in_window(tree: &Tree, window: &Window) -> Option<Self> {
-        let keys: Vec<_> = window.root.as_ref()?.walk().filter(|node| is_key(node)).collect();
+        let keys: Vec<_> = window.nodes().filter(|node| is_key(node)).collect();
         let reference = |key: &&Node| NodeRef {
             generation: tree.generation,
             handle: key.handle,

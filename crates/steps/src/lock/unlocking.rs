@@ -33,7 +33,7 @@ pub(crate) struct LeaseLock {
     pub(super) sent_pin: Option<Pin>,
     /// The phone has been open since the last wait for a person, or a try has failed. Whoever
     /// locks it in the middle of a task means it to stay locked.
-    pub(crate) has_had_chance: bool,
+    pub(crate) may_not_enter_pin: bool,
     must_lock: bool,
 }
 
@@ -95,7 +95,7 @@ impl Lease {
     /// `None` if it has no PIN to try.
     pub(crate) async fn unlock_by_itself(&mut self) -> Option<Result<(), Words>> {
         let source = self.pin_source()?;
-        self.lock.has_had_chance = true;
+        self.lock.may_not_enter_pin = true;
         let opened = self.enter(source).await;
         self.lock.sent_pin.take_if(|_| opened.is_err());
         Some(opened.map(drop))
@@ -107,7 +107,7 @@ impl Lease {
         if let Ok(result) = self.executor.clock.timeout(LOCK_AFTER_WAITING, &mut wait).await {
             return result;
         }
-        self.lock.has_had_chance = false;
+        self.lock.may_not_enter_pin = false;
         tokio::join!(wait, self.lock_if_opened()).0
     }
 
@@ -127,11 +127,12 @@ impl Lease {
     }
 
     fn pin_source(&self) -> Option<PinSource> {
+        if self.lock.may_not_enter_pin {
+            return None;
+        }
         let may_use_stored =
             self.lock.unlocking == Unlocking::WithStoredPin && self.executor.stored_pin() == StoredPin::Ready;
-        let source =
-            self.lock.sent_pin.clone().map(PinSource::Sent).or(may_use_stored.then_some(PinSource::Stored));
-        source.filter(|_| !self.lock.has_had_chance)
+        self.lock.sent_pin.clone().map(PinSource::Sent).or(may_use_stored.then_some(PinSource::Stored))
     }
 
     /// Recorded as a step with no arguments.

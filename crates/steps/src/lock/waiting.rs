@@ -67,9 +67,8 @@ impl Lease {
         let Some(place) = self.lock.place.clone().filter(|_| minutes > 0) else { return Err(locked) };
         let takes_pin = self.lock.unlocking != Unlocking::Never;
         let mut sent_pins = takes_pin.then(|| self.executor.lock_state.sent_pins.subscribe());
-        (visit.tell)(
-            &locked.clone().then(&how_it_waits(minutes, takes_pin && self.executor.takes_sent_pins())),
-        );
+        let waits = how_it_waits(minutes, takes_pin && self.executor.takes_sent_pins());
+        (visit.tell)(&locked.clone().then(&waits));
         let deadline = self.clock().uptime() + Duration::from_secs(60 * u64::from(minutes));
         while !self.can_unlock() && self.is_locked().await {
             if self.clock().uptime() >= deadline {
@@ -80,7 +79,7 @@ impl Lease {
             }
             if let Some(pin) = self.step_aside(&*place, sent_pins.as_mut(), deadline).await {
                 self.lock.sent_pin = Some(pin);
-                self.lock.has_had_chance = false;
+                self.lock.may_not_enter_pin = false;
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! A step that waits for the owner, and the check that it is still the same when it runs.
 
 use super::{JudgedControl, Risk};
-use crate::{Event, Lease, Step, StepError, StepOutput};
+use crate::{Event, Executor, Lease, Step, StepError, StepOutput};
 use serde::{Deserialize, Serialize};
 use tapline_base::{Image, Words, words};
 
@@ -24,6 +24,13 @@ pub struct Concern {
     pub recipient: Option<(String, String)>,
     /// All else that must stay the same until the step runs.
     pub unchanged: String,
+}
+
+impl Concern {
+    /// One that is bound to nothing but its summary.
+    pub(crate) fn new(risk: Risk, summary: Words) -> Self {
+        Self { risk, summary, recipient: None, unchanged: String::new() }
+    }
 }
 
 /// A step that has done nothing yet. If the owner agrees, hand this to [`Lease::run_approved`],
@@ -65,7 +72,18 @@ impl Approval {
     }
 }
 
+impl Executor {
+    /// Whether this risk may be approved only by hand on the phone.
+    pub fn asks_on_phone(&self, risk: Risk) -> bool {
+        self.policy.lock().settings.on_phone.contains(&risk)
+    }
+}
+
 impl Lease {
+    pub(super) fn record_verdict(&self, verdict: Verdict, risk: Option<Risk>) {
+        self.emit(&Event::Judged { step: self.current.step.clone(), verdict, risk });
+    }
+
     /// Aims and judges the step anew, and runs it only if that gives the same concern.
     pub async fn run_approved(&mut self, approval: Approval) -> Result<StepOutput, StepError> {
         self.forget_screen();
@@ -75,27 +93,26 @@ impl Lease {
     /// For a tool that does harm without touching the screen. It passes only once approved, and no
     /// rule lifts that.
     pub fn require_approval(&mut self, concern: Concern) -> Result<(), StepError> {
-        let step = self.current.step.clone();
         let risk = Some(concern.risk);
         self.trust.has_met_risk |= concern.risk != Risk::Rule;
         match &self.current.approved {
             Some(approved) if *approved == concern => {
-                self.emit(&Event::Judged { step, verdict: Verdict::Approved, risk });
+                self.record_verdict(Verdict::Approved, risk);
                 Ok(())
             }
             // Running it again from its start would repeat what it has done.
             approved if approved.is_some() || self.current.has_acted => {
-                self.emit(&Event::Judged { step, verdict: Verdict::Denied, risk });
+                self.record_verdict(Verdict::Denied, risk);
                 Err(StepError::Refused(words!(
                     "The screen is no longer what this step was allowed on, so it was not carried out.",
                     "屏幕内容与获得允许时不同，因此没有执行这一步。"
                 )))
             }
             _ => {
-                self.emit(&Event::Judged { step: step.clone(), verdict: Verdict::Asked, risk });
-                let on_phone_only = self.executor.policy.lock().settings.on_phone.contains(&concern.risk);
+                self.record_verdict(Verdict::Asked, risk);
+                let on_phone_only = self.executor.asks_on_phone(concern.risk);
                 Err(StepError::NeedsApproval(Box::new(Approval {
-                    step,
+                    step: self.current.step.clone(),
                     concern,
                     page: String::new(),
                     picture: None,

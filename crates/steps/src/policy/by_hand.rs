@@ -1,7 +1,7 @@
 //! The owner's own hand is asked nothing, but cannot do from afar what they keep for the phone.
 
 use super::{Risk, Ruling, Verdict, ruling::rule_on, scene::Scene};
-use crate::{Event, Lease, StepError, lease::PlannedActions};
+use crate::{Lease, StepError, lease::PlannedActions};
 use tapline_base::words;
 
 impl Lease {
@@ -20,11 +20,9 @@ impl Lease {
             Ruling::Unsure => vec![Risk::Unsure],
         };
         risks.extend(asks.then_some(Risk::Rule));
-        let on_phone = self.executor.policy.lock().settings.on_phone.clone();
-        let kept = risks.iter().copied().find(|risk| on_phone.contains(risk));
+        let kept = risks.iter().copied().find(|risk| self.executor.asks_on_phone(*risk));
         let verdict = if kept.is_some() { Verdict::Denied } else { Verdict::Allowed };
-        let risk = kept.or(risks.first().copied());
-        self.emit(&Event::Judged { step: self.current.step.clone(), verdict, risk });
+        self.record_verdict(verdict, kept.or(risks.first().copied()));
         let Some(risk) = kept else { return Ok(()) };
         let only_there = words!("That can be done only on the phone itself.", "这一步只能在手机上操作。");
         Err(StepError::Refused(risk.words().then(&only_there)))

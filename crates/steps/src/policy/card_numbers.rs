@@ -7,7 +7,7 @@ use tapline_screen::{Node, Tree};
 pub fn mask(tree: &mut Tree) {
     let mut pending: Vec<&mut Node> = tree.windows.iter_mut().flat_map(|window| &mut window.root).collect();
     while let Some(node) = pending.pop() {
-        for text in [&mut node.text, &mut node.description, &mut node.hint, &mut node.state] {
+        for text in node.texts_mut() {
             if let Cow::Owned(masked) = cards::mask(text) {
                 *text = masked;
             }
@@ -19,9 +19,7 @@ pub fn mask(tree: &mut Tree) {
 
 /// Whether a picture must be black where this node is.
 pub fn is_masked(node: &Node) -> bool {
-    [&node.text, &node.description, &node.hint, &node.state]
-        .iter()
-        .any(|text| text.contains(cards::MASK_START))
+    node.texts().iter().any(|text| text.contains(cards::MASK_START))
 }
 
 /// A picture of a card, or a form, may give each four digits a view of their own.

@@ -3,7 +3,7 @@
 
 use super::{
     Risk, harmless, language,
-    scene::{PRICE, Scene, is_at_top, is_short_button, price_in, texts_of},
+    scene::{PRICE, Scene, is_short_button, price_on, prices_in},
 };
 use std::{collections::HashSet, time::Duration};
 use tapline_base::{
@@ -63,8 +63,8 @@ impl LastApproval {
             !is_row || is_its_row || is_chosen
         };
         let shown: Vec<_> =
-            scene.elements.iter().filter(is_about_it).flat_map(|element| texts_of(element)).collect();
-        let on_it = control.and_then(|control| control.texts.iter().find_map(|text| price_in(text)));
+            scene.elements.iter().filter(is_about_it).flat_map(|element| element.texts_and_value()).collect();
+        let on_it = control.and_then(price_on);
         Self {
             package: scene.window.package.clone(),
             risk,
@@ -97,7 +97,7 @@ impl LastApproval {
         let offers_no = self.new_elements(scene).any(|other| {
             other.clickable
                 && harmless::declines(other.label())
-                && !is_at_top(other.bounds, scene.screen.tree().size.into())
+                && !other.bounds.is_in_toolbar_of(scene.screen.tree().size.into())
         });
         let says_confirm = fold(button.label()) != self.label
             && ["confirm", "确认", "确定"]
@@ -126,15 +126,11 @@ impl LastApproval {
         // A box that is not ticked adds nothing to the deed.
         let elements =
             self.new_elements(scene).filter(about_it).filter(|element| element.checked != Some(false));
-        let texts: Vec<_> = elements.flat_map(texts_of).collect();
-        let charged =
-            button.texts.iter().find_map(|text| price_in(text)).or(scene.amount(Some(button.bounds)));
+        let texts: Vec<_> = elements.flat_map(Element::texts_and_value).collect();
+        let charged = price_on(button).or(scene.amount(Some(button.bounds)));
         let is_other_amount = match (charged, &self.amount) {
             (Some(charged), Some(approved)) => charged != approved,
-            _ => texts
-                .iter()
-                .flat_map(|text| PRICE.find_iter(text))
-                .any(|price| !self.has_shown(price.as_str().trim_end_matches(['.', ',']))),
+            _ => texts.iter().flat_map(|text| prices_in(text)).any(|price| !self.has_shown(price)),
         };
         is_other_amount || texts.iter().any(|text| self.is_new_text(text, scene))
     }
@@ -182,5 +178,5 @@ impl LastApproval {
 }
 
 fn identity(element: &Element) -> (Vec<String>, String, Rect) {
-    (texts_of(element).map(str::to_owned).collect(), element.id.clone(), element.bounds)
+    (element.texts_and_value().map(str::to_owned).collect(), element.id.clone(), element.bounds)
 }

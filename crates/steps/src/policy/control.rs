@@ -4,7 +4,7 @@ use super::{
     Risk, apps, harmless,
     lexicon::{Meaning, When, consequence, meaning},
     ruling::Ruling,
-    scene::{Scene, id_words, is_at_top, is_search, price_in},
+    scene::{Scene, id_words, is_search, price_in, price_on},
 };
 use tapline_base::{Pattern, text::fold};
 use tapline_screen::Element;
@@ -25,7 +25,7 @@ impl Scene<'_> {
         let Some(element) = element.filter(|element| !element.scrollable || element.clickable) else {
             return Ruling::Unsure;
         };
-        if element.editable || element.is_message_box_hint() {
+        if element.takes_text() {
             return Ruling::Go;
         }
         match self.known_risk(element) {
@@ -80,8 +80,7 @@ impl Scene<'_> {
 
     fn label_meaning(&self, element: &Element) -> Meaning {
         // A row's further texts describe it; only on a button with a price are they its label too.
-        let priced = element.texts.len() <= PAY_BUTTON_TEXTS
-            && element.texts.iter().any(|text| price_in(text).is_some());
+        let priced = element.texts.len() <= PAY_BUTTON_TEXTS && price_on(element).is_some();
         let worded = element.texts.iter().filter(|text| text.contains(char::is_alphabetic));
         let meanings: Vec<_> = (worded.take(if priced { PAY_BUTTON_TEXTS } else { 1 }))
             .map(|label| meaning(label, |when| self.holds(when, element)))
@@ -118,9 +117,8 @@ impl Scene<'_> {
     }
 
     fn charged_by(&self, button: &Element) -> Option<Risk> {
-        let bears_price = button.texts.iter().any(|text| price_in(text).is_some());
         let confirms_charge = COMMITS.is_match(&fold(button.label())) && self.charge().is_some();
-        (bears_price || confirms_charge).then_some(Risk::Pay)
+        (price_on(button).is_some() || confirms_charge).then_some(Risk::Pay)
     }
 
     /// The verb may stand anywhere in an id, as in `toolbar_delete_button`.
@@ -144,7 +142,7 @@ impl Scene<'_> {
         if is_wordless(element) || price_in(label).is_some() || self.id_risk(element).is_some() {
             return false;
         }
-        if element.checked.is_some() || is_slider(element) {
+        if element.checked.is_some() || element.is_slider() {
             return harmless::is_everyday_setting(label);
         }
         let is_row = self.is_list_row(element);
@@ -159,7 +157,7 @@ impl Scene<'_> {
             // Beside a sum, a button that says Close may close a position or an account.
             let may_close_deal = word == "close"
                 && !element.class.contains("Image")
-                && !is_at_top(element.bounds, self.window.bounds)
+                && !self.is_in_toolbar(element)
                 && self.shows_price();
             return !may_close_deal && !self.sentences_about(element).any(repeats_question);
         }
@@ -205,8 +203,4 @@ impl Scene<'_> {
 /// It has no label, or only a symbol.
 pub fn is_wordless(element: &Element) -> bool {
     !element.texts.iter().any(|text| text.contains(char::is_alphanumeric))
-}
-
-pub fn is_slider(element: &Element) -> bool {
-    ["SeekBar", "Slider"].iter().any(|kind| element.class.ends_with(kind))
 }

@@ -2,7 +2,8 @@
 
 use super::{
     Concern, Risk, apps,
-    scene::{Scene, price_in, texts_of},
+    hide::is_hidden_note,
+    scene::{Scene, price_in, price_on},
 };
 use crate::{lease::PlannedActions, target::Target};
 use tapline_base::{
@@ -22,7 +23,7 @@ pub fn concern(
     app: &App,
     scene: Option<&Scene>,
 ) -> Concern {
-    let mut concern = plain(risk, words!("Action: {doing}", "操作：{doing}"; doing));
+    let mut concern = Concern::new(risk, words!("Action: {doing}", "操作：{doing}"; doing));
     let mut add = |name: Words, value: Option<&str>| {
         if let Some(whole) = value.filter(|value| !value.is_empty()) {
             let value = one_line(&cut(whole, SHOWN_CHARS));
@@ -46,8 +47,7 @@ pub fn concern(
         add(words!("Text", "内容"), typed);
         return concern;
     };
-    let scene = &Scene::at(scene.screen, target.map(|target| target.at).filter(|_| !scene.is_keyboard()))
-        .unwrap_or_else(|| scene.clone());
+    let scene = &scene.worked_by(target).unwrap_or_else(|| scene.clone());
     let recipient =
         if matches!(risk, Risk::Send | Risk::Call) { scene.recipient() } else { scene.addressee() };
     add(words!("To", "对方"), recipient.as_deref());
@@ -55,30 +55,23 @@ pub fn concern(
     match typed {
         None if !matches!(risk, Risk::Send | Risk::Flagged) => {
             for field in scene.drafts() {
-                add(
-                    words!("Filled in", "已填写"),
-                    Some(&field.line.replace(" focused", "").replace("[field] ", "")),
-                );
+                let label_and_value = field.line.replace(" focused", "").replace("[field] ", "");
+                add(words!("Filled in", "已填写"), Some(&label_and_value));
             }
         }
         _ => add(words!("Text", "内容"), Some(&typed.map_or_else(|| drafts.join("\n"), str::to_owned))),
     }
     let mut is_amount_unknown = false;
     if matches!(risk, Risk::Pay | Risk::Unsure | Risk::Flagged) {
-        let on_it = element.and_then(|element| element.texts.iter().find_map(|text| price_in(text)));
+        let on_it = element.and_then(price_on);
         let amount = on_it.or(scene.amount(target.map(Target::area)));
         add(words!("Amount", "金额"), amount);
         is_amount_unknown = risk == Risk::Pay && amount.is_none();
     }
     let question = scene.texts().find(|text| text.ends_with(['?', '？'])).filter(|_| risk != Risk::Send);
     add(words!("The screen asks", "屏幕提示"), question);
-    concern.unchanged += &format!(
-        "{:?}",
-        (
-            element.map(|element| (&element.texts, &element.id, element.checked)),
-            typed.is_none().then_some(drafts)
-        )
-    );
+    let control = element.map(|element| (&element.texts, &element.id, element.checked));
+    concern.unchanged += &format!("{:?}", (control, typed.is_none().then_some(drafts)));
     if is_amount_unknown {
         // Any of the prices may be the one that is charged.
         concern.unchanged.extend(scene.texts().filter_map(price_in));
@@ -92,9 +85,8 @@ pub fn concern(
 /// The window's first words, without its buttons and fields.
 pub fn page_summary(scene: &Scene) -> String {
     let read = scene.elements.iter().filter(|element| {
-        let is_note_to_model = element.id.starts_with(super::hide::OWN_PACKAGE);
         let is_control = element.editable || element.class.contains("Button");
-        !is_note_to_model && !is_control && !element.class.contains("Image")
+        !is_hidden_note(element) && !is_control && !element.class.contains("Image")
     });
     let labels: Vec<_> = read.map(|element| element.label()).filter(|label| !label.is_empty()).collect();
     cut(&labels.join(" · "), PAGE_SUMMARY_CHARS).replace(char::is_control, " ")
@@ -103,7 +95,7 @@ pub fn page_summary(scene: &Scene) -> String {
 /// The window's texts, a line for each element.
 pub fn screen_text(scene: &Scene) -> String {
     let lines = scene.elements.iter().filter(|element| !element.covered).map(|element| {
-        one_line(&texts_of(element).filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" · "))
+        one_line(&element.texts_and_value().filter(|text| !text.is_empty()).collect::<Vec<_>>().join(" · "))
     });
     cut(&lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n"), SHOWN_CHARS).into_owned()
 }
@@ -111,8 +103,4 @@ pub fn screen_text(scene: &Scene) -> String {
 /// So that no text can pose as another line of a question, or hide a part of itself.
 pub fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ⏎ ").replace(is_invisible, "�")
-}
-
-pub fn plain(risk: Risk, summary: Words) -> Concern {
-    Concern { risk, summary, recipient: None, unchanged: String::new() }
 }

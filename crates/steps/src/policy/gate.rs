@@ -1,10 +1,10 @@
 //! What may be done to the phone, and what must wait for the owner.
 
 use super::{
-    Approval, Opinion, Risk, Ruling, Verdict,
+    Approval, Concern, Opinion, Risk, Ruling, Verdict,
     confirmation::LastApproval,
-    describe::{concern, page_summary, plain, screen_text},
-    hide::Hidden,
+    describe::{concern, page_summary, screen_text},
+    hide::{Hidden, OWN_PACKAGE},
     language,
     leak::Exposure,
     opinion::{Advice, Control},
@@ -14,13 +14,13 @@ use super::{
     web,
 };
 use crate::{
-    Event, Lease, Step, StepError,
+    Lease, Step, StepError,
     lease::PlannedActions,
     target::{Target, app_name},
 };
 use tapline_base::{Words, words};
 use tapline_phone::{Action, App, Key};
-use tapline_screen::{Marks, Point, Screen};
+use tapline_screen::{Marks, Node, Point, Screen, Window};
 use url::Url;
 
 /// What the owner has vouched for in this lease.
@@ -38,7 +38,7 @@ pub(crate) struct Trust {
 
 /// Which of the owner's settings, and of the step's own marks, bear on a step.
 #[derive(Clone, Copy)]
-struct Settings {
+struct Overrides {
     /// An `ask` rule, or `strict`.
     asks: bool,
     flagged: bool,
@@ -78,21 +78,21 @@ impl Lease {
         }
         if named(&settings.ask) && !acts {
             let (tool, args) = (&step.tool, serde_json::Value::from(step.args.clone()));
-            return self.require_approval(plain(Risk::Rule, Words::same(format!("{tool} {args}"))));
+            return self.require_approval(Concern::new(Risk::Rule, Words::same(format!("{tool} {args}"))));
         }
         Ok(())
     }
 
     /// For a harmless step in no app, which only the owner's settings or its own mark can hold up.
     pub(crate) fn judge_without_screen(&mut self, doing: &Words) -> Result<(), StepError> {
-        let step = self.current.step.clone();
+        let step = &self.current.step;
         let is_ruled = self.executor.policy.lock().asks(&App::default(), &step.tool);
         match step.is_flagged().then_some(Risk::Flagged).or(is_ruled.then_some(Risk::Rule)) {
             Some(risk) => {
-                self.require_approval(plain(risk, words!("Action: {doing}", "操作：{doing}"; doing)))
+                self.require_approval(Concern::new(risk, words!("Action: {doing}", "操作：{doing}"; doing)))
             }
             None => {
-                self.emit(&Event::Judged { step, verdict: Verdict::Allowed, risk: None });
+                self.record_verdict(Verdict::Allowed, None);
                 Ok(())
             }
         }
@@ -106,23 +106,25 @@ impl Lease {
     /// Reading a private app that is in front needs the same approval as opening it.
     pub(crate) async fn judge_reading(&mut self) -> Result<(), StepError> {
         let screen = self.screen().await?;
-        let is_private = |window: &&tapline_screen::Window| {
-            window.root.as_ref().and_then(Hidden::of) == Some(Hidden::Private)
-        };
+        let is_private = |window: &&Window| Hidden::of_window(window) == Some(Hidden::Private);
         match screen.tree().windows.iter().rfind(is_private) {
-            Some(window) => self.enter_private(&window.package, None),
+            Some(window) => self.ask_for_private_app(&window.package, None),
             None => Ok(()),
         }
     }
 
-    fn enter_private(&mut self, package: &str, planned: Option<&PlannedActions>) -> Result<(), StepError> {
+    fn ask_for_private_app(
+        &mut self,
+        package: &str,
+        planned: Option<&PlannedActions>,
+    ) -> Result<(), StepError> {
         let name = app_name(&self.executor.policy.lock().app(package).label);
         let mut summary = words!("Open and read {name}", "打开并读取{name}"; name);
         if let Some(planned) = planned.filter(|planned| matches!(planned.actions[..], [Action::Start(_)])) {
             let doing = &planned.doing;
             summary = words!("{summary}\nAction: {doing}", "{summary}\n操作：{doing}"; summary, doing);
         }
-        self.require_approval(plain(Risk::PrivateApp, summary))?;
+        self.require_approval(Concern::new(Risk::PrivateApp, summary))?;
         self.executor.policy.lock().allowed_private_apps.insert(package.to_owned());
         self.forget_screen();
         Ok(())
@@ -162,21 +164,21 @@ impl Lease {
         if ruled(&policy.deny) && !leaves {
             return Err(self.deny(forbidden()));
         }
-        if launched.as_deref() == Some(super::hide::OWN_PACKAGE) {
+        if launched.as_deref() == Some(OWN_PACKAGE) {
             return Err(self.deny(off_limits(Hidden::Own)));
         }
         if launched.is_some() && hidden == Some(Hidden::Private) {
-            return self.enter_private(&package, Some(planned));
+            return self.ask_for_private_app(&package, Some(planned));
         }
         if let Some(scene) = scene.filter(|_| planned.actions.iter().any(works_the_window)) {
-            self.judge_place(scene, target)?;
+            self.refuse_if_hidden(scene, target)?;
         }
         let asks = self.executor.policy.lock().asks(&app, &step.tool);
         if self.hand.is_some() {
             return self.judge_risk_by_hand(planned, scene, asks);
         }
-        let settings = Settings { asks, flagged: step.is_flagged(), allows: ruled(&policy.allow) && !asks };
-        self.judge_risk(planned, scene, &app, settings).await
+        let overrides = Overrides { asks, flagged: step.is_flagged(), allows: ruled(&policy.allow) && !asks };
+        self.judge_risk(planned, scene, &app, overrides).await
     }
 
     async fn judge_risk(
@@ -184,7 +186,7 @@ impl Lease {
         planned: &PlannedActions,
         scene: Option<&Scene<'_>>,
         app: &App,
-        settings: Settings,
+        overrides: Overrides,
     ) -> Result<(), StepError> {
         let target = planned.target.as_ref();
         let ControlRuling { ruling, control } =
@@ -203,40 +205,40 @@ impl Lease {
             Ruling::Unsure if self.trust.owner_writes_steps => None,
             Ruling::Unsure => advice.insert(self.advice_on(scene, control).await?).risk(),
         };
-        self.trust.has_met_risk |= found.is_some() || settings.flagged;
+        self.trust.has_met_risk |= found.is_some() || overrides.flagged;
         let lacks_model = advice.as_ref().is_some_and(|advice| advice.opinion.is_none());
         let is_lifted = |risk: &Risk| match risk {
             Risk::Pay => false,
-            Risk::Unsure => settings.allows && lacks_model && !scene.is_some_and(Scene::shows_price),
-            _ => settings.allows,
+            Risk::Unsure => overrides.allows && lacks_model && !scene.is_some_and(Scene::shows_price),
+            _ => overrides.allows,
         };
         // A model marks every step that sends or deletes, so its mark adds nothing to a known risk.
-        let is_only_flagged = settings.flagged && found.is_none_or(|risk| risk == Risk::Unsure);
-        let by_setting = is_only_flagged.then_some(Risk::Flagged).or(settings.asks.then_some(Risk::Rule));
-        let step = self.current.step.clone();
+        let is_only_flagged = overrides.flagged && found.is_none_or(|risk| risk == Risk::Unsure);
+        let by_setting = is_only_flagged.then_some(Risk::Flagged).or(overrides.asks.then_some(Risk::Rule));
         let risk = match found.filter(|risk| !is_lifted(risk)) {
             Some(Risk::Unsure) | None if by_setting.is_some() => by_setting,
             risk => risk,
         };
         let Some(risk) = risk else {
-            self.emit(&Event::Judged { step, verdict: Verdict::Allowed, risk: None });
+            self.record_verdict(Verdict::Allowed, None);
             return Ok(());
         };
-        if !settings.asks && self.confirms_last_approval(risk, planned, scene) {
-            self.emit(&Event::Judged { step, verdict: Verdict::Approved, risk: Some(risk) });
+        if !overrides.asks && self.confirms_last_approval(risk, planned, scene) {
+            self.record_verdict(Verdict::Approved, Some(risk));
             return Ok(());
         }
         // A step of many actions, such as scrolling to a text, is one thing to approve.
         let doing = self.current.announced.as_ref().unwrap_or(&planned.doing).clone();
         let mut concern = concern(risk, &doing, planned, app, scene);
         // A recipient who is allowed for good lifts only the usual question.
-        concern.recipient.take_if(|_| settings.asks);
+        concern.recipient.take_if(|_| overrides.asks);
         let mut judged = self.require_approval(concern);
         match &mut judged {
             Ok(()) => {
-                let (control, now) =
-                    (target.and_then(|target| target.element.as_ref()), self.clock().uptime());
-                self.current.deed = scene.map(|scene| LastApproval::new(risk, scene, control, now));
+                let control = target.and_then(|target| target.element.as_ref());
+                let now = self.clock().uptime();
+                self.current.approved_action =
+                    scene.map(|scene| LastApproval::new(risk, scene, control, now));
             }
             Err(StepError::NeedsApproval(approval)) => {
                 if risk == Risk::Unsure {
@@ -273,13 +275,13 @@ impl Lease {
     }
 
     fn confirms_last_approval(&self, risk: Risk, planned: &PlannedActions, scene: Option<&Scene>) -> bool {
-        let (Some(deed), Some(scene), Some(target)) = (&self.trust.last_approval, scene, &planned.target)
+        let (Some(last), Some(scene), Some(target)) = (&self.trust.last_approval, scene, &planned.target)
         else {
             return false;
         };
         let is_one_tap = matches!(planned.actions[..], [Action::Tap { count: 1, .. } | Action::Click(_)]);
         let button = scene.screen.element_at(target.at).filter(|_| is_one_tap);
-        button.is_some_and(|button| deed.covers(risk, scene, button, self.clock().uptime()))
+        button.is_some_and(|button| last.covers(risk, scene, button, self.clock().uptime()))
     }
 
     async fn attach_screenshot(
@@ -297,7 +299,7 @@ impl Lease {
         approval.picture = self.executor.masked_screenshot(scene.screen, marks).await.ok();
     }
 
-    fn judge_place(&mut self, scene: &Scene, target: Option<&Target>) -> Result<(), StepError> {
+    fn refuse_if_hidden(&mut self, scene: &Scene, target: Option<&Target>) -> Result<(), StepError> {
         // Keys and a keyboard work the window that has the focus, wherever they lie.
         let focused =
             if scene.is_keyboard() { scene.screen.tree().input_window() } else { Some(scene.window) };
@@ -305,8 +307,7 @@ impl Lease {
         let Some(root) = &window.root else {
             return Err(StepError::protected_window());
         };
-        let touched =
-            |node: &&tapline_screen::Node| target.is_some_and(|target| node.bounds.contains(target.at));
+        let touched = |node: &&Node| target.is_some_and(|target| node.bounds.contains(target.at));
         match Hidden::of(root).or_else(|| root.walk().filter(touched).find_map(Hidden::of)) {
             Some(hidden) => Err(self.deny(off_limits(hidden))),
             None => Ok(()),
@@ -314,7 +315,7 @@ impl Lease {
     }
 
     fn deny(&mut self, why: StepError) -> StepError {
-        self.emit(&Event::Judged { step: self.current.step.clone(), verdict: Verdict::Denied, risk: None });
+        self.record_verdict(Verdict::Denied, None);
         why
     }
 }

@@ -1,18 +1,19 @@
 //! Takes out of a tree what the agent may neither see nor touch, and leaves a note in its place.
 
-use super::{apps, scene::is_at_top};
+use super::apps;
 use tapline_base::{
     Pattern,
     text::{cut, fold},
 };
-use tapline_screen::{Node, Rect, Tree, Window, WindowKind};
+use tapline_screen::{Element, Node, Rect, Tree, Window, WindowKind};
 
 pub const OWN_PACKAGE: &str = "dev.tapline";
-const OWN_NAME: &str = "tapline";
+pub const OWN_NAME: &str = "tapline";
 /// How the title of each of the console's pages ends. A browser on the phone may be signed in to it.
 const CONSOLE_TITLE: &str = " · Tapline";
 /// No row is taller than this part of its window.
 const ROW_PARTS: i32 = 3;
+const LONGEST_NAME: usize = 200;
 
 /// What only our messages say. It gives the conversation away whatever the bot is called there.
 static OWN_WORDS: Pattern = Pattern::new(
@@ -53,6 +54,16 @@ impl Hidden {
     pub fn of(node: &Node) -> Option<Self> {
         [Self::Own, Self::Denied, Self::Private].into_iter().find(|hidden| hidden.id() == node.id)
     }
+
+    /// Why all of a window is hidden, if it is.
+    pub fn of_window(window: &Window) -> Option<Self> {
+        window.root.as_ref().and_then(Self::of)
+    }
+}
+
+/// Whether it is the note that stands in the place of something hidden.
+pub fn is_hidden_note(element: &Element) -> bool {
+    element.id.starts_with(OWN_PACKAGE)
 }
 
 /// `bot_names` are folded. `app` says whether a package's windows are hidden whole.
@@ -75,7 +86,7 @@ fn hide_own_parts(window: &mut Window, bot_names: &[String]) -> Option<Hidden> {
     let has_field = root.walk().any(|node| node.editable);
     let is_ours = |text: &String| text.contains(['·', '/', '?', '？']) && OWN_WORDS.is_match(text);
     let says_ours = |node: &Node| !node.editable && (is_ours(&node.text) || is_ours(&node.description));
-    let writes_below = root.walk().any(|node| node.editable && !is_at_top(node.bounds, area));
+    let writes_below = root.walk().any(|node| node.editable && !node.bounds.is_in_toolbar_of(area));
     let is_console =
         |node: &Node| [&node.text, &node.description].iter().any(|text| text.ends_with(CONSOLE_TITLE));
     if is_app && (root.walk().any(is_console) || writes_below && root.walk().any(says_ours)) {
@@ -84,17 +95,17 @@ fn hide_own_parts(window: &mut Window, bot_names: &[String]) -> Option<Hidden> {
     // A bot may be called "Phone" or "Home", which elsewhere means something else.
     let lists_chats = !is_app || apps::is_messenger(package) || apps::is_browser(package);
     let bot_names = if lists_chats || has_field && !manages_apps { bot_names } else { &[] };
+    let names_us = |text: &str, node: &Node| {
+        let text = folded_start(text);
+        text == OWN_NAME
+            || lists_chats && is_named(&text, OWN_NAME)
+            || (manages_apps || !is_app) && text.contains(OWN_NAME)
+            || bot_names.iter().any(|name| is_named(&text, name))
+            || node.is_from_pixels() && is_misread_name(&text, bot_names)
+    };
     let mentions_bot = |node: &Node| {
-        says_ours(node)
-            || !node.editable
-                && [&node.text, &node.description].into_iter().filter(|text| !text.is_empty()).any(|text| {
-                    let text = fold(&cut(text, 200));
-                    text == OWN_NAME
-                        || lists_chats && is_named(&text, OWN_NAME)
-                        || (manages_apps || !is_app) && text.contains(OWN_NAME)
-                        || bot_names.iter().any(|name| is_named(&text, name))
-                        || node.is_from_pixels() && is_misread_name(&text, bot_names)
-                })
+        let mut texts = [&node.text, &node.description].into_iter().filter(|text| !text.is_empty());
+        says_ours(node) || !node.editable && texts.any(|text| names_us(text, node))
     };
     // Pixels show no field to tell a chat by. In a list of chats, our words stand under our name.
     let is_bubble = |row: &Node| {
@@ -106,10 +117,9 @@ fn hide_own_parts(window: &mut Window, bot_names: &[String]) -> Option<Hidden> {
     }
     let about_one_app = manages_apps && root.walk().any(|node| MANAGING.is_match(&node.text));
     let is_title = |node: &Node, in_list: bool, in_row: bool| {
-        is_app
-            && (!in_list && is_at_top(node.bounds, area)
-                || manages_apps
-                    && (about_one_app || !in_row || fold(&node.text) != OWN_NAME && node.text.contains(' ')))
+        let is_in_toolbar = !in_list && node.bounds.is_in_toolbar_of(area);
+        let is_sentence = fold(&node.text) != OWN_NAME && node.text.contains(' ');
+        is_app && (is_in_toolbar || manages_apps && (about_one_app || !in_row || is_sentence))
     };
     let mut search = Search {
         mentions_bot: &mentions_bot,
@@ -123,10 +133,15 @@ fn hide_own_parts(window: &mut Window, bot_names: &[String]) -> Option<Hidden> {
 
 /// Whether a notification's text is one of our messages, or leads with our name or a bot's.
 pub fn mentions_bot(text: &str, bot_names: &[String]) -> bool {
-    let start = fold(&cut(text, 200));
+    let start = folded_start(text);
     OWN_WORDS.is_match(text)
         || is_named(&start, OWN_NAME)
         || bot_names.iter().any(|name| is_named(&start, name))
+}
+
+/// As much of a text as a name could take up, in the form that names are compared in.
+pub(super) fn folded_start(text: &str) -> String {
+    fold(&cut(text, LONGEST_NAME))
 }
 
 /// The name by itself, or leading a summary such as "Name: last message" or "Name (3)".

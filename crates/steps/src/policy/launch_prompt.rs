@@ -1,6 +1,9 @@
 //! Xiaomi, Huawei and Oppo phones ask "Allow Tapline to open X?" before they open an app.
 
-use super::{apps, hide::Hidden};
+use super::{
+    apps,
+    hide::{Hidden, OWN_NAME},
+};
 use crate::StepError;
 use tapline_base::{text::fold, words};
 use tapline_screen::{Node, Screen};
@@ -16,9 +19,8 @@ pub(crate) fn check_launch_prompt(screen: &Screen, opening: Option<&str>) -> Res
         || apps::is_messenger(package)
         || apps::is_browser(package)
         || apps::is_store(package);
-    let names_us =
-        |node: &Node| Hidden::of(node) == Some(Hidden::Own) || fold(&node.text).contains("tapline");
-    if is_destination || !window.root.iter().flat_map(Node::walk).any(names_us) {
+    let names_us = |node: &Node| Hidden::of(node) == Some(Hidden::Own) || fold(&node.text).contains(OWN_NAME);
+    if is_destination || !window.nodes().any(names_us) {
         return Ok(());
     }
     Err(StepError::NeedsHandover(words!(

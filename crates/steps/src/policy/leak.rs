@@ -1,12 +1,15 @@
 //! A web page receives what is typed into it, and may have told the model to type it. A model can
 //! disguise what it has read, so once it has read another app only the owner's words go unasked.
 
-use super::scene::{Scene, is_search};
+use super::{
+    hide::Hidden,
+    scene::{Scene, is_search},
+};
 use crate::target::Target;
 use std::collections::BTreeSet;
 use tapline_base::text::{fold, is_han};
 use tapline_phone::Action;
-use tapline_screen::{Screen, WindowKind};
+use tapline_screen::{Rect, Screen, WindowKind};
 
 /// Stands for what a tool read that is no app's window: notifications and files.
 const NO_APP: &str = "";
@@ -26,10 +29,10 @@ impl Exposure {
     }
 
     pub fn note_screen(&mut self, screen: &Screen) {
-        let display = tapline_screen::Rect::from(screen.tree().size);
+        let display = Rect::from(screen.tree().size);
         for window in &screen.tree().windows {
             let is_shade = window.kind == WindowKind::System && window.bounds.area() > display.area() / 4;
-            let is_hidden = window.root.as_ref().is_none_or(|root| super::hide::Hidden::of(root).is_some());
+            let is_hidden = window.root.is_none() || Hidden::of_window(window).is_some();
             if window.kind == WindowKind::App && screen.tree().is_home() {
                 // Every task begins there, and the names of apps are no secret.
                 let long_texts = screen.elements().iter().flat_map(|element| &element.texts);
@@ -48,9 +51,7 @@ impl Exposure {
 
     /// Whether these actions could hand a web page something from outside its app.
     pub fn may_leak(&self, actions: &[Action], target: Option<&Target>, scene: &Scene) -> bool {
-        let Some(page) =
-            Scene::at(scene.screen, target.map(|target| target.at).filter(|_| !scene.is_keyboard()))
-        else {
+        let Some(page) = scene.worked_by(target) else {
             return false;
         };
         let field = target.and_then(|target| target.element.as_ref()).or(page.focused_field());

@@ -34,15 +34,14 @@ pub use risk::Risk;
 pub use settings::PolicySettings;
 
 pub(crate) use confirmation::LastApproval;
-pub(crate) use control::is_slider;
 pub(crate) use describe::one_line;
 pub(crate) use gate::Trust;
 pub(crate) use hide::Hidden;
 pub(crate) use launch_prompt::check_launch_prompt;
 pub(crate) use near_miss::{could_be_risky, could_name_a_recipient};
+pub(crate) use notifications::READ_NOTIFICATIONS;
 pub(crate) use opinion::{Opinions, Verdicts};
 pub(crate) use ruling::TOUCH_SLOP;
-
-pub(crate) use notifications::READ_NOTIFICATIONS;
-use ruling::Ruling;
 pub(crate) use visibility::PolicyState;
+
+use ruling::Ruling;

@@ -4,7 +4,7 @@ use super::{hide::mentions_bot, settings::covers};
 use crate::Executor;
 use std::sync::Arc;
 use tapline_base::{Words, words};
-use tapline_phone::{Notification, PhoneError, Senses, Signal};
+use tapline_phone::{Notification, PhoneError, Signal};
 use tokio::sync::broadcast::{Receiver, error::RecvError};
 
 pub const READ_NOTIFICATIONS: &str = "read_notifications";
@@ -45,23 +45,11 @@ impl Executor {
         Some(Signals { executor: self.clone(), raw: self.phone.signals()? })
     }
 
-    /// Whether this risk may be approved only by hand on the phone.
-    pub fn asks_on_phone(&self, risk: crate::Risk) -> bool {
-        self.policy.lock().settings.on_phone.contains(&risk)
-    }
-
-    /// For Tapline's own use; a model gets it only through the `senses` tool.
-    pub async fn senses(&self) -> Option<Senses> {
-        self.phone.senses(false).await.ok()
-    }
-
     /// Says why this app's notifications, or with no package anyone's, would never reach a trigger.
     pub async fn can_watch(&self, package: &str) -> Result<(), Words> {
         self.tool(READ_NOTIFICATIONS)?;
-        self.phone.notifications().await.map_err(|error| error.words())?;
-        if package.is_empty()
-            || self.may_read_app(package, READ_NOTIFICATIONS).await.map_err(|error| error.words())?
-        {
+        self.phone.notifications().await?;
+        if package.is_empty() || self.may_read_app(package, READ_NOTIFICATIONS).await? {
             return Ok(());
         }
         Err(words!(
@@ -87,9 +75,7 @@ impl Executor {
             let said = one.messages.iter().flat_map(|message| [&message.sender, &message.text]);
             let mut texts = [&one.title, &one.text].into_iter().chain(said);
             let denied = |tool| covers(&policy.settings.deny, &policy.app(&one.package), Some(tool));
-            one.package != super::hide::OWN_PACKAGE
-                && policy.hides(&one.package).is_none()
-                && !policy.allowed_private_apps.contains(&one.package)
+            !policy.is_private_or_off_limits(&one.package)
                 && !denied(READ_NOTIFICATIONS)
                 && !denied(tool)
                 && !texts.any(|text| mentions_bot(text, &policy.bot_names))

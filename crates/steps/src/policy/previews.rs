@@ -1,14 +1,11 @@
 //! Hides what Android's own windows show of a hidden app: its card in Recents, its widgets, and its
 //! notifications in the shade and on the lock screen.
 
-use super::hide::{Hidden, is_named};
-use tapline_base::text::{cut, fold};
-use tapline_screen::{Node, Tree, Window, WindowKind};
+use super::hide::{Hidden, folded_start, is_named};
+use tapline_screen::{Node, SYSTEM_UI, Tree, Window, WindowKind};
 
-const SYSTEM_UI: &str = "com.android.systemui";
 /// In a launcher, what is smaller than this part of the screen is an icon, and shows nothing.
 const SMALLEST_CARD: i64 = 16;
-const LONGEST_NAME: usize = 200;
 
 /// A folded text that gives an app away: its label, or the words of one of its notifications.
 pub struct AppSign {
@@ -18,7 +15,7 @@ pub struct AppSign {
 
 impl AppSign {
     pub fn new(text: &str, package: &str) -> Option<Self> {
-        let text = sign_text(text);
+        let text = folded_start(text);
         (!text.is_empty()).then(|| Self { text, package: package.to_owned() })
     }
 }
@@ -50,11 +47,7 @@ pub fn hide(tree: &mut Tree, signs: &[&AppSign], hides: impl Fn(&str) -> Option<
 fn hidden_app_in(card: &Node, signs: &[&AppSign], hides: impl Fn(&str) -> Option<Hidden>) -> Option<Hidden> {
     let texts = card.walk().flat_map(|node| [&node.text, &node.description]);
     texts.filter(|text| !text.is_empty()).find_map(|text| {
-        let text = sign_text(text);
+        let text = folded_start(text);
         signs.iter().filter(|sign| is_named(&text, &sign.text)).find_map(|sign| hides(&sign.package))
     })
-}
-
-fn sign_text(text: &str) -> String {
-    fold(&cut(text, LONGEST_NAME))
 }

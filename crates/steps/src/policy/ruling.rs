@@ -2,7 +2,6 @@
 
 use super::{
     Risk, apps,
-    control::is_slider,
     opinion::{Control, Gesture},
     scene::{Scene, is_search},
     web,
@@ -172,7 +171,7 @@ fn swipe<'a>(
 
 /// On a row, a sideways swipe may delete it or call someone. On a strip or a home screen it scrolls.
 fn only_scrolls_sideways(under: Option<&Element>, from: Point, scene: &Scene) -> bool {
-    if let Some(slider) = under.filter(|under| is_slider(under)) {
+    if let Some(slider) = under.filter(|under| under.is_slider()) {
         return scene.rule_on_touch(Some(slider)) == Ruling::Go;
     }
     let lists = scene.elements.iter().filter(|list| list.scrollable && list.bounds.contains(from));

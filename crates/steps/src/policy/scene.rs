@@ -1,9 +1,10 @@
 //! The window that a step would touch, and what it tells of money, messages and recipients.
 
 use super::apps;
+use crate::target::Target;
 use std::{collections::HashSet, sync::OnceLock};
 use tapline_base::{Pattern, text::fold};
-use tapline_screen::{Element, Point, Rect, Screen, Window, WindowKind};
+use tapline_screen::{Element, Node, Point, Rect, Screen, Window, WindowKind};
 
 /// A sum with its currency before or after it. Thousands may be set off by spaces or apostrophes.
 pub static PRICE: Pattern = Pattern::new(
@@ -53,14 +54,11 @@ impl<'a> Scene<'a> {
         let window = match point {
             Some(point) => windows().find(|window| window.bounds.contains(point)),
             None => screen.focused_field().and_then(|field| {
-                windows().find(|window| {
-                    window.root.iter().flat_map(|root| root.walk()).any(|node| node.handle == field.handle)
-                })
+                windows().find(|window| window.nodes().any(|node| node.handle == field.handle))
             }),
         };
         let window = window.or(screen.tree().input_window())?;
-        let handles: HashSet<_> =
-            window.root.iter().flat_map(|root| root.walk()).map(|node| node.handle).collect();
+        let handles: HashSet<_> = window.nodes().map(|node| node.handle).collect();
         let elements = screen.elements().iter().filter(|element| handles.contains(&element.handle)).collect();
         Some(Self {
             screen,
@@ -73,12 +71,18 @@ impl<'a> Scene<'a> {
         })
     }
 
+    /// The window that a step works: the one under its target, or for a key of the keyboard the one
+    /// that takes the input.
+    pub fn worked_by(&self, target: Option<&Target>) -> Option<Self> {
+        Self::at(self.screen, target.map(|target| target.at).filter(|_| !self.is_keyboard()))
+    }
+
     pub fn is_keyboard(&self) -> bool {
         self.window.kind == WindowKind::Keyboard
     }
 
     pub fn texts(&self) -> impl Iterator<Item = &'a str> + Clone {
-        self.elements.iter().flat_map(|element| texts_of(element))
+        self.elements.iter().flat_map(|element| element.texts_and_value())
     }
 
     pub fn is_home(&self) -> bool {
@@ -100,10 +104,7 @@ impl<'a> Scene<'a> {
                     || self.screen.is_in_web_view(element)
             }
             Some(element) => self.screen.is_in_web_view(element),
-            None => {
-                let mut nodes = self.window.root.iter().flat_map(|root| root.walk());
-                in_browser || nodes.any(|node| node.class.ends_with("WebView"))
-            }
+            None => in_browser || self.window.nodes().any(Node::is_web_view),
         }
     }
 
@@ -133,9 +134,9 @@ impl<'a> Scene<'a> {
         self.texts().any(|text| PRICE.is_match(text))
     }
 
-    pub fn price_beside(&self, area: Rect) -> Option<&'a str> {
+    fn price_beside(&self, area: Rect) -> Option<&'a str> {
         let beside = self.elements.iter().filter(|element| is_beside(element.bounds, area));
-        beside.flat_map(|element| texts_of(element)).find_map(price_in)
+        beside.flat_map(|element| element.texts_and_value()).find_map(price_in)
     }
 
     /// A sum that the screen says will be charged; its caption may be an element of its own.
@@ -153,7 +154,7 @@ impl<'a> Scene<'a> {
             .find_map(|caption| {
                 let amount =
                     |text: &'a str| price_in(text).or_else(|| Some(BARE_AMOUNT.find(text)?.as_str()));
-                texts_of(caption).find_map(amount).or_else(|| self.price_beside(caption.bounds))
+                caption.texts_and_value().find_map(amount).or_else(|| self.price_beside(caption.bounds))
             })
     }
 
@@ -174,7 +175,7 @@ impl<'a> Scene<'a> {
     pub fn is_message_box(&self, field: &Element) -> bool {
         !is_search(field)
             && (MESSAGE_FIELD.is_match(&names_of(field))
-                || apps::is_messenger(&self.window.package) && !self.is_at_top(field))
+                || apps::is_messenger(&self.window.package) && !self.is_in_toolbar(field))
     }
 
     /// Whom the window says it is addressed to. In a chat only a field can say so, since anyone
@@ -195,14 +196,14 @@ impl<'a> Scene<'a> {
         let is_icon =
             |element: &Element| element.class.contains("Image") || element.class.ends_with("Button");
         let named = |element: &&&Element| {
-            self.is_at_top(element) && !element.editable && !is_icon(element) && !element.texts.is_empty()
+            self.is_in_toolbar(element) && !element.editable && !is_icon(element) && !element.texts.is_empty()
         };
         let title = || self.elements.iter().find(named).map(|title| title.label().to_owned());
         self.addressee().or_else(|| title().filter(|title| !NO_NAME.is_match(&fold(title))))
     }
 
-    fn is_at_top(&self, element: &Element) -> bool {
-        is_at_top(element.bounds, self.window.bounds)
+    pub fn is_in_toolbar(&self, element: &Element) -> bool {
+        element.bounds.is_in_toolbar_of(self.window.bounds)
     }
 }
 
@@ -210,13 +211,8 @@ pub fn is_short_button(element: &Element) -> bool {
     element.clickable && element.texts.len() == 1 && element.label().len() < SENTENCE_BYTES
 }
 
-/// Within the toolbar of a window.
-pub fn is_at_top(bounds: Rect, window: Rect) -> bool {
-    bounds.centre().y - window.top < window.height().max(window.width()) / 8
-}
-
 /// Level with it, or right above or below.
-pub fn is_beside(a: Rect, b: Rect) -> bool {
+fn is_beside(a: Rect, b: Rect) -> bool {
     let reach = b.height() / 2;
     let near = Rect { top: b.top.saturating_sub(reach), bottom: b.bottom.saturating_add(reach), ..b };
     a.is_level_with(b) || a.overlaps(near)
@@ -227,7 +223,15 @@ pub fn is_search(field: &Element) -> bool {
 }
 
 pub fn price_in(text: &str) -> Option<&str> {
-    Some(PRICE.find(text)?.as_str().trim_end_matches(['.', ',']))
+    prices_in(text).next()
+}
+
+pub fn prices_in(text: &str) -> impl Iterator<Item = &str> {
+    PRICE.find_iter(text).map(|price| price.as_str().trim_end_matches(['.', ',']))
+}
+
+pub fn price_on(element: &Element) -> Option<&str> {
+    element.texts.iter().find_map(|text| price_in(text))
 }
 
 /// An id as words: `btn_sendMessage` is "btn send message".
@@ -239,8 +243,4 @@ pub fn id_words(element: &Element) -> String {
 
 fn names_of(field: &Element) -> String {
     fold(&format!("{} {} {}", field.texts.join(" "), id_words(field), field.class))
-}
-
-pub fn texts_of(element: &Element) -> impl Iterator<Item = &str> + Clone {
-    element.texts.iter().chain(&element.value).map(String::as_str)
 }

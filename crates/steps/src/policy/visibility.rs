@@ -44,7 +44,7 @@ impl PolicyState {
 
     /// Whether nothing may open this app, even with approval.
     pub fn is_off_limits(&self, package: &str) -> bool {
-        package == super::hide::OWN_PACKAGE || self.hides(package) == Some(Hidden::Denied)
+        package == OWN_PACKAGE || self.hides(package) == Some(Hidden::Denied)
     }
 
     pub(super) fn app_labels(&self) -> Vec<String> {
@@ -59,6 +59,11 @@ impl PolicyState {
 
     pub fn hides_app(&self, package: &str) -> bool {
         package == OWN_PACKAGE || self.hides(package).is_some()
+    }
+
+    /// Also while the owner has allowed it.
+    pub(super) fn is_private_or_off_limits(&self, package: &str) -> bool {
+        self.hides_app(package) || self.allowed_private_apps.contains(package)
     }
 
     pub(super) fn hides(&self, package: &str) -> Option<Hidden> {
@@ -82,8 +87,9 @@ impl Executor {
     pub fn is_open_to_all(&self, app: &App) -> bool {
         let policy = &mut *self.policy.lock();
         policy.note_label(app.package.clone(), app.label.clone());
-        let is_private = policy.hides_app(&app.package) || policy.allowed_private_apps.contains(&app.package);
-        !is_private && !policy.asks(app, "open_app") && !covers(&policy.settings.deny, app, Some("open_app"))
+        !policy.is_private_or_off_limits(&app.package)
+            && !policy.asks(app, "open_app")
+            && !covers(&policy.settings.deny, app, Some("open_app"))
     }
 
     /// The names under which the bots appear in their owners' chat apps.

@@ -55,12 +55,7 @@ impl Tool for FindNodeInfo {
         let screen = lease.screen().await?;
         let wanted = fold(self.text.as_deref().unwrap_or_default().trim_end_matches('…'));
         let mentions = |element: &&Element| {
-            element
-                .texts
-                .iter()
-                .chain(&element.value)
-                .chain([&element.id])
-                .any(|text| fold(text).contains(&wanted))
+            element.texts_and_value().chain([&*element.id]).any(|text| fold(text).contains(&wanted))
         };
         let matches = match self.element.filter(|n| *n > 0) {
             Some(n) => vec![lease.numbered(&screen, n)?],
@@ -74,7 +69,7 @@ impl Tool for FindNodeInfo {
         let describe = |element: &Element| {
             let from = frame.to_frame(Point { x: element.bounds.left, y: element.bounds.top });
             let to = frame.to_frame(Point { x: element.bounds.right, y: element.bounds.bottom });
-            let texts: Vec<_> = element.texts.iter().chain(&element.value).collect();
+            let texts: Vec<_> = element.texts_and_value().collect();
             format!(
                 "element {}: {texts:?} id={:?} from {},{} to {},{}",
                 element.n, element.id, from.x, from.y, to.x, to.y

@@ -9,6 +9,7 @@ mod remember;
 mod schedule;
 mod scroll;
 mod senses;
+mod suggest;
 mod text;
 mod touch;
 

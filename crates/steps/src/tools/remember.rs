@@ -39,12 +39,8 @@ impl Tool for RememberTool {
         let fact = memory.check(&self.fact)?;
         let doing = words!("remember “{fact}”", "记住“{fact}”");
         let summary = words!("Remember: {fact}", "记住：{fact}");
-        lease.require_approval(Concern {
-            risk: Risk::Remember,
-            summary,
-            recipient: None,
-            unchanged: fact.clone(),
-        })?;
+        lease
+            .require_approval(Concern { unchanged: fact.clone(), ..Concern::new(Risk::Remember, summary) })?;
         memory.keep(fact).await?;
         Ok(StepOutput { doing, ..StepOutput::default() })
     }

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tapline_base::{Words, words};
 use tapline_phone::{Ability, Action, NodeRef};
-use tapline_screen::{Element, Point, Rect, Screen, WindowKind};
+use tapline_screen::{Element, Point, Rect, Screen};
 
 /// In one direction; endless feeds have no last page.
 const MAX_PAGES: u32 = 20;
@@ -130,7 +130,7 @@ fn list_on(screen: &Screen, within: Option<Point>) -> Option<&Element> {
 
 /// A swipe across a keyboard types a word.
 fn above_keyboard(screen: &Screen, area: Rect) -> Rect {
-    let keyboard = screen.tree().windows.iter().find(|window| window.kind == WindowKind::Keyboard);
+    let keyboard = screen.tree().keyboard();
     keyboard
         .and_then(|keyboard| area.intersection(Rect { bottom: keyboard.bounds.top, ..area }))
         .unwrap_or(area)

@@ -1,64 +1,23 @@
 //! Tools that reach past the screen. Each is offered only once the owner has switched it on.
 
 use crate::{
-    Concern, Executor, Lease, Risk, StepError, StepOutput, Tool,
+    Concern, Lease, Risk, StepError, StepOutput, Tool,
     policy::{READ_NOTIFICATIONS, one_line},
     target::quoted,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tapline_base::{
-    Pattern, Words,
+    Words,
     text::{cut, fold},
     words,
 };
-use tapline_phone::{Ability, Device, Notification};
+use tapline_phone::{Ability, Notification};
 
 const MAX_NOTIFICATIONS: usize = 30;
 const MAX_MESSAGES: usize = 8;
 const SHOWN_CHARS: usize = 500;
 const SENT_CHARS: usize = 1000;
-
-static ABOUT_NOTIFICATIONS: Pattern =
-    Pattern::new(r"\bnotifications?\b|\b(?:unread|new) (?:messages?|texts?)\b|通知|未读|新消息");
-static ABOUT_REPLYING: Pattern = Pattern::new(r"\breply\b|\bwrite back\b|回复");
-static ABOUT_SMS: Pattern =
-    Pattern::new(r"\bsend\b.*\b(?:sms|text)\b|^(?:please )?(?:text|sms) |发.{0,20}短信");
-static ABOUT_SENSES: Pattern = Pattern::new(
-    r"\bbattery (?:level|left)|how much battery|is the battery|\bcharging\b|\bplaying\b|\bsensors?\b|\bonline\b\W*$|电量|多少电|充电|在播放|在放什么|传感器",
-);
-
-impl Executor {
-    /// Names a tool that is off and that this order seems to call for. It costs the model nothing.
-    pub fn suggest_disabled_tool(&self, order: &str, device: &Device) -> Option<Words> {
-        let tools = [
-            (SendSms::NAME, SendSms::NEEDS, SendSms::about as fn() -> Words, &ABOUT_SMS),
-            (
-                ReplyToNotification::NAME,
-                ReplyToNotification::NEEDS,
-                ReplyToNotification::about,
-                &ABOUT_REPLYING,
-            ),
-            (
-                ReadNotifications::NAME,
-                ReadNotifications::NEEDS,
-                ReadNotifications::about,
-                &ABOUT_NOTIFICATIONS,
-            ),
-            (Senses::NAME, Senses::NEEDS, Senses::about, &ABOUT_SENSES),
-        ];
-        let order = fold(order);
-        let (name, _, about, _) = tools.into_iter().find(|(name, needs, _, cue)| {
-            !self.is_on(name) && needs.is_some_and(|ability| device.can(ability)) && cue.is_match(&order)
-        })?;
-        let about = about();
-        Some(words!(
-            "A tool that is off may have helped: “{about}”. Switch on {name} on the console's Tools page, or under [tools].",
-            "有个未开启的工具也许能帮上忙：“{about}”。可在控制台的“工具”页或 [tools] 中开启 {name}。";
-            about
-        ))
-    }
-}
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ReadNotifications {
@@ -229,12 +188,8 @@ fn approve_sending(lease: &mut Lease, action: &Words, target: &str, text: &str) 
     }
     let shown = one_line(text);
     let summary = words!("{action}\nText: {shown}", "{action}\n内容：{shown}"; action);
-    lease.require_approval(Concern {
-        risk: Risk::Send,
-        summary,
-        recipient: None,
-        unchanged: format!("{target}\n{text}"),
-    })?;
+    let unchanged = format!("{target}\n{text}");
+    lease.require_approval(Concern { unchanged, ..Concern::new(Risk::Send, summary) })?;
     lease.executor.note_typed(text);
     Ok(())
 }

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tapline_base::{Words, words};
 use tapline_phone::{Ability, Action, Device};
-use tapline_screen::Point;
+use tapline_screen::{Element, Point};
 
 pub(crate) const LONGEST_GESTURE_MS: u32 = 10_000;
 /// Above the longest "touch and hold delay" that phones ship with.
@@ -53,8 +53,9 @@ impl Tool for Tap {
     async fn run(self, lease: &mut Lease) -> Result<StepOutput, StepError> {
         let count = bounded("count", self.count, 1, MAX_TAPS)? as u8;
         let mut target = lease.resolve(&self.target).await?;
+        let on_slider = target.element.as_ref().is_some_and(Element::is_slider);
         // Some models fill every optional argument, numbers with 0.
-        if let Some(value) = self.value.filter(|value| *value != 0.0 || slider::is_slider(&target)) {
+        if let Some(value) = self.value.filter(|value| *value != 0.0 || on_slider) {
             return slider::set(lease, target, value).await;
         }
         let name = target.name();
@@ -118,11 +119,8 @@ impl Tool for Tap {
 }
 
 async fn tap(lease: &mut Lease, doing: &Words, target: Target, count: u8) -> Result<StepOutput, StepError> {
-    let action = match (lease.device().await?.can(Ability::Touch), target.node()) {
-        (false, Some(node)) => Action::Click(node),
-        _ => Action::Tap { at: target.at, count },
-    };
-    lease.perform(PlannedActions { doing: doing.clone(), target: Some(target), actions: vec![action] }).await
+    let action = target.tap(count, lease.device().await?.can(Ability::Touch));
+    lease.perform(PlannedActions::targeted(doing.clone(), target, action)).await
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -146,14 +144,9 @@ impl Tool for LongPress {
         let ms = bounded("ms", self.ms, HOLD_MS, LONGEST_GESTURE_MS)?;
         let target = lease.resolve(&self.target).await?;
         let name = target.name();
-        let actions = vec![Action::LongPress { at: target.at, ms }];
-        lease
-            .perform(PlannedActions {
-                doing: words!("hold {name}", "长按{name}"; name),
-                target: Some(target),
-                actions,
-            })
-            .await
+        let action = Action::LongPress { at: target.at, ms };
+        let doing = words!("hold {name}", "长按{name}"; name);
+        lease.perform(PlannedActions::targeted(doing, target, action)).await
     }
 }
 
@@ -197,8 +190,6 @@ impl Tool for Swipe {
             (false, _, true) => words!("swipe down", "向下滑动"),
             (false, _, false) => words!("swipe up", "向上滑动"),
         };
-        lease
-            .perform(PlannedActions { doing, target: Some(Target::at(&screen, from)), actions: vec![action] })
-            .await
+        lease.perform(PlannedActions::targeted(doing, Target::at(&screen, from), action)).await
     }
 }

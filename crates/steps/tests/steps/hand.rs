@@ -78,6 +78,20 @@ async fn a_secret_that_shows_later_is_black_in_pictures_however_it_is_grouped() 
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_secret_of_several_lines_is_masked_where_it_turns_up() {
+    let mut rig = Rig::at("mail").await;
+    let seen = rig.drive().await;
+    let secret = "apple river\nstone cloud";
+    rig.lease.make_move(&Move::Secret(secret.into()), &seen, MoveEnd::Settled).await.unwrap();
+    rig.lease.end_hand();
+    let repeated = format!("Saved: {secret}");
+    assert_eq!(rig.executor.mask_message(&repeated), "Saved: (secret)");
+    rig.phone.set("browser.text", repeated);
+    rig.phone.show("browser.page");
+    assert!(rig.look().await.contains("Saved: (secret)"));
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_touch_on_the_live_picture_waits_for_no_read_or_screenshot() {
     let mut rig = Rig::at("game").await;
     rig.drive().await;

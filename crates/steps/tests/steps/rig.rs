@@ -55,9 +55,7 @@ impl Rig {
         self.lease.forget_screen();
         self.lease.view(|_| false).await.unwrap().screen.text().to_owned()
     }
-}
 
-impl Rig {
     /// With a bank, Tapline itself, and a chat app that holds the bot's conversation.
     pub async fn guarded(page: &str) -> Self {
         let rig = Self::on(SimPhone::new).await;

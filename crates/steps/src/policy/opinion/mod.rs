@@ -1,6 +1,7 @@
 //! The second opinion, which settles what the rules are unsure of. It is asked about a screen's
 //! controls together, if possible while the acting model thinks, and its verdicts are remembered.
 
+mod consult;
 mod control;
 mod request;
 mod verdicts;
@@ -9,24 +10,25 @@ pub use control::{Control, Gesture};
 pub use request::{Opinion, OpinionRequest};
 pub use verdicts::{JudgedControl, StoredVerdict, Verdicts};
 
-use super::{Risk, Ruling, scene::Scene};
-use crate::{Event, Executor, Lease, Sink, Tokens, View, target::describe_control};
+use super::{Risk, Ruling, hide::is_hidden_note, scene::Scene};
+use crate::{
+    Lease, Tokens, View,
+    target::{describe_control, touch_area},
+};
 use async_trait::async_trait;
+use consult::{Cost, consult};
 use control::ControlKey;
-use std::{collections::HashMap, sync::Arc, time::Duration};
-use tapline_base::{Clock, Image, Words, redact, text::cut};
+use std::{collections::HashMap, sync::Arc};
+use tapline_base::{Image, Words, redact, text::cut};
 use tapline_phone::Ability;
 use tapline_screen::{Marks, Screen};
 use tokio::task::JoinHandle;
 
-/// A later opinion counts as none.
-const PATIENCE: Duration = Duration::from_secs(30);
 /// In one request. Any others are asked about when a step needs one of them.
 const MAX_CONTROLS: usize = 40;
 /// Of one screen, so many controls are looked at ahead of a step.
 const MAX_LOOKED_AT: usize = 150;
 const TITLE_CHARS: usize = 40;
-const PICTURE_TOKENS: u64 = 1000;
 
 /// Whoever gives second opinions: a model, asked with [`OpinionRequest::INSTRUCTIONS`] and no tools.
 #[async_trait]
@@ -118,8 +120,7 @@ impl Lease {
         let is_bare = control.is_bare_point(scene);
         let mut picture = None;
         if is_bare && can_see {
-            picture =
-                self.marked_picture(scene.screen, Marks::Target(crate::target::touch_area(control.at))).await;
+            picture = self.marked_picture(scene.screen, Marks::Target(touch_area(control.at))).await;
         }
         let mut keyed = self.keyed(scene, control, picture.as_ref()).await;
         // Without a picture, nothing tells whether a canvas is still the one that was judged.
@@ -183,8 +184,7 @@ impl Lease {
         let mut unjudged: Vec<KeyedControl> = Vec::new();
         for element in takes_taps.take(MAX_LOOKED_AT) {
             let control = Control::tap_on(element);
-            let is_hidden = element.id.starts_with(super::hide::OWN_PACKAGE);
-            if is_hidden
+            if is_hidden_note(element)
                 || control.is_bare_point(scene)
                 || scene.rule_on_touch(Some(element)) != Ruling::Unsure
             {
@@ -268,83 +268,5 @@ impl Lease {
     async fn collect(&mut self, at: usize) {
         let mut pending = self.opinions.pending.swap_remove(at);
         self.opinions.for_this_task.extend((&mut pending.answer).await.unwrap_or_default());
-    }
-}
-
-/// Stores the verdicts that last, and returns the others. A failure leaves none, so that the next
-/// step tries again.
-async fn consult(
-    executor: Arc<Executor>,
-    adviser: Arc<dyn Adviser>,
-    request: OpinionRequest,
-    controls: Vec<(JudgedControl, bool)>,
-    mut cost: Cost,
-) -> Vec<(ControlKey, Opinion)> {
-    let Ok(advice) = executor.clock.timeout(PATIENCE, adviser.advise(&request)).await else {
-        return Vec::new();
-    };
-    let reply = match advice {
-        Ok((reply, tokens)) => {
-            cost.tokens = tokens;
-            reply
-        }
-        Err(why) => {
-            tracing::warn!(%why, "a second opinion failed");
-            cost.tokens = Tokens::default();
-            return Vec::new();
-        }
-    };
-    let (mut lasting, mut passing) = (Vec::new(), Vec::new());
-    for ((control, lasts), opinion) in controls.into_iter().zip(request.read_reply(&reply)) {
-        if lasts && adviser.is_remembered() && opinion != Opinion::UNSURE {
-            lasting.push((control, opinion));
-        } else {
-            passing.push((control.key, opinion));
-        }
-    }
-    cost.reply = reply;
-    if !lasting.is_empty()
-        && let Err(error) = executor.verdicts.lock().add(lasting, false)
-    {
-        tracing::warn!(%error, "these verdicts will not be known after a restart");
-    }
-    passing
-}
-
-/// Reports a request however it ends. One that is late or dropped is billed all the same, so it
-/// counts with an estimate.
-struct Cost {
-    events: Sink,
-    clock: Clock,
-    began: Duration,
-    asked: String,
-    reply: String,
-    tokens: Tokens,
-}
-
-impl Cost {
-    fn estimated(request: &OpinionRequest, events: Sink, clock: Clock) -> Self {
-        let bytes = OpinionRequest::INSTRUCTIONS.len() + request.text.len();
-        let input = bytes.div_ceil(4) as u64 + request.picture.as_ref().map_or(0, |_| PICTURE_TOKENS);
-        let tokens = Tokens { input, ..Tokens::default() };
-        Self {
-            events,
-            began: clock.uptime(),
-            clock,
-            asked: request.text.clone(),
-            reply: String::new(),
-            tokens,
-        }
-    }
-}
-
-impl Drop for Cost {
-    fn drop(&mut self) {
-        (self.events)(&Event::Opinion {
-            asked: std::mem::take(&mut self.asked),
-            reply: std::mem::take(&mut self.reply),
-            usage: self.tokens,
-            ms: self.clock.since(self.began).as_millis() as u64,
-        });
     }
 }

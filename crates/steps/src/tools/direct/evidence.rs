@@ -35,7 +35,7 @@ impl Evidence {
             }
             Self::Form(text) => {
                 let wanted: String = bare(&cards::mask(text)).chars().take(COMPARED_CHARS).collect();
-                let mut texts = elements.flat_map(|element| element.texts.iter().chain(&element.value));
+                let mut texts = elements.flat_map(Element::texts_and_value);
                 texts.any(|text| bare(text).contains(&wanted))
             }
         }

@@ -4,23 +4,16 @@
 use crate::{Lease, StepError, StepOutput, lease::PlannedActions, target::Target};
 use tapline_base::words;
 use tapline_phone::Action;
-use tapline_screen::{Element, Node, Point, Rect, Screen};
+use tapline_screen::{Element, Point, Rect, Screen};
 
 const MAX_TAPS: usize = 8;
 /// As a share of the track: how far to go on when two taps gave the same number.
 const STEP: f64 = 0.08;
 
-pub(super) fn is_slider(target: &Target) -> bool {
-    target
-        .element
-        .as_ref()
-        .is_some_and(|element| target.screen.nodes_of(element).next().is_some_and(Node::is_slider))
-}
-
 /// `wanted` is the number that the slider shows, or a percentage if it shows none.
 pub(super) async fn set(lease: &mut Lease, mut target: Target, wanted: f64) -> Result<StepOutput, StepError> {
     let name = target.name();
-    let Some(mut slider) = target.element.clone().filter(|_| is_slider(&target)) else {
+    let Some(mut slider) = target.element.clone().filter(Element::is_slider) else {
         return Err(words!("{name} is not a slider. Tap it without a value.", "{name}不是滑块，请不带 value 点按。"; name).into());
     };
     let mut shown = reading(&target.screen, &slider);
@@ -40,11 +33,11 @@ pub(super) async fn set(lease: &mut Lease, mut target: Target, wanted: f64) -> R
         if target.screen.element_at(at).is_none_or(|top| top.n != slider.n) {
             return Err(words!("That part of {name} is covered.", "{name}的这一段被遮挡了。"; name).into());
         }
-        let tap = PlannedActions {
-            doing: doing.clone(),
-            target: Some(Target { at, ..target.clone() }),
-            actions: vec![Action::Tap { at, count: 1 }],
-        };
+        let tap = PlannedActions::targeted(
+            doing.clone(),
+            Target { at, ..target.clone() },
+            Action::Tap { at, count: 1 },
+        );
         let changed = output.changed;
         output = lease.perform(tap).await?;
         output.changed = output.changed.max(changed);
