@@ -108,6 +108,9 @@ impl Daemon {
         }
         findings.extend(channels.into_iter().chain([phone, self.text_reader()]));
         let (library, executor) = (self.library(), self.gateway().executor());
+        if let Some(why) = executor.rules_without_app().await {
+            findings.push(Finding::new(words!("Safety", "安全"), Ok((Health::Note, why))));
+        }
         let mistakes = library
             .names(ScriptKind::Routines)
             .into_iter()

@@ -45,7 +45,12 @@ pub fn conform(schema: &Value, args: &Map<String, Value>) -> Result<Value, Words
     args.iter()
         .filter(|(name, value)| *name != RISKY && !value.is_null() && (*value != "" || required(name)))
         .map(|(name, value)| match fields.get(name) {
-            Some(field) => Ok((name.clone(), coerced(field, value).unwrap_or_else(|| value.clone()))),
+            Some(field) => match coerced(field, value) {
+                None if field["type"] == "integer" => {
+                    Err(words!("“{name}” must be a number.", "“{name}”必须是数字。"))
+                }
+                coerced => Ok((name.clone(), coerced.unwrap_or_else(|| value.clone()))),
+            },
             None => {
                 let known = fields
                     .as_object()

@@ -74,6 +74,7 @@ impl Console {
         let new_token = self.use_token(&settings.token);
         self.listen_as_set(settings, new_token);
         self.announce("status", &());
+        self.announce("settings", &());
     }
 
     pub async fn shut_down(&self) {

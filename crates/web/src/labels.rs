@@ -1,15 +1,14 @@
 //! Messages name settings by their keys in the file. In a browser they name the form's labels.
 
 use crate::{Backend, Console, causes};
-use regex_lite::{Captures, Regex};
+use regex_lite::Captures;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::sync::LazyLock;
-use tapline_base::{Lang, Words};
+use tapline_base::{Lang, Pattern, Words};
 
-/// A word, perhaps in backticks or after `[section]`. It takes in all of a host name or path.
-static WORD: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"(?:\[(\w+)\] )?(`?)(\w[\w./:@-]*\w)`?").ok());
+/// A word, perhaps in backticks or after `[section]`. It takes in all of a host name, path or command,
+/// and an opening quotation mark: what is quoted is a value, even if a key has the same name.
+static WORD: Pattern = Pattern::new(r"(?:\[(\w+)\] )?(`?)([/“]?\w[\w./:@-]*\w)`?");
 
 impl Console {
     /// The message as a page shows it. `field` is the one beside which the message is shown, such as `model.name`.
@@ -72,15 +71,13 @@ impl Labels<'_> {
     }
 
     fn apply(&self, text: &str) -> String {
-        let (Some(word), Some(sections)) = (WORD.as_ref(), self.sections.as_object()) else {
-            return text.to_owned();
-        };
+        let Some(sections) = self.sections.as_object() else { return text.to_owned() };
         let is_named =
             |name: &&String| text.contains(&format!("[{name}]")) || text.contains(&format!("{name}."));
         let named: Vec<_> = sections.keys().filter(is_named).collect();
         let replace =
             |found: &Captures<'_>| self.label_for(found, &named).unwrap_or_else(|| found[0].to_owned());
-        let mut text = word.replace_all(text, replace).into_owned();
+        let mut text = WORD.replace_all(text, replace).into_owned();
         for section in named {
             if let Some(label) = self.label(&self.sections[section]) {
                 text = text.replace(&format!("[{section}]"), &format!("“{label}”"));
@@ -118,6 +115,8 @@ mod tests {
             (Lang::En, "`model.name` must be text.", "Name must be text."),
             (Lang::En, "Give [model] a name and an api_key.", "Give “Model” a name and an “API key”."),
             (Lang::En, "model.name.example is down", "model.name.example is down"),
+            (Lang::En, "[model]: did you mean “api_key”?", "“Model”: did you mean “api_key”?"),
+            (Lang::Zh, "[model]：请发送 /name。", "“模型”：请发送 /name。"),
             (Lang::Zh, "请检查 [model] api_key 和 name。", "请检查 “模型 › 密钥” 和 “名称”。"),
         ] {
             assert_eq!(Labels { sections: &sections, lang, field: Some("model.name") }.apply(text), labelled);

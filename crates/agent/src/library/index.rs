@@ -31,7 +31,8 @@ impl Library {
     /// The name of a routine, other than `except`, that has one of this text's wordings.
     pub fn routine_with_same_wording(&self, text: &str, except: Option<&str>) -> Option<String> {
         let requests = Entry::of(text).requests;
-        let same = self.routines_where(|other| requests.iter().any(|request| other.has(&request.wording)));
+        let is_taken = |other: &Request| requests.iter().any(|own| own.wording.reads_like(&other.wording));
+        let same = self.routines_where(|other| other.requests.iter().any(is_taken));
         same.into_iter().find(|name| Some(name.as_str()) != except)
     }
 

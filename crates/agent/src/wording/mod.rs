@@ -83,6 +83,15 @@ impl Wording {
             .filter_map(|piece| if let Piece::Slot { name, .. } = piece { Some(&**name) } else { None })
     }
 
+    /// Whether the two differ at most in what their slots are called.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        let alike = |pair: (&Piece, &Piece)| match pair {
+            (Piece::Slot { known, .. }, Piece::Slot { known: other, .. }) => known == other,
+            (piece, other) => piece == other,
+        };
+        self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(alike)
+    }
+
     pub fn fixed_words(&self) -> String {
         let fixed = self
             .0

@@ -11,7 +11,7 @@ use jiff::ZonedDateTime;
 use tapline_agent::{Library, Script, ScriptError, ScriptKind};
 use tapline_base::{Words, text::is_invisible, words};
 use tapline_steps::Risk;
-use tapline_times::{Change, When};
+use tapline_times::{Change, Tells, When, watch_in};
 
 /// The owner must be shown all of it.
 const TASK_CHARS: usize = 1000;
@@ -53,7 +53,11 @@ pub(super) fn changed(
 ) -> Result<Schedule, Words> {
     let mut schedule = shared.schedules.get(id)?;
     match change {
-        Change::Task(task) => schedule.task = checked_task(shared, &schedule.when, task)?,
+        Change::Task(task) => {
+            let task = checked_task(shared, &schedule.when, task)?;
+            schedule.watch = watch_for(&schedule, &task);
+            schedule.task = task;
+        }
         Change::Time(time) => {
             let is_trigger = || {
                 words!(
@@ -72,6 +76,13 @@ pub(super) fn changed(
     Ok(schedule)
 }
 
+/// Whether the schedule is a watch with this new task. A model's watch has a bare condition as its task.
+fn watch_for(old: &Schedule, task: &str) -> Option<Tells> {
+    let may_watch = old.watch.is_some() || old.when.is_interval();
+    let by_model = old.watch.filter(|_| watch_in(&old.task).is_none());
+    watch_in(task).filter(|_| may_watch).or(by_model)
+}
+
 /// Waits for the disk. What was approved ahead or seen for one task does not hold for another.
 pub(super) fn save(shared: &Shared, new: Schedule) -> Result<Words, Words> {
     let id = new.id;
@@ -83,6 +94,7 @@ pub(super) fn save(shared: &Shared, new: Schedule) -> Result<Words, Words> {
             schedule.approved.clear();
             schedule.unlocks = false;
             schedule.task = new.task;
+            schedule.watch = new.watch;
         }
         schedule.when = new.when;
         schedule.since = now.timestamp();

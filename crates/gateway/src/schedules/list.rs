@@ -44,6 +44,8 @@ pub struct ScheduleInfo {
     /// `None` for a trigger, and while it is paused.
     pub next: Option<Words>,
     pub next_date: Option<Date>,
+    /// No run is left if `next_date` is skipped.
+    pub ends_that_date: bool,
     pub approved: Vec<Words>,
     pub paused: bool,
     /// It goes by the clock.
@@ -55,14 +57,14 @@ pub struct ScheduleInfo {
 impl Schedule {
     pub fn info(&self, now: &ZonedDateTime) -> ScheduleInfo {
         let mut when = self.when.clone();
-        let next = match &mut when {
-            When::Clock(timetable) => {
-                timetable.forget_dates_before(now.date());
-                timetable.after(now.timestamp().max(self.since), now.time_zone()).next()
-            }
-            _ => None,
-        };
-        let next = next.filter(|_| !self.paused);
+        let (mut next, mut ends_that_date) = (None, false);
+        if let When::Clock(timetable) = &mut when {
+            timetable.forget_dates_before(now.date());
+            let mut runs = timetable.after(now.timestamp().max(self.since), now.time_zone());
+            next = runs.next().filter(|_| !self.paused);
+            ends_that_date =
+                next.is_some_and(|(first, _)| runs.all(|(later, _)| later.date() == first.date()));
+        }
         ScheduleInfo {
             id: self.id,
             paused: self.paused,
@@ -73,6 +75,7 @@ impl Schedule {
             task: self.task.clone(),
             next: next.map(|(local, _)| moment_words(local)),
             next_date: next.map(|(local, _)| local.date()),
+            ends_that_date,
             approved: self.approved.iter().map(|concern| concern.summary.clone()).collect(),
         }
     }

@@ -1,6 +1,6 @@
 use super::Risk;
 use serde::{Deserialize, Serialize};
-use tapline_base::text::fold;
+use tapline_base::{Words, text::fold, words};
 use tapline_phone::App;
 
 /// The `[policy]` section.
@@ -69,15 +69,43 @@ impl PolicySettings {
         let tools = rules.filter_map(|(key, rule)| Some((key, rule.rsplit_once(':')?.1.trim().to_owned())));
         tools.filter(|(_, tool)| tool != "*")
     }
+
+    /// A warning, if a rule names an app that is none of these.
+    pub fn unknown_apps(&self, apps: &[App]) -> Option<Words> {
+        let is_installed = |name: &str| name == "*" || apps.iter().any(|app| is_called(app, name));
+        let mut unknown = Vec::new();
+        for rule in [&self.deny, &self.ask, &self.allow, &self.private_apps].into_iter().flatten() {
+            let rule = fold(rule);
+            let names = rule.rsplit_once(':').map_or(&*rule, |(names, _)| names).trim();
+            if !is_installed(&rule) && !is_installed(names) {
+                unknown.extend(listed(names).filter(|name| !is_installed(name)).map(str::to_owned));
+            }
+        }
+        let unknown = Some(unknown.join(", ")).filter(|names| !names.is_empty())?;
+        Some(words!(
+            "No app on this phone is called {unknown}, so a rule with that name does nothing. Write the name as the phone shows it.",
+            "这部手机上没有名为 {unknown} 的应用，含有这个名称的规则不起作用。请按手机上显示的名称填写。"
+        ))
+    }
+}
+
+/// `name` is folded.
+fn is_called(app: &App, name: &str) -> bool {
+    name == "*" || [&app.label, &app.package].iter().any(|own| fold(own) == name)
+}
+
+/// People write "Clock, Notes" where one name is asked for.
+fn listed(names: &str) -> impl Iterator<Item = &str> {
+    names.split([',', '、', ';']).map(str::trim).filter(|name| !name.is_empty())
 }
 
 /// Whether any of `rules` covers this tool in this app. With no tool, only whole-app rules do.
 pub fn covers(rules: &[String], app: &App, tool: Option<&str>) -> bool {
-    let is_app = |name: &str| name == "*" || [&app.label, &app.package].iter().any(|own| fold(own) == name);
+    let is_app = |names: &str| is_called(app, names) || listed(names).any(|name| is_called(app, name));
     rules.iter().map(|rule| fold(rule)).filter(|rule| !rule.is_empty()).any(|rule| {
         let for_tool = |(name, its): (&str, &str)| {
             is_app(name.trim()) && (its.trim() == "*" || Some(its.trim()) == tool)
         };
-        is_app(&rule) || rule.rsplit_once(':').is_some_and(for_tool)
+        is_called(app, &rule) || rule.rsplit_once(':').map_or_else(|| is_app(&rule), for_tool)
     })
 }

@@ -83,6 +83,14 @@ impl Executor {
         self.policy.lock().settings = settings;
     }
 
+    /// A warning, if one of the owner's rules names an app that the phone does not have.
+    pub async fn rules_without_app(&self) -> Option<Words> {
+        let settings = self.policy.lock().settings.clone();
+        // Listing the apps takes a phone some time, which is wasted if no rule names one.
+        settings.unknown_apps(&[])?;
+        settings.unknown_apps(&self.apps().await.ok()?)
+    }
+
     /// Whether an app is neither private nor off limits, and no rule holds up its opening.
     pub fn is_open_to_all(&self, app: &App) -> bool {
         let policy = &mut *self.policy.lock();

@@ -2,7 +2,7 @@ import { lang } from "./prefs.js";
 import { forgetSession, sessionKey } from "./session.js";
 import { t } from "./words.js";
 
-/** @typedef {{ version?: string, signal?: AbortSignal }} Options `version` is the one that a save may replace. */
+/** @typedef {RequestInit & { version?: string }} Options `version` is the one that a save may replace. */
 
 /** The daemon's refusal, in words for the owner. */
 export class Refusal extends Error {
@@ -40,9 +40,9 @@ export async function request(path, init = {}) {
  * @param {Options} [options]
  * @returns {Promise<any>}
  */
-export async function call(method, path, body, { version, signal } = {}) {
+export async function call(method, path, body, { version, ...init } = {}) {
   const headers = { "content-type": "application/json", ...(version && { "if-match": `"${version}"` }) };
-  const response = await request(path, { method, headers, signal, body: JSON.stringify(body) });
+  const response = await request(path, { ...init, method, headers, body: JSON.stringify(body) });
   const text = await response.text();
   return text ? JSON.parse(text) : null;
 }

@@ -27,7 +27,7 @@ function setValue(input, value) {
     for (const option of input.options) option.selected = value.includes(option.value);
   else if (input instanceof HTMLInputElement && input.type === "checkbox") input.checked = value;
   else input.value = value;
-  input.dispatchEvent(new Event("input"));
+  input.dispatchEvent(new Event("input", { bubbles: true }));
 }
 
 /** False if there was no room. @param {string} key @param {{ version?: string, values: Values } | null} draft */
@@ -44,15 +44,20 @@ function store(key, draft) {
   }
 }
 
-/** @param {string} name */
-export const hasDraft = (name) =>
-  !!(sessionStorage.getItem(PREFIX + name) ?? localStorage.getItem(PREFIX + name));
+/** @param {Storage} storage */
+const draftsIn = (storage) => Object.keys(storage).filter((key) => key.startsWith(PREFIX));
+
+/** @param {string} [name] With none, any draft counts. */
+export function hasDraft(name) {
+  const keys = [...inMemory.keys(), ...draftsIn(sessionStorage), ...draftsIn(localStorage)];
+  return name ? keys.includes(PREFIX + name) : keys.length > 0;
+}
 
 /** For signing out. */
 export function forgetDrafts() {
   inMemory.clear();
   for (const storage of [sessionStorage, localStorage])
-    for (const key of Object.keys(storage)) if (key.startsWith(PREFIX)) storage.removeItem(key);
+    for (const key of draftsIn(storage)) storage.removeItem(key);
 }
 
 /**

@@ -3,7 +3,7 @@
 import { call, get, post } from "./api.js";
 import { saveDraft } from "./conflicts.js";
 import { fill, h } from "./dom.js";
-import { keepDraft } from "./drafts.js";
+import { hasDraft, keepDraft } from "./drafts.js";
 import { saveText } from "./files.js";
 import { scriptEditor } from "./script-editor.js";
 import { searchableList } from "./search.js";
@@ -16,13 +16,32 @@ import { say, t } from "./words.js";
 /** @param {Kind} kind @param {string} name */
 const address = (kind, name) => `#${kind}/${encodeURIComponent(name)}`;
 
-/** @param {Kind} kind @param {string[]} names @param {import("./icons.js").Icon} icon */
-export const nameList = (kind, names, icon) =>
-  searchableList(names, (name) => row({ icon, title: name, href: address(kind, name) }));
+/**
+ * The saved names, kept up to date.
+ * @param {Page} page @param {Kind} kind @param {import("./icons.js").Icon} icon
+ * @param {import("./dom.js").Child} none Shown while there are none.
+ */
+export async function nameList(page, kind, icon, none) {
+  const view = h("div");
+  let shown = "";
+  const rowOf = (/** @type {string} */ name) => row({ icon, title: name, href: address(kind, name) });
+  async function draw() {
+    const names = await get(`/api/library/${kind}`);
+    // Drawing the same again would wipe what is being searched for.
+    if (shown === JSON.stringify(names)) return;
+    shown = JSON.stringify(names);
+    fill(view, names.length ? searchableList(names, rowOf) : none);
+  }
+  await page.follow(draw, "ended");
+  return view;
+}
 
 /** @param {Page} page @param {Kind} kind @param {string} name */
 export async function savedPage(page, kind, name) {
-  const saved = await get(`/api/library/${kind}/${encodeURIComponent(name)}`);
+  const saved = await get(`/api/library/${kind}/${encodeURIComponent(name)}`).catch((error) =>
+    // It was deleted or renamed elsewhere, and its draft must still be reached.
+    error.status === 404 && hasDraft(`${kind}/${name}`) ? { name, text: "" } : Promise.reject(error),
+  );
   return editorPage(page, kind, { ...saved, was: saved.name });
 }
 

@@ -70,13 +70,14 @@ export async function pairing(page, signal, paired) {
   /** A code that nobody can see must not make an owner. */
   function withdraw() {
     clearTimeout(timer);
-    if (code) call("DELETE", "/api/pairing", { code });
+    if (code) call("DELETE", "/api/pairing", { code }, { keepalive: true });
   }
 
   // The owner leaves this page to send the code, so the news may come as a reconnection.
   for (const topic of ["status", "connected"]) on(topic, draw, signal);
   on("gateway", ({ kind }) => ["owners_changed", "pairing_changed"].includes(kind) && draw(), signal);
   signal.addEventListener("abort", withdraw);
+  addEventListener("pagehide", withdraw, { signal });
   await renew();
   return view;
 }

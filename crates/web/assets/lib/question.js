@@ -2,6 +2,7 @@
 
 import { post } from "./api.js";
 import { h } from "./dom.js";
+import { keepDraft } from "./drafts.js";
 import { choiceButtons } from "./messages.js";
 import { button } from "./ui.js";
 import { t } from "./words.js";
@@ -14,7 +15,9 @@ export function questionCard({ task, lines, choices, takes_words }) {
   const choose = (reply) => (reply.startsWith("/") ? post("/api/chat", { text: reply }) : answer(reply));
   const label = t("Your answer", "你的回答");
   const input = h("input", { type: "text", "aria-label": label, placeholder: label });
-  const go = button(t("Answer", "回答"), () => input.value.trim() && answer(input.value), { kind: "small" });
+  const draft = keepDraft("answer", { input });
+  const send = () => input.value.trim() && answer(input.value).then(draft.discard);
+  const go = button(t("Answer", "回答"), send, { kind: "small" });
   const onsubmit = (/** @type {Event} */ event) => (event.preventDefault(), go.click());
   return [
     h("p", {}, lines.join("\n")),

@@ -49,6 +49,6 @@ export default async function audit(page) {
   }
   page.actions(downloadButton("/api/audit/export", t("Export the log", "导出记录")));
   // New entries would take away the older ones that are being read.
-  await page.follow(async () => showsOlder || load([]), "ended");
+  await page.follow(async () => showsOlder || load([]), "started", "step", "ended");
   return view;
 }

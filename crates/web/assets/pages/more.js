@@ -1,9 +1,9 @@
 import { call } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { forgetDrafts } from "../lib/drafts.js";
+import { forgetDrafts, hasDraft } from "../lib/drafts.js";
 import { pref, setPref } from "../lib/prefs.js";
 import { forgetSession } from "../lib/session.js";
-import { list, row, section } from "../lib/ui.js";
+import { confirmRemoval, list, row, section } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
 import { groups } from "../pages.js";
 
@@ -23,6 +23,9 @@ export default function more(page) {
     return { title: label, end: select };
   };
   async function signOut() {
+    const goes = [t("What you have typed in this browser and not saved", "在此浏览器中输入但尚未保存的内容")];
+    const title = t("Sign out?", "要退出登录吗？");
+    if (hasDraft() && !(await confirmRemoval(title, { goes, stays: [] }, t("Sign out", "退出登录")))) return;
     await call("DELETE", "/api/session");
     forgetDrafts();
     forgetSession();

@@ -68,30 +68,47 @@ function linesToCopy(port, token, onPhone) {
 
 /** @param {import("../app.js").Page} page */
 export default async function programs(page) {
-  const { enabled, port, why } = await get("/api/programs");
+  const view = h("div", { class: "sections" });
+  let isRevealed = false;
+  let shown = "";
   const title = t("Let other programs use the phone", "允许其他程序使用手机");
   const detail = t("Only from this device. Risky steps still ask you.", "仅限本机。有风险的步骤仍会询问你。");
-  const end = toggle(title, enabled, (on) =>
-    post("/api/settings", { api: { enabled: on } }).then(page.redraw),
-  );
-  const reveal = button(t("Show lines to copy", "显示可复制的命令"), show, { kind: "primary", icon: "eye" });
-  const hint = t("They hold the token, so mind who can see your screen.", "其中含有访问令牌，请留意旁人。");
-  const lines = h("div", { class: "sections" }, port && card(h("p", { class: "muted" }, hint), reveal));
-  async function show() {
-    const { token, port } = await post("/api/programs/credentials");
-    fill(lines, linesToCopy(port, token, page.about.extensions.includes("device")));
-  }
   const renew = t("New token", "生成新令牌");
+
+  function cover() {
+    const hint = t("They hold the token, so mind who can see your screen.", "其中含有访问令牌，请留意旁人。");
+    const show = button(t("Show lines to copy", "显示可复制的命令"), reveal, {
+      kind: "primary",
+      icon: "eye",
+    });
+    return card(h("p", { class: "muted" }, hint), show);
+  }
+  async function draw() {
+    const { enabled, port, why } = await get("/api/programs");
+    const token = isRevealed && port && (await post("/api/programs/credentials")).token;
+    const state = JSON.stringify([enabled, port, why, token]);
+    // Drawing the same again would close what is being copied.
+    if (state === shown) return;
+    shown = state;
+    const end = toggle(title, enabled, (on) => post("/api/settings", { api: { enabled: on } }));
+    fill(
+      view,
+      list(row({ icon: "code", title, detail, end })),
+      enabled && why && note("bad", say(why)),
+      token ? linesToCopy(port, token, page.about.extensions.includes("device")) : !!port && cover(),
+      enabled && actions(button(renew, rotate, { icon: "key" })),
+    );
+  }
+  function reveal() {
+    isRevealed = true;
+    return draw();
+  }
   async function rotate() {
     const warning = t("Programs that have the old one will be locked out.", "持有旧令牌的程序将无法再连接。");
     if (!(await confirm(renew, warning, renew))) return;
     await post("/api/programs/token");
-    await (port ? show() : page.redraw());
+    await reveal();
   }
-  return [
-    list(row({ icon: "code", title, detail, end })),
-    enabled && why && note("bad", say(why)),
-    lines,
-    enabled && actions(button(renew, rotate, { icon: "key" })),
-  ];
+  await page.follow(draw, "settings");
+  return view;
 }

@@ -1,4 +1,3 @@
-import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { nameList, savedPage } from "../lib/library.js";
 import { empty } from "../lib/ui.js";
@@ -8,7 +7,6 @@ import { t } from "../lib/words.js";
 export default async function routines(page) {
   const [name] = page.args;
   if (name) return savedPage(page, "routines", name);
-  const names = await get("/api/library/routines");
   const about = h(
     "p",
     { class: "muted" },
@@ -17,7 +15,5 @@ export default async function routines(page) {
       "可以照原样重复的任务成功后，Tapline 会记下步骤。下次用同样的话吩咐，就不再调用模型。",
     ),
   );
-  return names.length
-    ? [about, nameList("routines", names, "bolt")]
-    : empty("bolt", t("No routines yet", "还没有例程"), about);
+  return [about, await nameList(page, "routines", "bolt", empty("bolt", t("No routines yet", "还没有例程")))];
 }

@@ -2,6 +2,7 @@
 
 import { get, post } from "../lib/api.js";
 import { channelName } from "../lib/channels.js";
+import { saveDraft } from "../lib/conflicts.js";
 import { fill, h } from "../lib/dom.js";
 import { keepDraft } from "../lib/drafts.js";
 import { field } from "../lib/form.js";
@@ -22,7 +23,7 @@ import {
 import { say, t } from "../lib/words.js";
 
 /** @import { Words } from "../lib/words.js" */
-/** @typedef {{ id: number, when: Words, task: string, next: Words | null, next_date: string | null, approved: Words[], paused: boolean, timed: boolean, unlocks: boolean | null, origin: { address: { channel: string } } }} Schedule */
+/** @typedef {{ id: number, when: Words, task: string, next: Words | null, next_date: string | null, ends_that_date: boolean, version: string, approved: Words[], paused: boolean, timed: boolean, unlocks: boolean | null, origin: { address: { channel: string } } }} Schedule */
 
 const example = () => t("Every weekday at 8:55, clock in", "每个工作日 8:55 打卡");
 
@@ -31,16 +32,16 @@ const titleOf = ({ task }) => task || t("Tell me", "告诉我");
 
 /**
  * A dialog with one line to type, which is kept as a draft until `send` has taken it.
- * @param {{ name: string, title: string, label: string[], placeholder: string, value?: string, action: string }} parts
- * @param {(text: string) => Promise<unknown>} send
+ * @param {{ name: string, title: string, label: string[], placeholder: string, value?: string, version?: string, action: string }} parts
+ * @param {(text: string, draft: import("../lib/drafts.js").Draft) => Promise<boolean>} send
  */
-function askForLine({ name, title, label, placeholder, value, action }, send) {
+function askForLine({ name, title, label, placeholder, value, version, action }, send) {
   const { input, node, blame } = field("text", { type: "string", label }, value);
   input.setAttribute("placeholder", placeholder);
-  const draft = keepDraft(name, { input });
+  const draft = keepDraft(name, { input }, version);
   async function submit() {
     try {
-      await send(input.value);
+      if (!(await send(input.value, draft))) return;
     } catch (error) {
       return blame(messageOf(error));
     }
@@ -64,27 +65,50 @@ function add() {
   askForLine(parts, async (text) => {
     await post("/api/schedules/new", { text });
     location.hash = "chat";
+    return true;
   });
 }
 
-/** @param {Schedule} schedule @param {"time" | "task"} what */
-function change({ id, when, task }, what) {
+/** What was allowed for one task does not hold for another. @param {Schedule} schedule */
+function confirmNewTask({ approved, unlocks }) {
+  const goes = [
+    ...approved.map((step) => t("Approved ahead: ", "已预先批准：") + say(step)),
+    !!unlocks && t("Its permission to unlock the phone", "它解锁手机的权限"),
+  ];
+  const stays = [t("Its times", "它的执行时间")];
+  return (
+    !goes.some(Boolean) ||
+    confirmRemoval(t("Change its task?", "要修改内容吗？"), { goes, stays }, t("Change", "修改"))
+  );
+}
+
+/** @param {import("../app.js").Page} page @param {Schedule} schedule @param {"time" | "task"} verb */
+function change(page, schedule, verb) {
+  const { id, when, task, version } = schedule;
   const line = {
     time: { label: ["New time", "新的时间"], placeholder: say(when) },
     task: { label: ["New task", "新的内容"], placeholder: task, value: task },
   };
-  const parts = { name: `schedule/${id}/${what}`, title: `#${id}`, action: t("Save", "保存"), ...line[what] };
-  askForLine(parts, async (text) =>
-    toast(say(await post("/api/schedules", { edit: `${what} ${id} ${text}` }))),
-  );
+  const parts = { name: `schedule/${id}/${verb}`, title: `#${id}`, action: t("Save", "保存"), version };
+  askForLine({ ...parts, ...line[verb] }, async (value, draft) => {
+    if (verb === "task" && value.trim() !== task && !(await confirmNewTask(schedule))) return false;
+    const said = await saveDraft(
+      page,
+      draft,
+      (version) => post("/api/schedules", { id, verb, value }, { version }),
+      (current) => `${say(current.when)} · ${titleOf(current)}`,
+    );
+    if (said) toast(say(said));
+    return !!said;
+  });
 }
 
 /** @param {import("../app.js").Page} page @param {Schedule} schedule */
 function open(page, schedule) {
   const { id, task, next, next_date, approved, paused, timed, unlocks } = schedule;
   /** @param {string} verb @param {string} [date] */
-  async function edit(verb, date = "") {
-    const said = await post("/api/schedules", { edit: `${verb} ${id} ${date}` });
+  async function edit(verb, date) {
+    const said = await post("/api/schedules", { id, verb, value: date });
     sheet.close();
     toast(say(said));
   }
@@ -109,9 +133,11 @@ function open(page, schedule) {
   /** @param {"time" | "task"} what */
   function openChange(what) {
     sheet.close();
-    change(schedule, what);
+    change(page, schedule, what);
   }
   const date = h("input", { type: "date", "aria-label": t("Date", "日期"), value: next_date ?? "" });
+  const skip = () =>
+    schedule.ends_that_date && date.value === next_date ? cancel() : edit("skip", date.value);
   const sheet = dialog(
     `#${id}`,
     h("p", { class: "prose" }, titleOf(schedule)),
@@ -131,7 +157,7 @@ function open(page, schedule) {
     next && [
       date,
       actions(
-        button(t("Skip this date", "跳过这一天"), () => edit("skip", date.value)),
+        button(t("Skip this date", "跳过这一天"), skip),
         button(t("Add this date", "加上这一天"), () => edit("also", date.value)),
       ),
     ],

@@ -73,16 +73,14 @@ export default async function scripts(page) {
   const [name] = page.args;
   if (name === NEW) return newScript(page);
   if (name) return savedPage(page, "scripts", name);
-  const names = await get("/api/library/scripts");
   const chooser = fileChooser();
   const about = t(
     "A script is a list of steps that runs with no model. Start one from any chat with /run and its name.",
     "脚本是一组不调用模型的步骤。在任意聊天中发送 /run 加上名称即可运行。",
   );
+  const none = empty("code", t("No scripts yet", "还没有脚本"), h("p", { class: "muted" }, about));
   return [
-    names.length
-      ? nameList("scripts", names, "code")
-      : empty("code", t("No scripts yet", "还没有脚本"), h("p", { class: "muted" }, about)),
+    await nameList(page, "scripts", "code", none),
     section(
       t("Add a script", "添加脚本"),
       list(

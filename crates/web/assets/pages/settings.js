@@ -5,7 +5,7 @@ import { channelList } from "../lib/channels.js";
 import { h } from "../lib/dom.js";
 import { readerOffer } from "../lib/reader.js";
 import { settingsForm } from "../lib/settings-form.js";
-import { button, confirmRemoval, list, row, section, toast } from "../lib/ui.js";
+import { button, confirmRemoval, list, note, row, section, toast } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
 
 /** @import { Page } from "../app.js" */
@@ -59,7 +59,8 @@ async function sectionPage(page, settings, name, running) {
   if (running) page.actions(button(t("Disconnect", "断开"), remove, { kind: "quiet small" }));
   const scanned = () => (toast(t("Saved", "已保存")), (location.hash = "status"));
   const form = settingsForm(page, settings, name, { running, saved, scanned });
-  return name === "reader" ? [await readerOffer(page), form] : form;
+  const rulesFault = name === "policy" && (await get("/api/status")).rules_fault;
+  return [name === "reader" && (await readerOffer(page)), rulesFault && note("warn", say(rulesFault)), form];
 }
 
 /** @param {Page} page */

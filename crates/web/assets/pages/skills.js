@@ -1,7 +1,7 @@
 import { call, get, post } from "../lib/api.js";
 import { saveDraft } from "../lib/conflicts.js";
 import { h } from "../lib/dom.js";
-import { keepDraft } from "../lib/drafts.js";
+import { hasDraft, keepDraft } from "../lib/drafts.js";
 import {
   actions,
   button,
@@ -92,6 +92,16 @@ export default async function skills(page) {
   const all = await get("/api/skills");
   const opened = all.find((file) => file.name === page.args[0]);
   if (opened || page.args[0] === NEW) return editorPage(page, opened);
+  // It was deleted or renamed elsewhere, and its draft must still be reached.
+  if (page.args[0] && hasDraft(`skills/${page.args[0]}`))
+    return editorPage(page, {
+      name: page.args[0],
+      shipped: false,
+      source: "",
+      version: "",
+      skill: {},
+      warnings: [],
+    });
   page.actions(
     button(t("New", "新建"), () => (location.hash = address(NEW)), { kind: "primary small", icon: "plus" }),
   );

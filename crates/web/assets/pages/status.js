@@ -87,7 +87,8 @@ function phoneName(name) {
 export default async function status(page) {
   const view = h("div", { class: "sections" });
   async function draw() {
-    const { channels, model, model_health, phone, phone_fault, owners, usage } = await get("/api/status");
+    const { channels, model, model_health, phone, phone_fault, rules_fault, owners, usage } =
+      await get("/api/status");
     const { steps, model_calls, input, output } = usage.today;
     fill(
       view,
@@ -99,6 +100,14 @@ export default async function status(page) {
           detail: phone ? `Android ${phone.android}` : say(phone_fault),
         }),
         modelRow(model, model_health),
+        rules_fault &&
+          row({
+            icon: "shield",
+            tone: "warn",
+            title: say(page.about.labels.policy),
+            detail: say(rules_fault),
+            href: "#settings/policy",
+          }),
       ),
       section(
         t("Today", "今天"),

@@ -5,14 +5,24 @@ import { say, t } from "../lib/words.js";
 
 /** @typedef {{ name: string, about: import("../lib/words.js").Words, parameters: import("../lib/form.js").Schema, on: boolean, runs: boolean, unsupported: boolean }} Tool */
 
-export default async function tools() {
+/** @param {import("../app.js").Page} page */
+export default async function tools(page) {
   /** @type {Tool[]} */
   const all = await get("/api/tools");
-  const rows = all.map(({ name, about, on, unsupported }) =>
+  const switches = all.map(({ name, on }) => toggle(name, on, (on) => post(`/api/tools/${name}`, { on })));
+  // In place, so that the switch that was just used keeps the focus.
+  async function setSwitches() {
+    /** @type {Tool[]} */
+    const now = await get("/api/tools");
+    for (const [index, { name }] of all.entries())
+      switches[index].checked = now.some((tool) => tool.name === name && tool.on);
+  }
+  await page.follow(setSwitches, "settings");
+  const rows = all.map(({ name, about, unsupported }, index) =>
     row({
       title: say(about),
       detail: unsupported ? `${name} · ${t("not on this phone", "此手机不支持")}` : name,
-      end: toggle(name, on, (on) => post(`/api/tools/${name}`, { on })),
+      end: switches[index],
     }),
   );
   return [

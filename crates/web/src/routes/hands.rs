@@ -87,8 +87,8 @@ async fn picture(
 async fn stream(mut socket: PageSocket<IgnoredAny>, mut view: LiveView, viewers: Viewers, peer: Peer) {
     let Ok(_place) = viewers.places.try_acquire() else {
         let why = words!(
-            "{MOST_VIEWERS} pages show the phone already.",
-            "已有 {MOST_VIEWERS} 个页面在显示手机画面。"
+            "{MOST_VIEWERS} pages show the phone already. Close one, and reload this page.",
+            "已有 {MOST_VIEWERS} 个页面在显示手机画面。请关闭一个，再刷新此页。"
         );
         socket.to_page.send(json!({"why": why})).await.ok();
         return;

@@ -1,6 +1,6 @@
 use crate::{
     Console,
-    http::{ApiError, Body, Reply, lang_of},
+    http::{ApiError, Body, IfMatch, Reply, lang_of, version_of},
 };
 use axum::{
     Json, Router,
@@ -9,9 +9,9 @@ use axum::{
     routing::{get, post},
 };
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tapline_base::words;
-use tapline_gateway::{Order, ScheduleInfo};
+use tapline_gateway::{Order, ScheduleId, ScheduleInfo};
 
 pub fn routes() -> Router<Console> {
     Router::new()
@@ -20,8 +20,18 @@ pub fn routes() -> Router<Console> {
         .route("/api/schedules/running/{script}", get(running))
 }
 
-async fn list(State(console): State<Console>) -> Json<Vec<ScheduleInfo>> {
-    Json(console.gateway().schedules())
+async fn list(State(console): State<Console>) -> Json<Vec<Value>> {
+    let with_version = |schedule: &ScheduleInfo| {
+        let mut shown = json!(schedule);
+        shown["version"] = version_of(&editable(schedule)).into();
+        shown
+    };
+    Json(console.gateway().schedules().iter().map(with_version).collect())
+}
+
+/// What an edit that began earlier could overwrite.
+fn editable(schedule: &ScheduleInfo) -> Value {
+    json!({"when": schedule.when, "task": schedule.task})
 }
 
 async fn running(State(console): State<Console>, Path(script): Path<String>) -> Json<Vec<ScheduleInfo>> {
@@ -31,12 +41,27 @@ async fn running(State(console): State<Console>, Path(script): Path<String>) -> 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Edit {
-    /// What would follow `/schedules`.
-    edit: String,
+    id: ScheduleId,
+    /// As after `/schedules`.
+    verb: String,
+    /// The time, task or date, for a verb that takes one.
+    value: Option<String>,
 }
 
-async fn edit(State(console): State<Console>, Body(Edit { edit }): Body<Edit>) -> Reply {
-    Ok(Json(json!(console.gateway().edit_schedule(&edit)?)))
+async fn edit(
+    State(console): State<Console>,
+    if_match: IfMatch,
+    Body(Edit { id, verb, value }): Body<Edit>,
+) -> Reply {
+    if value.as_ref().is_some_and(|value| value.trim().is_empty()) {
+        return Err(words!("Fill this in first.", "请先填写此项。").into());
+    }
+    let _one_at_a_time = console.0.saving.lock();
+    if let Some(schedule) = console.gateway().schedules().iter().find(|schedule| schedule.id == id) {
+        if_match.check(&editable(schedule))?;
+    }
+    let said = console.gateway().edit_schedule(&format!("{verb} #{id} {}", value.unwrap_or_default()))?;
+    Ok(Json(json!(said)))
 }
 
 #[derive(Deserialize)]

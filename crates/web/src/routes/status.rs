@@ -41,6 +41,7 @@ async fn status(State(console): State<Console>) -> Json<Value> {
         "model": model(&console),
         "phone": phone.as_ref().ok(),
         "phone_fault": phone.as_ref().err(),
+        "rules_fault": gateway.executor().rules_without_app().await,
         "owners": gateway.owners().iter().map(with_fault).collect::<Vec<_>>(),
         "usage": gateway.usage(),
         "lan": {"open": console.lan_is_open(), "always": always, "idle_minutes": LAN_IDLE_MINUTES},

@@ -9,7 +9,7 @@ const TIMER_RAN_SECONDS: u32 = 15;
 /// An app may cut a long text, or break it into lines.
 const COMPARED_CHARS: usize = 20;
 
-static COUNTDOWN: Pattern = Pattern::new(r"^\d{1,2}(?::\d\d){0,2}$");
+static COUNTDOWN: Pattern = Pattern::new(r"^(?:\d{1,2}|\d{1,4}(?::\d\d){1,2})$");
 
 pub enum Evidence {
     /// The app is in front.
