@@ -91,6 +91,7 @@ scenario("a captcha that was handed over in Telegram is dragged on a small scree
 
   rig.text("ask me something");
   await page.getByLabel("Your answer").fill("large");
+  await page.reload();
   await press(page, "Answer");
   await until(async () => JSON.stringify(await rig.api("/api/tasks")).includes("Large it is."));
 });
@@ -124,4 +125,15 @@ scenario("watching does nothing, and taking over drives at once", DESKTOP, async
   console.log(`a touch reached the phone in ${times.sort((a, b) => a - b).join(", ")} ms`);
   await press(page, "Hand back");
   await sees(page, "Working…");
+});
+
+scenario("on a phone, the field for a secret is in view when one is wanted", PHONE, async (rig) => {
+  const { page } = rig;
+  await rig.ready("#chat");
+  await order(page, "read my mail");
+  await press(page, "Do it here");
+  await sees(page, "A secret goes into “Password”.");
+  await page.screenshot({ path: "target/screenshots/hands-secret.png" });
+  const field = await page.getByLabel("Secret", { exact: true }).boundingBox();
+  assert.ok(field && field.y + field.height <= PHONE.viewport.height);
 });

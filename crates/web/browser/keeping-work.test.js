@@ -195,3 +195,22 @@ scenario("messages entered while one is on its way leave in order, or all come b
   );
   assert.equal(await box.inputValue(), "/help\n/last");
 });
+
+scenario("a draft outlasts its script's renaming, and signing out asks about it", DESKTOP, async (rig) => {
+  const { page } = rig;
+  await rig.api("/api/library/scripts", { name: "old", text: "#home" });
+  await rig.ready("#scripts/old");
+  await page.getByLabel("Steps").fill("#back");
+  await rig.api("/api/library/scripts", { name: "new", was: "old", text: "#home" });
+  await page.reload();
+  assert.equal(await page.getByLabel("Steps").inputValue(), "#back");
+  await rig.open("#more");
+  await press(page, "Sign out");
+  await sees(page, "typed in this browser and not saved");
+  await answer(page, "Cancel");
+  await rig.open("#scripts/old");
+  await press(page, "Save");
+  await answer(page, "Save mine over it");
+  await sees(page, "Saved.");
+  assert.deepEqual(await rig.api("/api/library/scripts"), ["new", "old"]);
+});

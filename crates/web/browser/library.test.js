@@ -59,8 +59,8 @@ test("an edited routine answers its new wording", async (context) => {
   await page.getByLabel("Steps").fill("#launch Clock");
   await press(page, "Save");
   await sees(page, "A routine needs a line with its request");
-  await rig.api("/api/library/routines", { name: "other", text: "#when Show my timers\n#launch Clock" });
-  await page.getByLabel("Steps").fill("#when show my timers\n#launch Clock");
+  await rig.api("/api/library/routines", { name: "other", text: "#when Look up {text}\n#type {text}" });
+  await page.getByLabel("Steps").fill("#when look up {name}\n#type {name}");
   await press(page, "Save");
   await sees(page, "“other” already answers that request");
   await page.getByLabel("Steps").fill("#when wake-up times\n#launch Clock");

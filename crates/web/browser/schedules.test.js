@@ -86,3 +86,31 @@ scenario("a schedule follows its renamed script, and is named before that is del
   await press(page, "Delete");
   await sees(page, "Schedule #1 (every day at 08:55), which runs it and will then fail");
 });
+
+scenario("an edit of a schedule names what it erases, and overwrites no other", PHONE, async (rig) => {
+  const { page } = rig;
+  await rig.ready("#chat");
+  await rig.api("/api/schedules/new", { text: "Tomorrow at 9, open Clock" });
+  await press(page, "Allow once");
+  await sees(page, "Scheduled: #1");
+  await rig.api("/api/schedules", { id: 1, verb: "unlock" });
+  await rig.open("#schedules");
+  await page.getByRole("button", { name: /open Clock/ }).click();
+  await press(page, "Skip this date");
+  await sees(page, "Delete schedule #1?");
+  await answer(page, "Cancel");
+
+  await press(page, "Change task");
+  await page.getByRole("textbox").fill(" ");
+  await press(page, "Save");
+  await answer(page, "Change");
+  await sees(page, "Fill this in first.");
+  await page.getByRole("textbox").fill("open Notes");
+  await rig.api("/api/schedules", { id: 1, verb: "time", value: "10:15" });
+  await page.keyboard.press("Enter");
+  await sees(page, "Its permission to unlock the phone");
+  await answer(page, "Change");
+  await page.getByRole("dialog", { name: "Changed elsewhere" }).getByText("10:15").waitFor();
+  await answer(page, "Save mine over it");
+  await page.getByRole("button", { name: /open Notes.*10:15/ }).waitFor();
+});

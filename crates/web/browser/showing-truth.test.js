@@ -67,10 +67,17 @@ scenario("a pairing code lives exactly as long as it is shown", DESKTOP, async (
   await rig.restart();
   await sees(page, "This code no longer works");
   await press(page, "New code");
-  const code = (await page.getByText(/^\/pair /).innerText()).split(" ")[1];
+  let code = (await page.getByText(/^\/pair /).innerText()).split(" ")[1];
   const works = async () => (await rig.api("/api/pairing/links", { code })).open;
   assert.ok(await works());
   await press(page, "Close");
+  await until(async () => !(await works()));
+
+  const tab = await rig.tab("#status");
+  await press(tab, "Add an owner");
+  code = (await tab.getByText(/^\/pair /).innerText()).split(" ")[1];
+  assert.ok(await works());
+  await tab.reload();
   await until(async () => !(await works()));
 });
 
@@ -204,4 +211,43 @@ scenario("a message for one cloud server is withheld from the next", PHONE, asyn
   await order(page, "for the second");
   await page.locator(".message.sent").waitFor();
   assert.deepEqual(await page.locator(".message.sent").allInnerTexts(), ["for the second"]);
+});
+
+scenario("a passed Test goes when its draft is discarded", DESKTOP, async (rig) => {
+  const { page } = rig;
+  await rig.ready("#settings/model");
+  await page.getByText("Advanced").click();
+  await page.getByLabel("Stream").click();
+  await page.reload();
+  await press(page, "Test");
+  await page.locator(".note.good").waitFor();
+  await press(page, "Discard");
+  assert.equal(await page.locator(".note.good").count(), 0);
+});
+
+scenario("open pages follow what is changed elsewhere", DESKTOP, async (rig) => {
+  const { page } = rig;
+  await rig.api("/api/settings", { api: { enabled: true, port: 0 } });
+  await rig.ready("#programs");
+  await press(page, "Show lines to copy");
+  await sees(page, "curl -sS");
+  await sees(page, (await rig.api("/api/programs/token", {})).token);
+
+  await rig.open("#tools");
+  await rig.api("/api/tools/swipe", { on: false });
+  await page.getByRole("switch", { name: "swipe", exact: true, checked: false }).waitFor();
+
+  await rig.open("#access");
+  const link = await page.getByText(/signin\?code=/).innerText();
+  await fetch(link.replace("/signin", "/api/signin"), { method: "POST" });
+  await page.getByText(link).waitFor({ state: "detached" });
+
+  await rig.open("#routines");
+  rig.command("do", "Turn on dark theme");
+  await page.getByRole("link", { name: /dark theme/i }).waitFor();
+
+  await rig.open("#status");
+  await rig.api("/api/settings", { policy: { deny: ["Setings"] } });
+  await page.getByRole("link", { name: /No app on this phone is called setings/ }).click();
+  await page.locator(".note.warn", { hasText: "setings" }).waitFor();
 });

@@ -20,6 +20,7 @@ async fn the_plainest_orders_need_no_model() {
         ("wake me at 5am", "clock.alarms", "05:00"),
         ("帮我定个早上六点一刻的闹钟", "clock.alarms", "06:15"),
         ("set a timer for five minutes", "clock.minutes", "5"),
+        ("set a timer for 2 hours", "clock.minutes", "120"),
         ("start a 90 second timer", "clock.seconds", "30"),
         ("倒计时半小时", "clock.minutes", "30"),
         ("turn on the flashlight", "system.torch", "true"),

@@ -174,7 +174,7 @@ async fn a_wording_that_took_the_owners_answer_is_not_remembered_even_after_a_pr
 #[test]
 fn an_empty_option_does_not_swallow_the_next() {
     let step = Step::new("direct", json!({"action": "alarm", "value": "7:45", "text": "", "detail": "mon"}));
-    let done = Event::Done { step: step.clone(), ok: true, changed: None, result: String::new(), ms: 0 };
+    let done = Event::ended(step.clone(), None, 0);
     let events = [Event::Resolved { step, doing: Default::default(), target: None }, done];
     assert_eq!(script_of(&events), "#direct \"alarm\" value=\"7:45\" text=\"\" detail=mon\n");
 }

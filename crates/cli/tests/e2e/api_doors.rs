@@ -108,3 +108,20 @@ async fn mcp_works_alone_and_shares_its_phone() {
     assert_eq!(picture["content"][1]["mimeType"], "image/jpeg");
     server.stop().await;
 }
+
+#[tokio::test]
+async fn a_task_meant_for_an_address_is_not_done_on_the_simulator_instead() {
+    let tapline = Tapline::new();
+    for (args, code) in [(&["do", "open Clock"][..], 2), (&["do", "open Clock", "--phone", "sim"], 0)] {
+        let mut command = tapline.command(args);
+        command.env("TAPLINE_URL", "http://127.0.0.1:1");
+        Process::spawn(command).end().await.expect_code(code);
+    }
+}
+
+#[tokio::test]
+async fn the_consoles_token_is_not_given_out_as_the_apis() {
+    let tapline = Tapline::with_config("console.token = 'one-for-both'\napi.token = 'one-for-both'");
+    let _daemon = tapline.start().await;
+    assert_eq!(tapline.run(&["token"]).await.expect_code(1).stdout, "");
+}

@@ -68,3 +68,17 @@ async fn the_model_gets_the_tool_only_with_a_car_and_quitting_stops_it() {
     daemon.stop().await;
     assert_eq!(car.orders(), ["right_100", "stop_50"]);
 }
+
+#[tokio::test]
+async fn a_scripts_move_does_not_wait_for_the_phone_to_be_unlocked() {
+    let car = FakeCar::start().await;
+    let tapline = Tapline::with_config(&car.config());
+    tapline.run(&["do", "open Clock"]).await.expect_code(0);
+    let file = tapline.data.join("sim.json");
+    let mut phone: serde_json::Value = serde_json::from_slice(&std::fs::read(&file).unwrap()).unwrap();
+    phone["locked"] = true.into();
+    phone["has_pin"] = true.into();
+    std::fs::write(file, phone.to_string()).unwrap();
+    tapline.run(&["do", "#drive_car direction=left ms=100"]).await.expect_code(0);
+    assert_eq!(car.orders(), ["left_100", "stop_50"]);
+}

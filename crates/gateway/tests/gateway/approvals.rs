@@ -238,3 +238,18 @@ async fn a_control_that_nothing_could_judge_is_called_harmless_for_good_and_revo
     rig.hears(ANN, "Verdicts revoked: 1.").await;
     assert_eq!(rig.gateway.executor().verdicts(), []);
 }
+
+#[tokio::test(start_paused = true)]
+async fn yes_and_no_answer_the_question_about_a_programs_task_and_are_no_orders() {
+    let rig = Rig::new();
+    script_message(&rig, "hello");
+    let origin = Origin::program();
+    let order = Order { text: "tell my mother".into(), lang: Default::default(), origin, first: false };
+    let handle = rig.gateway.submit(order).unwrap();
+    rig.takes(ANN, "/approve").await;
+    rig.say(ANN, "yes").await;
+    rig.takes(ANN, "code").await;
+    rig.say(ANN, "no").await;
+    assert_eq!(handle.outcome().await.unwrap().record.ending, tapline_gateway::Ending::Failed);
+    assert!(rig.gateway.activity().running.is_none() && rig.ran() == ["tell my mother"]);
+}

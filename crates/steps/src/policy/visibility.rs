@@ -11,7 +11,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     sync::Arc,
 };
-use tapline_base::{Image, text::fold};
+use tapline_base::{Image, Words, text::fold};
 use tapline_phone::{App, PhoneError, PixelWatch};
 use tapline_screen::{Marks, Node, Picture, Rect, Screen, Tree, render_screenshot};
 

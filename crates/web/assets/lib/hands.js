@@ -111,26 +111,28 @@ export function hands(image, shown) {
   const look = button("", () => ask("look"), { kind: "small" });
   const done = button("", () => post("/api/hands/hand-back"), { kind: "primary small" });
   const hint = h("small", { role: "status" });
+  const entry = h(
+    "div",
+    { class: "entry" },
+    text.form,
+    secret.form,
+    hint,
+    h("div", { class: "ending" }, look, done),
+  );
 
   function update() {
     const { locked, secret_field: name, no_secrets, private: hidden } = shown();
     secret.input.disabled = secret.go.disabled = !!no_secrets;
     fill(look, hidden ? t("Ask to see it", "申请显示") : t("Wake", "唤醒"));
+    // A swipe on the picture does not scroll the page, so the fields come into view by themselves.
+    entry.classList.toggle("typing", !!locked || typeof name === "string");
     const target = locked
       ? t("The phone is locked: a secret is tried as its PIN.", "手机已锁定，密码将用于解锁。")
       : name && t(`A secret goes into “${name}”.`, `密码会输入到“${name}”。`);
     fill(hint, say(no_secrets) || target || t("Tap or drag on the picture.", "在画面上点按或拖动。"));
   }
   return {
-    view: h(
-      "div",
-      { class: "hands" },
-      h("div", {}, keys),
-      text.form,
-      secret.form,
-      hint,
-      h("div", {}, look, done),
-    ),
+    view: h("div", { class: "hands" }, h("div", { class: "keys" }, keys), entry),
     update,
     /** @param {boolean} isHandOver */
     begin(isHandOver) {

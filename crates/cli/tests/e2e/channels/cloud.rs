@@ -94,6 +94,8 @@ async fn every_task_gets_one_result_and_none_is_taken_for_an_answer() {
     task("open", "open Clock");
     assert_eq!(result(&server, "open").await["success"], true);
     server.send_frame(json!({"type": "answer", "id": "open", "text": "open Notes"}));
+    task("later", "/later open Clock");
+    assert_eq!(result(&server, "later").await["success"], true);
     exchange(&server, "buy it", "Pay?").await;
     for (id, text) in [("yes", "yes"), ("command", "/status"), ("empty", " ")] {
         task(id, text);
@@ -104,7 +106,7 @@ async fn every_task_gets_one_result_and_none_is_taken_for_an_answer() {
         assert_eq!(result(&server, id).await["success"], false);
     }
     let results = server.sent(OWNER).iter().filter(|sent| frame(sent)["type"] == "result").count();
-    assert_eq!((results, model.requests().len()), (5, 1));
+    assert_eq!((results, model.requests().len()), (6, 1));
 }
 
 #[tokio::test]
