@@ -95,7 +95,7 @@ impl AndroidAudio {
 
     /// `engines` are tried in turn, and `keep` lives as long as the microphone is open.
     async fn hear(&self, engines: &[&str], lang: Lang, keep: Option<OnDrop>) -> Result<Microphone, Words> {
-        let id = rand::random();
+        let id: u32 = rand::random();
         let locale = self.locale(lang).await;
         let mut requests = engines.iter().map(|engine| json!({"id": id, "engine": engine, "locale": locale}));
         let request = requests.next().unwrap_or_default();
@@ -139,7 +139,7 @@ impl Audio for AndroidAudio {
     }
 
     async fn say(&self, text: &str, lang: Lang) {
-        let id = rand::random();
+        let id: u32 = rand::random();
         let mut spoken = self.spoken.subscribe();
         let _occupied = self.occupy();
         let _stop_speaking = self.bridge.tell_on_drop(STOP_SPEAKING, json!({"id": id}));
