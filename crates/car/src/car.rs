@@ -10,7 +10,7 @@ use tokio::sync::watch;
 pub const SPOKEN_MOVE: Duration = Duration::from_secs(2);
 pub const LONGEST_MOVE: Duration = Duration::from_secs(10);
 /// How long a caller waits to hear that the car stands. The driver goes on trying after that.
-const PATIENCE: Duration = Duration::from_secs(15);
+const STOP_TIMEOUT: Duration = Duration::from_secs(15);
 
 #[derive(Clone)]
 pub struct Car {
@@ -67,6 +67,10 @@ impl State {
 
     pub fn is_at_rest(&self) -> bool {
         self.run.is_none() && !self.status.stopping && !self.may_move
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.closed && self.is_at_rest()
     }
 }
 
@@ -126,16 +130,16 @@ impl Car {
         direction: Direction,
         length: Duration,
     ) -> impl Future<Output = Result<(), Words>> + use<> {
-        let trip = MoveGuard { car: self.clone(), ticket: self.new_ticket() };
+        let guard = MoveGuard { car: self.clone(), ticket: self.new_ticket() };
         match direction {
             Direction::Stop => self.stop(),
-            _ => self.push(direction, trip.ticket, length.min(LONGEST_MOVE)),
+            _ => self.push(direction, guard.ticket, length.min(LONGEST_MOVE)),
         }
         async move {
-            let MoveGuard { car, ticket } = &trip;
-            car.when(|state| !state.runs_for(*ticket)).await;
-            let stands = car.when(|state| state.is_at_rest() || state.run.is_some());
-            let in_time = car.clock.timeout(PATIENCE, stands).await.is_ok();
+            let MoveGuard { car, ticket } = &guard;
+            car.wait_until(|state| !state.runs_for(*ticket)).await;
+            let stands = car.wait_until(|state| state.is_at_rest() || state.run.is_some());
+            let in_time = car.clock.timeout(STOP_TIMEOUT, stands).await.is_ok();
             let state = car.state.borrow();
             let obeyed =
                 if direction == Direction::Stop { state.stop_confirmed } else { state.obeyed >= *ticket };
@@ -166,7 +170,9 @@ impl Car {
             }
         });
         let car = self.clone();
-        async move { car.clock.timeout(PATIENCE / 2, car.when(State::is_at_rest)).await.unwrap_or_default() }
+        async move {
+            car.clock.timeout(STOP_TIMEOUT / 2, car.wait_until(State::is_at_rest)).await.unwrap_or_default()
+        }
     }
 
     pub(crate) fn new_ticket(&self) -> u64 {
@@ -188,7 +194,7 @@ impl Car {
         });
     }
 
-    pub(crate) async fn when(&self, holds: impl FnMut(&State) -> bool) {
+    pub(crate) async fn wait_until(&self, holds: impl FnMut(&State) -> bool) {
         self.state.subscribe().wait_for(holds).await.ok();
     }
 }

@@ -17,9 +17,9 @@ const STOP_AGAIN: Duration = Duration::from_millis(400);
 /// A move that was never answered may still arrive for this long, so stops go on until then.
 const STRAY_FOR: Duration = Duration::from_secs(4);
 /// A car that drove out of range is stopped if it is back within this time.
-const CHASE_FOR: Duration = Duration::from_secs(600);
+const MOVING_STOP_LIMIT: Duration = Duration::from_secs(600);
 /// For a car that we have not set moving.
-const TRY_FOR: Duration = Duration::from_secs(3);
+const IDLE_STOP_LIMIT: Duration = Duration::from_secs(3);
 const CHECK_EVERY: Duration = Duration::from_secs(3);
 
 pub(crate) struct Driver {
@@ -49,10 +49,7 @@ impl Driver {
     pub async fn run(mut self) {
         let car = self.car.clone();
         let work = async {
-            while !{
-                let state = car.state.borrow();
-                state.closed && state.is_at_rest()
-            } {
+            while !car.state.borrow().is_finished() {
                 self.next().await;
             }
         };
@@ -65,7 +62,7 @@ impl Driver {
 
     async fn next(&mut self) {
         let mut changes = self.car.state.subscribe();
-        let (stopping, waiting, adrift, watched) = {
+        let (stopping, has_queued, moves_unordered, has_pad) = {
             let state = changes.borrow();
             if state.is_at_rest() {
                 self.awake = None;
@@ -79,23 +76,23 @@ impl Driver {
         };
         let car = self.car.clone();
         let clock = self.car.clock.clone();
-        let ordered = car.when(|state| state.status.stopping || !state.queue.is_empty());
+        let ordered = car.wait_until(|state| state.status.stopping || !state.queue.is_empty());
         if stopping {
             self.stop().await;
-        } else if waiting {
+        } else if has_queued {
             self.send_move().await;
-        } else if adrift {
+        } else if moves_unordered {
             if clock.timeout(STOP_AGAIN, ordered).await.is_err() {
                 self.stop().await;
             }
-        } else if watched && clock.uptime() >= self.next_check {
+        } else if has_pad && clock.uptime() >= self.next_check {
             self.next_check = clock.uptime() + CHECK_EVERY;
             tokio::select! {
                 biased;
                 () = ordered => {}
                 _ = self.ask("/".into()) => {}
             }
-        } else if watched {
+        } else if has_pad {
             clock.timeout(self.next_check.saturating_sub(clock.uptime()), changes.changed()).await.ok();
         } else {
             changes.changed().await.ok();
@@ -121,7 +118,7 @@ impl Driver {
             let sent = AtomicBool::default();
             answer = tokio::select! {
                 biased;
-                () = self.car.when(|state| state.status.stopping) => None,
+                () = self.car.wait_until(|state| state.status.stopping) => None,
                 answer = self.get(direction.path(self.speed), &sent) => answer,
             };
             if answer.is_none() && sent.into_inner() {
@@ -146,8 +143,8 @@ impl Driver {
 
     async fn stop(&self) {
         let clock = &self.car.clock;
-        let began = self.car.clock.uptime();
-        let limit = if self.car.state.borrow().may_move { CHASE_FOR } else { TRY_FOR };
+        let began = clock.uptime();
+        let limit = if self.car.state.borrow().may_move { MOVING_STOP_LIMIT } else { IDLE_STOP_LIMIT };
         let mut tries = FuturesUnordered::new();
         let mut confirmed_one_sent_at = None;
         while confirmed_one_sent_at.is_none() && clock.since(began) < limit {
@@ -200,7 +197,7 @@ impl Driver {
 
     async fn get(&self, path: String, sent: &AtomicBool) -> Option<u16> {
         let clock = &self.car.clock;
-        let began = self.car.clock.uptime();
+        let began = clock.uptime();
         let answer = clock.timeout(ANSWER_WITHIN, self.transport.get(path, sent)).await.ok().flatten();
         self.car.state.send_modify(|state| {
             state.status.reached = Some(answer.is_some());
@@ -214,7 +211,7 @@ async fn keep_deadlines(car: &Car) {
     let deadline = |state: &State| state.run.map(|(_, until)| until);
     loop {
         let until = deadline(&car.state.borrow());
-        let moved = car.when(|state| deadline(state) != until);
+        let moved = car.wait_until(|state| deadline(state) != until);
         let Some(until) = until else {
             moved.await;
             continue;

@@ -68,7 +68,7 @@ impl Pad {
 
     /// The status, once it differs from the last one returned. `None` once the car is closed.
     pub async fn next_status(&mut self) -> Option<Status> {
-        self.car.when(|state| state.closed || Some(&state.status) != self.shown.as_ref()).await;
+        self.car.wait_until(|state| state.closed || Some(&state.status) != self.shown.as_ref()).await;
         let state = self.car.state.borrow();
         self.shown = (!state.closed).then(|| state.status.clone());
         self.shown.clone()

@@ -26,12 +26,12 @@ const NEGATIONS: &str = "dont,not,no,never,cant,不,别,別,勿,甭,没,沒,莫,
 pub struct Phrases {
     settings: CarSettings,
     /// Made at the first phrase, so that an idle daemon never touches the pinyin table.
-    known: OnceLock<KnownPhrase>,
+    known: OnceLock<Vocabulary>,
 }
 
 type Phrase = Vec<SpokenWord>;
 
-struct KnownPhrase {
+struct Vocabulary {
     keywords: [(Direction, Vec<Phrase>); 5],
     padding: Vec<Phrase>,
     negations: Vec<Phrase>,
@@ -51,7 +51,7 @@ impl Phrases {
     }
 
     pub fn find(&self, text: &str) -> Match {
-        let known = self.known.get_or_init(|| KnownPhrase::new(&self.settings));
+        let known = self.known.get_or_init(|| Vocabulary::new(&self.settings));
         let heard = spoken_words(&cut(text, HEARD_CHARS));
         let whole = text.chars().nth(HEARD_CHARS).is_none();
         let score = |(direction, keywords): &(Direction, Vec<Phrase>)| {
@@ -79,7 +79,7 @@ impl Phrases {
     }
 }
 
-impl KnownPhrase {
+impl Vocabulary {
     fn new(settings: &CarSettings) -> Self {
         let read = |list: &str| -> Vec<Phrase> {
             list.split([',', '，', '、']).map(spoken_words).filter(|phrase| !phrase.is_empty()).collect()

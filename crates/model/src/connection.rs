@@ -47,10 +47,7 @@ impl Connection {
         let extra = headers::parse_extra(&settings.extra_headers)?;
         let header_secrets = headers::secrets(&extra);
         let headers = headers::build(&endpoint, &key, extra)?;
-        // A proxy elsewhere cannot reach a local server, and would read the key on the way.
-        let direct = endpoint.is_local() && settings.proxy.is_empty();
-        let proxy = if direct { &"none".into() } else { &settings.proxy };
-        let route = Route::new(net, proxy)?;
+        let route = Route::to_server(&endpoint.base, net, &settings.proxy)?;
         let http = route.keepalive_http()?;
         let silence = Duration::from_secs(settings.timeout_seconds.max(1).into());
         Ok(Self { endpoint, clock, http, key, header_secrets, route, headers, silence })

@@ -77,6 +77,13 @@ pub struct Reply {
     pub raw: Value,
 }
 
+impl Reply {
+    /// Servers refuse such a turn in a conversation.
+    pub fn is_empty(&self) -> bool {
+        self.calls.is_empty() && self.text.trim().is_empty()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
     pub id: String,

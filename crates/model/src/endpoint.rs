@@ -15,7 +15,7 @@ const OPENAI_HOST: &str = "api.openai.com";
 #[derive(Debug)]
 pub struct Endpoint {
     pub dialect: Dialect,
-    base: Url,
+    pub base: Url,
 }
 
 impl Endpoint {

@@ -126,7 +126,7 @@ impl ErrorContext<'_> {
         }
     }
 
-    /// One short connection. The key goes first, since a cut through it would leave its beginning.
+    /// One short line. The key goes first, since a cut through it would leave its beginning.
     fn quote(&self, text: &str) -> String {
         let mut scrubbed = self.route.scrub(&self.key.scrub(text));
         for secret in self.header_secrets {

@@ -1,4 +1,9 @@
-use crate::{ModelSettings, connection::Connection, dialect::Dialect, error::Cause, error::RequestError};
+use crate::{
+    ModelSettings,
+    connection::Connection,
+    dialect::Dialect,
+    error::{Cause, RequestError},
+};
 use serde_json::Value;
 use std::time::Duration;
 use tapline_base::{Clock, Words, words};

@@ -7,25 +7,15 @@ use serde_json::{Value, json};
 
 type Script = dyn FnMut(Request<'_>) -> Result<Reply, ModelError> + Send;
 
-type Opinions = dyn FnMut(&str) -> String + Send;
-
+/// It answers "harmless" to every request for a second opinion, which the script never sees.
 pub struct Scripted {
     sees: bool,
     script: Mutex<Box<Script>>,
-    /// Answers requests for a second opinion, which the script never sees.
-    opinions: Mutex<Box<Opinions>>,
 }
 
 impl Scripted {
     pub fn new(script: impl FnMut(Request<'_>) -> Result<Reply, ModelError> + Send + 'static) -> Self {
-        let opinions: Box<Opinions> = Box::new(|_| "harmless".into());
-        Self { sees: true, script: Mutex::new(Box::new(script)), opinions: Mutex::new(opinions) }
-    }
-
-    /// `reply` gets the text of each request for a second opinion. Without this, all is harmless.
-    #[must_use]
-    pub fn with_opinions(self, reply: impl FnMut(&str) -> String + Send + 'static) -> Self {
-        Self { opinions: Mutex::new(Box::new(reply)), ..self }
+        Self { sees: true, script: Mutex::new(Box::new(script)) }
     }
 
     #[must_use]
@@ -46,7 +36,7 @@ impl Model for Scripted {
 
     async fn ask(&self, request: Request<'_>) -> Result<Reply, ModelError> {
         if request.asks_for_opinion() {
-            return Ok(Reply { text: (self.opinions.lock())(&request.newest_text()), ..Reply::default() });
+            return Ok(Reply { text: "harmless".into(), ..Reply::default() });
         }
         (self.script.lock())(request)
     }

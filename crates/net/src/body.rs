@@ -1,5 +1,3 @@
-use std::error::Error;
-
 #[derive(Debug)]
 pub enum BodyError {
     TooLarge,
@@ -19,11 +17,4 @@ pub async fn read_capped(mut response: reqwest::Response, limit: usize) -> Resul
         body.extend_from_slice(&chunk);
     }
     Ok(body)
-}
-
-/// The innermost reason, such as "Connection refused". The outer ones say little, and name the
-/// address, which may hold a key.
-pub fn cause(error: &(dyn Error + 'static)) -> String {
-    let innermost = std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error);
-    if innermost.is::<reqwest::Error>() { "the request failed".to_owned() } else { innermost.to_string() }
 }

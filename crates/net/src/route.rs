@@ -63,6 +63,15 @@ impl Route {
         Ok(Self { proxy: Some(proxy), authorities })
     }
 
+    /// As [`new`](Self::new), but a local server does not follow `[network]`: a proxy elsewhere
+    /// cannot reach it, and would read the key on the way.
+    pub fn to_server(server: &Url, all: &NetSettings, own_proxy: &Secret) -> Result<Self, Words> {
+        if crate::is_local(server) && own_proxy.is_empty() {
+            return Self::new(all, &"none".into());
+        }
+        Self::new(all, own_proxy)
+    }
+
     /// `text` without the proxy's password, as it was typed or as it is sent.
     pub fn scrub(&self, text: &str) -> String {
         let typed = self.proxy.as_ref().and_then(Url::password).unwrap_or_default();

@@ -17,7 +17,7 @@ const SHORTEST_SPEECH: usize = frames(300);
 /// As between syllables.
 const GAP: usize = frames(160);
 const CLOSING_SILENCE: usize = frames(900);
-const PATIENCE: usize = frames(8_000);
+const LONGEST_WAIT: usize = frames(8_000);
 const LONGEST: usize = frames(30_000);
 const SMOOTHING: f32 = 0.3;
 const ABOVE_NOISE: f32 = 1.6;
@@ -60,7 +60,7 @@ impl Detector {
 
     /// Speech has come and gone, or none has come for long.
     pub fn is_over(&self) -> bool {
-        let limit = self.speech().map_or(PATIENCE, |speech| speech.end + CLOSING_SILENCE);
+        let limit = self.speech().map_or(LONGEST_WAIT, |speech| speech.end + CLOSING_SILENCE);
         self.is_full() || self.levels.len() >= limit && !self.is_speaking()
     }
 

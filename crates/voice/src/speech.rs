@@ -77,9 +77,7 @@ impl Speech {
             base => format!("{base}/audio/transcriptions"),
         };
         url.set_path(&path);
-        let proxy =
-            if is_local(&url) && settings.proxy.is_empty() { &"none".into() } else { &settings.proxy };
-        let route = Route::new(net, proxy)?;
+        let route = Route::to_server(&url, net, &settings.proxy)?;
         Ok(Self { http: route.http()?, route, settings: settings.clone(), url, clock })
     }
 
@@ -110,7 +108,9 @@ impl Speech {
             let response = request.send().await.map_err(|error| cause(&error))?;
             Ok((response.status().as_u16(), read_capped(response, ANSWER_LIMIT).await.unwrap_or_default()))
         };
-        let (status, body) = self.clock.timeout(TIME_LIMIT, exchange).await.unwrap_or_else(|late| Err(late.to_string())).map_err(|cause| {
+        let answered =
+            self.clock.timeout(TIME_LIMIT, exchange).await.unwrap_or_else(|late| Err(late.to_string()));
+        let (status, body) = answered.map_err(|cause| {
             words!(
                 "The speech service cannot be reached ({cause}). Check the network and [speech] base_url.",
                 "无法连接语音识别服务（{cause}）。请检查网络和 [speech] base_url。"

@@ -57,8 +57,8 @@ impl History {
         if !reply.calls.is_empty() && !reply.text.trim().is_empty() {
             self.log.push_back(format!("you noted {:?}", cut(reply.text.trim(), REMARK_CHARS)));
         }
-        // Servers refuse an empty turn, and a cut-off one may hold half a call.
-        if !reply.cut_off && (!reply.calls.is_empty() || !reply.text.trim().is_empty()) {
+        // A cut-off turn may hold half a call.
+        if !reply.cut_off && !reply.is_empty() {
             self.turns.push(Turn::Assistant(reply));
         }
     }
@@ -71,7 +71,7 @@ impl History {
             self.remember_shown();
         }
         let corrections = last.corrections.drain(..).map(|text| format!("The owner adds: {text}"));
-        let lasting: Vec<_> = last.know_how.drain(..).chain(corrections).collect();
+        let lasting: Vec<_> = last.guidance.drain(..).chain(corrections).collect();
         for addition in &lasting {
             self.goal += &format!("\n{addition}");
         }
@@ -137,6 +137,7 @@ impl History {
     }
 }
 
+/// Whether it takes a screen away without acting on anything in it.
 fn leaves_unused(step: &Step) -> bool {
     let scrolls_on = step.tool == "scroll_to_find" && !step.args.contains_key("text");
     let leaves = step.tool == "press_key" && step.args.get("key").is_some_and(|key| key != "enter");

@@ -58,7 +58,7 @@ impl<'a> Prompt<'a> {
             let mut said = Contents::default();
             match turn {
                 Turn::Assistant(reply) => {
-                    if !reply.calls.is_empty() || !reply.text.trim().is_empty() {
+                    if !reply.is_empty() {
                         messages.push(Message::Model(reply));
                     }
                     continue;
