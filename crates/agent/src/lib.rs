@@ -16,6 +16,7 @@ mod not_learnable;
 mod phrase;
 mod router;
 mod routine;
+mod screen_parts;
 mod script;
 mod self_changing;
 mod session;
@@ -49,9 +50,10 @@ use parking_lot::Mutex;
 use routine::{Offer, PartialRun, Replay};
 use session::{Session, TaskError};
 use std::sync::Arc;
-use tapline_base::{Part, Words, words};
+use tapline_base::{Words, words};
 use tapline_model::Model;
 use tapline_steps::{Adviser, Lease};
+use task::step_done;
 use task_skills::PendingSkills;
 
 /// So many are remembered as given.
@@ -112,21 +114,20 @@ impl Agent {
 
     /// Dropping the future stops the task.
     pub async fn run(&self, task: &Task, lease: &mut Lease, owner: &dyn Owner) -> Report {
-        let mut session = Session::new(lease, owner, task.lang, self.settings.time_budget());
-        session.lease.trust_addresses_in(&task.text);
-        session.lease.set_adviser(self.adviser(task.tokens_left_today));
+        let mut session = self.session(task, lease, owner);
         let solved = self.solve(task, &mut session).await;
-        // Another tool would not have helped against a refusal, a limit or a broken model.
-        let hint = session.tool_hint.take().filter(|_| solved.is_ok());
-        session.tool_hint.clone_from(&hint);
         let mut report = solved.unwrap_or_else(|stop| Report::plain(false, stop.words(), task.lang));
-        let explains_failure = |note: &Words| !report.success && hint.as_ref() == Some(note);
-        let notes = session.take_notes(report.success).into_iter();
-        let notes = notes.filter(|note| self.is_news(note) || explains_failure(note));
-        let notes: Vec<_> = notes.map(|note| Part::Untrusted(note.get(task.lang).to_owned())).collect();
-        report.answer.extend(notes);
+        for note in session.notes.iter().filter(|note| self.is_news(note)) {
+            report.add_note(note, task.lang);
+        }
         report.answer.extend(session.closing_screenshot().await);
         report
+    }
+
+    fn session<'a>(&self, task: &Task, lease: &'a mut Lease, owner: &'a dyn Owner) -> Session<'a> {
+        lease.trust_addresses_in(&task.text);
+        lease.set_adviser(self.adviser(task.tokens_left_today));
+        Session::new(lease, owner, task.lang, self.settings.time_budget())
     }
 
     /// A note is given only once.
@@ -143,7 +144,7 @@ impl Agent {
     async fn solve(&self, task: &Task, session: &mut Session<'_>) -> Result<Report, TaskError> {
         if let Some(step) = &task.step {
             let doing = session.run_step(step).await?.doing;
-            return Ok(Report::plain(true, &words!("Done: {doing}.", "已完成：{doing}。"; doing), task.lang));
+            return Ok(Report::plain(true, &step_done(&doing), task.lang));
         }
         let chosen = task_skills::chosen(task, session)?;
         session.lease.set_owner_writes_steps(true);
@@ -155,12 +156,13 @@ impl Agent {
         }
         session.lease.set_owner_writes_steps(false);
         let skills = PendingSkills::prepare(task, chosen, session).await;
-        let partial_run = match &self.library {
-            Some(library) => match routine::replay(task, session, library, self.model.is_some()).await? {
-                Replay::Done(report) => return Ok(report),
-                Replay::Partly(partial_run) => Some(partial_run),
-                Replay::None => None,
-            },
+        let replay = match &self.library {
+            Some(library) => routine::replay(task, session, library, self.model.is_some()).await?,
+            None => None,
+        };
+        let partial_run = match replay {
+            Some(Replay::Done(report)) => return Ok(report),
+            Some(Replay::Partly(partial_run)) => Some(partial_run),
             None => None,
         };
         // After the routines, which may do the same order in the owner's own way.
@@ -204,8 +206,11 @@ impl Agent {
             briefing.offer = Offer::for_task(task, library, session.lease.executor());
             briefing.maps = library.app_maps().for_order(&task.text, session.lease).await;
         }
-        let Solved { report, hint, routine } =
+        let Solved { mut report, hint, routine } =
             model_loop::solve(task, session, model, &self.settings, briefing).await?;
+        if let Some(note) = self.note_on_disabled_tool(task, report.success, session).await {
+            report.add_note(&note, task.lang);
+        }
         let Some(library) = &self.library else { return Ok(report) };
         if report.success {
             library.app_maps().learn(&session.trace);
@@ -219,5 +224,21 @@ impl Agent {
         };
         session.notes.extend(note);
         Ok(report)
+    }
+
+    /// Names a tool that is off, and that the order seems to call for: once, and after each failure.
+    async fn note_on_disabled_tool(
+        &self,
+        task: &Task,
+        success: bool,
+        session: &mut Session<'_>,
+    ) -> Option<Words> {
+        // A task that has sent its message by the screen needed no other tool.
+        if success && session.ran_approved_step {
+            return None;
+        }
+        let device = session.lease.device().await.ok()?.clone();
+        let note = session.lease.executor().suggest_disabled_tool(&task.text, &device)?;
+        (self.is_news(&note) || !success).then_some(note)
     }
 }

@@ -1,5 +1,6 @@
 //! Tells what an action changed from what changes by itself, such as a countdown.
 
+use crate::screen_parts::{app_elements, title_of};
 use std::{
     collections::HashMap,
     hash::{DefaultHasher, Hash, Hasher},
@@ -41,25 +42,24 @@ impl SelfChanging {
         if changed.is_empty() {
             return false;
         }
-        let unknown: Vec<_> = changed.iter().filter(|(place, _)| !self.watched.contains_key(place)).collect();
+        let unknown: Vec<_> = changed.iter().filter(|(key, _)| !self.watched.contains_key(key)).collect();
         let is_suspect = |(_, element): &&(ElementKey, &Element)| {
             self.texts_changed_before || LIKE_A_CLOCK.is_match(&element.line)
         };
         if unknown.iter().any(is_suspect) {
             let ticking = watch(after, lease).await;
-            self.watched
-                .extend(unknown.into_iter().map(|(place, _)| (place.clone(), ticking.contains(place))));
+            self.watched.extend(unknown.into_iter().map(|(key, _)| (key.clone(), ticking.contains(key))));
         }
         self.texts_changed_before = true;
-        changed.iter().all(|(place, _)| self.watched.get(place) == Some(&true))
+        changed.iter().all(|(key, _)| self.watched.get(key) == Some(&true))
     }
 
     /// Equal for screens that differ only in what changes by itself, or looks as if it did.
     pub fn steady_hash(&self, screen: &Screen) -> u64 {
         let mut hasher = DefaultHasher::new();
         layout_hash(screen).hash(&mut hasher);
-        for (place, element) in places(screen) {
-            match self.watched.get(&place) {
+        for (key, element) in keyed_elements(screen) {
+            match self.watched.get(&key) {
                 Some(true) => {}
                 None if LIKE_A_CLOCK.is_match(&element.line) => {
                     element.line.replace(|c: char| c.is_ascii_digit(), "").hash(&mut hasher);
@@ -74,8 +74,8 @@ impl SelfChanging {
 /// Equal for screens that differ only in their labels.
 pub fn layout_hash(screen: &Screen) -> u64 {
     let mut hasher = DefaultHasher::new();
-    for (place, element) in places(screen) {
-        (place, &element.value, element.checked, element.selected, element.disabled, element.focused)
+    for (key, element) in keyed_elements(screen) {
+        (key, &element.value, element.checked, element.selected, element.disabled, element.focused)
             .hash(&mut hasher);
     }
     hasher.finish()
@@ -91,35 +91,34 @@ async fn watch(screen: &Screen, lease: &mut Lease) -> Vec<ElementKey> {
     }
     lease.clock().sleep(WATCH_FOR).await;
     let Some(third) = lease.screen_if_unlocked().await else { return Vec::new() };
-    let twice = changed_texts(&second, &third).into_iter().map(|(place, _)| place);
-    twice.filter(|place| once.iter().any(|(earlier, _)| earlier == place)).collect()
+    let twice = changed_texts(&second, &third).into_iter().map(|(key, _)| key);
+    twice.filter(|key| once.iter().any(|(earlier, _)| earlier == key)).collect()
 }
 
 /// Empty if more than labels differ, or if a new title says that it is another page.
 fn changed_texts<'a>(before: &Screen, after: &'a Screen) -> Vec<(ElementKey, &'a Element)> {
-    let title = |screen: &Screen| screen.headings().first().map(|title| title.replace(char::is_numeric, ""));
+    let title = |screen: &Screen| title_of(screen).map(|title| title.replace(char::is_numeric, ""));
     if layout_hash(before) != layout_hash(after) || title(before) != title(after) {
         return Vec::new();
     }
-    let pairs = places(before).into_iter().zip(places(after));
+    let pairs = keyed_elements(before).into_iter().zip(keyed_elements(after));
     pairs.filter(|((_, was), (_, is))| was.line != is.line).map(|(_, now)| now).collect()
 }
 
-/// Of the app in front, and so without the status bar and its clock.
-fn places(screen: &Screen) -> Vec<(ElementKey, &Element)> {
+fn keyed_elements(screen: &Screen) -> Vec<(ElementKey, &Element)> {
     let mut counts = HashMap::new();
-    let mut places = Vec::new();
-    for element in screen.elements().iter().filter(|element| element.package == screen.package()) {
+    let mut keyed = Vec::new();
+    for element in app_elements(screen) {
         let Element { package, id, class, bounds, .. } = element;
         let index = *counts.entry((id, class, bounds.top)).and_modify(|count| *count += 1).or_insert(0);
-        let place = ElementKey {
+        let key = ElementKey {
             package: package.clone(),
             id: id.clone(),
             class: class.clone(),
             top: bounds.top,
             index,
         };
-        places.push((place, element));
+        keyed.push((key, element));
     }
-    places
+    keyed
 }

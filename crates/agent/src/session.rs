@@ -25,6 +25,10 @@ pub enum TaskError {
 }
 
 impl TaskError {
+    pub fn fatal(error: StepError) -> Self {
+        Self::Fatal(error.words().clone())
+    }
+
     pub fn words(&self) -> &Words {
         static HANDED_BACK: std::sync::LazyLock<Words> = std::sync::LazyLock::new(|| {
             words!(
@@ -52,11 +56,9 @@ pub struct Session<'a> {
     /// What the owner said besides "continue".
     remarks: Vec<String>,
     /// A risky step has run.
-    ran_approved_step: bool,
+    pub ran_approved_step: bool,
     /// What the owner could mend or switch on, to be said after the answer.
     pub notes: Vec<Words>,
-    /// Names a tool that is off, and that the order seems to call for.
-    pub tool_hint: Option<Words>,
 }
 
 impl<'a> Session<'a> {
@@ -74,14 +76,7 @@ impl<'a> Session<'a> {
             remarks: Vec::new(),
             ran_approved_step: false,
             notes: Vec::new(),
-            tool_hint: None,
         }
-    }
-
-    /// A task that has sent its message by the screen needed no other tool.
-    pub fn take_notes(&mut self, success: bool) -> Vec<Words> {
-        let hint = self.tool_hint.take().filter(|_| !(success && self.ran_approved_step));
-        hint.into_iter().chain(self.notes.drain(..)).collect()
     }
 
     pub async fn run_step(&mut self, step: &Step) -> Result<StepOutput, TaskError> {

@@ -2,7 +2,7 @@ use crate::{HandBack, Skills};
 use async_trait::async_trait;
 use bytes::Bytes;
 use std::time::Duration;
-use tapline_base::{Lang, Part, Words};
+use tapline_base::{Lang, Part, Words, words};
 use tapline_steps::{Lease, Step, Supervisor};
 
 #[derive(Clone, Debug, Default)]
@@ -23,6 +23,13 @@ pub struct Task {
     pub skills: Skills,
     /// The one step that the order is already known to come to.
     pub step: Option<Step>,
+}
+
+impl Task {
+    /// Whether a picture or a quoted message is part of the order, which only a model can read.
+    pub(crate) fn has_attachment(&self) -> bool {
+        !self.images.is_empty() || !self.quoted.is_empty() && !self.scheduled
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -72,9 +79,19 @@ impl Report {
         self.answer.push(Part::Text(caveat.to_owned()));
     }
 
+    /// It follows the answer, and stays out of the history.
+    pub(crate) fn add_note(&mut self, note: &Words, lang: Lang) {
+        self.answer.push(Part::Untrusted(note.get(lang).to_owned()));
+    }
+
     /// Our own sentences quote the screen, so they travel as untrusted text.
     pub(crate) fn plain(success: bool, words: &Words, lang: Lang) -> Self {
         let summary = words.get(lang).to_owned();
         Self { success, answer: vec![Part::Untrusted(summary.clone())], summary }
     }
+}
+
+/// The answer to an order that was one step.
+pub(crate) fn step_done(doing: &Words) -> Words {
+    words!("Done: {doing}.", "已完成：{doing}。"; doing)
 }

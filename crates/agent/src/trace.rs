@@ -1,6 +1,6 @@
 //! What a task did and on which screens, kept in memory until it ends.
 
-use crate::{not_learnable::NotLearnable, step_kinds::swipes_vertically};
+use crate::{not_learnable::NotLearnable, screen_parts::is_menu, step_kinds::swipes_vertically};
 use std::sync::Arc;
 use tapline_base::text::fold;
 use tapline_screen::{Element, Screen};
@@ -98,6 +98,16 @@ impl TracedStep {
         swipes_vertically(&self.step)
             && !self.before.tree().is_home()
             && self.element.as_ref().is_some_and(in_list)
+    }
+
+    /// Its target is a row of a list, which an app's icon is not.
+    pub fn is_on_row(&self) -> bool {
+        self.element.as_ref().is_some_and(|element| self.before.is_row(element)) && !self.opens_app()
+    }
+
+    /// Such as a contact, a chat or a product, as opposed to the row of a menu.
+    pub fn is_on_content_row(&self) -> bool {
+        self.is_on_row() && !is_menu(&self.before)
     }
 
     /// By name, or by its icon.

@@ -4,6 +4,7 @@ use crate::{
     Agent, Owner, Task,
     model_loop::{self, Briefing, Solved},
     routine::{self, Replay, ReuseHint},
+    screen_parts::app_elements,
     session::{Session, TaskError},
     task_skills::{self, PendingSkills},
     trace::Trace,
@@ -48,8 +49,7 @@ pub enum Check {
 impl Sighting {
     fn find(value: &str, screen: &Screen) -> Option<Self> {
         let wanted = Some(fold(value)).filter(|wanted| !wanted.is_empty())?;
-        let in_app = screen.elements().iter().filter(|element| element.package == screen.package());
-        let texts: Vec<String> = in_app.map(|element| fold(&element.texts.join(" "))).collect();
+        let texts: Vec<String> = app_elements(screen).map(|element| fold(&element.texts.join(" "))).collect();
         let mut around = Vec::new();
         for index in (0..texts.len()).filter(|index| texts[*index].contains(&wanted)) {
             let end = texts.len().min(index + NEIGHBOURS + 1);
@@ -70,9 +70,7 @@ impl Agent {
         lease: &mut Lease,
         owner: &dyn Owner,
     ) -> Check {
-        let mut session = Session::new(lease, owner, task.lang, self.settings.time_budget());
-        session.lease.trust_addresses_in(&task.text);
-        session.lease.set_adviser(self.adviser(task.tokens_left_today));
+        let mut session = self.session(task, lease, owner);
         session.lease.set_owner_writes_steps(false);
         let checked = self.check(task, last, is_timeless, &mut session).await;
         checked.unwrap_or_else(|stop| Check::Failed(stop.words().clone()))
@@ -95,7 +93,7 @@ impl Agent {
         let skills = PendingSkills::prepare(task, chosen, session).await;
         let mut partial_run = None;
         if let Some(library) = &self.library
-            && let Replay::Partly(run) = routine::replay(task, session, library, true).await?
+            && let Some(Replay::Partly(run)) = routine::replay(task, session, library, true).await?
         {
             if let Some(last) = last.filter(|_| is_timeless && run.left_only_the_answer())
                 && loaded_afresh(&session.trace)

@@ -3,7 +3,7 @@
 
 use super::Page;
 use crate::{
-    script::is_menu,
+    screen_parts::{app_elements, is_menu, title_of},
     trace::TracedStep,
     wording::{keywords, stems},
 };
@@ -56,7 +56,11 @@ pub fn pages(steps: &[TracedStep]) -> Vec<(String, Page)> {
             _ => continue,
         };
         let page = Page { way, controls: seen_labels(after, &personal) };
-        visited.push(Visited { package: after.package().to_owned(), title: title_of(after), page });
+        visited.push(Visited {
+            package: after.package().to_owned(),
+            title: title_of(after).map(str::to_owned),
+            page,
+        });
     }
     visited.retain(|visited| !visited.page.controls.is_empty() && visited.page.way.len() <= DEEPEST);
     visited.into_iter().map(|visited| (visited.package, visited.page)).collect()
@@ -76,12 +80,8 @@ fn add(controls: &mut Vec<String>, label: String) {
 
 impl Visited {
     fn is(&self, screen: &Screen) -> bool {
-        self.package == screen.package() && self.title == title_of(screen)
+        self.package == screen.package() && self.title.as_deref() == title_of(screen)
     }
-}
-
-fn title_of(screen: &Screen) -> Option<String> {
-    screen.headings().first().map(|title| (*title).to_owned())
 }
 
 /// A menu's rows may be networks, devices or accounts, so only those that were used are kept.
@@ -93,8 +93,7 @@ fn seen_labels(screen: &Screen, personal: &BTreeSet<String>) -> Vec<String> {
     // An app may open on a chat, whose buttons name the person in its title.
     let titles = screen.headings().into_iter().filter(|_| !is_menu(screen)).flat_map(stems);
     let personal = titles.chain(personal.iter().cloned()).collect();
-    let in_app = screen.elements().iter().filter(|element| element.package == screen.package());
-    let fixed = in_app
+    let fixed = app_elements(screen)
         .filter(|element| screen.is_fixed_control(element) || is_menu(screen) && element.checked.is_some());
     let mut labels = Vec::new();
     fixed.filter_map(|element| label_of(element, &personal)).for_each(|label| add(&mut labels, label));

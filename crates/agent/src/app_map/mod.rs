@@ -53,10 +53,10 @@ struct Page {
 /// What a model has yet to be told in one task.
 #[derive(Default)]
 pub struct PendingMaps {
-    waiting: Vec<Told>,
+    waiting: Vec<PendingMap>,
 }
 
-struct Told {
+struct PendingMap {
     package: String,
     text: String,
     is_foreseen: bool,
@@ -115,12 +115,12 @@ impl AppMaps {
             }
         }
         rated.sort_by_key(|(nearness, ..)| Reverse(*nearness));
-        let told = rated.into_iter().enumerate().map(|(place, (nearness, package, text))| Told {
+        let waiting = rated.into_iter().enumerate().map(|(place, (nearness, package, text))| PendingMap {
             package,
             text,
             is_foreseen: nearness > 0 && place < MAX_FORESEEN,
         });
-        PendingMaps { waiting: told.collect() }
+        PendingMaps { waiting: waiting.collect() }
     }
 }
 
@@ -151,7 +151,7 @@ impl AppMap {
 impl PendingMaps {
     /// Those that bear on the order, and that of the app in front, each once.
     pub fn due(&mut self, screen: &Screen) -> Vec<String> {
-        let due = self.waiting.extract_if(.., |told| told.is_foreseen || told.package == screen.package());
-        due.map(|told| told.text).collect()
+        let due = self.waiting.extract_if(.., |map| map.is_foreseen || map.package == screen.package());
+        due.map(|map| map.text).collect()
     }
 }

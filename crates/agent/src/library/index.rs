@@ -1,7 +1,11 @@
 //! Finding routines by their wordings, and filing new ones under them.
 
 use super::{Library, NAME_BYTES, NOT_IN_NAMES, ScriptKind};
-use crate::{Script, script::Request, wording::Wording};
+use crate::{
+    Script,
+    script::Request,
+    wording::{Wording, outside_slots},
+};
 use std::{
     collections::BTreeMap,
     fs,
@@ -124,7 +128,7 @@ impl Entry {
         }
         let values =
             script.steps().flat_map(|(step, _)| step.args.values().filter_map(|value| value.as_str()));
-        let labels = values.flat_map(|text| text.split(['{', '}']).step_by(2)).collect::<Vec<_>>().join(" ");
+        let labels = values.flat_map(outside_slots).collect::<Vec<_>>().join(" ");
         Self { requests: script.requests, labels, body: body.finish() }
     }
 

@@ -1,7 +1,6 @@
 //! Runs one reply's calls in order. The first failure drops the rest.
 
 use super::{
-    closing::{self, LastAction},
     control_tools::{AskUser, ControlTools, Finish, RepeatActions},
     prompt,
     remarks::{has_vanished, other_app, points_of},
@@ -9,9 +8,8 @@ use super::{
 use crate::{
     Report, Task,
     not_learnable::NotLearnable,
-    routine::{Choice, Offer, PartialRun, Replay, RunRoutine},
+    routine::{ChosenRoutine, Offer, PartialRun, Replay, RunRoutine},
     session::{Session, TaskError, unanswered},
-    step_kinds::only_fills_in,
 };
 use std::sync::Arc;
 use tapline_base::{Part, Words, text::cut, words};
@@ -24,6 +22,9 @@ const FINDING_CHARS: usize = 1500;
 /// Of the screens that one call reads on its way.
 const READ_CHARS: usize = 8000;
 
+/// A call's result. Unlike a [`TaskError`], its error does not end the task.
+pub type ToldToModel = Result<String, String>;
+
 /// What came of one reply.
 #[derive(Default)]
 pub struct Batch {
@@ -35,10 +36,10 @@ pub struct Batch {
     pub notes: Vec<String>,
     pub corrections: Vec<String>,
     /// The skills and maps of apps that have become due.
-    pub know_how: Vec<String>,
+    pub guidance: Vec<String>,
     pub finish: Option<Finish>,
     /// The routine that the model ran as the whole task, and its result if that is the answer.
-    pub routine: Option<Choice>,
+    pub routine: Option<ChosenRoutine>,
     pub report: Option<Report>,
     /// Whether the last action changed the screen.
     pub changed: Option<bool>,
@@ -47,10 +48,10 @@ pub struct Batch {
     /// The reply held nothing that could be run.
     pub unusable: bool,
     /// Something happened that the model has not seen, so a summary written before is a guess.
-    unseen: bool,
+    pub unseen: bool,
     /// The last step has itself seen that it worked.
-    verified: bool,
-    before_last_action: Option<Arc<Screen>>,
+    pub verified: bool,
+    pub before_last_action: Option<Arc<Screen>>,
     /// More steps follow, so the screen of this moment is not the one that returns.
     moves_on: bool,
 }
@@ -58,7 +59,7 @@ pub struct Batch {
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub task: &'a Task,
-    pub own: &'a ControlTools,
+    pub control_tools: &'a ControlTools,
     pub offer: Option<&'a Offer>,
 }
 
@@ -87,7 +88,7 @@ pub async fn run(
     for (index, call) in calls.iter().enumerate() {
         batch.moves_on = calls[index + 1..].iter().any(|later| later.name != "finish");
         let result =
-            if dropped { Err("Not run.".to_owned()) } else { batch.call(call, session, context).await? };
+            if dropped { Err("Not run.".to_owned()) } else { batch.run_call(call, session, context).await? };
         // More steps show that the routine was not the whole task after all.
         if batch.moves_on {
             (batch.routine, batch.report) = (None, None);
@@ -106,14 +107,13 @@ pub async fn run(
 }
 
 impl Batch {
-    /// The inner result is what the model is told; the outer error ends the task.
-    async fn call(
+    async fn run_call(
         &mut self,
         call: &Call,
         session: &mut Session<'_>,
         context: Context<'_>,
-    ) -> Result<Result<String, String>, TaskError> {
-        let own = context.own;
+    ) -> Result<ToldToModel, TaskError> {
+        let tools = context.control_tools;
         let step = match &call.arguments {
             Ok(args) => Step { tool: call.name.clone(), args: args.clone() },
             Err(why) => {
@@ -122,19 +122,19 @@ impl Batch {
         };
         let is_on = session.lease.executor().is_on(&step.tool);
         let outcome = match &*step.tool {
-            "finish" => match own.finish.read(&step) {
+            "finish" => match tools.finish.read(&step) {
                 Ok(finish) => return Ok(self.close(finish, session).await),
                 Err(why) => Err(why),
             },
-            "ask_user" if is_on => match own.ask_user.read(&step) {
+            "ask_user" if is_on => match tools.ask_user.read(&step) {
                 Ok(ask) => return self.ask(ask, session).await,
                 Err(why) => Err(why),
             },
-            "run_routine" => match own.run_routine.read(&step) {
+            "run_routine" => match tools.run_routine.read(&step) {
                 Ok(call) => return self.run_routine(call, context, session).await,
                 Err(why) => Err(why),
             },
-            "repeat_actions" if is_on => own.repeat_actions.read(&step).and_then(expanded),
+            "repeat_actions" if is_on => tools.repeat_actions.read(&step).and_then(expanded),
             _ => Ok(vec![step]),
         };
         let checked = outcome.and_then(|steps| {
@@ -142,7 +142,7 @@ impl Batch {
             Ok(steps)
         });
         match checked {
-            Ok(steps) => self.steps(steps, session).await,
+            Ok(steps) => self.run_steps(steps, session).await,
             Err(why) => Ok(Err(self.unreadable(&why.en))),
         }
     }
@@ -153,11 +153,11 @@ impl Batch {
         format!("Nothing was done. {why}")
     }
 
-    async fn steps(
+    async fn run_steps(
         &mut self,
         steps: Vec<Step>,
         session: &mut Session<'_>,
-    ) -> Result<Result<String, String>, TaskError> {
+    ) -> Result<ToldToModel, TaskError> {
         let all = steps.len();
         let logged = self.log.len();
         let mut said = Ok(String::new());
@@ -167,7 +167,7 @@ impl Batch {
             session.checkpoint().await?;
             self.corrections.extend(session.corrections());
             said = if self.corrections.is_empty() {
-                self.step(step, session).await?
+                self.run_step(step, session).await?
             } else {
                 Err("Not run: read the owner's new message first.".into())
             };
@@ -195,11 +195,7 @@ impl Batch {
         Ok(said.map(|done| done + &read).map_err(|why| why + &read))
     }
 
-    async fn step(
-        &mut self,
-        step: Step,
-        session: &mut Session<'_>,
-    ) -> Result<Result<String, String>, TaskError> {
+    async fn run_step(&mut self, step: Step, session: &mut Session<'_>) -> Result<ToldToModel, TaskError> {
         let before = session.lease.screen_if_unlocked().await;
         let outcome = session.run_traced(&step).await;
         let tool = step.tool.clone();
@@ -242,11 +238,7 @@ impl Batch {
         }
     }
 
-    async fn ask(
-        &mut self,
-        ask: AskUser,
-        session: &mut Session<'_>,
-    ) -> Result<Result<String, String>, TaskError> {
+    async fn ask(&mut self, ask: AskUser, session: &mut Session<'_>) -> Result<ToldToModel, TaskError> {
         let question = tapline_model::without_thinking(&ask.question);
         session.trace.discard(NotLearnable::OwnerTookPart);
         let answer = if ask.hand_over == Some(true) || crate::hand_over::asks_for_a_secret(&question) {
@@ -269,7 +261,7 @@ impl Batch {
         call: RunRoutine,
         Context { task, offer, .. }: Context<'_>,
         session: &mut Session<'_>,
-    ) -> Result<Result<String, String>, TaskError> {
+    ) -> Result<ToldToModel, TaskError> {
         let Some(offer) = offer else { return Ok(Err(self.unreadable("No routine is listed."))) };
         let (replay, choice) = match offer.run(&call, task, session).await? {
             Ok(ran) => ran,
@@ -296,53 +288,7 @@ impl Batch {
                 self.corrections.extend(run.corrections);
                 Err(said)
             }
-            Replay::None => Err("Nothing was done.".into()),
         })
-    }
-
-    async fn doubt(&self, finish: &Finish, session: &mut Session<'_>) -> Option<&'static str> {
-        if self.verified && finish.if_visible.is_none() && finish.if_gone.is_none() {
-            return None;
-        }
-        let Some(after) = session.lease.screen_if_unlocked().await else { return Some(closing::UNSEEN) };
-        if self.verified && finish.if_visible.iter().any(|sign| closing::shows(&after, sign)) {
-            return None;
-        }
-        let mut left = finish.if_gone.as_ref().map(|sign| after.labels_showing(sign)).unwrap_or_default();
-        // A web page's title is listed, and never drawn.
-        left.retain(|element| !element.class.ends_with("WebView"));
-        let is_painted_over = !left.is_empty() && session.lease.is_painted_over(&after, &left).await;
-        if self.changed == Some(false) && finish.success && !is_painted_over {
-            return Some("the last action changed nothing");
-        }
-        let Some(before) = self.before_last_action.as_deref() else { return Some(closing::UNSEEN) };
-        let traced = session.trace.steps().unwrap_or_default();
-        let earlier: Vec<_> = traced.iter().map(|traced| traced.before.clone()).collect();
-        let typed: Vec<_> = self.steps.iter().filter_map(|step| step.text("text")).collect();
-        let has_only_filled_in = self.steps.last().is_some_and(only_fills_in);
-        LastAction {
-            has_only_filled_in,
-            before,
-            after: &after,
-            earlier: &earlier,
-            typed: &typed,
-            is_painted_over,
-        }
-        .doubt(finish)
-    }
-
-    /// A summary written before its actions ran stands only if the last one is seen to have worked.
-    async fn close(&mut self, finish: Finish, session: &mut Session<'_>) -> Result<String, String> {
-        let doubt = if self.unseen { self.doubt(&finish, session).await } else { None };
-        match doubt {
-            None => {
-                self.finish = Some(finish);
-                Ok(String::new())
-            }
-            Some(why) => Err(format!(
-                "Not finished: the steps ran, but {why}. Check the screen, then finish or go on."
-            )),
-        }
     }
 }
 

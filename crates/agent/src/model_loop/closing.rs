@@ -1,46 +1,91 @@
 //! Whether a `finish` that was written before its batch ran may stand.
 
-use super::control_tools::Finish;
-use crate::wording::Phrase;
+use super::{
+    batch::{Batch, ToldToModel},
+    control_tools::Finish,
+};
+use crate::{screen_parts::app_elements, session::Session, step_kinds::only_fills_in, wording::Phrase};
 use std::{collections::HashSet, sync::Arc};
 use tapline_base::Pattern;
 use tapline_screen::{Element, Screen};
 
-pub const UNSEEN: &str = "you have not seen what came of them";
+const UNSEEN: &str = "you have not seen what came of them";
 
 static TROUBLE: Pattern = Pattern::new(
     r"(?i)\b(?:fail(?:s|ed|ure)?|error|invalid|incorrect|wrong|required|unable|cannot|can[’']t|could(?:n[’']t| not)
       |not (?:sent|saved|delivered|found)|no (?:results|matches)|try again|retry)\b|失败|错误|无法|无效|不能|必填|未发送|未找到|没有找到|重试",
 );
 
+impl Batch {
+    /// A summary written before its actions ran stands only if the last one is seen to have worked.
+    pub async fn close(&mut self, finish: Finish, session: &mut Session<'_>) -> ToldToModel {
+        let doubt = if self.unseen { self.doubt(&finish, session).await } else { None };
+        match doubt {
+            None => {
+                self.finish = Some(finish);
+                Ok(String::new())
+            }
+            Some(why) => Err(format!(
+                "Not finished: the steps ran, but {why}. Check the screen, then finish or go on."
+            )),
+        }
+    }
+
+    async fn doubt(&self, finish: &Finish, session: &mut Session<'_>) -> Option<&'static str> {
+        if self.verified && finish.if_visible.is_none() && finish.if_gone.is_none() {
+            return None;
+        }
+        let Some(after) = session.lease.screen_if_unlocked().await else { return Some(UNSEEN) };
+        if self.verified && finish.if_visible.iter().any(|sign| shows(&after, sign)) {
+            return None;
+        }
+        let mut left = finish.if_gone.as_ref().map(|sign| after.labels_showing(sign)).unwrap_or_default();
+        // A web page's title is listed, and never drawn.
+        left.retain(|element| !element.class.ends_with("WebView"));
+        let is_painted_over = !left.is_empty() && session.lease.is_painted_over(&after, &left).await;
+        if self.changed == Some(false) && finish.success && !is_painted_over {
+            return Some("the last action changed nothing");
+        }
+        let Some(before) = self.before_last_action.as_deref() else { return Some(UNSEEN) };
+        let traced = session.trace.steps().unwrap_or_default();
+        let earlier: Vec<_> = traced.iter().map(|traced| traced.before.clone()).collect();
+        let typed: Vec<_> = self.steps.iter().filter_map(|step| step.text("text")).collect();
+        let has_only_filled_in = self.steps.last().is_some_and(only_fills_in);
+        LastAction {
+            has_only_filled_in,
+            before,
+            after: &after,
+            earlier: &earlier,
+            typed: &typed,
+            is_painted_over,
+        }
+        .doubt(finish)
+    }
+}
+
 /// What the batch's last action did.
-pub struct LastAction<'a> {
-    pub before: &'a Screen,
-    pub after: &'a Screen,
+struct LastAction<'a> {
+    before: &'a Screen,
+    after: &'a Screen,
     /// The screens of this task before `before`.
-    pub earlier: &'a [Arc<Screen>],
+    earlier: &'a [Arc<Screen>],
     /// What the batch typed, which may itself speak of trouble.
-    pub typed: &'a [String],
+    typed: &'a [String],
     /// The text of `if_gone` is still in the tree, but no longer in the picture.
-    pub is_painted_over: bool,
-    pub has_only_filled_in: bool,
+    is_painted_over: bool,
+    has_only_filled_in: bool,
 }
 
 impl LastAction<'_> {
     /// Why the model must look first, if it must.
-    pub fn doubt(&self, finish: &Finish) -> Option<&'static str> {
-        let checks = [
-            finish.if_visible.as_deref().map(|sign| self.doubt_of_arrival(sign)),
-            finish.if_gone.as_deref().map(|sign| self.doubt_of_leaving(sign)),
-        ];
-        if checks.iter().all(Option::is_none) {
+    fn doubt(&self, finish: &Finish) -> Option<&'static str> {
+        if finish.if_visible.is_none() && finish.if_gone.is_none() {
             return Some(UNSEEN);
         }
-        checks
-            .into_iter()
-            .flatten()
-            .flatten()
-            .next()
+        let of_arrival = finish.if_visible.as_deref().and_then(|sign| self.doubt_of_arrival(sign));
+        let of_leaving = finish.if_gone.as_deref().and_then(|sign| self.doubt_of_leaving(sign));
+        of_arrival
+            .or(of_leaving)
             .or_else(|| self.tells_of_trouble().then_some("a new text may tell of a failure"))
     }
 
@@ -95,13 +140,13 @@ impl LastAction<'_> {
 
     fn new_elements(&self) -> impl Iterator<Item = &Element> {
         let old: HashSet<_> = self.before.elements().iter().map(|element| &element.texts).collect();
-        let in_app = self.after.elements().iter().filter(|element| element.package == self.after.package());
-        in_app.filter(move |element| !element.texts.is_empty() && !old.contains(&element.texts))
+        app_elements(self.after)
+            .filter(move |element| !element.texts.is_empty() && !old.contains(&element.texts))
     }
 }
 
 /// A time counts however the app writes it.
-pub fn shows(screen: &Screen, sign: &str) -> bool {
+fn shows(screen: &Screen, sign: &str) -> bool {
     let has_time = |element: &Element| Phrase::new(&element.texts.join(" ")).has(sign);
     screen.shows(sign) || tapline_times::time_of_day(sign).is_some() && screen.elements().iter().any(has_time)
 }

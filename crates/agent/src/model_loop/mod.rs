@@ -16,7 +16,7 @@ use crate::{
     AgentSettings, Report, Task,
     app_map::PendingMaps,
     not_learnable::NotLearnable,
-    routine::{Choice, Offer, PartialRun, ReuseHint},
+    routine::{ChosenRoutine, Offer, PartialRun, ReuseHint},
     session::{Session, TaskError},
     start,
     task_skills::PendingSkills,
@@ -47,7 +47,7 @@ pub struct Solved {
     pub report: Report,
     pub hint: Option<ReuseHint>,
     /// The routine that the model chose, if the task took nothing else.
-    pub routine: Option<Choice>,
+    pub routine: Option<ChosenRoutine>,
 }
 
 pub async fn solve(
@@ -68,15 +68,13 @@ pub async fn solve(
             first.log.extend(start::open_named_app(task, session).await?.map(|doing| doing.en));
         }
     }
-    let device =
-        session.lease.device().await.map_err(|error| TaskError::Fatal(error.words().clone()))?.clone();
+    let device = session.lease.device().await.map_err(TaskError::fatal)?.clone();
     if model.takes_images() && device.can(Ability::Screenshot) {
         session.lease.use_frame(match model.coordinates() {
             Coordinates::Pixels => Frame::picture,
             Coordinates::Thousandths => Frame::thousandths,
         });
     }
-    session.tool_hint = session.lease.executor().suggest_disabled_tool(&task.text, &device);
     let control_tools = ControlTools::new();
     let tools = prompt::tools(session.lease.executor(), &device, &control_tools, offer.is_some());
     let history = History::new(prompt::goal(task, session.lease.clock()), task.images.clone());
@@ -142,8 +140,8 @@ impl ModelLoop<'_, '_> {
             let mut notes = std::mem::take(&mut last.notes);
             notes.extend(stall.check(&last, &observation.screen, &self.session.self_changing)?);
             last.corrections.extend(self.session.corrections());
-            last.know_how = self.skills.due(&observation.screen);
-            last.know_how.extend(self.maps.due(&observation.screen));
+            last.guidance = self.skills.due(&observation.screen);
+            last.guidance.extend(self.maps.due(&observation.screen));
             let fresh = self.history.add(&mut last, &notes, observation, self.model.takes_images());
             let reply = self.decide(fresh).await?;
 
@@ -160,8 +158,11 @@ impl ModelLoop<'_, '_> {
                 }
             } else {
                 without_call = RepliesWithoutCall::default();
-                let context =
-                    Context { task: self.task, own: &self.control_tools, offer: self.offer.as_ref() };
+                let context = Context {
+                    task: self.task,
+                    control_tools: &self.control_tools,
+                    offer: self.offer.as_ref(),
+                };
                 batch::run(&reply.calls, self.session, context).await?
             };
             if !last.steps.is_empty() {
@@ -210,7 +211,7 @@ impl ModelLoop<'_, '_> {
 
     async fn look(&mut self, wants_picture: bool) -> Result<Observation, TaskError> {
         if self.session.lease.is_locked_out().await {
-            let screen = Arc::new(Screen::new(Default::default()));
+            let screen = Arc::new(Screen::blank());
             return Ok(Observation { screen, text: prompt::LOCKED.to_owned(), picture: None });
         }
         let sees = self.model.takes_images();
@@ -222,7 +223,7 @@ impl ModelLoop<'_, '_> {
                 .lease
                 .view(|screen| sees && (wants_picture || screen.lacks_readable_text()))
                 .await;
-            let view = view.map_err(|error| TaskError::Fatal(error.words().clone()))?;
+            let view = view.map_err(TaskError::fatal)?;
             if view.screen.tree().foreground().is_none_or(|window| window.root.is_some()) {
                 break view;
             }

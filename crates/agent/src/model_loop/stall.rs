@@ -2,6 +2,7 @@
 
 use super::batch::Batch;
 use crate::{
+    screen_parts::app_elements,
     self_changing::{SelfChanging, layout_hash},
     session::TaskError,
 };
@@ -35,8 +36,7 @@ impl StallDetector {
         let dead = last.changed == Some(false) && !screen.lacks_readable_text();
         if last.only_waited() {
             // A model may rightly wait while a download counts up.
-            let in_front = screen.elements().iter().filter(|element| element.package == screen.package());
-            in_front.for_each(|element| element.line.hash(&mut round));
+            app_elements(screen).for_each(|element| element.line.hash(&mut round));
         } else if dead || last.failed && last.changed.is_none() {
             // Whatever label differs from the last round's, no step changed it.
             layout_hash(screen).hash(&mut round);

@@ -3,6 +3,7 @@
 use crate::{
     Report, Task,
     session::{Session, TaskError},
+    task::step_done,
     task_skills::PendingSkills,
     wording::Phrase,
 };
@@ -104,8 +105,7 @@ pub async fn solve(
     skills: &PendingSkills,
     has_model: bool,
 ) -> Result<Option<Report>, TaskError> {
-    let stands_alone = task.images.is_empty() && (task.quoted.is_empty() || task.scheduled);
-    let Some(step) = step_for(&task.text).filter(|_| stands_alone) else { return Ok(None) };
+    let Some(step) = step_for(&task.text).filter(|_| !task.has_attachment()) else { return Ok(None) };
     let is_possible = session.lease.device().await.is_ok_and(|device| device.can(Ability::Direct));
     // Only a model can follow what the owner has written about that app.
     let has_skill =
@@ -120,8 +120,7 @@ pub async fn solve(
     };
     match done {
         Ok(done) if done.verified || done.changed.is_none() => {
-            let doing = done.doing;
-            Ok(Some(Report::plain(true, &words!("Done: {doing}.", "已完成：{doing}。"; doing), task.lang)))
+            Ok(Some(Report::plain(true, &step_done(&done.doing), task.lang)))
         }
         // Android is asking which app to use.
         Ok(_) if has_model => Ok(None),

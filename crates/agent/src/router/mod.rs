@@ -6,6 +6,7 @@ use crate::{
     Report, Task,
     phrase::{after, before, is_one_of, strip_politeness, unquoted},
     session::{Session, TaskError},
+    task::step_done,
 };
 use serde_json::json;
 use tapline_base::{
@@ -138,7 +139,7 @@ const TYPE: &[&str] = &["type ", "input ", "enter ", "输入", "键入"];
 
 /// `None` leaves the task to the next solver, with nothing done.
 pub async fn solve(task: &Task, session: &mut Session<'_>) -> Result<Option<Report>, TaskError> {
-    if !task.images.is_empty() || !task.quoted.is_empty() && !task.scheduled {
+    if task.has_attachment() {
         return Ok(None);
     }
     if is_one_of(&task.text, LOOK) {
@@ -152,8 +153,7 @@ pub async fn solve(task: &Task, session: &mut Session<'_>) -> Result<Option<Repo
         session.ready_screen().await?;
     }
     let done = session.run_step(&step).await?;
-    let doing = done.doing;
-    let mut said = words!("Done: {doing}.", "已完成：{doing}。"; doing);
+    let mut said = step_done(&done.doing);
     if done.changed == Some(false) {
         said = said.then(&words!("The screen did not change.", "屏幕没有变化。"));
     }
@@ -182,7 +182,7 @@ async fn step_for(order: &str, session: &mut Session<'_>) -> Result<Option<Step>
         return Ok(Some(Step::new("input_text", json!({"text": text}))));
     }
     if let Some(name) = after(order, OPEN) {
-        let apps = session.lease.apps().await.map_err(|error| TaskError::Fatal(error.words().clone()))?;
+        let apps = session.lease.apps().await.map_err(TaskError::fatal)?;
         let app = readings(name, &[" app", "应用", "app"]).find_map(|name| find_app(&apps, name).ok());
         return Ok(app.map(|app| Step::new("open_app", json!({"name": app.package}))));
     }

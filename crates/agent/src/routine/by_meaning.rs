@@ -3,14 +3,14 @@
 use super::{
     checks,
     learn::facts_digest,
-    replay::{Replay, Run, holds_today},
+    replay::{FilledRoutine, Replay, holds_today},
     slots::Values,
     stands_alone,
 };
 use crate::{
     Library, Script, Task,
     library::Entry,
-    script::{Request, StepOptions},
+    script::{Request, StepOptions, plain_text},
     session::{Session, TaskError},
     wording::{Phrase, SlotValue, Slots, Source, Wording, fill, keywords, stems},
 };
@@ -51,7 +51,7 @@ struct Listed {
 }
 
 /// A routine that the model ran.
-pub struct Choice {
+pub struct ChosenRoutine {
     name: String,
     script: Arc<Script>,
     slots: Slots,
@@ -108,7 +108,7 @@ impl Offer {
         call: &RunRoutine,
         task: &Task,
         session: &mut Session<'_>,
-    ) -> Result<Result<(Replay, Choice), String>, TaskError> {
+    ) -> Result<Result<(Replay, ChosenRoutine), String>, TaskError> {
         let Some(Listed { name, script, request, .. }) =
             call.n.checked_sub(1).and_then(|at| self.routines.get(at))
         else {
@@ -119,9 +119,9 @@ impl Offer {
             Err(why) => return Ok(Err(why)),
         };
         let job = fill(&request.wording.to_string(), &slots);
-        let replay =
-            Run { name, script, request, slots: slots.clone(), job: &job }.go(task, session, true).await?;
-        Ok(Ok((replay, Choice { name: name.clone(), script: script.clone(), slots })))
+        let routine = FilledRoutine { name, script, request, slots: slots.clone(), job: &job };
+        let replay = routine.run(task, session, true).await?;
+        Ok(Ok((replay, ChosenRoutine { name: name.clone(), script: script.clone(), slots })))
     }
 }
 
@@ -152,7 +152,7 @@ fn slots_of(script: &Script, values: &Map<String, Value>) -> Result<Slots, Strin
     let mut slots = Slots::new();
     for (name, value) in values {
         let name = name.trim_matches(['{', '}']).to_lowercase();
-        let mut text = value.as_str().map_or_else(|| value.to_string(), Into::into);
+        let mut text = plain_text(value);
         let kind = keywords::kind_of_slot(&name);
         if kind != "text" && keywords::kind_of(&text) != kind {
             text = Phrase::new(&text).folded;
@@ -171,7 +171,7 @@ fn slots_of(script: &Script, values: &Map<String, Value>) -> Result<Slots, Strin
     }
 }
 
-impl Choice {
+impl ChosenRoutine {
     /// The routine was the whole task, and succeeded. One that pays, sends or deletes gains no
     /// wording, since the model's one reading of it would then never be checked again.
     /// Returns a note for the owner.
@@ -182,9 +182,12 @@ impl Choice {
         checks::request(task, &written).ok()?;
         let old = self.script.requests.iter().find(|old| old.wording == wording);
         let asks_instead = keywords::is_question(&request) && !self.script.then_read;
-        if !old
-            .map_or(!is_risky && !asks_instead && self.has_same_figures(&wording), |old| old.facts.is_some())
-        {
+        let may_remember = match old {
+            // A wording that the owner wrote must stay free of the facts.
+            Some(old) => old.facts.is_some(),
+            None => !is_risky && !asks_instead && self.has_same_figures(&wording),
+        };
+        if !may_remember {
             return None;
         }
         let name = &self.name;

@@ -4,7 +4,6 @@ use super::prune::PathStep;
 use crate::{
     Task,
     not_learnable::NotLearnable,
-    script::is_menu,
     step_kinds::only_fills_in,
     trace::TracedStep,
     wording::{Phrase, Wording, keywords, stems},
@@ -13,7 +12,7 @@ use std::collections::BTreeSet;
 use tapline_base::text::fold;
 use tapline_screen::{Element, Node, Rect};
 
-/// Routines of earlier releases were learned without some of this, so it is also asked at a replay.
+/// It is also asked at a replay, since a stored routine may have been learned under other keywords.
 pub fn means_the_same_any_day(wording: &str) -> Result<(), NotLearnable> {
     match Phrase::new(wording) {
         words if keywords::is_dated(&words) => Err(NotLearnable::Dated),
@@ -46,36 +45,11 @@ pub fn steps(
     let steps = || path.iter().map(|kept| &kept.traced);
     let earlier: Vec<_> =
         task.context.iter().flat_map(|e| [&e.asked, &e.answered]).map(|t| Phrase::new(t)).collect();
-    let unasked_row = |traced: &&TracedStep| {
-        let is_row = traced.element.as_ref().is_some_and(|element| traced.before.is_row(element));
-        is_row && !traced.opens_app() && !is_menu(&traced.before) && !request.has(traced.label())
-    };
+    let unasked_row = |traced: &&TracedStep| traced.is_on_content_row() && !request.has(traced.label());
     if steps().filter(unasked_row).any(|traced| earlier.iter().any(|said| said.has(traced.label()))) {
         return Err(NotLearnable::EarlierChat);
     }
-    let is_stepwise = path.windows(2).any(|pair| {
-        let [a, b] = [&pair[0].traced, &pair[1].traced];
-        let in_place = a.before.headings() == b.before.headings() && !a.is_key("back");
-        in_place
-            && a.step.tool == b.step.tool
-            && typed(a).is_none()
-            && (a.step == b.step || !a.label().is_empty() && a.label() == b.label())
-    });
-    let repeats_a_tap = steps().any(|traced| tap_count(traced) > 1);
-    let asks_for_repeats = keywords::mentions(request, "times twice 次 遍");
-    let asks_for_double_tap = keywords::mentions(request, "double double-tap 双击");
-    if !asks_for_repeats && (is_stepwise || repeats_a_tap && !asks_for_double_tap) {
-        return Err(NotLearnable::Stepwise);
-    }
-    // The level or state that it set followed from the one that it found.
-    let is_relative = |traced: &TracedStep| match traced.direct_job().as_deref() {
-        Some("volume" | "brightness") => {
-            keywords::mentions(request, keywords::RELATIVE) && !keywords::mentions(request, "to 到 至")
-        }
-        Some("torch") => !keywords::mentions(request, "on off 开 关"),
-        _ => false,
-    };
-    if steps().any(is_relative) {
+    if is_stepwise(request, path) {
         return Err(NotLearnable::Stepwise);
     }
     if then_read {
@@ -100,6 +74,29 @@ pub fn steps(
         return Err(NotLearnable::DoneAlready);
     }
     Ok(())
+}
+
+/// Whether the steps went towards a value from wherever that stood.
+fn is_stepwise(request: &Phrase, path: &[PathStep]) -> bool {
+    let steps = || path.iter().map(|kept| &kept.traced);
+    let repeats_a_step = steps().zip(steps().skip(1)).any(|(a, b)| {
+        let in_place = a.before.headings() == b.before.headings() && !a.is_key("back");
+        let has_same_target = a.step == b.step || !a.label().is_empty() && a.label() == b.label();
+        in_place && a.step.tool == b.step.tool && typed(a).is_none() && has_same_target
+    });
+    let repeats_a_tap =
+        steps().any(|traced| tap_count(traced) > 1) && !keywords::mentions(request, "double double-tap 双击");
+    let repeats_unasked =
+        (repeats_a_step || repeats_a_tap) && !keywords::mentions(request, "times twice 次 遍");
+    // The level or state that it set followed from the one that it found.
+    let is_relative = |traced: &TracedStep| match traced.direct_job().as_deref() {
+        Some("volume" | "brightness") => {
+            keywords::mentions(request, keywords::RELATIVE) && !keywords::mentions(request, "to 到 至")
+        }
+        Some("torch") => !keywords::mentions(request, "on off 开 关"),
+        _ => false,
+    };
+    repeats_unasked || steps().any(is_relative)
 }
 
 pub fn tap_count(traced: &TracedStep) -> u64 {

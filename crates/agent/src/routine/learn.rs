@@ -10,7 +10,7 @@ use crate::{
     not_learnable::NotLearnable,
     script::{Dismissal, Locator, StepOptions, is_picked_from_list, quote, step_line},
     trace::TracedStep,
-    wording::{Phrase, keywords},
+    wording::{Phrase, keywords, outside_slots},
 };
 use serde_json::json;
 use tapline_base::text::fold;
@@ -73,16 +73,10 @@ pub fn learn(
         lines.push(step_line(&step, &options));
     }
     lines.extend(on_line(&last.after, &values).filter(|_| last.direct_job().is_none()));
-    // What the model saw may follow from a slot's value in ways that cannot be told.
-    let sign = hint
-        .if_visible
-        .as_ref()
-        .filter(|sign| last.after.shows(sign) && !hint.then_read && last.direct_job().is_none());
-    let sign = sign.map(|sign| values.slotted(sign)).filter(|sign| values.is_empty() || values.is_slot(sign));
     let sets_switch = lines.iter().rev().take(2).any(|line| line.contains(" state="));
-    lines.extend(
-        sign.filter(|sign| is_landmark(sign) && !sets_switch).map(|sign| format!("#expect {}", quote(&sign))),
-    );
+    if !sets_switch {
+        lines.extend(expect_line(hint, last, &values));
+    }
     lines.extend(hint.then_read.then(|| "#then_read".to_owned()));
     Ok(Learned { wording, body: lines.join("\n") })
 }
@@ -101,6 +95,17 @@ pub fn facts_digest(facts: &[String]) -> String {
     }
 }
 
+fn expect_line(hint: &ReuseHint, last: &TracedStep, values: &Values) -> Option<String> {
+    let sign = hint.if_visible.as_ref()?;
+    if hint.then_read || last.direct_job().is_some() || !last.after.shows(sign) {
+        return None;
+    }
+    let sign = values.slotted(sign);
+    // What the model saw may follow from a slot's value in ways that cannot be told.
+    let holds_for_any_value = values.is_empty() || values.is_slot(&sign);
+    (holds_for_any_value && is_landmark(&sign)).then(|| format!("#expect {}", quote(&sign)))
+}
+
 fn dismiss_line(Dismissal { label, heading }: &Dismissal) -> String {
     let on = heading.as_ref().map(|heading| format!(" on={}", quote(heading)));
     format!("#dismiss {}{}", quote(label), on.unwrap_or_default())
@@ -117,8 +122,7 @@ fn on_line(screen: &Screen, values: &Values) -> Option<String> {
 
 /// Numbers count, cost and tell the time.
 fn is_landmark(text: &str) -> bool {
-    let outside_slots: String = text.split(['{', '}']).step_by(2).collect();
-    text.chars().count() <= LANDMARK_CHARS && !outside_slots.contains(|c: char| c.is_numeric())
+    text.chars().count() <= LANDMARK_CHARS && !outside_slots(text).any(|part| part.contains(char::is_numeric))
 }
 
 /// The step as it must be written to mean the same on another day.
@@ -130,7 +134,6 @@ fn restated(kept: &PathStep, request: &Phrase, values: &Values) -> Result<(Step,
     match &*traced.step.tool {
         "tap" | "long_press" => {
             let locator = locator_of(traced, request)?;
-            let element = traced.element.as_ref().ok_or(NotLearnable::ByPosition)?;
             if checks::point_matters(traced) {
                 return Err(NotLearnable::ByPosition);
             }
@@ -138,7 +141,7 @@ fn restated(kept: &PathStep, request: &Phrase, values: &Values) -> Result<(Step,
             step.args.extend(locator.label.map(|label| ("text".into(), values.whole(&label).into())));
             step.args.extend(locator.id.map(|id| ("id".into(), id.into())));
             options.beside = locator.beside.map(|text| values.whole(&text));
-            options.scroll = kept.scrolled || traced.before.is_row(element) && !traced.opens_app();
+            options.scroll = kept.scrolled || traced.is_on_row();
             options.quiet = traced.changed == Some(false);
         }
         "input_text" => {

@@ -7,7 +7,7 @@ mod prune;
 mod replay;
 mod slots;
 
-pub use by_meaning::{Choice, Offer, RunRoutine};
+pub use by_meaning::{ChosenRoutine, Offer, RunRoutine};
 pub use learn::ReuseHint;
 pub use replay::{PartialRun, Replay, replay};
 

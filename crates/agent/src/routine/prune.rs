@@ -3,6 +3,7 @@
 
 use crate::{
     not_learnable::NotLearnable,
+    screen_parts::title_of,
     script::{Dismissal, Locator},
     step_kinds::{only_informs_the_model, swipes_vertically},
     trace::TracedStep,
@@ -114,7 +115,7 @@ fn missed(traced: &TracedStep, next: &TracedStep) -> bool {
     let again = traced.changed == Some(false) && next.element == traced.element && next.changed == Some(true);
     let labels =
         |screen: &Screen| screen.elements().iter().map(|e| (e.texts.clone(), e.checked)).collect::<Vec<_>>();
-    let on_title = !element.clickable && traced.before.headings().first() == Some(&element.label());
+    let on_title = !element.clickable && title_of(&traced.before) == Some(element.label());
     again || on_title && labels(&traced.before) == labels(&traced.after)
 }
 
@@ -135,7 +136,7 @@ fn dismissal(traced: &TracedStep, request: &Phrase) -> Option<Dismissal> {
     let floats =
         tree.foreground().is_some_and(|window| window.bounds.area() < Rect::from(tree.size).area() * 9 / 10);
     let is_vague = keywords::is_among(label, "close 关闭");
-    let heading = traced.before.headings().first().map(|heading| (*heading).to_owned());
+    let heading = title_of(&traced.before).map(str::to_owned);
     let fits = keywords::closes_a_pop_up(label) && (!is_vague || floats && heading.is_some());
     fits.then(|| Dismissal { label: label.into(), heading })
 }

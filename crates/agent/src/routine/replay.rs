@@ -14,8 +14,6 @@ use tapline_base::{Words, text::fold, words};
 const MAX_NAMED: usize = 12;
 
 pub enum Replay {
-    /// No routine fits, and nothing was done.
-    None,
     Done(Report),
     /// The model goes on from the screen that the routine left.
     Partly(PartialRun),
@@ -41,7 +39,7 @@ pub enum Left {
 }
 
 /// A routine with its values.
-pub struct Run<'a> {
+pub struct FilledRoutine<'a> {
     pub name: &'a str,
     pub script: &'a Script,
     pub request: &'a Request,
@@ -50,15 +48,15 @@ pub struct Run<'a> {
     pub job: &'a str,
 }
 
-/// The routine that has the request's very wording.
+/// Runs the routine that has the request's very wording. `None` if none fits, with nothing done.
 pub async fn replay(
     task: &Task,
     session: &mut Session<'_>,
     library: &Library,
     has_model: bool,
-) -> Result<Replay, TaskError> {
+) -> Result<Option<Replay>, TaskError> {
     let Some(request) = Phrase::of_request(&task.text).filter(|_| stands_alone(task)) else {
-        return Ok(Replay::None);
+        return Ok(None);
     };
     let job = phrase::strip_politeness(&task.text);
     // In "text Mom many thanks", the thanks may be for her.
@@ -67,7 +65,7 @@ pub async fn replay(
         !tail.starts_with([',', '，']) && keywords::mentions(&Phrase::new(tail), "thanks thank 谢谢 吧");
     let fit = |wording: &Wording| wording.fit(&request).filter(|_| !(may_belong && wording.ends_in_slot()));
     let Some(name) = library.routine_for(|wording| fit(wording).is_some()) else {
-        return Ok(Replay::None);
+        return Ok(None);
     };
     let script = match library.routine(&name, session.lease.executor()) {
         Ok(script) => script,
@@ -78,7 +76,7 @@ pub async fn replay(
                 return Err(TaskError::Fatal(said));
             }
             session.notes.push(said);
-            return Ok(Replay::None);
+            return Ok(None);
         }
     };
     let current = script.requests.iter().filter(|request| holds_today(request, task));
@@ -89,13 +87,12 @@ pub async fn replay(
         Source::Sought | Source::Bare => !script.takes_any_text(&slot.name),
     };
     match fitting.iter().find(|(request, slots)| slots.iter().all(|slot| is_sure(request, slot))) {
-        Some(_) if script.then_read && !has_model => Ok(Replay::None),
+        Some(_) if script.then_read && !has_model => Ok(None),
         Some((request, slots)) => {
-            Run { name: &name, script: &script, request, slots: slots.clone(), job }
-                .go(task, session, has_model)
-                .await
+            let routine = FilledRoutine { name: &name, script: &script, request, slots: slots.clone(), job };
+            routine.run(task, session, has_model).await.map(Some)
         }
-        None if has_model => Ok(Replay::None),
+        None if has_model => Ok(None),
         None if fitting.is_empty() => Err(TaskError::Fatal(words!(
             "The routine “{name}” was learned under other facts, or suits only its own day, so a model must confirm it. Set one, or remove the routine's #facts line.",
             "例程“{name}”是在记住的信息不同时学会的，或只适用于当天，需要模型确认。请设置模型，或删除该例程的 #facts 行。"
@@ -115,21 +112,21 @@ pub fn holds_today(request: &Request, task: &Task) -> bool {
     })
 }
 
-impl Run<'_> {
-    pub async fn go(
+impl FilledRoutine<'_> {
+    pub async fn run(
         self,
         task: &Task,
         session: &mut Session<'_>,
         has_model: bool,
     ) -> Result<Replay, TaskError> {
         let Self { name, script, request, job, .. } = self;
-        let mut run = ScriptRunner::new(script, session, self.slots);
-        run.job = request.facts.as_ref().map(|_| Phrase::new(job));
-        if !run.skip_opening().await {
-            start::go_home(run.session).await?;
+        let mut runner = ScriptRunner::new(script, session, self.slots);
+        runner.job = request.facts.as_ref().map(|_| Phrase::new(job));
+        if !runner.skip_opening().await {
+            start::go_home(runner.session).await?;
         }
-        let outcome = run.run(has_model).await;
-        let ScriptRunner { done, changes, lacks_proof, corrections, seeks_value, .. } = run;
+        let outcome = runner.run(has_model).await;
+        let ScriptRunner { done, changes, lacks_proof, corrections, seeks_value, .. } = runner;
         let steps = listed(&done);
         let stopped = |why: Words| {
             let said = words!("The routine “{name}” stopped. {why}", "例程“{name}”已停止。{why}"; why);

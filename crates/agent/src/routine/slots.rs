@@ -3,7 +3,8 @@
 use super::{checks, prune::PathStep};
 use crate::{
     not_learnable::NotLearnable,
-    script::{Script, is_menu},
+    screen_parts::is_menu,
+    script::Script,
     wording::{Phrase, SlotValue, Slots, Source, keywords},
 };
 use std::ops::Range;
@@ -39,8 +40,7 @@ impl Values {
         // A row that opens a page of its own name is a contact, a chat or a product. The rows of a
         // menu are too, but what follows them is particular to each.
         for PathStep { traced, .. } in path {
-            let is_row = traced.element.as_ref().is_some_and(|element| traced.before.is_row(element));
-            if is_row && traced.only_moves() && !traced.opens_app() && !is_menu(&traced.before) {
+            if traced.is_on_content_row() && traced.only_moves() {
                 values.add(request, traced.label(), Some("name"), false);
             }
         }

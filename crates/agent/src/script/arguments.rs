@@ -65,9 +65,7 @@ impl Arguments {
     }
 
     pub fn take(&mut self, name: &str) -> Option<String> {
-        self.options
-            .shift_remove(name)
-            .map(|value| value.as_str().map_or_else(|| value.to_string(), Into::into))
+        self.options.shift_remove(name).map(|value| plain_text(&value))
     }
 
     pub fn take_flag(&mut self, name: &str) -> Result<bool, Words> {
@@ -87,6 +85,11 @@ impl Arguments {
         let parts = text.split([',', ' ', ';', '、', '(', ')', '[', ']']).filter(|part| !part.is_empty());
         numeric.then(|| parts.map(str::parse).collect())
     }
+}
+
+/// A string without its quotes, and any other value as JSON.
+pub fn plain_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), Into::into)
 }
 
 fn is_json(text: &str) -> bool {

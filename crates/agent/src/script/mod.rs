@@ -9,9 +9,10 @@ mod slot_use;
 mod switches;
 mod write;
 
+pub(crate) use arguments::plain_text;
 pub(crate) use locator::Locator;
 pub(crate) use run::{Outcome, ScriptRunner};
-pub(crate) use switches::{is_menu, is_picked_from_list};
+pub(crate) use switches::is_picked_from_list;
 pub use write::script_of;
 pub(crate) use write::{quote, step_line};
 
@@ -193,10 +194,10 @@ pub(crate) async fn solve(task: &Task, session: &mut Session<'_>) -> Result<Opti
     }
     // A model chose the steps of a routine, also when the owner runs it by its text.
     session.lease.set_owner_writes_steps(!script.is_routine());
-    let mut run = ScriptRunner::new(&script, session, Vec::new());
-    let outcome = run.run(false).await;
-    let count = run.done.len();
-    let line = run.line;
+    let mut runner = ScriptRunner::new(&script, session, Vec::new());
+    let outcome = runner.run(false).await;
+    let count = runner.done.len();
+    let line = runner.line;
     let steps = if count == 1 { words!("1 step", "1 步") } else { words!("{count} steps", "{count} 步") };
     let (success, said) = match outcome {
         Outcome::Finished => {
@@ -207,6 +208,7 @@ pub(crate) async fn solve(task: &Task, session: &mut Session<'_>) -> Result<Opti
             words!("The script stopped at line {line}, after {steps}: {why}", "脚本执行 {steps}后停在第 {line} 行：{why}"; steps, why),
         ),
     };
-    let said = run.found.iter().fold(said, |said, found| words!("{said}\n{found}", "{said}\n{found}"; said));
+    let said =
+        runner.found.iter().fold(said, |said, found| words!("{said}\n{found}", "{said}\n{found}"; said));
     Ok(Some(Report::plain(success, &said, task.lang)))
 }

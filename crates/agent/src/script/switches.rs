@@ -1,6 +1,9 @@
 //! Whether a switch that a model once chose is still the one that a request means.
 
-use crate::wording::{Phrase, stems};
+use crate::{
+    screen_parts::is_menu,
+    wording::{Phrase, stems},
+};
 use std::collections::BTreeSet;
 use tapline_screen::{Element, Screen};
 
@@ -18,9 +21,4 @@ pub fn names_switch(request: &Phrase, screen: &Screen, switch: &Element) -> bool
 /// In "turn off the alarms", the model picked the one that was on that day.
 pub fn is_picked_from_list(request: &Phrase, screen: &Screen, switch: &Element) -> bool {
     screen.list_around(switch).is_some() && !is_menu(screen) && !names_switch(request, screen, switch)
-}
-
-/// The system's own are the only lists that are known to be fixed menus.
-pub fn is_menu(screen: &Screen) -> bool {
-    screen.package().ends_with(".settings") || screen.package() == "com.android.systemui"
 }

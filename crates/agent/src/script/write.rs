@@ -3,9 +3,9 @@
 use super::{
     StepOptions,
     parse::{KEYS, SHORT},
+    plain_text,
 };
 use crate::step_kinds::only_informs_the_model;
-use serde_json::Value;
 use tapline_screen::Point;
 use tapline_steps::{Event, Step};
 
@@ -26,7 +26,7 @@ pub fn step_line(step: &Step, options: &StepOptions) -> String {
         }
         ("take_screenshot", ..) => return "#screenshot".into(),
         (.., Some((command, _, main))) => match args.shift_remove(*main) {
-            Some(value) => format!("#{command} {}", quote(&plain(&value))),
+            Some(value) => format!("#{command} {}", quote(&plain_text(&value))),
             None => format!("#{command}"),
         },
         (tool, ..) => format!("#{tool}"),
@@ -35,16 +35,12 @@ pub fn step_line(step: &Step, options: &StepOptions) -> String {
     let flags = [("scroll", options.scroll), ("quiet", options.quiet)];
     args.extend(flags.into_iter().filter(|flag| flag.1).map(|(name, on)| (name.into(), on.into())));
     for (name, value) in &args {
-        let value = plain(value);
+        let value = plain_text(value);
         let is_word = !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_alphanumeric());
         let is_label = matches!(&**name, "into" | "beside");
         line += &format!(" {name}={}", if is_word && !is_label { value } else { quote(&value) });
     }
     line
-}
-
-fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), Into::into)
 }
 
 /// What a past task did, as a script to edit. Its numbers and coordinates meant the screens of

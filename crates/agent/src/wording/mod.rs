@@ -83,24 +83,23 @@ impl Wording {
             .filter_map(|piece| if let Piece::Slot { name, .. } = piece { Some(&**name) } else { None })
     }
 
+    fn fixed_texts(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter_map(|piece| if let Piece::Fixed(text) = piece { Some(&**text) } else { None })
+    }
+
     pub fn fixed_words(&self) -> String {
-        let fixed = self
-            .0
-            .iter()
-            .filter_map(|piece| if let Piece::Fixed(text) = piece { Some(&**text) } else { None });
-        fixed.collect::<Vec<_>>().join(" ")
+        self.fixed_texts().collect::<Vec<_>>().join(" ")
     }
 
     /// How much of a request it spells out.
     pub fn weight(&self) -> usize {
-        let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).count();
-        self.0.iter().map(|piece| if let Piece::Fixed(text) = piece { letters(text) } else { 0 }).sum()
+        self.fixed_texts().flat_map(str::chars).filter(|c| c.is_alphanumeric()).count()
     }
 
     /// The slots' values, if the whole request fits, and in only one way.
     pub fn fit(&self, request: &Phrase) -> Option<Slots> {
         // Nearly every wording is ruled out here, before any value is weighed.
-        if self.0.iter().any(|piece| matches!(piece, Piece::Fixed(text) if !request.folded.contains(text))) {
+        if self.fixed_texts().any(|text| !request.folded.contains(text)) {
             return None;
         }
         let mut ways = Vec::new();
@@ -199,6 +198,10 @@ impl fmt::Display for Wording {
 pub fn slots_in(text: &str) -> impl Iterator<Item = (String, Range<usize>)> {
     let found = SLOT.captures_iter(text).filter_map(|found| found.get(1).zip(found.get(0)));
     found.map(|(name, whole)| (Phrase::new(name.as_str()).folded, whole.range()))
+}
+
+pub fn outside_slots(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['{', '}']).step_by(2)
 }
 
 /// In one pass, so that a value which looks like a slot stays text.
