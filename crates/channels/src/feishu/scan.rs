@@ -78,8 +78,9 @@ impl Scan for Registration {
         };
         self.lark |= got["user_info"]["tenant_brand"] == "lark";
         if got["client_secret"].is_string() {
-            let settings =
-                json!({"app_id": got["client_id"], "app_secret": got["client_secret"], "lark": self.lark});
+            let id = self.rest.required(&got["client_id"])?;
+            let secret = self.rest.required(&got["client_secret"])?;
+            let settings = json!({"app_id": id, "app_secret": secret, "lark": self.lark});
             return Ok(ScanStep::done(&settings, &got["user_info"]["open_id"]));
         }
         match got["error"].as_str() {

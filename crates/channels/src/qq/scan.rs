@@ -74,7 +74,7 @@ impl Scan for Binding {
                     .unseal(&bound["bot_encrypt_secret"].text())
                     .ok_or_else(|| self.rest.refusal("unreadable secret"))?;
                 Ok(ScanStep::done(
-                    &json!({"app_id": bound["bot_appid"].text(), "app_secret": secret}),
+                    &json!({"app_id": self.rest.required(&bound["bot_appid"])?, "app_secret": secret}),
                     &bound["user_openid"],
                 ))
             }

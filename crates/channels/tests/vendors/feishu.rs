@@ -47,6 +47,16 @@ async fn scanning_gives_the_app_and_its_owner() {
 }
 
 #[tokio::test]
+async fn a_scan_that_gives_half_of_the_credentials_fails() {
+    for answer in [r#"{"client_secret": "secret"}"#, r#"{"client_id": "cli_1", "client_secret": ""}"#] {
+        let fake = Fake::<Feishu>::start().await;
+        let mut scan = scan(&fake).await;
+        fake.inject_fault("registration", Fault::Json(answer));
+        assert!(scan.poll(None).await.is_err(), "{answer}");
+    }
+}
+
+#[tokio::test]
 async fn what_an_owner_quotes_is_fetched_and_a_stranger_spends_no_call() {
     let fake = Fake::<Feishu>::start().await;
     let mut rig = Rig::connect(&fake).await;
