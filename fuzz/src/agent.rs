@@ -1,8 +1,12 @@
-//! What the agent reads: scripts, skills, orders, routine files and a model's prose.
+//! What the agent reads: scripts, skills, orders, routine files, app maps and a model's prose.
 
 use crate::{Parser, folder, paused_runtime, phones, taken, text};
 use async_trait::async_trait;
-use std::{fs, sync::Arc, time::Duration};
+use std::{
+    fs,
+    sync::{Arc, mpsc},
+    time::Duration,
+};
 use tapline_agent::{Agent, Consent, Library, Owner, Report, Script, ScriptError, Skills, Task};
 use tapline_base::{Clock, Part};
 use tapline_model::{Reply, Scripted};
@@ -58,6 +62,24 @@ pub fn prose() -> Parser {
         let model = Scripted::new(move |_| Ok(reply.clone())).text_only();
         assert!(!rig.succeeds(&rig.agent.with_model(Arc::new(model)), "a question"));
         true
+    })
+}
+
+/// An input is the file. However large it is, the model is told little of it.
+pub fn app_map() -> Parser {
+    let (rig, data) = (Rig::new(), folder());
+    Box::new(move |input| {
+        fs::write(data.path().join("app-maps.json"), input).expect("a file");
+        let (tell, told) = mpsc::channel();
+        let model = Scripted::new(move |request| {
+            tell.send(request.newest_text()).ok();
+            Ok(Reply { text: "No.".into(), ..Reply::default() })
+        });
+        let agent = rig.agent.with_model(Arc::new(model.text_only())).with_library(Library::new(data.path()));
+        rig.succeeds(&agent, "a question about Wi-Fi");
+        let told = told.try_recv().expect("the model is asked");
+        assert!(told.len() < 8 << 10, "{told:.1000}");
+        told.contains("Labels seen there")
     })
 }
 

@@ -7,11 +7,14 @@ mod hands;
 mod markup;
 mod models;
 mod phones;
+mod pictures;
+mod scans;
 mod schedules;
 mod screens;
 mod server;
 mod sounds;
 mod vendors;
+mod web;
 
 use std::borrow::Cow;
 use tapline_base::Words;
@@ -19,23 +22,35 @@ use tokio::runtime::{Builder, Runtime};
 
 pub type Parser = Box<dyn FnMut(&[u8]) -> bool>;
 
+/// A secret that no answer and no error may hold.
+const TOKEN: &str = "planted-0123456789";
+
 /// Each has a folder in `seeds/`.
 pub fn parser(name: &str) -> Parser {
     match name {
         "telegram" | "discord" | "feishu" | "dingtalk" | "qq" | "wechat" | "cloud" => vendors::vendor(name),
-        "openai" | "openai-responses" | "anthropic" | "gemini" => models::dialect(name),
+        "wechat-media" => vendors::wechat_media(),
+        "scan" => scans::scan(),
+        "openai" | "openai-responses" | "anthropic" | "gemini" | "autoglm" => models::dialect(name),
         "markup" => markup::markup(),
         "script" => agent::script(),
         "skill" => agent::skill(),
         "order" => agent::order(),
         "routine" => agent::routine(),
         "prose" => agent::prose(),
+        "app-map" => agent::app_map(),
         "schedule" => Box::new(schedules::phrase),
         "hands" => Box::new(hands::wish),
         "command" => daemon::command(),
         "chat" => daemon::chat(),
         "api" => daemon::api(),
         "config" => daemon::config(),
+        "settings" => daemon::settings(),
+        "console" => web::console(),
+        "mcp-http" => web::mcp_over_http(),
+        "mcp-stdio" => web::mcp_over_streams(),
+        "picture" => Box::new(pictures::picture),
+        "photo" => Box::new(pictures::photo),
         "dump" => Box::new(screens::dump),
         "adb" => phones::adb(),
         "bridge" => phones::bridge(),

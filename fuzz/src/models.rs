@@ -1,10 +1,6 @@
 //! A model client. An input is the server's answer, perhaps after a line with a failure's status.
 
-use crate::{
-    Parser,
-    server::{self, Waiting},
-    taken, text,
-};
+use crate::{Parser, server, taken, text};
 use bytes::Bytes;
 use serde_json::json;
 use std::{collections::HashSet, time::Duration};
@@ -23,17 +19,8 @@ pub fn dialect(provider: &str) -> Parser {
     let tools = [ToolSpec { name: "tap".into(), description: "Taps.".into(), parameters: json!({}) }];
     let mut ask = move |turns: &[Turn], status, body: &[u8]| {
         let body = Bytes::copy_from_slice(body);
-        let answering = async {
-            while let Some(Waiting::Request(answer)) = clients.recv().await {
-                answer.send((status, body.clone())).ok();
-            }
-        };
-        runtime.block_on(async {
-            tokio::select! {
-                reply = model.ask(Request { system: "", tools: &tools, turns }) => reply,
-                () = answering => unreachable!("the server stays"),
-            }
-        })
+        let asking = model.ask(Request { system: "", tools: &tools, turns });
+        runtime.block_on(server::answering(&mut clients, || (status, body.clone()), asking))
     };
     Box::new(move |input| {
         let (line, rest) = input.split_at(input.len().min(4));

@@ -24,9 +24,10 @@ impl Shell for Prints {
     }
 }
 
-/// A phone whose one small screen never changes.
+/// A phone with one app, whose one small screen never changes.
 pub fn still(clock: &Clock) -> Arc<dyn Phone> {
-    Arc::new(ShellPhone::new(Prints(include_bytes!("../seeds/dump/settings")[..].into()), clock.clone()))
+    let output = concat!(include_str!("../seeds/dump/settings"), "com.android.settings/.Main\n");
+    Arc::new(ShellPhone::new(Prints(output.into()), clock.clone()))
 }
 
 pub fn adb() -> Parser {

@@ -40,6 +40,23 @@ pub fn start(usual: Usual) -> (Runtime, String, mpsc::Receiver<Waiting>) {
     (runtime, address, waiting)
 }
 
+/// Runs `work`, and gives each of its requests the next of `answers`.
+pub async fn answering<T>(
+    clients: &mut mpsc::Receiver<Waiting>,
+    mut answers: impl FnMut() -> (u16, Bytes),
+    work: impl Future<Output = T>,
+) -> T {
+    let serving = async {
+        while let Some(Waiting::Request(answer)) = clients.recv().await {
+            answer.send(answers()).ok();
+        }
+    };
+    tokio::select! {
+        done = work => done,
+        () = serving => unreachable!("the server stays"),
+    }
+}
+
 async fn serve(stream: TcpStream, usual: Usual, waits: mpsc::Sender<Waiting>) -> io::Result<()> {
     stream.set_nodelay(true)?;
     let (address, mut stream) = (stream.local_addr()?.to_string(), BufReader::new(stream));

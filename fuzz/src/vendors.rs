@@ -1,9 +1,9 @@
-//! A listening channel. An input is the answer to its poll, or frames parted by a line `---`.
+//! What vendors send to a channel that is set up.
 
 use crate::{
     Parser,
     server::{self, Socket, Waiting},
-    text,
+    taken, text,
 };
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use std::{collections::HashMap, sync::Arc, time::Duration};
 use tapline_base::{Clock, Words};
-use tapline_channels::{Channel, ChannelSettings, Inbox, Incoming};
+use tapline_channels::{Attachment, AttachmentKind, Channel, ChannelSettings, Inbox, Incoming};
 use tokio_tungstenite::tungstenite::Message;
 
 /// Longer than the wait between two polls, and shorter than any time limit.
@@ -31,6 +31,7 @@ pub fn channel(vendor: &str, address: &str, clock: Clock) -> Arc<dyn Channel> {
     settings.enabled(&Default::default())[0].build(clock).expect("a channel")
 }
 
+/// An input is the answer to its poll, or frames parted by a line `---`.
 pub fn vendor(name: &str) -> Parser {
     let (runtime, address, mut clients) = server::start(signing_in);
     let clock = server::hasty_clock(PAUSE);
@@ -60,6 +61,23 @@ pub fn vendor(name: &str) -> Parser {
             };
         });
         std::mem::take(&mut *memory.delivered.lock())
+    })
+}
+
+/// An input is a message's item on one line, and then the encrypted file.
+pub fn wechat_media() -> Parser {
+    const LIMIT: usize = 1024;
+    let (runtime, address, mut clients) = server::start(|_, _| None);
+    let channel = channel("wechat", &address, server::hasty_clock(PAUSE));
+    Box::new(move |input| {
+        let mut parts = input.splitn(2, |byte| *byte == b'\n');
+        let source = text(parts.next().unwrap_or_default()).into();
+        let file = Bytes::copy_from_slice(parts.next().unwrap_or_default());
+        let attachment =
+            Attachment { kind: AttachmentKind::File, name: String::new(), source, quoted: false };
+        let fetching = channel.fetch(&attachment, LIMIT);
+        let plain = runtime.block_on(server::answering(&mut clients, || (200, file.clone()), fetching));
+        taken(plain.map_err(Words::from)).inspect(|plain| assert!(plain.len() <= LIMIT)).is_some()
     })
 }
 
