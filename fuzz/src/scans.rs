@@ -39,7 +39,9 @@ pub fn scan() -> Parser {
         };
         let answers = || (200, Bytes::from(lines.next().unwrap_or_default().to_owned()));
         let outcome = runtime.block_on(server::answering(&mut clients, answers, scanning));
-        taken(outcome.inspect_err(|why: &Words| assert!(!why.en.contains(TOKEN)))).is_some()
+        // The others are not sent the token, so to them it is any text.
+        let hides_token = |why: &Words| assert!(vendor != "wechat" || !why.en.contains(TOKEN));
+        taken(outcome.inspect_err(hides_token)).is_some()
     })
 }
 
