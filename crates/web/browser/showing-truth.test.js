@@ -243,8 +243,9 @@ scenario("open pages follow what is changed elsewhere", DESKTOP, async (rig) => 
   await page.getByText(link).waitFor({ state: "detached" });
 
   await rig.open("#routines");
-  rig.command("do", "Turn on dark theme");
-  await page.getByRole("link", { name: /dark theme/i }).waitFor();
+  await rig.api("/api/library/routines", { name: "alarms", text: "#when show my alarms\n#launch Clock" });
+  rig.command("do", "show my alarms");
+  await page.getByRole("link", { name: "alarms" }).waitFor();
 
   await rig.open("#status");
   await rig.api("/api/settings", { policy: { deny: ["Setings"] } });

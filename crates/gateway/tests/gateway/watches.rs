@@ -130,9 +130,9 @@ async fn a_watch_in_chinese_is_as_quiet_and_as_cheap() {
 async fn a_new_task_decides_anew_whether_and_how_it_watches() {
     let rig = watching("every hour, tell me when the shoes are under $50", Default::default()).await;
     for (task, when) in [
-        ("tell me whenever their price changes", "from midnight, even after there is news"),
-        ("open Clock", "from midnight"),
-        ("tell me when they are back", "from midnight, until there is news"),
+        ("tell me whenever their price changes", "on the hour, even after there is news"),
+        ("open Clock", "on the hour"),
+        ("tell me when they are back", "on the hour, until there is news"),
     ] {
         rig.say(ANN, &format!("/schedules task 1 {task}")).await;
         rig.takes(ANN, &format!("{when}: {task}")).await;

@@ -1,8 +1,8 @@
 // Saving a draft without overwriting what somebody else has saved since it began.
 
 import { Refusal } from "./api.js";
+import { choose } from "./confirm.js";
 import { h } from "./dom.js";
-import { choose } from "./ui.js";
 import { t } from "./words.js";
 
 /**

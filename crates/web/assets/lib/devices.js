@@ -1,8 +1,9 @@
 // The browsers that are signed in.
 
 import { call, get } from "./api.js";
+import { confirm } from "./confirm.js";
 import { fill } from "./dom.js";
-import { badge, confirm, iconButton, list, row } from "./ui.js";
+import { badge, iconButton, list, row } from "./ui.js";
 import { day, t, time } from "./words.js";
 
 /** @typedef {{ id: string, user_agent: string, address: string, signed_in: string, last_used: string }} Device */

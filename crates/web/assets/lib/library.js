@@ -1,13 +1,14 @@
 // What the scripts and routines pages share: a list of names, and the page of one.
 
 import { call, get, post } from "./api.js";
+import { confirmRemoval } from "./confirm.js";
 import { saveDraft } from "./conflicts.js";
 import { fill, h } from "./dom.js";
 import { hasDraft, keepDraft } from "./drafts.js";
 import { saveText } from "./files.js";
 import { scriptEditor } from "./script-editor.js";
 import { searchableList } from "./search.js";
-import { actions, button, card, confirmRemoval, iconButton, row, toast } from "./ui.js";
+import { actions, button, card, iconButton, row, toast } from "./ui.js";
 import { say, t } from "./words.js";
 
 /** @import { Page } from "../app.js" */

@@ -1,5 +1,5 @@
 import { get } from "./api.js";
-import { confirmRemoval } from "./ui.js";
+import { confirmRemoval } from "./confirm.js";
 import { say, t } from "./words.js";
 
 /**

@@ -3,10 +3,11 @@
 import { call, get, post } from "../lib/api.js";
 import { channelRow } from "../lib/channels.js";
 import { composer } from "../lib/composer.js";
+import { confirmRemoval } from "../lib/confirm.js";
 import { fill, h } from "../lib/dom.js";
 import { icon } from "../lib/icons.js";
 import { coalesced } from "../lib/live.js";
-import { confirmRemoval, empty, iconButton, list } from "../lib/ui.js";
+import { empty, iconButton, list } from "../lib/ui.js";
 import { day, t, time } from "../lib/words.js";
 
 /** @typedef {{ id: number, at: string, kind: string, text: string }} Line */

@@ -1,9 +1,10 @@
 // One step by hand, from a form made of the tool's schema.
 
 import { get, post } from "../lib/api.js";
+import { confirm } from "../lib/confirm.js";
 import { fill, h } from "../lib/dom.js";
 import { form } from "../lib/form.js";
-import { actions, busy, card, confirm, iconButton, messageOf, note, section } from "../lib/ui.js";
+import { actions, busy, card, iconButton, messageOf, note, section } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
 
 /** @param {import("../app.js").Page} page */

@@ -1,9 +1,10 @@
 import { call } from "../lib/api.js";
+import { confirmRemoval } from "../lib/confirm.js";
 import { h } from "../lib/dom.js";
 import { forgetDrafts, hasDraft } from "../lib/drafts.js";
 import { pref, setPref } from "../lib/prefs.js";
 import { forgetSession } from "../lib/session.js";
-import { confirmRemoval, list, row, section } from "../lib/ui.js";
+import { list, row, section } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
 import { groups } from "../pages.js";
 

@@ -1,9 +1,10 @@
 // Letting other programs use the phone: the control API's switch, and lines that connect to it.
 
 import { get, post } from "../lib/api.js";
+import { confirm } from "../lib/confirm.js";
 import { fill, h } from "../lib/dom.js";
 import { copyable } from "../lib/sharing.js";
-import { actions, button, card, confirm, fold, list, note, row, section, toggle } from "../lib/ui.js";
+import { actions, button, card, fold, list, note, row, section, toggle } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
 
 /** @param {string} text */

@@ -2,24 +2,12 @@
 
 import { get, post } from "../lib/api.js";
 import { channelName } from "../lib/channels.js";
+import { confirm, confirmRemoval } from "../lib/confirm.js";
 import { saveDraft } from "../lib/conflicts.js";
 import { fill, h } from "../lib/dom.js";
 import { keepDraft } from "../lib/drafts.js";
 import { field } from "../lib/form.js";
-import {
-  actions,
-  badge,
-  button,
-  confirm,
-  confirmRemoval,
-  dialog,
-  empty,
-  list,
-  messageOf,
-  row,
-  section,
-  toast,
-} from "../lib/ui.js";
+import { actions, badge, button, dialog, empty, list, messageOf, row, section, toast } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
 
 /** @import { Words } from "../lib/words.js" */

@@ -1,8 +1,9 @@
 import { get } from "../lib/api.js";
+import { confirmRemoval } from "../lib/confirm.js";
 import { h } from "../lib/dom.js";
 import { hasDraft } from "../lib/drafts.js";
 import { editorPage, nameList, savedPage } from "../lib/library.js";
-import { confirmRemoval, dialog, empty, list, row, section, toast } from "../lib/ui.js";
+import { dialog, empty, list, row, section, toast } from "../lib/ui.js";
 import { day, t, time } from "../lib/words.js";
 
 /** No saved script's name starts with a dot. */

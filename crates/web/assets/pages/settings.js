@@ -2,10 +2,11 @@
 
 import { get, post } from "../lib/api.js";
 import { channelList } from "../lib/channels.js";
+import { confirmRemoval } from "../lib/confirm.js";
 import { h } from "../lib/dom.js";
 import { readerOffer } from "../lib/reader.js";
 import { settingsForm } from "../lib/settings-form.js";
-import { button, confirmRemoval, list, note, row, section, toast } from "../lib/ui.js";
+import { button, list, note, row, section, toast } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
 
 /** @import { Page } from "../app.js" */

@@ -1,19 +1,9 @@
 import { call, get, post } from "../lib/api.js";
+import { confirmRemoval } from "../lib/confirm.js";
 import { saveDraft } from "../lib/conflicts.js";
 import { h } from "../lib/dom.js";
 import { hasDraft, keepDraft } from "../lib/drafts.js";
-import {
-  actions,
-  button,
-  card,
-  confirmRemoval,
-  iconButton,
-  list,
-  note,
-  row,
-  section,
-  toast,
-} from "../lib/ui.js";
+import { actions, button, card, iconButton, list, note, row, section, toast } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
 
 /** @import { Words } from "../lib/words.js" */

@@ -2,23 +2,12 @@
 
 import { call, get } from "../lib/api.js";
 import { channelName } from "../lib/channels.js";
+import { confirmRemoval } from "../lib/confirm.js";
 import { fill, h } from "../lib/dom.js";
 import { downloadButton } from "../lib/files.js";
 import { coalesced } from "../lib/live.js";
 import { timeline } from "../lib/timeline.js";
-import {
-  badge,
-  button,
-  card,
-  confirmRemoval,
-  empty,
-  figures,
-  iconButton,
-  list,
-  row,
-  section,
-  styled,
-} from "../lib/ui.js";
+import { badge, button, card, empty, figures, iconButton, list, row, section, styled } from "../lib/ui.js";
 import { count, day, duration, t, time } from "../lib/words.js";
 
 /** @import { Page } from "../app.js" */

@@ -1,8 +1,9 @@
 // The controls that a second opinion, or the owner, has judged. Each verdict can be revoked.
 
 import { get, post } from "../lib/api.js";
+import { confirm } from "../lib/confirm.js";
 import { h } from "../lib/dom.js";
-import { button, confirm, empty, list, row, section } from "../lib/ui.js";
+import { button, empty, list, row, section } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
 
 /** @import { Words } from "../lib/words.js" */

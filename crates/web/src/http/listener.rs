@@ -5,7 +5,7 @@ use parking_lot::Mutex;
 use std::{
     future::poll_fn,
     io::{self, ErrorKind},
-    net::SocketAddr,
+    net::{Shutdown, SocketAddr},
     pin::pin,
     sync::Arc,
     task::Poll,
@@ -82,7 +82,10 @@ impl Listener {
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        self.socket.lock().take();
+        if let Some(socket) = self.socket.lock().take() {
+            // A child process that is just being started has a copy of the socket, which would keep the port.
+            socket2::SockRef::from(&socket).shutdown(Shutdown::Both).ok();
+        }
         self.closed.cancel();
     }
 }
