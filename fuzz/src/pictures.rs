@@ -7,7 +7,9 @@ use tapline_screen::Picture;
 
 /// As given to `tapline screen --from`.
 pub fn picture(input: &[u8]) -> bool {
-    taken(Picture::decode(input)).inspect(|picture| assert!(picture.is_whole())).is_some()
+    let Some(Picture { size, rgba }) = taken(Picture::decode(input)) else { return false };
+    assert_eq!(rgba.len(), size.width as usize * size.height as usize * 4);
+    true
 }
 
 /// An owner's photo comes back as it was, or as a JPEG that another decoder reads.
