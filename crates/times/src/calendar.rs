@@ -139,6 +139,14 @@ fn days_and_times(scan: &mut Scan<'_>, now: &ZonedDateTime) -> Option<Timetable>
         return Some(Timetable::new(days, Times::Random { from, to, seed }));
     }
     let readings = clock_times(scan, first.is_some())?;
+    // 每天早晚8点 names two times with one hour.
+    let is_morning = |part| part == DayPart::Morning;
+    if part_named_with_days
+        .zip(readings.first()?.day_part)
+        .is_some_and(|(a, b)| is_morning(a) != is_morning(b))
+    {
+        return None;
+    }
     let (days, mut day_part) =
         days_after(scan).map_or((None, None), |(days, day_part)| (Some(days), day_part));
     let mut times = BTreeSet::new();

@@ -73,7 +73,7 @@ pub fn split_order<'a>(order: &'a str, now: &ZonedDateTime) -> Option<(&'a str, 
     let task = scan.rest().trim();
     let sets_a_time =
         timed && reminder(task).is_none() && SETS_A_TIME.iter().any(|word| fold(task).contains(word));
-    let is_whole = leftover::begins_an_order(scan) && !(timed && leftover::changes_the_days(when, task, now));
+    let is_whole = leftover::begins_an_order(scan) && (!timed || leftover::is_whole_time(when, task, now));
     (!task.is_empty() && !sets_a_time && is_whole).then(|| (when, task.to_owned()))
 }
 
@@ -94,13 +94,13 @@ fn split_reminder<'a>(order: &'a str, scan: Scan<'a>, now: &ZonedDateTime) -> Op
     if calendar::timetable(&mut after, now).is_some() {
         let when = rest[..rest.len() - after.rest().len()].trim();
         after.skip_pauses();
-        let is_whole =
-            leftover::begins_a_reminder(after) && !leftover::changes_the_days(when, after.rest(), now);
+        let is_whole = leftover::begins_a_reminder(after) && leftover::is_whole_time(when, after.rest(), now);
         return (!after.is_done() && is_whole).then(|| (when, format!("{remind}{}", after.rest())));
     }
     let mut halves = rest.match_indices(' ').map(|(at, _)| rest.split_at(at));
     let (about, time) = halves.find(|(_, time)| parse_when(time, now).is_ok())?;
-    (!leftover::names_a_day(about)).then(|| (time.trim(), format!("{remind}{about}")))
+    let is_whole = !leftover::names_a_day(about) && leftover::is_whole_time(time, about, now);
+    is_whole.then(|| (time.trim(), format!("{remind}{about}")))
 }
 
 /// What a task such as "remind me to stretch" is to say. It needs no phone.
@@ -304,6 +304,10 @@ mod tests {
                 "every day at 8 archive all mail except Ann's",
                 "every day at 08:00: archive all mail except Ann's",
             ),
+            ("tomorrow at 3am lock", "on Sat 16 Jan 2027 at 03:00: lock"),
+            ("daily at 7 send good morning to Mom", "every day at 07:00: send good morning to Mom"),
+            ("daily at 7 text Ann “see you at 8pm”", "every day at 07:00: text Ann “see you at 8pm”"),
+            ("每天7点把音量调高一点", "every day at 07:00: 把音量调高一点"),
             ("提醒我明天9点到公司", "on Sat 16 Jan 2027 at 09:00: 提醒我到公司"),
             ("提醒我明天9点有会", "on Sat 16 Jan 2027 at 09:00: 提醒我有会"),
             ("3点告诉我明天的天气", "on Fri 15 Jan 2027 at 15:00: 告诉我明天的天气"),
@@ -392,6 +396,20 @@ mod tests {
             "Remind me at 5 to 9 to leave",
             "Remind me tomorrow at 3pm EST to call",
             "at 5 ten lock",
+            "remind me to take pills at 8am and 8pm",
+            "every day at 8am remind me to take pills, and again at 8pm",
+            "every day at 8am remind me to take pills this week",
+            "remind me every hour to drink water until 6pm",
+            "remind me to pay the bill on 1/15 at 9am",
+            "remind me to call Mom on Christmas at 9am",
+            "remind me tomorrow at 3 to pick up the kids",
+            "remind me to send the report on Monday at 4:30",
+            "明天3点提醒我接孩子",
+            "每天早晚8点提醒我吃药",
+            "每天8点提醒我打卡，周末不用",
+            "每天8点提醒我吃药，连续7天",
+            "每小时提醒我喝水，晚上不要",
+            "明天上午10点开会，提前半小时提醒我",
             "at 8 clock in every weekday",
             "every day at 8 clock in, but not on Sundays",
             "every day at 8 clock in for two weeks",

@@ -213,4 +213,12 @@ scenario("a draft outlasts its script's renaming, and signing out asks about it"
   await answer(page, "Save mine over it");
   await sees(page, "Saved.");
   assert.deepEqual(await rig.api("/api/library/scripts"), ["new", "old"]);
+
+  const tab = await rig.tab("#scripts/new");
+  await tab.getByLabel("Steps").fill("#back");
+  await rig.open("#more");
+  await press(page, "Sign out");
+  await answer(page, "Sign out");
+  await sees(tab, "Sign in to Tapline");
+  assert.equal(await tab.evaluate(() => sessionStorage.length), 0);
 });

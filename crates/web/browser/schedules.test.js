@@ -112,5 +112,9 @@ scenario("an edit of a schedule names what it erases, and overwrites no other", 
   await answer(page, "Change");
   await page.getByRole("dialog", { name: "Changed elsewhere" }).getByText("10:15").waitFor();
   await answer(page, "Save mine over it");
-  await page.getByRole("button", { name: /open Notes.*10:15/ }).waitFor();
+  await page.getByRole("button", { name: /open Notes.*10:15/ }).click();
+  await rig.api("/api/schedules", { id: 1, verb: "task", value: "open Shop" });
+  await press(page, "Run now");
+  await sees(page, "changed elsewhere after you opened it");
+  assert.equal((await rig.api("/api/tasks")).tasks.length, 1);
 });

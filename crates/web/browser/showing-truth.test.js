@@ -244,7 +244,6 @@ scenario("open pages follow what is changed elsewhere", DESKTOP, async (rig) => 
 
   await rig.open("#routines");
   await rig.api("/api/library/routines", { name: "alarms", text: "#when show my alarms\n#launch Clock" });
-  rig.command("do", "show my alarms");
   await page.getByRole("link", { name: "alarms" }).waitFor();
 
   await rig.open("#status");

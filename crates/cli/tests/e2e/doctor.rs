@@ -33,9 +33,9 @@ async fn it_sends_what_a_task_sends_and_a_second_round() {
 #[tokio::test]
 async fn a_rule_covers_each_app_of_a_list_and_a_name_that_no_app_has_is_pointed_out() {
     let tapline = Tapline::with_config(
-        "[policy]\ndeny = ['Clock，Notes', 'Setings', '*: open_url']\nask = ['Shop、Mail: tap']",
+        "[policy]\ndeny = ['Clock，Notes', 'Setings', 'Mail: open_app, *: open_url']\nask = ['Shop、Mail: tap']",
     );
-    for (order, code) in [("open Clock", 1), ("open Notes", 1), ("open Shop", 0)] {
+    for (order, code) in [("open Clock", 1), ("open Notes", 1), ("open Mail", 1), ("open Shop", 0)] {
         tapline.run(&["do", order]).await.expect_code(code);
     }
     let found = tapline.run(&["doctor"]).await.expect_code(0).stdout;

@@ -3,6 +3,9 @@ use serde::{Deserialize, Serialize};
 use tapline_base::{Words, text::fold, words};
 use tapline_phone::App;
 
+/// Any app, or any tool.
+const ANY: &str = "*";
+
 /// The `[policy]` section.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -64,21 +67,25 @@ impl PolicySettings {
     /// The tool that each rule names, if it names one, with the key of the rule's list.
     pub fn named_tools(&self) -> impl Iterator<Item = (&'static str, String)> {
         let lists = [("deny", &self.deny), ("ask", &self.ask), ("allow", &self.allow)];
-        let rules =
-            lists.into_iter().flat_map(|(key, rules)| rules.iter().map(move |rule| (key, fold(rule))));
-        let tools = rules.filter_map(|(key, rule)| Some((key, rule.rsplit_once(':')?.1.trim().to_owned())));
-        tools.filter(|(_, tool)| tool != "*")
+        let mut named = Vec::new();
+        for (key, entries) in lists {
+            for entry in entries.iter().map(|entry| fold(entry)) {
+                let rules = Rule::all_in(&entry).filter(|rule| rule.tool != ANY);
+                named.extend(rules.map(|rule| (key, rule.tool.to_owned())));
+            }
+        }
+        named.into_iter()
     }
 
     /// A warning, if a rule names an app that is none of these.
     pub fn unknown_apps(&self, apps: &[App]) -> Option<Words> {
-        let is_installed = |name: &str| name == "*" || apps.iter().any(|app| is_called(app, name));
+        let is_installed = |name: &str| name == ANY || apps.iter().any(|app| is_called(app, name));
         let mut unknown = Vec::new();
-        for rule in [&self.deny, &self.ask, &self.allow, &self.private_apps].into_iter().flatten() {
-            let rule = fold(rule);
-            let names = rule.rsplit_once(':').map_or(&*rule, |(names, _)| names).trim();
-            if !is_installed(&rule) && !is_installed(names) {
-                unknown.extend(listed(names).filter(|name| !is_installed(name)).map(str::to_owned));
+        for entry in [&self.deny, &self.ask, &self.allow, &self.private_apps].into_iter().flatten() {
+            let entry = fold(entry);
+            if !is_installed(&entry) && !is_installed(Rule::read(&entry, ANY).app) {
+                let names = Rule::listed_in(&entry).map(|rule| rule.app);
+                unknown.extend(names.filter(|name| !is_installed(name)).map(str::to_owned));
             }
         }
         let unknown = Some(unknown.join(", ")).filter(|names| !names.is_empty())?;
@@ -89,23 +96,41 @@ impl PolicySettings {
     }
 }
 
-/// `name` is folded.
+/// A tool in an app. Both are folded.
+#[derive(Clone, Copy)]
+struct Rule<'a> {
+    app: &'a str,
+    tool: &'a str,
+}
+
+impl<'a> Rule<'a> {
+    fn read(text: &'a str, default_tool: &'a str) -> Self {
+        let (app, tool) = text.rsplit_once(':').unwrap_or((text, default_tool));
+        Self { app: app.trim(), tool: tool.trim() }
+    }
+
+    /// People write "Clock, Notes" or "Clock, Notes: tap" where one rule is asked for.
+    fn listed_in(entry: &'a str) -> impl Iterator<Item = Self> {
+        let last_tool = Self::read(entry, ANY).tool;
+        let rules = entry.split([',', '、', ';']).map(move |part| Self::read(part, last_tool));
+        rules.filter(|rule| !rule.app.is_empty())
+    }
+
+    /// The entry as one rule too, since an app's own name may have a comma.
+    fn all_in(entry: &'a str) -> impl Iterator<Item = Self> {
+        std::iter::once(Self::read(entry, ANY)).chain(Self::listed_in(entry))
+    }
+}
+
 fn is_called(app: &App, name: &str) -> bool {
-    name == "*" || [&app.label, &app.package].iter().any(|own| fold(own) == name)
+    name == ANY || !name.is_empty() && [&app.label, &app.package].iter().any(|own| fold(own) == name)
 }
 
-/// People write "Clock, Notes" where one name is asked for.
-fn listed(names: &str) -> impl Iterator<Item = &str> {
-    names.split([',', '、', ';']).map(str::trim).filter(|name| !name.is_empty())
-}
-
-/// Whether any of `rules` covers this tool in this app. With no tool, only whole-app rules do.
-pub fn covers(rules: &[String], app: &App, tool: Option<&str>) -> bool {
-    let is_app = |names: &str| is_called(app, names) || listed(names).any(|name| is_called(app, name));
-    rules.iter().map(|rule| fold(rule)).filter(|rule| !rule.is_empty()).any(|rule| {
-        let for_tool = |(name, its): (&str, &str)| {
-            is_app(name.trim()) && (its.trim() == "*" || Some(its.trim()) == tool)
-        };
-        is_called(app, &rule) || rule.rsplit_once(':').map_or_else(|| is_app(&rule), for_tool)
-    })
+/// Whether any of these entries covers this tool in this app. With no tool, only whole-app rules do.
+pub fn covers(entries: &[String], app: &App, tool: Option<&str>) -> bool {
+    let fits = |rule: Rule<'_>| is_called(app, rule.app) && (rule.tool == ANY || Some(rule.tool) == tool);
+    entries
+        .iter()
+        .map(|entry| fold(entry))
+        .any(|entry| is_called(app, &entry) || Rule::all_in(&entry).any(fits))
 }

@@ -11,6 +11,7 @@ import { t } from "./words.js";
 /** @typedef {Record<string, any>} Values */
 
 const PREFIX = "draft:";
+const SIGNED_OUT = "signed-out";
 /** What is in no storage, by draft. @type {Map<string, Values>} */
 const inMemory = new Map();
 addEventListener("beforeunload", (event) => inMemory.size > 0 && event.preventDefault());
@@ -53,8 +54,14 @@ export function hasDraft(name) {
   return name ? keys.includes(PREFIX + name) : keys.length > 0;
 }
 
-/** For signing out. */
+/** For signing out. Other tabs hear of it, since each has drafts of its own. */
 export function forgetDrafts() {
+  eraseDrafts();
+  localStorage.setItem(SIGNED_OUT, `${Date.now()}`);
+}
+addEventListener("storage", ({ key }) => key === SIGNED_OUT && eraseDrafts());
+
+function eraseDrafts() {
   inMemory.clear();
   for (const storage of [sessionStorage, localStorage])
     for (const key of draftsIn(storage)) storage.removeItem(key);

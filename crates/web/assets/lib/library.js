@@ -33,7 +33,7 @@ export async function nameList(page, kind, icon, none) {
     shown = JSON.stringify(names);
     fill(view, names.length ? searchableList(names, rowOf) : none);
   }
-  await page.follow(draw, "ended");
+  await page.follow(draw, "library", "ended");
   return view;
 }
 

@@ -27,8 +27,9 @@ export default function more(page) {
     const goes = [t("What you have typed in this browser and not saved", "在此浏览器中输入但尚未保存的内容")];
     const title = t("Sign out?", "要退出登录吗？");
     if (hasDraft() && !(await confirmRemoval(title, { goes, stays: [] }, t("Sign out", "退出登录")))) return;
-    await call("DELETE", "/api/session");
+    // Before the other tabs lose their session, and reload.
     forgetDrafts();
+    await call("DELETE", "/api/session");
     forgetSession();
   }
   /** @param {import("../pages.js").Entry} entry */

@@ -96,7 +96,13 @@ function open(page, schedule) {
   const { id, task, next, next_date, approved, paused, timed, unlocks } = schedule;
   /** @param {string} verb @param {string} [date] */
   async function edit(verb, date) {
-    const said = await post("/api/schedules", { id, verb, value: date });
+    const said = await post("/api/schedules", { id, verb, value: date }, { version: schedule.version }).catch(
+      (error) => {
+        // What it shows is no longer true.
+        if (error.status === 412) sheet.close();
+        throw error;
+      },
+    );
     sheet.close();
     toast(say(said));
   }

@@ -92,6 +92,7 @@ async fn save(
         }
         library.remove(kind, &was)?;
     }
+    console.announce("library", &());
     Ok(Json(json!({"name": name, "version": version_of(&library.read(kind, name)?)})))
 }
 
@@ -100,6 +101,7 @@ async fn remove(
     Path((kind, name)): Path<(ScriptKind, String)>,
 ) -> Result<StatusCode, ApiError> {
     console.backend().library().remove(kind, &name)?;
+    console.announce("library", &());
     Ok(StatusCode::NO_CONTENT)
 }
 
