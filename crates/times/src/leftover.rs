@@ -75,7 +75,8 @@ pub(super) fn is_whole_time(when: &str, task: &str, now: &ZonedDateTime) -> bool
     let lacks_day = calendar::times_alone(when, now).is_some();
     let changes_days = DAY.is_match(&words) && (lacks_day || LIMIT.is_match(&words));
     // A watch's condition may well be about a time.
-    let has_another_time = TIME.is_match(&words) && watch_in(task).is_none();
+    let is_watch = watch_in(task).is_some() && parse_when(when, now).is_ok_and(|when| when.is_interval());
+    let has_another_time = TIME.is_match(&words) && !is_watch;
     !changes_days && !has_another_time && !is_likely_afternoon(when, now)
 }
 
