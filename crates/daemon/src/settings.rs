@@ -100,6 +100,9 @@ impl Settings {
         executor: &Executor,
         old: Option<&Wiring>,
     ) -> Result<Parts, Words> {
+        if let Some((key, why)) = self.policy.ambiguous_entry() {
+            return Err(config.blame(&["policy", key], &why));
+        }
         self.check_tool_names(config, executor)?;
         Route::new(&self.network, &Secret::default()).map_err(|why| config.blame(&["network"], &why))?;
         self.voice.check().map_err(|why| config.blame(&["voice", "wake_phrase"], &why))?;

@@ -33,13 +33,19 @@ async fn it_sends_what_a_task_sends_and_a_second_round() {
 #[tokio::test]
 async fn a_rule_covers_each_app_of_a_list_and_a_name_that_no_app_has_is_pointed_out() {
     let tapline = Tapline::with_config(
-        "[policy]\ndeny = ['Clock，Notes', 'Setings', 'Mail: open_app, *: open_url']\nask = ['Shop、Mail: tap']",
+        "[policy]\ndeny = ['Clock，Notes', 'Setings', 'Mail: open_app, *: open_url']\nask = ['Shop: tap、Mail: tap']",
     );
     for (order, code) in [("open Clock", 1), ("open Notes", 1), ("open Mail", 1), ("open Shop", 0)] {
         tapline.run(&["do", order]).await.expect_code(code);
     }
     let found = tapline.run(&["doctor"]).await.expect_code(0).stdout;
     assert!(found.contains("! Safety: No app on this phone is called setings, so"), "{found}");
+
+    for entry in ["Shop, *: open_url", "Shop、Mail：tap", "Shop: tap, input_text"] {
+        tapline.write_config(&format!("[policy]\ndeny = ['{entry}']"));
+        let refusal = tapline.run(&["do", "open Shop"]).await.expect_code(2).stderr;
+        assert!(refusal.contains("Write each rule as an entry of its own"), "{refusal}");
+    }
 
     tapline.write_config("[policy]\non_phone = ['pya']");
     assert!(tapline.run(&["doctor"]).await.expect_code(2).stderr.contains("a list of any of \"pay\""));

@@ -1,6 +1,10 @@
 use super::Risk;
 use serde::{Deserialize, Serialize};
-use tapline_base::{Words, text::fold, words};
+use tapline_base::{
+    Words,
+    text::{cut, fold},
+    words,
+};
 use tapline_phone::App;
 
 /// Any app, or any tool.
@@ -64,17 +68,32 @@ pub struct PolicySettings {
 }
 
 impl PolicySettings {
+    /// Each entry, folded, with the key of its list.
+    fn entries(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let lists = [("deny", &self.deny), ("ask", &self.ask), ("allow", &self.allow)];
+        lists.into_iter().flat_map(|(key, entries)| entries.iter().map(move |entry| (key, fold(entry))))
+    }
+
     /// The tool that each rule names, if it names one, with the key of the rule's list.
     pub fn named_tools(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let lists = [("deny", &self.deny), ("ask", &self.ask), ("allow", &self.allow)];
-        let mut named = Vec::new();
-        for (key, entries) in lists {
-            for entry in entries.iter().map(|entry| fold(entry)) {
-                let rules = Rule::all_in(&entry).filter(|rule| rule.tool != ANY);
-                named.extend(rules.map(|rule| (key, rule.tool.to_owned())));
-            }
-        }
-        named.into_iter()
+        self.entries().flat_map(|(key, entry)| {
+            let rules = Rule::all_in(&entry).filter(|rule| rule.tool != ANY);
+            rules.map(|rule| (key, rule.tool.to_owned())).collect::<Vec<_>>()
+        })
+    }
+
+    /// The key of a list, and why one of its entries can be read in two ways.
+    pub fn ambiguous_entry(&self) -> Option<(&'static str, Words)> {
+        self.entries().find_map(|(key, entry)| {
+            let with_tool = Rule::listed_in(&entry).find(|rule| rule.tool != ANY)?;
+            let bare = parts_of(&entry).find(|part| !part.contains(':'))?;
+            let (bare, tool) = (cut(bare, 64), cut(with_tool.tool, 64));
+            let why = words!(
+                "It is unclear whether “{bare}” is a whole app, or goes with “{tool}” in the same entry. Write each rule as an entry of its own. If an app's name has a comma, use its package.",
+                "无法确定“{bare}”是指整个应用，还是与同一项中的“{tool}”搭配。请把每条规则单独写成一项；应用名含有逗号时，请改用包名。"
+            );
+            Some((key, why))
+        })
     }
 
     /// A warning, if a rule names an app that is none of these.
@@ -83,7 +102,7 @@ impl PolicySettings {
         let mut unknown = Vec::new();
         for entry in [&self.deny, &self.ask, &self.allow, &self.private_apps].into_iter().flatten() {
             let entry = fold(entry);
-            if !is_installed(&entry) && !is_installed(Rule::read(&entry, ANY).app) {
+            if !is_installed(&entry) && !is_installed(Rule::read(&entry).app) {
                 let names = Rule::listed_in(&entry).map(|rule| rule.app);
                 unknown.extend(names.filter(|name| !is_installed(name)).map(str::to_owned));
             }
@@ -104,22 +123,24 @@ struct Rule<'a> {
 }
 
 impl<'a> Rule<'a> {
-    fn read(text: &'a str, default_tool: &'a str) -> Self {
-        let (app, tool) = text.rsplit_once(':').unwrap_or((text, default_tool));
+    fn read(text: &'a str) -> Self {
+        let (app, tool) = text.rsplit_once(':').unwrap_or((text, ANY));
         Self { app: app.trim(), tool: tool.trim() }
     }
 
-    /// People write "Clock, Notes" or "Clock, Notes: tap" where one rule is asked for.
     fn listed_in(entry: &'a str) -> impl Iterator<Item = Self> {
-        let last_tool = Self::read(entry, ANY).tool;
-        let rules = entry.split([',', '、', ';']).map(move |part| Self::read(part, last_tool));
-        rules.filter(|rule| !rule.app.is_empty())
+        parts_of(entry).map(Self::read).filter(|rule| !rule.app.is_empty())
     }
 
     /// The entry as one rule too, since an app's own name may have a comma.
     fn all_in(entry: &'a str) -> impl Iterator<Item = Self> {
-        std::iter::once(Self::read(entry, ANY)).chain(Self::listed_in(entry))
+        std::iter::once(Self::read(entry)).chain(Self::listed_in(entry))
     }
+}
+
+/// People write "Clock, Notes" where one rule is asked for.
+fn parts_of(entry: &str) -> impl Iterator<Item = &str> {
+    entry.split([',', '、', ';']).map(str::trim).filter(|part| !part.is_empty())
 }
 
 fn is_called(app: &App, name: &str) -> bool {
