@@ -3,10 +3,9 @@
 
 use super::{
     calendar,
-    phrases::parse_when,
     requests::watch_in,
     scan::Scan,
-    when::{Days, Times, When},
+    when::{Days, Times, Timetable, When},
 };
 use jiff::ZonedDateTime;
 use tapline_base::{Pattern, text::fold};
@@ -69,21 +68,21 @@ pub(super) fn names_a_day(task: &str) -> bool {
     DAY.is_match(&own_words(task))
 }
 
-/// Whether `when` is all that the order says of its time.
-pub(super) fn is_whole_time(when: &str, task: &str, now: &ZonedDateTime) -> bool {
+/// Whether `when`, which was read from `said`, is all that the order says of its time.
+pub(super) fn is_whole_time(when: &When, said: &str, task: &str, now: &ZonedDateTime) -> bool {
+    let When::Clock(timetable) = when else { return true };
     let words = own_words(task);
-    let lacks_day = calendar::times_alone(when, now).is_some();
+    let lacks_day = calendar::times_alone(said, now).is_some();
     let changes_days = DAY.is_match(&words) && (lacks_day || LIMIT.is_match(&words));
     // A watch's condition may well be about a time.
-    let is_watch = watch_in(task).is_some() && parse_when(when, now).is_ok_and(|when| when.is_interval());
+    let is_watch = when.is_interval() && watch_in(task).is_some();
     let has_another_time = TIME.is_match(&words) && !is_watch;
-    !changes_days && !has_another_time && !is_likely_afternoon(when, now)
+    !changes_days && !has_another_time && !is_likely_afternoon(timetable, said)
 }
 
 /// "Tomorrow at 3" reads as 03:00, and only the task can tell whether that is meant.
-fn is_likely_afternoon(when: &str, now: &ZonedDateTime) -> bool {
-    let Ok(When::Clock(timetable)) = parse_when(when, now) else { return false };
-    let (Days::Once(_), Times::At(times)) = (timetable.days, timetable.times) else { return false };
+fn is_likely_afternoon(timetable: &Timetable, said: &str) -> bool {
+    let (Days::Once(_), Times::At(times)) = (&timetable.days, &timetable.times) else { return false };
     let is_at_night = times.iter().any(|time| (1..=5).contains(&time.hour()));
-    is_at_night && names_a_day(when) && !SAYS_NIGHT.is_match(&fold(when))
+    is_at_night && names_a_day(said) && !SAYS_NIGHT.is_match(&fold(said))
 }

@@ -60,21 +60,27 @@ pub fn retime(old: &Timetable, text: &str, now: &ZonedDateTime) -> Result<When, 
 /// An order's time or event, and its task.
 pub fn split_order<'a>(order: &'a str, now: &ZonedDateTime) -> Option<(&'a str, String)> {
     let mut scan = Scan::new(order);
+    if scan.is_next("can you|could you") {
+        scan = Scan::new(order.trim_end().trim_end_matches(['?', '？']));
+    }
     scan.skip_politeness();
+    scan.has("请");
+    scan.has("在");
     let start = scan.rest();
     if scan.has(REMIND) {
         return split_reminder(start, scan, now);
     }
-    let timed = time_or_event(&mut scan, now)?.is_timed();
-    let when = start[..start.len() - scan.rest().len()].trim();
+    let when = time_or_event(&mut scan, now)?;
+    let said = start[..start.len() - scan.rest().len()].trim();
     scan.skip_pauses();
     scan.has("then|就");
     scan.skip_politeness();
     let task = scan.rest().trim();
-    let sets_a_time =
-        timed && reminder(task).is_none() && SETS_A_TIME.iter().any(|word| fold(task).contains(word));
-    let is_whole = leftover::begins_an_order(scan) && (!timed || leftover::is_whole_time(when, task, now));
-    (!task.is_empty() && !sets_a_time && is_whole).then(|| (when, task.to_owned()))
+    let sets_a_time = when.is_timed()
+        && reminder(task).is_none()
+        && SETS_A_TIME.iter().any(|word| fold(task).contains(word));
+    let is_whole = leftover::begins_an_order(scan) && leftover::is_whole_time(&when, said, task, now);
+    (!task.is_empty() && !sets_a_time && is_whole).then(|| (said, task.to_owned()))
 }
 
 /// The same for "when I join the Office Wi-Fi, …", whose event [`parse_when`] refuses with the reason.
@@ -91,16 +97,18 @@ fn split_reminder<'a>(order: &'a str, scan: Scan<'a>, now: &ZonedDateTime) -> Op
     let rest = Some(scan.rest()).filter(|rest| rest.len() < LONGEST)?;
     let remind = &order[..order.len() - rest.len()];
     let mut after = scan;
-    if calendar::timetable(&mut after, now).is_some() {
-        let when = rest[..rest.len() - after.rest().len()].trim();
+    if let Some(when) = calendar::timetable(&mut after, now).map(When::Clock) {
+        let said = rest[..rest.len() - after.rest().len()].trim();
         after.skip_pauses();
-        let is_whole = leftover::begins_a_reminder(after) && leftover::is_whole_time(when, after.rest(), now);
-        return (!after.is_done() && is_whole).then(|| (when, format!("{remind}{}", after.rest())));
+        let is_whole =
+            leftover::begins_a_reminder(after) && leftover::is_whole_time(&when, said, after.rest(), now);
+        return (!after.is_done() && is_whole).then(|| (said, format!("{remind}{}", after.rest())));
     }
     let mut halves = rest.match_indices(' ').map(|(at, _)| rest.split_at(at));
-    let (about, time) = halves.find(|(_, time)| parse_when(time, now).is_ok())?;
-    let is_whole = !leftover::names_a_day(about) && leftover::is_whole_time(time, about, now);
-    is_whole.then(|| (time.trim(), format!("{remind}{about}")))
+    let (about, said, when) =
+        halves.find_map(|(about, said)| Some((about, said, parse_when(said, now).ok()?)))?;
+    let is_whole = !leftover::names_a_day(about) && leftover::is_whole_time(&when, said, about, now);
+    is_whole.then(|| (said.trim(), format!("{remind}{about}")))
 }
 
 /// What a task such as "remind me to stretch" is to say. It needs no phone.
@@ -294,6 +302,9 @@ mod tests {
             ("Jan 3rd at 8:00 lock", "on Mon 3 Jan 2028 at 08:00: lock"),
             ("2027-03-01 08:00 lock", "on Mon 1 Mar 2027 at 08:00: lock"),
             ("Remind me to call Ann tomorrow at 9", "on Sat 16 Jan 2027 at 09:00: Remind me to call Ann"),
+            ("Can you remind me to call Bob at 6pm?", "on Fri 15 Jan 2027 at 18:00: remind me to call Bob"),
+            ("请在明天上午9点提醒我开会", "on Sat 16 Jan 2027 at 09:00: 提醒我开会"),
+            ("每天8点请假", "every day at 08:00: 请假"),
             ("remind me in 20 minutes to stretch", "on Fri 15 Jan 2027 at 14:20: remind me to stretch"),
             ("at 3 tell me today's weather", "on Fri 15 Jan 2027 at 15:00: tell me today's weather"),
             (
