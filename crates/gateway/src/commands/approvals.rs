@@ -1,6 +1,6 @@
 //! The owner's answers to an approval, and `/allowed`.
 
-use super::{CommandCall, Reply};
+use super::{CommandCall, Reply, verdicts::to_revoke};
 use crate::{
     approvals::{AnswerError, Lasting},
     state::{Shared, State},
@@ -33,12 +33,11 @@ pub(super) fn always(shared: &Shared, call: &CommandCall) -> Result<Reply, Words
 }
 
 pub(super) fn allowed(shared: &Shared, call: &CommandCall) -> Result<Reply, Words> {
+    let how_to_revoke = words!("To take one back: /allowed revoke 1", "要撤销某一项：/allowed revoke 1");
     let argument = fold(&call.text);
     if !argument.is_empty() {
-        let number = argument.trim_start_matches(|c: char| !c.is_ascii_digit()).parse();
-        let usage =
-            |_| words!("Give its number, as in: /allowed revoke 1", "请给出编号，例如：/allowed revoke 1");
-        shared.recipients.revoke(number.map_err(usage)?)?;
+        let number = to_revoke(&argument).and_then(|which| which.parse().ok());
+        shared.recipients.revoke(number.ok_or_else(|| how_to_revoke.clone())?)?;
     }
     let all = shared.recipients.all();
     if all.is_empty() {
@@ -49,6 +48,6 @@ pub(super) fn allowed(shared: &Shared, call: &CommandCall) -> Result<Reply, Word
     Ok(Reply::Private(vec![
         call.part(&words!("Messages to these go without a question:", "发给以下对象的消息不再询问：")),
         Part::Untrusted(numbered(all.iter().map(|one| format!("{} ({})", one.recipient, one.app)))),
-        call.part(&words!("To take one back: /allowed revoke 1", "要撤销某一项：/allowed revoke 1")),
+        call.part(&how_to_revoke),
     ]))
 }

@@ -9,10 +9,16 @@ const MAX_LISTED: usize = 30;
 
 pub(super) fn verdicts(shared: &Shared, call: &CommandCall) -> Result<Reply, Words> {
     let argument = fold(&call.text);
-    match ["revoke", "撤销"].iter().find_map(|verb| argument.strip_prefix(verb)) {
-        Some(which) => revoke(shared, which.trim()),
+    match to_revoke(&argument) {
+        Some(which) => revoke(shared, which),
         None => Ok(list(shared, &argument, call)),
     }
+}
+
+/// What a folded argument such as "revoke #3" names.
+pub(super) fn to_revoke(argument: &str) -> Option<&str> {
+    let which = ["revoke", "撤销"].iter().find_map(|verb| argument.strip_prefix(verb))?;
+    Some(which.trim().trim_start_matches('#'))
 }
 
 fn is_of_app(verdict: &StoredVerdict, name: &str) -> bool {
@@ -20,7 +26,7 @@ fn is_of_app(verdict: &StoredVerdict, name: &str) -> bool {
 }
 
 fn revoke(shared: &Shared, which: &str) -> Result<Reply, Words> {
-    let number = which.trim_start_matches('#').parse().ok();
+    let number = which.parse().ok();
     let is_all = matches!(which, "all" | "全部" | "所有");
     let is_meant =
         |verdict: &StoredVerdict| is_all || Some(verdict.number) == number || is_of_app(verdict, which);

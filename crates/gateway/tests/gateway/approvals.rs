@@ -98,6 +98,8 @@ async fn a_recipient_can_be_allowed_for_good_and_revoked() {
     rig.script([finish("Sent two.")]);
     rig.say(ANN, "tell her once more").await;
     rig.hears(ANN, "Sent two.").await;
+    rig.say(ANN, "/allowed 1").await;
+    rig.takes(ANN, "To take one back").await;
     rig.say(ANN, "/allowed").await;
     rig.hears(ANN, "1. Mom").await;
     rig.say(ANN, "/allowed revoke 1").await;
