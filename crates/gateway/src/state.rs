@@ -26,7 +26,7 @@ use crate::{
     voice_notes::VoiceNotes,
 };
 use parking_lot::{Mutex, RwLock};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use tapline_agent::{Agent, Skills};
 use tapline_base::{Part, Words, words};
 use tapline_steps::{Consent, Executor};
@@ -65,6 +65,8 @@ pub(crate) struct State {
     pub scheduler: Scheduler,
     /// Each step that a program runs outside any task holds a receiver, and ends when it changes.
     pub program_steps: watch::Sender<()>,
+    /// How to answer each question that a program has put to the owners, for as long as it is open.
+    pub program_questions: Vec<Weak<Words>>,
 }
 
 impl State {

@@ -229,6 +229,8 @@ async fn the_owner_answers_six_questions_an_hour() {
     let path = format!("/ask/{}", asked["id"].as_str().unwrap());
     assert_eq!((status, &api.get(&path).await.1["answer"]), (202, &json!("pending")));
     let question = api.telegram.wait_text(OWNER, "Heating on?").await;
+    api.telegram.say(OWNER, "Yes!");
+    api.telegram.wait_text_after(OWNER, question.id, "Reply /answer").await;
     api.telegram.press(OWNER, &question, "No");
     assert_eq!(api.get(&format!("{path}?wait=60")).await.1["answer"], "no");
     api.telegram.press(OWNER, &question, "Yes");

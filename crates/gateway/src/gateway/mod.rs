@@ -266,6 +266,7 @@ fn assemble(setup: Setup) -> Result<Arc<Shared>, Words> {
             late_pin: LatePin::default(),
             scheduler: Scheduler::new(services.clone(), owners.clone(), schedules.clone()),
             program_steps: watch::Sender::default(),
+            program_questions: Vec::new(),
         };
         Shared {
             services,

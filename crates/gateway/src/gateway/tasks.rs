@@ -171,8 +171,12 @@ impl Gateway {
         self.state().outbox.tell_owners(news);
     }
 
-    /// Puts a question into every owner's direct chat, the console's and the terminal's.
-    pub fn ask_everyone(&self, lang: Lang, question: impl Fn(Lang) -> Vec<Part>) {
-        self.state().outbox.ask_everyone(lang, false, question);
+    /// Puts a question into every owner's direct chat, the console's and the terminal's. Until
+    /// `how_to_answer` is dropped, it is the reply to a bare yes or no.
+    pub fn ask_everyone(&self, lang: Lang, how_to_answer: &Arc<Words>, question: impl Fn(Lang) -> Vec<Part>) {
+        let mut state = self.state();
+        state.program_questions.retain(|open| open.strong_count() > 0);
+        state.program_questions.push(Arc::downgrade(how_to_answer));
+        state.outbox.ask_everyone(lang, false, question);
     }
 }

@@ -1,6 +1,7 @@
 //! What a channel hands in: is it an owner's, and is it new? It is stored before the vendor is
 //! acknowledged.
 
+mod answers;
 mod courtesies;
 mod hands;
 mod router;

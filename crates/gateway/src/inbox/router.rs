@@ -1,8 +1,7 @@
 //! What an owner's new message is: a command, an answer, a correction or an order.
 
-use super::{courtesies, voice, wordless};
+use super::{answers::answer_open_question, courtesies, voice, wordless};
 use crate::{
-    approvals::{AnswerError, AskedBack},
     command_syntax::{ParsedCommand, PlainRequest, trim},
     commands::{CommandCall, Commands, FileCommand, plain_memory_request, plain_schedule_edit, queue_order},
     origin::Origin,
@@ -12,10 +11,9 @@ use crate::{
 };
 use jiff::Timestamp;
 use std::sync::Arc;
-use tapline_agent::{Script, asks_back, means_give_up, means_go_on};
+use tapline_agent::Script;
 use tapline_base::{Lang, Words, words};
 use tapline_channels::Incoming;
-use tapline_steps::Consent;
 use tokio::sync::oneshot;
 
 pub(crate) struct Router {
@@ -198,47 +196,6 @@ impl Router {
             && !Script::is_meant(&call.text)
             && tapline_times::split_order(&call.text, &self.shared.services.local_time()).is_none()
     }
-}
-
-/// Takes words that are no command as the answer to what their sender was asked. False if they
-/// are still to be queued.
-fn answer_open_question(state: &mut State, call: &CommandCall) -> bool {
-    if state.approvals.is_asking(&call.origin) {
-        let request = PlainRequest::parse(&call.text);
-        if means_go_on(&call.text) || matches!(request, Some(PlainRequest::Resume | PlainRequest::Wait)) {
-            state.outbox.say(&call.origin, call.lang, &AnswerError::WrongCode.into());
-            return true;
-        }
-        if means_give_up(&call.text) || request == Some(PlainRequest::Cancel) {
-            return state.approvals.decide(Consent::Denied, Some(&call.origin));
-        }
-        if asks_back(&call.text) {
-            let question = AskedBack { by: call.origin.clone(), lang: call.lang, text: call.text.clone() };
-            if !state.approvals.ask_back(question) {
-                let busy = words!("I am still answering your earlier questions.", "我还在回答你之前的问题。");
-                state.outbox.say(&call.origin, call.lang, &busy);
-            }
-            return true;
-        }
-        // The step is off, and the words go on to the task as a correction.
-        state.approvals.decide(Consent::Corrected, Some(&call.origin));
-        return false;
-    }
-    let asking = state.queue.task_asking(&call.origin, &state.outbox);
-    asking.is_some_and(|task| state.queue.close_question(task, Some(&call.text)))
-        || answer_for_program(state, call)
-}
-
-/// Every owner is asked about a program's step. Their other words are still orders of their own.
-fn answer_for_program(state: &mut State, call: &CommandCall) -> bool {
-    if !state.approvals.is_asking_everyone() {
-        return false;
-    }
-    if means_go_on(&call.text) {
-        state.outbox.say(&call.origin, call.lang, &AnswerError::WrongCode.into());
-        return true;
-    }
-    means_give_up(&call.text) && state.approvals.decide(Consent::Denied, Some(&call.origin))
 }
 
 pub(crate) fn not_a_task() -> Words {

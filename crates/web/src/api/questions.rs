@@ -12,7 +12,7 @@ use axum::{
 };
 use schemars::JsonSchema;
 use serde::Serialize;
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
 use tapline_agent::{means_give_up, means_go_on};
 use tapline_base::{Choice, Lang, Notice, Part, Words, text::fold, words};
 use tapline_gateway::{Command, CommandCall};
@@ -102,15 +102,15 @@ pub async fn ask(
     let lang = Lang::of_text(text).unwrap_or(lang_of(&headers));
     let tag = format!("ask-{}", first.id);
     let title = words!("A program asks:", "有程序向你提问：");
-    let how = words!(
+    let how = Arc::new(words!(
         "Reply /answer {code} yes, or /answer {code} no, within {OPEN_MINUTES} minutes.",
         "请在 {OPEN_MINUTES} 分钟内回复 /answer {code} yes（是）或 /answer {code} no（否）。"
-    );
+    ));
     let choices = |lang| {
         let choice = |(label, word): (Words, &str)| Choice::new(label.get(lang), reply(&code, word));
         Vec::from([(words!("Yes", "是"), "yes"), (words!("No", "否"), "no")].map(choice))
     };
-    api.0.gateway.ask_everyone(lang, |lang| {
+    api.0.gateway.ask_everyone(lang, &how, |lang| {
         let said = |words: &Words| Part::Text(words.get(lang).into());
         vec![said(&title), Part::Untrusted(text.into()), said(&how), Part::Choices(choices(lang))]
     });
@@ -125,6 +125,7 @@ pub async fn ask(
     api.clone().spawn(async move {
         Wait::minutes(OPEN_MINUTES).until(&api.0.clock, question.subscribe(), Question::is_closed).await;
         question.send_if_modified(|question| question.close(OwnerAnswer::Expired));
+        drop(how);
         api.0.host.withdraw(&tag);
         api.tell_console("question_closed");
     });
