@@ -1,6 +1,6 @@
 //! A step that only a person may do: the plain question, and what can be answered.
 
-use crate::phrase::{self, means_give_up};
+use crate::plain_words::{self, means_give_up};
 use tapline_base::{Choice, Lang, Part, Pattern, Words, redact, words};
 use tapline_steps::Executor;
 
@@ -19,12 +19,13 @@ impl HandBack {
     pub fn read(said: &str) -> Option<Self> {
         let said = said.trim().trim_start_matches(['/', '／']);
         // Not "ok" or "yes", which may come before the password.
-        if phrase::is_one_of(said, &["continue", "go on", "done", "finished", "继续", "完成", "好了"]) {
+        if plain_words::is_one_of(said, &["continue", "go on", "done", "finished", "继续", "完成", "好了"])
+        {
             return Some(Self::Continue);
         } else if means_give_up(said) {
             return Some(Self::GiveUp);
         }
-        let told = phrase::after(said, &["tell ", "告诉 ", "告诉:", "转告 ", "转告:"])?;
+        let told = plain_words::after(said, &["tell ", "告诉 ", "告诉:", "转告 ", "转告:"])?;
         (!told.is_empty()).then(|| Self::Tell(redact(told)))
     }
 

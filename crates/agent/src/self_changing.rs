@@ -1,6 +1,6 @@
 //! Tells what an action changed from what changes by itself, such as a countdown.
 
-use crate::screen_parts::{app_elements, title_of};
+use crate::screen_parts::title_of;
 use std::{
     collections::HashMap,
     hash::{DefaultHasher, Hash, Hasher},
@@ -108,7 +108,7 @@ fn changed_texts<'a>(before: &Screen, after: &'a Screen) -> Vec<(ElementKey, &'a
 fn keyed_elements(screen: &Screen) -> Vec<(ElementKey, &Element)> {
     let mut counts = HashMap::new();
     let mut keyed = Vec::new();
-    for element in app_elements(screen) {
+    for element in screen.app_elements() {
         let Element { package, id, class, bounds, .. } = element;
         let index = *counts.entry((id, class, bounds.top)).and_modify(|count| *count += 1).or_insert(0);
         let key = ElementKey {

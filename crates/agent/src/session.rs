@@ -5,7 +5,7 @@ use crate::{
     effects::{Effect, Effects},
     hand_over::question_to_continue,
     not_learnable::NotLearnable,
-    phrase,
+    plain_words,
     self_changing::SelfChanging,
     trace::{Trace, TracedStep},
 };
@@ -248,9 +248,9 @@ impl<'a> Session<'a> {
         let how = words!("Say “continue” and I will go on.", "回复“继续”，我就接着做。");
         let question = question_to_continue(self.lease.executor(), &why, &how, self.lang).await;
         let answer = self.ask(question).await.ok_or_else(|| TaskError::Fatal(why.then(&unanswered())))?;
-        if phrase::means_give_up(&answer) {
+        if plain_words::means_give_up(&answer) {
             return Err(given_up());
-        } else if !phrase::means_go_on(&answer) {
+        } else if !plain_words::means_go_on(&answer) {
             self.remarks.push(redact(&answer));
         }
         self.deadline = working_time(self.lease) + self.time_budget;

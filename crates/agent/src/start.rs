@@ -104,7 +104,8 @@ static NOT_THE_ORDER: Pattern = Pattern::new(
 pub fn from_home(task: &Task) -> bool {
     let order = format!(
         " {} ",
-        fold(crate::phrase::strip_politeness(&task.text)).replace(|c: char| c.is_ascii_punctuation(), " ")
+        fold(crate::plain_words::strip_politeness(&task.text))
+            .replace(|c: char| c.is_ascii_punctuation(), " ")
     );
     let has = |cues: &[&str]| cues.iter().any(|cue| order.contains(cue));
     let opens = |cues: &[&str]| cues.iter().any(|cue| order.starts_with(cue) || order[1..].starts_with(cue));

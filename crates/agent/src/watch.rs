@@ -4,7 +4,6 @@ use crate::{
     Agent, Owner, Task,
     model_loop::{self, Briefing, Solved},
     routine::{self, Replay, ReuseHint},
-    screen_parts::app_elements,
     session::{Session, TaskError},
     task_skills::{self, PendingSkills},
     trace::Trace,
@@ -49,7 +48,8 @@ pub enum Check {
 impl Sighting {
     fn find(value: &str, screen: &Screen) -> Option<Self> {
         let wanted = Some(fold(value)).filter(|wanted| !wanted.is_empty())?;
-        let texts: Vec<String> = app_elements(screen).map(|element| fold(&element.texts.join(" "))).collect();
+        let texts: Vec<String> =
+            screen.app_elements().map(|element| fold(&element.texts.join(" "))).collect();
         let mut around = Vec::new();
         for index in (0..texts.len()).filter(|index| texts[*index].contains(&wanted)) {
             let end = texts.len().min(index + NEIGHBOURS + 1);

@@ -70,6 +70,11 @@ impl Screen {
         self.tree.front().map_or("", |window| &window.package)
     }
 
+    /// Those of the app in front, and so without the keyboard, the status bar and its clock.
+    pub fn app_elements(&self) -> impl Iterator<Item = &Element> {
+        self.elements().iter().filter(|element| element.package == self.package())
+    }
+
     pub fn element(&self, n: u32) -> Option<&Element> {
         self.elements.get(usize::try_from(n.checked_sub(1)?).ok()?)
     }

@@ -3,7 +3,7 @@
 
 use super::Page;
 use crate::{
-    screen_parts::{app_elements, is_menu, title_of},
+    screen_parts::{is_menu, title_of},
     trace::TracedStep,
     wording::{keywords, stems},
 };
@@ -93,7 +93,8 @@ fn seen_labels(screen: &Screen, personal: &BTreeSet<String>) -> Vec<String> {
     // An app may open on a chat, whose buttons name the person in its title.
     let titles = screen.headings().into_iter().filter(|_| !is_menu(screen)).flat_map(stems);
     let personal = titles.chain(personal.iter().cloned()).collect();
-    let fixed = app_elements(screen)
+    let fixed = screen
+        .app_elements()
         .filter(|element| screen.is_fixed_control(element) || is_menu(screen) && element.checked.is_some());
     let mut labels = Vec::new();
     fixed.filter_map(|element| label_of(element, &personal)).for_each(|label| add(&mut labels, label));

@@ -67,7 +67,7 @@ impl Library {
     pub fn find(&self, kind: ScriptKind, name: &str) -> Result<String, Words> {
         let names = self.names(kind);
         let name = name.trim();
-        let wanted = fold(crate::phrase::unquoted(name).unwrap_or(name));
+        let wanted = fold(crate::plain_words::unquoted(name).unwrap_or(name));
         let found = names.iter().find(|saved| *saved == name).or_else(|| {
             names
                 .iter()

@@ -1,7 +1,7 @@
 //! Whether an order bears out an action: it holds a cue for it, and no word that is unaccounted
 //! for. So a negation, a second instruction or another object passes the order on.
 
-use crate::phrase::strip_politeness;
+use crate::plain_words::strip_politeness;
 use tapline_base::text::{fold, is_han};
 
 /// In words or Chinese characters.

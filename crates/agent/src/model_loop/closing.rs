@@ -4,7 +4,7 @@ use super::{
     batch::{Batch, ToldToModel},
     control_tools::Finish,
 };
-use crate::{screen_parts::app_elements, session::Session, step_kinds::only_fills_in, wording::Phrase};
+use crate::{session::Session, step_kinds::only_fills_in, wording::Phrase};
 use std::{collections::HashSet, sync::Arc};
 use tapline_base::Pattern;
 use tapline_screen::{Element, Screen};
@@ -140,7 +140,8 @@ impl LastAction<'_> {
 
     fn new_elements(&self) -> impl Iterator<Item = &Element> {
         let old: HashSet<_> = self.before.elements().iter().map(|element| &element.texts).collect();
-        app_elements(self.after)
+        self.after
+            .app_elements()
             .filter(move |element| !element.texts.is_empty() && !old.contains(&element.texts))
     }
 }

@@ -2,7 +2,6 @@
 
 use super::batch::Batch;
 use crate::{
-    screen_parts::app_elements,
     self_changing::{SelfChanging, layout_hash},
     session::TaskError,
 };
@@ -36,7 +35,7 @@ impl StallDetector {
         let dead = last.changed == Some(false) && !screen.lacks_readable_text();
         if last.only_waited() {
             // A model may rightly wait while a download counts up.
-            app_elements(screen).for_each(|element| element.line.hash(&mut round));
+            screen.app_elements().for_each(|element| element.line.hash(&mut round));
         } else if dead || last.failed && last.changed.is_none() {
             // Whatever label differs from the last round's, no step changed it.
             layout_hash(screen).hash(&mut round);

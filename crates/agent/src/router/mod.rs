@@ -4,7 +4,7 @@ pub mod direct;
 
 use crate::{
     Report, Task,
-    phrase::{after, before, is_one_of, strip_politeness, unquoted},
+    plain_words::{after, before, is_one_of, strip_politeness, unquoted},
     session::{Session, TaskError},
     task::step_done,
 };

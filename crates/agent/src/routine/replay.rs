@@ -2,7 +2,7 @@
 
 use super::{checks, learn::facts_digest, stands_alone};
 use crate::{
-    Library, Report, Script, Task, phrase,
+    Library, Report, Script, Task, plain_words,
     script::{Dismissal, Outcome, Request, ScriptRunner},
     session::{Session, TaskError},
     start,
@@ -58,7 +58,7 @@ pub async fn replay(
     let Some(request) = Phrase::of_request(&task.text).filter(|_| stands_alone(task)) else {
         return Ok(None);
     };
-    let job = phrase::strip_politeness(&task.text);
+    let job = plain_words::strip_politeness(&task.text);
     // In "text Mom many thanks", the thanks may be for her.
     let tail = task.text.split_once(job).map_or("", |(_, tail)| tail);
     let may_belong =

@@ -5,7 +5,7 @@ mod phrase;
 
 pub use phrase::{Phrase, stems};
 
-use crate::phrase::{strip_politeness, unquoted};
+use crate::plain_words::{strip_politeness, unquoted};
 use phrase::MAX_CHARS;
 use std::{fmt, ops::Range};
 use tapline_base::{Pattern, Words, words};

@@ -1,6 +1,6 @@
 //! A text as it is compared with others.
 
-use crate::phrase::strip_politeness;
+use crate::plain_words::strip_politeness;
 use std::{collections::BTreeSet, ops::Range};
 use tapline_base::text::{fold, is_han};
 

@@ -23,7 +23,7 @@ pub enum Evidence {
 
 impl Evidence {
     pub fn is_on(&self, screen: &Screen, package: &str, has_changed: bool) -> bool {
-        let mut elements = screen.elements().iter().filter(|element| element.package == screen.package());
+        let mut elements = screen.app_elements();
         match self {
             // Makers hand some Settings pages on to apps of their own.
             Self::Page => screen.package() == package || has_changed && !screen.tree().is_home(),
