@@ -89,8 +89,8 @@ impl PolicySettings {
             let bare = parts_of(&entry).find(|part| !part.contains(':'))?;
             let (bare, tool) = (cut(bare, 64), cut(with_tool.tool, 64));
             let why = words!(
-                "It is unclear whether “{bare}” is a whole app, or goes with “{tool}” in the same entry. Write each rule as an entry of its own. If an app's name has a comma, use its package.",
-                "无法确定“{bare}”是指整个应用，还是与同一项中的“{tool}”搭配。请把每条规则单独写成一项；应用名含有逗号时，请改用包名。"
+                "`policy.{key}` does not say whether “{bare}” is a whole app, or goes with “{tool}” in the same entry. Write each rule as an entry of its own. If an app's name has a comma, use its package.",
+                "无法确定 `policy.{key}` 中的“{bare}”是指整个应用，还是与同一项中的“{tool}”搭配。请把每条规则单独写成一项；应用名含有逗号时，请改用包名。"
             );
             Some((key, why))
         })
