@@ -29,11 +29,15 @@ use tokio::sync::OwnedMutexGuard;
 
 /// An older move has had its effect.
 const SETTLED_AFTER: Duration = Duration::from_secs(2);
+/// How long an app has to begin showing a move's effect.
+const REACTION: Duration = Duration::from_millis(650);
 
 struct SentMove {
     action: Action,
     before: Arc<Screen>,
     at: Duration,
+    /// The move before it had not settled, so a change from `before` may be that one's effect.
+    overlaps: bool,
 }
 
 /// What a lease holds while an owner drives with it.
@@ -185,7 +189,8 @@ impl Lease {
     async fn end_move(&mut self, action: Action, before: Arc<Screen>, end: MoveEnd) {
         let at = self.clock().uptime();
         if let Some(hand) = &mut self.hand {
-            hand.unsettled = Some(SentMove { action, before, at });
+            let overlaps = hand.unsettled.as_ref().is_some_and(|earlier| at < earlier.at + SETTLED_AFTER);
+            hand.unsettled = Some(SentMove { action, before, at, overlaps });
         }
         if end == MoveEnd::Settled {
             self.settle_last_move().await;
@@ -196,6 +201,9 @@ impl Lease {
     pub async fn settle_last_move(&mut self) {
         let sent = self.hand.as_mut().and_then(|hand| hand.unsettled.take());
         if let Some(sent) = sent.filter(|sent| self.clock().since(sent.at) < SETTLED_AFTER) {
+            if sent.overlaps {
+                self.clock().sleep_until(sent.at + REACTION).await;
+            }
             // The move is made, whatever becomes of this read.
             self.executor.settler().wait_after(&sent.action, sent.before.tree()).await.ok();
         }

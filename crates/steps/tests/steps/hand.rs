@@ -3,7 +3,7 @@ use serde_json::json;
 use std::{sync::Arc, time::Duration};
 use tapline_phone::Action;
 use tapline_screen::{Cell, Picture, Point};
-use tapline_steps::{Aim, DragEnd, LiveView, Move, MoveEnd, Sight, StepError};
+use tapline_steps::{Aim, DragEnd, Event, LiveView, Move, MoveEnd, Sight, StepError};
 
 impl Rig {
     async fn drive(&mut self) -> Sight {
@@ -141,4 +141,25 @@ async fn a_watched_task_does_the_same_in_the_same_time() {
     }
     // One of the task's screenshots may wait for Android's next.
     assert!(runs[0].0 == runs[1].0 && runs[1].1 <= runs[0].1 + Duration::from_millis(340), "{runs:?}");
+}
+
+/// In real time, since a paused clock lets none pass between the read for a move and the move.
+#[tokio::test]
+async fn the_late_effect_of_one_move_is_not_taken_for_that_of_the_next() {
+    let mut rig = Rig::at("mail").await;
+    rig.phone.set("mail.user", "ann");
+    // The secret shows after the screen is read for the tap, while the tap is being recorded.
+    let slow_record = |event: &Event| {
+        if matches!(event, Event::Resolved { .. }) {
+            std::thread::sleep(Duration::from_millis(150));
+        }
+    };
+    rig.lease.begin_hand(Arc::new(slow_record)).await;
+    let seen = rig.lease.marked_sight(false).await.unwrap().0;
+    rig.lease.make_move(&Move::Secret("ab12cd".into()), &seen, MoveEnd::Sent).await.unwrap();
+    let sign_in = Move::Tap(Aim::Point(Point { x: 500, y: 346 }));
+    rig.lease.make_move(&sign_in, &seen, MoveEnd::Sent).await.unwrap();
+    rig.lease.settle_last_move().await;
+    rig.lease.end_hand();
+    assert!(rig.look().await.contains("Inbox"));
 }
