@@ -27,8 +27,14 @@ const tap = (page, x, y) => moves(page, async () => page.mouse.click(...(await s
 function assertInNoFile(folder) {
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((file) => file.isFile());
   assert.ok(files.length > 5);
-  for (const { parentPath, name } of files)
-    assert.ok(!readFileSync(join(parentPath, name)).includes("Tr0ub4dor"), name);
+  for (const { parentPath, name } of files) {
+    try {
+      assert.ok(!readFileSync(join(parentPath, name)).includes("Tr0ub4dor"), name);
+    } catch (error) {
+      // The daemon saves by renaming a temporary file, which may have gone since it was listed.
+      if (/** @type {NodeJS.ErrnoException} */ (error).code !== "ENOENT") throw error;
+    }
+  }
 }
 
 scenario(
@@ -136,4 +142,32 @@ scenario("on a phone, the field for a secret is in view when one is wanted", PHO
   await page.screenshot({ path: "target/screenshots/hands-secret.png" });
   const field = await page.getByLabel("Secret", { exact: true }).boundingBox();
   assert.ok(field && field.y + field.height <= PHONE.viewport.height);
+});
+
+scenario("no key, text or focus is lost while a move is under way", DESKTOP, async (rig) => {
+  const { page } = rig;
+  await rig.ready("#chat");
+  await order(page, "read my mail");
+  await sees(page, "A secret goes into “Password”.");
+  /** @type {import("playwright-core").Route[]} */
+  const held = [];
+  await page.route("**/api/hands/move", (route) => void held.push(route));
+  await press(page, "Back");
+  await press(page, "Back");
+  await until(() => held.length === 2);
+
+  const text = page.getByLabel("Text", { exact: true });
+  await text.fill("ann");
+  await text.press("Enter");
+  await until(() => held.length === 3);
+  await text.fill("anna");
+  await held[2].fulfill({ json: {} });
+  await page.locator(".hands [aria-busy]").waitFor({ state: "detached" });
+  assert.equal(await text.inputValue(), "anna");
+
+  // Coming back to the tab reconnects, which draws the controls anew and so writes their hint.
+  await page.locator(".entry small").evaluate((hint) => hint.replaceChildren());
+  await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange")));
+  await sees(page, "A secret goes into");
+  assert.ok(await text.evaluate((field) => field === document.activeElement));
 });

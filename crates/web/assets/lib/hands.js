@@ -90,8 +90,10 @@ export function hands(image, shown) {
     const go = button(
       action,
       async () => {
-        await ask({ [kind]: input.value });
-        input.value = "";
+        const sent = input.value;
+        await ask({ [kind]: sent });
+        // What has been typed meanwhile stays.
+        if (input.value === sent) input.value = "";
       },
       { kind: "small" },
     );
@@ -100,8 +102,8 @@ export function hands(image, shown) {
   }
   const text = field("type", t("Text", "文字"), t("Type", "输入"));
   const secret = field("secret", t("Secret", "密码"), t("Type secret", "输入密码"));
-  /** @param {string} label @param {unknown} move */
-  const key = (label, move) => button(label, () => ask(move), { kind: "quiet small" });
+  /** Never busy, since each press counts. @param {string} label @param {unknown} move */
+  const key = (label, move) => button(label, () => void send(move), { kind: "quiet small" });
   const keys = [
     key(t("Back", "返回"), { key: "back" }),
     key(t("Home", "桌面"), { key: "home" }),

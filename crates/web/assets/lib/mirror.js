@@ -51,7 +51,9 @@ export function mirror(page) {
     const { driver, hand_over } = await get("/api/activity");
     if (driver) controls ??= (await import("./hands.js")).hands(image, () => shown);
     view.classList.toggle("driven", !!driver);
-    view.lastChild?.replaceWith(driver && controls ? controls.view : takeOver);
+    const below = driver && controls ? controls.view : takeOver;
+    // Putting it in again would take the focus from a field that is being typed in.
+    if (view.lastChild !== below) view.lastChild?.replaceWith(below);
     controls?.begin(hand_over);
   }, "hands_changed");
   const sight = new IntersectionObserver(connect);
