@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { DESKTOP, PHONE, press, sees } from "./rig.js";
+import { DESKTOP, PHONE, press, sees, until } from "./rig.js";
 import { browser, scenario } from "./scenario.js";
 
 scenario("the token signs in where a link is used up", { ...PHONE, locale: "zh-CN" }, async (rig) => {
@@ -55,6 +55,24 @@ scenario("devices are listed, and one that is signed out loses its open page", D
   await sees(phone, "Sign in to Tapline");
   await page.getByText("Firefox").waitFor({ state: "detached" });
   await context.close();
+});
+
+scenario("“New links” revokes the old ones, and opening the page does not", DESKTOP, async (rig) => {
+  const { page } = rig;
+  const shown = () => page.getByText(/signin\?code=/).innerText();
+  /** @param {string} link */
+  const signsIn = async (link) =>
+    (await fetch(link.replace("/signin", "/api/signin"), { method: "POST" })).ok;
+  const [first, second] = [rig.command("console"), rig.command("console")];
+  await rig.ready("#access");
+  assert.ok(await signsIn(first));
+  const old = await shown();
+  await Promise.all([
+    page.waitForResponse((response) => response.request().method() === "DELETE"),
+    press(page, "New links"),
+  ]);
+  assert.deepEqual([await signsIn(old), await signsIn(second)], [false, false]);
+  await until(async () => signsIn(await shown()));
 });
 
 scenario("a short token is refused, and whoever changes the token stays signed in", DESKTOP, async (rig) => {

@@ -1,6 +1,6 @@
 // Opening the console in another browser, here or across the local network.
 
-import { get, post } from "../lib/api.js";
+import { call, get, post } from "../lib/api.js";
 import { deviceList } from "../lib/devices.js";
 import { fill, h } from "../lib/dom.js";
 import { copyable, qr } from "../lib/sharing.js";
@@ -14,8 +14,8 @@ function linkSections({ here, lan }, lanIsOpen) {
     "传输未加密，请只在可信的网络中使用。",
   );
   const lasting = t(
-    "Each link signs one browser in, once, within 30 minutes.",
-    "每个链接 30 分钟内有效，只能用来登录一次。",
+    "Each link signs one browser in, once, within 30 minutes. “New links” revokes all that are unused.",
+    "每个链接 30 分钟内有效，只能用来登录一次。“换新链接”会使所有未用过的链接失效。",
   );
   return [
     lanIsOpen &&
@@ -53,8 +53,9 @@ export default async function access(page) {
   const links = h("div", { class: "sections" });
   const drawLinks = async () => fill(links, linkSections(await post("/api/links"), lan.open));
   // A sign-in has used one of them up, and a restart all.
-  await page.follow(drawLinks, "sessions");
-  page.actions(button(t("New links", "换新链接"), drawLinks, { kind: "quiet small" }));
+  await page.follow(drawLinks, "sessions", "links");
+  const renew = () => call("DELETE", "/api/links");
+  page.actions(button(t("New links", "换新链接"), renew, { kind: "quiet small" }));
   return [
     list(row({ icon: "wifi", title, detail, end })),
     links,

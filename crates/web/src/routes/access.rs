@@ -24,7 +24,7 @@ pub fn routes() -> Router<Console> {
         .route("/api/owners/belongings", get(owner_data_summary))
         .route("/api/pairing/links", post(pairing_links))
         .route("/api/lan", post(lan))
-        .route("/api/links", post(links))
+        .route("/api/links", post(links).delete(revoke_links))
 }
 
 #[derive(Deserialize)]
@@ -121,6 +121,12 @@ async fn links(State(console): State<Console>) -> Reply {
     let lan = addresses.into_iter().filter_map(|ip| console.sign_in_link_at(ip).ok());
     let lan: Vec<_> = lan.map(|url| json!({"qr": Qr::of(&url), "url": url})).collect();
     Ok(Json(json!({"here": console.sign_in_link()?, "lan": lan})))
+}
+
+async fn revoke_links(State(console): State<Console>) -> StatusCode {
+    console.revoke_links();
+    console.announce("links", &());
+    StatusCode::NO_CONTENT
 }
 
 /// Home networks come first, ahead of mobile data and containers.

@@ -77,7 +77,7 @@ impl Console {
         let token = self.token_in_force(configured);
         let changed = self.0.sign_in.guard.replace(&token);
         if changed {
-            self.0.sign_in.links.lock().clear();
+            self.revoke_links();
             self.0.sign_in.sessions.lock().use_token(&token);
         }
         changed
@@ -117,6 +117,10 @@ impl Console {
         links.truncate(OPEN_LINKS - 1);
         links.push_front((code.clone(), self.clock().uptime() + LINK_LIFETIME));
         format!("/signin?code={}", code.expose())
+    }
+
+    pub(crate) fn revoke_links(&self) {
+        self.0.sign_in.links.lock().clear();
     }
 
     pub(crate) fn session_count(&self) -> usize {
