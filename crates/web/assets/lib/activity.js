@@ -4,7 +4,7 @@ import { get, post } from "./api.js";
 import { channelName } from "./channels.js";
 import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
-import { coalesced } from "./live.js";
+import { changeDetector, coalesced } from "./live.js";
 import { button, iconButton } from "./ui.js";
 import { say, t } from "./words.js";
 
@@ -16,7 +16,7 @@ export function activity(page, showPhone) {
   const steps = h("ol", { "aria-live": "polite" });
   const asked = h("div", { class: "asked" });
   const view = h("div", { class: "activity", hidden: true }, h("header", {}, head, controls), steps, asked);
-  let shownQuestion = "";
+  const hasChanged = changeDetector();
   /** @type {HTMLElement | null} */
   let open = null;
   let shownTask = 0;
@@ -75,7 +75,7 @@ export function activity(page, showPhone) {
     view.classList.toggle("moving", !!running && !paused && !asking && !driver);
     view.classList.toggle("handed-over", hand_over);
     // An answer that is being typed must outlast other news.
-    if (shownQuestion === (shownQuestion = JSON.stringify([question, hand_over]))) return;
+    if (!hasChanged([question, hand_over])) return;
     fill(
       asked,
       question && (await import("./question.js")).questionCard(question),

@@ -67,3 +67,9 @@ export function follow(draw, causes, signal) {
   on("gateway", ({ kind }) => causes.includes(kind) && redraw(), signal);
   return redraw();
 }
+
+/** Makes a test of whether a value differs from the one before, so that the same is not drawn again. */
+export function changeDetector() {
+  let last = "";
+  return (/** @type {unknown} */ value) => last !== (last = JSON.stringify(value));
+}

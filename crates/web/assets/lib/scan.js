@@ -3,7 +3,7 @@
 import { call, get, post } from "./api.js";
 import { fill, h } from "./dom.js";
 import { field } from "./form.js";
-import { coalesced, on } from "./live.js";
+import { changeDetector, coalesced, on } from "./live.js";
 import { qr } from "./sharing.js";
 import { busy, button, dialog, note } from "./ui.js";
 import { say, t } from "./words.js";
@@ -52,19 +52,18 @@ export async function scan(name, start, done) {
     return call("DELETE", "/api/scan");
   });
   const again = async () => (sheet.close(), await closed, scan(name, start, done));
-  let shown = "";
+  let hasChanged = changeDetector();
   const draw = coalesced(async () => {
     const now = await get("/api/scan");
     // Drawing the same again would wipe what is being typed.
-    if (open.signal.aborted || shown === JSON.stringify(now)) return;
-    shown = JSON.stringify(now);
+    if (open.signal.aborted || !hasChanged(now)) return;
     if (now.stage === "done") return (sheet.close(), done(now.owned));
     if (now.stage === "waiting") fill(view, h("div", { class: "stack centred" }, showCode(name, code)));
     else if (now.stage === "digits")
       fill(view, askForDigits(name, now.wrong)).querySelector("input")?.focus();
     else fill(view, note("warn", say(now.why)), button(t("New code", "重新获取"), again));
   });
-  on("scan", () => ((shown = ""), draw()), open.signal);
+  on("scan", () => ((hasChanged = changeDetector()), draw()), open.signal);
   on("connected", draw, open.signal);
   await draw();
 }

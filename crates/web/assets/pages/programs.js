@@ -3,6 +3,7 @@
 import { get, post } from "../lib/api.js";
 import { confirm } from "../lib/confirm.js";
 import { fill, h } from "../lib/dom.js";
+import { changeDetector } from "../lib/live.js";
 import { copyable } from "../lib/sharing.js";
 import { actions, button, card, fold, list, note, row, section, toggle } from "../lib/ui.js";
 import { say, t } from "../lib/words.js";
@@ -71,7 +72,7 @@ function linesToCopy(port, token, onPhone) {
 export default async function programs(page) {
   const view = h("div", { class: "sections" });
   let isRevealed = false;
-  let shown = "";
+  const hasChanged = changeDetector();
   const title = t("Let other programs use the phone", "允许其他程序使用手机");
   const detail = t("Only from this device. Risky steps still ask you.", "仅限本机。有风险的步骤仍会询问你。");
   const renew = t("New token", "生成新令牌");
@@ -87,10 +88,8 @@ export default async function programs(page) {
   async function draw() {
     const { enabled, port, why } = await get("/api/programs");
     const token = isRevealed && port && (await post("/api/programs/credentials")).token;
-    const state = JSON.stringify([enabled, port, why, token]);
     // Drawing the same again would close what is being copied.
-    if (state === shown) return;
-    shown = state;
+    if (!hasChanged([enabled, port, why, token])) return;
     const end = toggle(title, enabled, (on) => post("/api/settings", { api: { enabled: on } }));
     fill(
       view,
