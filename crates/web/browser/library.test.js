@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { install, launch, PHONE, press, sees } from "./rig.js";
@@ -68,4 +68,39 @@ test("an edited routine answers its new wording", async (context) => {
   await press(page, "Save");
   await sees(page, "Saved.");
   assert.match(rig.command("do", "wake-up times"), /Done by a routine: wake-up times/);
+});
+
+test("a routine that cannot run is marked in the list until it is mended", async (context) => {
+  const rig = await install(browser, PHONE);
+  context.after(rig.close);
+  const { page } = rig;
+  const folder = join(dirname(rig.configFile), "routines");
+  mkdirSync(folder);
+  writeFileSync(join(folder, "constructor.txt"), "#when go back\n#back");
+  writeFileSync(join(folder, "alarms.txt"), "#when show my alarms\n#lanuch Clock");
+  await rig.ready("#routines");
+  const marked = page.locator(".row:has(.tile.bad)");
+  assert.match(await marked.innerText(), /^alarms\n.*line 2: /);
+  const text = "#when show my alarms\n#launch Clock";
+  await rig.api("/api/library/routines", { name: "alarms", was: "alarms", text });
+  await marked.waitFor({ state: "detached" });
+});
+
+test("a renamed skill takes its other files along, and replaces none", async (context) => {
+  const rig = await install(browser, PHONE);
+  context.after(rig.close);
+  const folder = join(dirname(rig.configFile), "skills");
+  /** @param {string} name @param {string} [was] */
+  const save = (name, was) =>
+    rig.api("/api/skills", { source: `---\nname: ${name}\ndescription: Mine.\n---\nBe brief.\n`, was });
+  await save("old");
+  for (const name of ["old", "deleted"]) {
+    mkdirSync(join(folder, name, "notes"), { recursive: true });
+    writeFileSync(join(folder, name, "notes/a.txt"), name);
+  }
+  await assert.rejects(save("deleted", "old"), /name is taken/);
+  await save("new", "old");
+  assert.deepEqual(readdirSync(folder).sort(), ["deleted", "new"]);
+  assert.equal(readFileSync(join(folder, "new/notes/a.txt"), "utf8"), "old");
+  assert.equal(readFileSync(join(folder, "deleted/notes/a.txt"), "utf8"), "deleted");
 });

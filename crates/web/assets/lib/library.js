@@ -6,6 +6,7 @@ import { saveDraft } from "./conflicts.js";
 import { fill, h } from "./dom.js";
 import { hasDraft, keepDraft } from "./drafts.js";
 import { saveText } from "./files.js";
+import { changeDetector } from "./live.js";
 import { scriptEditor } from "./script-editor.js";
 import { searchableList } from "./search.js";
 import { actions, button, card, iconButton, row, toast } from "./ui.js";
@@ -24,13 +25,21 @@ const address = (kind, name) => `#${kind}/${encodeURIComponent(name)}`;
  */
 export async function nameList(page, kind, icon, none) {
   const view = h("div");
-  let shown = "";
-  const rowOf = (/** @type {string} */ name) => row({ icon, title: name, href: address(kind, name) });
+  const hasChanged = changeDetector();
   async function draw() {
-    const names = await get(`/api/library/${kind}`);
+    /** @type {[string[], Record<string, import("./words.js").Words>]} */
+    const [names, faults] = await Promise.all([
+      get(`/api/library/${kind}`),
+      kind === "routines" ? get("/api/routine-faults") : {},
+    ]);
     // Drawing the same again would wipe what is being searched for.
-    if (shown === JSON.stringify(names)) return;
-    shown = JSON.stringify(names);
+    if (!hasChanged([names, faults])) return;
+    /** @param {string} name */
+    function rowOf(name) {
+      const parts = { icon, title: name, href: address(kind, name) };
+      if (!Object.hasOwn(faults, name)) return row(parts);
+      return row({ ...parts, icon: "alert", tone: "bad", detail: say(faults[name]) });
+    }
     fill(view, names.length ? searchableList(names, rowOf) : none);
   }
   await page.follow(draw, "library", "ended");

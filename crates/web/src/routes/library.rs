@@ -20,6 +20,7 @@ pub fn routes() -> Router<Console> {
     Router::new()
         .route("/api/library/{kind}", get(names).post(save))
         .route("/api/library/{kind}/{name}", get(read).delete(remove))
+        .route("/api/routine-faults", get(routine_faults))
         .route("/api/script-check", post(check))
         .route("/api/tasks/{task}/script", get(of_task))
 }
@@ -35,6 +36,20 @@ struct EditedScript {
 
 async fn names(State(console): State<Console>, Path(kind): Path<ScriptKind>) -> Json<Vec<String>> {
     Json(console.backend().library().names(kind))
+}
+
+/// Why each routine that cannot run cannot, by its name. Unlike the names, this reads every file.
+async fn routine_faults(State(console): State<Console>) -> Reply {
+    let check_all = move || {
+        let library = console.backend().library();
+        let fault = |name: String| {
+            let why = library.routine(&name, console.gateway().executor()).err()?;
+            Some((name, json!(why)))
+        };
+        library.names(ScriptKind::Routines).into_iter().filter_map(fault).collect()
+    };
+    let faults = tokio::task::spawn_blocking(check_all).await;
+    Ok(Json(faults.map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?))
 }
 
 async fn read(State(console): State<Console>, Path((kind, name)): Path<(ScriptKind, String)>) -> Reply {
