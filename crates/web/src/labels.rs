@@ -4,6 +4,7 @@ use crate::{Backend, Console, causes};
 use regex_lite::Captures;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use std::cell::OnceCell;
 use tapline_base::{Lang, Pattern, Words};
 
 /// A word, perhaps in backticks or after `[section]`. It takes in all of a host name, path or command,
@@ -31,15 +32,29 @@ impl Console {
     }
 }
 
-/// Why a task failed, as a page shows it. What names no `[section]` may quote a screen, and stays as it is.
-pub(crate) fn failure_with_labels(backend: &dyn Backend, why: &str) -> String {
-    let schema = backend.schema();
-    let sections = &schema["properties"];
-    let mut names = sections.as_object().into_iter().flat_map(|sections| sections.keys());
-    if !names.any(|name| why.contains(&format!("[{name}]"))) {
-        return why.to_owned();
+/// Labels why tasks and steps failed. The schema is slow to build, so that is done once, if at all.
+pub(crate) struct Failures<'a> {
+    backend: &'a dyn Backend,
+    schema: OnceCell<Value>,
+}
+
+impl<'a> Failures<'a> {
+    pub fn new(backend: &'a dyn Backend) -> Self {
+        Self { backend, schema: OnceCell::new() }
     }
-    Labels { sections, lang: Lang::of_text(why).unwrap_or_default(), field: None }.show(why)
+
+    /// What names no `[section]` may quote a screen, and stays as it is.
+    pub fn with_labels(&self, why: &str) -> String {
+        if !why.contains('[') {
+            return why.to_owned();
+        }
+        let sections = &self.schema.get_or_init(|| self.backend.schema())["properties"];
+        let mut names = sections.as_object().into_iter().flat_map(|sections| sections.keys());
+        if !names.any(|name| why.contains(&format!("[{name}]"))) {
+            return why.to_owned();
+        }
+        Labels { sections, lang: Lang::of_text(why).unwrap_or_default(), field: None }.show(why)
+    }
 }
 
 struct Labels<'a> {

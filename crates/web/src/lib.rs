@@ -20,6 +20,7 @@ mod saving;
 mod settings;
 mod sign_in;
 mod step;
+mod step_wording;
 
 pub use axum;
 pub use backend::{Backend, ChannelStatus, Trial};

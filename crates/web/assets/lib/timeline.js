@@ -70,7 +70,7 @@ export function timeline(moments, risks) {
           index === moments.length - 1 && entry("play", "good", doing, [event.step.tool], json(event.step))
         );
       case "done": {
-        const title = doing || event.step.tool;
+        const title = doing || say(event.doing) || event.step.tool;
         const facts = [
           duration(event.ms),
           event.changed === false && t("nothing changed", "屏幕没有变化"),

@@ -5,7 +5,7 @@ mod message;
 
 pub(crate) use message::{Message, Piece};
 
-use crate::{Backend, Setup, labels::failure_with_labels, live, live::LiveEvent};
+use crate::{Backend, Setup, labels::Failures, live, live::LiveEvent};
 use async_trait::async_trait;
 use media::Media;
 use parking_lot::Mutex;
@@ -149,7 +149,7 @@ impl Conversation {
         Ok(match part {
             Part::Text(text) => Piece::text(text, result_of),
             Part::Untrusted(why) if result_of.is_some_and(|record| record.ending == Ending::Failed) => {
-                Piece::Text { text: failure_with_labels(&*self.backend, why) }
+                Piece::Text { text: Failures::new(&*self.backend).with_labels(why) }
             }
             Part::Untrusted(text) => Piece::Text { text: text.clone() },
             Part::Markdown(source) => Piece::markdown(source),

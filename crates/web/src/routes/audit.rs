@@ -1,4 +1,4 @@
-use crate::Console;
+use crate::{Console, step_wording::reword};
 use axum::{
     Json, Router,
     extract::{Query, State},
@@ -34,7 +34,9 @@ async fn list(State(console): State<Console>, Query(Paging { after }): Query<Pag
     // Entries of one instant stay on one page.
     let end =
         (PAGE..older.len()).find(|index| older[*index].at != older[index - 1].at).unwrap_or(older.len());
-    Json(json!({"entries": &older[..end], "more": end < older.len() || end == 2 * PAGE}))
+    let mut entries: Vec<_> = older[..end].iter().map(|entry| json!(entry)).collect();
+    reword(&console, entries.iter_mut());
+    Json(json!({"entries": entries, "more": end < older.len() || end == 2 * PAGE}))
 }
 
 async fn export(State(console): State<Console>) -> impl IntoResponse {

@@ -2,7 +2,8 @@ use crate::{
     Console,
     chat::Piece,
     http::{ApiError, Reply},
-    labels::failure_with_labels,
+    labels::Failures,
+    step_wording::reword,
 };
 use axum::{
     Json, Router,
@@ -47,10 +48,12 @@ async fn read(State(console): State<Console>, Path(task): Path<TaskId>) -> Reply
     let mut report = report(&console, task)?;
     let has_failed = report["record"]["ending"] == json!(Ending::Failed);
     let answer = report["record"]["summary"].as_str().map(|summary| match has_failed {
-        true => Piece::markdown(&failure_with_labels(console.backend(), summary)),
+        true => Piece::markdown(&Failures::new(console.backend()).with_labels(summary)),
         false => Piece::markdown(summary),
     });
     report["answer"] = json!(answer);
+    let moments = report["timeline"].as_array_mut().into_iter().flatten();
+    reword(&console, moments.map(|moment| &mut moment["event"]));
     report["risks"] = schema::<PolicySettings>()["properties"]["on_phone"]["options"].take();
     Ok(Json(report))
 }
