@@ -200,6 +200,37 @@ scenario(
   },
 );
 
+scenario("a refused step is worded for the owner, in Audit and in the timeline", DESKTOP, async (rig) => {
+  const { page } = rig;
+  await rig.api("/api/settings", { policy: { deny: ["Clock"] } });
+  await rig.ready("#chat");
+  await order(page, "#launch Clock");
+  await page.locator(".figures-line").click();
+  await page.locator(".timeline").waitFor();
+  const timeline = await page.locator("main").innerText();
+  await rig.open("#audit");
+  const audit = await page.locator("main").innerText();
+  for (const shown of [timeline, audit]) {
+    assert.match(shown, /Open an app: “Clock”\s.*A rule under “[^”]+” forbids this/);
+    assert.doesNotMatch(shown, /\[policy\]|open_app|\{/);
+  }
+});
+
+scenario("a page reads each thing once, and Audit not at every step", DESKTOP, async (rig) => {
+  const { page } = rig;
+  await Promise.all([page.waitForResponse("**/api/events*"), rig.ready("#more")]);
+  /** @type {string[]} */
+  const read = [];
+  page.on("request", (request) => read.push(new URL(request.url()).pathname));
+  const reads = (/** @type {string} */ path) => read.filter((other) => other === path).length;
+  for (const hash of ["#tools", "#settings", "#audit"]) await rig.open(hash);
+  assert.deepEqual(["/api/tools", "/api/status", "/api/rules-fault"].map(reads), [1, 1, 0]);
+  const began = Date.now();
+  await rig.api("/api/chat", { text: "#repeat_start\n#wait 50\n#repeat_end 30" });
+  await page.locator(".row:has(.tile.good)").nth(29).waitFor();
+  assert.ok(reads("/api/audit") <= 2 + (Date.now() - began) / 2000, `${reads("/api/audit")} reads`);
+});
+
 scenario("a message for one cloud server is withheld from the next", PHONE, async (rig) => {
   const { page } = rig;
   await rig.api("/api/settings", { cloud: { url: `ws://${(await silentServer()).address}` } });

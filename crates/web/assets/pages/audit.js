@@ -12,6 +12,9 @@ import { day, t, time } from "../lib/words.js";
 /** @typedef {{ address: { channel: string }, owner: string | null }} Origin */
 /** @typedef {{ at: string, asked_by: Origin, by?: Origin | null } & import("../lib/audit-entries.js").AuditEvent} Entry */
 
+/** Each step is several events, and a script's come many to the second. */
+const PACE_MS = 2000;
+
 /** @param {Page} page @param {Entry} entry */
 function entryRow(page, entry) {
   const [icon, tone, name] = auditLooks(entry);
@@ -48,7 +51,14 @@ export default async function audit(page) {
     );
   }
   page.actions(downloadButton("/api/audit/export", t("Export the log", "导出记录")));
-  // New entries would take away the older ones that are being read.
-  await page.follow(async () => showsOlder || load([]), "started", "step", "ended");
+  let pause = Promise.resolve();
+  async function refresh() {
+    await pause;
+    // New entries would take away the older ones that are being read.
+    if (showsOlder || page.signal.aborted) return;
+    await load([]);
+    pause = new Promise((done) => setTimeout(done, PACE_MS));
+  }
+  await page.follow(refresh, "started", "step", "ended");
   return view;
 }

@@ -29,8 +29,11 @@ const ICONS = {
   reader: "eye",
 };
 
-/** @param {Page} page @param {Settings} settings @param {string} name @param {boolean} running */
-async function sectionPage(page, settings, name, running) {
+/** @param {Page} page @param {Settings} settings @param {string} name */
+async function sectionPage(page, settings, name) {
+  /** @type {import("../lib/channels.js").Link[]} */
+  const links = settings.channels.includes(name) ? (await get("/api/status")).channels : [];
+  const running = links.some((link) => link.name === name);
   const { label, properties = {} } = settings.schema.properties[name];
   page.title(say(label) || name);
 
@@ -60,19 +63,16 @@ async function sectionPage(page, settings, name, running) {
   if (running) page.actions(button(t("Disconnect", "断开"), remove, { kind: "quiet small" }));
   const scanned = () => (toast(t("Saved", "已保存")), (location.hash = "status"));
   const form = settingsForm(page, settings, name, { running, saved, scanned });
-  const rulesFault = name === "policy" && (await get("/api/status")).rules_fault;
+  const rulesFault = name === "policy" && (await get("/api/rules-fault"));
   return [name === "reader" && (await readerOffer(page)), rulesFault && note("warn", say(rulesFault)), form];
 }
 
 /** @param {Page} page */
 export default async function settingsPage(page) {
-  /** @type {[Settings, { channels: { name: string }[] }]} */
-  const [settings, status] = await Promise.all([get("/api/settings"), get("/api/status")]);
+  /** @type {Settings} */
+  const settings = await get("/api/settings");
   const sections = settings.schema.properties;
-  /** @param {string} name */
-  const running = (name) => status.channels.some((link) => link.name === name);
-  if (Object.hasOwn(sections, page.args[0]))
-    return sectionPage(page, settings, page.args[0], running(page.args[0]));
+  if (Object.hasOwn(sections, page.args[0])) return sectionPage(page, settings, page.args[0]);
 
   /** @param {string} name */
   const link = (name) =>

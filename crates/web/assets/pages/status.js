@@ -1,6 +1,7 @@
 import { call, get, post } from "../lib/api.js";
 import { channelName, channelRow } from "../lib/channels.js";
 import { fill, h } from "../lib/dom.js";
+import { coalesced } from "../lib/live.js";
 import { keepDraft } from "../lib/drafts.js";
 import { field } from "../lib/form.js";
 import { confirmOwnerRemoval } from "../lib/owners.js";
@@ -86,9 +87,10 @@ function phoneName(name) {
 /** @param {Page} page */
 export default async function status(page) {
   const view = h("div", { class: "sections" });
+  /** @type {import("../lib/words.js").Words | null} */
+  let rulesFault = null;
   async function draw() {
-    const { channels, model, model_health, phone, phone_fault, rules_fault, owners, usage } =
-      await get("/api/status");
+    const { channels, model, model_health, phone, phone_fault, owners, usage } = await get("/api/status");
     const { steps, model_calls, input, output } = usage.today;
     fill(
       view,
@@ -100,12 +102,12 @@ export default async function status(page) {
           detail: phone ? `Android ${phone.android}` : say(phone_fault),
         }),
         modelRow(model, model_health),
-        rules_fault &&
+        rulesFault &&
           row({
             icon: "shield",
             tone: "warn",
             title: say(page.about.labels.policy),
-            detail: say(rules_fault),
+            detail: say(rulesFault),
             href: "#settings/policy",
           }),
       ),
@@ -146,6 +148,15 @@ export default async function status(page) {
         ),
     );
   }
-  await page.follow(draw, "status", "owners_changed", "ended");
+  const redraw = coalesced(draw);
+  async function checkRules() {
+    const before = rulesFault;
+    rulesFault = await get("/api/rules-fault");
+    if (rulesFault || before) await redraw();
+  }
+  await Promise.all([
+    page.follow(redraw, "status", "owners_changed", "ended"),
+    page.follow(checkRules, "settings"),
+  ]);
   return view;
 }

@@ -7,24 +7,23 @@ import { say, t } from "../lib/words.js";
 
 /** @param {import("../app.js").Page} page */
 export default async function tools(page) {
-  /** @type {Tool[]} */
-  const all = await get("/api/tools");
-  const switches = all.map(({ name, on }) => toggle(name, on, (on) => post(`/api/tools/${name}`, { on })));
-  // In place, so that the switch that was just used keeps the focus.
-  async function setSwitches() {
-    /** @type {Tool[]} */
-    const now = await get("/api/tools");
-    for (const [index, { name }] of all.entries())
-      switches[index].checked = now.some((tool) => tool.name === name && tool.on);
+  const rows = list();
+  /** @type {Record<string, HTMLInputElement>} */
+  const switches = {};
+  /** @param {Tool} tool */
+  function addRow({ name, about, on, unsupported }) {
+    const end = (switches[name] = toggle(name, on, (on) => post(`/api/tools/${name}`, { on })));
+    const detail = unsupported ? `${name} · ${t("not on this phone", "此手机不支持")}` : name;
+    rows.append(row({ title: say(about), detail, end }));
   }
-  await page.follow(setSwitches, "settings");
-  const rows = all.map(({ name, about, unsupported }, index) =>
-    row({
-      title: say(about),
-      detail: unsupported ? `${name} · ${t("not on this phone", "此手机不支持")}` : name,
-      end: switches[index],
-    }),
-  );
+  // In place, so that the switch that was just used keeps the focus.
+  async function draw() {
+    for (const tool of await get("/api/tools")) {
+      if (switches[tool.name]) switches[tool.name].checked = tool.on;
+      else addRow(tool);
+    }
+  }
+  await page.follow(draw, "settings");
   return [
     h(
       "p",
@@ -34,7 +33,7 @@ export default async function tools(page) {
         "关闭的工具谁都不能用，包括模型、脚本和例程。",
       ),
     ),
-    list(rows),
+    rows,
     list(row({ icon: "code", title: t("Run a tool by hand", "手动运行工具"), href: "#debug" })),
   ];
 }

@@ -2,6 +2,7 @@ use crate::{Console, listening::LAN_IDLE_MINUTES};
 use axum::{Json, Router, extract::State, routing::get};
 use serde_json::{Map, Value, json};
 use tapline_agent::ScriptKind;
+use tapline_base::Words;
 use tapline_channels::check_id;
 use tapline_gateway::Owner;
 
@@ -9,6 +10,7 @@ pub fn routes() -> Router<Console> {
     Router::new()
         .route("/api/about", get(about))
         .route("/api/status", get(status))
+        .route("/api/rules-fault", get(rules_fault))
         .route("/api/in-use", get(in_use))
 }
 
@@ -41,11 +43,15 @@ async fn status(State(console): State<Console>) -> Json<Value> {
         "model": model(&console),
         "phone": phone.as_ref().ok(),
         "phone_fault": phone.as_ref().err(),
-        "rules_fault": gateway.executor().rules_without_app().await,
         "owners": gateway.owners().iter().map(with_fault).collect::<Vec<_>>(),
         "usage": gateway.usage(),
         "lan": {"open": console.lan_is_open(), "always": always, "idle_minutes": LAN_IDLE_MINUTES},
     }))
+}
+
+/// Apart from the status, which is read often, since it may have the phone list its apps.
+async fn rules_fault(State(console): State<Console>) -> Json<Option<Words>> {
+    Json(console.gateway().executor().rules_without_app().await)
 }
 
 /// The file may list an id that can never match.
