@@ -110,6 +110,6 @@ export function scriptEditor(text) {
   );
   return {
     area,
-    element: h("div", { class: "stack" }, h("div", { class: "code" }, gutter, area), faults, tools),
+    element: h("div", { class: "stack" }, h("div", { class: "script" }, gutter, area), faults, tools),
   };
 }
