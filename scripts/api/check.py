@@ -50,12 +50,7 @@ def daemon(config: str = "") -> Iterator[Daemon]:
         pipe = subprocess.PIPE
         command = [TAPLINE, "run", "--data", data]
         with subprocess.Popen(
-            command,
-            cwd=data,
-            stdin=pipe,
-            stdout=pipe,
-            stderr=subprocess.STDOUT,
-            text=True,
+            command, cwd=data, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, text=True
         ) as run:
             assert run.stdin and run.stdout
             try:
@@ -88,14 +83,8 @@ async def text_mom(client: Client, owner: Daemon | None) -> None:
     held = await call("tap", fails=True, element=send)
     if owner:
         owner.approve()
-        name(
-            await call(
-                "tap",
-                element=send,
-                approval=re.findall(r'"approval": "(\w+)"', held)[0],
-            ),
-            "On my way",
-        )
+        approval = re.findall(r'"approval": "(\w+)"', held)[0]
+        name(await call("tap", element=send, approval=approval), "On my way")
     else:
         assert "tapline run" in held, held
     picture = (await client.call_tool("take_screenshot")).content[1]
@@ -122,10 +111,7 @@ async def check_mcp(mode: str) -> None:
     with TemporaryDirectory() as data:
         async with Client(stdio(data), mode=mode) as client:
             await text_mom(client, None)
-    print(
-        f"MCP, {mode}: done over HTTP, and on stdio by folder, by address and alone",
-        flush=True,
-    )
+    print(f"MCP, {mode}: done over HTTP, and on stdio by folder, by address and alone", flush=True)
 
 
 def check_openapi() -> None:
@@ -169,11 +155,7 @@ def check_openapi() -> None:
             f"{served.url}/openapi.json",
             *options,
         ]
-        subprocess.run(
-            [*command, "--header", f"Authorization: {BEARER}"],
-            cwd=served.data,
-            check=True,
-        )
+        subprocess.run([*command, "--header", f"Authorization: {BEARER}"], cwd=served.data, check=True)
 
 
 for lifecycle in ("legacy", "2026-07-28"):

@@ -105,22 +105,11 @@ def qq() -> None:
         user, anchor = message["author"]["user_openid"], message["id"]
         await api.send_text("c2c", user, f"echo: {message['content']}", reply_to=anchor)
         media = {"file_info": await MediaUploader(api, http).upload("c2c", user, PICTURE, 1)}
-        body = {
-            "msg_type": 7,
-            "media": media,
-            "msg_id": anchor,
-            "msg_seq": api.next_msg_seq(),
-        }
+        body = {"msg_type": 7, "media": media, "msg_id": anchor, "msg_seq": api.next_msg_seq()}
         await api.request("POST", f"/v2/users/{user}/messages", body)
 
     async def run() -> None:
-        unused = [
-            "on_connected",
-            "on_disconnected",
-            "set_session",
-            "set_heartbeat_interval",
-            "fail_pending",
-        ]
+        unused = ["on_connected", "on_disconnected", "set_session", "set_heartbeat_interval", "fail_pending"]
         callbacks = WSCallbacks(
             on_message_event=echo,
             on_fatal_error=print,

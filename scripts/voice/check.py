@@ -60,10 +60,7 @@ PHRASES = {
     },
 }
 # Voice, speech over noise in decibels, and seconds before the first word.
-TAKES = {
-    "en": [("john", 20, 0.0), ("ljspeech", 10, 0.8), ("john", 10, 0.2)],
-    "zh": [("cmn", 20, 0.2)],
-}
+TAKES = {"en": [("john", 20, 0.0), ("ljspeech", 10, 0.8), ("john", 10, 0.2)], "zh": [("cmn", 20, 0.2)]}
 
 
 def read_wav(data: bytes) -> Sound:
@@ -80,15 +77,7 @@ class Voices:
 
     def say(self, voice: str, text: str) -> Sound:
         if voice == "cmn":
-            speak = [
-                "espeak-ng",
-                "-v",
-                "cmn-latn-pinyin",
-                "-s",
-                "140",
-                "--stdout",
-                text,
-            ]
+            speak = ["espeak-ng", "-v", "cmn-latn-pinyin", "-s", "140", "--stdout", text]
             return read_wav(subprocess.check_output(speak))
         if voice not in self.loaded:
             name = f"en/en_US/{voice}/medium/en_US-{voice}-medium.onnx"
@@ -122,11 +111,7 @@ def serve(whisper: Any, orders: list[str]) -> str:
                 part.get_param("name", header="content-disposition"): part.get_payload(decode=True)
                 for part in form.walk()
             }
-            options = {
-                "language": fields["language"].decode(),
-                "max_new_tokens": 24,
-                "num_beams": 1,
-            }
+            options = {"language": fields["language"].decode(), "max_new_tokens": 24, "num_beams": 1}
             self.answer(whisper(read_wav(fields["file"]).astype("f4"), generate_kwargs=options))
 
         def answer(self, body: object) -> None:
@@ -144,10 +129,8 @@ def serve(whisper: Any, orders: list[str]) -> str:
 
 def push_to_talk(console: str, clip: bytes) -> str:
     """Returns what was heard, once the car stands."""
-    url, bearer = (
-        f"ws{console}/api/listen?to=car&lang=en",
-        {"Authorization": f"Bearer {TOKEN}"},
-    )
+    url = f"ws{console}/api/listen?to=car&lang=en"
+    bearer = {"Authorization": f"Bearer {TOKEN}"}
     with connect(url, additional_headers=bearer, proxy=None, ping_interval=None) as page:
         for start in range(0, len(clip), 3200):
             page.send(clip[start : start + 3200])
@@ -185,10 +168,7 @@ def check(binary: Path, language: str, whisper: Any) -> Counter[str]:
             for voice, decibels, lead in TAKES[language]:
                 for text, wanted in PHRASES[language].items():
                     orders.clear()
-                    heard = push_to_talk(
-                        console,
-                        in_noise(voices.say(voice, text), decibels, lead, random),
-                    )
+                    heard = push_to_talk(console, in_noise(voices.say(voice, text), decibels, lead, random))
                     got = next(iter(orders), None)
                     if got not in (wanted, None, "stop"):
                         verdict = "wrong move"
@@ -197,10 +177,7 @@ def check(binary: Path, language: str, whisper: Any) -> Counter[str]:
                     else:
                         verdict = "rightly still"
                     tally[verdict] += 1
-                    print(
-                        f"{verdict:14}{voice} at {decibels} dB: {text} → {heard}",
-                        flush=True,
-                    )
+                    print(f"{verdict:14}{voice} at {decibels} dB: {text} → {heard}", flush=True)
         finally:
             daemon.terminate()
     return tally
