@@ -96,10 +96,11 @@ const FILLERS: &str = "please|pls|plz|kindly|thanks|thank you|ok|okay|hey|oh|no|
 
 impl PlainRequest {
     pub fn parse(said: &str) -> Option<Self> {
+        let said = trim(said);
         if said.len() > REQUEST_BYTES {
             return None;
         }
-        if matches!(trim(said).trim_end_matches('\u{fe0f}'), "🛑" | "⏹") {
+        if matches!(said.trim_end_matches('\u{fe0f}'), "🛑" | "⏹") {
             return Some(Self::Stop);
         }
         let words = text::fold(said).replace(['\'', '’'], "").replace(|c: char| !c.is_alphanumeric(), " ");
@@ -193,6 +194,8 @@ mod tests {
         ] {
             for message in messages.split('|') {
                 assert_eq!(PlainRequest::parse(message), request, "{message}");
+                let padded = format!("\u{feff}{message}{}\r\n", " ".repeat(REQUEST_BYTES));
+                assert_eq!(PlainRequest::parse(&padded), request, "{message}, padded");
             }
         }
     }
