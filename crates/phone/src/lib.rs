@@ -25,7 +25,7 @@ pub use error::PhoneError;
 pub use intent::{Extra, Intent};
 pub use pixels::PixelWatch;
 pub use senses::{Battery, Message, Network, Notification, Playing, Senses, Signal};
-pub use settle::Settler;
+pub use settle::{REACTION, Settler};
 pub use shell::{Adb, Output, Shell, ShellPhone};
 pub use visit::{Visit, VisitHandle};
 

@@ -15,7 +15,7 @@ const PAUSE: Duration = Duration::from_millis(110);
 const READ_DESPITE_EVENTS: Duration = Duration::from_millis(400);
 const STILL_DESPITE_EVENTS: Duration = Duration::from_millis(800);
 /// How long an app has to show any effect before an action counts as having had none.
-const REACTION: Duration = Duration::from_millis(650);
+pub const REACTION: Duration = Duration::from_millis(650);
 const CAP: Duration = Duration::from_secs(3);
 /// A cold start takes longer than any transition.
 const LAUNCH_CAP: Duration = Duration::from_secs(5);

@@ -23,14 +23,12 @@ use std::{
     time::Duration,
 };
 use tapline_base::{Secret, words};
-use tapline_phone::Action;
+use tapline_phone::{Action, REACTION};
 use tapline_screen::Screen;
 use tokio::sync::OwnedMutexGuard;
 
 /// An older move has had its effect.
 const SETTLED_AFTER: Duration = Duration::from_secs(2);
-/// How long an app has to begin showing a move's effect.
-const REACTION: Duration = Duration::from_millis(650);
 
 struct SentMove {
     action: Action,
