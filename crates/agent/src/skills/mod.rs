@@ -108,6 +108,14 @@ impl Skills {
         Ok(())
     }
 
+    /// What lies beside the `SKILL.md` in one folder, each with its place in another.
+    pub fn other_files(&self, from: &str, to: &str) -> Vec<(PathBuf, PathBuf)> {
+        let Some(root) = self.folder.as_ref().filter(|_| from != to) else { return Vec::new() };
+        let entries = fs::read_dir(root.join(from)).into_iter().flatten().flatten();
+        let others = entries.filter(|entry| !entry.file_name().eq_ignore_ascii_case(FILE));
+        others.map(|entry| (entry.path(), root.join(to).join(entry.file_name()))).collect()
+    }
+
     fn folder(&self) -> Result<&Path, Words> {
         self.folder
             .as_deref()

@@ -10,8 +10,8 @@ use axum::{
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
-use std::{fs, path::PathBuf};
-use tapline_agent::{Skill, SkillFile, Skills, optional_tools};
+use std::fs;
+use tapline_agent::{Skill, SkillFile, optional_tools};
 use tapline_base::{Words, text::fold, words};
 use tapline_phone::App;
 use tapline_steps::find_app;
@@ -91,7 +91,7 @@ async fn save(
         return Err(ApiError::name_taken());
     }
     let renamed = before.iter().find(|file| is_edited(file) && !file.shipped && skill_name(file) != name);
-    let moves = renamed.map_or_else(Vec::new, |file| other_files(&skills, &file.name, &name));
+    let moves = renamed.map_or_else(Vec::new, |file| skills.other_files(&file.name, &name));
     // A deleted skill leaves its other files in the folder of its name.
     if moves.iter().any(|(_, to)| to.symlink_metadata().is_ok()) {
         return Err(ApiError::name_taken());
@@ -112,14 +112,6 @@ async fn save(
     }
     let folder = own.iter().find(|file| skill_name(file) == name).map(|file| &file.name);
     Ok(Json(json!({"name": folder, "version": version_of(&source)})))
-}
-
-/// What lies beside the `SKILL.md` in one folder, each with its place in another.
-fn other_files(skills: &Skills, from: &str, to: &str) -> Vec<(PathBuf, PathBuf)> {
-    let Some(root) = skills.folder.as_ref().filter(|_| from != to) else { return Vec::new() };
-    let entries = fs::read_dir(root.join(from)).into_iter().flatten().flatten();
-    let others = entries.filter(|entry| !entry.file_name().eq_ignore_ascii_case("SKILL.md"));
-    others.map(|entry| (entry.path(), root.join(to).join(entry.file_name()))).collect()
 }
 
 async fn remove(State(console): State<Console>, Path(name): Path<String>) -> Result<StatusCode, ApiError> {
