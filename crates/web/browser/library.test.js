@@ -1,55 +1,52 @@
 import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { after, test } from "node:test";
-import { install, launch, PHONE, press, sees } from "./rig.js";
+import { PHONE, press, sees } from "./rig.js";
+import { scenario } from "./scenario.js";
 
-const browser = await launch();
-after(() => browser.close());
+scenario(
+  "a script is imported, mended, exported, run, made from its task and deleted",
+  PHONE,
+  async (rig) => {
+    const { page } = rig;
+    await rig.ready("#scripts");
+    await sees(page, "No scripts yet");
+    const buffer = Buffer.from("\ufeff#launch Clock\r\n#tpa <img src=x onerror=alert(1)>", "utf16le");
+    await page
+      .locator("input[type=file]")
+      .setInputFiles({ name: "早上 #1.txt", mimeType: "text/plain", buffer });
+    await sees(page, "Line 2: ");
+    await press(page, "Save");
+    await page.locator(".toast").getByText("Line 2").waitFor();
 
-test("a script is imported, mended, exported, run, made from its task and deleted", async (context) => {
-  const rig = await install(browser, PHONE);
-  context.after(rig.close);
-  const { page } = rig;
-  await rig.ready("#scripts");
-  await sees(page, "No scripts yet");
-  const buffer = Buffer.from("\ufeff#launch Clock\r\n#tpa <img src=x onerror=alert(1)>", "utf16le");
-  await page
-    .locator("input[type=file]")
-    .setInputFiles({ name: "早上 #1.txt", mimeType: "text/plain", buffer });
-  await sees(page, "Line 2: ");
-  await press(page, "Save");
-  await page.locator(".toast").getByText("Line 2").waitFor();
+    const steps = page.getByLabel("Steps");
+    await steps.fill("#launch Clock\n#tap Timer");
+    await press(page, "Repeat");
+    await page.locator(".gutter div:nth-child(2)").getByText("×2").waitFor();
+    const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Export")]);
+    const script = "#launch Clock\n#repeat_start\n  #tap Timer\n#repeat_end 2\n";
+    assert.equal(readFileSync(await download.path(), "utf8"), script);
+    await steps.fill("#launch Clock\n#tap Timer");
+    await press(page, "Save and run");
+    await sees(page, "ran to its end: 2 steps");
 
-  const steps = page.getByLabel("Steps");
-  await steps.fill("#launch Clock\n#tap Timer");
-  await press(page, "Repeat");
-  await page.locator(".gutter div:nth-child(2)").getByText("×2").waitFor();
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Export")]);
-  const script = "#launch Clock\n#repeat_start\n  #tap Timer\n#repeat_end 2\n";
-  assert.equal(readFileSync(await download.path(), "utf8"), script);
-  await steps.fill("#launch Clock\n#tap Timer");
-  await press(page, "Save and run");
-  await sees(page, "ran to its end: 2 steps");
+    await page.goto(`${rig.origin}/#scripts`);
+    await press(page, "From a past task");
+    await page.getByRole("dialog").getByText("#launch Clock").click();
+    assert.equal(await steps.inputValue(), '#launch "Clock"\n#tap "Timer"');
+    await page.getByLabel("Name").fill("早上 #1");
+    await press(page, "Save");
+    await sees(page, "That name is taken");
 
-  await page.goto(`${rig.origin}/#scripts`);
-  await press(page, "From a past task");
-  await page.getByRole("dialog").getByText("#launch Clock").click();
-  assert.equal(await steps.inputValue(), '#launch "Clock"\n#tap "Timer"');
-  await page.getByLabel("Name").fill("早上 #1");
-  await press(page, "Save");
-  await sees(page, "That name is taken");
+    await page.goto(`${rig.origin}/#scripts`);
+    await page.getByRole("link", { name: "早上 #1" }).click();
+    await press(page, "Delete");
+    await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+    await sees(page, "No scripts yet");
+  },
+);
 
-  await page.goto(`${rig.origin}/#scripts`);
-  await page.getByRole("link", { name: "早上 #1" }).click();
-  await press(page, "Delete");
-  await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
-  await sees(page, "No scripts yet");
-});
-
-test("an edited routine answers its new wording", async (context) => {
-  const rig = await install(browser, PHONE);
-  context.after(rig.close);
+scenario("an edited routine answers its new wording", PHONE, async (rig) => {
   const { page } = rig;
   const folder = join(dirname(rig.configFile), "routines");
   mkdirSync(folder);
@@ -70,9 +67,7 @@ test("an edited routine answers its new wording", async (context) => {
   assert.match(rig.command("do", "wake-up times"), /Done by a routine: wake-up times/);
 });
 
-test("a routine that cannot run is marked in the list until it is mended", async (context) => {
-  const rig = await install(browser, PHONE);
-  context.after(rig.close);
+scenario("a routine that cannot run is marked in the list until it is mended", PHONE, async (rig) => {
   const { page } = rig;
   const folder = join(dirname(rig.configFile), "routines");
   mkdirSync(folder);
@@ -86,9 +81,7 @@ test("a routine that cannot run is marked in the list until it is mended", async
   await marked.waitFor({ state: "detached" });
 });
 
-test("a renamed skill takes its other files along, and replaces none", async (context) => {
-  const rig = await install(browser, PHONE);
-  context.after(rig.close);
+scenario("a renamed skill takes its other files along, and replaces none", PHONE, async (rig) => {
   const folder = join(dirname(rig.configFile), "skills");
   /** @param {string} name @param {string} [was] */
   const save = (name, was) =>
